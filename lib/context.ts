@@ -1,0 +1,36 @@
+import type { Logger } from 'pino';
+import { type Clock, systemClock } from './clock';
+import { type Connections, type Database, openDatabase } from './db/database';
+import { createMetrics, type Metrics } from './metrics';
+import { createVault, type Vault } from './secrets/vault';
+import { createSender, type Sender } from './send/sender';
+import type { Settings } from './settings';
+
+/** Everything outside itself that the product touches. A process has one. */
+export type Context = {
+  settings: Settings;
+  db: Database;
+  log: Logger;
+  clock: Clock;
+  /** From 0 up to 1, for jitter. */
+  random: () => number;
+  vault: Vault;
+  sender: Sender;
+  metrics: Metrics;
+};
+
+type Parts = Pick<Context, 'settings' | 'log'> &
+  Partial<Pick<Context, 'clock' | 'random' | 'sender'>> & { connections: Connections };
+
+export function createContext({ settings, log, connections, clock = systemClock, ...parts }: Parts): Context {
+  return {
+    settings,
+    log,
+    clock,
+    db: openDatabase(connections),
+    random: parts.random ?? Math.random,
+    vault: createVault(settings.secret, settings.previousSecret),
+    sender: parts.sender ?? createSender({ clock, allowNetworks: settings.allowNetworks }),
+    metrics: createMetrics(),
+  };
+}

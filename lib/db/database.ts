@@ -1,0 +1,83 @@
+import { PrismaPg } from '@prisma/adapter-pg';
+import { createHash } from 'node:crypto';
+import type pg from 'pg';
+import { type Prisma, PrismaClient } from './generated/client';
+
+/** Runs one statement and returns its rows. The text is a constant; whatever varies goes in `values`. */
+export type Sql = <Row = never>(text: string, values?: unknown[]) => Promise<Row[]>;
+
+/** One transaction, for Prisma and for SQL. This `sql` goes through Prisma, which cannot read a void or composite column. */
+export type Transaction = { prisma: Prisma.TransactionClient; sql: Sql };
+
+export type Connections = {
+  pool: pg.Pool;
+  /** For LISTEN, the queue, migrations and the renewal of leases, so that none of them waits behind ordinary work. */
+  directPool: pg.Pool;
+  /** False behind a transaction pooler and on PGlite, where connections share a backend. */
+  preparedStatements: boolean;
+};
+
+export type Database = Connections & {
+  prisma: PrismaClient;
+  sql: Sql;
+  directSql: Sql;
+  transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** For the hot paths: no Prisma, and prepared statements. */
+  sqlTransaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+};
+
+// No transaction of ours waits for anything but the database. One that does belongs to a frozen process,
+// whose locks would otherwise keep every other worker from taking over.
+const LIMIT_IDLING = `set local idle_in_transaction_session_timeout = '10s'`;
+
+const statementNames = new Map<string, string>();
+
+function statementName(text: string): string {
+  const name = statementNames.get(text) ?? createHash('sha1').update(text).digest('hex');
+  statementNames.set(text, name);
+  return name;
+}
+
+export function openDatabase(connections: Connections): Database {
+  const { pool, directPool, preparedStatements } = connections;
+  const prisma = new PrismaClient({ adapter: new PrismaPg(pool, { schema: 'teslim' }) });
+
+  const sqlOn =
+    (client: pg.Pool | pg.PoolClient): Sql =>
+    async <Row>(text: string, values: unknown[] = []): Promise<Row[]> => {
+      const name = preparedStatements ? statementName(text) : undefined;
+      return (await client.query({ name, text, values })).rows as Row[];
+    };
+
+  function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    return prisma.$transaction(
+      async (tx) => {
+        await tx.$executeRawUnsafe(LIMIT_IDLING);
+        return work({ prisma: tx, sql: (text, values = []) => tx.$queryRawUnsafe(text, ...values) });
+      },
+      { maxWait: 10_000, timeout: 60_000 },
+    );
+  }
+
+  async function sqlTransaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    const client = await pool.connect();
+    let broken: Error | undefined;
+    // A checked-out client that loses its connection between statements emits an error, which unheard ends the process.
+    const noteBreak = (error: Error): void => void (broken = error);
+    client.on('error', noteBreak);
+    try {
+      await client.query(`begin; ${LIMIT_IDLING}`);
+      const result = await work(sqlOn(client));
+      await client.query('commit');
+      return result;
+    } catch (error) {
+      await client.query('rollback').catch(noteBreak);
+      throw broken ?? error;
+    } finally {
+      client.off('error', noteBreak);
+      client.release(broken);
+    }
+  }
+
+  return { ...connections, prisma, sql: sqlOn(pool), directSql: sqlOn(directPool), transaction, sqlTransaction };
+}

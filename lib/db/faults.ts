@@ -1,0 +1,23 @@
+import pg from 'pg';
+
+// Postgres's classes for a lost connection (08), a deadlock (40), exhausted resources (53), a shutdown (57P),
+// a standby that is not yet promoted (25006) and a transaction that idled too long (25P03).
+const PASSING_STATES = /^(08|40|53|57P|25006|25P03)/;
+const SOCKET_CODES = /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|ENOENT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)$/;
+// Prisma's codes for a server that is out of reach, timed out or hung up, an exhausted pool, and a deadlock.
+const PRISMA_CODES = /^P(1001|1002|1008|1017|2024|2028|2034|2037)$/;
+// node-postgres gives these no code.
+const DRIVER_MESSAGES =
+  /Connection terminated|timeout exceeded when trying to connect|connection error|Query read timeout/;
+
+/** Whether the same work may well succeed if it is tried again: the fault lay with the database, not with the data. */
+export function isPassingFault(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError) return PASSING_STATES.test(error.code ?? '');
+  if (!(error instanceof Error)) return false;
+  const code = 'code' in error ? String(error.code) : '';
+  return SOCKET_CODES.test(code) || PRISMA_CODES.test(code) || DRIVER_MESSAGES.test(error.message);
+}
+
+export function isUniqueViolation(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && (error.code === '23505' || error.code === 'P2002');
+}

@@ -1,0 +1,23 @@
+import type { Instant } from '@/policy/time';
+
+/** An HMAC-SHA256 header in the design that a platform's receivers already check. */
+export type ExtraSignature = {
+  header: string;
+  secret: string;
+  /** What is signed, such as `{timestamp}.{body}`. */
+  signed: string;
+  /** The header's value, such as `t={timestamp},v1={signature}`. */
+  value: string;
+  encoding: 'hex' | 'base64';
+};
+
+/** What an endpoint's `sealed` column holds. */
+export type EndpointSecrets = {
+  /** With its credentials, if it has any. */
+  url: string;
+  secret: string;
+  /** Rotated secrets, which sign too until their overlap ends. */
+  retiring: { secret: string; until: Instant }[];
+  headers: Record<string, string>;
+  extraSignature: ExtraSignature | null;
+};

@@ -1,0 +1,387 @@
+-- Applied with the search path set to the schema `teslim`. Ids compare as bytes (COLLATE "C"), which is both their order in time and the quickest.
+
+CREATE TYPE "environment" AS ENUM ('production', 'sandbox');
+CREATE TYPE "body_format" AS ENUM ('envelope', 'payload', 'svix');
+CREATE TYPE "delivery_kind" AS ENUM ('message', 'notice', 'test', 'hook');
+CREATE TYPE "delivery_status" AS ENUM ('pending', 'succeeded', 'dead', 'skipped', 'dropped');
+CREATE TYPE "delivery_origin" AS ENUM ('publish', 'redeliver', 'recover');
+CREATE TYPE "track" AS ENUM ('unplaced', 'first', 'held', 'recovery', 'bypass', 'probe');
+CREATE TYPE "hook_kind" AS ENUM ('gate', 'action');
+CREATE TYPE "fail_mode" AS ENUM ('open', 'closed');
+
+CREATE TABLE "account" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "email" TEXT NOT NULL,
+    "password_hash" TEXT,
+    "operator" BOOLEAN NOT NULL DEFAULT false,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "account_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "member" (
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "user_id" TEXT COLLATE "C" NOT NULL,
+    "read_only" BOOLEAN NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "member_pkey" PRIMARY KEY ("app_id","user_id")
+);
+
+CREATE TABLE "token" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "hash" TEXT NOT NULL,
+    "app_id" TEXT COLLATE "C",
+    "name" TEXT NOT NULL,
+    "read_only" BOOLEAN NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "expires_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "token_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "link" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "hash" TEXT NOT NULL,
+    "purpose" TEXT NOT NULL,
+    "app_id" TEXT COLLATE "C",
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "link_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "alert_channel" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "app_id" TEXT COLLATE "C",
+    "kind" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "language" TEXT NOT NULL,
+    "triggers" TEXT[],
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "alert_channel_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "alert_event" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "facts" JSONB NOT NULL,
+
+    CONSTRAINT "alert_event_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "application" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "uid" TEXT,
+    "name" TEXT NOT NULL,
+    "environment" "environment" NOT NULL,
+    "policy" TEXT NOT NULL,
+    "policy_since" TIMESTAMPTZ(3) NOT NULL,
+    "throttle_rate" INTEGER,
+    "metadata" JSONB NOT NULL DEFAULT '{}',
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+    "deleted_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "application_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "endpoint" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "uid" TEXT,
+    "url" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "description" TEXT NOT NULL DEFAULT '',
+    "filter_types" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "channels" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "format" "body_format" NOT NULL,
+    "policy" TEXT,
+    "policy_since" TIMESTAMPTZ(3) NOT NULL,
+    "ordered" BOOLEAN NOT NULL DEFAULT false,
+    "max_concurrency" INTEGER NOT NULL,
+    "throttle_rate" INTEGER,
+    "metadata" JSONB NOT NULL DEFAULT '{}',
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+    "deleted_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "endpoint_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "policy" (
+    "name" TEXT NOT NULL,
+    "document" JSON NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "policy_pkey" PRIMARY KEY ("name")
+);
+
+CREATE TABLE "event_type" (
+    "name" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "schemas" JSON,
+    "highlights" JSONB NOT NULL DEFAULT '[]',
+    "group_name" TEXT,
+    "archived" BOOLEAN NOT NULL DEFAULT false,
+    "deprecated" BOOLEAN NOT NULL DEFAULT false,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "event_type_pkey" PRIMARY KEY ("name")
+);
+
+CREATE TABLE "history_entry" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "actor" TEXT,
+    "action" TEXT NOT NULL,
+    "detail" JSONB NOT NULL,
+
+    CONSTRAINT "history_entry_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "idempotent_answer" (
+    "key" TEXT NOT NULL,
+    "sealed" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "idempotent_answer_pkey" PRIMARY KEY ("key")
+);
+
+CREATE TABLE "message" (
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "id" TEXT COLLATE "C" NOT NULL,
+    "kind" "delivery_kind" NOT NULL,
+    "seq" BIGINT,
+    "event_type" TEXT COLLATE "C" NOT NULL,
+    "event_id" TEXT COLLATE "C",
+    "payload" TEXT,
+    "channels" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "tags" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "idempotency_key" TEXT COLLATE "C",
+    "subject_id" TEXT COLLATE "C",
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "message_pkey" PRIMARY KEY ("app_id","id")
+);
+
+CREATE TABLE "numbering" (
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "last_seq" BIGINT NOT NULL,
+
+    CONSTRAINT "numbering_pkey" PRIMARY KEY ("app_id")
+);
+
+CREATE TABLE "outbox" (
+    "id" BIGSERIAL NOT NULL,
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "message_id" TEXT COLLATE "C" NOT NULL,
+    "kind" "delivery_kind" NOT NULL,
+    "event_type" TEXT COLLATE "C" NOT NULL,
+    "event_id" TEXT COLLATE "C",
+    "payload" TEXT NOT NULL,
+    "subject_id" TEXT COLLATE "C",
+
+    CONSTRAINT "outbox_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "delivery" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "message_id" TEXT COLLATE "C" NOT NULL,
+    "kind" "delivery_kind" NOT NULL,
+    "event_type" TEXT COLLATE "C" NOT NULL,
+    "origin" "delivery_origin" NOT NULL,
+    "seq" BIGINT,
+    "source_id" TEXT COLLATE "C",
+    "recovery_id" TEXT COLLATE "C",
+    "status" "delivery_status" NOT NULL,
+    "track" "track",
+    "due_at" TIMESTAMPTZ(3),
+    "reason" TEXT,
+    "cap_count" INTEGER,
+    "attempt_count" INTEGER NOT NULL DEFAULT 0,
+    "last_result" TEXT COLLATE "C",
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "finished_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "delivery_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "attempt" (
+    "delivery_id" TEXT COLLATE "C" NOT NULL,
+    "id" TEXT COLLATE "C" NOT NULL,
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "number" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "duration_ms" INTEGER NOT NULL,
+    "succeeded" BOOLEAN NOT NULL,
+    "url" TEXT NOT NULL,
+    "request_headers" JSON NOT NULL,
+    "status_code" INTEGER,
+    "error" TEXT,
+    "error_detail" TEXT,
+    "response_headers" JSON,
+    "response_head" BYTEA,
+    "response_cut" BOOLEAN NOT NULL,
+
+    CONSTRAINT "attempt_pkey" PRIMARY KEY ("delivery_id","id")
+);
+
+CREATE TABLE "lane" (
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "health" JSONB NOT NULL,
+    "state" TEXT NOT NULL,
+    "lease_token" TEXT,
+    "lease_until" TIMESTAMPTZ(3),
+    "woken" BOOLEAN NOT NULL DEFAULT false,
+    "wake_at" TIMESTAMPTZ(3),
+    "recent_sends" JSONB NOT NULL DEFAULT '[]',
+
+    CONSTRAINT "lane_pkey" PRIMARY KEY ("endpoint_id")
+);
+
+CREATE TABLE "cap" (
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "ledger" JSONB NOT NULL,
+
+    CONSTRAINT "cap_pkey" PRIMARY KEY ("app_id")
+);
+
+CREATE TABLE "counter" (
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "bucket" TIMESTAMPTZ(3) NOT NULL,
+    "result" TEXT COLLATE "C" NOT NULL,
+    "attempts" INTEGER NOT NULL,
+    "failures" INTEGER NOT NULL,
+    "total_ms" BIGINT NOT NULL,
+    "max_ms" INTEGER NOT NULL,
+    "succeeded" INTEGER NOT NULL,
+    "first_try" INTEGER NOT NULL,
+    "dead" INTEGER NOT NULL,
+    "skipped" INTEGER NOT NULL,
+    "dropped" INTEGER NOT NULL,
+
+    CONSTRAINT "counter_pkey" PRIMARY KEY ("endpoint_id","bucket","result")
+);
+
+CREATE TABLE "hook" (
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "name" TEXT NOT NULL,
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "kind" "hook_kind" NOT NULL,
+    "fail_mode" "fail_mode" NOT NULL,
+    "timeout_ms" INTEGER NOT NULL,
+    "decision_pointer" TEXT,
+    "allow_value" JSONB,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "hook_pkey" PRIMARY KEY ("app_id","name")
+);
+
+CREATE TABLE "recovery" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "filter" JSONB NOT NULL,
+    "total" INTEGER NOT NULL,
+    "cursor" TEXT COLLATE "C",
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "queued_at" TIMESTAMPTZ(3),
+    "cancelled_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "recovery_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "setting" (
+    "name" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+
+    CONSTRAINT "setting_pkey" PRIMARY KEY ("name")
+);
+
+CREATE TABLE "worker" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "pool_id" TEXT COLLATE "C" NOT NULL,
+    "host" TEXT NOT NULL,
+    "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "seen_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "worker_pkey" PRIMARY KEY ("id")
+);
+
+CREATE UNIQUE INDEX "account_email_key" ON "account"("email");
+CREATE INDEX "member_user_id_idx" ON "member"("user_id");
+CREATE UNIQUE INDEX "token_hash_key" ON "token"("hash");
+CREATE INDEX "token_app_id_idx" ON "token"("app_id");
+CREATE UNIQUE INDEX "link_hash_key" ON "link"("hash");
+CREATE INDEX "alert_channel_app_id_idx" ON "alert_channel"("app_id");
+CREATE UNIQUE INDEX "application_uid_key" ON "application"("uid");
+CREATE INDEX "application_policy_idx" ON "application"("policy");
+CREATE UNIQUE INDEX "endpoint_app_id_uid_key" ON "endpoint"("app_id", "uid");
+CREATE INDEX "history_entry_endpoint_id_id_idx" ON "history_entry"("endpoint_id", "id");
+CREATE INDEX "idempotent_answer_created_at_idx" ON "idempotent_answer"("created_at");
+CREATE INDEX "message_created_at_idx" ON "message"("created_at");
+CREATE UNIQUE INDEX "message_app_id_seq_key" ON "message"("app_id", "seq");
+CREATE INDEX "delivery_message_id_idx" ON "delivery"("message_id");
+CREATE INDEX "delivery_endpoint_id_status_id_idx" ON "delivery"("endpoint_id", "status", "id");
+CREATE INDEX "delivery_endpoint_id_event_type_id_idx" ON "delivery"("endpoint_id", "event_type", "id");
+CREATE INDEX "attempt_endpoint_id_id_idx" ON "attempt"("endpoint_id", "id");
+CREATE INDEX "hook_endpoint_id_idx" ON "hook"("endpoint_id");
+CREATE INDEX "recovery_endpoint_id_id_idx" ON "recovery"("endpoint_id", "id");
+ALTER TABLE "member" ADD CONSTRAINT "member_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "member" ADD CONSTRAINT "member_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "token" ADD CONSTRAINT "token_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "link" ADD CONSTRAINT "link_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "alert_channel" ADD CONSTRAINT "alert_channel_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "alert_event" ADD CONSTRAINT "alert_event_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "endpoint" ADD CONSTRAINT "endpoint_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "history_entry" ADD CONSTRAINT "history_entry_endpoint_id_fkey" FOREIGN KEY ("endpoint_id") REFERENCES "endpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "message" ADD CONSTRAINT "message_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "numbering" ADD CONSTRAINT "numbering_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "delivery" ADD CONSTRAINT "delivery_endpoint_id_fkey" FOREIGN KEY ("endpoint_id") REFERENCES "endpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "delivery" ADD CONSTRAINT "delivery_app_id_message_id_fkey" FOREIGN KEY ("app_id", "message_id") REFERENCES "message"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "attempt" ADD CONSTRAINT "attempt_delivery_id_fkey" FOREIGN KEY ("delivery_id") REFERENCES "delivery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "lane" ADD CONSTRAINT "lane_endpoint_id_fkey" FOREIGN KEY ("endpoint_id") REFERENCES "endpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "cap" ADD CONSTRAINT "cap_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "counter" ADD CONSTRAINT "counter_endpoint_id_fkey" FOREIGN KEY ("endpoint_id") REFERENCES "endpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "hook" ADD CONSTRAINT "hook_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "hook" ADD CONSTRAINT "hook_endpoint_id_fkey" FOREIGN KEY ("endpoint_id") REFERENCES "endpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "recovery" ADD CONSTRAINT "recovery_endpoint_id_fkey" FOREIGN KEY ("endpoint_id") REFERENCES "endpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- What follows is beyond Prisma's schema language.
+
+-- A delivery has a track exactly while it is pending, so the indexes on `track` hold pending work alone.
+ALTER TABLE "delivery" ADD CONSTRAINT "delivery_pending_check"
+  CHECK ((status = 'pending') = (track IS NOT NULL) AND (track IS NULL) = (due_at IS NULL));
+
+-- What a lane sends next. Each track is a range of its own, so a notice is found behind a million held deliveries.
+CREATE INDEX "delivery_due" ON "delivery" (endpoint_id, track, due_at, id) WHERE track IS NOT NULL;
+-- The breaker's probe.
+CREATE INDEX "delivery_probe" ON "delivery" (endpoint_id, attempt_count, id) WHERE track IN ('first', 'held', 'recovery');
+-- The head of an ordered endpoint's line.
+CREATE INDEX "delivery_order" ON "delivery" (endpoint_id, seq) WHERE track IS NOT NULL AND seq IS NOT NULL;
+-- What waits for a place under the cap.
+CREATE INDEX "delivery_unplaced" ON "delivery" (app_id, seq, id) WHERE track = 'unplaced';
+-- A double click on Redeliver or Recover sends once.
+CREATE UNIQUE INDEX "delivery_sent_again" ON "delivery" (endpoint_id, message_id) WHERE track IS NOT NULL AND origin <> 'publish';
+
+-- The list's rarer filters. An ordinary success enters none of these.
+CREATE INDEX "delivery_result" ON "delivery" (endpoint_id, last_result, id) WHERE last_result <> '200';
+CREATE INDEX "delivery_other_kind" ON "delivery" (endpoint_id, kind, id) WHERE kind <> 'message';
+CREATE INDEX "delivery_recovery" ON "delivery" (recovery_id, status) WHERE recovery_id IS NOT NULL;
+
+CREATE INDEX "message_event_id" ON "message" (app_id, event_id) WHERE event_id IS NOT NULL;
+CREATE UNIQUE INDEX "message_idempotency_key" ON "message" (idempotency_key) WHERE idempotency_key IS NOT NULL;
+CREATE INDEX "lane_unwell" ON "lane" (state) WHERE state <> 'healthy';
+
+-- Every finished delivery leaves dead entries at the head of the pending indexes, however large the table is.
+ALTER TABLE "delivery" SET (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 20000);
+-- These rows change all the time. Room on the page lets them change without touching an index.
+ALTER TABLE "lane" SET (fillfactor = 40);
+ALTER TABLE "counter" SET (fillfactor = 80);
+ALTER TABLE "numbering" SET (fillfactor = 50);
