@@ -1,5 +1,7 @@
 -- Applied with the search path set to the schema `teslim`. Ids compare as bytes (COLLATE "C"), which is both their order in time and the quickest.
 
+CREATE TYPE "token_kind" AS ENUM ('key', 'portal', 'session');
+CREATE TYPE "link_purpose" AS ENUM ('signIn', 'portal', 'invitation', 'reset');
 CREATE TYPE "environment" AS ENUM ('production', 'sandbox');
 CREATE TYPE "body_format" AS ENUM ('envelope', 'payload', 'svix');
 CREATE TYPE "delivery_kind" AS ENUM ('message', 'notice', 'test', 'hook');
@@ -13,6 +15,7 @@ CREATE TABLE "account" (
     "id" TEXT COLLATE "C" NOT NULL,
     "email" TEXT NOT NULL,
     "password_hash" TEXT,
+    "identity" TEXT,
     "operator" BOOLEAN NOT NULL DEFAULT false,
     "created_at" TIMESTAMPTZ(3) NOT NULL,
 
@@ -30,11 +33,16 @@ CREATE TABLE "member" (
 
 CREATE TABLE "token" (
     "id" TEXT COLLATE "C" NOT NULL,
-    "hash" TEXT NOT NULL,
-    "app_id" TEXT COLLATE "C",
+    "kind" "token_kind" NOT NULL,
+    "hash" TEXT,
+    "hint" TEXT NOT NULL DEFAULT '',
     "name" TEXT NOT NULL,
-    "read_only" BOOLEAN NOT NULL,
+    "app_id" TEXT COLLATE "C",
+    "user_id" TEXT COLLATE "C",
+    "read_only" BOOLEAN NOT NULL DEFAULT false,
+    "created_by" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "last_used_at" TIMESTAMPTZ(3),
     "expires_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "token_pkey" PRIMARY KEY ("id")
@@ -43,11 +51,24 @@ CREATE TABLE "token" (
 CREATE TABLE "link" (
     "id" TEXT COLLATE "C" NOT NULL,
     "hash" TEXT NOT NULL,
-    "purpose" TEXT NOT NULL,
+    "purpose" "link_purpose" NOT NULL,
+    "user_id" TEXT COLLATE "C",
+    "token_id" TEXT COLLATE "C",
+    "email" TEXT,
     "app_id" TEXT COLLATE "C",
+    "read_only" BOOLEAN NOT NULL DEFAULT false,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
     "expires_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "link_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "rate_window" (
+    "key" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "ends_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "rate_window_pkey" PRIMARY KEY ("key")
 );
 
 CREATE TABLE "alert_channel" (
@@ -315,10 +336,18 @@ CREATE TABLE "worker" (
 );
 
 CREATE UNIQUE INDEX "account_email_key" ON "account"("email");
+CREATE UNIQUE INDEX "account_identity_key" ON "account"("identity");
 CREATE INDEX "member_user_id_idx" ON "member"("user_id");
 CREATE UNIQUE INDEX "token_hash_key" ON "token"("hash");
 CREATE INDEX "token_app_id_idx" ON "token"("app_id");
+CREATE INDEX "token_user_id_idx" ON "token"("user_id");
+CREATE INDEX "token_expires_at_idx" ON "token"("expires_at");
 CREATE UNIQUE INDEX "link_hash_key" ON "link"("hash");
+CREATE INDEX "link_app_id_idx" ON "link"("app_id");
+CREATE INDEX "link_user_id_idx" ON "link"("user_id");
+CREATE INDEX "link_token_id_idx" ON "link"("token_id");
+CREATE INDEX "link_email_idx" ON "link"("email");
+CREATE INDEX "link_expires_at_idx" ON "link"("expires_at");
 CREATE INDEX "alert_channel_app_id_idx" ON "alert_channel"("app_id");
 CREATE UNIQUE INDEX "application_uid_key" ON "application"("uid");
 CREATE INDEX "application_policy_idx" ON "application"("policy");
@@ -336,7 +365,10 @@ CREATE INDEX "recovery_endpoint_id_id_idx" ON "recovery"("endpoint_id", "id");
 ALTER TABLE "member" ADD CONSTRAINT "member_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "member" ADD CONSTRAINT "member_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "token" ADD CONSTRAINT "token_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "token" ADD CONSTRAINT "token_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "link" ADD CONSTRAINT "link_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "link" ADD CONSTRAINT "link_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "link" ADD CONSTRAINT "link_token_id_fkey" FOREIGN KEY ("token_id") REFERENCES "token"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "alert_channel" ADD CONSTRAINT "alert_channel_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "alert_event" ADD CONSTRAINT "alert_event_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "endpoint" ADD CONSTRAINT "endpoint_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;

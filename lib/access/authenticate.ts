@@ -1,0 +1,48 @@
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { hashToken } from './bearer-token';
+import { type Caller, SETTINGS_OPERATOR } from './caller';
+import { findCaller } from './find-caller';
+import { readSessionCookie } from './session-cookie';
+
+/** A request's method, and its headers of these names. */
+export type Credentials = { method: string; authorization?: string; cookie?: string; origin?: string; host?: string };
+
+const READS = new Set(['GET', 'HEAD']);
+
+export async function authenticate(ctx: Context, credentials: Credentials): Promise<Caller> {
+  // Any other scheme is not ours: a browser behind a proxy with a password sends Basic beside its cookie.
+  const token = /^\s*bearer\s+(.*\S)/i.exec(credentials.authorization ?? '')?.[1];
+  if (token !== undefined) return bearerCaller(ctx, token);
+
+  const caller = await cookieCaller(ctx, credentials.cookie);
+  if (!caller) throw new Refusal('unauthenticated', 'Sign in, or send a token as "Authorization: Bearer …".');
+  if (!READS.has(credentials.method)) requireOwnOrigin(ctx, credentials);
+  return caller;
+}
+
+/** Whoever is signed in, with no check of where the request came from. */
+export async function cookieCaller(ctx: Context, cookie: string | undefined): Promise<Caller | null> {
+  const tokenId = cookie && (await readSessionCookie(ctx.settings, cookie));
+  return tokenId ? findCaller(ctx, 'id', tokenId) : null;
+}
+
+async function bearerCaller(ctx: Context, token: string): Promise<Caller> {
+  const hash = hashToken(token);
+  // Hashes are compared, so the time that it takes says nothing about the key.
+  if (ctx.settings.apiKey && hash === hashToken(ctx.settings.apiKey)) return SETTINGS_OPERATOR;
+  const caller = await findCaller(ctx, 'hash', hash);
+  if (!caller) throw new Refusal('unauthenticated', 'This token is unknown, revoked or expired.');
+  return caller;
+}
+
+function requireOwnOrigin({ settings }: Context, { origin = '', host }: Credentials): void {
+  const from = URL.parse(origin);
+  // The Host header serves too: a page cannot choose it, and the cookie reaches only the host that set it.
+  const own = settings.url ? new URL(settings.url) : null;
+  if (from && (from.origin === own?.origin || (from.host === host && (!own || from.protocol === own.protocol)))) return;
+  throw new Refusal(
+    'forbidden',
+    "A change made with a cookie needs the portal's own Origin header. Behind a proxy, set TESLIM_URL to the public address.",
+  );
+}

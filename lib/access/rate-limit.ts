@@ -1,0 +1,45 @@
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { MINUTE_MS, SECOND_MS } from '@/policy/time';
+import { hashToken } from './bearer-token';
+import type { Scope } from './scope';
+
+/** `what` follows the count in the refusal. */
+export type RateLimit = { count: number; windowMs: number; what: string };
+
+export const DEVELOPER_SENDS: RateLimit = {
+  count: 60,
+  windowMs: MINUTE_MS,
+  what: 'tests, redeliveries and recoveries per application a minute',
+};
+
+const COUNT = `
+  insert into teslim.rate_window as w (key, count, ends_at) values ($1, 1, $3)
+  on conflict (key) do update set
+    count = case when w.ends_at <= $2 then 1 else w.count + 1 end,
+    ends_at = case when w.ends_at <= $2 then $3 else w.ends_at end
+  returning count, ends_at as "endsAt"`;
+
+const keyOf = (limit: RateLimit, subject: string): string => hashToken(`${limit.what} ${subject}`);
+
+/** Counts one use by `subject`, and refuses it past the limit. A window starts with its first use. */
+export async function spend(ctx: Context, limit: RateLimit, subject: string): Promise<void> {
+  const now = ctx.clock.now();
+  const values = [keyOf(limit, subject), new Date(now), new Date(now + limit.windowMs)];
+  const [window] = await ctx.db.sql<{ count: number; endsAt: Date }>(COUNT, values);
+  if (!window || window.count <= limit.count) return;
+  const seconds = Math.ceil((window.endsAt.getTime() - now) / SECOND_MS);
+  throw new Refusal('rate-limited', `The limit is ${limit.count} ${limit.what}. Try again in ${seconds} s.`);
+}
+
+/** Takes back a use that turned out not to count. */
+export async function refund(ctx: Context, limit: RateLimit, subject: string): Promise<void> {
+  await ctx.db.sql('update teslim.rate_window set count = count - 1 where key = $1 and count > 0', [
+    keyOf(limit, subject),
+  ]);
+}
+
+/** For each request that a developer sets off by hand. Operators are not limited. */
+export async function spendRateLimit(ctx: Context, scope: Scope): Promise<void> {
+  if (!scope.caller.operator) await spend(ctx, DEVELOPER_SENDS, scope.app.id);
+}

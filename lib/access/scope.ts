@@ -1,0 +1,21 @@
+import type { Context } from '@/lib/context';
+import type { Application } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import { type Caller, visibleApplications } from './caller';
+
+/** A caller inside one application that they may see. Every lookup starts from one. */
+export type Scope = { caller: Caller; app: Application; readOnly: boolean };
+
+/** Another's application is refused just as one that does not exist, so that nobody can probe for uids. */
+export async function scopeFor(ctx: Context, caller: Caller, appIdOrUid: string): Promise<Scope> {
+  const found = await ctx.db.prisma.application.findMany({
+    where: { ...visibleApplications(caller), OR: [{ id: appIdOrUid }, { uid: appIdOrUid }] },
+  });
+  const app = found.find(({ id }) => id === appIdOrUid) ?? found[0];
+  if (!app) throw new Refusal('not-found', `There is no application "${appIdOrUid}".`);
+  return { caller, app, readOnly: !caller.operator && caller.roles.get(app.id) !== 'developer' };
+}
+
+export function requireWrite(scope: Scope): void {
+  if (scope.readOnly) throw new Refusal('forbidden', 'Read-only access cannot change anything or see a secret.');
+}
