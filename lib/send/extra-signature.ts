@@ -1,0 +1,38 @@
+import { createHmac } from 'node:crypto';
+import { Refusal } from '@/lib/errors';
+import type { ExtraSignature } from '@/lib/secrets/endpoint-secrets';
+import { checkHeader } from './check-headers';
+
+const PLACEHOLDER = /\{(\w+)\}/g;
+
+// In one pass, so that a body which itself says `{timestamp}` stays as it is.
+function fill(template: string, values: Record<string, string>): string {
+  return template.replace(PLACEHOLDER, (whole, name: string) => values[name] ?? whole);
+}
+
+function checkTemplate(template: string, required: string, path: Refusal['path']): void {
+  const known = [required, 'timestamp', 'id'];
+  const used = [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
+  const unknown = used.find((name) => !known.includes(name));
+  if (unknown) throw new Refusal('invalid', `{${unknown}} is unknown here. Use {${known.join('}, {')}}.`, path);
+  if (used.filter((name) => name === required).length !== 1) {
+    throw new Refusal('invalid', `It must hold {${required}}, once.`, path);
+  }
+}
+
+export function checkExtraSignature(extra: ExtraSignature, path: Refusal['path'] = ['extraSignature']): ExtraSignature {
+  const header = extra.header.trim();
+  checkHeader(header, '', [...path, 'header']);
+  checkHeader(header, extra.value, [...path, 'value']);
+  checkTemplate(extra.signed, 'body', [...path, 'signed']);
+  checkTemplate(extra.value, 'signature', [...path, 'value']);
+  if (extra.secret === '') throw new Refusal('invalid', 'The secret is empty.', [...path, 'secret']);
+  return { ...extra, header };
+}
+
+/** The header's value. The key is the secret's own text, as GitHub, Shopify and Stripe use theirs. */
+export function extraSignatureOf(extra: ExtraSignature, id: string, timestamp: string, body: string): string {
+  const signed = fill(extra.signed, { id, timestamp, body });
+  const signature = createHmac('sha256', extra.secret).update(signed).digest(extra.encoding);
+  return fill(extra.value, { id, timestamp, signature });
+}

@@ -1,0 +1,82 @@
+import type { Socket } from 'node:net';
+import { Client } from 'undici';
+import type { Connector } from './connector';
+
+/** One socket at a time, and one request at a time on it. */
+export type Connection = {
+  origin: string;
+  client: Client;
+  socket?: Socket;
+  /** `reused` once the socket has carried a whole exchange. */
+  state: 'connecting' | 'fresh' | 'reused';
+};
+
+// undici's own timers are off: an attempt has one deadline.
+const CLIENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, keepAliveMaxTimeout: 60_000 };
+
+/**
+ * Kept-alive connections. undici's Agent would do, but it bounds neither origins nor idle sockets,
+ * does not say whether a request went on a reused socket, and cannot abort one that is still connecting.
+ */
+export class Pool {
+  private readonly idleByOrigin = new Map<string, Connection[]>();
+  /** Longest idle first. */
+  private readonly idle = new Set<Connection>();
+
+  constructor(
+    private readonly connector: Connector,
+    private readonly maxIdle: number,
+  ) {}
+
+  /** The connection that was used last, which is the least likely to have been closed. */
+  take(origin: string): Connection {
+    const connection = this.idleByOrigin.get(origin)?.at(-1);
+    if (!connection) return this.open(origin);
+    this.unlist(connection);
+    return connection;
+  }
+
+  open(origin: string): Connection {
+    const client = new Client(origin, {
+      ...CLIENT_OPTIONS,
+      connect: (options, callback) => {
+        connection.state = 'connecting';
+        connection.socket = this.connector(options, callback);
+      },
+    });
+    const connection: Connection = { origin, client, state: 'connecting' };
+    client.on('connect', () => (connection.state = 'fresh'));
+    client.on('disconnect', () => {
+      if (this.idle.has(connection)) this.discard(connection);
+    });
+    return connection;
+  }
+
+  release(connection: Connection): void {
+    connection.state = 'reused';
+    const siblings = this.idleByOrigin.get(connection.origin);
+    if (siblings) siblings.push(connection);
+    else this.idleByOrigin.set(connection.origin, [connection]);
+    this.idle.add(connection);
+    if (this.idle.size <= this.maxIdle) return;
+    const [oldest] = this.idle;
+    if (oldest) this.discard(oldest);
+  }
+
+  discard(connection: Connection): void {
+    this.unlist(connection);
+    void connection.client.destroy();
+    connection.socket?.destroy();
+  }
+
+  close(): void {
+    for (const connection of this.idle) this.discard(connection);
+  }
+
+  private unlist(connection: Connection): void {
+    if (!this.idle.delete(connection)) return;
+    const siblings = this.idleByOrigin.get(connection.origin) ?? [];
+    siblings.splice(siblings.lastIndexOf(connection), 1);
+    if (siblings.length === 0) this.idleByOrigin.delete(connection.origin);
+  }
+}
