@@ -1,0 +1,1 @@
+export { ApplicationShell as default } from '@/components/shell/shell';

@@ -1,0 +1,1 @@
+export { OperatorShell as default } from '@/components/shell/shell';

@@ -1,0 +1,18 @@
+export const LANGUAGES = ['en', 'tr'] as const;
+export type Language = (typeof LANGUAGES)[number];
+export const LANGUAGE_COOKIE = 'teslim-language';
+
+export const THEMES = ['system', 'light', 'dark'] as const;
+export type Theme = (typeof THEMES)[number];
+export const THEME_COOKIE = 'teslim-theme';
+
+/** The viewer's own choice, else the first of the browser's languages that the portal speaks. */
+export function languageOf(cookie: string | undefined, acceptLanguage: string | null): Language {
+  // Browsers list their languages best first, so the weights add nothing.
+  const wanted = [cookie, ...(acceptLanguage ?? '').split(',').map((tag) => tag.trim().toLowerCase().split(/[-;]/)[0])];
+  return wanted.flatMap((tag) => LANGUAGES.filter((language) => language === tag))[0] ?? 'en';
+}
+
+export function themeOf(cookie: string | undefined): Theme {
+  return THEMES.find((theme) => theme === cookie) ?? 'system';
+}

@@ -1,0 +1,33 @@
+'use client';
+
+import { QueryClientProvider } from '@tanstack/react-query';
+import { NextIntlClientProvider } from 'next-intl';
+import { createContext, type ReactNode, useState } from 'react';
+import { createQueryClient } from '@/components/data/query-client';
+import type { Texts } from '@/components/text';
+import { ToastProvider } from '@/components/ui/toast';
+import type { Language, Theme } from './preferences';
+
+export const ThemeContext = createContext<Theme>('system');
+
+interface ProvidersProps {
+  language: Language;
+  texts: Texts;
+  theme: Theme;
+  children: ReactNode;
+}
+
+export function Providers({ language, texts, theme, children }: ProvidersProps): ReactNode {
+  const [queryClient] = useState(createQueryClient);
+  // The server's zone differs, but it renders no time: all data is fetched by the browser.
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  return (
+    <NextIntlClientProvider locale={language} messages={texts} timeZone={timeZone}>
+      <QueryClientProvider client={queryClient}>
+        <ThemeContext value={theme}>
+          <ToastProvider>{children}</ToastProvider>
+        </ThemeContext>
+      </QueryClientProvider>
+    </NextIntlClientProvider>
+  );
+}

@@ -1,0 +1,64 @@
+'use client';
+
+import clsx from 'clsx';
+import { X } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { Dialog as RadixDialog } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button';
+
+interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  /** The button that opens it, and that gets the focus back. */
+  trigger?: ReactNode;
+  open?: boolean;
+  onOpenChange?: (open: boolean) => void;
+  wide?: boolean;
+  /** Mounted only while open, so a form in it starts afresh each time. As a function it is given `close`. */
+  children: ReactNode | ((close: () => void) => ReactNode);
+}
+
+export function Dialog({ title, description, trigger, open, onOpenChange, wide, children }: DialogProps): ReactNode {
+  const t = useTranslations('ui');
+  const [ownOpen, setOwnOpen] = useState(false);
+  const setOpen = onOpenChange ?? setOwnOpen;
+  return (
+    <RadixDialog.Root open={open ?? ownOpen} onOpenChange={setOpen}>
+      {trigger && <RadixDialog.Trigger asChild>{trigger}</RadixDialog.Trigger>}
+      <RadixDialog.Portal>
+        <RadixDialog.Overlay className="fixed inset-0 z-40 grid grid-cols-1 items-start justify-items-center overflow-y-auto bg-scrim p-3 sm:pt-[12vh]">
+          <RadixDialog.Content
+            {...(!description && { 'aria-describedby': undefined })}
+            className={clsx(
+              'relative w-full animate-appear rounded-xl border bg-surface p-5 shadow-float outline-none',
+              wide ? 'max-w-2xl' : 'max-w-md',
+            )}
+          >
+            <RadixDialog.Title className="pr-8 text-base font-semibold wrap-anywhere">{title}</RadixDialog.Title>
+            {description && (
+              <RadixDialog.Description className="mt-1 wrap-anywhere text-muted">{description}</RadixDialog.Description>
+            )}
+            <div className="mt-4">{typeof children === 'function' ? children(() => setOpen(false)) : children}</div>
+            <RadixDialog.Close asChild>
+              <Button variant="ghost" size="sm" icon={X} aria-label={t('close')} className="absolute top-4 right-4" />
+            </RadixDialog.Close>
+          </RadixDialog.Content>
+        </RadixDialog.Overlay>
+      </RadixDialog.Portal>
+    </RadixDialog.Root>
+  );
+}
+
+/** The last row of a dialog: Cancel, then its children. */
+export function DialogActions({ children }: { children: ReactNode }): ReactNode {
+  const t = useTranslations('ui');
+  return (
+    <div className="flex flex-wrap justify-end gap-2 pt-1">
+      <RadixDialog.Close asChild>
+        <Button>{t('cancel')}</Button>
+      </RadixDialog.Close>
+      {children}
+    </div>
+  );
+}

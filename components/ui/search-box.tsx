@@ -1,0 +1,50 @@
+'use client';
+
+import clsx from 'clsx';
+import { Search } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { Input } from './fields';
+
+const TYPING_PAUSE_MS = 300;
+
+interface SearchBoxProps {
+  label: string;
+  value: string;
+  onSearch: (text: string) => void;
+  className?: string;
+}
+
+/** Reports its trimmed text when typing pauses, and follows `value` when something else changes it. */
+export function SearchBox({ label, value, onSearch, className }: SearchBoxProps): ReactNode {
+  const [text, setText] = useState(value);
+  const [followed, setFollowed] = useState(value);
+  const [reported, setReported] = useState<string | null>(null);
+  if (value !== followed) {
+    setFollowed(value);
+    if (value !== reported) setText(value);
+    setReported(null);
+  }
+  const report = useEffectEvent(() => {
+    if (text.trim() === value) return;
+    setReported(text.trim());
+    onSearch(text.trim());
+  });
+  useEffect(() => {
+    const timer = setTimeout(() => report(), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+
+  return (
+    <div className={clsx('relative', className)}>
+      <Search className="pointer-events-none absolute top-2.25 left-2.5 size-3.5 text-muted" />
+      <Input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        className="w-full pl-8"
+      />
+    </div>
+  );
+}
