@@ -1,0 +1,99 @@
+import { runMigrations } from 'graphile-worker';
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type pg from 'pg';
+import type { Logger } from 'pino';
+import { Refusal } from '@/lib/errors';
+import { QUEUE_SCHEMA, TASK_NAMES } from '@/lib/jobs/add-jobs';
+import { queueLog } from '@/lib/log';
+import { PACKAGE_ROOT } from '@/lib/package-root';
+
+export const MIGRATIONS_DIR = join(PACKAGE_ROOT, 'prisma/migrations');
+
+type Migration = { name: string; sql: string; checksum: string };
+
+// Prisma's own table, so that `prisma migrate status` agrees with it, but in our schema: the one in `public` may be another's.
+const CREATE_HISTORY = `create table teslim._prisma_migrations (
+  id varchar(36) primary key,
+  checksum varchar(64) not null,
+  finished_at timestamptz,
+  migration_name varchar(255) not null,
+  logs text,
+  rolled_back_at timestamptz,
+  started_at timestamptz not null default now(),
+  applied_steps_count integer not null default 0
+)`;
+
+function readMigrations(dir: string): Migration[] {
+  return readdirSync(dir, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => name)
+    .sort()
+    .map((name) => {
+      const sql = readFileSync(join(dir, name, 'migration.sql'), 'utf8');
+      return { name, sql, checksum: createHash('sha256').update(sql).digest('hex') };
+    });
+}
+
+/** Asks first, because `create … if not exists` needs the right to create even where there is nothing to do. */
+async function readHistory(client: pg.PoolClient): Promise<Omit<Migration, 'sql'>[]> {
+  const { rows } = await client.query<{ schema: string | null; history: string | null }>(
+    `select to_regnamespace('teslim') as schema, to_regclass('teslim._prisma_migrations') as history`,
+  );
+  if (!rows[0]?.schema) await client.query('create schema teslim');
+  if (!rows[0]?.history) await client.query(CREATE_HISTORY);
+  const history = await client.query<Omit<Migration, 'sql'>>(
+    'select migration_name as name, checksum from teslim._prisma_migrations where rolled_back_at is null',
+  );
+  return history.rows;
+}
+
+async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Promise<string[]> {
+  const history = await readHistory(client);
+  for (const { name, checksum } of history) {
+    const known = migrations.find((migration) => migration.name === name);
+    if (!known)
+      throw new Refusal(
+        'conflict',
+        `The database is newer than this Teslim: it has migration ${name}. Upgrade Teslim.`,
+      );
+    if (known.checksum !== checksum)
+      throw new Refusal('conflict', `Migration ${name} has changed since this database applied it.`);
+  }
+  const missing = migrations.filter(({ name }) => !history.some((applied) => applied.name === name));
+  for (const { name, sql, checksum } of missing) {
+    await client.query(sql);
+    await client.query(
+      `insert into teslim._prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
+       values (gen_random_uuid(), $1, $2, now(), 1)`,
+      [checksum, name],
+    );
+  }
+  return missing.map(({ name }) => name);
+}
+
+/** Brings the queue's schema and ours up to date, and names the migrations that it applied. Callers may race. */
+export async function migrate(directPool: pg.Pool, log: Logger, dir = MIGRATIONS_DIR): Promise<string[]> {
+  await runMigrations({ pgPool: directPool, schema: QUEUE_SCHEMA, logger: queueLog(log) });
+  const client = await directPool.connect();
+  try {
+    await client.query(
+      `begin; select pg_advisory_xact_lock(hashtext('teslim.migrate')); set local search_path = teslim`,
+    );
+    const applied = await applyMissing(client, readMigrations(dir));
+    // The first job of a task would register it, and hold that row's lock against every other publisher until it commits.
+    await client.query(
+      `insert into ${QUEUE_SCHEMA}._private_tasks (identifier)
+       select unnest($1::text[]) except select identifier from ${QUEUE_SCHEMA}._private_tasks on conflict do nothing`,
+      [TASK_NAMES],
+    );
+    await client.query('commit');
+    client.release();
+    return applied;
+  } catch (error) {
+    // Closing the connection rolls the transaction back.
+    client.release(true);
+    throw error;
+  }
+}

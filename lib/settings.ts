@@ -1,0 +1,164 @@
+import ipaddr from 'ipaddr.js';
+import proxyaddr from 'proxy-addr';
+import { z } from 'zod';
+import { DURATION_FORM, HOUR_MS, parseDuration } from '@/policy/time';
+import { Refusal } from './errors';
+
+export type Environment = Record<string, string | undefined>;
+
+export type Settings = {
+  databaseUrl?: string;
+  directDatabaseUrl?: string;
+  poolSize: number;
+  secret: string;
+  previousSecret?: string;
+  /** The public origin, with no slash at its end. */
+  url?: string;
+  port: number;
+  host: string;
+  /** Addresses and ranges, as proxy-addr's `compile` takes them. */
+  trustProxy: string[];
+  apiKey?: string;
+  allowNetworks: string[];
+  defaultPolicy: string;
+  retentionMs: number;
+  signup: 'invite' | 'open';
+  smtpUrl?: string;
+  mailFrom?: string;
+  telegramUrl: string;
+  oidc?: { issuer: string; clientId: string; clientSecret: string; name: string };
+  logLevel: (typeof LOG_LEVELS)[number];
+  local: boolean;
+  demo: boolean;
+};
+
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+const LOOPBACK = ['127.0.0.0/8', '::1/128'];
+
+const text = z.string();
+const secret = text.min(32, 'must be at least 32 characters (`openssl rand -hex 32` makes one)');
+const list = text.transform((value) => value.split(/[\s,]+/).filter(Boolean));
+const httpUrl = z.url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://' });
+const postgresUrl = text.regex(/^postgres(ql)?:\/\//i, 'must be a URL such as postgres://user:password@host/database');
+
+function whole(min: number, max: number): z.ZodType<number, string> {
+  return text
+    .refine((value) => /^\d+$/.test(value) && +value >= min && +value <= max, {
+      error: `must be a whole number from ${min} to ${max}`,
+    })
+    .transform(Number);
+}
+
+function oneOf<const Word extends string>(words: readonly Word[]): z.ZodType<Word, string> {
+  return text.toLowerCase().pipe(z.enum(words, `must be one of ${words.join(', ')}`));
+}
+
+function isProxyList(ranges: string[]): boolean {
+  try {
+    proxyaddr.compile(ranges);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const variables = z.object({
+  DATABASE_URL: postgresUrl.optional(),
+  TESLIM_DIRECT_DATABASE_URL: postgresUrl.optional(),
+  TESLIM_POOL_SIZE: whole(2, 1000).default(10),
+  TESLIM_SECRET: secret.optional(),
+  TESLIM_SECRET_PREVIOUS: secret.optional(),
+  TESLIM_URL: httpUrl
+    .pipe(text.regex(/^\w+:\/\/[^/?#@]+\/?$/, 'must have no path: Teslim needs a host name or a port of its own'))
+    .transform((url) => new URL(url).origin)
+    .optional(),
+  PORT: whole(0, 65535).default(3000),
+  TESLIM_HOST: text.default('127.0.0.1'),
+  TESLIM_TRUST_PROXY: list.refine(isProxyList, 'must list addresses or CIDR ranges, such as 10.0.0.0/8').default([]),
+  TESLIM_API_KEY: text
+    .min(24, 'must be at least 24 characters')
+    .regex(/^[!-~]*$/, 'must be printable ASCII with no spaces, because it travels in a header')
+    .optional(),
+  TESLIM_ALLOW_NETWORKS: list
+    .refine((ranges) => ranges.every(ipaddr.isValidCIDR), 'must list CIDR ranges, such as 10.1.0.0/16,192.168.1.7/32')
+    .default([]),
+  TESLIM_DEFAULT_POLICY: text.toLowerCase().default('standard'),
+  TESLIM_RETENTION: text
+    .transform(parseDuration)
+    .pipe(z.number(`must be ${DURATION_FORM}`).min(HOUR_MS, 'must be at least 1h'))
+    .prefault('30d'),
+  TESLIM_SIGNUP: oneOf(['invite', 'open']).default('invite'),
+  TESLIM_SMTP_URL: z
+    .url({ protocol: /^smtps?$/, error: 'must be a URL such as smtps://user:password@host' })
+    .optional(),
+  TESLIM_MAIL_FROM: text.includes('@', 'must be an e-mail address').optional(),
+  TESLIM_TELEGRAM_URL: httpUrl.transform((url) => url.replace(/\/$/, '')).default('https://api.telegram.org'),
+  TESLIM_OIDC_ISSUER: httpUrl.optional(),
+  TESLIM_OIDC_CLIENT_ID: text.optional(),
+  TESLIM_OIDC_CLIENT_SECRET: text.optional(),
+  TESLIM_OIDC_NAME: text.default('SSO'),
+  TESLIM_LOG_LEVEL: oneOf(LOG_LEVELS).default('info'),
+});
+
+type Variables = z.infer<typeof variables>;
+
+export const SETTING_NAMES = variables.keyof().options;
+
+/** Each of these is of no use without the ones beside it. */
+const NEEDS: [keyof Variables, ...(keyof Variables)[]][] = [
+  ['TESLIM_DIRECT_DATABASE_URL', 'DATABASE_URL'],
+  ['TESLIM_SMTP_URL', 'TESLIM_MAIL_FROM'],
+  ['TESLIM_OIDC_ISSUER', 'TESLIM_OIDC_CLIENT_ID', 'TESLIM_OIDC_CLIENT_SECRET'],
+  ['TESLIM_OIDC_CLIENT_ID', 'TESLIM_OIDC_ISSUER'],
+];
+
+/** An empty variable counts as unset. No message repeats a value, since many are secrets. */
+export function readVariables(env: Environment): Variables {
+  const parsed = variables.safeParse(
+    Object.fromEntries(SETTING_NAMES.map((name) => [name, env[name]?.trim() || undefined])),
+  );
+  if (!parsed.success) {
+    throw new Refusal(
+      'invalid',
+      parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`).join(' '),
+    );
+  }
+  for (const [name, ...needed] of NEEDS) {
+    const missing = needed.filter((other) => !parsed.data[other]);
+    if (parsed.data[name] && missing.length > 0)
+      throw new Refusal('invalid', `${name} needs ${missing.join(' and ')} too.`);
+  }
+  return parsed.data;
+}
+
+export function readSettings(env: Environment, { local = false, demo = false } = {}): Settings {
+  const read = readVariables(env);
+  if (!read.TESLIM_SECRET) {
+    throw new Refusal('invalid', 'DATABASE_URL needs TESLIM_SECRET too (`openssl rand -hex 32` makes one).');
+  }
+  const { TESLIM_OIDC_ISSUER: issuer, TESLIM_OIDC_CLIENT_ID: clientId, TESLIM_OIDC_CLIENT_SECRET: clientSecret } = read;
+  return {
+    databaseUrl: read.DATABASE_URL,
+    directDatabaseUrl: read.TESLIM_DIRECT_DATABASE_URL,
+    poolSize: read.TESLIM_POOL_SIZE,
+    secret: read.TESLIM_SECRET,
+    previousSecret: read.TESLIM_SECRET_PREVIOUS,
+    url: read.TESLIM_URL,
+    port: read.PORT,
+    host: read.TESLIM_HOST,
+    trustProxy: read.TESLIM_TRUST_PROXY,
+    apiKey: read.TESLIM_API_KEY,
+    allowNetworks: [...read.TESLIM_ALLOW_NETWORKS, ...(local ? LOOPBACK : [])],
+    defaultPolicy: read.TESLIM_DEFAULT_POLICY,
+    retentionMs: read.TESLIM_RETENTION,
+    signup: read.TESLIM_SIGNUP,
+    smtpUrl: read.TESLIM_SMTP_URL,
+    mailFrom: read.TESLIM_MAIL_FROM,
+    telegramUrl: read.TESLIM_TELEGRAM_URL,
+    oidc:
+      issuer && clientId && clientSecret ? { issuer, clientId, clientSecret, name: read.TESLIM_OIDC_NAME } : undefined,
+    logLevel: read.TESLIM_LOG_LEVEL,
+    local,
+    demo,
+  };
+}

@@ -1,0 +1,31 @@
+import { randomBytes } from 'node:crypto';
+import pg from 'pg';
+import { inject } from 'vitest';
+import { connect, disconnect } from '@/lib/db/connect';
+import { createLog } from '@/lib/log';
+
+const serverUrl = inject('postgresUrl');
+
+export const hasPostgres = Boolean(serverUrl);
+
+async function administer(statement) {
+  const admin = new pg.Client(serverUrl);
+  await admin.connect();
+  await admin.query(statement).finally(() => admin.end());
+}
+
+/** A database of the caller's own, migrated unless `empty`. Call `need('postgresql', skip)` first. */
+export async function createDatabase({ empty = false } = {}) {
+  const name = `test_${randomBytes(6).toString('hex')}`;
+  await administer(`create database ${name} template ${empty ? 'template0' : 'template'}`);
+  const url = serverUrl.replace('/postgres?', `/${name}?`);
+  const connections = connect({ url }, createLog('silent'));
+  return {
+    url,
+    connections,
+    async drop() {
+      await disconnect(connections);
+      await administer(`drop database ${name} with (force)`);
+    },
+  };
+}
