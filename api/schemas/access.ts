@@ -1,5 +1,5 @@
 import { z } from '@hono/zod-openapi';
-import { APP_ROLES } from '@/lib/access/caller';
+import { APP_ROLES } from '@/policy/access';
 
 export const meOut = z
   .object({

@@ -1,9 +1,6 @@
 import type { Prisma } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
-
-export const APP_ROLES = ['developer', 'read-only'] as const;
-export type AppRole = (typeof APP_ROLES)[number];
-export type Role = 'operator' | AppRole;
+import type { AppRole } from '@/policy/access';
 
 /** Who makes a request. */
 export type Caller = {

@@ -1,6 +1,7 @@
 import type { Context } from '@/lib/context';
 import type { Application } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
+import { mayGrantAccess } from '@/policy/access';
 import { type Caller, visibleApplications } from './caller';
 
 /** A caller inside one application that they may see. Every lookup starts from one. */
@@ -18,4 +19,9 @@ export async function scopeFor(ctx: Context, caller: Caller, appIdOrUid: string)
 
 export function requireWrite(scope: Scope): void {
   if (scope.readOnly) throw new Refusal('forbidden', 'Read-only access cannot change anything or see a secret.');
+}
+
+export function requireGrant({ caller, app }: Scope): void {
+  if (mayGrantAccess(caller, caller.roles.get(app.id))) return;
+  throw new Refusal('forbidden', 'Only an operator, or a developer who signed in, may manage members and tokens.');
 }

@@ -1,0 +1,12 @@
+import type { IncomingMessage } from 'node:http';
+import ipaddr from 'ipaddr.js';
+import proxyAddress from 'proxy-addr';
+import type { Settings } from '@/lib/settings';
+
+/** Whom a limit counts against: the nearest address that is no trusted proxy, or for IPv6 its /64, which one client owns. */
+export function clientAddress(settings: Settings, request: IncomingMessage): string {
+  const text = proxyAddress(request, settings.trustProxy);
+  if (!ipaddr.isValid(text)) return String(text);
+  const address = ipaddr.process(text);
+  return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
+}

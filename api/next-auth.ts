@@ -1,0 +1,145 @@
+import { parse } from 'hono/utils/cookie';
+import type { IncomingMessage } from 'node:http';
+import type { AuthOptions, Profile } from 'next-auth';
+import type { CredentialsConfig } from 'next-auth/providers/credentials';
+import type { OAuthConfig } from 'next-auth/providers/oauth';
+import { cookieCaller } from '@/lib/access/authenticate';
+import { sessionCookie } from '@/lib/access/session-cookie';
+import { endSession, SESSION_LIFETIME_MS } from '@/lib/accounts/sessions';
+import { signInWithLink, signInWithPassword } from '@/lib/accounts/sign-in';
+import { connectIdentity, signInWithIdentity } from '@/lib/accounts/sign-in-with-identity';
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import type { Settings } from '@/lib/settings';
+import { SECOND_MS } from '@/policy/time';
+import { clientAddress } from './client-address';
+
+const ADDRESS_HEADER = 'x-teslim-client-address';
+const RETURN_COOKIE = 'teslim.return';
+
+type Claims = Profile & { iss: string; sub: string; email_verified?: boolean };
+
+/**
+ * Gives next-auth's route its options. They go by a global, because the Next bundle holds neither lib/ nor a database.
+ * The returned function must see each request before Next does, since a route there cannot see the socket.
+ */
+export function installAuth(ctx: Context, url: string): (request: IncomingMessage) => void {
+  process.env.NEXTAUTH_URL = url;
+  Reflect.set(globalThis, Symbol.for('teslim.authOptions'), (headers: Headers) => optionsFor(ctx, headers));
+  return (request) => {
+    request.headers[ADDRESS_HEADER] = clientAddress(ctx.settings, request);
+  };
+}
+
+function optionsFor(ctx: Context, headers: Headers): AuthOptions {
+  const { name, secure, secret } = sessionCookie(ctx.settings);
+  const cookieOptions = { httpOnly: true, sameSite: 'lax', path: '/', secure } as const;
+  const address = headers.get(ADDRESS_HEADER) ?? '';
+  let oidcSessionId: string | undefined;
+
+  return {
+    secret,
+    session: { strategy: 'jwt', maxAge: SESSION_LIFETIME_MS / SECOND_MS },
+    cookies: {
+      sessionToken: { name, options: cookieOptions },
+      callbackUrl: { name: RETURN_COOKIE, options: cookieOptions },
+    },
+    pages: { signIn: '/sign-in', error: '/sign-in' },
+    providers: [
+      credentials(ctx, 'password', (field) =>
+        signInWithPassword(ctx, { email: field('email'), password: field('password'), address }),
+      ),
+      credentials(ctx, 'link', (field) => signInWithLink(ctx, field('token'))),
+      ...(ctx.settings.oidc ? [oidc(ctx.settings.oidc)] : []),
+    ],
+    callbacks: {
+      async signIn({ account, profile }) {
+        if (account?.type !== 'oauth') return true;
+        const outcome = await returnFromProvider(ctx, headers, profile as Claims);
+        if ('redirect' in outcome) return outcome.redirect;
+        oidcSessionId = outcome.sessionId;
+        return true;
+      },
+      jwt: ({ token }) => ({ sub: oidcSessionId ?? token.sub }),
+    },
+    events: { signOut: ({ token }) => endSession(ctx, token.sub ?? '') },
+    logger: {
+      // Only the message: the rest of what next-auth passes can hold a provider's tokens.
+      error: (code, detail) => ctx.log.warn({ code, reason: detail.message }, 'A sign-in failed'),
+      warn: (code) => ctx.log.warn({ code }, 'next-auth warns'),
+    },
+  };
+}
+
+/** next-auth shows an error's message to the browser, so it gets only the kind, which the page puts into words. */
+function kindOf(ctx: Context, error: unknown): string {
+  if (error instanceof Refusal) return error.kind;
+  ctx.log.error({ err: error }, 'A sign-in failed');
+  return 'unavailable';
+}
+
+function credentials(
+  ctx: Context,
+  id: string,
+  signIn: (field: (name: string) => string) => Promise<string>,
+): CredentialsConfig {
+  return {
+    id,
+    name: id,
+    type: 'credentials',
+    credentials: {},
+    async authorize(body) {
+      try {
+        return { id: await signIn((name) => String(body?.[name] ?? '')) };
+      } catch (error) {
+        throw new Error(kindOf(ctx, error), { cause: error });
+      }
+    },
+  };
+}
+
+function oidc({ issuer, name, clientId, clientSecret }: NonNullable<Settings['oidc']>): OAuthConfig<Claims> {
+  return {
+    id: 'oidc',
+    name,
+    type: 'oauth',
+    clientId,
+    clientSecret,
+    wellKnown: `${issuer.replace(/\/+$/, '')}/.well-known/openid-configuration`,
+    authorization: { params: { scope: 'openid email' } },
+    checks: ['pkce', 'state', 'nonce'],
+    userinfo: {
+      // Providers that keep to the letter of the standard put the address in UserInfo only, not in the ID token.
+      async request({ client, tokens }) {
+        const tokenSet = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
+        const claims = tokenSet.claims();
+        return claims.email ? claims : { ...(await client.userinfo(tokenSet)), iss: claims.iss };
+      },
+    },
+    profile: (claims) => ({ id: claims.sub }),
+  };
+}
+
+/** Signs the identity in or, if the account page sent the user out for that, connects it to their account. */
+async function returnFromProvider(
+  ctx: Context,
+  headers: Headers,
+  claims: Claims,
+): Promise<{ sessionId: string } | { redirect: string }> {
+  const identity = {
+    issuer: claims.iss,
+    subject: claims.sub,
+    email: claims.email,
+    emailVerified: claims.email_verified,
+  };
+  const cookie = headers.get('cookie') ?? '';
+  const connecting = parse(cookie)[RETURN_COOKIE]?.endsWith('/account?connect');
+  try {
+    const caller = connecting ? await cookieCaller(ctx, cookie) : null;
+    if (caller?.kind !== 'user') return { sessionId: await signInWithIdentity(ctx, identity) };
+    await connectIdentity(ctx, caller.id, identity);
+    return { redirect: '/account' };
+  } catch (error) {
+    return { redirect: `${connecting ? '/account' : '/sign-in'}?error=oidc-${kindOf(ctx, error)}` };
+  }
+}

@@ -1,0 +1,17 @@
+import { isUniqueViolation } from '@/lib/db/faults';
+import type { Prisma, User } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import { newId } from '@/lib/ids';
+import type { Instant } from '@/policy/time';
+
+export type NewUser = Pick<User, 'email'> & Partial<Pick<User, 'passwordHash' | 'identity'>>;
+
+/** Never touches an account that exists. */
+export async function createUser(db: Prisma.TransactionClient, user: NewUser, now: Instant): Promise<User> {
+  try {
+    return await db.user.create({ data: { id: newId('usr', now), createdAt: new Date(now), ...user } });
+  } catch (error) {
+    if (!isUniqueViolation(error)) throw error;
+    throw new Refusal('conflict', `${user.email} already has an account. Sign in to it.`, ['email']);
+  }
+}

@@ -1,0 +1,46 @@
+import { actorOf, type Caller } from '@/lib/access/caller';
+import { type RateLimit, spend } from '@/lib/access/rate-limit';
+import type { Context } from '@/lib/context';
+import type { Application, Link } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import type { AppRole } from '@/policy/access';
+import { HOUR_MS } from '@/policy/time';
+import { checkEmail } from './email';
+import { createLink } from './links';
+import { INVITATION_MAIL, type MailLanguage, mailLink } from './mail-link';
+
+/** With open sign-up anyone can be a developer, and must not be able to use the operator's mail server for spam. */
+export const INVITATIONS: RateLimit = { count: 30, windowMs: HOUR_MS, what: 'invitations per developer an hour' };
+
+type Input = { email: string; language: MailLanguage; baseUrl: string } & (
+  { app: Application; role: AppRole } | { app: null; role: 'operator' }
+);
+
+export type Invitation = Link & { url: string; mailed: boolean };
+
+/** Replaces any earlier invitation of that address to the same place. */
+export async function invite(ctx: Context, caller: Caller, { app, role, ...input }: Input): Promise<Invitation> {
+  const email = checkEmail(input.email);
+  const appId = app?.id ?? null;
+  const holdsRole = appId ? { memberships: { some: { appId } } } : { operator: true };
+  if (await ctx.db.prisma.user.findFirst({ where: { email, ...holdsRole } })) {
+    throw new Refusal('conflict', `${email} is already ${app ? 'a member' : 'an operator'}.`, ['email']);
+  }
+  if (!caller.operator) await spend(ctx, INVITATIONS, caller.id);
+
+  const same = { purpose: 'invitation', email, appId } as const;
+  const draft = { ...same, readOnly: role === 'read-only', userId: caller.kind === 'user' ? caller.id : null };
+  const link = await ctx.db.transaction(async ({ prisma }) => {
+    await prisma.link.deleteMany({ where: same });
+    return createLink(prisma, draft, ctx.clock.now(), input.baseUrl);
+  });
+  const place = app?.name ?? 'Teslim';
+  const inviter = caller.kind === 'user' ? actorOf(caller) : 'Teslim';
+  const text = INVITATION_MAIL[input.language]({ inviter, place, role, url: link.url });
+  return { ...link, mailed: await mailLink(ctx, { to: email, ...text }) };
+}
+
+export async function revokeInvitation(ctx: Context, appId: string | null, id: string): Promise<void> {
+  const { count } = await ctx.db.prisma.link.deleteMany({ where: { id, appId, purpose: 'invitation' } });
+  if (count === 0) throw new Refusal('not-found', `There is no invitation "${id}".`);
+}

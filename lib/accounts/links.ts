@@ -1,0 +1,48 @@
+import { hashToken, newBearerToken } from '@/lib/access/bearer-token';
+import type { Link, LinkPurpose, Prisma } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import { newId } from '@/lib/ids';
+import { DAY_MS, HOUR_MS, type Instant } from '@/policy/time';
+
+/** A portal link lasts as long as its token, which is this long at most. */
+export const LINK_LIFETIME_MS: Record<LinkPurpose, number> = {
+  signIn: HOUR_MS,
+  reset: HOUR_MS,
+  invitation: 7 * DAY_MS,
+  portal: 7 * DAY_MS,
+};
+
+type Draft = Pick<Link, 'purpose'> & Partial<Omit<Link, 'id' | 'hash' | 'createdAt'>>;
+type Db = Prisma.TransactionClient;
+
+export async function createLink(db: Db, draft: Draft, now: Instant, baseUrl: string): Promise<Link & { url: string }> {
+  const { token, hash } = newBearerToken('link');
+  const expiresAt = new Date(now + LINK_LIFETIME_MS[draft.purpose]);
+  const link = await db.link.create({
+    data: { id: newId('link', now), hash, createdAt: new Date(now), expiresAt, ...draft },
+  });
+  // A fragment is never sent to a server: no log or Referer holds it, and a mail scanner's GET cannot spend it.
+  return { ...link, url: new URL(`/link#${token}`, baseUrl).href };
+}
+
+const gone = (): Refusal => new Refusal('not-found', 'This link has expired or was already used.', ['token']);
+
+/** Finds a link that still works, and leaves it working. */
+export async function findLink(db: Db, token: string, now: Instant, purposes?: LinkPurpose[]): Promise<Link> {
+  const link = await db.link.findFirst({
+    where: {
+      hash: hashToken(token.trim()),
+      purpose: purposes && { in: purposes },
+      expiresAt: { gt: new Date(now) },
+      OR: [{ appId: null }, { application: { deletedAt: null } }],
+    },
+  });
+  if (!link) throw gone();
+  return link;
+}
+
+/** Of several that spend a link at once, one succeeds. */
+export async function spendLink(db: Db, { id }: Link): Promise<void> {
+  const { count } = await db.link.deleteMany({ where: { id } });
+  if (count === 0) throw gone();
+}

@@ -1,0 +1,38 @@
+import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { Refusal } from '@/lib/errors';
+import { PASSWORD_LENGTH } from '@/policy/access';
+
+type Cost = { N: number; r: number; p: number };
+
+// Of the settings that OWASP counts as equally strong, one that takes only 16 MiB a sign-in.
+const COST: Cost = { N: 2 ** 14, r: 8, p: 5 };
+const SALT_BYTES = 16;
+const KEY_BYTES = 32;
+
+function derive(password: string, salt: Buffer, cost: Cost): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    // Keyboards differ on whether "ğ" is one code point or two.
+    scrypt(password.normalize('NFKC'), salt, KEY_BYTES, cost, (error, key) => (error ? reject(error) : resolve(key)));
+  });
+}
+
+const format = ({ N, r, p }: Cost, salt: Buffer, key: Buffer): string =>
+  ['scrypt', N, r, p, salt.toString('base64url'), key.toString('base64url')].join('$');
+
+const MATCHES_NOTHING = format(COST, Buffer.alloc(SALT_BYTES), Buffer.alloc(KEY_BYTES));
+
+export async function hashPassword(password: string): Promise<string> {
+  const { min, max } = PASSWORD_LENGTH;
+  if (password.length < min || password.length > max) {
+    throw new Refusal('invalid', `A password has ${min} to ${max} characters.`, ['password']);
+  }
+  const salt = randomBytes(SALT_BYTES);
+  return format(COST, salt, await derive(password, salt, COST));
+}
+
+/** Takes as long without a stored hash as with one, so that the time does not tell who has an account. */
+export async function passwordMatches(password: string, stored: string | null | undefined): Promise<boolean> {
+  const [, N, r, p, salt = '', key = ''] = (stored ?? MATCHES_NOTHING).split('$');
+  const cost = { N: Number(N), r: Number(r), p: Number(p) };
+  return timingSafeEqual(await derive(password, Buffer.from(salt, 'base64url'), cost), Buffer.from(key, 'base64url'));
+}

@@ -1,0 +1,31 @@
+import { newBearerToken } from '@/lib/access/bearer-token';
+import { actorOf } from '@/lib/access/caller';
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { newId } from '@/lib/ids';
+import { createLink } from './links';
+
+type Input = { readOnly: boolean; lifetimeMs: number; baseUrl: string };
+
+/** A token for one application, and a link that hands it to a browser once. Both end together. */
+export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Promise<{ token: string; url: string }> {
+  const now = ctx.clock.now();
+  const { token, hash } = newBearerToken('tsl_portal');
+  const grant = { appId: scope.app.id, readOnly: input.readOnly, expiresAt: new Date(now + input.lifetimeMs) };
+  const made = { id: newId('vis', now), createdBy: actorOf(scope.caller), createdAt: new Date(now) };
+  return ctx.db.transaction(async ({ prisma }) => {
+    await prisma.token.create({ data: { ...made, ...grant, kind: 'portal', hash, name: 'Portal link' } });
+    const { url } = await createLink(prisma, { ...grant, purpose: 'portal', tokenId: made.id }, now, input.baseUrl);
+    return { token, url };
+  });
+}
+
+/** Ends every portal link and visit of an application, now or after a delay. */
+export async function expirePortalAccess(ctx: Context, scope: Scope, delayMs: number): Promise<void> {
+  const expiresAt = new Date(ctx.clock.now() + delayMs);
+  const later = { appId: scope.app.id, expiresAt: { gt: expiresAt } };
+  await ctx.db.transaction(async ({ prisma }) => {
+    await prisma.token.updateMany({ where: { ...later, kind: 'portal' }, data: { expiresAt } });
+    await prisma.link.updateMany({ where: { ...later, purpose: 'portal' }, data: { expiresAt } });
+  });
+}

@@ -1,0 +1,20 @@
+import type { Context } from '@/lib/context';
+import type { Prisma } from '@/lib/db/generated/client';
+import { newId } from '@/lib/ids';
+import { DAY_MS, type Instant } from '@/policy/time';
+
+export const SESSION_LIFETIME_MS = 30 * DAY_MS;
+
+/** Returns the id that the cookie holds. */
+export async function startSession(db: Prisma.TransactionClient, userId: string, now: Instant): Promise<string> {
+  const times = { createdAt: new Date(now), expiresAt: new Date(now + SESSION_LIFETIME_MS) };
+  const { id } = await db.token.create({
+    data: { id: newId('ses', now), kind: 'session', name: '', userId, ...times },
+  });
+  return id;
+}
+
+/** Ends a user's sign-in or a portal visit. A copy of its cookie stops working too. */
+export async function endSession(ctx: Context, tokenId: string): Promise<void> {
+  await ctx.db.prisma.token.deleteMany({ where: { id: tokenId, kind: { not: 'key' } } });
+}

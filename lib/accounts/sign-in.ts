@@ -1,0 +1,24 @@
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { findLink, spendLink } from './links';
+import { startSession } from './sessions';
+import { type PasswordTry, verifyPassword } from './verify-password';
+
+/** Returns the id for the cookie. */
+export async function signInWithPassword(ctx: Context, attempt: PasswordTry): Promise<string> {
+  const user = await verifyPassword(ctx, attempt);
+  if (!user) throw new Refusal('unauthenticated', 'The e-mail address or the password is wrong.');
+  return startSession(ctx.db.prisma, user.id, ctx.clock.now());
+}
+
+/** Returns the id for the cookie. An invitation signs nobody in, since the inviter holds its link too. */
+export function signInWithLink(ctx: Context, token: string): Promise<string> {
+  const now = ctx.clock.now();
+  return ctx.db.transaction(async ({ prisma }) => {
+    const link = await findLink(prisma, token, now, ['signIn', 'portal']);
+    await spendLink(prisma, link);
+    if (link.tokenId) return link.tokenId;
+    if (link.userId) return startSession(prisma, link.userId, now);
+    throw new Error(`The link ${link.id} stands for nobody.`);
+  });
+}
