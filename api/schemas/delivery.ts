@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/db/generated/enums';
+import { CAUSES } from '@/policy/outcome';
+import { listIn, pageOut, pageQuery, timeIn, timeOut } from './common';
+
+const status = z.enum(DeliveryStatus);
+const headers = z.record(z.string(), z.string());
+
+const RESULT = new RegExp(`^([1-9]\\d\\d|[1-5]xx|${CAUSES.join('|')})$`);
+
+export const resultIn = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(RESULT, `must be a status code, a class such as 5xx, or one of ${CAUSES.join(', ')}`);
+
+export const searchText = z.string().trim().max(256);
+
+export const deliveryQuery = pageQuery.extend({
+  endpoint_id: z.string().optional(),
+  msg_id: z.string().optional(),
+  kind: listIn(z.string().toLowerCase().pipe(z.enum(DeliveryKind))).optional(),
+  status: listIn(z.string().toLowerCase().pipe(status)).optional(),
+  event_types: listIn(z.string()).optional(),
+  status_code: listIn(resultIn).optional().describe("The last attempt's result: 502, 5xx or timeout"),
+  after: timeIn.optional().describe('Created at this time or later'),
+  before: timeIn.optional().describe('Created before this time'),
+  q: searchText.optional().describe('Any id, an eventId, or text from a payload'),
+});
+
+const deliveryLink = z.object({ id: z.string(), origin: z.enum(DeliveryOrigin), status, createdAt: timeOut });
+
+export const deliveryOut = z
+  .object({
+    id: z.string(),
+    msgId: z.string(),
+    eventId: z.string().nullable(),
+    endpointId: z.string(),
+    endpointUrl: z.string().describe("The endpoint's URL today"),
+    kind: z.enum(DeliveryKind),
+    eventType: z.string(),
+    highlights: z.array(z.object({ label: z.string(), value: z.string() })),
+    status,
+    nextAttemptAt: timeOut.nullable().describe('Null when it is finished, or waits for something other than a time'),
+    waitingFor: z.enum(['turn', 'backoff', 'retry-after', 'cap', 'rate', 'order', 'breaker', 'pause']).nullable(),
+    deadReason: z.enum(['exhausted', 'rejected', 'expired', 'cancelled']).nullable(),
+    skipReason: z.enum(['open', 'half-open', 'disabled']).nullable(),
+    capClass: z.string().nullable(),
+    capCount: z.int().nullable(),
+    attemptCount: z.int(),
+    maxAttempts: z.int(),
+    lastStatusCode: z.int().nullable(),
+    lastError: z.enum(CAUSES).nullable().describe('Why the last attempt got no status'),
+    origin: z.enum(DeliveryOrigin),
+    sourceId: z.string().nullable().describe('The delivery that this one sends again'),
+    sentAgainAs: deliveryLink.nullable().describe('The latest delivery of this message here, if that is another'),
+    erased: z.boolean().describe("The message's content is gone, so it cannot be sent again"),
+    createdAt: timeOut,
+    finishedAt: timeOut.nullable(),
+  })
+  .meta({ id: 'DeliveryOut' });
+
+export const deliveryPageOut = pageOut(deliveryOut).extend({
+  searchedTo: timeOut
+    .nullable()
+    .describe('Set when the call stopped before the page was full: how far back it looked. `iterator` goes on.'),
+});
+
+export const attemptOut = z
+  .object({
+    id: z.string(),
+    number: z.int(),
+    at: timeOut,
+    durationMs: z.int(),
+    succeeded: z.boolean(),
+    url: z.string(),
+    requestHeaders: headers,
+    statusCode: z.int().nullable(),
+    error: z.enum(CAUSES).nullable(),
+    errorDetail: z.string().nullable(),
+    responseHeaders: headers.nullable(),
+    responseBody: z.string().nullable().describe('The first 1 KB, up to its last whole character'),
+    responseCut: z.boolean(),
+  })
+  .meta({ id: 'AttemptOut' });
+
+export const deliveryDetailOut = deliveryOut
+  .extend({
+    policy: z.string(),
+    requestBody: z.string().nullable().describe('The text of the request, byte for byte. Null once erased.'),
+    attempts: z.array(attemptOut),
+    plannedAttempts: z
+      .array(z.object({ number: z.int(), at: timeOut }))
+      .describe('What follows if every attempt fails at once, before jitter and further probes'),
+    givesUpAt: timeOut.nullable().describe('When it would then be dead'),
+    related: z.array(deliveryLink).describe('Every delivery of this message to this endpoint, oldest first'),
+  })
+  .meta({ id: 'DeliveryDetailOut' });
+
+export const messageFateOut = z
+  .object({
+    endpointId: z.string(),
+    endpointUrl: z.string(),
+    description: z.string(),
+    fate: z
+      .enum([...status.options, 'filtered-type', 'filtered-channel', 'created-later', 'not-subscribed', 'expired'])
+      .describe(
+        "The latest delivery's status, or why there is none. not-subscribed: its filter admits the message today " +
+          'and has been edited since. expired: the retention deleted the delivery.',
+      ),
+    delivery: deliveryOut.nullable(),
+    canSend: z.boolean().describe('Whether `resend` would make a delivery'),
+  })
+  .meta({ id: 'MessageFateOut' });
+
+export const messageFatesOut = z.object({ data: z.array(messageFateOut) });
+
+export const hastenedOut = z.object({ count: z.int().describe('How many attempts were brought forward') });
+
+export type DeliveryQuery = z.input<typeof deliveryQuery>;
+export type DeliveryOut = z.output<typeof deliveryOut>;
+export type DeliveryPageOut = z.output<typeof deliveryPageOut>;
+export type AttemptOut = z.output<typeof attemptOut>;
+export type DeliveryDetailOut = z.output<typeof deliveryDetailOut>;
+export type MessageFateOut = z.output<typeof messageFateOut>;
+export type MessageFatesOut = z.output<typeof messageFatesOut>;
+export type HastenedOut = z.output<typeof hastenedOut>;

@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { Environment } from '@/lib/db/generated/enums';
+import { pageOut, timeOut } from './common';
+
+const state = z.enum(['healthy', 'failing', 'open', 'half-open', 'paused', 'disabled']);
+
+export const countOut = z
+  .object({ count: z.int(), exact: z.boolean().describe('False when counting stopped early: there may be more') })
+  .meta({ id: 'CountOut' });
+
+export const totalsOut = z
+  .object({
+    attempts: z.int(),
+    failures: z.int(),
+    totalMs: z.number(),
+    maxMs: z.int(),
+    succeeded: z.int(),
+    firstTry: z.int(),
+    dead: z.int(),
+    skipped: z.int(),
+    dropped: z.int(),
+  })
+  .meta({
+    id: 'TotalsOut',
+    description: 'The first four count attempts of every kind. The rest count deliveries of messages, as they end.',
+  });
+
+export const chartRowOut = totalsOut.extend({
+  at: timeOut.describe('The start of a quarter of an hour'),
+  result: z.string().describe('A status code, a cause such as timeout, or empty for what ended without a request'),
+});
+
+export const chartOut = z.object({ after: timeOut, before: timeOut, bucketMs: z.int(), data: z.array(chartRowOut) });
+
+const waiting = { pending: countOut, oldestPendingAt: timeOut.nullable() };
+
+export const endpointActivityOut = z
+  .object({
+    endpointId: z.string(),
+    url: z.string(),
+    description: z.string(),
+    state,
+    lastSuccessAt: timeOut.nullable(),
+    sparkline: z.array(z.object({ attempts: z.int(), failures: z.int() })).describe('24 hours, oldest first'),
+    ...waiting,
+    missed: countOut.describe('Messages that Recover would send'),
+    recoveryId: z.string().nullable().describe('The recovery that is running'),
+  })
+  .meta({ id: 'EndpointActivityOut' });
+
+export const capUseOut = z.object({
+  capClass: z.string(),
+  perMinute: z.int(),
+  used: z.int().describe('Places taken in the current minute'),
+  delayed: z.int().describe('Places taken in later minutes'),
+});
+
+export const overviewOut = z
+  .object({
+    now: timeOut,
+    totals: totalsOut.describe('The last 24 hours'),
+    ...waiting,
+    cap: z.array(capUseOut).describe('Empty under a policy without a cap'),
+    endpoints: z.array(endpointActivityOut).describe('Worst first'),
+  })
+  .meta({ id: 'OverviewOut' });
+
+export const applicationHealthOut = z
+  .object({
+    id: z.string(),
+    uid: z.string().nullable(),
+    name: z.string(),
+    environment: z.enum(Environment),
+    policy: z.string(),
+    state: state.nullable().describe("Its worst endpoint's. Null without endpoints."),
+    endpoints: z.int(),
+    unwell: z.int().describe('Endpoints that are not healthy'),
+    ...waiting,
+    totals: totalsOut.describe('The last 24 hours'),
+  })
+  .meta({ id: 'ApplicationHealthOut' });
+
+export const applicationHealthPageOut = pageOut(applicationHealthOut);
+
+export const backlogOut = z
+  .object({
+    now: timeOut,
+    ...waiting,
+    unpublished: z.int().describe('Messages from SQL, and notices, that wait for a worker'),
+    endpointsByState: z.record(state, z.int()),
+    endpoints: z
+      .array(
+        z.object({
+          appId: z.string(),
+          appName: z.string(),
+          endpointId: z.string(),
+          url: z.string(),
+          state,
+          ...waiting,
+        }),
+      )
+      .describe('Those with the most pending'),
+    workers: z.array(
+      z.object({
+        id: z.string(),
+        host: z.string(),
+        startedAt: timeOut,
+        seenAt: timeOut,
+        lanes: z.int().describe('Endpoints that it is sending to'),
+      }),
+    ),
+  })
+  .meta({ id: 'BacklogOut' });
+
+export type CountOut = z.output<typeof countOut>;
+export type TotalsOut = z.output<typeof totalsOut>;
+export type ChartRowOut = z.output<typeof chartRowOut>;
+export type ChartOut = z.output<typeof chartOut>;
+export type EndpointActivityOut = z.output<typeof endpointActivityOut>;
+export type CapUseOut = z.output<typeof capUseOut>;
+export type OverviewOut = z.output<typeof overviewOut>;
+export type ApplicationHealthOut = z.output<typeof applicationHealthOut>;
+export type BacklogOut = z.output<typeof backlogOut>;
