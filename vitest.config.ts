@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
+    reporters: ['default', './test/support/totals-reporter.ts'],
     // These only end a test that hangs, so they are far above what a loaded machine needs.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,7 +1,9 @@
-import type { Clock } from '@/lib/clock';
+import { type Clock, systemClock } from '@/lib/clock';
 import { createContext } from '@/lib/context';
 import type { Connections } from '@/lib/db/database';
 import { createLog } from '@/lib/log';
+import type { Lookup } from '@/lib/send/lookup';
+import { createSender } from '@/lib/send/sender';
 import { type Environment, readSettings } from '@/lib/settings';
 
 export const OPERATOR_KEY = 'operator-key-for-the-tests-only';
@@ -13,7 +15,15 @@ export const TEST_ENV = {
   TESLIM_LOG_LEVEL: process.env.TESLIM_LOG_LEVEL ?? 'error',
 };
 
-export function testContext(connections: Connections, { clock, env }: { clock?: Clock; env?: Environment } = {}) {
+/** No test asks a real resolver. */
+const findNoName: Lookup = async (hostname) => {
+  throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: 'ENOTFOUND' });
+};
+
+type Options = { clock?: Clock; env?: Environment; lookup?: Lookup };
+
+export function testContext(connections: Connections, { clock = systemClock, env, lookup = findNoName }: Options = {}) {
   const settings = readSettings({ ...TEST_ENV, ...env });
-  return createContext({ settings, log: createLog(settings.logLevel), connections, clock });
+  const sender = createSender({ clock, allowNetworks: settings.allowNetworks, lookup });
+  return createContext({ settings, log: createLog(settings.logLevel), connections, clock, sender });
 }

@@ -1,0 +1,22 @@
+import { Hono } from 'hono';
+import { Registry } from 'prom-client';
+import { authenticate } from '@/lib/access/authenticate';
+import { requireOperator } from '@/lib/access/caller';
+import type { Context } from '@/lib/context';
+import { renderMetrics } from '@/lib/monitoring/render-metrics';
+import { responseForError } from './errors';
+
+/** The two routes that a worker serves too. */
+export function createMonitoring(ctx: Context): Hono {
+  return new Hono()
+    .get('/api/v1/health', async (http) => {
+      await ctx.db.sql('select 1');
+      return http.body(null, 204);
+    })
+    .get('/metrics', async (http) => {
+      const caller = await authenticate(ctx, { method: 'GET', authorization: http.req.header('authorization') });
+      requireOperator(caller, 'read the metrics');
+      return http.text(await renderMetrics(ctx), 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE });
+    })
+    .onError((error) => responseForError(error, ctx.log));
+}

@@ -1,0 +1,56 @@
+import { getRequestListener } from '@hono/node-server';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createApi } from '@/api/app';
+import { createMonitoring } from '@/api/monitoring';
+import { installAuth } from '@/api/next-auth';
+import type { Context } from '@/lib/context';
+import { type Address, type Listening, listenOn } from './http-server';
+import { isLoopback, SERVE_OTHERS } from './loopback';
+import { servePortal } from './portal';
+
+// Next checks what its routes return against the built-in Response, so that must stay in place.
+const HONO_OPTIONS = { overrideGlobalObjects: false };
+
+function answer(response: ServerResponse, status: number, code: string, detail: string): void {
+  if (response.headersSent) response.destroy();
+  else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ code, detail }));
+}
+
+/** Any web page can point a name of its own at 127.0.0.1, and the Host header is what gives it away. */
+function isForLoopback({ headers }: IncomingMessage): boolean {
+  return isLoopback(URL.parse(`http://${headers.host}`)?.hostname ?? '');
+}
+
+/** The API, the metrics and the portal, on one port. */
+export async function serve(ctx: Context, address: Address): Promise<Listening> {
+  const listening = await listenOn(address);
+  const api = getRequestListener(createApi(ctx).fetch, HONO_OPTIONS);
+  const monitoring = getRequestListener(createMonitoring(ctx).fetch, HONO_OPTIONS);
+  const prepareAuth = installAuth(ctx, ctx.settings.url ?? listening.url);
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (ctx.settings.local && !isForLoopback(request)) {
+      return answer(response, 403, 'insufficient_access', `--local answers only for localhost. ${SERVE_OTHERS}`);
+    }
+    if (/^\/api\/v1([/?]|$)/.test(request.url ?? '')) return api(request, response);
+    if (/^\/metrics(\?|$)/.test(request.url ?? '')) return monitoring(request, response);
+    prepareAuth(request);
+    return servePortal(listening.server, request, response);
+  }
+
+  listening.server.on('request', (request, response) => {
+    handle(request, response).catch((err: unknown) => {
+      ctx.log.error({ err }, 'a request failed');
+      answer(response, 500, 'internal_error', 'Teslim failed. Its log has the cause.');
+    });
+  });
+  return listening;
+}
+
+/** What a worker serves: its health and its metrics. */
+export async function serveMonitoring(ctx: Context, address: Address): Promise<Listening> {
+  const listening = await listenOn(address);
+  const monitoring = getRequestListener(createMonitoring(ctx).fetch, HONO_OPTIONS);
+  listening.server.on('request', (request, response) => void monitoring(request, response));
+  return listening;
+}

@@ -1,0 +1,42 @@
+// Builds the parts that are named, or all three: node scripts/build.mjs [client] [command] [portal]
+import { build } from 'esbuild';
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+
+function run(script, args, env) {
+  // Standard output is left alone, because `npm pack --json` shares it.
+  execFileSync(process.execPath, [script, ...args], { stdio: ['ignore', 2, 2], env: { ...process.env, ...env } });
+}
+
+const PARTS = {
+  client() {
+    // Generating needs no schema engine, but Prisma downloads one unless this names a file that exists.
+    const env = { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' };
+    run('node_modules/prisma/build/index.js', ['generate', '--no-hints'], env);
+  },
+  async command() {
+    rmSync('dist', { recursive: true, force: true });
+    await build({
+      entryPoints: ['cli/teslim.ts'],
+      outdir: 'dist',
+      bundle: true,
+      // `teslim send` then loads neither Prisma nor Next.
+      splitting: true,
+      packages: 'external',
+      platform: 'node',
+      format: 'esm',
+      target: 'node20.19',
+      logLevel: 'warning',
+    });
+  },
+  portal() {
+    run('node_modules/next/dist/bin/next', ['build'], { NEXT_TELEMETRY_DISABLED: '1', NODE_ENV: 'production' });
+  },
+};
+
+process.chdir(`${import.meta.dirname}/..`);
+const named = process.argv.slice(2);
+for (const name of named.length > 0 ? named : Object.keys(PARTS)) {
+  if (!Object.hasOwn(PARTS, name)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}; ${name} is none.`);
+  await PARTS[name]();
+}
