@@ -308,11 +308,11 @@ CREATE TABLE "hook" (
 CREATE TABLE "recovery" (
     "id" TEXT COLLATE "C" NOT NULL,
     "endpoint_id" TEXT COLLATE "C" NOT NULL,
-    "filter" JSONB NOT NULL,
+    "filter" JSONB,
     "total" INTEGER NOT NULL,
-    "cursor" TEXT COLLATE "C",
+    "cursor" TEXT COLLATE "C" NOT NULL DEFAULT '',
     "created_at" TIMESTAMPTZ(3) NOT NULL,
-    "queued_at" TIMESTAMPTZ(3),
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
     "cancelled_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "recovery_pkey" PRIMARY KEY ("id")

@@ -1,0 +1,59 @@
+import type { Context } from '@/lib/context';
+import { firstIdAt } from '@/lib/ids';
+
+const BATCH = 1000;
+// A job this short holds up no shutdown.
+const BATCHES = 10;
+
+// The primary key is in order of creation, and nothing finishes before it is created, so retention needs no index of its own.
+const DELETE_DELIVERIES = `
+  with gone as (
+    delete from teslim.delivery where id = any(array(
+      select id from teslim.delivery where id > $1 and id < $2 and finished_at < $3
+      order by id limit ${BATCH} for update skip locked
+    )) returning id
+  )
+  select count(*)::int as count, max(id) as last from gone`;
+
+const UNUSED = `(select true from teslim.delivery d where d.message_id = m.id and d.app_id = m.app_id limit 1) is null`;
+
+const LOCK_MESSAGES = `
+  select app_id as "appId", id, created_at as "createdAt" from teslim.message m
+  where created_at >= $1 and created_at < $2 and ${UNUSED}
+  order by created_at limit ${BATCH} for update skip locked`;
+
+// Asks again under the lock. A single statement would miss a delivery committed while it ran, and cascade to it.
+const DELETE_MESSAGES = `
+  delete from teslim.message m using unnest($1::text[], $2::text[]) as old(app_id, id)
+  where m.app_id = old.app_id and m.id = old.id and ${UNUSED}`;
+
+async function expireDeliveries(ctx: Context, cutoff: Date): Promise<boolean> {
+  const end = firstIdAt('dlv', cutoff.getTime());
+  let cursor = '';
+  for (let batch = 0; batch < BATCHES; batch++) {
+    const [gone] = await ctx.db.sql<{ count: number; last: string }>(DELETE_DELIVERIES, [cursor, end, cutoff]);
+    if (gone?.count !== BATCH) return true;
+    cursor = gone.last;
+  }
+  return false;
+}
+
+async function expireMessages(ctx: Context, cutoff: Date): Promise<boolean> {
+  let cursor = new Date(0);
+  for (let batch = 0; batch < BATCHES; batch++) {
+    const old = await ctx.db.sqlTransaction(async (sql) => {
+      const rows = await sql<{ appId: string; id: string; createdAt: Date }>(LOCK_MESSAGES, [cursor, cutoff]);
+      if (rows.length > 0) await sql(DELETE_MESSAGES, [rows.map((row) => row.appId), rows.map((row) => row.id)]);
+      return rows;
+    });
+    const last = old[BATCH - 1];
+    if (!last) return true;
+    cursor = last.createdAt;
+  }
+  return false;
+}
+
+/** Deletes some of the deliveries that finished before `cutoff`, then the older messages that have none. True when none is left. */
+export async function expireSome(ctx: Context, cutoff: Date): Promise<boolean> {
+  return (await expireDeliveries(ctx, cutoff)) && expireMessages(ctx, cutoff);
+}
