@@ -1,0 +1,29 @@
+'use client';
+
+import { createContext, use } from 'react';
+import type { Me } from '@/api/schemas/access';
+import type { ApplicationOut } from '@/api/schemas/application';
+
+export const MeContext = createContext<Me | null>(null);
+export const ApplicationContext = createContext<ApplicationOut | null>(null);
+
+/** Who is signed in. The shell shows no page until it knows. */
+export function useMe(): Me {
+  const me = use(MeContext);
+  if (!me) throw new Error('useMe is for pages inside the shell.');
+  return me;
+}
+
+export interface CurrentApplication {
+  app: ApplicationOut;
+  /** `/app/{id}`, which starts both its pages and its API routes. */
+  path: string;
+  canWrite: boolean;
+}
+
+export function useApp(): CurrentApplication {
+  const me = useMe();
+  const app = use(ApplicationContext);
+  if (!app) throw new Error('useApp is for pages under /app/[app].');
+  return { app, path: `/app/${app.id}`, canWrite: me.operator || me.roles[app.id] === 'developer' };
+}

@@ -1,0 +1,72 @@
+'use client';
+
+import { CircleUser, Ellipsis, Eye, FlaskConical, LogOut } from 'lucide-react';
+import { signOut } from 'next-auth/react';
+import { useTranslations } from 'next-intl';
+import { type ReactNode, use } from 'react';
+import { ApplicationContext, useMe } from '@/components/data/use-viewer';
+import { Badge } from '@/components/ui/badge';
+import { Menu, MenuItem } from '@/components/ui/menu';
+import { Logo } from './logo';
+import { Navigation } from './navigation';
+import { PreferenceChoices } from './preference-choices';
+import { Switcher } from './switcher';
+
+/** The logo, and what the viewer should never lose sight of: that this is a demo, or that they can only read. */
+export function Masthead(): ReactNode {
+  const t = useTranslations('shell');
+  const me = useMe();
+  const app = use(ApplicationContext);
+  return (
+    <div className="flex min-h-8 flex-wrap items-center gap-2">
+      <Logo />
+      {me.demo && (
+        <span title={t('demoHint')} className="flex">
+          <Badge tone="warn" icon={FlaskConical}>
+            {t('demo')}
+          </Badge>
+        </span>
+      )}
+      {app && !me.operator && me.roles[app.id] === 'read-only' && <Badge icon={Eye}>{t('readOnly')}</Badge>}
+    </div>
+  );
+}
+
+export function Sidebar(): ReactNode {
+  const t = useTranslations('shell');
+  const me = useMe();
+  return (
+    <div className="flex h-full flex-col gap-3 p-3">
+      <div className="px-1.5">
+        <Masthead />
+      </div>
+      <Switcher />
+      <div className="-mx-1 grow overflow-y-auto p-1">
+        <Navigation />
+      </div>
+      <Menu
+        trigger={
+          <button
+            type="button"
+            title={t('accountMenu')}
+            className="flex h-9 shrink-0 items-center gap-2.5 rounded-md px-2 text-left hover:bg-sunken"
+          >
+            <CircleUser className="text-muted" />
+            <span className="min-w-0 grow truncate">{me.kind === 'visitor' ? t('visitor') : me.name}</span>
+            <Ellipsis className="text-muted" />
+          </button>
+        }
+      >
+        <PreferenceChoices />
+        {me.kind === 'user' && (
+          <MenuItem icon={CircleUser} href="/account">
+            {t('account')}
+          </MenuItem>
+        )}
+        <MenuItem icon={LogOut} onSelect={() => void signOut({ callbackUrl: '/sign-in' })}>
+          {t('signOut')}
+        </MenuItem>
+      </Menu>
+    </div>
+  );
+}
