@@ -1,0 +1,77 @@
+import { Hono } from 'hono';
+import { z } from 'zod';
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { responseForError } from './errors';
+import { openApiDocument } from './openapi';
+import { type Route, route } from './route';
+import { accessRoutes } from './routes/access';
+import { alertChannelRoutes } from './routes/alert-channels';
+import { applicationRoutes } from './routes/applications';
+import { attemptRoutes } from './routes/attempts';
+import { deliveryRoutes } from './routes/deliveries';
+import { endpointRoutes } from './routes/endpoints';
+import { eventTypeRoutes } from './routes/event-types';
+import { feedRoutes } from './routes/feed';
+import { hookRoutes } from './routes/hooks';
+import { insightRoutes } from './routes/insights';
+import { labRoutes } from './routes/lab';
+import { messageRoutes } from './routes/messages';
+import { policyRoutes } from './routes/policies';
+import { recoveryRoutes } from './routes/recoveries';
+
+let document: Record<string, unknown> | undefined;
+
+const serviceRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/health',
+    summary: 'Check that the database answers',
+    access: 'public',
+    handle: async ({ ctx }) => void (await ctx.db.sql('select 1')),
+  }),
+  route({
+    method: 'get',
+    path: '/openapi.json',
+    summary: 'Get this document',
+    access: 'public',
+    response: z.record(z.string(), z.unknown()),
+    handle: () => (document ??= openApiDocument(ROUTE_GROUPS)),
+  }),
+];
+
+export const ROUTE_GROUPS: Record<string, Route[]> = {
+  Applications: applicationRoutes,
+  Endpoints: endpointRoutes,
+  Messages: messageRoutes,
+  Deliveries: deliveryRoutes,
+  Attempts: attemptRoutes,
+  Recoveries: recoveryRoutes,
+  Feed: feedRoutes,
+  Insights: insightRoutes,
+  'Event types': eventTypeRoutes,
+  Policies: policyRoutes,
+  'Policy lab': labRoutes,
+  Hooks: hookRoutes,
+  'Alert channels': alertChannelRoutes,
+  Access: accessRoutes,
+  Service: serviceRoutes,
+};
+
+export function createApi(ctx: Context): Hono {
+  // Not strict: older Svix SDKs end every path with a slash.
+  const api = new Hono({ strict: false }).basePath('/api/v1');
+  // The first match answers, and a fixed segment sorts before `{`: so `/msg/batch` is never taken for `/msg/{id}`.
+  const routes = Object.values(ROUTE_GROUPS)
+    .flat()
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  for (const each of routes)
+    api.on(each.method, each.path.replace(/\{(\w+)\}/g, ':$1'), (http) => each.answer(ctx, http));
+
+  api.onError((error) => responseForError(error, ctx.log));
+  api.notFound(({ req }) => {
+    const detail = `There is no route ${req.method} ${req.path}. GET /api/v1/openapi.json lists them all.`;
+    return responseForError(new Refusal('not-found', detail), ctx.log);
+  });
+  return api;
+}

@@ -1,0 +1,64 @@
+import type { Logger } from 'pino';
+import { isPassingFault } from '@/lib/db/faults';
+import { Refusal, type RefusalKind } from '@/lib/errors';
+import type { ErrorOut, Mistake, ValidationErrorOut } from './schemas/error';
+
+const STATUS: Record<RefusalKind, number> = {
+  invalid: 422,
+  unauthenticated: 401,
+  forbidden: 403,
+  'not-found': 404,
+  conflict: 409,
+  'too-large': 413,
+  'rate-limited': 429,
+  unavailable: 503,
+};
+
+// Svix's words, where it has one.
+const CODE: Record<Exclude<RefusalKind, 'invalid'>, string> = {
+  unauthenticated: 'authentication_failed',
+  forbidden: 'insufficient_access',
+  'not-found': 'not_found',
+  conflict: 'conflict',
+  'too-large': 'payload_too_large',
+  'rate-limited': 'rate_limited',
+  unavailable: 'unavailable',
+};
+
+/** Everything that a schema found wrong with one part of a request. */
+export class InvalidInput extends Error {
+  constructor(readonly mistakes: Mistake[]) {
+    super('The request is not valid.');
+  }
+}
+
+/** A refusal's path lies in the body, unless it starts with another part of the request. */
+function locationOf({ path }: Refusal): Mistake['loc'] {
+  return path[0] === 'query' || path[0] === 'path' ? path : ['body', ...path];
+}
+
+function errorResponse(status: number, body: ErrorOut | ValidationErrorOut): Response {
+  const headers: Record<string, string> = { 'cache-control': 'no-store' };
+  if (status === 401) headers['www-authenticate'] = 'Bearer';
+  return Response.json(body, { status, headers });
+}
+
+function refusalResponse(refusal: Refusal): Response {
+  const { kind, message } = refusal;
+  const loc = locationOf(refusal);
+  if (kind === 'invalid') return errorResponse(422, { detail: [{ loc, msg: message, type: 'value_error' }] });
+  const named = refusal.path.length > 0 ? `${loc.join('.')}: ${message}` : message;
+  return errorResponse(STATUS[kind], { code: CODE[kind], detail: named });
+}
+
+/** Answers whatever a route threw, in Svix's two shapes. */
+export function responseForError(error: unknown, log: Logger): Response {
+  if (error instanceof InvalidInput) return errorResponse(422, { detail: error.mistakes });
+  if (error instanceof Refusal) return refusalResponse(error);
+  if (isPassingFault(error)) {
+    log.warn({ err: error }, 'a request could not reach the database');
+    return refusalResponse(new Refusal('unavailable', 'The database is not answering. Try again shortly.'));
+  }
+  log.error({ err: error }, 'a request failed');
+  return errorResponse(500, { code: 'internal_error', detail: 'Teslim failed. Its log has the cause.' });
+}

@@ -1,0 +1,93 @@
+import type { HonoRequest } from 'hono';
+import type { z } from 'zod';
+import { Refusal } from '@/lib/errors';
+import { parseKeepingPayloads, type PayloadPlace } from '@/lib/messages/extract-payload';
+import { RawJson } from '@/lib/raw-json';
+import { InvalidInput } from './errors';
+import type { Mistake } from './schemas/error';
+
+type Part = 'path' | 'query' | 'body';
+
+/** What a body may hold: its size, the limit in words, and where its payloads are. */
+export type BodyRules = { maxBytes: number; limit: string; payloadsAt?: PayloadPlace };
+
+const MISTAKES_SHOWN = 20;
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+async function readBytes(request: HonoRequest, { maxBytes, limit }: BodyRules): Promise<ArrayBuffer | Buffer> {
+  const tooLarge = (): Refusal => new Refusal('too-large', `The request is too large: ${limit}.`);
+  const declared = request.header('content-length');
+  if (declared !== undefined) {
+    if (Number(declared) > maxBytes) throw tooLarge();
+    // Read this way, the body never becomes a web stream, which costs more than all the rest of a publish.
+    return request.arrayBuffer();
+  }
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  const reader = request.raw.body?.getReader();
+  for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
+    bytes += read.value.length;
+    if (bytes > maxBytes) throw tooLarge();
+    chunks.push(read.value);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Refuses text that Postgres cannot store, wherever it stands. A payload keeps its escapes, so it may hold any. */
+export function checkStorable(value: unknown, path: Refusal['path']): void {
+  if (typeof value === 'string') {
+    if (value.includes('\0')) throw new Refusal('invalid', 'must not hold the NUL character', path);
+    if (!value.isWellFormed()) throw new Refusal('invalid', 'must not hold half of a surrogate pair', path);
+  } else if (typeof value === 'object' && value !== null && !(value instanceof RawJson)) {
+    for (const [key, member] of Object.entries(value)) {
+      checkStorable(key, path);
+      checkStorable(member, [...path, Array.isArray(value) ? Number(key) : key]);
+    }
+  }
+}
+
+/** No body at all reads as `{}`. */
+export async function readBody(request: HonoRequest, rules: BodyRules): Promise<unknown> {
+  const bytes = await readBytes(request, rules);
+  if (bytes.byteLength === 0) return {};
+  let text: string;
+  try {
+    text = utf8.decode(bytes);
+  } catch {
+    throw new Refusal('invalid', 'is not UTF-8 text');
+  }
+  const body = parseKeepingPayloads(text, rules.payloadsAt);
+  // Neither kind of unstorable text can stand in JSON without an escape.
+  if (text.includes('\\u')) checkStorable(body, []);
+  return body;
+}
+
+/** A repeated parameter is joined with commas, which is how Svix's SDKs send a list. An empty one counts as absent. */
+export function readQuery(request: HonoRequest): Record<string, string> {
+  const query: Record<string, string> = {};
+  for (const [name, values] of Object.entries(request.queries())) {
+    const joined = values.join(',');
+    if (joined !== '') query[name] = joined;
+  }
+  checkStorable(query, ['query']);
+  return query;
+}
+
+function mistakesOf(issue: z.core.$ZodIssue, part: Part): Mistake[] {
+  const loc = [part, ...issue.path.map((step) => (typeof step === 'number' ? step : String(step)))];
+  if (issue.code === 'unrecognized_keys') {
+    const msg = `is not a ${part === 'query' ? 'parameter' : 'field'} that Teslim supports here`;
+    return issue.keys.map((key) => ({ loc: [...loc, key], msg, type: 'value_error.extra' }));
+  }
+  if (issue.input === undefined && issue.code !== 'invalid_union')
+    return [{ loc, msg: 'is required', type: 'value_error.missing' }];
+  const msg = issue.code === 'invalid_key' ? (issue.issues[0]?.message ?? issue.message) : issue.message;
+  return [{ loc, msg, type: 'value_error' }];
+}
+
+export function parseInput<Output>(schema: z.ZodType<Output>, value: unknown, part: Part): Output {
+  const result = schema.safeParse(value, { reportInput: true });
+  if (result.success) return result.data;
+  throw new InvalidInput(result.error.issues.flatMap((issue) => mistakesOf(issue, part)).slice(0, MISTAKES_SHOWN));
+}

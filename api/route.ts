@@ -1,0 +1,128 @@
+import type { Context as Http } from 'hono';
+import { z } from 'zod';
+import { authenticate } from '@/lib/access/authenticate';
+import { type Caller, requireOperator } from '@/lib/access/caller';
+import { requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { answerOnce, scopeKey } from '@/lib/idempotency';
+import { stringifyJson } from '@/lib/raw-json';
+import { type BodyRules, checkStorable, parseInput, readBody, readQuery } from './input';
+
+/** Who may call a route, and what its handler is then given. The `app-` levels resolve the path's `{app_id}`. */
+type Granted = {
+  public: object;
+  'signed-in': { caller: Caller };
+  operator: { caller: Caller };
+  'app-read': { caller: Caller; scope: Scope };
+  /** Also for reading secrets, which read-only access may not. */
+  'app-write': { caller: Caller; scope: Scope };
+  'app-operator': { caller: Caller; scope: Scope };
+};
+
+export type Access = keyof Granted;
+
+type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
+
+type Reply = { status: number; headers: Record<string, string> };
+
+type Call<Path, Query, Body> = {
+  ctx: Context;
+  params: Record<ParamNames<Path>, string>;
+  query: Query;
+  body: Body;
+  /** The request's Idempotency-Key, scoped by caller and path. */
+  idempotencyKey: string | undefined;
+  /** For a handler to change. */
+  reply: Reply;
+  http: Http;
+};
+
+/** What the OpenAPI document says of a route. */
+export type RouteFacts = {
+  method: 'get' | 'post' | 'put' | 'patch' | 'delete';
+  /** Under /api/v1, such as `/app/{app_id}/endpoint`. */
+  path: string;
+  summary: string;
+  access: Access;
+  /** Rules for path parameters that name something new. */
+  params?: z.ZodType;
+  query?: z.ZodType;
+  body?: z.ZodType;
+  bodyRules?: BodyRules;
+  /** Only what this lists leaves the server. Without one, the answer is empty. */
+  response?: z.ZodType;
+  /** By default 200, or 204 without a response. Of several, the first holds unless the handler sets `reply.status`. */
+  status?: number | number[];
+  /** The handler commits `idempotencyKey` with its work, or changes nothing, so no answer is stored. */
+  ownIdempotency?: true;
+};
+
+export type Route = RouteFacts & { statuses: number[]; answer(ctx: Context, http: Http): Promise<Response> };
+
+type Definition<Path, Level extends Access, Query, Body, Result> = RouteFacts & {
+  path: Path;
+  access: Level;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  response?: z.ZodType<unknown, Result>;
+  handle(call: Call<Path, Query, Body> & Granted[Level]): Promise<NoInfer<Result>> | NoInfer<Result>;
+};
+
+const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, limit: 'a body may have 1 MiB' };
+
+async function grant(ctx: Context, { req }: Http, access: Access, appId = ''): Promise<Partial<Granted['app-read']>> {
+  if (access === 'public') return {};
+  const caller = await authenticate(ctx, {
+    authorization: req.header('authorization'),
+    cookie: req.header('cookie'),
+    origin: req.header('origin'),
+    host: req.header('host'),
+    method: req.method,
+  });
+  if (access.endsWith('operator')) requireOperator(caller);
+  if (!access.startsWith('app-')) return { caller };
+  const scope = await scopeFor(ctx, caller, appId);
+  if (access !== 'app-read') requireWrite(scope);
+  return { caller, scope };
+}
+
+/** A field that Teslim does not know is refused, never ignored. */
+function strict(schema: z.ZodType): z.ZodType {
+  return schema instanceof z.ZodObject ? schema.strict() : schema;
+}
+
+/** Every route is made here, so none can skip the check of its caller, its input or its output. */
+export function route<Path extends string, Level extends Access, Query = object, Body = undefined, Result = void>(
+  definition: Definition<Path, Level, Query, Body, Result>,
+): Route {
+  const { method, access, response, bodyRules = ORDINARY_BODY } = definition;
+  const statuses = [definition.status ?? (response ? 200 : 204)].flat();
+  const querySchema = strict(definition.query ?? z.object({}));
+  const bodySchema = definition.body && strict(definition.body);
+
+  async function answer(ctx: Context, http: Http): Promise<Response> {
+    const { req } = http;
+    const params: Record<string, string> = req.param();
+    checkStorable(params, ['path']);
+    const granted = await grant(ctx, http, access, params.app_id);
+    if (definition.params) parseInput(definition.params, params, 'path');
+    const query = parseInput(querySchema, readQuery(req), 'query');
+    const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules), 'body');
+    const givenKey = method === 'post' && req.header('idempotency-key');
+    const idempotencyKey = givenKey && granted.caller ? scopeKey(granted.caller.id, req.path, givenKey) : undefined;
+
+    async function run(): Promise<Reply & { text: string | null }> {
+      const reply: Reply = { status: statuses[0] ?? 200, headers: { 'cache-control': 'no-store' } };
+      const call = { ctx, params, query, body, idempotencyKey, reply, http, ...granted };
+      const result = await definition.handle(call as Call<Path, Query, Body> & Granted[Level]);
+      if (response) reply.headers['content-type'] = 'application/json';
+      return { ...reply, text: response ? stringifyJson(response.parse(result)) : null };
+    }
+
+    const stored = idempotencyKey && !definition.ownIdempotency;
+    const { text, status, headers } = await (stored ? answerOnce(ctx, idempotencyKey, run) : run());
+    return new Response(text, { status, headers });
+  }
+
+  return { ...definition, body: bodySchema, statuses, answer };
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { flagIn, identifier, metadata, orderIn, pageQuery, throttleRate, timeOut } from './common';
+
+const environment = z.enum(['production', 'sandbox']);
+
+export const applicationIn = z
+  .strictObject({
+    name: z.string().trim().min(1, 'must not be empty').max(256),
+    uid: identifier.nullish(),
+    metadata: metadata.optional(),
+    throttleRate: throttleRate.describe('Requests a second, for each endpoint that has no rate of its own'),
+    rateLimit: throttleRate.describe('The older name of throttleRate'),
+    policy: identifier.optional().describe('The name of a preset or of a stored policy'),
+    environment: environment.optional().describe('Only a sandbox accepts http URLs'),
+  })
+  .meta({ id: 'ApplicationIn' });
+export type ApplicationIn = z.input<typeof applicationIn>;
+
+export const applicationPatch = applicationIn.partial().meta({ id: 'ApplicationPatch' });
+export type ApplicationPatch = z.input<typeof applicationPatch>;
+
+export const applicationQuery = pageQuery.extend({
+  order: orderIn.optional(),
+  exclude_apps_with_no_endpoints: flagIn.optional(),
+  exclude_apps_with_disabled_endpoints: flagIn.optional().describe('Leaves out those whose endpoints are all disabled'),
+});
+
+export const applicationOut = z
+  .object({
+    id: z.string(),
+    uid: z.string().nullable(),
+    name: z.string(),
+    metadata: z.record(z.string(), z.string()),
+    throttleRate: z.int().nullable(),
+    rateLimit: z.int().nullable(),
+    policy: z.string(),
+    environment,
+    createdAt: timeOut,
+    updatedAt: timeOut,
+  })
+  .meta({ id: 'ApplicationOut' });
+export type ApplicationOut = z.infer<typeof applicationOut>;

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import type { Page } from '@/lib/db/paging';
+import { RawJson } from '@/lib/raw-json';
+
+export type { Page };
+
+export const MAX_PAGE_SIZE = 250;
+
+/** A handler gives a `Date` or an `Instant`; the caller gets ISO 8601 in UTC. */
+export const timeOut = z
+  .union([z.date(), z.number()])
+  .transform((time) => new Date(time).toISOString())
+  .pipe(z.string().meta({ format: 'date-time' }));
+
+const TIME_FORM = 'must be a time with its zone, such as 2026-01-31T09:00:00Z';
+
+/** ISO 8601 with a zone, in a body or a query. */
+export const timeIn = z.iso
+  .datetime({ offset: true, error: TIME_FORM })
+  .transform((text) => new Date(text))
+  .refine((time) => time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999, 'must lie in the years 1 to 9999');
+
+/** A handler gives stored JSON text, or null once it is erased; the caller gets it in the same bytes. */
+export const payloadOut = z
+  .string()
+  .nullable()
+  .transform((text): unknown => new RawJson(text ?? 'null'))
+  .pipe(z.unknown());
+
+/** A payload's text. The route's `bodyRules` must say where it is. */
+export const payloadIn = z
+  .custom<RawJson>((value) => value instanceof RawJson)
+  .meta({ description: 'Any JSON value. Its bytes are kept exactly.' })
+  .transform(({ text }) => text);
+
+/** A yes or no in a query. */
+export const flagIn = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'], error: 'must be true or false' });
+
+/** A comma-separated list in a query. */
+export function listIn<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[], string> {
+  return z
+    .string()
+    .transform((text) => text.split(',').flatMap((part) => part.trim() || []))
+    .pipe(z.array(item).max(100));
+}
+
+/** Svix's rule for a uid, an event type's name and an eventId. */
+export const identifier = z
+  .string()
+  .trim()
+  .regex(/^[\w.-]{1,256}$/, 'must be 1 to 256 letters, digits, "_", "." or "-"')
+  // A URL's parser would take these out of a path.
+  .refine((text) => text !== '.' && text !== '..', 'must be more than dots');
+
+/** Svix's rule for a channel or a tag. */
+export const label = z
+  .string()
+  .trim()
+  .regex(/^[\w.:#@/+=-]{1,128}$/, 'must be 1 to 128 letters, digits or any of _ . : # @ / + = -');
+
+export const metadata = z
+  .record(z.string(), z.string())
+  .refine((pairs) => Buffer.byteLength(JSON.stringify(pairs)) <= 4096, 'may have 4096 bytes as JSON');
+
+export const throttleRate = z.int().min(1).max(65_535).nullish().describe('Requests a second');
+
+/** A field of Svix's that Teslim cannot honour. Null passes, because some SDKs send it for what was left out. */
+export function unsupported(reason: string): z.ZodOptional<z.ZodNull> {
+  return z
+    .null({ error: `is not supported: ${reason}` })
+    .optional()
+    .describe(`Not supported: ${reason}`);
+}
+
+/** The query of every list. Extend it with the list's filters. */
+export const pageQuery = z.object({
+  limit: z.coerce
+    .number({ error: `must be a whole number from 1 to ${MAX_PAGE_SIZE}` })
+    .int()
+    .min(1)
+    .max(MAX_PAGE_SIZE)
+    .default(50),
+  iterator: z.string().max(1024).optional().describe('The `iterator` or `prevIterator` of another page'),
+});
+
+export const orderIn = z.enum(['ascending', 'descending']);
+
+type PageSchema<Item extends z.ZodType> = z.ZodObject<{
+  data: z.ZodArray<Item>;
+  iterator: z.ZodNullable<z.ZodString>;
+  prevIterator: z.ZodNullable<z.ZodString>;
+  done: z.ZodBoolean;
+}>;
+
+export function pageOut<Item extends z.ZodType>(item: Item): PageSchema<Item> {
+  const iterator = z.string().nullable();
+  return z.object({ data: z.array(item), iterator, prevIterator: iterator, done: z.boolean() });
+}

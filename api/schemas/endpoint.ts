@@ -1,0 +1,151 @@
+import { z } from 'zod';
+import { identifier, label, metadata, throttleRate, timeOut } from './common';
+
+export const MAX_CONCURRENCY = 64;
+export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
+
+const format = z.enum(['envelope', 'payload', 'svix']);
+const headers = z.record(z.string(), z.string());
+
+const typePattern = z
+  .string()
+  .trim()
+  .regex(/^[\w.*-]{1,256}$/, 'must be an event type, in which "*" may stand for one or more characters');
+const filterTypes = z.array(typePattern).max(500).nullish();
+
+const extraSignatureOut = z.object({
+  header: z.string(),
+  signed: z.string().max(1024).describe('What is signed, such as `{timestamp}.{body}`'),
+  value: z.string().max(1024).describe('The value of the header, such as `t={timestamp},v1={signature}`'),
+  encoding: z.enum(['hex', 'base64']),
+});
+
+const extraSignatureIn = z.strictObject({
+  ...extraSignatureOut.shape,
+  secret: z.string().max(1024).optional().describe('Never returned. Leave it out to keep the one that is set.'),
+});
+
+export const endpointUpdate = z
+  .strictObject({
+    url: z.string(),
+    uid: identifier.nullish(),
+    description: z.string().trim().max(1024).optional(),
+    filterTypes: filterTypes.describe('None means all'),
+    eventTypes: filterTypes.describe('The name that version 2 of the Svix SDKs has for filterTypes'),
+    channels: z.array(label).max(10).nullish(),
+    disabled: z.boolean().optional(),
+    metadata: metadata.optional(),
+    throttleRate,
+    rateLimit: throttleRate.describe('The older name of throttleRate'),
+    version: z.literal(1, 'is not supported: an endpoint has no version but 1').nullish(),
+    policy: identifier.nullish().describe("Only for operators. Null follows the application's."),
+    format: format.optional(),
+    paused: z.boolean().optional(),
+    ordered: z.boolean().optional(),
+    maxConcurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
+    extraSignature: extraSignatureIn.nullish(),
+  })
+  .meta({ id: 'EndpointUpdate' });
+export type EndpointUpdate = z.input<typeof endpointUpdate>;
+
+export const endpointIn = endpointUpdate
+  .extend({ secret: z.string().nullish(), headers: headers.nullish() })
+  .meta({ id: 'EndpointIn' });
+export type EndpointIn = z.input<typeof endpointIn>;
+
+export const endpointPatch = endpointUpdate
+  .partial()
+  .extend({ secret: z.string().nullish().describe('Replaces the secret at once, with no overlap') })
+  .meta({ id: 'EndpointPatch' });
+export type EndpointPatch = z.input<typeof endpointPatch>;
+
+export const healthOut = z
+  .object({
+    state: z.enum(['healthy', 'failing', 'open', 'half-open', 'paused', 'disabled']),
+    consecutiveDead: z.int(),
+    nextProbeAt: timeOut.nullable(),
+    disablesAt: timeOut.nullable(),
+    disabledReason: z.string().nullable(),
+    lastError: z.string().nullable(),
+  })
+  .meta({ id: 'EndpointHealthOut' });
+export type HealthOut = z.infer<typeof healthOut>;
+
+export const endpointOut = z
+  .object({
+    id: z.string(),
+    uid: z.string().nullable(),
+    url: z.string().describe('With any credentials masked'),
+    description: z.string(),
+    filterTypes: z.array(z.string()).nullable(),
+    eventTypes: z.array(z.string()).nullable(),
+    channels: z.array(z.string()).nullable(),
+    disabled: z.boolean(),
+    metadata: z.record(z.string(), z.string()),
+    throttleRate: z.int().nullable(),
+    rateLimit: z.int().nullable(),
+    version: z.literal(1),
+    policy: z.string().nullable(),
+    format,
+    paused: z.boolean(),
+    ordered: z.boolean(),
+    maxConcurrency: z.int(),
+    extraSignature: extraSignatureOut.nullable(),
+    health: healthOut,
+    createdAt: timeOut,
+    updatedAt: timeOut,
+  })
+  .meta({ id: 'EndpointOut' });
+export type EndpointOut = z.infer<typeof endpointOut>;
+
+export const secretOut = z.object({
+  key: z.string(),
+  overlapUntil: timeOut.nullable().describe('Until when an earlier secret signs too'),
+});
+export type SecretOut = z.infer<typeof secretOut>;
+
+export const secretRotateIn = z.object({
+  key: z.string().nullish(),
+  gracePeriodSeconds: z.int().min(0).max(MAX_ROTATION_OVERLAP_SECONDS).nullish().describe('By default 24 hours'),
+});
+export type SecretRotateIn = z.input<typeof secretRotateIn>;
+
+export const headersOut = z.object({
+  headers,
+  sensitive: z.array(z.string()).describe('The names of the headers whose values are withheld'),
+});
+export type HeadersOut = z.infer<typeof headersOut>;
+
+export const headersIn = z.object({ headers });
+
+export const headersPatch = z.object({
+  headers: z.record(z.string(), z.string().nullable()).default({}).describe('Null removes a header'),
+  deleteHeaders: z.array(z.string()).default([]),
+});
+export type HeadersPatch = z.input<typeof headersPatch>;
+
+export const testIn = z.object({ eventType: identifier.nullish() });
+
+export const testOut = z.object({
+  succeeded: z.boolean(),
+  statusCode: z.int().nullable(),
+  error: z.string().nullable().describe('Why no status came, such as `timeout`'),
+  durationMs: z.number(),
+  deliveryId: z.string(),
+});
+export type TestOut = z.infer<typeof testOut>;
+
+export const exampleIn = z.object({ eventType: identifier, exampleIndex: z.int().min(0).optional() });
+
+export const historyEntryOut = z.object({
+  id: z.string(),
+  at: timeOut,
+  actor: z.string().nullable().describe('Null is the policy'),
+  action: z
+    .string()
+    .describe(
+      'created, edited, secret-rotated, headers-changed, opened, closed, disabled, activated, paused or resumed',
+    ),
+  detail: z.record(z.string(), z.unknown()).describe('For `edited`: `{changes: {field: {from, to}}}`'),
+});
+export type HistoryEntryOut = z.infer<typeof historyEntryOut>;

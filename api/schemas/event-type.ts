@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { JSON_POINTER } from '@/policy/highlights';
+import { flagIn, identifier, orderIn, pageQuery, timeOut, unsupported } from './common';
+
+const NO_FLAGS = 'every application sees the whole catalog';
+
+const highlight = z.strictObject({
+  label: z.string().trim().min(1, 'must not be empty').max(64),
+  pointer: z.string().trim().max(256).regex(JSON_POINTER, 'must be a JSON pointer, such as /order/id'),
+});
+
+const schemas = z
+  .record(z.string(), z.looseObject({ examples: z.array(z.unknown()).optional() }))
+  .describe('JSON Schemas by version. Their `examples` are what Test sends.');
+
+export const eventTypeUpdate = z
+  .strictObject({
+    description: z.string().trim().max(4096),
+    schemas: schemas.nullish(),
+    groupName: z.string().trim().max(256).nullish(),
+    archived: z.boolean().optional(),
+    deprecated: z.boolean().optional(),
+    highlights: z.array(highlight).max(8).optional().describe('The values that alerts and the delivery list show'),
+    featureFlag: unsupported(NO_FLAGS),
+    featureFlags: z.array(z.string()).max(0, `is not supported: ${NO_FLAGS}`).nullish(),
+  })
+  .meta({ id: 'EventTypeUpdate' });
+export type EventTypeUpdate = z.input<typeof eventTypeUpdate>;
+
+export const eventTypeIn = eventTypeUpdate.extend({ name: identifier }).meta({ id: 'EventTypeIn' });
+export type EventTypeIn = z.input<typeof eventTypeIn>;
+
+export const eventTypePatch = eventTypeUpdate.partial().meta({ id: 'EventTypePatch' });
+
+export const eventTypeQuery = pageQuery.extend({
+  order: orderIn.default('ascending'),
+  include_archived: flagIn.default(false),
+  with_content: flagIn.default(false).describe('Includes the schemas'),
+});
+
+export const eventTypeOut = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    schemas: z.record(z.string(), z.record(z.string(), z.unknown())).nullable(),
+    groupName: z.string().nullable(),
+    archived: z.boolean(),
+    deprecated: z.boolean(),
+    highlights: z.array(z.object({ label: z.string(), pointer: z.string() })),
+    createdAt: timeOut,
+    updatedAt: timeOut,
+  })
+  .meta({ id: 'EventTypeOut' });
+export type EventTypeOut = z.infer<typeof eventTypeOut>;
