@@ -1,30 +1,18 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { PageRequest } from '@/lib/db/paging';
-import { type ScannedPage, scanPage, type Verdict } from '@/lib/db/scan';
-import { type DeliveryFilter, encodeFilter, filterSql, idRange, MATCHES } from './filter';
-import { mergeEndpoints, type Order, rangesFor } from './merge-endpoints';
+import { type ScannedPage, scanPage } from '@/lib/db/scan';
+import { type DeliveryFilter, idRange } from './filter';
+import { type Condition, judge } from './judge';
+import { mergeEndpoints, rangesFor } from './merge-endpoints';
 
 export type ListFilter = Omit<DeliveryFilter, 'text'> & {
   endpointId?: string;
   messageId?: string;
   /** Any id or, failing that, part of a payload. */
   search?: string;
+  condition?: Condition;
 };
-
-// How much payload one look may search. `octet_length` reads a payload's header alone.
-const SEARCH_BYTES = 16 * 1024 * 1024;
-
-const judgeSql = (order: Order): string => `
-  select d.id, case when coalesce(sum(size.bytes) over earlier, 0) < ${SEARCH_BYTES} then ${MATCHES} end as matches
-  from ${filterSql('$2')}, teslim.delivery d
-  left join lateral (
-    select octet_length(m.payload) as bytes from teslim.message m
-    where f.text is not null and m.app_id = d.app_id and m.id = d.message_id limit 1
-  ) size on true
-  where d.id = any($1::text[])
-  window earlier as (order by d.id ${order} rows between unbounded preceding and 1 preceding)
-  order by d.id ${order}`;
 
 const FIND_NAMED = `
   select id from teslim.delivery where app_id = $1 and id = any(array(
@@ -51,7 +39,7 @@ async function findNamed(ctx: Context, scope: Scope, endpointIds: string[], text
 export async function listDeliveryIds(
   ctx: Context,
   scope: Scope,
-  { endpointId, messageId, search, ...rest }: ListFilter,
+  { endpointId, messageId, search, condition, ...rest }: ListFilter,
   request: PageRequest,
 ): Promise<ScannedPage<string>> {
   const { prisma, sql } = ctx.db;
@@ -75,6 +63,6 @@ export async function listDeliveryIds(
     } else {
       ids = await mergeEndpoints(sql, endpointIds, rangesFor(filter), stretch);
     }
-    return (await sql<Verdict>(judgeSql(order), [ids, encodeFilter(filter)])).slice(0, limit);
+    return (await judge(sql, ids, order, filter, condition)).slice(0, limit);
   });
 }

@@ -1,0 +1,61 @@
+import { spendRateLimit } from '@/lib/access/rate-limit';
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { newId } from '@/lib/ids';
+import { wakeLanes } from '@/lib/lanes/wake';
+import { deliveriesOfMessages } from './find';
+import { lockEnabledLane } from './lock-lane';
+
+type Target = { endpointId: string; messageId: string; sourceId?: string };
+
+/**
+ * Sends a message to an endpoint under a new delivery, whether or not it was sent there before, and returns its id.
+ * While one is pending there already, that one's id is returned, so a double click sends once.
+ */
+export async function redeliver(
+  ctx: Context,
+  scope: Scope,
+  { endpointId, messageId, sourceId }: Target,
+): Promise<string> {
+  await spendRateLimit(ctx, scope);
+  const appId = scope.app.id;
+  return ctx.db.transaction(async ({ prisma, sql }) => {
+    await lockEnabledLane(sql, endpointId);
+    const message = await prisma.message.findUnique({ where: { appId_id: { appId, id: messageId } } });
+    if (!message) throw new Refusal('not-found', `There is no message "${messageId}".`);
+    const { kind, eventType, payload } = message;
+    if (kind !== 'message') throw new Refusal('conflict', `This is a ${kind}. Only a message can be sent again.`);
+    if (payload === null)
+      throw new Refusal('conflict', "This message's content was erased, so it cannot be sent again.");
+
+    const earlier = (await deliveriesOfMessages(prisma, appId, [messageId])).filter(
+      (row) => row.endpointId === endpointId,
+    );
+    const pending = earlier.find(({ status }) => status === 'pending');
+    if (pending && pending.id === sourceId) {
+      throw new Refusal('conflict', 'This delivery is still pending. Retry now brings its next attempt forward.');
+    }
+    if (pending) return pending.id;
+
+    const now = new Date(ctx.clock.now());
+    const { id } = await prisma.delivery.create({
+      data: {
+        id: newId('dlv', now.getTime()),
+        appId,
+        endpointId,
+        messageId,
+        kind,
+        eventType,
+        origin: 'redeliver',
+        sourceId: sourceId ?? earlier.at(-1)?.id,
+        status: 'pending',
+        track: 'bypass',
+        dueAt: now,
+        createdAt: now,
+      },
+    });
+    await wakeLanes(sql, [endpointId]);
+    return id;
+  });
+}

@@ -1,0 +1,76 @@
+import type { Context } from '@/lib/context';
+import { Prisma, type Recovery } from '@/lib/db/generated/client';
+import { cancelDeliveries } from '@/lib/deliveries/give-up';
+import { lockLane } from '@/lib/deliveries/lock-lane';
+import { newId } from '@/lib/ids';
+import { addJobs, type Job } from '@/lib/jobs/add-jobs';
+import { wakeLanes } from '@/lib/lanes/wake';
+import type { Instant } from '@/policy/time';
+import { findMissed, type MissedFilter, stillMissedSql } from './missed';
+
+// A batch holds the lane's lock, for which the outcomes of live traffic wait.
+const BATCH = 500;
+const BATCHES = 10;
+
+// Fails if another run of the job, or a cancel, got there first.
+const MOVE_CURSOR = `
+  update teslim.recovery set cursor = $3, updated_at = $4
+  where id = $1 and cursor = $2 and filter is not null and cancelled_at is null returning true`;
+
+// Asks again, now under the lane's lock: a redelivery or an erasure may have come between.
+const QUEUE = `
+  insert into teslim.delivery
+    (id, app_id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id, status, track, due_at, created_at)
+  select ($2::text[])[array_position($1::text[], d.id)], d.app_id, d.endpoint_id, d.message_id, d.kind, d.event_type,
+    'recover', d.id, $3, 'pending', 'recovery', $4, $4
+  from teslim.delivery d where d.id = any($1::text[]) and ${stillMissedSql('$3')}`;
+
+const FINISH = `
+  update teslim.recovery set filter = null, total = (select count(*) from teslim.delivery where recovery_id = $1) where id = $1`;
+
+const UNTRIED = `
+  select id from teslim.delivery where recovery_id = $1 and status = 'pending' and attempt_count = 0 limit ${BATCH}`;
+
+export function recoveryJob(recoveryId: string, now: Instant): Job {
+  return { task: 'recover', payload: { recoveryId }, timer: { key: recoveryId, dueAt: now, now } };
+}
+
+async function queueBatch(ctx: Context, { id, endpointId, cursor, filter }: Recovery): Promise<void> {
+  const stretch = { order: 'asc', limit: BATCH, cursor } as const;
+  const { ids, stoppedAt } = await findMissed(ctx.db.sql, endpointId, filter as MissedFilter, stretch);
+  await ctx.db.sqlTransaction(async (sql) => {
+    const lane = await lockLane(sql, endpointId);
+    const now = new Date(ctx.clock.now());
+    if ((await sql(MOVE_CURSOR, [id, cursor, stoppedAt ?? cursor, now])).length === 0) return;
+    // At an endpoint that has been disabled since, every further delivery would only be skipped.
+    const stopped = !lane || lane.state === 'disabled';
+    if (!stopped && ids.length > 0) {
+      await sql(QUEUE, [ids, ids.map(() => newId('dlv', now.getTime())), id, now]);
+      await wakeLanes(sql, [endpointId]);
+    }
+    if (stopped || stoppedAt === null) await sql(FINISH, [id]);
+  });
+}
+
+async function withdrawBatch(ctx: Context, { id, endpointId }: Recovery): Promise<void> {
+  const withdrawn = await ctx.db.sqlTransaction(async (sql) => {
+    await lockLane(sql, endpointId);
+    const untried = await sql<{ id: string }>(UNTRIED, [id]);
+    return cancelDeliveries(
+      sql,
+      untried.map((delivery) => delivery.id),
+      ctx.clock.now(),
+    );
+  });
+  if (withdrawn < BATCH) await ctx.db.prisma.recovery.updateMany({ where: { id }, data: { filter: Prisma.DbNull } });
+}
+
+/** Makes some more of a recovery's deliveries or, once it is cancelled, ends some of those not yet tried. */
+export async function advanceRecovery(ctx: Context, id: string): Promise<void> {
+  for (let batch = 0; batch < BATCHES; batch++) {
+    const recovery = await ctx.db.prisma.recovery.findUnique({ where: { id } });
+    if (!recovery?.filter) return;
+    await (recovery.cancelledAt ? withdrawBatch(ctx, recovery) : queueBatch(ctx, recovery));
+  }
+  await addJobs(ctx.db.sql, [recoveryJob(id, ctx.clock.now())]);
+}

@@ -1,0 +1,59 @@
+import type { Context } from '@/lib/context';
+import { idRange } from '@/lib/deliveries/filter';
+import { Refusal } from '@/lib/errors';
+import { activateEndpoint } from '@/lib/lanes/activate';
+import { countMissed, MISSED_STATUSES } from './missed';
+import { startRecovery } from './start';
+
+export type RecoveredEndpoint = {
+  appId: string;
+  endpointId: string;
+  url: string;
+  /** `disabled` and `running` say why nothing was started. */
+  outcome: 'started' | 'disabled' | 'running';
+  total: number;
+};
+
+type Candidate = Pick<RecoveredEndpoint, 'appId' | 'endpointId' | 'url'> & { disabled: boolean; byPolicy: boolean };
+
+const FIND_CANDIDATES = `
+  select e.app_id as "appId", e.id as "endpointId", e.url, l.state = 'disabled' as disabled, l.health
+  from teslim.lane l join teslim.endpoint e on e.id = l.endpoint_id
+  where exists (
+    select from unnest($1::text[]::teslim.delivery_status[]) v, lateral (
+      select from teslim.delivery d where d.endpoint_id = any(array[e.id]) and d.status = v and d.id > $2
+      order by d.endpoint_id, d.id limit 1
+    ) failed
+  )
+  order by e.app_id, e.id`;
+
+/**
+ * After a fault on the operator's side: recovers at every endpoint that has missed a message since then.
+ * `activate` first enables those of them that a policy disabled. One that a person disabled stays so.
+ */
+export async function recoverAll(
+  ctx: Context,
+  { since, activate, actor }: { since: Date; activate: boolean; actor: string },
+): Promise<RecoveredEndpoint[]> {
+  const filter = { after: since.getTime() };
+  const candidates = await ctx.db.sql<Candidate>(FIND_CANDIDATES, [MISSED_STATUSES, idRange('dlv', filter).from]);
+  const results: RecoveredEndpoint[] = [];
+  for (const { disabled, byPolicy, ...endpoint } of candidates) {
+    const { endpointId } = endpoint;
+    const { count: total, exact } = await countMissed(ctx.db.sql, endpointId, filter);
+    if (total === 0 && exact) continue;
+    if (disabled && !(activate && byPolicy)) {
+      results.push({ ...endpoint, outcome: 'disabled', total });
+      continue;
+    }
+    if (disabled) await ctx.db.sqlTransaction((sql) => activateEndpoint(ctx, sql, endpointId, actor));
+    try {
+      await startRecovery(ctx, endpointId, filter);
+      results.push({ ...endpoint, outcome: 'started', total });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (error.kind === 'conflict') results.push({ ...endpoint, outcome: 'running', total });
+    }
+  }
+  return results;
+}

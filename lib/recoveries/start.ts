@@ -1,0 +1,27 @@
+import type { Context } from '@/lib/context';
+import type { Recovery } from '@/lib/db/generated/client';
+import { lockEnabledLane } from '@/lib/deliveries/lock-lane';
+import { Refusal } from '@/lib/errors';
+import { newId } from '@/lib/ids';
+import { addJobs } from '@/lib/jobs/add-jobs';
+import { recoveryJob } from './advance';
+import { countMissed, type MissedFilter } from './missed';
+import { runningRecoveries } from './running';
+
+export async function startRecovery(ctx: Context, endpointId: string, wanted: MissedFilter): Promise<Recovery> {
+  const now = ctx.clock.now();
+  // What is published after the click is no part of it, or a recovery at a failing endpoint would never end.
+  const filter = { ...wanted, before: Math.min(wanted.before ?? Infinity, now + 1) };
+  const { count: total } = await countMissed(ctx.db.sql, endpointId, filter);
+  return ctx.db.transaction(async ({ prisma, sql }) => {
+    await lockEnabledLane(sql, endpointId);
+    const running = (await runningRecoveries(sql, [endpointId])).get(endpointId);
+    if (running)
+      throw new Refusal('conflict', `Recovery ${running} is running at this endpoint. Wait for it, or cancel it.`);
+    const id = newId('rec', now);
+    await addJobs(sql, [recoveryJob(id, now)]);
+    return prisma.recovery.create({
+      data: { id, endpointId, filter, total, createdAt: new Date(now), updatedAt: new Date(now) },
+    });
+  });
+}
