@@ -2,6 +2,7 @@
 
 CREATE TYPE "token_kind" AS ENUM ('key', 'portal', 'session');
 CREATE TYPE "link_purpose" AS ENUM ('signIn', 'portal', 'invitation', 'reset');
+CREATE TYPE "channel_kind" AS ENUM ('telegram', 'slack', 'discord', 'email');
 CREATE TYPE "environment" AS ENUM ('production', 'sandbox');
 CREATE TYPE "body_format" AS ENUM ('envelope', 'payload', 'svix');
 CREATE TYPE "delivery_kind" AS ENUM ('message', 'notice', 'test', 'hook');
@@ -74,10 +75,18 @@ CREATE TABLE "rate_window" (
 CREATE TABLE "alert_channel" (
     "id" TEXT COLLATE "C" NOT NULL,
     "app_id" TEXT COLLATE "C",
-    "kind" TEXT NOT NULL,
+    "user_id" TEXT COLLATE "C",
+    "kind" "channel_kind" NOT NULL,
     "sealed" TEXT NOT NULL,
     "language" TEXT NOT NULL,
     "triggers" TEXT[],
+    "pace" JSONB NOT NULL,
+    "due_at" TIMESTAMPTZ(3),
+    "lease_token" TEXT,
+    "lease_until" TIMESTAMPTZ(3),
+    "last_error" TEXT,
+    "refused_at" TIMESTAMPTZ(3),
+    "last_sent_at" TIMESTAMPTZ(3),
     "created_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "alert_channel_pkey" PRIMARY KEY ("id")
@@ -89,6 +98,17 @@ CREATE TABLE "alert_event" (
     "facts" JSONB NOT NULL,
 
     CONSTRAINT "alert_event_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "waiting_alert" (
+    "channel_id" TEXT COLLATE "C" NOT NULL,
+    "seq" BIGSERIAL NOT NULL,
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "trigger" TEXT NOT NULL,
+    "facts" JSONB NOT NULL,
+    "raised_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "waiting_alert_pkey" PRIMARY KEY ("channel_id","seq")
 );
 
 CREATE TABLE "application" (
@@ -348,7 +368,8 @@ CREATE INDEX "link_user_id_idx" ON "link"("user_id");
 CREATE INDEX "link_token_id_idx" ON "link"("token_id");
 CREATE INDEX "link_email_idx" ON "link"("email");
 CREATE INDEX "link_expires_at_idx" ON "link"("expires_at");
-CREATE INDEX "alert_channel_app_id_idx" ON "alert_channel"("app_id");
+CREATE INDEX "alert_channel_due_at_idx" ON "alert_channel"("due_at");
+CREATE UNIQUE INDEX "alert_channel_app_id_user_id_key" ON "alert_channel"("app_id", "user_id");
 CREATE UNIQUE INDEX "application_uid_key" ON "application"("uid");
 CREATE INDEX "application_policy_idx" ON "application"("policy");
 CREATE UNIQUE INDEX "endpoint_app_id_uid_key" ON "endpoint"("app_id", "uid");
@@ -371,6 +392,7 @@ ALTER TABLE "link" ADD CONSTRAINT "link_user_id_fkey" FOREIGN KEY ("user_id") RE
 ALTER TABLE "link" ADD CONSTRAINT "link_token_id_fkey" FOREIGN KEY ("token_id") REFERENCES "token"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "alert_channel" ADD CONSTRAINT "alert_channel_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "alert_event" ADD CONSTRAINT "alert_event_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "waiting_alert" ADD CONSTRAINT "waiting_alert_channel_id_fkey" FOREIGN KEY ("channel_id") REFERENCES "alert_channel"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "endpoint" ADD CONSTRAINT "endpoint_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "history_entry" ADD CONSTRAINT "history_entry_endpoint_id_fkey" FOREIGN KEY ("endpoint_id") REFERENCES "endpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "message" ADD CONSTRAINT "message_app_id_fkey" FOREIGN KEY ("app_id") REFERENCES "application"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,0 +1,26 @@
+import type { Context } from '@/lib/context';
+import type { AlertChannel, Prisma } from '@/lib/db/generated/client';
+import type { Destination } from './destination';
+import { SERVICES } from './services';
+import type { Verdict } from './services/service';
+import type { Style, Text } from './text/compose';
+import { wordsIn } from './text/words';
+
+export function styleOf({ settings }: Context, channel: AlertChannel): Style {
+  const { maxLength, escape } = SERVICES[channel.kind];
+  return { maxLength, escape, words: wordsIn(channel.language), portalUrl: settings.url?.replace(/\/$/, '') };
+}
+
+/** Sends one text, and notes on the channel what its owner should know of the result. */
+export async function sendText(ctx: Context, channel: AlertChannel, text: Text): Promise<Verdict> {
+  const verdict = await SERVICES[channel.kind].send(ctx, ctx.vault.open<Destination>(channel.sealed), text);
+  const now = new Date(ctx.clock.now());
+  const data: Prisma.AlertChannelUpdateManyMutationInput =
+    verdict.result === 'sent' ? { lastSentAt: now, lastError: null, refusedAt: null } : { lastError: verdict.error };
+  // Nobody could see, or mend, a refusal of a developer's default mail.
+  if (verdict.result === 'refused' && !channel.userId) data.refusedAt = channel.refusedAt ?? now;
+  if (verdict.movedTo) data.sealed = ctx.vault.seal(verdict.movedTo);
+  // The verdict is about the destination that was tried, which may have been changed meanwhile.
+  await ctx.db.prisma.alertChannel.updateMany({ where: { id: channel.id, sealed: channel.sealed }, data });
+  return verdict;
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import type { Context } from '@/lib/context';
+import type { Transaction } from '@/lib/db/database';
+import type { AlertChannel, WaitingAlert } from '@/lib/db/generated/client';
+import { addJobs, type Job } from '@/lib/jobs/add-jobs';
+import { afterFailedText, afterText, ALERT_LIFE_MS, type ChannelPace, nextText } from '@/policy/alerts/pace';
+import type { Instant } from '@/policy/time';
+import { draftDigest, draftSingle } from './draft';
+import { sendText } from './send-text';
+
+export const UNLEASED = '(lease_until is null or lease_until < now())';
+
+// Longer than any service is waited for. If its holder dies, the run of each minute finds the channel again.
+const TAKE_LEASE = `
+  update teslim.alert_channel set lease_token = $2, lease_until = now() + interval '90 s'
+  where id = $1 and due_at is not null and ${UNLEASED} returning id`;
+
+/** The channel's new pace, and the last of its waiting alerts that are done with. */
+type Turn = { pace: ChannelPace; doneSeq: bigint };
+
+export function channelTimer(channelId: string, dueAt: Instant, now: Instant): Job {
+  return { task: 'alerts', payload: { channelId }, timer: { key: `alerts:${channelId}`, dueAt, now } };
+}
+
+function oldestWaiting(prisma: Transaction['prisma'], channelId: string): Promise<WaitingAlert | null> {
+  return prisma.waitingAlert.findFirst({ where: { channelId }, orderBy: { seq: 'asc' } });
+}
+
+async function sendIfDue(ctx: Context, channel: AlertChannel): Promise<Turn> {
+  const pace = channel.pace as ChannelPace;
+  const oldest = await oldestWaiting(ctx.db.prisma, channel.id);
+  const next = oldest && nextText(channel.kind, pace, oldest.raisedAt.getTime());
+  if (!next || next.at > ctx.clock.now() || channel.refusedAt) return { pace, doneSeq: 0n };
+
+  const { text, lastSeq, counted } = await (next.form === 'single' ? draftSingle : draftDigest)(ctx, channel, oldest);
+  if (!text) return { pace, doneSeq: lastSeq };
+  const verdict = await sendText(ctx, channel, text);
+  return verdict.result === 'failed'
+    ? { pace: afterFailedText(pace, verdict.askedWaitMs, ctx.clock.now()), doneSeq: 0n }
+    : { pace: afterText(pace, counted, ctx.clock.now()), doneSeq: lastSeq };
+}
+
+async function release(tx: Transaction, id: string, leaseToken: string, turn: Turn, now: Instant): Promise<void> {
+  // This takes the channel's lock, so whatever is queued from here on finds `dueAt` as it is left below.
+  const [channel] = await tx.prisma.alertChannel.updateManyAndReturn({
+    where: { id, leaseToken },
+    data: { leaseToken: null, leaseUntil: null, pace: turn.pace },
+  });
+  if (!channel) return;
+  const done = [{ seq: { lte: turn.doneSeq } }, { raisedAt: { lt: new Date(now - ALERT_LIFE_MS) } }];
+  await tx.prisma.waitingAlert.deleteMany({ where: { channelId: id, OR: channel.refusedAt ? undefined : done } });
+  const oldest = await oldestWaiting(tx.prisma, id);
+  const dueAt = oldest && Math.max(now, nextText(channel.kind, turn.pace, oldest.raisedAt.getTime()).at);
+  await tx.prisma.alertChannel.update({ where: { id }, data: { dueAt: dueAt === null ? null : new Date(dueAt) } });
+  if (dueAt !== null) await addJobs(tx.sql, [channelTimer(id, dueAt, now)]);
+}
+
+async function isForFormerDeveloper(ctx: Context, { appId, userId }: AlertChannel): Promise<boolean> {
+  if (!appId || !userId) return false;
+  return (await ctx.db.prisma.member.count({ where: { appId, userId, readOnly: false } })) === 0;
+}
+
+/** Sends a channel's next text if it is due, and sets the timer for the one after. One worker at a time does so. */
+export async function serveChannel(ctx: Context, id: string): Promise<void> {
+  const leaseToken = randomUUID();
+  const [leased] = await ctx.db.sql<{ id: string }>(TAKE_LEASE, [id, leaseToken]);
+  const channel = leased && (await ctx.db.prisma.alertChannel.findUnique({ where: { id } }));
+  if (!channel) return;
+  if (await isForFormerDeveloper(ctx, channel)) {
+    await ctx.db.prisma.alertChannel.deleteMany({ where: { id } });
+    return;
+  }
+  const turn = await sendIfDue(ctx, channel);
+  await ctx.db.transaction((tx) => release(tx, id, leaseToken, turn, ctx.clock.now()));
+}

@@ -1,0 +1,64 @@
+import { STATUS_CODES } from 'node:http';
+import type { z } from 'zod';
+import type { Destination } from '@/lib/alerts/destination';
+import type { Context } from '@/lib/context';
+import { JSON_POST_HEADERS } from '@/lib/send/build-request';
+import type { Exchange, Sender } from '@/lib/send/sender';
+import { shorten } from '@/policy/shorten';
+import { SECOND_MS } from '@/policy/time';
+
+/** What became of one text. `rejected` is about the text and `refused` about the channel; neither is tried again. */
+export type Verdict = (
+  | { result: 'sent' }
+  | { result: 'failed'; error: string; askedWaitMs?: number }
+  | { result: 'rejected' | 'refused'; error: string }
+) & { movedTo?: Destination };
+
+export type Service<To extends Destination = Destination> = {
+  /** Of a text once it is escaped, in UTF-16 units. */
+  maxLength: number;
+  /** Keeps a line from being read as markup. */
+  escape?: (line: string) => string;
+  send(ctx: Context, to: To, text: { subject: string; body: string }): Promise<Verdict>;
+};
+
+const TIMEOUT_MS = 10 * SECOND_MS;
+// Telegram and Discord answer with the whole message that they saved.
+const ANSWER_BYTES = 64 * 1024;
+
+export function postJson(sender: Sender, url: string, body: object): Promise<Exchange> {
+  const request = { url, headers: JSON_POST_HEADERS, body: JSON.stringify(body) };
+  return sender.post(request, { timeoutMs: TIMEOUT_MS, maxBodyBytes: ANSWER_BYTES });
+}
+
+/** Undefined for an answer in another shape, such as a proxy's error page. */
+export function readAnswer<Answer>({ responseHead }: Exchange, schema: z.ZodType<Answer>): Answer | undefined {
+  try {
+    return schema.parse(JSON.parse(String(responseHead)));
+  } catch {
+    return undefined;
+  }
+}
+
+export function statusLine(status: number): string {
+  return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+}
+
+type Reading = {
+  /** The service's own words for its error. */
+  said?: string;
+  /** Whether those words, or the status, mean that the channel is gone. */
+  lasting: (status: number) => boolean;
+  waitSeconds?: number;
+};
+
+export function verdictOf({ outcome, errorDetail }: Exchange, { said, lasting, waitSeconds }: Reading): Verdict {
+  if (outcome.kind === 'unreachable') return { result: 'failed', error: errorDetail ?? outcome.cause };
+  const { status } = outcome;
+  if (status < 300) return { result: 'sent' };
+  const error = said ? `HTTP ${status}: ${shorten(said, 200)}` : statusLine(status);
+  if (lasting(status)) return { result: 'refused', error };
+  if (status === 400 || status === 413) return { result: 'rejected', error };
+  const asked = waitSeconds ?? Number(outcome.retryAfter);
+  return { result: 'failed', error, askedWaitMs: status === 429 && asked >= 0 ? asked * SECOND_MS : undefined };
+}

@@ -1,0 +1,100 @@
+import { statusLine } from '@/lib/alerts/services/service';
+import type { AlertError, AlertFacts } from '@/policy/alerts/facts';
+import type { HighlightValue } from '@/policy/highlights';
+import type { Cause } from '@/policy/outcome';
+import { shorten } from '@/policy/shorten';
+import type { Instant } from '@/policy/time';
+import type { Words } from './words';
+
+/** An alert's facts, with what they name looked up. */
+export type Alert = {
+  facts: AlertFacts;
+  app: { id: string; name: string };
+  /** The endpoint's, with its credentials masked. */
+  url: string | null;
+  highlights: HighlightValue[];
+};
+
+/** In a digest, a `detail` is left out and only a `named` value keeps its label. */
+export type Field = { label: string; value: string; role?: 'named' | 'detail' };
+
+const NAME_LENGTH = 100;
+const VALUE_LENGTH = 200;
+
+export function applicationField(words: Words, name: string): Field {
+  return { label: words.application, value: shorten(name, NAME_LENGTH) };
+}
+
+function errorText(words: Words, { result, detail }: AlertError): string {
+  if (!Object.hasOwn(words.causes, result)) return statusLine(Number(result));
+  const cause = words.causes[result as Cause];
+  // The detail is in English. The code at its end, such as CERT_HAS_EXPIRED, needs no translation.
+  if (words.locale.startsWith('en')) return detail ?? cause;
+  return cause + (/ \([A-Z_]+\)$/.exec(detail ?? '')?.[0] ?? '');
+}
+
+export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): Field[] {
+  const field = (label: string, value: string | number | null, role?: Field['role']): Field[] =>
+    value === null
+      ? []
+      : [
+          {
+            label: shorten(label, NAME_LENGTH),
+            value: shorten(value.toLocaleString(words.locale), VALUE_LENGTH),
+            role,
+          },
+        ];
+  const time = (at: Instant | null): string | null =>
+    at === null
+      ? null
+      : `${new Date(at).toLocaleString(words.locale, { dateStyle: 'medium', timeStyle: 'short', timeZone: 'UTC' })} UTC`;
+
+  const application = applicationField(words, app.name);
+  // A query often carries a token, and a chat has more readers than the portal.
+  const target = field(words.url, url && url.replace(/[?#].*/, '?…'));
+  const error =
+    'lastError' in facts && facts.lastError ? field(words.lastError, errorText(words, facts.lastError)) : [];
+
+  switch (facts.trigger) {
+    case 'dead': {
+      const subject =
+        highlights.length > 0
+          ? highlights.flatMap(({ label, value }) => field(label, value, 'named'))
+          : [...field(words.event, facts.eventType), ...field(words.message, facts.messageId)];
+      const attempts = field(words.attempts, `${facts.attempts}/${facts.maxAttempts}`, 'detail');
+      return [
+        application,
+        ...subject,
+        ...target.map((url) => ({ ...url, role: 'detail' as const })),
+        ...error,
+        ...attempts,
+      ];
+    }
+    case 'failing':
+      return [application, ...target, ...error, ...field(words.since, time(facts.since), 'detail')];
+    case 'degraded':
+      return [application, ...target, ...error, ...field(words.disablesAt, time(facts.disablesAt), 'detail')];
+    case 'restored':
+      return [
+        application,
+        ...target,
+        ...field(words.since, time(facts.since), 'detail'),
+        ...field(words.missed, facts.missed || null, 'named'),
+      ];
+    case 'disabled':
+      return [application, ...target, ...error];
+    case 'throttled':
+      return [
+        application,
+        ...field(words.capClass, facts.capClass, 'named'),
+        ...field(words.limit, facts.limit, 'named'),
+        ...field(words.capCount, facts.capCount, 'detail'),
+      ];
+  }
+}
+
+/** The portal's page for an alert. */
+export function pathOf({ facts, app }: Alert): string {
+  if (facts.trigger === 'dead') return `/app/${app.id}/deliveries/${facts.deliveryId}`;
+  return facts.trigger === 'throttled' ? `/app/${app.id}` : `/app/${app.id}/endpoints/${facts.endpointId}`;
+}

@@ -1,0 +1,28 @@
+import type { Instant } from '@/policy/time';
+
+export const TRIGGERS = ['dead', 'failing', 'degraded', 'restored', 'disabled', 'throttled'] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+/** What an application's developers are mailed for while it has no channel. */
+export const DEFAULT_MAIL_TRIGGERS: Trigger[] = ['failing', 'disabled'];
+
+/** `result` is a status code or a `Cause`, as `resultOf` gives it. */
+export type AlertError = { result: string; detail: string | null };
+
+/** What happened. It names a payload and a URL, and never copies them: they may be erased or changed. */
+export type AlertFacts =
+  | {
+      trigger: 'dead';
+      endpointId: string;
+      deliveryId: string;
+      messageId: string;
+      eventType: string;
+      attempts: number;
+      maxAttempts: number;
+      lastError: AlertError | null;
+    }
+  | { trigger: 'failing'; endpointId: string; since: Instant; lastError: AlertError | null }
+  | { trigger: 'degraded'; endpointId: string; disablesAt: Instant | null; lastError: AlertError | null }
+  | { trigger: 'restored'; endpointId: string; since: Instant; missed: number }
+  | { trigger: 'disabled'; endpointId: string; lastError: AlertError | null }
+  | { trigger: 'throttled'; capClass: string; capCount: number; limit: number };

@@ -1,0 +1,56 @@
+import { DAY_MS, HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
+
+export const CHANNEL_KINDS = ['telegram', 'slack', 'discord', 'email'] as const;
+export type ChannelKind = (typeof CHANNEL_KINDS)[number];
+
+export const SINGLE_ALERTS = 10;
+export const SINGLES_WINDOW_MS = 10 * MINUTE_MS;
+/** An alert that could not be sent for this long is no news any more. */
+export const ALERT_LIFE_MS = DAY_MS;
+
+// Telegram and Slack each take about one text a second for a chat.
+const GAP_MS = SECOND_MS;
+const FIRST_RETRY_MS = 5 * SECOND_MS;
+const MAX_RETRY_MS = 15 * MINUTE_MS;
+const MAX_ASKED_WAIT_MS = HOUR_MS;
+
+/** What a channel remembers of its last texts. */
+export type ChannelPace = {
+  /** Of its latest alerts: when each single one was sent, and when each one in a digest was raised. */
+  recent: Instant[];
+  lastSentAt: Instant | null;
+  /** Tries that have failed in a row, and when the next may go. */
+  failures: number;
+  retryAt: Instant | null;
+};
+
+export const FRESH_PACE: ChannelPace = { recent: [], lastSentAt: null, failures: 0, retryAt: null };
+
+/** A digest takes everything that waits. */
+export type NextText = { form: 'single' | 'digest'; at: Instant };
+
+/**
+ * The window ends at the oldest waiting alert and not at the present, or else an e-mail channel
+ * would leave a flood's digest for ten more single mails while it waited for its hour.
+ */
+export function nextText(kind: ChannelKind, pace: ChannelPace, oldestRaisedAt: Instant): NextText {
+  const flooded = pace.recent.filter((at) => at > oldestRaisedAt - SINGLES_WINDOW_MS).length >= SINGLE_ALERTS;
+  const digestGapMs = kind === 'email' ? HOUR_MS : MINUTE_MS;
+  const rested = (pace.lastSentAt ?? -Infinity) + (flooded ? digestGapMs : GAP_MS);
+  return { form: flooded ? 'digest' : 'single', at: Math.max(oldestRaisedAt, rested, pace.retryAt ?? -Infinity) };
+}
+
+/** `counted` holds what `recent` is to remember of the text's alerts. */
+export function afterText(pace: ChannelPace, counted: Instant[], now: Instant): ChannelPace {
+  const recent = [...pace.recent, ...counted].sort((a, b) => a - b).slice(-SINGLE_ALERTS);
+  return { recent, lastSentAt: now, failures: 0, retryAt: null };
+}
+
+/** A wait that the service asked for is taken in place of the doubling one. */
+export function afterFailedText(pace: ChannelPace, askedWaitMs: number | undefined, now: Instant): ChannelPace {
+  const waitMs =
+    askedWaitMs === undefined
+      ? Math.min(FIRST_RETRY_MS * 2 ** pace.failures, MAX_RETRY_MS)
+      : Math.min(Math.max(Math.ceil(askedWaitMs), GAP_MS), MAX_ASKED_WAIT_MS);
+  return { ...pace, failures: pace.failures + 1, retryAt: now + waitMs };
+}
