@@ -22,6 +22,14 @@ export const stillMissedSql = (parameter: string): string => `
     from teslim.delivery o where o.message_id = d.message_id
   ) and (select m.payload is not null from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
 
+/** Whether an endpoint has a dead, skipped or dropped delivery past an id. Both are SQL expressions. */
+export const hasFailuresSql = (endpointId: string, pastId: string): string => `exists (
+  select from unnest('{${MISSED_STATUSES.join()}}'::teslim.delivery_status[]) v, lateral (
+    select from teslim.delivery d where d.endpoint_id = any(array[${endpointId}]) and d.status = v and d.id > ${pastId}
+    order by d.endpoint_id, d.id limit 1
+  ) failed
+)`;
+
 type Stretch = { order: Order; limit: number; cursor?: string };
 
 /** A delivery for each missed message, and the last delivery looked at, unless there is no other. */

@@ -2,7 +2,7 @@ import type { Context } from '@/lib/context';
 import { idRange } from '@/lib/deliveries/filter';
 import { Refusal } from '@/lib/errors';
 import { activateEndpoint } from '@/lib/lanes/activate';
-import { countMissed, MISSED_STATUSES } from './missed';
+import { countMissed, hasFailuresSql } from './missed';
 import { startRecovery } from './start';
 
 export type RecoveredEndpoint = {
@@ -19,12 +19,7 @@ type Candidate = Pick<RecoveredEndpoint, 'appId' | 'endpointId' | 'url'> & { dis
 const FIND_CANDIDATES = `
   select e.app_id as "appId", e.id as "endpointId", e.url, l.state = 'disabled' as disabled, l.health
   from teslim.lane l join teslim.endpoint e on e.id = l.endpoint_id
-  where exists (
-    select from unnest($1::text[]::teslim.delivery_status[]) v, lateral (
-      select from teslim.delivery d where d.endpoint_id = any(array[e.id]) and d.status = v and d.id > $2
-      order by d.endpoint_id, d.id limit 1
-    ) failed
-  )
+  where ${hasFailuresSql('e.id', '$1')}
   order by e.app_id, e.id`;
 
 /**
@@ -36,7 +31,7 @@ export async function recoverAll(
   { since, activate, actor }: { since: Date; activate: boolean; actor: string },
 ): Promise<RecoveredEndpoint[]> {
   const filter = { after: since.getTime() };
-  const candidates = await ctx.db.sql<Candidate>(FIND_CANDIDATES, [MISSED_STATUSES, idRange('dlv', filter).from]);
+  const candidates = await ctx.db.sql<Candidate>(FIND_CANDIDATES, [idRange('dlv', filter).from]);
   const results: RecoveredEndpoint[] = [];
   for (const { disabled, byPolicy, ...endpoint } of candidates) {
     const { endpointId } = endpoint;

@@ -1,0 +1,66 @@
+import type { Context } from '@/lib/context';
+import type { HealthState } from '@/policy/health';
+import type { Instant } from '@/policy/time';
+import { type Pending, sumPending } from './count';
+import { WORST_FIRST } from './endpoint-states';
+
+type Named = { appId: string; appName: string; endpointId: string; url: string; state: HealthState };
+type LiveWorker = { id: string; host: string; startedAt: Date; seenAt: Date; lanes: number };
+
+export type Backlog = Pending & {
+  now: Instant;
+  unpublished: number;
+  endpointsByState: Record<HealthState, number>;
+  endpoints: (Named & Pending)[];
+  workers: LiveWorker[];
+};
+
+const COUNTED = 2_000_000;
+const ENDPOINTS_SHOWN = 20;
+
+// Reads the index of pending work alone, so finished deliveries cost nothing.
+const READ_PENDING = `
+  select e.app_id as "appId", a.name as "appName", e.id as "endpointId", e.url, l.state, pending.count,
+    (select created_at from teslim.delivery where id = pending.oldest) as "oldestPendingAt", pending.whole
+  from (
+    select endpoint_id, count(*)::int as count, min(id) as oldest, sum(count(*)) over () < ${COUNTED} as whole from (
+      select endpoint_id, id from teslim.delivery where track is not null order by endpoint_id, track limit ${COUNTED}
+    ) counted group by endpoint_id
+  ) pending
+  join teslim.lane l using (endpoint_id)
+  join teslim.endpoint e on e.id = endpoint_id
+  join teslim.application a on a.id = e.app_id
+  order by pending.count desc, e.id`;
+
+const COUNT_STATES = 'select state, count(*)::int as count from teslim.lane group by state';
+
+// A worker reports by Postgres's clock, as its leases run.
+const READ_WORKERS = `
+  select w.id, w.host, w.started_at as "startedAt", w.seen_at as "seenAt", coalesce(held.lanes, 0) as lanes
+  from teslim.worker w left join (
+    select lease_token, count(*)::int as lanes from teslim.lane where lease_until > now() group by lease_token
+  ) held on held.lease_token = w.id
+  where w.seen_at > now() - interval '30 seconds' order by w.started_at`;
+
+type PendingRow = Named & { count: number; oldestPendingAt: Date; whole: boolean };
+
+/** What waits across all applications, and who is there to send it. */
+export async function readBacklog(ctx: Context): Promise<Backlog> {
+  const { prisma, sql } = ctx.db;
+  const [rows, states, workers, unpublished] = await Promise.all([
+    sql<PendingRow>(READ_PENDING),
+    sql<{ state: HealthState; count: number }>(COUNT_STATES),
+    sql<LiveWorker>(READ_WORKERS),
+    prisma.outbox.count(),
+  ]);
+  const endpoints = rows.map(({ count, whole, ...row }) => ({ ...row, pending: { count, exact: whole } }));
+  const counts = WORST_FIRST.map((state) => [state, states.find((row) => row.state === state)?.count ?? 0]);
+  return {
+    now: ctx.clock.now(),
+    ...sumPending(endpoints),
+    unpublished,
+    endpointsByState: Object.fromEntries(counts) as Record<HealthState, number>,
+    endpoints: endpoints.slice(0, ENDPOINTS_SHOWN),
+    workers,
+  };
+}

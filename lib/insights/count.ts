@@ -1,0 +1,13 @@
+/** A count that stops at a bound, so that it takes no longer as the table grows. Unless `exact`, there may be more. */
+export type Count = { count: number; exact: boolean };
+
+export type Pending = { pending: Count; oldestPendingAt: Date | null };
+
+export function sumPending(parts: Pending[]): Pending {
+  const sum: Pending = { pending: { count: 0, exact: true }, oldestPendingAt: null };
+  for (const { pending, oldestPendingAt: at } of parts) {
+    sum.pending = { count: sum.pending.count + pending.count, exact: sum.pending.exact && pending.exact };
+    if (at && (!sum.oldestPendingAt || at < sum.oldestPendingAt)) sum.oldestPendingAt = at;
+  }
+  return sum;
+}

@@ -1,0 +1,64 @@
+import type { Sql } from '@/lib/db/database';
+import { type Instant, MINUTE_MS } from '@/policy/time';
+
+export const BUCKET_MS = 15 * MINUTE_MS;
+
+/** See the `Counter` model. */
+export type Totals = Record<
+  'attempts' | 'failures' | 'totalMs' | 'maxMs' | 'succeeded' | 'firstTry' | 'dead' | 'skipped' | 'dropped',
+  number
+>;
+
+export type Period = { after: Instant; before: Instant };
+
+const SUMS = `
+  coalesce(sum(attempts), 0)::float8 as attempts, coalesce(sum(failures), 0)::float8 as failures,
+  coalesce(sum(total_ms), 0)::float8 as "totalMs", coalesce(max(max_ms), 0) as "maxMs",
+  coalesce(sum(succeeded), 0)::float8 as succeeded, coalesce(sum(first_try), 0)::float8 as "firstTry",
+  coalesce(sum(dead), 0)::float8 as dead, coalesce(sum(skipped), 0)::float8 as skipped,
+  coalesce(sum(dropped), 0)::float8 as dropped
+  from teslim.counter where endpoint_id = any($1::text[]) and bucket >= $2 and bucket < $3`;
+
+const TOTALS = `select ${SUMS}`;
+const BY_RESULT = `select bucket as at, result, ${SUMS} group by bucket, result order by bucket, result`;
+const BY_HOUR = `
+  select endpoint_id as "endpointId", floor(extract(epoch from bucket - $2::timestamptz) / 3600)::int as hour, ${SUMS}
+  group by 1, 2`;
+
+export function bucketAt(instant: Instant): Instant {
+  return Math.floor(instant / BUCKET_MS) * BUCKET_MS;
+}
+
+/** The buckets that cover `lengthMs`, the last of them being the current one. */
+export function periodUpTo(now: Instant, lengthMs: number): Period {
+  const before = bucketAt(now) + BUCKET_MS;
+  return { after: before - lengthMs, before };
+}
+
+// A bucket counts if any part of it lies in the period.
+function valuesOf(endpointIds: string[], { after, before }: Period): unknown[] {
+  return [endpointIds, new Date(bucketAt(after)), new Date(before)];
+}
+
+export async function readTotals(sql: Sql, endpointIds: string[], period: Period): Promise<Totals> {
+  const [totals] = await sql<Totals>(TOTALS, valuesOf(endpointIds, period));
+  if (!totals) throw new Error('An aggregate returned no row.');
+  return totals;
+}
+
+export function readChart(
+  sql: Sql,
+  endpointIds: string[],
+  period: Period,
+): Promise<(Totals & { at: Date; result: string })[]> {
+  return sql(BY_RESULT, valuesOf(endpointIds, period));
+}
+
+/** Hours are numbered from the period's start. */
+export function readHours(
+  sql: Sql,
+  endpointIds: string[],
+  period: Period,
+): Promise<(Totals & { endpointId: string; hour: number })[]> {
+  return sql(BY_HOUR, valuesOf(endpointIds, period));
+}

@@ -1,0 +1,37 @@
+import type { Sql } from '@/lib/db/database';
+import type { HealthState } from '@/policy/health';
+import type { Pending } from './count';
+
+export const WORST_FIRST: HealthState[] = ['disabled', 'open', 'half-open', 'failing', 'paused', 'healthy'];
+
+export type EndpointState = Pending & {
+  appId: string;
+  endpointId: string;
+  url: string;
+  description: string;
+  state: HealthState;
+};
+
+type Row = Omit<EndpointState, 'pending'> & { count: number };
+
+// `any(array[…])` keeps the planner on the endpoint's index: see lib/deliveries/merge-endpoints.ts.
+const READ = `
+  select e.app_id as "appId", e.id as "endpointId", e.url, e.description, l.state, pending.count,
+    (select created_at from teslim.delivery where id = pending.oldest) as "oldestPendingAt"
+  from teslim.endpoint e join teslim.lane l on l.endpoint_id = e.id, lateral (
+    select count(*)::int as count, min(id) as oldest from (
+      select d.id from teslim.delivery d where d.endpoint_id = any(array[e.id]) and d.status = 'pending'
+      order by d.endpoint_id, d.id limit $3
+    ) counted
+  ) pending
+  where e.app_id = any($1::text[])
+  order by array_position($2::text[], l.state), e.id`;
+
+/** These applications' endpoints, worst first, each with up to `limit` of its pending deliveries counted. */
+export async function readEndpointStates(sql: Sql, appIds: string[], limit: number): Promise<EndpointState[]> {
+  const rows = await sql<Row>(READ, [appIds, WORST_FIRST, limit + 1]);
+  return rows.map(({ count, ...row }) => ({
+    ...row,
+    pending: { count: Math.min(count, limit), exact: count <= limit },
+  }));
+}
