@@ -38,7 +38,7 @@ export async function listenOn({ port, host }: Address): Promise<Listening> {
     );
   });
 
-  async function close(): Promise<void> {
+  async function drain(): Promise<void> {
     const closed = once(server.close(), 'close');
     // A client that is never idle would otherwise keep its connection, and go on sending.
     server.prependListener('request', (_, response) => response.setHeader('connection', 'close'));
@@ -49,5 +49,7 @@ export async function listenOn({ port, host }: Address): Promise<Listening> {
     clearTimeout(deadline);
   }
 
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => (closing ??= drain());
   return { server, url: urlOf({ host, port: (server.address() as AddressInfo).port }), close };
 }

@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-
-export const OLDEST_POSTGRES = 15;
+import { OLDEST_POSTGRES } from '@/lib/db/check-server';
 
 // Debian keeps each version's programs here, off PATH.
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';

@@ -16,10 +16,15 @@ export function deriveKey(secret: string, purpose: string): Buffer {
   return Buffer.from(hkdfSync('sha256', secret, 'teslim', purpose, 32));
 }
 
+/** Starts every value that `secret` seals. */
+export function keyIdOf(secret: string): string {
+  return deriveKey(secret, 'vault key id').toString('hex', 0, 4);
+}
+
 /** Seals with `secret`; opens what either secret sealed. */
 export function createVault(secret: string, previousSecret?: string): Vault {
   const keyOf = (from: string): { id: string; key: Buffer } => ({
-    id: deriveKey(from, 'vault key id').toString('hex', 0, 4),
+    id: keyIdOf(from),
     key: deriveKey(from, 'vault'),
   });
   const current = keyOf(secret);

@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { type Client, createClient } from '@/cli/client';
+import { isLocked } from '@/cli/embedded/lock-folder';
+import { findServer } from '@/cli/find-server';
+import { urlOf } from '@/cli/http-server';
+import type { ServerOptions } from '@/cli/options';
+import { withTeardown } from '@/cli/teardown';
+import { readVariables } from '@/lib/settings';
+
+/** With no server to ask, and perhaps no key yet, the same routes run here, on the database itself. */
+async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<T>): Promise<T> {
+  const [{ createApi }, { openContext, settingsFor }] = await Promise.all([
+    import('@/api/app'),
+    import('@/cli/open-context'),
+  ]);
+  const apiKey = randomBytes(32).toString('hex');
+  const settings = { ...settingsFor(process.env, dataDir), apiKey, logLevel: 'error' as const };
+  return withTeardown(async (teardown) => {
+    const { ctx } = await openContext(settings, dataDir, teardown);
+    return ask(createClient(urlOf(settings), apiKey, createApi(ctx).request));
+  });
+}
+
+async function reachesDatabase({ url, key, data }: ServerOptions): Promise<boolean> {
+  const { DATABASE_URL, TESLIM_URL, TESLIM_API_KEY } = readVariables(process.env);
+  if (url || key) return false;
+  if (DATABASE_URL) return true;
+  if (TESLIM_URL && TESLIM_API_KEY) return false;
+  return existsSync(data) && !(await isLocked(data));
+}
+
+async function run<Result>(
+  options: ServerOptions,
+  path: string,
+  body: object,
+  describe: (result: Result) => string,
+): Promise<void> {
+  const ask = (client: Client): Promise<Result> => client.json<Result>('POST', path, body);
+  const result = await ((await reachesDatabase(options)) ? askDatabase(options.data, ask) : ask(findServer(options)));
+  console.log(options.json ? JSON.stringify(result) : describe(result));
+}
+
+export async function createOperator(
+  email: string,
+  options: ServerOptions & { passwordStdin?: boolean },
+): Promise<void> {
+  const password = options.passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, '') : undefined;
+  await run<{ email: string; url: string }>(
+    options,
+    '/admin/operator',
+    { email, password },
+    (made) => `${made.email} is an operator. Sign in (the link works once):\n${made.url}`,
+  );
+}
+
+export async function signInLink(email: string | undefined, options: ServerOptions): Promise<void> {
+  await run<{ url: string }>(options, '/admin/sign-in-link', { email }, ({ url }) => url);
+}
+
+export async function createKey(name: string, options: ServerOptions): Promise<void> {
+  await run<{ token: string }>(options, '/key', { name }, ({ token }) => token);
+}
+
+export async function rekey(options: ServerOptions): Promise<void> {
+  await run<{ resealed: number }>(
+    options,
+    '/admin/rekey',
+    {},
+    ({ resealed }) => `Values encrypted anew: ${resealed}. TESLIM_SECRET_PREVIOUS is no longer needed.`,
+  );
+}
+
+export async function recover(options: ServerOptions & { since: Date; activate?: boolean }): Promise<void> {
+  await run<object>(options, '/admin/recover', { since: options.since, activate: options.activate }, (r) =>
+    JSON.stringify(r),
+  );
+}

@@ -1,0 +1,49 @@
+import { openContext } from '@/cli/open-context';
+import { serve, serveMonitoring } from '@/cli/server';
+import { DEFAULT_DATA_DIR } from '@/cli/server-file';
+import { type Teardown, withTeardown } from '@/cli/teardown';
+import { hasOperator } from '@/lib/accounts/has-operator';
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { readSettings, readVariables } from '@/lib/settings';
+import { startWorker } from '@/worker/start';
+
+export type HalfOptions = { port?: number; host?: string };
+
+export const NO_OPERATOR = 'There is no operator yet. Make one with: teslim admin create-operator you@example.com';
+
+async function openShared(command: string, teardown: Teardown): Promise<Context> {
+  if (!readVariables(process.env).DATABASE_URL) {
+    throw new Refusal(
+      'invalid',
+      `\`teslim ${command}\` needs DATABASE_URL. For the embedded database, run \`teslim start\`.`,
+    );
+  }
+  const { ctx } = await openContext(readSettings(process.env), DEFAULT_DATA_DIR, teardown);
+  if (!(await hasOperator(ctx))) ctx.log.warn(NO_OPERATOR);
+  return ctx;
+}
+
+export async function web({ port, host }: HalfOptions): Promise<void> {
+  await withTeardown(async (teardown) => {
+    const ctx = await openShared('web', teardown);
+    const server = await serve(ctx, { port: port ?? ctx.settings.port, host: host ?? ctx.settings.host });
+    teardown.add(server.close);
+    ctx.log.info({ url: server.url }, 'web is running');
+    await teardown.stopped;
+    ctx.log.info('stopping');
+  });
+}
+
+export async function worker({ port, host }: HalfOptions): Promise<void> {
+  await withTeardown(async (teardown) => {
+    const ctx = await openShared('worker', teardown);
+    const server = port === undefined ? null : await serveMonitoring(ctx, { port, host: host ?? ctx.settings.host });
+    teardown.add(() => server?.close());
+    const running = await startWorker(ctx);
+    teardown.add(() => running.stop());
+    ctx.log.info({ url: server?.url }, 'worker is running');
+    await teardown.stopped;
+    ctx.log.info('stopping');
+  });
+}

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { printable } from '@/cli/printable';
+import { judgeSignature, type Received, startReceiver, type Verdict } from '@/cli/receiver';
+import { withTeardown } from '@/cli/teardown';
+import { checkSigningSecret } from '@/lib/send/signing-secret';
+
+export type ReceiveOptions = { port: number; secret?: string; status: number; delay?: number; json?: boolean };
+
+const VERDICTS: Record<Verdict | 'unchecked', string> = {
+  valid: 'signature valid',
+  wrong: 'signature WRONG for this secret',
+  stale: 'signature right, but its timestamp is more than 5 minutes off',
+  missing: 'no signature',
+  unchecked: 'signature not checked (give --secret)',
+};
+
+export async function receive({ port, status, delay, json, ...options }: ReceiveOptions): Promise<void> {
+  const secret = options.secret === undefined ? undefined : checkSigningSecret(options.secret);
+
+  function describe(request: Received): string {
+    const signature = secret ? judgeSignature(request, secret) : 'unchecked';
+    const { method, path, headers } = request;
+    const body = request.body.toString();
+    if (json) return JSON.stringify({ at: new Date(), method, path, headers, body, signature, status });
+    const heading = `${new Date().toTimeString().slice(0, 8)} ${method} ${path}: ${VERDICTS[signature]}; answering ${status}`;
+    const headerLines = Object.entries(headers).map(([name, value]) => `  ${name}: ${String(value)}`);
+    return printable([heading, ...headerLines, '', body, ''].join('\n'));
+  }
+
+  await withTeardown(async ({ add, stopped, signal }) => {
+    const receiver = await startReceiver(port, async (request) => {
+      console.log(describe(request));
+      if (delay) await sleep(delay, undefined, { signal });
+      return status;
+    });
+    add(receiver.close);
+    console.error(`Receiving at ${receiver.url}/`);
+    await stopped;
+  });
+}

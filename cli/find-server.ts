@@ -1,0 +1,25 @@
+import { Refusal } from '@/lib/errors';
+import { readVariables } from '@/lib/settings';
+import { type Client, createClient } from './client';
+import { urlOf } from './http-server';
+import type { ServerOptions } from './options';
+import { readServerFile } from './server-file';
+
+/** By the options, else the settings, else the file of a server that runs in the data folder. */
+export function findServer({ url: givenUrl, key: givenKey, data }: ServerOptions): Client {
+  const { TESLIM_URL, TESLIM_API_KEY, TESLIM_HOST: host, PORT: port } = readVariables(process.env);
+  const running = readServerFile(data);
+  const wanted = givenUrl?.replace(/\/(api\/v1\/?)?$/, '') ?? TESLIM_URL;
+  const key = givenKey?.trim() ?? TESLIM_API_KEY;
+  if (key) return createClient(wanted ?? running?.url ?? urlOf({ host, port }), key);
+  // The file's key goes to the server that wrote it, and to no other.
+  if (running && (!givenUrl || wanted?.replace('//localhost:', '//127.0.0.1:') === running.url)) {
+    return createClient(running.url, running.key);
+  }
+  throw new Refusal(
+    'unauthenticated',
+    wanted
+      ? `Give a key for ${wanted} with --key or TESLIM_API_KEY.`
+      : `No server is running in ${data}. Start one, or name one with --url and --key.`,
+  );
+}

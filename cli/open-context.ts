@@ -1,0 +1,68 @@
+import type { Logger } from 'pino';
+import { type Context, createContext } from '@/lib/context';
+import { checkDirect, checkServer } from '@/lib/db/check-server';
+import { connect, disconnect } from '@/lib/db/connect';
+import { migrate } from '@/lib/db/migrate';
+import { Refusal } from '@/lib/errors';
+import { createLog } from '@/lib/log';
+import { findPolicy } from '@/lib/policies/find-policy';
+import { checkSecret } from '@/lib/secrets/check-secret';
+import { type Environment, readSettings, readVariables, type Settings } from '@/lib/settings';
+import { folderSecret, type OpenedDatabase, openEmbedded } from './embedded/open-embedded';
+import type { Teardown } from './teardown';
+
+type Migrated = OpenedDatabase & { applied: string[] };
+
+type DatabaseSettings = Pick<Settings, 'databaseUrl' | 'directDatabaseUrl' | 'poolSize'>;
+
+async function openServer(
+  url: string,
+  { directDatabaseUrl: directUrl, poolSize }: DatabaseSettings,
+  log: Logger,
+): Promise<OpenedDatabase> {
+  const connections = connect({ url, directUrl, poolSize }, log);
+  await checkServer(connections.pool, 'DATABASE_URL');
+  if (directUrl) await checkServer(connections.directPool, 'TESLIM_DIRECT_DATABASE_URL');
+  await checkDirect(connections.directPool, directUrl ? 'TESLIM_DIRECT_DATABASE_URL' : 'DATABASE_URL');
+  return { connections, description: 'the PostgreSQL at DATABASE_URL' };
+}
+
+/** The server at DATABASE_URL, or else the database in the data folder, brought up to date. */
+export async function openMigrated(
+  settings: DatabaseSettings,
+  dataDir: string,
+  log: Logger,
+  teardown: Teardown,
+): Promise<Migrated> {
+  const { databaseUrl: url, poolSize } = settings;
+  const database = await (url ? openServer(url, settings, log) : openEmbedded(dataDir, poolSize, log, teardown));
+  teardown.add(() => disconnect(database.connections));
+  return { ...database, applied: await migrate(database.connections.directPool, log) };
+}
+
+/** Checks every setting before it makes anything. */
+export function settingsFor(
+  env: Environment,
+  dataDir: string,
+  mode?: Partial<Pick<Settings, 'local' | 'demo'>>,
+): Settings {
+  const { DATABASE_URL, TESLIM_SECRET } = readVariables(env);
+  if (DATABASE_URL || TESLIM_SECRET) return readSettings(env, mode);
+  return readSettings({ ...env, TESLIM_SECRET: folderSecret(dataDir) }, mode);
+}
+
+export async function openContext(
+  settings: Settings,
+  dataDir: string,
+  teardown: Teardown,
+): Promise<{ ctx: Context; database: string }> {
+  const log = createLog(settings.logLevel);
+  const { connections, description } = await openMigrated(settings, dataDir, log, teardown);
+  const ctx = createContext({ settings, log, connections });
+  teardown.add(() => ctx.sender.close());
+  await checkSecret(ctx);
+  if (!(await findPolicy(ctx.db.prisma, settings.defaultPolicy))) {
+    throw new Refusal('invalid', `TESLIM_DEFAULT_POLICY is "${settings.defaultPolicy}", and there is no such policy.`);
+  }
+  return { ctx, database: description };
+}

@@ -1,0 +1,102 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { z } from 'zod';
+import { version } from '@/package.json';
+import { parseDuration } from '@/policy/time';
+import { duration, httpUrl, portNumber, wholeNumber, withServerOptions } from './options';
+import { DEFAULT_DATA_DIR } from './server-file';
+
+// A command's code is loaded when it runs, so that `--help` and `send` wait for neither Prisma nor the worker.
+
+function pastTime(text: string): Date {
+  const agoMs = parseDuration(text);
+  if (agoMs !== null) return new Date(Date.now() - agoMs);
+  const time = text
+    .trim()
+    .toUpperCase()
+    .replace(' ', 'T')
+    .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
+  if (z.iso.datetime({ offset: true }).safeParse(time).success) return new Date(time);
+  throw new InvalidArgumentError('It must say how long ago (3h), or be a time with its zone (2026-11-02T14:30Z).');
+}
+
+function addServingCommands(program: Command): void {
+  const port = ['--port <number>', 'the port (default: PORT, or 3000)', portNumber] as const;
+  const host = ['--host <host>', 'the address to listen on (default: TESLIM_HOST, or 127.0.0.1)'] as const;
+  program
+    .command('start')
+    .description('run the portal, the API and a worker in one process')
+    .option(...port)
+    .option(...host)
+    .option('--data <dir>', `the embedded database's folder (default: ${DEFAULT_DATA_DIR})`)
+    .option('--local', 'for a laptop: allow loopback targets, and print a sign-in link')
+    .option('--demo', 'as --local, with three applications and live traffic')
+    .action(async (options) => (await import('./commands/start')).start(options));
+  program
+    .command('web')
+    .description('run the portal and the API')
+    .option(...port)
+    .option(...host)
+    .action(async (options) => (await import('./commands/halves')).web(options));
+  program
+    .command('worker')
+    .description('run a worker')
+    .option('--port <number>', 'serve health and metrics on this port', portNumber)
+    .option(...host)
+    .action(async (options) => (await import('./commands/halves')).worker(options));
+  program
+    .command('migrate')
+    .description('apply migrations and exit')
+    .option('--data <dir>', "the embedded database's folder", DEFAULT_DATA_DIR)
+    .option('--json', 'print the result as JSON')
+    .action(async (options) => (await import('./commands/migrate')).migrate(options));
+}
+
+function addAdminCommands(admin: Command): void {
+  const load = (): Promise<typeof import('./commands/admin')> => import('./commands/admin');
+  withServerOptions(admin.command('create-operator <email>'))
+    .description('make an operator, and print a sign-in link')
+    .option('--password-stdin', 'set a password, read from standard input')
+    .action(async (email, options) => (await load()).createOperator(email, options));
+  withServerOptions(admin.command('sign-in-link [email]'))
+    .description('print a one-time sign-in link (default: for the first operator)')
+    .action(async (email, options) => (await load()).signInLink(email, options));
+  withServerOptions(admin.command('create-key'))
+    .argument('[name]', 'what the portal calls it', 'Command line')
+    .description('make an operator key, and print it')
+    .action(async (name, options) => (await load()).createKey(name, options));
+  withServerOptions(admin.command('rekey'))
+    .description('encrypt everything that is stored with the new TESLIM_SECRET')
+    .action(async (options) => (await load()).rekey(options));
+  withServerOptions(admin.command('recover'))
+    .description('send again what every endpoint has missed')
+    .requiredOption('--since <time>', 'how long ago (3h), or a time (2026-11-02T14:30Z)', pastTime)
+    .option('--activate', 'first activate the endpoints that their policy has disabled')
+    .action(async (options) => (await load()).recover(options));
+}
+
+function addMessageCommands(program: Command): void {
+  withServerOptions(program.command('send <app> <type> [file]'))
+    .description('publish a JSON file, or standard input, as a payload')
+    .option('--lines', 'publish each line as a message')
+    .addOption(new Option('--event-id <id>', 'publish it only once under this id').conflicts('lines'))
+    .action(async (app, type, file, options) => (await import('./commands/send')).send(app, type, file, options));
+  program
+    .command('receive')
+    .description('print each request that arrives, and whether its signature holds')
+    .option('--port <number>', 'the port, on 127.0.0.1', portNumber, 4000)
+    .option('--secret <secret>', "the endpoint's signing secret")
+    .option('--status <code>', 'the status to answer with', wholeNumber(200, 599), 200)
+    .option('--delay <duration>', 'how long to wait before answering', duration)
+    .option('--json', 'print each request as a line of JSON')
+    .action(async (options) => (await import('./commands/receive')).receive(options));
+}
+
+export function createProgram(): Command {
+  const program = new Command('teslim')
+    .description('Webhook delivery with a developer portal, on one Postgres')
+    .version(version);
+  addServingCommands(program);
+  addAdminCommands(program.command('admin').description('operators, keys, rekeying and recovery'));
+  addMessageCommands(program);
+  return program;
+}

@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { existsSync, readFileSync } from 'node:fs';
+import { parseEnv } from 'node:util';
+import { Refusal } from '@/lib/errors';
+import { printable } from './printable';
+import { createProgram } from './program';
+
+/** A user's mistake, or the system's word on a file, is one line. Anything else is our fault, and gets its stack. */
+function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error instanceof Refusal || 'syscall' in error || 'severity' in error) return error.message;
+  return error.stack ?? error.message;
+}
+
+function fail(error: unknown): never {
+  // Whatever read our output has ended, as `head` does.
+  if ((error as NodeJS.ErrnoException | null)?.code === 'EPIPE') process.exit(0);
+  console.error(`error: ${printable(describe(error))}`);
+  process.exit(1);
+}
+
+// Next adds a listener of its own, which would let a process in an unknown state carry on.
+process.on('uncaughtException', fail);
+
+// TextDecoder drops a byte-order mark, which `process.loadEnvFile` would take for part of the first name.
+if (existsSync('.env'))
+  Object.assign(process.env, { ...parseEnv(new TextDecoder().decode(readFileSync('.env'))), ...process.env });
+
+await createProgram().parseAsync().catch(fail);
+// Next leaves timers running. A pipe may still be taking what was written.
+process.stdout.write('', () => process.exit());

@@ -1,0 +1,37 @@
+import type { Context } from '@/lib/context';
+import { KEY_IN_USE } from './check-secret';
+import { keyIdOf } from './vault';
+
+const PAGE_SIZE = 1000;
+
+// From the catalog, so that a table added later cannot be forgotten.
+const SEALED_TABLES = `
+  select format('teslim.%I', table_name) as name from information_schema.columns
+  where table_schema = 'teslim' and column_name = 'sealed'`;
+
+/** A row that changes meanwhile is left for the next page. One that is locked is waited for, holding no other lock. */
+async function resealPage(ctx: Context, table: string, keyId: string): Promise<number> {
+  const rows = await ctx.db.sql<{ place: string; sealed: string }>(
+    `select ctid::text as place, sealed from ${table} where not starts_with(sealed, $1) limit ${PAGE_SIZE}`,
+    [`${keyId}.`],
+  );
+  for (const { place, sealed } of rows) {
+    await ctx.db.sql(`update ${table} set sealed = $3 where ctid = $1::tid and sealed = $2`, [
+      place,
+      sealed,
+      ctx.vault.seal(ctx.vault.open(sealed)),
+    ]);
+  }
+  return rows.length;
+}
+
+/** Seals every stored value with TESLIM_SECRET, beside live traffic, and counts them. It may be interrupted and run again. */
+export async function rekey(ctx: Context): Promise<number> {
+  const keyId = keyIdOf(ctx.settings.secret);
+  let resealed = 0;
+  for (const { name } of await ctx.db.sql<{ name: string }>(SEALED_TABLES)) {
+    for (let count; (count = await resealPage(ctx, name, keyId)) > 0;) resealed += count;
+  }
+  await ctx.db.sql('delete from teslim.setting where starts_with(name, $1) and name <> $1 || $2', [KEY_IN_USE, keyId]);
+  return resealed;
+}
