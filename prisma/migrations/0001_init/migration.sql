@@ -262,6 +262,7 @@ CREATE TABLE "attempt" (
     "duration_ms" INTEGER NOT NULL,
     "succeeded" BOOLEAN NOT NULL,
     "url" TEXT NOT NULL,
+    "format" "body_format" NOT NULL,
     "request_headers" JSON NOT NULL,
     "status_code" INTEGER,
     "error" TEXT,

@@ -1,0 +1,93 @@
+import { type Health, isActive, probeIsDue } from './health';
+import { matchesAny } from './patterns';
+import { ceilingAt } from './retry';
+import type { Policy } from './schema';
+import type { Instant } from './time';
+
+export const DELIVERY_KINDS = ['message', 'notice', 'test', 'hook'] as const;
+export const DELIVERY_STATUSES = ['pending', 'succeeded', 'dead', 'skipped', 'dropped'] as const;
+export const DEAD_REASONS = ['exhausted', 'rejected', 'expired', 'cancelled'] as const;
+export const SKIP_REASONS = ['open', 'half-open', 'disabled'] as const;
+export const WAITING_FOR = ['turn', 'backoff', 'retry-after', 'cap', 'rate', 'order', 'breaker', 'pause'] as const;
+
+export type DeliveryKind = (typeof DELIVERY_KINDS)[number];
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
+export type DeadReason = (typeof DEAD_REASONS)[number];
+export type SkipReason = (typeof SKIP_REASONS)[number];
+export type WaitingFor = (typeof WAITING_FOR)[number];
+
+/** What put a delivery's due time ahead. */
+export type Delay = Extract<WaitingFor, 'backoff' | 'retry-after' | 'cap'>;
+
+/**
+ * The line in which a pending delivery waits, which fixes what a breaker does to it.
+ * - `unplaced`: published under a cap, and not yet given its place.
+ * - `first`: published and never tried. The only track that a breaker skips.
+ * - `held`: published and either in retry, or a lifecycle event that an open breaker let wait.
+ * - `recovery`: made by Recover. It waits for the breaker, and behind the two above.
+ * - `bypass`: a redelivery or a notice, which the breaker does not stop.
+ * - `probe`: a gate call that `failMode` has answered, kept in case the breaker has no other probe.
+ */
+export type Track = 'unplaced' | 'first' | 'held' | 'recovery' | 'bypass' | 'probe';
+
+export type PendingDelivery = {
+  kind: DeliveryKind;
+  eventType: string;
+  track: Track;
+  attemptCount: number;
+  createdAt: Instant;
+  dueAt: Instant;
+  reason: Delay | null;
+};
+
+export type Decision =
+  { do: 'send' } | { do: 'wait'; for: WaitingFor } | { do: 'skip'; reason: SkipReason } | { do: 'expire' };
+
+export function isLifecycle(policy: Policy, eventType: string): boolean {
+  return matchesAny(policy.lifecycle, eventType);
+}
+
+/** Whether deliveries that are due by `dueAt` for their first attempt are skipped, lifecycle events aside. */
+export function skipsFirstAttempts(policy: Policy, health: Health, dueAt: Instant, now: Instant): boolean {
+  const { breaker } = health;
+  if (policy.breaker?.whileOpen !== 'skip' || breaker.state === 'closed' || !isActive(health)) return false;
+  // The probe goes before the other deliveries that are due with it, so those wait for its result.
+  return breaker.state === 'open' ? !probeIsDue(health, now) : dueAt > breaker.probeAt;
+}
+
+/** What to do with a pending delivery now. Choosing the probe, and the endpoint's pace, come on top of this. */
+export function decide(policy: Policy, health: Health, delivery: PendingDelivery, now: Instant): Decision {
+  const { track, dueAt } = delivery;
+  const { disabled, breaker } = health;
+  if (disabled && (delivery.kind !== 'notice' || disabled.reason === 'manual'))
+    return { do: 'skip', reason: 'disabled' };
+  if (track === 'probe')
+    return probeIsDue(health, now) ? { do: 'wait', for: 'breaker' } : { do: 'skip', reason: 'open' };
+  if (health.pausedAt !== null) return { do: 'wait', for: 'pause' };
+
+  const blocked = breaker.state !== 'closed' && track !== 'bypass';
+  if (blocked && (ceilingAt(policy, health, delivery.createdAt) ?? Infinity) <= now) return { do: 'expire' };
+  if (dueAt > now)
+    return { do: 'wait', for: blocked && breaker.probeAt > dueAt ? 'breaker' : (delivery.reason ?? 'turn') };
+
+  if (blocked) {
+    const untried = track === 'first' || track === 'unplaced';
+    const skipped =
+      untried && skipsFirstAttempts(policy, health, dueAt, now) && !isLifecycle(policy, delivery.eventType);
+    return skipped ? { do: 'skip', reason: breaker.state } : { do: 'wait', for: 'breaker' };
+  }
+  return health.heldUntil > now ? { do: 'wait', for: 'retry-after' } : { do: 'send' };
+}
+
+/** Why a pending delivery has not gone. `behindInOrder`: an ordered endpoint has an earlier delivery pending. */
+export function waitingFor(
+  policy: Policy,
+  health: Health,
+  delivery: PendingDelivery,
+  { now, behindInOrder, throttled }: { now: Instant; behindInOrder: boolean; throttled: boolean },
+): WaitingFor {
+  const decision = decide(policy, health, delivery, now);
+  if (decision.do === 'wait') return decision.for;
+  if (behindInOrder) return 'order';
+  return throttled ? 'rate' : 'turn';
+}

@@ -1,0 +1,83 @@
+import { afterFailedProbe, causeToOpen, countInWindow, opened } from './breaker';
+import type { PendingDelivery } from './delivery';
+import { disablesAt, type Health, type HealthStep } from './health';
+import { abandonProbe, activate, clearFailures, disable, unchanged } from './health-commands';
+import { type Outcome, resultOf } from './outcome';
+import { verdictOf } from './retry';
+import { holdMs } from './retry-after';
+import type { Policy } from './schema';
+import type { Instant } from './time';
+
+export type CountedAttempt = Pick<PendingDelivery, 'kind' | 'track'> & {
+  outcome: Outcome;
+  errorDetail: string | null;
+  probe: boolean;
+  /** Whether this attempt left its delivery dead. */
+  died: boolean;
+};
+
+function afterSuccess(policy: Policy, before: Health, { kind }: CountedAttempt, now: Instant): HealthStep {
+  const disabledByPolicy = before.disabled !== null && before.disabled.reason !== 'manual';
+  const reactivates = kind === 'test' && disabledByPolicy && policy.disable.testReactivates;
+  const { health, changes } = reactivates ? activate(before) : clearFailures(before);
+  const breaker =
+    health.breaker.state === 'closed'
+      ? { ...health.breaker, window: countInWindow(policy.breaker, health.breaker.window, false, now) }
+      : health.breaker;
+  return { health: { ...health, breaker, lastSuccessAt: now }, changes };
+}
+
+/** For deliveries that have just died, after an attempt or at their ceiling. */
+export function healthAfterDeaths(policy: Policy, before: Health, deaths: number, now: Instant): HealthStep {
+  if (before.disabled || deaths === 0) return unchanged(before);
+  const health = { ...before, consecutiveDead: before.consecutiveDead + deaths };
+  const tooMany = health.consecutiveDead >= (policy.disable.consecutiveDead ?? Infinity);
+  return tooMany ? disable(health, 'consecutive-dead', now) : unchanged(health);
+}
+
+function breakerAfterFailure(policy: Policy, health: Health, attempt: CountedAttempt, now: Instant): HealthStep {
+  const { breaker } = health;
+  if (!policy.breaker) return attempt.probe ? abandonProbe(health) : unchanged(health);
+
+  if (breaker.state !== 'closed') {
+    if (!attempt.probe) return unchanged(health);
+    const probed = { ...health, breaker: afterFailedProbe(policy.breaker, breaker, now) };
+    return (disablesAt(policy, health) ?? Infinity) <= now ? disable(probed, 'open-too-long', now) : unchanged(probed);
+  }
+
+  // A receiver that limits its rate is up. Counting its 429s would lock it out just as it catches up.
+  const limited = holdMs(policy, attempt.outcome, now) !== null;
+  const window = limited ? breaker.window : countInWindow(policy.breaker, breaker.window, true, now);
+  const cause = causeToOpen(policy.breaker, limited ? [] : window, health.consecutiveDead);
+  if (!cause) return unchanged({ ...health, breaker: { ...breaker, window } });
+  return { health: { ...health, breaker: opened(policy.breaker, cause, now) }, changes: [{ to: 'open', cause }] };
+}
+
+function afterFailure(policy: Policy, before: Health, attempt: CountedAttempt, now: Instant): HealthStep {
+  const { kind, track, outcome } = attempt;
+  const redeliveredPastBreaker = kind === 'message' && track === 'bypass' && before.breaker.state !== 'closed';
+  if (kind === 'test' || redeliveredPastBreaker || before.disabled) return unchanged(before);
+
+  const hold = holdMs(policy, outcome, now);
+  const failed: Health = {
+    ...before,
+    failing: before.failing ?? { since: now, alerted: false },
+    lastError: { at: now, result: resultOf(outcome), detail: attempt.errorDetail },
+    heldUntil: hold === null ? before.heldUntil : Math.max(before.heldUntil, now + hold),
+  };
+  const counted = healthAfterDeaths(policy, failed, attempt.died && kind === 'message' ? 1 : 0, now);
+  if (counted.health.disabled) return counted;
+  if (policy.disable.onGone && outcome.kind === 'answered' && outcome.status === 410) {
+    return disable(counted.health, 'gone', now);
+  }
+  return breakerAfterFailure(policy, counted.health, attempt, now);
+}
+
+/** What one attempt, ended at `now`, does to its endpoint's health. */
+export function healthAfterAttempt(policy: Policy, before: Health, attempt: CountedAttempt, now: Instant): HealthStep {
+  const { outcome } = attempt;
+  const responsive = outcome.kind === 'answered' || (before.responsive && outcome.cause !== 'timeout');
+  const health = responsive === before.responsive ? before : { ...before, responsive };
+  if (attempt.kind === 'notice') return unchanged(health);
+  return (verdictOf(policy, outcome) === 'success' ? afterSuccess : afterFailure)(policy, health, attempt, now);
+}

@@ -1,0 +1,65 @@
+import { CLOSED } from './breaker';
+import { type DisabledReason, type Health, type HealthChange, type HealthStep, initialHealth } from './health';
+import type { Instant } from './time';
+
+export function unchanged(health: Health): HealthStep {
+  return { health, changes: [] };
+}
+
+/** Ends a pause too: what waited is now skipped, so that it can be seen and recovered. */
+export function disable(health: Health, reason: DisabledReason, now: Instant): HealthStep {
+  if (health.disabled) return unchanged(health);
+  return {
+    health: { ...health, disabled: { at: now, reason }, pausedAt: null },
+    changes: [{ to: 'disabled', reason }],
+  };
+}
+
+/** The one change to announce when an endpoint's trouble is over, by the worst of that trouble. */
+function mended({ disabled, breaker, failing }: Health): HealthChange[] {
+  const openSince = breaker.state === 'closed' ? null : breaker.since;
+  if (disabled) return [{ to: 'enabled', since: openSince ?? disabled.at }];
+  if (openSince !== null) return [{ to: 'closed', since: openSince }];
+  return failing?.alerted ? [{ to: 'answering', since: failing.since }] : [];
+}
+
+/** Enables an endpoint and clears its health. A pause is its owner's wish rather than health, and stays. */
+export function activate(health: Health): HealthStep {
+  const { pausedAt, resumedAt, lastSuccessAt, responsive } = health;
+  return { health: { ...initialHealth, pausedAt, resumedAt, lastSuccessAt, responsive }, changes: mended(health) };
+}
+
+/** Clears what a success clears. A disabled endpoint stays as it is, and keeps the story of how it came to be so. */
+export function clearFailures(health: Health): HealthStep {
+  if (health.disabled) return unchanged(health);
+  const breaker = health.breaker.state === 'closed' ? health.breaker : CLOSED;
+  return { health: { ...health, breaker, consecutiveDead: 0, failing: null }, changes: mended(health) };
+}
+
+export function pause(health: Health, now: Instant): HealthStep {
+  if (health.pausedAt !== null) return unchanged(health);
+  return { health: { ...health, pausedAt: now }, changes: [{ to: 'paused' }] };
+}
+
+export function resume(health: Health, now: Instant): HealthStep {
+  if (health.pausedAt === null) return unchanged(health);
+  return { health: { ...health, pausedAt: null, resumedAt: now }, changes: [{ to: 'resumed' }] };
+}
+
+/** Retry now, for a whole endpoint: ends the cooldown and a 429's hold. */
+export function hasten(health: Health, now: Instant): HealthStep {
+  const { breaker } = health;
+  const hastened = breaker.state === 'open' ? { ...breaker, probeAt: Math.min(breaker.probeAt, now) } : breaker;
+  return unchanged({ ...health, breaker: hastened, heldUntil: 0 });
+}
+
+export function startProbe(health: Health, now: Instant): HealthStep {
+  if (health.breaker.state !== 'open') return unchanged(health);
+  return unchanged({ ...health, breaker: { ...health.breaker, state: 'half-open', probeAt: now } });
+}
+
+/** For a probe that a fault of Teslim's own cut short. It was no attempt, so another is due at once. */
+export function abandonProbe(health: Health): HealthStep {
+  if (health.breaker.state !== 'half-open') return unchanged(health);
+  return unchanged({ ...health, breaker: { ...health.breaker, state: 'open' } });
+}

@@ -1,0 +1,121 @@
+import { type Breaker, type BreakerCause, CLOSED } from './breaker';
+import type { Policy } from './schema';
+import { type Instant, MINUTE_MS } from './time';
+
+export const HEALTH_STATES = ['healthy', 'failing', 'open', 'half-open', 'paused', 'disabled'] as const;
+export const DISABLED_REASONS = ['open-too-long', 'consecutive-dead', 'gone', 'paused-too-long', 'manual'] as const;
+
+export type HealthState = (typeof HEALTH_STATES)[number];
+export type DisabledReason = (typeof DISABLED_REASONS)[number];
+
+/** A quiet endpoint may never trip a breaker, so people hear of any that has failed for this long. */
+export const FAILING_ALERT_AFTER_MS = 15 * MINUTE_MS;
+
+export type LastError = {
+  at: Instant;
+  /** A status code or a `Cause`. */
+  result: string;
+  detail: string | null;
+};
+
+export type Health = {
+  breaker: Breaker;
+  consecutiveDead: number;
+  disabled: { at: Instant; reason: DisabledReason } | null;
+  pausedAt: Instant | null;
+  resumedAt: Instant;
+  /** A 429 holds the whole endpoint until then. */
+  heldUntil: Instant;
+  /** The run of failed attempts that no success has ended yet. */
+  failing: { since: Instant; alerted: boolean } | null;
+  lastError: LastError | null;
+  lastSuccessAt: Instant | null;
+  /** False until it first answers, and again after a timeout. Such endpoints share half of a worker's requests. */
+  responsive: boolean;
+};
+
+/** What people and receivers are told of. `since` is when the trouble that has just ended began. */
+export type HealthChange =
+  | { to: 'open'; cause: BreakerCause }
+  | { to: 'closed' | 'enabled' | 'answering'; since: Instant }
+  | { to: 'disabled'; reason: DisabledReason }
+  | { to: 'failing'; since: Instant }
+  | { to: 'paused' | 'resumed' };
+
+export type HealthStep = { health: Health; changes: HealthChange[] };
+
+export const initialHealth: Health = {
+  breaker: CLOSED,
+  consecutiveDead: 0,
+  disabled: null,
+  pausedAt: null,
+  resumedAt: 0,
+  heldUntil: 0,
+  failing: null,
+  lastError: null,
+  lastSuccessAt: null,
+  responsive: false,
+};
+
+export function healthState(health: Health): HealthState {
+  if (health.disabled) return 'disabled';
+  if (health.pausedAt !== null) return 'paused';
+  if (health.breaker.state !== 'closed') return health.breaker.state;
+  return health.failing ? 'failing' : 'healthy';
+}
+
+/** Whether it is neither disabled nor paused. */
+export function isActive(health: Health): boolean {
+  return !health.disabled && health.pausedAt === null;
+}
+
+/** Where a clock that began at `instant` now counts from: a resume and a change of policy each restart it. */
+export function clockStart(policy: Policy, health: Health, instant: Instant): Instant {
+  return Math.max(instant, health.resumedAt, policy.appliesSince);
+}
+
+/** When the breaker will have been open for the policy's `openFor`. */
+export function disablesAt(policy: Policy, health: Health): Instant | null {
+  const { openForMs } = policy.disable;
+  if (openForMs === null || health.breaker.state === 'closed' || !isActive(health)) return null;
+  return clockStart(policy, health, health.breaker.since) + openForMs;
+}
+
+/** When the next probe may go. Null while none is to come, or one is in flight. */
+export function nextProbeAt(health: Health): Instant | null {
+  return health.breaker.state === 'open' && isActive(health)
+    ? Math.max(health.breaker.probeAt, health.heldUntil)
+    : null;
+}
+
+export function probeIsDue(health: Health, now: Instant): boolean {
+  return (nextProbeAt(health) ?? Infinity) <= now;
+}
+
+export type HealthDescription = {
+  state: HealthState;
+  /** When that state began. Null while healthy. */
+  since: Instant | null;
+  consecutiveDead: number;
+  breakerCause: BreakerCause | null;
+  nextProbeAt: Instant | null;
+  disablesAt: Instant | null;
+  disabledReason: DisabledReason | null;
+  lastError: LastError | null;
+  lastSuccessAt: Instant | null;
+};
+
+export function describeHealth(policy: Policy, health: Health): HealthDescription {
+  const opening = health.breaker.state === 'closed' ? null : health.breaker;
+  return {
+    state: healthState(health),
+    since: health.disabled?.at ?? health.pausedAt ?? opening?.since ?? health.failing?.since ?? null,
+    consecutiveDead: health.consecutiveDead,
+    breakerCause: opening?.cause ?? null,
+    nextProbeAt: nextProbeAt(health),
+    disablesAt: disablesAt(policy, health),
+    disabledReason: health.disabled?.reason ?? null,
+    lastError: health.lastError,
+    lastSuccessAt: health.lastSuccessAt,
+  };
+}

@@ -1,0 +1,224 @@
+import { z } from 'zod';
+import { DAY_MS, DURATION_FORM, type Instant, parseDuration } from './time';
+
+export const BODY_FORMATS = ['envelope', 'payload', 'svix'] as const;
+export const MAX_ATTEMPTS = 1000;
+
+function toMs(text: string): number {
+  return parseDuration(text) ?? NaN;
+}
+
+function duration(least: string, most: string): z.ZodString {
+  return z
+    .string(`must be ${DURATION_FORM}`)
+    .trim()
+    .toLowerCase()
+    .refine((text) => parseDuration(text) !== null, { error: `must be ${DURATION_FORM}`, abort: true })
+    .refine((text) => toMs(text) >= toMs(least) && toMs(text) <= toMs(most), `must be from ${least} to ${most}`);
+}
+
+const wait = duration('1ms', '30d');
+const count = z.int().min(1).max(1_000_000);
+const STATUS_FORM = 'must be a status code such as "200" or a class such as "4xx"';
+const statuses = z
+  .array(
+    z
+      .string(STATUS_FORM)
+      .trim()
+      .toLowerCase()
+      .regex(/^[2-5](\d\d|xx)$/, STATUS_FORM),
+  )
+  .max(100);
+const patterns = z
+  .array(
+    z
+      .string()
+      .trim()
+      .regex(/^[\w.*-]{1,256}$/, 'must be an event type, in which * stands for any characters'),
+  )
+  .max(100);
+
+const retry = z
+  .strictObject({
+    attempts: z.int().min(1).max(MAX_ATTEMPTS).optional(),
+    first: wait.optional(),
+    factor: z.number().min(1).max(100).optional(),
+    max: wait.optional(),
+    waits: z
+      .array(wait)
+      .max(MAX_ATTEMPTS - 1)
+      .optional(),
+    ceiling: duration('1ms', '365d').optional(),
+    jitter: z.number().min(0).max(1).optional(),
+    retryAfter: z.boolean().optional(),
+  })
+  .superRefine((value, ctx) => {
+    const refuse = (field: string, message: string): void => ctx.addIssue({ code: 'custom', path: [field], message });
+    if (value.waits) {
+      const formula = (['attempts', 'first', 'factor', 'max'] as const).find((field) => value[field] !== undefined);
+      if (formula) refuse(formula, 'cannot stand beside "waits", which takes its place');
+    } else if (value.attempts === undefined) {
+      refuse('attempts', 'is needed, unless "waits" lists the waits');
+    } else if (value.attempts > 1 && value.first === undefined) {
+      refuse('first', 'is needed: the wait after the first attempt');
+    } else if (value.first && value.max && toMs(value.max) < toMs(value.first)) {
+      refuse('max', 'must not be shorter than "first"');
+    } else if (waitsOf(value).some((waitMs) => waitMs > 30 * DAY_MS)) {
+      refuse('max', 'is needed, because the waits would grow past 30d');
+    }
+  });
+
+const breaker = z
+  .strictObject({
+    consecutiveDead: count.optional(),
+    window: duration('1s', '1d').optional(),
+    minAttempts: count.optional(),
+    failureRate: z.number().gt(0).max(1).optional(),
+    cooldown: wait,
+    maxCooldown: wait.optional(),
+    whileOpen: z.enum(['skip', 'hold']),
+  })
+  .superRefine((value, ctx) => {
+    const refuse = (field: string, message: string): void => ctx.addIssue({ code: 'custom', path: [field], message });
+    const missing = (['window', 'minAttempts', 'failureRate'] as const).filter((field) => value[field] === undefined);
+    if (missing.length === 3 && value.consecutiveDead === undefined) {
+      refuse('consecutiveDead', 'is needed, or else "window": nothing would open this breaker');
+    } else if (missing[0] && missing.length < 3) {
+      refuse(missing[0], 'is needed: "window", "minAttempts" and "failureRate" go together');
+    }
+    if (value.maxCooldown && toMs(value.maxCooldown) < toMs(value.cooldown)) {
+      refuse('maxCooldown', 'must not be shorter than "cooldown"');
+    }
+  });
+
+const disable = z.strictObject({
+  openFor: duration('1ms', '365d').optional(),
+  onTime: z.boolean().optional(),
+  consecutiveDead: count.optional(),
+  onGone: z.boolean().optional(),
+  testReactivates: z.boolean().optional(),
+});
+
+const capClass = z.strictObject({
+  name: z
+    .string()
+    .trim()
+    .regex(/^[a-zA-Z0-9][\w.-]{0,63}$/, 'must be up to 64 letters, digits, dots and dashes'),
+  types: patterns.min(1),
+  perMinute: count,
+});
+
+const cap = z.strictObject({
+  maxDelay: duration('0s', '1d'),
+  classes: z
+    .array(capClass)
+    .min(1)
+    .max(20)
+    .refine(
+      (classes) => new Set(classes.map(({ name }) => name)).size === classes.length,
+      'must each have a name of their own',
+    ),
+});
+
+/** A policy as people write it, and as the API takes and returns it. */
+export const policyDocument = z
+  .strictObject({
+    timeout: duration('1ms', '2m'),
+    success: statuses.min(1),
+    permanent: statuses.optional(),
+    retry,
+    breaker: breaker.optional(),
+    disable: disable.optional(),
+    cap: cap.optional(),
+    lifecycle: patterns.optional(),
+    format: z.enum(BODY_FORMATS).optional(),
+    notices: z.literal('all').optional(),
+  })
+  .superRefine((value, ctx) => {
+    const refuse = (path: (string | number)[], message: string): void =>
+      ctx.addIssue({ code: 'custom', path, message });
+    const both = value.permanent?.findIndex((status) => value.success.includes(status)) ?? -1;
+    if (both >= 0) refuse(['permanent', both], 'is listed under "success" too');
+    if (value.disable?.openFor && !value.breaker)
+      refuse(['disable', 'openFor'], 'needs a "breaker" that could be open');
+    if (value.disable?.onTime && !value.disable.openFor) refuse(['disable', 'onTime'], 'needs "openFor"');
+  });
+
+export type PolicyDocument = z.infer<typeof policyDocument>;
+
+export type BreakerRule = {
+  consecutiveDead: number | null;
+  window: { lengthMs: number; minAttempts: number; failureRate: number } | null;
+  cooldownMs: number;
+  maxCooldownMs: number;
+  whileOpen: 'skip' | 'hold';
+};
+
+export type CapClass = { name: string; types: string[]; perMinute: number };
+export type CapRule = { maxDelayMs: number; classes: CapClass[] };
+
+/** A policy as the rules read it: durations in milliseconds, and nothing left to a default. */
+export type Policy = {
+  timeoutMs: number;
+  success: string[];
+  permanent: string[];
+  /** `waitsMs[n - 1]` follows attempt n, so there is one attempt more than there are waits. */
+  retry: { waitsMs: number[]; ceilingMs: number | null; jitter: number; retryAfter: boolean };
+  breaker: BreakerRule | null;
+  disable: {
+    openForMs: number | null;
+    onTime: boolean;
+    consecutiveDead: number | null;
+    onGone: boolean;
+    testReactivates: boolean;
+  };
+  cap: CapRule | null;
+  lifecycle: string[];
+  format: (typeof BODY_FORMATS)[number];
+  notices: 'all' | 'named';
+  /** When an endpoint came under these rules. Ages and the `openFor` clock run from no earlier than this. */
+  appliesSince: Instant;
+};
+
+type RetryFormula = { attempts?: number; first?: string; factor?: number; max?: string; waits?: string[] };
+
+function waitsOf({ waits, attempts = 1, first = '0s', factor = 2, max }: RetryFormula): number[] {
+  if (waits) return waits.map(toMs);
+  const [firstMs, maxMs] = [toMs(first), max ? toMs(max) : Infinity];
+  return Array.from({ length: attempts - 1 }, (_, index) => Math.round(Math.min(firstMs * factor ** index, maxMs)));
+}
+
+function compileBreaker(rule: z.infer<typeof breaker>): BreakerRule {
+  const { window, minAttempts, failureRate } = rule;
+  return {
+    consecutiveDead: rule.consecutiveDead ?? null,
+    window: window && minAttempts && failureRate ? { lengthMs: toMs(window), minAttempts, failureRate } : null,
+    cooldownMs: toMs(rule.cooldown),
+    maxCooldownMs: toMs(rule.maxCooldown ?? rule.cooldown),
+    whileOpen: rule.whileOpen,
+  };
+}
+
+export function compilePolicy(document: PolicyDocument): Policy {
+  const { ceiling, jitter = 0, retryAfter = false } = document.retry;
+  const {
+    openFor,
+    onTime = false,
+    consecutiveDead = null,
+    onGone = false,
+    testReactivates = false,
+  } = document.disable ?? {};
+  return {
+    timeoutMs: toMs(document.timeout),
+    success: document.success,
+    permanent: document.permanent ?? [],
+    retry: { waitsMs: waitsOf(document.retry), ceilingMs: ceiling ? toMs(ceiling) : null, jitter, retryAfter },
+    breaker: document.breaker ? compileBreaker(document.breaker) : null,
+    disable: { openForMs: openFor ? toMs(openFor) : null, onTime, consecutiveDead, onGone, testReactivates },
+    cap: document.cap ? { maxDelayMs: toMs(document.cap.maxDelay), classes: document.cap.classes } : null,
+    lifecycle: document.lifecycle ?? [],
+    format: document.format ?? 'envelope',
+    notices: document.notices ?? 'named',
+    appliesSince: 0,
+  };
+}
