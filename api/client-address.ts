@@ -1,3 +1,5 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context as Http } from 'hono';
 import type { IncomingMessage } from 'node:http';
 import ipaddr from 'ipaddr.js';
 import proxyAddress from 'proxy-addr';
@@ -9,4 +11,8 @@ export function clientAddress(settings: Settings, request: IncomingMessage): str
   if (!ipaddr.isValid(text)) return String(text);
   const address = ipaddr.process(text);
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
+}
+
+export function clientAddressOf(settings: Settings, http: Http): string {
+  return clientAddress(settings, (http.env as HttpBindings).incoming);
 }

@@ -60,6 +60,12 @@ function optionsFor(ctx: Context, headers: Headers): AuthOptions {
         oidcSessionId = outcome.sessionId;
         return true;
       },
+      redirect({ url }) {
+        // Without TESLIM_URL, the browser stays on whichever name it used for this server.
+        const own = ctx.settings.url ?? `http://${headers.get('host')}`;
+        const target = URL.parse(url, own);
+        return target?.origin === new URL(own).origin ? target.href : own;
+      },
       jwt: ({ token }) => ({ sub: oidcSessionId ?? token.sub }),
     },
     events: { signOut: ({ token }) => endSession(ctx, token.sub ?? '') },

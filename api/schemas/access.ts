@@ -1,14 +1,106 @@
-import { z } from '@hono/zod-openapi';
-import { APP_ROLES } from '@/policy/access';
+import { z } from 'zod';
+import { MAIL_LANGUAGES } from '@/lib/accounts/mail-link';
+import { APP_ROLES, PASSWORD_LENGTH } from '@/policy/access';
+import { timeIn, timeOut } from './common';
+
+const appRole = z.enum(APP_ROLES);
+const role = z.enum(['operator', ...APP_ROLES]);
+
+export const newPassword = z.string().describe(`${PASSWORD_LENGTH.min} to ${PASSWORD_LENGTH.max} characters`);
+export const linkToken = z.string().max(256).describe("What follows the # in the link's URL");
+export const mailLanguage = z.enum(MAIL_LANGUAGES).default('en').describe('The language of the e-mail');
 
 export const meOut = z
   .object({
-    kind: z.enum(['user', 'key', 'visitor']).describe('A visitor came by a portal link.'),
+    kind: z.enum(['user', 'key', 'visitor']).describe('A visitor came by a portal link'),
     id: z.string(),
-    name: z.string().describe("A user's e-mail address, or a token's name."),
+    name: z.string().describe("A user's e-mail address, or a token's name"),
     operator: z.boolean(),
-    roles: z.record(z.string(), z.enum(APP_ROLES)).describe('By application id. An operator needs none.'),
-    demo: z.boolean().describe('Whether this server runs the demo.'),
+    roles: z.record(z.string(), appRole).describe('By application id. An operator needs none.'),
+    demo: z.boolean().describe('Whether this server runs the demo'),
   })
-  .openapi('MeOut');
+  .meta({ id: 'MeOut' });
 export type Me = z.infer<typeof meOut>;
+
+export const signInOptionsOut = z
+  .object({
+    openSignUp: z.boolean(),
+    mail: z.boolean().describe('Whether invitations and reset links are mailed'),
+    oidcName: z.string().nullable(),
+    signedInAs: z.string().nullable().describe("The address of the user whom the request's cookie stands for"),
+  })
+  .meta({ id: 'SignInOptionsOut' });
+export type SignInOptionsOut = z.infer<typeof signInOptionsOut>;
+
+export const linkOut = z
+  .object({
+    purpose: z.enum(['signIn', 'portal', 'invitation', 'reset']),
+    email: z.string().nullable(),
+    hasAccount: z.boolean(),
+    appId: z.string().nullable(),
+    appName: z.string().nullable(),
+    role: role.nullable(),
+  })
+  .meta({ id: 'LinkOut' });
+export type LinkOut = z.infer<typeof linkOut>;
+
+export const accountOut = z
+  .object({
+    id: z.string(),
+    email: z.string(),
+    operator: z.boolean(),
+    hasPassword: z.boolean(),
+    hasIdentity: z.boolean().describe('Whether an OIDC identity signs in as this user'),
+    createdAt: timeOut,
+  })
+  .meta({ id: 'AccountOut' });
+export type AccountOut = z.infer<typeof accountOut>;
+
+export const userOut = accountOut.extend({ applicationCount: z.int() }).meta({ id: 'UserOut' });
+export type UserOut = z.infer<typeof userOut>;
+
+export const resetLinkOut = z.object({ url: z.string(), expiresAt: timeOut }).meta({ id: 'ResetLinkOut' });
+export type ResetLinkOut = z.infer<typeof resetLinkOut>;
+
+export const memberPatch = z.object({ role: appRole });
+
+export const memberOut = z
+  .object({ id: z.string().describe("The user's id"), email: z.string(), role: appRole, createdAt: timeOut })
+  .meta({ id: 'MemberOut' });
+export type MemberOut = z.infer<typeof memberOut>;
+
+export const operatorInvitationIn = z.object({ email: z.string(), language: mailLanguage });
+export const invitationIn = operatorInvitationIn.extend({ role: appRole.default('developer') });
+
+export const invitationOut = z
+  .object({ id: z.string(), email: z.string(), role, createdAt: timeOut, expiresAt: timeOut })
+  .meta({ id: 'InvitationOut' });
+export type InvitationOut = z.infer<typeof invitationOut>;
+
+export const newInvitationOut = invitationOut
+  .extend({ url: z.string().describe('Shown only now'), mailed: z.boolean() })
+  .meta({ id: 'NewInvitationOut' });
+export type NewInvitationOut = z.infer<typeof newInvitationOut>;
+
+export const keyIn = z.object({
+  name: z.string().trim().min(1, 'must not be empty').max(256),
+  expiresAt: timeIn.nullish(),
+});
+export const tokenIn = keyIn.extend({ readOnly: z.boolean().default(false) });
+
+export const keyOut = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    hint: z.string().describe("The token's last characters"),
+    readOnly: z.boolean(),
+    createdBy: z.string().nullable(),
+    createdAt: timeOut,
+    lastUsedAt: timeOut.nullable().describe('To the minute'),
+    expiresAt: timeOut.nullable(),
+  })
+  .meta({ id: 'KeyOut' });
+export type KeyOut = z.infer<typeof keyOut>;
+
+export const newKeyOut = keyOut.extend({ token: z.string().describe('Shown only now') }).meta({ id: 'NewKeyOut' });
+export type NewKeyOut = z.infer<typeof newKeyOut>;

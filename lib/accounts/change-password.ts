@@ -2,15 +2,14 @@ import type { Caller } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
 import { hashPassword } from './password';
-import { findUser } from './users';
+import { findOwnAccount } from './users';
 import { verifyPassword } from './verify-password';
 
 type Input = { currentPassword?: string; password: string; address: string };
 
 /** Signs the user out everywhere else. One who has no password yet needs no current one. */
 export async function changePassword(ctx: Context, caller: Caller, input: Input): Promise<void> {
-  if (caller.kind !== 'user') throw new Refusal('forbidden', 'Only a user who signed in has a password.');
-  const { id: userId, email, passwordHash: current } = await findUser(ctx, caller.id);
+  const { id: userId, email, passwordHash: current } = await findOwnAccount(ctx, caller);
   const attempt = { email, password: input.currentPassword ?? '', address: input.address };
   if (current && !(await verifyPassword(ctx, attempt))) {
     throw new Refusal('invalid', 'That is not your current password.', ['currentPassword']);

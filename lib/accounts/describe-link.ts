@@ -1,8 +1,7 @@
-import { roleOf } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
 import type { LinkPurpose } from '@/lib/db/generated/client';
 import type { Role } from '@/policy/access';
-import { findLink } from './links';
+import { findLink, roleGivenBy } from './links';
 
 export type LinkDescription = {
   purpose: LinkPurpose;
@@ -27,6 +26,6 @@ export async function describeLink(ctx: Context, token: string): Promise<LinkDes
     hasAccount: user !== null,
     appId,
     appName: app?.name ?? null,
-    role: appId ? roleOf(link) : purpose === 'invitation' ? 'operator' : null,
+    role: appId || purpose === 'invitation' ? roleGivenBy(link) : null,
   };
 }

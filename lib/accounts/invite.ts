@@ -2,6 +2,7 @@ import { actorOf, type Caller } from '@/lib/access/caller';
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
 import type { Context } from '@/lib/context';
 import type { Application, Link } from '@/lib/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import type { AppRole } from '@/policy/access';
 import { HOUR_MS } from '@/policy/time';
@@ -38,6 +39,17 @@ export async function invite(ctx: Context, caller: Caller, { app, role, ...input
   const inviter = caller.kind === 'user' ? actorOf(caller) : 'Teslim';
   const text = INVITATION_MAIL[input.language]({ inviter, place, role, url: link.url });
   return { ...link, mailed: await mailLink(ctx, { to: email, ...text }) };
+}
+
+/** Those that can still be accepted. */
+export function listInvitations(ctx: Context, appId: string | null, request: PageRequest): Promise<Page<Link>> {
+  const open = { appId, purpose: 'invitation', expiresAt: { gt: new Date(ctx.clock.now()) } } as const;
+  return readPage(
+    request,
+    ({ id }) => id,
+    ({ order, past, take }) =>
+      ctx.db.prisma.link.findMany({ where: { ...open, id: past }, orderBy: { id: order }, take }),
+  );
 }
 
 export async function revokeInvitation(ctx: Context, appId: string | null, id: string): Promise<void> {

@@ -2,6 +2,7 @@ import { newBearerToken } from '@/lib/access/bearer-token';
 import { actorOf, type Caller } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
 import type { Token } from '@/lib/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 
@@ -21,6 +22,15 @@ export async function createKey(ctx: Context, caller: Caller, input: Input): Pro
     data: { ...made, kind: 'key', hash, hint: token.slice(-HINT_LENGTH), name, appId, readOnly, expiresAt },
   });
   return { ...row, token };
+}
+
+export function listKeys(ctx: Context, appId: string | null, request: PageRequest): Promise<Page<Token>> {
+  return readPage(
+    request,
+    ({ id }) => id,
+    ({ order, past, take }) =>
+      ctx.db.prisma.token.findMany({ where: { appId, kind: 'key', id: past }, orderBy: { id: order }, take }),
+  );
 }
 
 export async function revokeKey(ctx: Context, appId: string | null, id: string): Promise<void> {

@@ -1,7 +1,9 @@
 import { hashToken, newBearerToken } from '@/lib/access/bearer-token';
+import { roleOf } from '@/lib/access/caller';
 import type { Link, LinkPurpose, Prisma } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
+import type { Role } from '@/policy/access';
 import { DAY_MS, HOUR_MS, type Instant } from '@/policy/time';
 
 /** A portal link lasts as long as its token, which is this long at most. */
@@ -23,6 +25,11 @@ export async function createLink(db: Db, draft: Draft, now: Instant, baseUrl: st
   });
   // A fragment is never sent to a server: no log or Referer holds it, and a mail scanner's GET cannot spend it.
   return { ...link, url: new URL(`/link#${token}`, baseUrl).href };
+}
+
+/** For an invitation or a portal link. */
+export function roleGivenBy(link: Link): Role {
+  return link.appId === null ? 'operator' : roleOf(link);
 }
 
 const gone = (): Refusal => new Refusal('not-found', 'This link has expired or was already used.', ['token']);

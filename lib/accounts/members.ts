@@ -1,10 +1,25 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Member, Prisma, User } from '@/lib/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import type { AppRole } from '@/policy/access';
 
 export type MemberWithUser = Member & { user: User };
+
+export function listMembers(ctx: Context, { app }: Scope, request: PageRequest): Promise<Page<MemberWithUser>> {
+  return readPage(
+    { ...request, order: 'ascending' },
+    ({ userId }) => userId,
+    ({ order, past, take }) =>
+      ctx.db.prisma.member.findMany({
+        where: { appId: app.id, userId: past },
+        include: { user: true },
+        orderBy: { userId: order },
+        take,
+      }),
+  );
+}
 
 export function changeRole(ctx: Context, scope: Scope, userId: string, role: AppRole): Promise<MemberWithUser> {
   return ctx.db.transaction(async ({ prisma }) => {

@@ -5,7 +5,7 @@ import type { Context } from '@/lib/context';
 import { newId } from '@/lib/ids';
 import { createLink } from './links';
 
-type Input = { readOnly: boolean; lifetimeMs: number; baseUrl: string };
+type Input = { readOnly: boolean; lifetimeMs: number; sessionId?: string | null; baseUrl: string };
 
 /** A token for one application, and a link that hands it to a browser once. Both end together. */
 export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Promise<{ token: string; url: string }> {
@@ -14,18 +14,29 @@ export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Pr
   const grant = { appId: scope.app.id, readOnly: input.readOnly, expiresAt: new Date(now + input.lifetimeMs) };
   const made = { id: newId('vis', now), createdBy: actorOf(scope.caller), createdAt: new Date(now) };
   return ctx.db.transaction(async ({ prisma }) => {
-    await prisma.token.create({ data: { ...made, ...grant, kind: 'portal', hash, name: 'Portal link' } });
+    const { sessionId } = input;
+    await prisma.token.create({ data: { ...made, ...grant, kind: 'portal', hash, name: 'Portal link', sessionId } });
     const { url } = await createLink(prisma, { ...grant, purpose: 'portal', tokenId: made.id }, now, input.baseUrl);
     return { token, url };
   });
 }
 
-/** Ends every portal link and visit of an application, now or after a delay. */
-export async function expirePortalAccess(ctx: Context, scope: Scope, delayMs: number): Promise<void> {
+/** Ends an application's portal links and visits, or those with the given session ids, now or after a delay. */
+export async function expirePortalAccess(
+  ctx: Context,
+  scope: Scope,
+  delayMs: number,
+  sessionIds: string[],
+): Promise<void> {
   const expiresAt = new Date(ctx.clock.now() + delayMs);
-  const later = { appId: scope.app.id, expiresAt: { gt: expiresAt } };
+  const visits = {
+    appId: scope.app.id,
+    expiresAt: { gt: expiresAt },
+    kind: 'portal',
+    sessionId: sessionIds.length > 0 ? { in: sessionIds } : undefined,
+  } as const;
   await ctx.db.transaction(async ({ prisma }) => {
-    await prisma.token.updateMany({ where: { ...later, kind: 'portal' }, data: { expiresAt } });
-    await prisma.link.updateMany({ where: { ...later, purpose: 'portal' }, data: { expiresAt } });
+    await prisma.link.updateMany({ where: { appId: scope.app.id, token: visits }, data: { expiresAt } });
+    await prisma.token.updateMany({ where: visits, data: { expiresAt } });
   });
 }

@@ -41,6 +41,7 @@ CREATE TABLE "token" (
     "app_id" TEXT COLLATE "C",
     "user_id" TEXT COLLATE "C",
     "read_only" BOOLEAN NOT NULL DEFAULT false,
+    "session_id" TEXT COLLATE "C",
     "created_by" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL,
     "last_used_at" TIMESTAMPTZ(3),

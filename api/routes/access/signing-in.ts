@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { clientAddressOf } from '@/api/client-address';
+import { trustedOrigin } from '@/api/link-origin';
+import { type Route, route } from '@/api/route';
+import { linkOut, linkToken, mailLanguage, newPassword, signInOptionsOut } from '@/api/schemas/access';
+import { cookieCaller } from '@/lib/access/authenticate';
+import { acceptInvitation, signUpByInvitation } from '@/lib/accounts/accept-invitation';
+import { describeLink } from '@/lib/accounts/describe-link';
+import { requestReset, resetPassword } from '@/lib/accounts/reset-password';
+import { signUp } from '@/lib/accounts/sign-up';
+
+// A link's token travels in a body, which no access log keeps.
+const link = z.object({ token: linkToken });
+
+/** What comes before a sign-in. The sign-in itself is next-auth's, under /api/auth. */
+export const signingInRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/auth/options',
+    summary: 'Get the ways to sign in and up',
+    access: 'public',
+    response: signInOptionsOut,
+    async handle({ ctx, http }) {
+      const { signup, smtpUrl, oidc } = ctx.settings;
+      const caller = await cookieCaller(ctx, http.req.header('cookie'));
+      const signedInAs = caller?.kind === 'user' ? caller.name : null;
+      return { openSignUp: signup === 'open', mail: Boolean(smtpUrl), oidcName: oidc?.name ?? null, signedInAs };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/auth/sign-up',
+    summary: 'Make an account with a sandbox application, where sign-up is open',
+    access: 'public',
+    body: z.object({ email: z.string(), password: newPassword, appName: z.string().trim().max(256).optional() }),
+    handle: ({ ctx, body, http }) => signUp(ctx, { ...body, address: clientAddressOf(ctx.settings, http) }),
+  }),
+  route({
+    method: 'post',
+    path: '/auth/link',
+    summary: 'Say what a one-time link does, without spending it',
+    access: 'public',
+    body: link,
+    response: linkOut,
+    handle: ({ ctx, body }) => describeLink(ctx, body.token),
+  }),
+  route({
+    method: 'post',
+    path: '/auth/invitation/sign-up',
+    summary: 'Accept an invitation by making an account',
+    access: 'public',
+    body: link.extend({ password: newPassword }),
+    handle: ({ ctx, body }) => signUpByInvitation(ctx, body.token, body.password),
+  }),
+  route({
+    method: 'post',
+    path: '/auth/invitation/accept',
+    summary: 'Accept an invitation as the signed-in user',
+    access: 'signed-in',
+    body: link,
+    handle: ({ ctx, caller, body }) => acceptInvitation(ctx, caller, body.token),
+  }),
+  route({
+    method: 'post',
+    path: '/auth/reset/request',
+    summary: 'Mail a password reset link, if the address has an account',
+    access: 'public',
+    body: z.object({ email: z.string(), language: mailLanguage }),
+    handle: ({ ctx, body, http }) =>
+      requestReset(ctx, {
+        ...body,
+        address: clientAddressOf(ctx.settings, http),
+        baseUrl: trustedOrigin(ctx.settings, http),
+      }),
+  }),
+  route({
+    method: 'post',
+    path: '/auth/reset',
+    summary: 'Set a new password by a reset link, and end every sign-in',
+    access: 'public',
+    body: link.extend({ password: newPassword }),
+    handle: ({ ctx, body }) => resetPassword(ctx, body.token, body.password),
+  }),
+];

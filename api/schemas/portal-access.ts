@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { LINK_LIFETIME_MS } from '@/lib/accounts/links';
+import { HOUR_MS, SECOND_MS } from '@/policy/time';
+import { applicationIn } from './application';
+
+const LONGEST_SECONDS = LINK_LIFETIME_MS.portal / SECOND_MS;
+
+const capability = z.enum([
+  'ViewBase',
+  'ViewEndpointSecret',
+  'ManageEndpointSecret',
+  'ManageTransformations',
+  'CreateAttempts',
+  'ManageEndpoint',
+]);
+type Capability = z.infer<typeof capability>;
+
+export const onlyViews = (list: Capability[]): boolean => list.every((each) => each === 'ViewBase');
+const doesAll = (list: Capability[]): boolean => list.includes('ManageEndpoint') && list.includes('CreateAttempts');
+
+const sessionId = z.string().min(1).max(256);
+
+export const appPortalAccessIn = z
+  .object({
+    readOnly: z.boolean().nullish(),
+    expiry: z
+      .int()
+      .min(HOUR_MS / SECOND_MS)
+      .max(LONGEST_SECONDS)
+      .nullish()
+      .transform((seconds) => seconds ?? LONGEST_SECONDS)
+      .describe('Seconds, from an hour to 7 days, which is the default'),
+    application: applicationIn.nullish().describe('Made if the application in the path does not exist'),
+    capabilities: z
+      .array(capability)
+      .refine(
+        (list) => onlyViews(list) || doesAll(list),
+        'is supported only as ViewBase alone (read-only), or with both ManageEndpoint and CreateAttempts (everything)',
+      )
+      .nullish(),
+    sessionId: sessionId.nullish().describe('Your own name for this visit, by which expire-all can end it'),
+    featureFlags: z.array(z.string()).max(0, 'is not supported: every application sees every event type').nullish(),
+  })
+  .meta({ id: 'AppPortalAccessIn' });
+
+export const appPortalAccessOut = z
+  .object({
+    url: z.string().describe('Opens the portal, once'),
+    token: z.string().describe('A bearer token with the same access'),
+  })
+  .meta({ id: 'AppPortalAccessOut' });
+export type AppPortalAccessOut = z.infer<typeof appPortalAccessOut>;
+
+export const expireAllIn = z
+  .object({
+    expiry: z.int().min(0).max(LONGEST_SECONDS).nullish().describe('Seconds from now; 0 by default'),
+    sessionIds: z.array(sessionId).max(100).nullish(),
+  })
+  .meta({ id: 'ApplicationTokenExpireIn' });
