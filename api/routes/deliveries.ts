@@ -1,3 +1,130 @@
-import type { Route } from '@/api/route';
+import { type Route, route } from '@/api/route';
+import {
+  deliveryDetailOut,
+  deliveryOut,
+  deliveryPageOut,
+  deliveryQuery,
+  hastenedOut,
+  messageFatesOut,
+} from '@/api/schemas/delivery';
+import { actorOf } from '@/lib/access/caller';
+import { describeDeliveries, describeDelivery } from '@/lib/deliveries/describe';
+import { detailOf } from '@/lib/deliveries/detail';
+import { fatesOf } from '@/lib/deliveries/fates';
+import { findDelivery } from '@/lib/deliveries/find';
+import { giveUp } from '@/lib/deliveries/give-up';
+import { listDeliveryIds } from '@/lib/deliveries/list';
+import { redeliver } from '@/lib/deliveries/redeliver';
+import { retryAllNow, retryNow } from '@/lib/deliveries/retry-now';
+import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { eraseMessage } from '@/lib/messages/erase';
+import { findMessage } from '@/lib/messages/find-message';
 
-export const deliveryRoutes: Route[] = [];
+export const deliveryRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/app/{app_id}/delivery',
+    summary: 'List or search deliveries, newest first',
+    access: 'app-read',
+    query: deliveryQuery,
+    response: deliveryPageOut,
+    async handle({ ctx, scope, query }) {
+      const filter = {
+        endpointId: query.endpoint_id && (await findEndpoint(ctx, scope, query.endpoint_id)).id,
+        messageId: query.msg_id && (await findMessage(ctx, scope, query.msg_id)).id,
+        kinds: query.kind,
+        statuses: query.status,
+        eventTypes: query.event_types,
+        results: query.status_code,
+        after: query.after?.getTime(),
+        before: query.before?.getTime(),
+        search: query.q,
+      };
+      const page = await listDeliveryIds(ctx, scope, filter, query);
+      return { ...page, data: await describeDeliveries(ctx, scope, page.data) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/delivery/{delivery_id}',
+    summary: 'Get a delivery, with its request and its past and planned attempts',
+    access: 'app-read',
+    response: deliveryDetailOut,
+    handle: ({ ctx, scope, params }) => detailOf(ctx, scope, params.delivery_id),
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/delivery/{delivery_id}/redeliver',
+    summary: 'Send a finished delivery again, as a new one',
+    access: 'app-write',
+    status: 202,
+    response: deliveryOut,
+    async handle({ ctx, scope, params }) {
+      const { id, endpointId, messageId } = await findDelivery(ctx, scope, params.delivery_id);
+      return describeDelivery(ctx, scope, await redeliver(ctx, scope, { endpointId, messageId, sourceId: id }));
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/msg/{msg_id}/endpoint/{endpoint_id}/resend',
+    summary: 'Send a message to an endpoint now, whether or not it was sent there before',
+    access: 'app-write',
+    status: 202,
+    response: deliveryOut,
+    async handle({ ctx, scope, params }) {
+      const { id: messageId } = await findMessage(ctx, scope, params.msg_id);
+      const { id: endpointId } = await findEndpoint(ctx, scope, params.endpoint_id);
+      return describeDelivery(ctx, scope, await redeliver(ctx, scope, { endpointId, messageId }));
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/delivery/{delivery_id}/retry-now',
+    summary: "Bring a pending delivery's next attempt forward",
+    access: 'app-write',
+    response: deliveryOut,
+    async handle({ ctx, scope, params }) {
+      await retryNow(ctx, await findDelivery(ctx, scope, params.delivery_id));
+      return describeDelivery(ctx, scope, params.delivery_id);
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/retry-now',
+    summary: "Bring an endpoint's probe and all its retries forward",
+    access: 'app-write',
+    response: hastenedOut,
+    async handle({ ctx, caller, scope, params }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      return { count: await retryAllNow(ctx, id, actorOf(caller)) };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/delivery/{delivery_id}/give-up',
+    summary: 'Cancel a pending delivery',
+    access: 'app-write',
+    response: deliveryOut,
+    async handle({ ctx, scope, params }) {
+      await giveUp(ctx, await findDelivery(ctx, scope, params.delivery_id));
+      return describeDelivery(ctx, scope, params.delivery_id);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/msg/{msg_id}/fate',
+    summary: 'Say what became of a message at each endpoint, and why',
+    access: 'app-read',
+    response: messageFatesOut,
+    handle: async ({ ctx, scope, params }) => ({
+      data: await fatesOf(ctx, scope, await findMessage(ctx, scope, params.msg_id)),
+    }),
+  }),
+  route({
+    method: 'delete',
+    path: '/app/{app_id}/msg/{msg_id}/content',
+    summary: "Erase a message's payload and the responses to it, and cancel its pending deliveries",
+    access: 'app-operator',
+    handle: async ({ ctx, scope, params }) => eraseMessage(ctx, await findMessage(ctx, scope, params.msg_id)),
+  }),
+];

@@ -1,3 +1,21 @@
-import type { Route } from '@/api/route';
+import { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { pageOut, pageQuery } from '@/api/schemas/common';
+import { messageOut, showMessage } from '@/api/schemas/message';
+import { mapPage } from '@/lib/db/paging';
+import { readFeed } from '@/lib/messages/feed';
 
-export const feedRoutes: Route[] = [];
+export const feedRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/app/{app_id}/feed',
+    summary: 'Pull messages in the order of publishing',
+    access: 'app-read',
+    query: pageQuery.extend({
+      start: z.enum(['oldest', 'now']).default('oldest').describe('Where to begin without an iterator'),
+    }),
+    response: pageOut(messageOut),
+    handle: async ({ ctx, scope, query }) =>
+      mapPage(await readFeed(ctx, scope, query), (message) => showMessage(message)),
+  }),
+];

@@ -1,3 +1,73 @@
-import type { Route } from '@/api/route';
+import { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { statsOut } from '@/api/schemas/attempt';
+import { pageQuery, timeIn } from '@/api/schemas/common';
+import { searchText } from '@/api/schemas/delivery';
+import { applicationHealthPageOut, backlogOut, chartOut, overviewOut } from '@/api/schemas/insights';
+import { endpointIdsOf } from '@/lib/deliveries/find';
+import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { listApplicationHealth } from '@/lib/insights/applications';
+import { readBacklog } from '@/lib/insights/backlog';
+import { BUCKET_MS, periodUpTo, readChart } from '@/lib/insights/counters';
+import { readOverview } from '@/lib/insights/overview';
+import { readStats } from '@/lib/insights/stats';
+import { DAY_MS } from '@/policy/time';
 
-export const insightRoutes: Route[] = [];
+export const insightRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/app/{app_id}/overview',
+    summary: "Get an application's last 24 hours, its use of the cap, and how each endpoint is doing",
+    access: 'app-read',
+    response: overviewOut,
+    handle: ({ ctx, scope }) => readOverview(ctx, scope),
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/chart',
+    summary: 'Get results and latency by the quarter of an hour, by default for 24 hours',
+    access: 'app-read',
+    query: z.object({ endpoint_id: z.string().optional(), after: timeIn.optional(), before: timeIn.optional() }),
+    response: chartOut,
+    async handle({ ctx, scope, query }) {
+      const ids = query.endpoint_id
+        ? [(await findEndpoint(ctx, scope, query.endpoint_id)).id]
+        : await endpointIdsOf(ctx, scope.app.id);
+      const before = query.before?.getTime() ?? periodUpTo(ctx.clock.now(), DAY_MS).before;
+      const period = { after: query.after?.getTime() ?? before - DAY_MS, before };
+      return { ...period, bucketMs: BUCKET_MS, data: await readChart(ctx.db.sql, ids, period) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/stats',
+    summary: "Count an endpoint's deliveries by status",
+    access: 'app-read',
+    query: z.object({ since: timeIn.optional(), until: timeIn.optional() }),
+    response: statsOut,
+    async handle({ ctx, scope, params, query }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      return readStats(ctx, id, {
+        after: query.since?.getTime() ?? 0,
+        before: query.until?.getTime() ?? ctx.clock.now() + 1,
+      });
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/overview/application',
+    summary: "List the caller's applications, worst first",
+    access: 'signed-in',
+    query: pageQuery.extend({ q: searchText.optional().describe('Part of a name, uid or id') }),
+    response: applicationHealthPageOut,
+    handle: ({ ctx, caller, query }) => listApplicationHealth(ctx, caller, query),
+  }),
+  route({
+    method: 'get',
+    path: '/overview/backlog',
+    summary: 'Get the backlog of all applications, and the live workers',
+    access: 'operator',
+    response: backlogOut,
+    handle: ({ ctx }) => readBacklog(ctx),
+  }),
+];

@@ -1,3 +1,120 @@
-import type { Route } from '@/api/route';
+import { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { orderIn, pageOut, pageQuery, timeIn } from '@/api/schemas/common';
+import { missedOut, missedQuery, recoveredAllOut, recoverIn, recoveryOut } from '@/api/schemas/recovery';
+import { actorOf } from '@/lib/access/caller';
+import { spendRateLimit } from '@/lib/access/rate-limit';
+import { countWaiting } from '@/lib/deliveries/retry-now';
+import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { cancelRecovery } from '@/lib/recoveries/cancel';
+import { countMissed } from '@/lib/recoveries/missed';
+import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
+import { recoverAll } from '@/lib/recoveries/recover-all';
+import { startRecovery } from '@/lib/recoveries/start';
 
-export const recoveryRoutes: Route[] = [];
+const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
+
+export const recoveryRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/missed',
+    summary: 'Count what Recover and Retry now would send',
+    access: 'app-read',
+    query: missedQuery,
+    response: missedOut,
+    async handle({ ctx, scope, params, query }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      const { after, before, status: statuses, event_types: eventTypes, status_code: results, q: text } = query;
+      const filter = { after: after?.getTime(), before: before?.getTime(), statuses, eventTypes, results, text };
+      return { missed: await countMissed(ctx.db.sql, id, filter), waiting: await countWaiting(ctx, id) };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/recover',
+    summary: 'Send the messages that an endpoint has missed',
+    access: 'app-write',
+    body: recoverIn,
+    status: 202,
+    response: recoveryOut,
+    async handle({ ctx, scope, params, body: { since, until, statusCodes: results, q: text, ...lists } }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      await spendRateLimit(ctx, scope);
+      const filter = { ...lists, after: since?.getTime(), before: until?.getTime(), results, text };
+      return progressOf(ctx, await startRecovery(ctx, id, filter));
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/recovery',
+    summary: "List an endpoint's recoveries, newest first",
+    access: 'app-read',
+    query: pageQuery,
+    response: pageOut(recoveryOut),
+    async handle({ ctx, caller, scope, params, query }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      return listRecoveries(ctx, caller, { ...query, endpointId: id });
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/recovery/{recovery_id}',
+    summary: "Get a recovery's progress",
+    access: 'app-read',
+    response: recoveryOut,
+    async handle({ ctx, caller, scope, params }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      return progressOf(ctx, await findRecovery(ctx, caller, params.recovery_id, id));
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/recovery/{recovery_id}/cancel',
+    summary: 'Stop a recovery, and give up the deliveries that it has not yet tried',
+    access: 'app-write',
+    response: recoveryOut,
+    async handle({ ctx, caller, scope, params }) {
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      const { id } = await findRecovery(ctx, caller, params.recovery_id, endpoint.id);
+      await cancelRecovery(ctx, id);
+      return progressOf(ctx, await findRecovery(ctx, caller, id));
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/recover',
+    summary: 'Recover at every endpoint of every application',
+    access: 'operator',
+    body: z.object({
+      since: timeIn,
+      activate: z.boolean().default(false).describe('First activate the endpoints that a policy disabled'),
+    }),
+    status: 202,
+    response: recoveredAllOut,
+    handle: async ({ ctx, caller, body }) => ({ data: await recoverAll(ctx, { ...body, actor: actorOf(caller) }) }),
+  }),
+  route({
+    method: 'get',
+    path: '/background-task',
+    summary: "List the recoveries in the caller's applications",
+    access: 'signed-in',
+    query: pageQuery.extend({
+      order: orderIn.optional(),
+      status: z.enum(['running', 'finished', 'failed']).optional(),
+      task: z.string().optional().describe('Every task is an `endpoint.recover`'),
+    }),
+    response: pageOut(recoveryOut),
+    handle: ({ ctx, caller, query: { task = 'endpoint.recover', status, ...request } }) =>
+      task === 'endpoint.recover' && status !== 'failed'
+        ? listRecoveries(ctx, caller, { ...request, status })
+        : NO_TASKS,
+  }),
+  route({
+    method: 'get',
+    path: '/background-task/{task_id}',
+    summary: "Get a recovery's progress by its id alone",
+    access: 'signed-in',
+    response: recoveryOut,
+    handle: async ({ ctx, caller, params }) => progressOf(ctx, await findRecovery(ctx, caller, params.task_id)),
+  }),
+];

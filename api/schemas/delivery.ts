@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/db/generated/enums';
+import { DEAD_REASONS, SKIP_REASONS, WAITING_FOR } from '@/policy/delivery';
 import { CAUSES } from '@/policy/outcome';
 import { listIn, pageOut, pageQuery, timeIn, timeOut } from './common';
 
@@ -42,9 +43,9 @@ export const deliveryOut = z
     highlights: z.array(z.object({ label: z.string(), value: z.string() })),
     status,
     nextAttemptAt: timeOut.nullable().describe('Null when it is finished, or waits for something other than a time'),
-    waitingFor: z.enum(['turn', 'backoff', 'retry-after', 'cap', 'rate', 'order', 'breaker', 'pause']).nullable(),
-    deadReason: z.enum(['exhausted', 'rejected', 'expired', 'cancelled']).nullable(),
-    skipReason: z.enum(['open', 'half-open', 'disabled']).nullable(),
+    waitingFor: z.enum(WAITING_FOR).nullable(),
+    deadReason: z.enum(DEAD_REASONS).nullable(),
+    skipReason: z.enum(SKIP_REASONS).nullable(),
     capClass: z.string().nullable(),
     capCount: z.int().nullable(),
     attemptCount: z.int(),
@@ -92,7 +93,7 @@ export const deliveryDetailOut = deliveryOut
     plannedAttempts: z
       .array(z.object({ number: z.int(), at: timeOut }))
       .describe('What follows if every attempt fails at once, before jitter and further probes'),
-    givesUpAt: timeOut.nullable().describe('When it would then be dead'),
+    givesUpAt: timeOut.nullable().describe('When it would then end'),
     related: z.array(deliveryLink).describe('Every delivery of this message to this endpoint, oldest first'),
   })
   .meta({ id: 'DeliveryDetailOut' });

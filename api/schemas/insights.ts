@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Environment } from '@/lib/db/generated/enums';
+import { HEALTH_STATES } from '@/policy/health';
 import { pageOut, timeOut } from './common';
 
-const state = z.enum(['healthy', 'failing', 'open', 'half-open', 'paused', 'disabled']);
+const state = z.enum(HEALTH_STATES);
 
 export const countOut = z
   .object({ count: z.int(), exact: z.boolean().describe('False when counting stopped early: there may be more') })

@@ -14,6 +14,10 @@ export const recoverIn = z
     statusCodes: z.array(resultIn).max(100).optional(),
     q: searchText.optional().describe('Text from a payload'),
   })
+  .refine(({ since, until }) => !since || !until || since < until, {
+    error: 'must be later than since',
+    path: ['until'],
+  })
   .meta({ id: 'RecoverIn' });
 
 /** The same filter, under the names that the delivery list gives it. */
@@ -53,6 +57,19 @@ export const recoveryOut = z
   })
   .meta({ id: 'RecoveryOut' });
 
+export const recoveredAllOut = z.object({
+  data: z.array(
+    z.object({
+      appId: z.string(),
+      endpointId: z.string(),
+      url: z.string(),
+      outcome: z.enum(['started', 'disabled', 'running']).describe('The last two say why no recovery was started'),
+      total: z.int(),
+    }),
+  ),
+});
+
+export type RecoveredAllOut = z.output<typeof recoveredAllOut>;
 export type RecoverIn = z.input<typeof recoverIn>;
 export type MissedOut = z.output<typeof missedOut>;
 export type RecoveryOut = z.output<typeof recoveryOut>;

@@ -3,7 +3,7 @@ import type { Attempt, Delivery } from '@/lib/db/generated/client';
 import type { Page, PageRequest } from '@/lib/db/paging';
 import { scanPage, type Verdict } from '@/lib/db/scan';
 import { type DeliveryFilter, encodeFilter, filterSql, idRange, MATCHES } from '@/lib/deliveries/filter';
-import { deliveriesOfMessages } from '@/lib/deliveries/find';
+import { deliveriesOfMessages, endpointIdsOf } from '@/lib/deliveries/find';
 import type { Order } from '@/lib/deliveries/merge-endpoints';
 import { Refusal } from '@/lib/errors';
 
@@ -31,13 +31,9 @@ const lookSql = (column: 'endpoint_id' | 'delivery_id', order: Order): string =>
   order by a.id ${order} limit $4`;
 
 async function deliveryIdsOf(ctx: Context, appId: string, messageId: string, endpointId?: string): Promise<string[]> {
-  const { prisma } = ctx.db;
-  const live = await prisma.endpoint.findMany({
-    where: { appId, id: endpointId, deletedAt: null },
-    select: { id: true },
-  });
-  const deliveries = await deliveriesOfMessages(prisma, appId, [messageId]);
-  return deliveries.filter((delivery) => live.some(({ id }) => id === delivery.endpointId)).map(({ id }) => id);
+  const wanted = endpointId ? [endpointId] : await endpointIdsOf(ctx, appId);
+  const deliveries = await deliveriesOfMessages(ctx.db.prisma, appId, [messageId]);
+  return deliveries.filter((delivery) => wanted.includes(delivery.endpointId)).map(({ id }) => id);
 }
 
 /** Newest first. */

@@ -3,10 +3,14 @@ import type { Context } from '@/lib/context';
 import type { Delivery } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 
+export function noSuchDelivery(id: string): Refusal {
+  return new Refusal('not-found', `This application has no delivery "${id}".`);
+}
+
 export async function findDelivery(ctx: Context, scope: Scope, id: string): Promise<Delivery> {
   const where = { id, appId: scope.app.id, endpoint: { deletedAt: null } };
   const delivery = await ctx.db.prisma.delivery.findUnique({ where });
-  if (!delivery) throw new Refusal('not-found', `There is no delivery "${id}".`);
+  if (!delivery) throw noSuchDelivery(id);
   return delivery;
 }
 
@@ -18,4 +22,10 @@ export async function deliveriesOfMessages(
 ): Promise<Delivery[]> {
   const rows = await prisma.delivery.findMany({ where: { appId, messageId: { in: messageIds } } });
   return rows.sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** The endpoints whose deliveries may be shown: not those that are being purged. */
+export async function endpointIdsOf(ctx: Context, appId: string): Promise<string[]> {
+  const endpoints = await ctx.db.prisma.endpoint.findMany({ where: { appId, deletedAt: null }, select: { id: true } });
+  return endpoints.map(({ id }) => id);
 }

@@ -3,6 +3,7 @@ import type { Context } from '@/lib/context';
 import type { PageRequest } from '@/lib/db/paging';
 import { type ScannedPage, scanPage } from '@/lib/db/scan';
 import { type DeliveryFilter, idRange } from './filter';
+import { endpointIdsOf } from './find';
 import { type Condition, judge } from './judge';
 import { mergeEndpoints, rangesFor } from './merge-endpoints';
 
@@ -43,9 +44,7 @@ export async function listDeliveryIds(
   request: PageRequest,
 ): Promise<ScannedPage<string>> {
   const { prisma, sql } = ctx.db;
-  const appId = scope.app.id;
-  const endpoints = await prisma.endpoint.findMany({ where: { appId, deletedAt: null }, select: { id: true } });
-  const all = endpoints.map(({ id }) => id);
+  const all = await endpointIdsOf(ctx, scope.app.id);
   const searchedEndpoint = all.find((id) => id.toLowerCase() === search?.toLowerCase());
   const endpointIds = all.filter((id) => [endpointId, searchedEndpoint].every((wanted) => !wanted || wanted === id));
 

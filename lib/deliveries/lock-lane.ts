@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/db/database';
+import { noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
 import { Refusal } from '@/lib/errors';
 
 const LOCK = 'select state from teslim.lane where endpoint_id = $1 for no key update';
@@ -11,6 +12,6 @@ export async function lockLane(sql: Sql, endpointId: string): Promise<{ state: s
 
 export async function lockEnabledLane(sql: Sql, endpointId: string): Promise<void> {
   const lane = await lockLane(sql, endpointId);
-  if (!lane) throw new Refusal('not-found', `There is no endpoint "${endpointId}".`);
+  if (!lane) throw noSuchEndpoint(endpointId);
   if (lane.state === 'disabled') throw new Refusal('conflict', 'This endpoint is disabled. Activate it first.');
 }

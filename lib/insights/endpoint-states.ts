@@ -1,5 +1,6 @@
 import type { Sql } from '@/lib/db/database';
 import type { HealthState } from '@/policy/health';
+import type { Instant } from '@/policy/time';
 import type { Pending } from './count';
 
 export const WORST_FIRST: HealthState[] = ['disabled', 'open', 'half-open', 'failing', 'paused', 'healthy'];
@@ -10,6 +11,7 @@ export type EndpointState = Pending & {
   url: string;
   description: string;
   state: HealthState;
+  lastSuccessAt: Instant | null;
 };
 
 type Row = Omit<EndpointState, 'pending'> & { count: number };
@@ -17,6 +19,7 @@ type Row = Omit<EndpointState, 'pending'> & { count: number };
 // `any(array[…])` keeps the planner on the endpoint's index: see lib/deliveries/merge-endpoints.ts.
 const READ = `
   select e.app_id as "appId", e.id as "endpointId", e.url, e.description, l.state, pending.count,
+    l.health -> 'lastSuccessAt' as "lastSuccessAt",
     (select created_at from teslim.delivery where id = pending.oldest) as "oldestPendingAt"
   from teslim.endpoint e join teslim.lane l on l.endpoint_id = e.id, lateral (
     select count(*)::int as count, min(id) as oldest from (

@@ -1,3 +1,4 @@
+import { SVIX_STATUS_SQL } from '@/lib/attempts/svix-status';
 import type { Context } from '@/lib/context';
 import { idRange } from '@/lib/deliveries/filter';
 import { mergeEndpoints, rangesFor } from '@/lib/deliveries/merge-endpoints';
@@ -7,12 +8,10 @@ export type Stats = Record<'success' | 'fail' | 'pending' | 'sending' | 'cancele
 
 const COUNTED = 50_000;
 
-// No counter holds these three.
+// No counter holds what is pending or was cancelled.
 const COUNT = `
-  select count(*) filter (where status = 'pending' and attempt_count = 0)::int as pending,
-    count(*) filter (where status = 'pending' and attempt_count > 0)::int as sending,
-    count(*) filter (where status = 'dead' and reason = 'cancelled')::int as canceled
-  from teslim.delivery where id = any($1::text[]) and kind = 'message'`;
+  select ${SVIX_STATUS_SQL} as status, count(*)::int as count
+  from teslim.delivery d where id = any($1::text[]) and kind = 'message' group by 1`;
 
 /** An endpoint's deliveries of messages, under Svix's statuses. */
 export async function readStats(ctx: Context, endpointId: string, period: Period): Promise<Stats> {
@@ -20,6 +19,13 @@ export async function readStats(ctx: Context, endpointId: string, period: Period
   const { succeeded, dead, skipped, dropped } = await readTotals(sql, [endpointId], period);
   const stretch = { ...idRange('dlv', period), order: 'desc', limit: COUNTED } as const;
   const ids = await mergeEndpoints(sql, [endpointId], rangesFor({ statuses: ['pending', 'dead'] }), stretch);
-  const [counted] = await sql<Pick<Stats, 'pending' | 'sending' | 'canceled'>>(COUNT, [ids]);
-  return { success: succeeded, fail: dead + skipped + dropped, pending: 0, sending: 0, canceled: 0, ...counted };
+  const counts = await sql<{ status: keyof Stats; count: number }>(COUNT, [ids]);
+  const counted = (status: keyof Stats): number => counts.find((row) => row.status === status)?.count ?? 0;
+  return {
+    success: succeeded,
+    fail: dead + skipped + dropped,
+    pending: counted('pending'),
+    sending: counted('sending'),
+    canceled: counted('canceled'),
+  };
 }

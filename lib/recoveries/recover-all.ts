@@ -17,14 +17,15 @@ export type RecoveredEndpoint = {
 type Candidate = Pick<RecoveredEndpoint, 'appId' | 'endpointId' | 'url'> & { disabled: boolean; byPolicy: boolean };
 
 const FIND_CANDIDATES = `
-  select e.app_id as "appId", e.id as "endpointId", e.url, l.state = 'disabled' as disabled, l.health
+  select e.app_id as "appId", e.id as "endpointId", e.url, l.state = 'disabled' as disabled,
+    l.health #>> '{disabled,reason}' not in ('manual', 'paused-too-long') as "byPolicy"
   from teslim.lane l join teslim.endpoint e on e.id = l.endpoint_id
   where ${hasFailuresSql('e.id', '$1')}
   order by e.app_id, e.id`;
 
 /**
  * After a fault on the operator's side: recovers at every endpoint that has missed a message since then.
- * `activate` first enables those of them that a policy disabled. One that a person disabled stays so.
+ * `activate` first enables those of them that a policy disabled. One that a person disabled or paused stays so.
  */
 export async function recoverAll(
   ctx: Context,

@@ -1,0 +1,52 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import type { Message } from '@/lib/db/generated/client';
+import type { Page, PageRequest } from '@/lib/db/paging';
+import { type DescribedDelivery, describeDeliveries } from '@/lib/deliveries/describe';
+import { listDeliveryIds, type ListFilter } from '@/lib/deliveries/list';
+import type { DeliveryStatus } from '@/policy/delivery';
+import { SVIX_STATUS_SQL, SVIX_STATUSES } from './svix-status';
+
+// By the number of a Svix status: which of our statuses can have it, so that an index narrows the scan.
+const STATUSES: DeliveryStatus[][] = [
+  ['succeeded'],
+  ['pending'],
+  ['dead', 'skipped', 'dropped'],
+  ['pending'],
+  ['dead'],
+];
+
+const LATEST_WITH_STATUS = `
+  ($3::text is null or ${SVIX_STATUS_SQL} = $3)
+  and d.id = (select max(o.id) filter (where o.endpoint_id = d.endpoint_id) from teslim.delivery o where o.message_id = d.message_id)`;
+
+/** These messages by id. A list without content does not fetch payloads. */
+export async function messagesById(
+  ctx: Context,
+  appId: string,
+  ids: string[],
+  withContent: boolean,
+): Promise<Map<string, Message>> {
+  const rows = await ctx.db.prisma.message.findMany({
+    where: { appId, id: { in: ids } },
+    omit: { payload: !withContent },
+  });
+  return new Map(rows.map((row) => [row.id, { payload: null, ...row }]));
+}
+
+/** The latest delivery of each message to an endpoint, newest first. `status` is the number of a Svix status. */
+export async function listLatestDeliveries(
+  ctx: Context,
+  scope: Scope,
+  { status, expanded, ...filter }: ListFilter & { status?: number; expanded: boolean },
+  request: PageRequest,
+): Promise<Page<DescribedDelivery>> {
+  const statuses = status === undefined ? [] : STATUSES[status];
+  const folded = !expanded && status !== undefined && status <= 2;
+  const condition = {
+    sql: LATEST_WITH_STATUS,
+    values: [status === undefined || folded ? null : SVIX_STATUSES[status]],
+  };
+  const page = await listDeliveryIds(ctx, scope, { ...filter, statuses, condition }, request);
+  return { ...page, data: await describeDeliveries(ctx, scope, page.data) };
+}

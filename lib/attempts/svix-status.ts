@@ -1,0 +1,27 @@
+import type { Delivery } from '@/lib/db/generated/client';
+
+/** Svix's statuses, in the order of their numbers. */
+export const SVIX_STATUSES = ['success', 'pending', 'fail', 'sending', 'canceled'] as const;
+
+type StatusText = (typeof SVIX_STATUSES)[number];
+type Facts = Pick<Delivery, 'status' | 'reason' | 'attemptCount'>;
+
+export type SvixStatus = { status: number; statusText: StatusText };
+
+export function svixStatus(statusText: StatusText): SvixStatus {
+  return { status: SVIX_STATUSES.indexOf(statusText), statusText };
+}
+
+/** Unless `expanded`, only the first three statuses are used. */
+export function svixStatusOf({ status, reason, attemptCount }: Facts, expanded = true): SvixStatus {
+  if (status === 'succeeded') return svixStatus('success');
+  if (status === 'pending') return svixStatus(expanded && attemptCount > 0 ? 'sending' : 'pending');
+  return svixStatus(expanded && status === 'dead' && reason === 'cancelled' ? 'canceled' : 'fail');
+}
+
+/** The expanded status of the delivery `d`, for filters and counts. */
+export const SVIX_STATUS_SQL = `case
+  when d.status = 'succeeded' then 'success'
+  when d.status = 'pending' then case when d.attempt_count > 0 then 'sending' else 'pending' end
+  when d.status = 'dead' and d.reason = 'cancelled' then 'canceled'
+  else 'fail' end`;

@@ -1,0 +1,125 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import type { Delivery } from '@/lib/db/generated/client';
+import { type DeadReason, type SkipReason, type WaitingFor, waitingFor } from '@/policy/delivery';
+import { type Highlight, highlightsOf, type HighlightValue } from '@/policy/highlights';
+import { type Cause, CAUSES } from '@/policy/outcome';
+import { nextAttemptAt } from '@/policy/plan';
+import { maxAttempts } from '@/policy/retry';
+import type { Instant } from '@/policy/time';
+import { noSuchDelivery } from './find';
+import { asPending, readStandings, type Standing } from './standing';
+
+type Link = Pick<Delivery, 'id' | 'origin' | 'status' | 'createdAt'>;
+
+type StatusDetail = {
+  nextAttemptAt: Instant | null;
+  waitingFor: WaitingFor | null;
+  deadReason: DeadReason | null;
+  skipReason: SkipReason | null;
+  capClass: string | null;
+};
+
+export type DescribedDelivery = Delivery &
+  StatusDetail & {
+    msgId: string;
+    eventId: string | null;
+    endpointUrl: string;
+    highlights: HighlightValue[];
+    maxAttempts: number;
+    lastStatusCode: number | null;
+    lastError: Cause | null;
+    sentAgainAs: Link | null;
+    erased: boolean;
+  };
+
+// A page of 250 is parsed on the thread that also serves publishes.
+const HIGHLIGHTED_BYTES = 128 * 1024;
+
+const READ_MESSAGES = `
+  select m.id, m.event_id as "eventId", m.payload is null as erased, t.highlights,
+    case when t.name is not null and octet_length(m.payload) <= ${HIGHLIGHTED_BYTES} then m.payload end as payload
+  from teslim.message m left join teslim.event_type t on t.name = m.event_type and t.highlights <> '[]'
+  where m.app_id = $1 and m.id = any($2::text[])`;
+
+// Only what was made by hand can follow a delivery, so the other endpoints' deliveries of a message are not fetched.
+const READ_LATER = `
+  select id, origin, status, created_at as "createdAt", message_id as "messageId", endpoint_id as "endpointId"
+  from teslim.delivery where message_id = any($1::text[]) and origin <> 'publish'`;
+
+type MessageRow = {
+  id: string;
+  eventId: string | null;
+  erased: boolean;
+  highlights: Highlight[] | null;
+  payload: string | null;
+};
+
+function statusDetail(
+  delivery: Delivery,
+  { policy, health, throttled, headSeq }: Standing,
+  now: Instant,
+): StatusDetail {
+  const { status, reason, seq } = delivery;
+  const pending = asPending(delivery);
+  const behindInOrder = headSeq !== null && seq !== null && seq > BigInt(headSeq);
+  const waiting = pending && waitingFor(policy, health, pending, { now, behindInOrder, throttled });
+  return {
+    waitingFor: waiting,
+    nextAttemptAt: pending && waiting !== 'order' ? nextAttemptAt(policy, health, pending, now) : null,
+    deadReason: status === 'dead' ? (reason as DeadReason) : null,
+    skipReason: status === 'skipped' ? (reason as SkipReason) : null,
+    capClass: status === 'dropped' ? reason : null,
+  };
+}
+
+/** These deliveries as a list shows them, in the order given. Any that has just been deleted is left out. */
+export async function describeDeliveries(ctx: Context, scope: Scope, ids: string[]): Promise<DescribedDelivery[]> {
+  const { prisma, sql } = ctx.db;
+  const deliveries = await prisma.delivery.findMany({ where: { id: { in: ids }, appId: scope.app.id } });
+  deliveries.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+  const messageIds = deliveries.map(({ messageId }) => messageId);
+  const [standings, messageRows, later] = await Promise.all([
+    readStandings(
+      ctx,
+      deliveries.map(({ endpointId }) => endpointId),
+    ),
+    sql<MessageRow>(READ_MESSAGES, [scope.app.id, messageIds]),
+    sql<Link & Pick<Delivery, 'messageId' | 'endpointId'>>(READ_LATER, [messageIds]),
+  ]);
+  const messages = new Map(
+    messageRows.map(({ id, payload, highlights, ...row }) => [
+      id,
+      { ...row, highlights: payload && highlights ? highlightsOf(payload, highlights) : [] },
+    ]),
+  );
+  later.sort((a, b) => (a.id < b.id ? 1 : -1));
+  const now = ctx.clock.now();
+
+  return deliveries.flatMap((delivery) => {
+    const { id, messageId, endpointId, kind, status, attemptCount, lastResult } = delivery;
+    const standing = standings.get(endpointId);
+    const message = messages.get(messageId);
+    if (!standing || !message) return [];
+    const lastError = CAUSES.find((cause) => cause === lastResult) ?? null;
+    return {
+      ...delivery,
+      ...message,
+      ...statusDetail(delivery, standing, now),
+      msgId: messageId,
+      endpointUrl: standing.url,
+      // The policy may have been changed to one with fewer attempts than were made.
+      maxAttempts: Math.max(maxAttempts(standing.policy, kind), attemptCount + (status === 'pending' ? 1 : 0)),
+      lastStatusCode: lastResult && !lastError ? Number(lastResult) : null,
+      lastError,
+      sentAgainAs:
+        later.find((row) => row.messageId === messageId && row.endpointId === endpointId && row.id > id) ?? null,
+    };
+  });
+}
+
+export async function describeDelivery(ctx: Context, scope: Scope, id: string): Promise<DescribedDelivery> {
+  const [delivery] = await describeDeliveries(ctx, scope, [id]);
+  if (!delivery) throw noSuchDelivery(id);
+  return delivery;
+}

@@ -1,0 +1,54 @@
+import type { Scope } from '@/lib/access/scope';
+import { responseText } from '@/lib/attempts/response-text';
+import type { Context } from '@/lib/context';
+import type { Attempt, Delivery } from '@/lib/db/generated/client';
+import { bodyOf } from '@/lib/send/body';
+import type { Cause } from '@/policy/outcome';
+import { NO_PLAN, type Plan, planOf } from '@/policy/plan';
+import { type DescribedDelivery, describeDelivery } from './describe';
+import { deliveriesOfMessages, noSuchDelivery } from './find';
+import { asPending, readStandings } from './standing';
+
+type Headers = Record<string, string>;
+
+type ShownAttempt = Omit<Attempt, 'requestHeaders' | 'responseHeaders' | 'error'> & {
+  requestHeaders: Headers;
+  responseHeaders: Headers | null;
+  error: Cause | null;
+  responseBody: string | null;
+};
+
+export type DeliveryDetail = DescribedDelivery &
+  Plan & { policy: string; requestBody: string | null; attempts: ShownAttempt[]; related: Delivery[] };
+
+function showAttempt(attempt: Attempt): ShownAttempt {
+  return { ...attempt, responseBody: responseText(attempt) } as ShownAttempt;
+}
+
+export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<DeliveryDetail> {
+  const { prisma } = ctx.db;
+  const delivery = await describeDelivery(ctx, scope, id);
+  const { appId, endpointId, messageId } = delivery;
+  const [standings, message, attempts, siblings] = await Promise.all([
+    readStandings(ctx, [endpointId]),
+    prisma.message.findUnique({ where: { appId_id: { appId, id: messageId } } }),
+    prisma.attempt.findMany({ where: { deliveryId: id }, orderBy: { id: 'asc' } }),
+    deliveriesOfMessages(prisma, appId, [messageId]),
+  ]);
+  const standing = standings.get(endpointId);
+  if (!standing || !message) throw noSuchDelivery(id);
+
+  const pending = asPending(delivery);
+  const plan =
+    pending && delivery.nextAttemptAt !== null && planOf(standing.policy, standing.health, pending, ctx.clock.now());
+  const { payload, createdAt } = message;
+  const format = attempts.at(-1)?.format ?? standing.format;
+  return {
+    ...delivery,
+    ...(plan || NO_PLAN),
+    policy: standing.policyName,
+    requestBody: payload && bodyOf(format, { ...message, messageId, payload, createdAt: createdAt.getTime() }),
+    attempts: attempts.map(showAttempt),
+    related: siblings.filter((sibling) => sibling.endpointId === endpointId),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import type { Endpoint, Message } from '@/lib/db/generated/client';
+import type { DeliveryStatus } from '@/policy/delivery';
+import { filteredBy } from '@/policy/filter';
+import type { Instant } from '@/policy/time';
+import { type DescribedDelivery, describeDeliveries } from './describe';
+import { deliveriesOfMessages } from './find';
+
+type Absence = 'created-later' | 'filtered-type' | 'filtered-channel' | 'not-subscribed' | 'expired';
+
+export type Fate = {
+  endpointId: string;
+  endpointUrl: string;
+  description: string;
+  fate: DeliveryStatus | Absence;
+  delivery: DescribedDelivery | null;
+  canSend: boolean;
+};
+
+function whyAbsent(endpoint: Endpoint, message: Message, retainedFrom: Instant): Absence {
+  if (endpoint.createdAt > message.createdAt) return 'created-later';
+  const filtered = filteredBy(endpoint, message);
+  if (filtered) return filtered === 'channel' ? 'filtered-channel' : 'filtered-type';
+  return message.createdAt.getTime() < retainedFrom ? 'expired' : 'not-subscribed';
+}
+
+/** The latest delivery of a message to each endpoint that has had one. */
+export async function latestDeliveries(ctx: Context, scope: Scope, messageId: string): Promise<DescribedDelivery[]> {
+  const all = await deliveriesOfMessages(ctx.db.prisma, scope.app.id, [messageId]);
+  return describeDeliveries(ctx, scope, [...new Map(all.map(({ endpointId, id }) => [endpointId, id])).values()]);
+}
+
+/** Answers "why didn't I get this?" for every endpoint. A test, a hook call or a notice is only for those that got it. */
+export async function fatesOf(ctx: Context, scope: Scope, message: Message): Promise<Fate[]> {
+  const deliveries = await latestDeliveries(ctx, scope, message.id);
+  const endpoints = await ctx.db.prisma.endpoint.findMany({
+    where: { appId: scope.app.id, deletedAt: null },
+    include: { lane: { select: { state: true } } },
+    orderBy: { id: 'asc' },
+  });
+  const sendable = message.kind === 'message' && message.payload !== null;
+
+  return endpoints.flatMap((endpoint) => {
+    const delivery = deliveries.find(({ endpointId }) => endpointId === endpoint.id) ?? null;
+    if (!delivery && message.kind !== 'message') return [];
+    return {
+      endpointId: endpoint.id,
+      endpointUrl: endpoint.url,
+      description: endpoint.description,
+      fate: delivery?.status ?? whyAbsent(endpoint, message, ctx.clock.now() - ctx.settings.retentionMs),
+      delivery,
+      canSend: sendable && delivery?.status !== 'pending' && endpoint.lane?.state !== 'disabled',
+    };
+  });
+}

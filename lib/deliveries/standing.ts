@@ -1,0 +1,41 @@
+import type { Context } from '@/lib/context';
+import type { BodyFormat, Delivery } from '@/lib/db/generated/client';
+import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
+import type { Delay, PendingDelivery } from '@/policy/delivery';
+import type { Health } from '@/policy/health';
+import type { Policy } from '@/policy/schema';
+
+/** What explains the deliveries of one endpoint. */
+export type Standing = {
+  url: string;
+  format: BodyFormat;
+  health: Health;
+  policy: Policy;
+  policyName: string;
+  throttled: boolean;
+  /** At an ordered endpoint, the number of the delivery that the others wait behind. */
+  headSeq: string | null;
+};
+
+const READ = `
+  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref,
+    coalesce(e.throttle_rate, a.throttle_rate) is not null as throttled,
+    case when e.ordered then (
+      select min(seq) from teslim.delivery where endpoint_id = e.id and track is not null and seq is not null
+    ) end as "headSeq"
+  from teslim.endpoint e join teslim.lane l on l.endpoint_id = e.id join teslim.application a on a.id = e.app_id
+  where e.id = any($1::text[])`;
+
+/** By endpoint. A deleted one has none. */
+export async function readStandings(ctx: Context, endpointIds: string[]): Promise<Map<string, Standing>> {
+  const rows = await ctx.db.sql<Omit<Standing, 'policy' | 'policyName'> & { id: string; ref: PolicyRef }>(READ, [
+    endpointIds,
+  ]);
+  return new Map(rows.map(({ id, ref, ...row }) => [id, { ...row, policy: policyOf(ref), policyName: ref.name }]));
+}
+
+/** Null for a delivery that has finished. */
+export function asPending({ track, dueAt, createdAt, reason, ...delivery }: Delivery): PendingDelivery | null {
+  if (!track || !dueAt) return null;
+  return { ...delivery, track, dueAt: dueAt.getTime(), createdAt: createdAt.getTime(), reason: reason as Delay | null };
+}
