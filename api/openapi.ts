@@ -12,6 +12,7 @@ const WHO: Record<Access, string> = {
   operator: 'For operators.',
   'app-read': 'For anyone with access to the application.',
   'app-write': 'For anyone whose access to the application is not read-only.',
+  'app-grant': 'For an operator, or a developer who signed in.',
   'app-operator': 'For operators.',
 };
 

@@ -2,7 +2,7 @@ import type { Context as Http } from 'hono';
 import { z } from 'zod';
 import { authenticate } from '@/lib/access/authenticate';
 import { type Caller, requireOperator } from '@/lib/access/caller';
-import { requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
+import { requireGrant, requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import { answerOnce, scopeKey } from '@/lib/idempotency';
 import { stringifyJson } from '@/lib/raw-json';
@@ -16,6 +16,8 @@ type Granted = {
   'app-read': { caller: Caller; scope: Scope };
   /** Also for reading secrets, which read-only access may not. */
   'app-write': { caller: Caller; scope: Scope };
+  /** Letting others in, or shutting them out. */
+  'app-grant': { caller: Caller; scope: Scope };
   'app-operator': { caller: Caller; scope: Scope };
 };
 
@@ -83,6 +85,7 @@ async function grant(ctx: Context, { req }: Http, access: Access, appId = ''): P
   if (!access.startsWith('app-')) return { caller };
   const scope = await scopeFor(ctx, caller, appId);
   if (access !== 'app-read') requireWrite(scope);
+  if (access === 'app-grant') requireGrant(scope);
   return { caller, scope };
 }
 
@@ -121,6 +124,8 @@ export function route<Path extends string, Level extends Access, Query = object,
 
     const stored = idempotencyKey && !definition.ownIdempotency;
     const { text, status, headers } = await (stored ? answerOnce(ctx, idempotencyKey, run) : run());
+    // The portal sets its countdowns by this, whatever the viewer's own clock says.
+    headers.date = new Date(ctx.clock.now()).toUTCString();
     return new Response(text, { status, headers });
   }
 

@@ -1,3 +1,112 @@
-import type { Route } from '@/api/route';
+import { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { applicationFieldsOf } from '@/api/schemas/application';
+import { pageOut } from '@/api/schemas/common';
+import {
+  BATCH_BODY,
+  batchIn,
+  contentQuery,
+  type DraftIn,
+  type MessageIn,
+  messageIn,
+  messageOut,
+  messageQuery,
+  PAYLOAD_BODY,
+  showMessage,
+} from '@/api/schemas/message';
+import { ensureApplication } from '@/lib/applications/ensure-application';
+import { mapPage } from '@/lib/db/paging';
+import { checkPayload } from '@/lib/messages/extract-payload';
+import { findMessage } from '@/lib/messages/find-message';
+import { listMessages } from '@/lib/messages/list-messages';
+import { type Draft, type PublishedMessage, publishMessages } from '@/lib/messages/publish';
+import { movedTo } from '@/lib/move-refusal';
 
-export const messageRoutes: Route[] = [];
+function draftOf(app: string, message: DraftIn, idempotencyKey: string | undefined): Draft {
+  return {
+    app,
+    eventType: message.eventType,
+    payload: message.payload,
+    eventId: message.eventId ?? undefined,
+    id: message.id ?? undefined,
+    channels: message.channels ?? undefined,
+    tags: message.tags ?? undefined,
+    idempotencyKey,
+  };
+}
+
+function payloadOf({ payload, transformationsParams }: MessageIn): string {
+  const raw = transformationsParams?.rawPayload;
+  if (raw === undefined) return payload;
+  checkPayload(raw, ['transformationsParams', 'rawPayload']);
+  return raw;
+}
+
+export const messageRoutes: Route[] = [
+  route({
+    method: 'post',
+    path: '/app/{app_id}/msg',
+    summary: 'Publish a message. A 202 means that it and its deliveries are committed.',
+    // Publishing finds the application itself, so a scope would be one query too many.
+    access: 'operator',
+    query: contentQuery,
+    body: messageIn,
+    bodyRules: PAYLOAD_BODY,
+    response: messageOut,
+    status: 202,
+    ownIdempotency: true,
+    async handle({ ctx, params, query, body, idempotencyKey }) {
+      const draft = { ...draftOf(params.app_id, body, idempotencyKey), payload: payloadOf(body) };
+      if (body.application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(body.application));
+      const [message] = await publishMessages(ctx, [draft]).catch(
+        movedTo(([, ...path]) => (path[0] === 'app' ? [] : path)),
+      );
+      return showMessage(message as PublishedMessage, query.with_content);
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/msg/batch',
+    summary: 'Publish several messages, all or none',
+    access: 'operator',
+    query: contentQuery,
+    body: batchIn,
+    bodyRules: BATCH_BODY,
+    response: z.object({ data: z.array(messageOut) }),
+    status: 202,
+    ownIdempotency: true,
+    async handle({ ctx, query, body, idempotencyKey }) {
+      const drafts = body.messages.map((message, index) =>
+        draftOf(message.appId, message, idempotencyKey && `${idempotencyKey}.${index}`),
+      );
+      const messages = await publishMessages(ctx, drafts).catch(
+        movedTo((path) =>
+          path.length > 0 ? ['messages', ...path.map((step) => (step === 'app' ? 'appId' : step))] : [],
+        ),
+      );
+      return { data: messages.map((message) => showMessage(message, query.with_content)) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/msg',
+    summary: 'List messages, newest first',
+    access: 'app-read',
+    query: messageQuery,
+    response: pageOut(messageOut),
+    async handle({ ctx, scope, query }) {
+      const filter = { ...query, eventTypes: query.event_types, withContent: query.with_content };
+      return mapPage(await listMessages(ctx, scope, filter, query), (message) => showMessage(message));
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/msg/{msg_id}',
+    summary: 'Get a message, by its id or its eventId',
+    access: 'app-read',
+    query: contentQuery,
+    response: messageOut,
+    handle: async ({ ctx, scope, params, query }) =>
+      showMessage(await findMessage(ctx, scope, params.msg_id), query.with_content),
+  }),
+];

@@ -1,3 +1,51 @@
-import type { Route } from '@/api/route';
+import { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { identifier, pageOut, pageQuery } from '@/api/schemas/common';
+import { policyOut } from '@/api/schemas/policy';
+import { deletePolicy } from '@/lib/policies/delete-policy';
+import { listPolicies, readPolicy } from '@/lib/policies/list-policies';
+import { savePolicy } from '@/lib/policies/save-policy';
+import { policyDocument } from '@/policy/schema';
 
-export const policyRoutes: Route[] = [];
+const path = '/policy/{name}';
+
+export const policyRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/policy',
+    summary: 'List the presets and the stored policies',
+    access: 'signed-in',
+    query: pageQuery,
+    response: pageOut(policyOut),
+    handle: ({ ctx, caller, query }) => listPolicies(ctx, caller, query),
+  }),
+  route({
+    method: 'get',
+    path,
+    summary: 'Get a policy',
+    access: 'signed-in',
+    response: policyOut,
+    handle: ({ ctx, caller, params }) => readPolicy(ctx, caller, params.name),
+  }),
+  route({
+    method: 'put',
+    path,
+    summary: "Replace or create a policy. It applies from each delivery's next decision.",
+    access: 'operator',
+    params: z.object({ name: identifier }),
+    body: policyDocument,
+    response: policyOut,
+    status: [200, 201],
+    async handle({ ctx, params: { name }, body: document, reply }) {
+      if ((await savePolicy(ctx, name, document)).created) reply.status = 201;
+      return { name, preset: false, document };
+    },
+  }),
+  route({
+    method: 'delete',
+    path,
+    summary: 'Delete a policy that nothing follows',
+    access: 'operator',
+    handle: ({ ctx, params }) => deletePolicy(ctx, params.name),
+  }),
+];

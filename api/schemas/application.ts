@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flagIn, identifier, metadata, orderIn, pageQuery, throttleRate, timeOut } from './common';
+import { eitherName, flagIn, identifier, metadata, orderIn, pageQuery, throttleRate, timeOut } from './common';
 
 const environment = z.enum(['production', 'sandbox']);
 
@@ -18,6 +18,13 @@ export type ApplicationIn = z.input<typeof applicationIn>;
 
 export const applicationPatch = applicationIn.partial().meta({ id: 'ApplicationPatch' });
 export type ApplicationPatch = z.input<typeof applicationPatch>;
+
+/** A body with the rate under its one name. */
+export function applicationFieldsOf<Body extends ApplicationPatch>(body: Body): Omit<Body, 'rateLimit'> {
+  const fields = { ...body, throttleRate: eitherName(body, 'throttleRate', 'rateLimit') };
+  delete fields.rateLimit;
+  return fields;
+}
 
 export const applicationQuery = pageQuery.extend({
   order: orderIn.optional(),

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Page } from '@/lib/db/paging';
+import { Refusal } from '@/lib/errors';
 import { RawJson } from '@/lib/raw-json';
 
 export type { Page };
@@ -63,6 +65,14 @@ export const metadata = z
   .refine((pairs) => Buffer.byteLength(JSON.stringify(pairs)) <= 4096, 'may have 4096 bytes as JSON');
 
 export const throttleRate = z.int().min(1).max(65_535).nullish().describe('Requests a second');
+
+/** The value of a field that Svix's SDKs know by two names. */
+export function eitherName<Body, Name extends keyof Body & string>(body: Body, name: Name, alias: Name): Body[Name] {
+  const [value, other] = [body[name], body[alias]];
+  if (value != null && other != null && !isDeepStrictEqual(value, other))
+    throw new Refusal('invalid', `is another name for ${name}, and must not differ from it`, [alias]);
+  return value ?? (other === undefined ? value : other);
+}
 
 /** A field of Svix's that Teslim cannot honour. Null passes, because some SDKs send it for what was left out. */
 export function unsupported(reason: string): z.ZodOptional<z.ZodNull> {

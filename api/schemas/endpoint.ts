@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { DISABLED_REASONS, HEALTH_STATES } from '@/policy/health';
+import { BODY_FORMATS } from '@/policy/schema';
 import { identifier, label, metadata, throttleRate, timeOut } from './common';
 
 export const MAX_CONCURRENCY = 64;
 export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
 
-const format = z.enum(['envelope', 'payload', 'svix']);
+const format = z.enum(BODY_FORMATS);
 const headers = z.record(z.string(), z.string());
 
 const typePattern = z
@@ -61,12 +63,21 @@ export type EndpointPatch = z.input<typeof endpointPatch>;
 
 export const healthOut = z
   .object({
-    state: z.enum(['healthy', 'failing', 'open', 'half-open', 'paused', 'disabled']),
+    state: z.enum(HEALTH_STATES),
+    since: timeOut.nullable().describe('When that state began'),
     consecutiveDead: z.int(),
+    breakerCause: z.enum(['consecutive-dead', 'failure-rate']).nullable(),
     nextProbeAt: timeOut.nullable(),
     disablesAt: timeOut.nullable(),
-    disabledReason: z.string().nullable(),
-    lastError: z.string().nullable(),
+    disabledReason: z.enum(DISABLED_REASONS).nullable(),
+    lastError: z
+      .object({
+        at: timeOut,
+        result: z.string().describe('A status code, or why none came'),
+        detail: z.string().nullable(),
+      })
+      .nullable(),
+    lastSuccessAt: timeOut.nullable(),
   })
   .meta({ id: 'EndpointHealthOut' });
 export type HealthOut = z.infer<typeof healthOut>;

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { BodyRules } from '@/api/input';
+import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
 import { applicationIn } from './application';
 import {
   flagIn,
@@ -12,6 +14,19 @@ import {
   timeOut,
   unsupported,
 } from './common';
+
+/** For a body with one `payload`. There is room for a `rawPayload` of the full size, with its quotes escaped. */
+export const PAYLOAD_BODY: BodyRules = {
+  maxBytes: 3 * MAX_PAYLOAD_BYTES,
+  limit: 'a payload may have 1 MiB',
+  payloadsAt: ['payload'],
+};
+
+export const BATCH_BODY: BodyRules = {
+  maxBytes: MAX_BATCH_BYTES,
+  limit: 'a batch may have 16 MiB',
+  payloadsAt: ['messages', '*', 'payload'],
+};
 
 const RETENTION = 'TESLIM_RETENTION holds for every message';
 
@@ -58,7 +73,7 @@ export const batchIn = z.object({
   messages: z
     .array(draft.extend({ appId: z.string().trim().min(1).max(256) }))
     .min(1, 'must hold a message')
-    .max(1000, 'may hold 1000 messages'),
+    .max(MAX_BATCH_MESSAGES, `may hold ${MAX_BATCH_MESSAGES} messages`),
 });
 
 export const contentQuery = z.object({ with_content: flagIn.default(true) });

@@ -1,3 +1,0 @@
-import type { Route } from '@/api/route';
-
-export const endpointRoutes: Route[] = [];

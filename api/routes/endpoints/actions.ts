@@ -1,0 +1,52 @@
+import { type Route, route } from '@/api/route';
+import { endpointOut, exampleIn, testIn, testOut } from '@/api/schemas/endpoint';
+import { messageOut, showMessage } from '@/api/schemas/message';
+import { actorOf } from '@/lib/access/caller';
+import { spendRateLimit } from '@/lib/access/rate-limit';
+import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { sendExample } from '@/lib/endpoints/send-example';
+import { testEndpoint } from '@/lib/endpoints/test-endpoint';
+import { activateEndpoint } from '@/lib/lanes/commands';
+import { ENDPOINT_PATH, showEndpoint } from './show';
+
+export const actionRoutes: Route[] = [
+  route({
+    method: 'post',
+    path: `${ENDPOINT_PATH}/test`,
+    summary: 'Send one signed fake message, and say how it went',
+    access: 'app-write',
+    body: testIn,
+    response: testOut,
+    async handle({ ctx, scope, params, body }) {
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      await spendRateLimit(ctx, scope);
+      return testEndpoint(ctx, endpoint, body.eventType ?? undefined);
+    },
+  }),
+  route({
+    method: 'post',
+    path: `${ENDPOINT_PATH}/send-example`,
+    summary: "Test an endpoint with one of an event type's examples, and get the message",
+    access: 'app-write',
+    body: exampleIn,
+    response: messageOut,
+    status: 202,
+    async handle({ ctx, scope, params, body }) {
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      await spendRateLimit(ctx, scope);
+      return showMessage(await sendExample(ctx, endpoint, body.eventType, body.exampleIndex));
+    },
+  }),
+  route({
+    method: 'post',
+    path: `${ENDPOINT_PATH}/activate`,
+    summary: 'Enable an endpoint and clear its health. Nothing is sent again by this.',
+    access: 'app-write',
+    response: endpointOut,
+    async handle({ ctx, scope, caller, params }) {
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      await ctx.db.sqlTransaction((sql) => activateEndpoint(ctx, sql, endpoint.id, actorOf(caller)));
+      return showEndpoint(ctx, endpoint);
+    },
+  }),
+];

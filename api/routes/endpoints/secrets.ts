@@ -1,0 +1,79 @@
+import { type Route, route } from '@/api/route';
+import { headersIn, headersOut, headersPatch, secretOut, secretRotateIn } from '@/api/schemas/endpoint';
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { patchHeaders, replaceHeaders } from '@/lib/endpoints/change-headers';
+import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { isSensitiveHeader } from '@/lib/send/check-headers';
+import { SECOND_MS } from '@/policy/time';
+import { ENDPOINT_PATH } from './show';
+
+async function readSecrets(ctx: Context, scope: Scope, idOrUid: string): Promise<EndpointSecrets> {
+  return ctx.vault.open((await findEndpoint(ctx, scope, idOrUid)).sealed);
+}
+
+export const secretRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: `${ENDPOINT_PATH}/secret`,
+    summary: "Get an endpoint's signing secret",
+    access: 'app-write',
+    response: secretOut,
+    async handle({ ctx, scope, params }) {
+      const { secret, retiring } = await readSecrets(ctx, scope, params.endpoint_id);
+      const until = Math.max(...retiring.map((old) => old.until));
+      return { key: secret, overlapUntil: until > ctx.clock.now() ? until : null };
+    },
+  }),
+  route({
+    method: 'post',
+    path: `${ENDPOINT_PATH}/secret/rotate`,
+    summary: 'Give an endpoint a new secret. The old one signs too during the grace period.',
+    access: 'app-write',
+    body: secretRotateIn,
+    async handle({ ctx, scope, params, body: { key, gracePeriodSeconds } }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      const overlapMs = gracePeriodSeconds == null ? undefined : gracePeriodSeconds * SECOND_MS;
+      await rotateSecret(ctx, scope, id, { key, overlapMs });
+    },
+  }),
+  route({
+    method: 'get',
+    path: `${ENDPOINT_PATH}/headers`,
+    summary: "Get an endpoint's custom headers",
+    access: 'app-read',
+    response: headersOut,
+    async handle({ ctx, scope, params }) {
+      const { headers } = await readSecrets(ctx, scope, params.endpoint_id);
+      return {
+        headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !isSensitiveHeader(name))),
+        sensitive: Object.keys(headers).filter(isSensitiveHeader),
+      };
+    },
+  }),
+  route({
+    method: 'put',
+    path: `${ENDPOINT_PATH}/headers`,
+    summary: "Replace an endpoint's custom headers",
+    access: 'app-write',
+    body: headersIn,
+    async handle({ ctx, scope, params, body }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      await replaceHeaders(ctx, scope, id, body.headers);
+    },
+  }),
+  route({
+    method: 'patch',
+    path: `${ENDPOINT_PATH}/headers`,
+    summary: "Set or remove some of an endpoint's custom headers",
+    access: 'app-write',
+    body: headersPatch,
+    async handle({ ctx, scope, params, body }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      const removals = Object.fromEntries(body.deleteHeaders.map((name) => [name, null]));
+      await patchHeaders(ctx, scope, id, { ...removals, ...body.headers });
+    },
+  }),
+];

@@ -1,0 +1,35 @@
+import type { Context } from '@/lib/context';
+import type { Application, Environment, Prisma } from '@/lib/db/generated/client';
+import { withUid } from '@/lib/db/uid';
+import { newId } from '@/lib/ids';
+import { holdPolicy } from '@/lib/policies/hold-policy';
+
+export type ApplicationFields = {
+  name: string;
+  uid?: string | null;
+  metadata?: Record<string, string>;
+  throttleRate?: number | null;
+  policy?: string;
+  environment?: Environment;
+};
+
+/** For a caller that has a transaction open. */
+export async function insertApplication(
+  { clock, settings }: Context,
+  prisma: Prisma.TransactionClient,
+  {
+    policy = settings.defaultPolicy,
+    environment = settings.local ? 'sandbox' : 'production',
+    ...fields
+  }: ApplicationFields,
+): Promise<Application> {
+  await holdPolicy(prisma, policy);
+  const now = new Date(clock.now());
+  const times = { policySince: now, createdAt: now, updatedAt: now };
+  const data = { ...fields, ...times, id: newId('app', now.getTime()), policy, environment };
+  return withUid('application', fields.uid, () => prisma.application.create({ data }));
+}
+
+export function createApplication(ctx: Context, fields: ApplicationFields): Promise<Application> {
+  return ctx.db.transaction(({ prisma }) => insertApplication(ctx, prisma, fields));
+}

@@ -1,0 +1,19 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { removeEndpoints } from '@/lib/endpoints/delete-endpoint';
+import { lockApplication } from './find-application';
+
+/** Hides the application and stops its sending at once. A job then purges its data. */
+export async function deleteApplication(ctx: Context, scope: Scope): Promise<void> {
+  await ctx.db.transaction(async (tx) => {
+    const { id } = await lockApplication(tx, scope.app.id);
+    const now = new Date(ctx.clock.now());
+    const endpoints = await tx.prisma.endpoint.findMany({
+      where: { appId: id, deletedAt: null },
+      select: { id: true },
+    });
+    const endpointIds = endpoints.map((endpoint) => endpoint.id);
+    await removeEndpoints(tx, id, endpointIds, now);
+    await tx.prisma.application.update({ where: { id }, data: { deletedAt: now, uid: null } });
+  });
+}

@@ -1,0 +1,17 @@
+import type { Context } from '@/lib/context';
+import { findOrCreate } from '@/lib/db/uid';
+import { Refusal } from '@/lib/errors';
+import { movedTo } from '@/lib/move-refusal';
+import { type ApplicationFields, createApplication } from './create-application';
+import { findApplication } from './find-application';
+
+/** For a request that brings an `application` along, to be made unless the one that its path `named` exists. */
+export async function ensureApplication(ctx: Context, named: string, fields: ApplicationFields): Promise<void> {
+  await findOrCreate({
+    find: () => findApplication(ctx, named),
+    async create() {
+      if (fields.uid !== named) throw new Refusal('invalid', 'must be the uid that the path names', ['uid']);
+      return createApplication(ctx, fields);
+    },
+  }).catch(movedTo((path) => ['application', ...path]));
+}

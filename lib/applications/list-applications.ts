@@ -1,0 +1,26 @@
+import { type Caller, visibleApplications } from '@/lib/access/caller';
+import type { Context } from '@/lib/context';
+import type { Application } from '@/lib/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
+
+type Filter = { withEndpoint?: boolean; withEnabledEndpoint?: boolean };
+
+export function listApplications(
+  ctx: Context,
+  caller: Caller,
+  { withEndpoint, withEnabledEndpoint }: Filter,
+  request: PageRequest,
+): Promise<Page<Application>> {
+  const lane = withEnabledEndpoint ? { state: { not: 'disabled' } } : undefined;
+  const endpoints = withEndpoint || withEnabledEndpoint ? { some: { deletedAt: null, lane } } : undefined;
+  return readPage(
+    request,
+    ({ id }) => id,
+    ({ order, past, take }) =>
+      ctx.db.prisma.application.findMany({
+        where: { ...visibleApplications(caller), id: past, endpoints },
+        orderBy: { id: order },
+        take,
+      }),
+  );
+}

@@ -1,0 +1,46 @@
+import { isDeepStrictEqual } from 'node:util';
+import { requireOperator } from '@/lib/access/caller';
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import type { Transaction } from '@/lib/db/database';
+import type { Application } from '@/lib/db/generated/client';
+import { withUid } from '@/lib/db/uid';
+import { Refusal } from '@/lib/errors';
+import { wakeLanesUnder } from '@/lib/lanes/wake';
+import { holdPolicy } from '@/lib/policies/hold-policy';
+import type { ApplicationFields } from './create-application';
+import { lockApplication } from './find-application';
+
+async function requireHttps({ prisma }: Transaction, appId: string): Promise<void> {
+  const plain = await prisma.endpoint.findFirst({ where: { appId, deletedAt: null, url: { startsWith: 'http:' } } });
+  if (!plain) return;
+  const reason = `A production application accepts only https URLs. First change or delete the endpoint ${plain.url}.`;
+  throw new Refusal('invalid', reason, ['environment']);
+}
+
+/** Changes the fields that are given. A developer may change the name alone. */
+export function updateApplication(
+  ctx: Context,
+  scope: Scope,
+  fields: Partial<ApplicationFields>,
+): Promise<Application> {
+  return ctx.db.transaction(async (tx) => {
+    const app = await lockApplication(tx, scope.app.id);
+    const changed = (Object.keys(fields) as (keyof ApplicationFields)[]).filter(
+      (field) => fields[field] !== undefined && !isDeepStrictEqual(fields[field], app[field]),
+    );
+    if (changed.length === 0) return app;
+    for (const field of changed)
+      if (field !== 'name') requireOperator(scope.caller, `change an application's ${field}`);
+    if (fields.policy) await holdPolicy(tx.prisma, fields.policy);
+    if (fields.environment === 'production') await requireHttps(tx, app.id);
+
+    const now = new Date(ctx.clock.now());
+    const data = { ...fields, updatedAt: now, policySince: changed.includes('policy') ? now : undefined };
+    const updated = await withUid('application', fields.uid, () =>
+      tx.prisma.application.update({ where: { id: app.id }, data }),
+    );
+    if (changed.includes('policy') || changed.includes('throttleRate')) await wakeLanesUnder(tx.sql, { appId: app.id });
+    return updated;
+  });
+}

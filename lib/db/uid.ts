@@ -1,0 +1,50 @@
+import { isUniqueViolation } from './faults';
+import { Refusal } from '@/lib/errors';
+
+/** An application's or an endpoint's id. A uid may not look like one, or a path could mean two things. */
+const ID_FORM = /^(app|ep)_[0-9A-HJKMNP-TV-Z]{26}$/;
+
+/** Runs a write that sets `uid`, and says so if another `thing` has it. */
+export async function withUid<T>(thing: string, uid: string | null | undefined, write: () => Promise<T>): Promise<T> {
+  if (uid && ID_FORM.test(uid)) throw new Refusal('invalid', "must not have the form of Teslim's own ids", ['uid']);
+  try {
+    return await write();
+  } catch (error) {
+    if (uid && isUniqueViolation(error)) throw new Refusal('conflict', `Another ${thing} has the uid "${uid}".`);
+    throw error;
+  }
+}
+
+/**
+ * The uid that a PUT leaves on the row that its path `named`. Left out, it is cleared as in Svix, unless the path
+ * itself is that uid: the same PUT must find the row again.
+ */
+export function uidAfterPut(
+  named: string,
+  given: string | null | undefined,
+  row: { id: string } | null,
+): string | null {
+  if (!row && ID_FORM.test(named)) throw new Refusal('not-found', `Nothing has the id "${named}".`);
+  return given ?? (row?.id === named ? null : named);
+}
+
+type Upsert<Row> = {
+  find(): Promise<Row | null>;
+  create(): Promise<Row>;
+  /** What to do with a row that exists. By default, nothing. */
+  update?(row: Row): Promise<Row>;
+};
+
+/** Of several callers that create the same row at once, one does, and the others find it. */
+export async function findOrCreate<Row>(steps: Upsert<Row>): Promise<{ row: Row; created: boolean }> {
+  let row = await steps.find();
+  if (!row) {
+    try {
+      return { row: await steps.create(), created: true };
+    } catch (error) {
+      row = error instanceof Refusal && error.kind === 'conflict' ? await steps.find() : null;
+      if (!row) throw error;
+    }
+  }
+  return { row: (await steps.update?.(row)) ?? row, created: false };
+}

@@ -1,0 +1,71 @@
+import { actorOf, requireOperator } from '@/lib/access/caller';
+import type { Scope } from '@/lib/access/scope';
+import { lockApplication } from '@/lib/applications/find-application';
+import type { Context } from '@/lib/context';
+import type { Endpoint } from '@/lib/db/generated/client';
+import { withUid } from '@/lib/db/uid';
+import { Refusal } from '@/lib/errors';
+import { newId } from '@/lib/ids';
+import { disableEndpoint, pauseEndpoint } from '@/lib/lanes/commands';
+import { addHistory } from '@/lib/lanes/history';
+import { newLane } from '@/lib/lanes/new-lane';
+import { policyOfEndpoint } from '@/lib/policies/find-policy';
+import { holdPolicy } from '@/lib/policies/hold-policy';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { checkHeaders } from '@/lib/send/check-headers';
+import { checkUrl } from '@/lib/send/check-url';
+import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
+import { type EndpointFields, extraSignatureAfter } from './fields';
+
+export const MAX_ENDPOINTS = 100;
+export const DEFAULT_CONCURRENCY = 16;
+
+export function createEndpoint(
+  ctx: Context,
+  scope: Scope,
+  fields: EndpointFields & { headers?: Record<string, string> | null },
+): Promise<Endpoint> {
+  const { url: givenUrl, secret, headers, extraSignature, disabled, paused, policy = null, ...settings } = fields;
+  return ctx.db.transaction(async (tx) => {
+    if (policy !== null) requireOperator(scope.caller, 'give an endpoint a policy');
+    const app = await lockApplication(tx, scope.app.id);
+    if (policy !== null) await holdPolicy(tx.prisma, policy);
+    if ((await tx.prisma.endpoint.count({ where: { appId: app.id, deletedAt: null } })) >= MAX_ENDPOINTS)
+      throw new Refusal('invalid', `An application has at most ${MAX_ENDPOINTS} endpoints.`);
+
+    const { url, shownUrl } = checkUrl(givenUrl, {
+      environment: app.environment,
+      allowNetworks: ctx.settings.allowNetworks,
+    });
+    const secrets: EndpointSecrets = {
+      url,
+      secret: secret == null ? newSigningSecret() : checkSigningSecret(secret),
+      retiring: [],
+      headers: checkHeaders(headers ?? {}),
+      extraSignature: extraSignatureAfter(extraSignature, null),
+    };
+    const now = ctx.clock.now();
+    const times = { policySince: new Date(now), createdAt: new Date(now), updatedAt: new Date(now) };
+    const data = {
+      ...settings,
+      ...times,
+      id: newId('ep', now),
+      appId: app.id,
+      url: shownUrl,
+      sealed: ctx.vault.seal(secrets),
+      policy,
+      format: settings.format ?? (await policyOfEndpoint(tx.prisma, app, { policy, ...times })).format,
+      maxConcurrency: settings.maxConcurrency ?? DEFAULT_CONCURRENCY,
+      lane: { create: newLane() },
+    };
+    const endpoint = await withUid('endpoint', settings.uid, () => tx.prisma.endpoint.create({ data }));
+
+    const actor = actorOf(scope.caller);
+    await addHistory(tx.sql, [
+      { endpointId: endpoint.id, at: now, actor, action: 'created', detail: { url: shownUrl } },
+    ]);
+    if (disabled) await disableEndpoint(ctx, tx.sql, endpoint.id, actor);
+    if (paused) await pauseEndpoint(ctx, tx.sql, endpoint.id, actor);
+    return endpoint;
+  });
+}

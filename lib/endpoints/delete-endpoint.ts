@@ -1,0 +1,33 @@
+import type { Scope } from '@/lib/access/scope';
+import { lockApplication } from '@/lib/applications/find-application';
+import type { Context } from '@/lib/context';
+import type { Transaction } from '@/lib/db/database';
+import { addJobs } from '@/lib/jobs/add-jobs';
+
+// In the engine's order of locks. With the numbering held, no publisher is half-way through making deliveries.
+const LOCK_NUMBERING = 'select app_id from teslim.numbering where app_id = $1 for no key update';
+const DELETE_LANES = `
+  delete from teslim.lane where endpoint_id = any(array(
+    select endpoint_id from teslim.lane where endpoint_id = any($1::text[]) order by endpoint_id for no key update
+  ))`;
+
+/** Without a lane nothing more is sent. The deliveries may be millions, so a job purges them. */
+export async function removeEndpoints(
+  { prisma, sql }: Transaction,
+  appId: string,
+  ids: string[],
+  now: Date,
+): Promise<void> {
+  await sql(LOCK_NUMBERING, [appId]);
+  await sql(DELETE_LANES, [ids]);
+  await prisma.hook.deleteMany({ where: { endpointId: { in: ids } } });
+  await prisma.endpoint.updateMany({ where: { id: { in: ids } }, data: { deletedAt: now, uid: null } });
+  await addJobs(sql, [{ task: 'purge', payload: {} }]);
+}
+
+export async function deleteEndpoint(ctx: Context, scope: Scope, id: string): Promise<void> {
+  await ctx.db.transaction(async (tx) => {
+    const app = await lockApplication(tx, scope.app.id);
+    await removeEndpoints(tx, app.id, [id], new Date(ctx.clock.now()));
+  });
+}

@@ -1,0 +1,51 @@
+import { actorOf } from '@/lib/access/caller';
+import type { Scope } from '@/lib/access/scope';
+import { lockApplication } from '@/lib/applications/find-application';
+import type { Context } from '@/lib/context';
+import type { Transaction } from '@/lib/db/database';
+import type { Application, Endpoint } from '@/lib/db/generated/client';
+import { withUid } from '@/lib/db/uid';
+import { addHistory } from '@/lib/lanes/history';
+import { wakeLanes } from '@/lib/lanes/wake';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import type { Instant } from '@/policy/time';
+import type { EndpointSettings } from './fields';
+import { noSuchEndpoint } from './find-endpoint';
+
+type Change = {
+  /** For the history, which read-only access may see: `detail` holds no secret. */
+  action: 'edited' | 'secret-rotated' | 'headers-changed';
+  detail: Record<string, unknown>;
+  secrets: Partial<EndpointSecrets>;
+  columns?: EndpointSettings & { url?: string; policySince?: Date };
+};
+
+export type Edit = {
+  tx: Transaction;
+  app: Application;
+  endpoint: Endpoint;
+  secrets: EndpointSecrets;
+  now: Instant;
+  save: (change: Change) => Promise<Endpoint>;
+};
+
+/** Runs `work` on the endpoint as it is now, while no other edit can. A saved change commits with its history. */
+export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (edit: Edit) => Promise<T>): Promise<T> {
+  return ctx.db.transaction(async (tx) => {
+    const app = await lockApplication(tx, scope.app.id);
+    const endpoint = await tx.prisma.endpoint.findUnique({ where: { id, appId: app.id, deletedAt: null } });
+    if (!endpoint) throw noSuchEndpoint(id);
+    const secrets = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
+    const now = ctx.clock.now();
+
+    async function save({ action, detail, columns, ...change }: Change): Promise<Endpoint> {
+      // The lane first: a new uid locks the row against the foreign keys of those who hold the lane.
+      await wakeLanes(tx.sql, [id]);
+      await addHistory(tx.sql, [{ endpointId: id, at: now, actor: actorOf(scope.caller), action, detail }]);
+      const data = { ...columns, sealed: ctx.vault.seal({ ...secrets, ...change.secrets }), updatedAt: new Date(now) };
+      return withUid('endpoint', columns?.uid, () => tx.prisma.endpoint.update({ where: { id }, data }));
+    }
+
+    return work({ tx, app, endpoint, secrets, now, save });
+  });
+}

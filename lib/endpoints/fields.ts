@@ -1,0 +1,39 @@
+import type { BodyFormat } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import type { ExtraSignature } from '@/lib/secrets/endpoint-secrets';
+import { checkExtraSignature } from '@/lib/send/extra-signature';
+
+/** The fields that are stored just as they are given. */
+export type EndpointSettings = {
+  uid?: string | null;
+  description?: string;
+  filterTypes?: string[];
+  channels?: string[];
+  metadata?: Record<string, string>;
+  throttleRate?: number | null;
+  policy?: string | null;
+  format?: BodyFormat;
+  ordered?: boolean;
+  maxConcurrency?: number;
+};
+
+export type ExtraSignatureFields = Omit<ExtraSignature, 'secret'> & { secret?: string };
+
+export type EndpointFields = EndpointSettings & {
+  url: string;
+  secret?: string | null;
+  extraSignature?: ExtraSignatureFields | null;
+  disabled?: boolean;
+  paused?: boolean;
+};
+
+/** Its secret is never shown, so an edit that leaves it out keeps the one that is set. */
+export function extraSignatureAfter(
+  given: ExtraSignatureFields | null | undefined,
+  current: ExtraSignature | null,
+): ExtraSignature | null {
+  if (!given) return given === null ? null : current;
+  const secret = given.secret ?? current?.secret;
+  if (secret === undefined) throw new Refusal('invalid', 'is required', ['extraSignature', 'secret']);
+  return checkExtraSignature({ ...given, secret });
+}

@@ -1,0 +1,31 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
+import { DAY_MS } from '@/policy/time';
+import { editEndpoint } from './edit-endpoint';
+
+// Each one adds a signature to every request.
+export const MAX_RETIRING_SECRETS = 10;
+
+/** The earlier secrets sign too until the overlap ends, and none for longer: so no overlap at all ends a leak. */
+export async function rotateSecret(
+  ctx: Context,
+  scope: Scope,
+  id: string,
+  { key, overlapMs = DAY_MS }: { key?: string | null; overlapMs?: number },
+): Promise<void> {
+  const secret = key == null ? newSigningSecret() : checkSigningSecret(key, ['key']);
+  await editEndpoint(ctx, scope, id, ({ secrets, now, save }) => {
+    const overlapUntil = now + overlapMs;
+    const retiring = [{ secret: secrets.secret, until: overlapUntil }, ...secrets.retiring]
+      .map((old) => ({ ...old, until: Math.min(old.until, overlapUntil) }))
+      .filter((old) => old.until > now && old.secret !== secret);
+    if (retiring.length > MAX_RETIRING_SECRETS) {
+      const reason = `At most ${MAX_RETIRING_SECRETS} earlier secrets may overlap. Wait, or rotate with no grace period.`;
+      throw new Refusal('invalid', reason, ['gracePeriodSeconds']);
+    }
+    const detail = { overlapUntil: new Date(overlapUntil).toISOString() };
+    return save({ action: 'secret-rotated', detail, secrets: { secret, retiring } });
+  });
+}

@@ -1,0 +1,14 @@
+import type { Context } from '@/lib/context';
+import type { Endpoint, Message } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import { examplesOf } from '@/lib/event-types/example';
+import { testEndpoint } from './test-endpoint';
+
+/** Svix's form of Test, which answers with the message where Test answers with the result. */
+export async function sendExample(ctx: Context, endpoint: Endpoint, eventType: string, index = 0): Promise<Message> {
+  const { length } = await examplesOf(ctx.db.prisma, eventType);
+  if (length > 0 && index >= length)
+    throw new Refusal('invalid', `must be below ${length}, the number of examples of ${eventType}`, ['exampleIndex']);
+  const { deliveryId } = await testEndpoint(ctx, endpoint, eventType, index);
+  return ctx.db.prisma.delivery.findUniqueOrThrow({ where: { id: deliveryId } }).message();
+}

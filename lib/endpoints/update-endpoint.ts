@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from 'node:util';
+import { actorOf, requireOperator } from '@/lib/access/caller';
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import type { Endpoint } from '@/lib/db/generated/client';
+import { activateEndpoint, disableEndpoint, pauseEndpoint, resumeEndpoint } from '@/lib/lanes/commands';
+import { holdPolicy } from '@/lib/policies/hold-policy';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { checkUrl, MASK } from '@/lib/send/check-url';
+import { checkSigningSecret } from '@/lib/send/signing-secret';
+import { type Edit, editEndpoint } from './edit-endpoint';
+import { type EndpointFields, type EndpointSettings, extraSignatureAfter } from './fields';
+
+type Changes = Record<string, { from: unknown; to: unknown }>;
+
+async function saveFields(ctx: Context, scope: Scope, edit: Edit, fields: Partial<EndpointFields>): Promise<Endpoint> {
+  const { tx, app, endpoint, secrets, now } = edit;
+  const { url: givenUrl = endpoint.url, secret: givenSecret, extraSignature: givenSignature, ...settings } = fields;
+  const changes: Changes = {};
+  for (const field of Object.keys(settings) as (keyof EndpointSettings)[]) {
+    const [from, to] = [endpoint[field], settings[field]];
+    if (to !== undefined && !isDeepStrictEqual(from, to)) changes[field] = { from, to };
+  }
+  if (changes.policy) requireOperator(scope.caller, "change an endpoint's policy");
+  if (settings.policy) await holdPolicy(tx.prisma, settings.policy);
+
+  // A client that sends back the URL it was shown keeps the credentials that were masked in it.
+  const { url, shownUrl } =
+    givenUrl.trim() === endpoint.url
+      ? { url: secrets.url, shownUrl: endpoint.url }
+      : checkUrl(givenUrl, { environment: app.environment, allowNetworks: ctx.settings.allowNetworks });
+  if (url !== secrets.url) changes.url = { from: endpoint.url, to: shownUrl };
+
+  const extraSignature = extraSignatureAfter(givenSignature, secrets.extraSignature);
+  if (!isDeepStrictEqual(extraSignature, secrets.extraSignature))
+    changes.extraSignature = { from: secrets.extraSignature?.header ?? null, to: extraSignature?.header ?? null };
+
+  const next: Partial<EndpointSecrets> = { url, extraSignature };
+  const secret = givenSecret == null ? secrets.secret : checkSigningSecret(givenSecret);
+  if (secret !== secrets.secret) {
+    changes.secret = { from: MASK, to: MASK };
+    Object.assign(next, { secret, retiring: [] });
+  }
+
+  if (Object.keys(changes).length === 0) return endpoint;
+  const columns = { ...settings, url: shownUrl, policySince: changes.policy && new Date(now) };
+  return edit.save({ action: 'edited', detail: { changes }, secrets: next, columns });
+}
+
+/** Changes the fields that are given. Asking for the state that it is already in changes nothing. */
+export function updateEndpoint(
+  ctx: Context,
+  scope: Scope,
+  id: string,
+  { disabled, paused, ...fields }: Partial<EndpointFields>,
+): Promise<Endpoint> {
+  return editEndpoint(ctx, scope, id, async (edit) => {
+    const endpoint = await saveFields(ctx, scope, edit, fields);
+    const { prisma, sql } = edit.tx;
+    const actor = actorOf(scope.caller);
+    // Activating also clears a breaker, which `disabled: false` on an enabled endpoint must not.
+    if (disabled === false && (await prisma.lane.count({ where: { endpointId: id, state: 'disabled' } })) > 0)
+      await activateEndpoint(ctx, sql, id, actor);
+    if (disabled) await disableEndpoint(ctx, sql, id, actor);
+    if (paused !== undefined) await (paused ? pauseEndpoint : resumeEndpoint)(ctx, sql, id, actor);
+    return endpoint;
+  });
+}

@@ -1,0 +1,19 @@
+import type { Context } from '@/lib/context';
+import { Refusal } from '@/lib/errors';
+import { isPreset } from './hold-policy';
+
+export async function deletePolicy(ctx: Context, name: string): Promise<void> {
+  if (isPreset(name)) throw new Refusal('conflict', `"${name}" is a preset, which cannot be deleted.`);
+  if (name === ctx.settings.defaultPolicy) throw new Refusal('conflict', `"${name}" is TESLIM_DEFAULT_POLICY.`);
+  await ctx.db.transaction(async ({ prisma }) => {
+    // Deleted first, which waits for whoever is assigning it just now.
+    const { count } = await prisma.policy.deleteMany({ where: { name } });
+    if (count === 0) throw new Refusal('not-found', `There is no policy "${name}".`);
+    const following = { policy: name, deletedAt: null };
+    const applications = await prisma.application.count({ where: following });
+    const endpoints = await prisma.endpoint.count({ where: following });
+    if (applications + endpoints === 0) return;
+    const users = `applications: ${applications}, endpoints: ${endpoints}`;
+    throw new Refusal('conflict', `"${name}" is in use (${users}). Give those another policy first.`);
+  });
+}

@@ -1,0 +1,16 @@
+import type { Prisma } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import { PRESETS } from '@/policy/presets';
+
+export function isPreset(name: string): boolean {
+  return Object.hasOwn(PRESETS, name);
+}
+
+/** Refuses a name that no policy has, and keeps the policy from being deleted until the transaction ends. */
+export async function holdPolicy(prisma: Prisma.TransactionClient, name: string): Promise<void> {
+  if (isPreset(name)) return;
+  const held = await prisma.$queryRaw<unknown[]>`select name from teslim.policy where name = ${name} for key share`;
+  if (held.length > 0) return;
+  const presets = Object.keys(PRESETS).join(', ');
+  throw new Refusal('invalid', `There is no policy "${name}". The presets are ${presets}.`, ['policy']);
+}

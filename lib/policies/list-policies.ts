@@ -1,0 +1,45 @@
+import { type Caller, visibleApplications } from '@/lib/access/caller';
+import type { Context } from '@/lib/context';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { Refusal } from '@/lib/errors';
+import { PRESETS } from '@/policy/presets';
+import type { PolicyDocument } from '@/policy/schema';
+
+export type NamedPolicy = { name: string; preset: boolean; document: PolicyDocument };
+
+async function namesFollowed({ db: { prisma } }: Context, caller: Caller): Promise<string[]> {
+  const applications = await prisma.application.findMany({
+    where: visibleApplications(caller),
+    select: { policy: true, endpoints: { where: { deletedAt: null }, select: { policy: true } } },
+  });
+  return applications.flatMap((app) => [app, ...app.endpoints].flatMap(({ policy }) => policy ?? []));
+}
+
+/** The presets and the stored policies. Of those, a developer sees only what their applications follow. */
+async function visiblePolicies(ctx: Context, caller: Caller, only?: string): Promise<NamedPolicy[]> {
+  const visible = caller.operator ? undefined : await namesFollowed(ctx, caller);
+  const stored = await ctx.db.prisma.policy.findMany({ where: { name: { in: visible, equals: only } } });
+  return [
+    ...Object.entries(PRESETS).map(([name, document]) => ({ name, preset: true, document })),
+    ...stored.map(({ name, document }) => ({ name, preset: false, document: document as PolicyDocument })),
+  ].filter(({ name }) => only === undefined || name === only);
+}
+
+export async function readPolicy(ctx: Context, caller: Caller, name: string): Promise<NamedPolicy> {
+  const [policy] = await visiblePolicies(ctx, caller, name);
+  if (!policy) throw new Refusal('not-found', `There is no policy "${name}".`);
+  return policy;
+}
+
+/** By name. Half of the list is in the code, so it is paged here. */
+export async function listPolicies(ctx: Context, caller: Caller, request: PageRequest): Promise<Page<NamedPolicy>> {
+  const policies = (await visiblePolicies(ctx, caller)).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return readPage(
+    { ...request, order: 'ascending' },
+    ({ name }) => name,
+    ({ order, past: { gt, lt }, take }) => {
+      const rest = policies.filter(({ name }) => (gt === undefined || name > gt) && (lt === undefined || name < lt));
+      return Promise.resolve((order === 'asc' ? rest : rest.reverse()).slice(0, take));
+    },
+  );
+}
