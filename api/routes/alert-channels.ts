@@ -1,3 +1,105 @@
-import type { Route } from '@/api/route';
+import type { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { alertChannelIn, alertChannelOut, alertChannelPatch, alertTestOut } from '@/api/schemas/alert-channel';
+import { pageOut, pageQuery } from '@/api/schemas/common';
+import { spendRateLimit } from '@/lib/access/rate-limit';
+import type { Scope } from '@/lib/access/scope';
+import {
+  createChannel,
+  deleteChannel,
+  findChannel,
+  listChannels,
+  type Owner,
+  updateChannel,
+} from '@/lib/alerts/channels';
+import { type Destination, showDestination } from '@/lib/alerts/destination';
+import { testChannel } from '@/lib/alerts/test-channel';
+import type { Context } from '@/lib/context';
+import type { AlertChannel } from '@/lib/db/generated/client';
+import { mapPage } from '@/lib/db/paging';
 
-export const alertChannelRoutes: Route[] = [];
+function show(ctx: Context, channel: AlertChannel): z.input<typeof alertChannelOut> {
+  const destination = ctx.vault.open<Destination>(channel.sealed);
+  return {
+    ...channel,
+    destination: showDestination(destination),
+    threadId: (destination.kind === 'telegram' && destination.threadId) || null,
+    state: channel.refusedAt ? 'refused' : channel.lastError ? 'failing' : 'working',
+    nextTextAt: channel.dueAt,
+  };
+}
+
+const ownerOf = (call: { ctx: Context; scope?: Scope }): Owner => call.scope ?? null;
+
+/** An application's channels and the operator's have the same routes, under another path. */
+function routesFor(
+  path: '/app/{app_id}/alert-channel' | '/alert-channel',
+  whose: string,
+  { read, write }: { read: 'app-read' | 'operator'; write: 'app-write' | 'operator' },
+): Route[] {
+  const one = `${path}/{channel_id}` as const;
+  return [
+    route({
+      method: 'get',
+      path,
+      summary: `List ${whose} alert channels`,
+      access: read,
+      query: pageQuery,
+      response: pageOut(alertChannelOut),
+      handle: async (call) =>
+        mapPage(await listChannels(call.ctx, ownerOf(call), call.query), (channel) => show(call.ctx, channel)),
+    }),
+    route({
+      method: 'post',
+      path,
+      summary: `Add to ${whose} alert channels`,
+      access: write,
+      body: alertChannelIn,
+      response: alertChannelOut,
+      status: 201,
+      handle: async (call) => show(call.ctx, await createChannel(call.ctx, ownerOf(call), call.body)),
+    }),
+    route({
+      method: 'get',
+      path: one,
+      summary: `Get one of ${whose} alert channels`,
+      access: read,
+      response: alertChannelOut,
+      handle: async (call) => show(call.ctx, await findChannel(call.ctx, ownerOf(call), call.params.channel_id)),
+    }),
+    route({
+      method: 'patch',
+      path: one,
+      summary: `Change one of ${whose} alert channels`,
+      access: write,
+      body: alertChannelPatch,
+      response: alertChannelOut,
+      handle: async (call) =>
+        show(call.ctx, await updateChannel(call.ctx, ownerOf(call), call.params.channel_id, call.body)),
+    }),
+    route({
+      method: 'delete',
+      path: one,
+      summary: `Delete one of ${whose} alert channels`,
+      access: write,
+      handle: (call) => deleteChannel(call.ctx, ownerOf(call), call.params.channel_id),
+    }),
+    route({
+      method: 'post',
+      path: `${one}/test` as const,
+      summary: `Test one of ${whose} alert channels`,
+      access: write,
+      response: alertTestOut,
+      async handle(call) {
+        const owner = ownerOf(call);
+        if (owner) await spendRateLimit(call.ctx, owner);
+        return testChannel(call.ctx, owner, call.params.channel_id);
+      },
+    }),
+  ];
+}
+
+export const alertChannelRoutes: Route[] = [
+  ...routesFor('/app/{app_id}/alert-channel', 'an application’s', { read: 'app-read', write: 'app-write' }),
+  ...routesFor('/alert-channel', 'the operator’s', { read: 'operator', write: 'operator' }),
+];

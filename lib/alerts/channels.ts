@@ -1,14 +1,13 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { AlertChannel, Prisma } from '@/lib/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { addJobs } from '@/lib/jobs/add-jobs';
 import type { Trigger } from '@/policy/alerts/facts';
 import { FRESH_PACE } from '@/policy/alerts/pace';
 import { checkDestination, type Destination } from './destination';
-import { sendText, styleOf } from './send-text';
-import { composeTest } from './text/compose';
 
 export const MAX_CHANNELS = 20;
 
@@ -28,8 +27,17 @@ const FIELDS: Record<Destination['kind'], string[]> = {
   email: ['address'],
 };
 
-export function ownedBy(owner: Owner): Prisma.AlertChannelWhereInput {
+function ownedBy(owner: Owner): Prisma.AlertChannelWhereInput {
   return { appId: owner?.app.id ?? null, userId: null };
+}
+
+export function listChannels(ctx: Context, owner: Owner, page: PageRequest): Promise<Page<AlertChannel>> {
+  return readPage(
+    { ...page, order: 'ascending' },
+    ({ id }) => id,
+    ({ order, past, take }) =>
+      ctx.db.prisma.alertChannel.findMany({ where: { ...ownedBy(owner), id: past }, orderBy: { id: order }, take }),
+  );
 }
 
 export async function findChannel(ctx: Context, owner: Owner, id: string): Promise<AlertChannel> {
@@ -77,15 +85,4 @@ export async function updateChannel(
 export async function deleteChannel(ctx: Context, owner: Owner, id: string): Promise<void> {
   await findChannel(ctx, owner, id);
   await ctx.db.prisma.alertChannel.deleteMany({ where: { id } });
-}
-
-/** Sends a test text now, with no retry. If it arrives, a refused channel is in use again. */
-export async function testChannel(
-  ctx: Context,
-  owner: Owner,
-  id: string,
-): Promise<{ succeeded: boolean; error: string | null }> {
-  const channel = await findChannel(ctx, owner, id);
-  const verdict = await sendText(ctx, channel, composeTest(styleOf(ctx, channel), owner?.app.name));
-  return verdict.result === 'sent' ? { succeeded: true, error: null } : { succeeded: false, error: verdict.error };
 }

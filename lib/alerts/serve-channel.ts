@@ -36,7 +36,7 @@ async function sendIfDue(ctx: Context, channel: AlertChannel): Promise<Turn> {
   if (!text) return { pace, doneSeq: lastSeq };
   const verdict = await sendText(ctx, channel, text);
   return verdict.result === 'failed'
-    ? { pace: afterFailedText(pace, verdict.askedWaitMs, ctx.clock.now()), doneSeq: 0n }
+    ? { pace: afterFailedText(pace, verdict.askedWaitMs ?? null, ctx.clock.now()), doneSeq: 0n }
     : { pace: afterText(pace, counted, ctx.clock.now()), doneSeq: lastSeq };
 }
 

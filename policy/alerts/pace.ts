@@ -1,3 +1,4 @@
+import { MAX_RETRY_AFTER_MS } from '@/policy/retry-after';
 import { DAY_MS, HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 
 export const CHANNEL_KINDS = ['telegram', 'slack', 'discord', 'email'] as const;
@@ -12,7 +13,6 @@ export const ALERT_LIFE_MS = DAY_MS;
 const GAP_MS = SECOND_MS;
 const FIRST_RETRY_MS = 5 * SECOND_MS;
 const MAX_RETRY_MS = 15 * MINUTE_MS;
-const MAX_ASKED_WAIT_MS = HOUR_MS;
 
 /** What a channel remembers of its last texts. */
 export type ChannelPace = {
@@ -47,10 +47,10 @@ export function afterText(pace: ChannelPace, counted: Instant[], now: Instant): 
 }
 
 /** A wait that the service asked for is taken in place of the doubling one. */
-export function afterFailedText(pace: ChannelPace, askedWaitMs: number | undefined, now: Instant): ChannelPace {
+export function afterFailedText(pace: ChannelPace, askedWaitMs: number | null, now: Instant): ChannelPace {
   const waitMs =
-    askedWaitMs === undefined
+    askedWaitMs === null
       ? Math.min(FIRST_RETRY_MS * 2 ** pace.failures, MAX_RETRY_MS)
-      : Math.min(Math.max(Math.ceil(askedWaitMs), GAP_MS), MAX_ASKED_WAIT_MS);
+      : Math.min(Math.max(Math.ceil(askedWaitMs), GAP_MS), MAX_RETRY_AFTER_MS);
   return { ...pace, failures: pace.failures + 1, retryAt: now + waitMs };
 }

@@ -4,13 +4,14 @@ import type { Destination } from '@/lib/alerts/destination';
 import type { Context } from '@/lib/context';
 import { JSON_POST_HEADERS } from '@/lib/send/build-request';
 import type { Exchange, Sender } from '@/lib/send/sender';
+import { parseRetryAfter } from '@/policy/retry-after';
 import { shorten } from '@/policy/shorten';
 import { SECOND_MS } from '@/policy/time';
 
 /** What became of one text. `rejected` is about the text and `refused` about the channel; neither is tried again. */
 export type Verdict = (
   | { result: 'sent' }
-  | { result: 'failed'; error: string; askedWaitMs?: number }
+  | { result: 'failed'; error: string; askedWaitMs?: number | null }
   | { result: 'rejected' | 'refused'; error: string }
 ) & { movedTo?: Destination };
 
@@ -52,13 +53,13 @@ type Reading = {
   waitSeconds?: number;
 };
 
-export function verdictOf({ outcome, errorDetail }: Exchange, { said, lasting, waitSeconds }: Reading): Verdict {
+export function verdictOf({ outcome, errorDetail, at }: Exchange, { said, lasting, waitSeconds }: Reading): Verdict {
   if (outcome.kind === 'unreachable') return { result: 'failed', error: errorDetail ?? outcome.cause };
   const { status } = outcome;
   if (status < 300) return { result: 'sent' };
   const error = said ? `HTTP ${status}: ${shorten(said, 200)}` : statusLine(status);
   if (lasting(status)) return { result: 'refused', error };
   if (status === 400 || status === 413) return { result: 'rejected', error };
-  const asked = waitSeconds ?? Number(outcome.retryAfter);
-  return { result: 'failed', error, askedWaitMs: status === 429 && asked >= 0 ? asked * SECOND_MS : undefined };
+  const askedWaitMs = waitSeconds ? waitSeconds * SECOND_MS : parseRetryAfter(outcome.retryAfter ?? '', at);
+  return { result: 'failed', error, askedWaitMs };
 }

@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { TRIGGERS } from '@/policy/alerts/facts';
+import { CHANNEL_KINDS } from '@/policy/alerts/pace';
+import { timeOut } from './common';
+
+const language = z.enum(['en', 'tr']);
+
+const triggers = z
+  .array(z.enum(TRIGGERS))
+  .min(1, 'must name a trigger')
+  .transform((chosen) => TRIGGERS.filter((trigger) => chosen.includes(trigger)));
+
+// It goes into a URL's path. People copy it from such a URL too, where "bot" stands before it.
+const botToken = z
+  .string()
+  .trim()
+  .regex(/^(bot)?\d{1,20}:[\w-]{1,200}$/, 'must be the token that BotFather gave, such as 123456:ABC-DEF')
+  .transform((token) => token.replace(/^bot/, ''));
+
+const CHAT_FORM = 'must be a chat’s number, such as -1001234567890, or a channel’s @name';
+
+const chatId = z
+  .union(
+    [
+      z
+        .string()
+        .trim()
+        .regex(/^(-?\d{1,20}|@\w{1,64})$/, CHAT_FORM),
+      z.int(),
+    ],
+    CHAT_FORM,
+  )
+  .transform(String);
+
+const threadId = z.int().positive().nullable().describe('A topic of a forum group');
+
+const address = z
+  .string()
+  .trim()
+  .max(254)
+  .regex(z.regexes.html5Email, 'must be one e-mail address, such as name@example.com');
+
+const preferences = { language: language.default('en'), triggers: triggers.prefault([...TRIGGERS]) };
+
+export const alertChannelIn = z
+  .discriminatedUnion('kind', [
+    z.strictObject({ kind: z.literal('telegram'), botToken, chatId, threadId: threadId.optional(), ...preferences }),
+    z.strictObject({ kind: z.enum(['slack', 'discord']), url: z.string(), ...preferences }),
+    z.strictObject({ kind: z.literal('email'), address, ...preferences }),
+  ])
+  .meta({ id: 'AlertChannelIn' });
+
+export const alertChannelPatch = z
+  .object({ language, triggers, botToken, chatId, threadId, url: z.string(), address })
+  .partial();
+
+export const alertChannelOut = z
+  .object({
+    id: z.string(),
+    kind: z.enum(CHANNEL_KINDS),
+    destination: z
+      .string()
+      .describe('The chat, the host or the address. A token or a webhook’s path is never returned.'),
+    threadId,
+    language: z.string().pipe(language),
+    triggers: z.array(z.string()),
+    state: z
+      .enum(['working', 'failing', 'refused'])
+      .describe('refused: it gets nothing until a test succeeds or its destination changes'),
+    lastError: z.string().nullable(),
+    lastSentAt: timeOut.nullable(),
+    refusedAt: timeOut.nullable(),
+    nextTextAt: timeOut.nullable().describe('Set while alerts wait'),
+    createdAt: timeOut,
+  })
+  .meta({ id: 'AlertChannelOut' });
+
+export const alertTestOut = z.object({ succeeded: z.boolean(), error: z.string().nullable() });
+
+export type AlertChannelOut = z.output<typeof alertChannelOut>;
+export type AlertTestOut = z.output<typeof alertTestOut>;

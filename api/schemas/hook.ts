@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { FailMode, HookKind } from '@/lib/db/generated/enums';
+import { JSON_POINTER } from '@/policy/highlights';
+import { DURATION_FORM, parseDuration, SECOND_MS } from '@/policy/time';
+import { identifier, payloadIn, payloadOut, timeOut } from './common';
+
+const MAX_TIMEOUT_MS = 10 * SECOND_MS;
+
+const timeout = z
+  .string(`must be ${DURATION_FORM}`)
+  .refine((text) => parseDuration(text) !== null, { error: `must be ${DURATION_FORM}`, abort: true })
+  .transform((text) => parseDuration(text) ?? 0)
+  .refine((ms) => ms > 0 && ms <= MAX_TIMEOUT_MS, 'must be more than 0 and at most 10s');
+
+const allowValue = z.union([z.string().max(256), z.number(), z.boolean()], 'must be a text, a number, true or false');
+
+export const hookParams = z.object({ name: identifier });
+
+export const hookIn = z
+  .object({
+    endpointId: z.string().trim(),
+    kind: z.enum(HookKind),
+    failMode: z.enum(FailMode).describe('Without a usable answer, open allows and closed denies'),
+    timeout: timeout.prefault('3s'),
+    decisionPointer: z
+      .string()
+      .trim()
+      .max(256)
+      .regex(JSON_POINTER, 'must be a JSON pointer, such as /result/approved')
+      .nullish()
+      .describe('Where a gate’s answer holds its decision, if not at /decision'),
+    allowValue: allowValue.nullish().describe('The value there that allows. Any other denies.'),
+  })
+  .meta({ id: 'HookIn' });
+
+export const hookOut = z
+  .object({
+    name: z.string(),
+    endpointId: z.string(),
+    endpointUrl: z.string(),
+    kind: z.enum(HookKind),
+    failMode: z.enum(FailMode),
+    timeout: z.string(),
+    decisionPointer: z.string().nullable(),
+    allowValue: z.unknown(),
+    createdAt: timeOut,
+    updatedAt: timeOut,
+  })
+  .meta({ id: 'HookOut' });
+
+export const hookCallIn = z.object({ payload: payloadIn });
+
+const verdict = {
+  decision: z.enum(['allow', 'deny']),
+  source: z.enum(['receiver', 'failMode']),
+  deliveryId: z.string(),
+};
+
+export const hookCallOut = z
+  .object({
+    ...verdict,
+    reason: z.string().optional(),
+    data: payloadOut.optional().describe('An action’s answer, byte for byte'),
+  })
+  .meta({ id: 'HookCallOut' });
+
+export const hookDecisionOut = z
+  .object({
+    ...verdict,
+    hook: z.string(),
+    result: z.string().nullable().describe('A status code, or why none came. Null if no request was made.'),
+    durationMs: z.int().nullable(),
+    at: timeOut,
+  })
+  .meta({ id: 'HookDecisionOut' });
+
+export type HookOut = z.output<typeof hookOut>;
+export type HookDecisionOut = z.output<typeof hookDecisionOut>;

@@ -1,0 +1,1 @@
+export { GuidePage as default } from '@/components/guide/guide-page';

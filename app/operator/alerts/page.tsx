@@ -1,0 +1,1 @@
+export { OperatorAlertsPage as default } from '@/components/alerts/alerts-page';

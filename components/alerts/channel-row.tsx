@@ -1,0 +1,100 @@
+'use client';
+
+import { Hash, Mail, MessagesSquare, Pencil, Send, Trash2 } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import type { AlertChannelOut, AlertTestOut } from '@/api/schemas/alert-channel';
+import { api } from '@/components/data/api';
+import { useAction } from '@/components/data/use-api';
+import { Badge } from '@/components/ui/badge';
+import { Banner } from '@/components/ui/banner';
+import { Button } from '@/components/ui/button';
+import { Confirm } from '@/components/ui/confirm';
+import { RelativeTime } from '@/components/ui/time';
+import { useToast } from '@/components/ui/toast';
+import { TONES } from '@/components/ui/tone';
+import { TRIGGERS } from '@/policy/alerts/facts';
+import { ChannelDialog } from './channel-dialog';
+
+const ICONS = { telegram: Send, slack: Hash, discord: MessagesSquare, email: Mail };
+const STATE_TONES = { untested: 'neutral', working: 'good', failing: 'warn', refused: 'bad' } as const;
+
+interface RowProps {
+  channel: AlertChannelOut;
+  /** The route that lists the channels. */
+  path: string;
+}
+
+function Actions({ channel, path }: RowProps): ReactNode {
+  const t = useTranslations('alerts.channels');
+  const ui = useTranslations('ui');
+  const toast = useToast();
+  const test = useAction(() => api<AlertTestOut>('POST', `${path}/${channel.id}/test`), {
+    onDone: ({ succeeded }) => (succeeded ? toast(t('testSent')) : toast(t('testFailed'), 'bad')),
+  });
+  return (
+    <div className="ml-auto flex items-center gap-1">
+      <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
+        {t('test')}
+      </Button>
+      <ChannelDialog
+        path={path}
+        channel={channel}
+        trigger={<Button size="sm" variant="ghost" icon={Pencil} aria-label={ui('edit')} />}
+      />
+      <Confirm
+        trigger={<Button size="sm" variant="ghost" icon={Trash2} aria-label={ui('delete')} />}
+        title={t('deleteTitle')}
+        description={t('deleteHint', { destination: channel.destination })}
+        action={ui('delete')}
+        onConfirm={() => api('DELETE', `${path}/${channel.id}`)}
+        done={t('deleted')}
+      />
+    </div>
+  );
+}
+
+export function ChannelRow({ channel, path, canWrite }: RowProps & { canWrite: boolean }): ReactNode {
+  const t = useTranslations('alerts.channels');
+  const { kind, lastError, lastSentAt, nextTextAt } = channel;
+  const Icon = ICONS[kind];
+  const state = channel.state === 'working' && !lastSentAt ? 'untested' : channel.state;
+  const tone = STATE_TONES[state];
+  const chosen = TRIGGERS.filter((trigger) => channel.triggers.includes(trigger));
+  return (
+    <li className="grid grid-cols-1 gap-3 p-4">
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+        <div className="flex min-w-0 grow basis-64 items-start gap-3">
+          <span className="grid size-9 shrink-0 place-items-center rounded-md border bg-sunken text-muted">
+            <Icon />
+          </span>
+          <div className="min-w-0 space-y-0.5">
+            <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+              <span className="font-medium">{t(`kinds.${kind}`)}</span>
+              <span className="font-mono text-xs wrap-anywhere text-muted">{channel.destination}</span>
+              <Badge tone={tone} icon={TONES[tone].icon}>
+                {t(`states.${state}`)}
+              </Badge>
+            </div>
+            <p className="text-xs text-muted">
+              {t(`languages.${channel.language}`)}
+              {' · '}
+              {chosen.length === TRIGGERS.length
+                ? t('everyTrigger')
+                : chosen.map((trigger) => t(`triggers.${trigger}.name`)).join(', ')}
+              {lastSentAt && <> · {t.rich('lastSent', { time: () => <RelativeTime at={lastSentAt} /> })}</>}
+              {nextTextAt && <> · {t.rich('nextText', { time: () => <RelativeTime at={nextTextAt} /> })}</>}
+            </p>
+          </div>
+        </div>
+        {canWrite && <Actions channel={channel} path={path} />}
+      </div>
+      {lastError && (
+        <Banner tone={tone} title={t(state === 'refused' ? 'refused' : 'failing')}>
+          <p className="font-mono text-xs">{lastError}</p>
+          {state === 'refused' && <p>{t(`mend.${kind}`)}</p>}
+        </Banner>
+      )}
+    </li>
+  );
+}
