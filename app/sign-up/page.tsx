@@ -1,0 +1,1 @@
+export { SignUpPage as default } from '@/components/access/sign-up-page';

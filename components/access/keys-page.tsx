@@ -1,0 +1,6 @@
+import type { ReactNode } from 'react';
+import { Keys } from './keys';
+
+export function KeysPage(): ReactNode {
+  return <Keys kind="keys" path="/key" />;
+}

@@ -1,0 +1,20 @@
+'use client';
+
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/data/use-viewer';
+import { Badge } from '@/components/ui/badge';
+
+export function Person({ id, email, operator }: { id: string; email: string; operator?: boolean }): ReactNode {
+  const t = useTranslations('access');
+  const me = useMe();
+  return (
+    <div className="flex flex-wrap items-center gap-x-2">
+      <span title={email} className="truncate font-medium">
+        {email}
+      </span>
+      {operator && <Badge tone="accent">{t('role.operator')}</Badge>}
+      {id === me.id && <Badge>{t('you')}</Badge>}
+    </div>
+  );
+}
