@@ -21,3 +21,7 @@ export function isPassingFault(error: unknown): boolean {
 export function isUniqueViolation(error: unknown): boolean {
   return error instanceof Error && 'code' in error && (error.code === '23505' || error.code === 'P2002');
 }
+
+export function isDeadlock(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.code === '40P01';
+}

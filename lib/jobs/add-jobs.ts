@@ -3,12 +3,14 @@ import type { Instant } from '@/policy/time';
 
 export const QUEUE_SCHEMA = 'teslim_queue';
 
+export type LaneKey = [appId: string, endpointId: string];
+
 /**
  * The tables are the truth, and a job only says where to look. So a job may run twice, and a lost one costs time alone:
  * the sweeper finds lanes, and every other task also runs each minute with an empty payload, to finish whatever is left.
  */
 export type Payloads = {
-  wake: { endpointIds: string[] };
+  wake: { lanes: LaneKey[] };
   outbox: Record<string, never>;
   alerts: { channelId?: string };
   recover: { recoveryId?: string };

@@ -441,3 +441,64 @@ ALTER TABLE "delivery" SET (autovacuum_vacuum_scale_factor = 0.01, autovacuum_va
 ALTER TABLE "lane" SET (fillfactor = 40);
 ALTER TABLE "counter" SET (fillfactor = 80);
 ALTER TABLE "numbering" SET (fillfactor = 50);
+
+-- Publishes inside the caller's transaction, and returns the message's id. It only leaves a row and a job for a worker,
+-- which runs the ordinary publish, so a transaction that stays open holds no lock that a delivery needs.
+-- What the worker would refuse is refused here, while the caller can still hear it.
+CREATE FUNCTION "publish"(app text, event_type text, payload text, event_id text DEFAULT NULL) RETURNS text
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  found_app text;
+  new_id text;
+BEGIN
+  SELECT a.id INTO found_app FROM teslim.application a
+  WHERE (a.id = app OR a.uid = app) AND a.deleted_at IS NULL ORDER BY a.id = app DESC LIMIT 1;
+  IF found_app IS NULL THEN
+    RAISE EXCEPTION 'There is no application "%".', app USING ERRCODE = 'no_data_found';
+  END IF;
+
+  event_type := trim(event_type);
+  event_id := trim(event_id);
+  IF event_type IS NULL OR event_type !~ '^[a-zA-Z0-9_.-]+$' OR length(event_type) > 256 THEN
+    RAISE EXCEPTION 'event_type must be 1 to 256 letters, digits, dots, dashes and underscores.' USING ERRCODE = 'invalid_parameter_value';
+  ELSIF event_type IN ('delivery.degraded', 'delivery.restored', 'delivery.disabled', 'delivery.throttled') THEN
+    RAISE EXCEPTION '"%" is a notice, which only Teslim publishes.', event_type USING ERRCODE = 'invalid_parameter_value';
+  ELSIF event_id !~ '^[a-zA-Z0-9_.-]+$' OR length(event_id) > 256 THEN
+    RAISE EXCEPTION 'event_id must be 1 to 256 letters, digits, dots, dashes and underscores.' USING ERRCODE = 'invalid_parameter_value';
+  ELSIF payload IS NULL THEN
+    RAISE EXCEPTION 'payload must be JSON text, not NULL.' USING ERRCODE = 'null_value_not_allowed';
+  ELSIF octet_length(payload) > 1048576 THEN
+    RAISE EXCEPTION 'payload is larger than 1 MiB.' USING ERRCODE = 'program_limit_exceeded';
+  END IF;
+
+  payload := trim(payload, E' \t\r\n' || chr(65279));
+  -- Depth is judged on the brackets alone, once strings are out of the way.
+  IF octet_length(payload) - octet_length(translate(payload, '[{', '')) > 128 AND EXISTS (
+    SELECT FROM (
+      SELECT sum(CASE WHEN bracket IN ('[', '{') THEN 1 ELSE -1 END) OVER (ORDER BY place) AS depth
+      FROM unnest(string_to_array(regexp_replace(payload, '"([^"\\]|\\.)*"|[^][{}"]+', '', 'g'), NULL))
+        WITH ORDINALITY AS brackets(bracket, place)
+    ) AS depths WHERE depth > 128
+  ) THEN
+    RAISE EXCEPTION 'payload is nested more than 128 deep.' USING ERRCODE = 'program_limit_exceeded';
+  END IF;
+  PERFORM payload::json;
+
+  IF event_id IS NULL THEN
+    new_id := lpad(to_hex((extract(epoch FROM clock_timestamp()) * 1000)::bigint), 12, '0')
+      || '7' || substr(replace(gen_random_uuid()::text, '-', ''), 14);
+  ELSE
+    new_id := left(encode(sha256(convert_to(concat_ws(E'\n', found_app, event_type, event_id), 'UTF8')), 'hex'), 32);
+    IF EXISTS (SELECT FROM teslim.message m WHERE m.app_id = found_app AND m.id = new_id AND m.payload <> publish.payload) THEN
+      RAISE EXCEPTION 'Message % has already been published with another payload.', new_id USING ERRCODE = 'unique_violation';
+    END IF;
+  END IF;
+
+  INSERT INTO teslim.outbox (app_id, message_id, kind, event_type, event_id, payload)
+  VALUES (found_app, new_id, 'message', publish.event_type, publish.event_id, publish.payload);
+  PERFORM teslim_queue.add_job('outbox');
+  RETURN new_id;
+END
+$$;
+
+REVOKE ALL ON FUNCTION "publish" FROM PUBLIC;

@@ -1,0 +1,57 @@
+import { isPassingFault } from './faults';
+
+type Waiting<Item, Result> = { item: Item; resolve(result: Result): void; reject(error: unknown): void };
+
+/**
+ * Commits together whatever arrives while the previous commit runs: an idle system waits for nothing,
+ * and a busy one shares each round trip and each fsync among many.
+ */
+export class GroupCommit<Item, Result> {
+  /** The weight of all that is waiting or being committed. */
+  weight = 0;
+  private readonly waiting: Waiting<Item, Result>[] = [];
+  private running = false;
+
+  constructor(
+    /** Returns one result for each item, in order. If it throws, it has stored nothing. */
+    private readonly commit: (items: Item[]) => Promise<Result[]>,
+    private readonly maxWeight: number,
+    private readonly weigh: (item: Item) => number = () => 1,
+  ) {}
+
+  add(item: Item): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ item, resolve, reject });
+      this.weight += this.weigh(item);
+      if (this.running) return;
+      this.running = true;
+      setImmediate(() => void this.run());
+    });
+  }
+
+  private async run(): Promise<void> {
+    while (this.waiting.length > 0) {
+      let [count, weight] = [0, 0];
+      for (const { item } of this.waiting) {
+        if (weight >= this.maxWeight) break;
+        weight += this.weigh(item);
+        count++;
+      }
+      await this.commitOrSplit(this.waiting.splice(0, count));
+      this.weight -= weight;
+    }
+    this.running = false;
+  }
+
+  /** Halving a group that failed for its data finds the bad item, and spares its neighbours. */
+  private async commitOrSplit(group: Waiting<Item, Result>[]): Promise<void> {
+    try {
+      const results = await this.commit(group.map(({ item }) => item));
+      results.forEach((result, index) => group[index]?.resolve(result));
+    } catch (error) {
+      if (group.length === 1 || isPassingFault(error)) return group.forEach((waiting) => waiting.reject(error));
+      await this.commitOrSplit(group.splice(0, group.length >> 1));
+      await this.commitOrSplit(group);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import type { Context } from '@/lib/context';
+import type { Sql } from '@/lib/db/database';
+import { addJobs } from '@/lib/jobs/add-jobs';
+import { type Health, healthState, type HealthStep } from '@/policy/health';
+import { activate, disable, hasten, pause, resume } from '@/policy/health-commands';
+import type { Instant } from '@/policy/time';
+import { announce } from './announce';
+import { lockLanes } from './lock';
+import { wakeJobs } from './wake';
+
+type Command = (ctx: Context, sql: Sql, endpointId: string, actor: string | null) => Promise<void>;
+
+const SAVE = 'update teslim.lane set health = $2::text::jsonb, state = $3, woken = true where endpoint_id = $1';
+
+/** A person's change of an endpoint's health, made inside the caller's transaction. The lane does what follows from it. */
+function command(step: (health: Health, now: Instant) => HealthStep): Command {
+  return async (ctx, sql, endpointId, actor) => {
+    const lane = (await lockLanes(sql, [endpointId])).get(endpointId);
+    if (!lane) return;
+    const now = ctx.clock.now();
+    const { health, changes } = step(lane.health, now);
+    if (health === lane.health) return;
+    await sql(SAVE, [endpointId, JSON.stringify(health), healthState(health)]);
+    await announce(
+      sql,
+      changes.map((change) => ({ lane, change, before: lane.health, after: health, actor })),
+      now,
+    );
+    await addJobs(sql, wakeJobs([[lane.appId, endpointId]]));
+  };
+}
+
+export const activateEndpoint = command(activate);
+export const disableEndpoint = command((health, now) => disable(health, 'manual', now));
+export const pauseEndpoint = command(pause);
+export const resumeEndpoint = command(resume);
+export const hastenProbe = command(hasten);

@@ -1,0 +1,46 @@
+import type { Context } from '@/lib/context';
+import { isDeadlock, isUniqueViolation } from '@/lib/db/faults';
+import { GroupCommit } from '@/lib/db/group-commit';
+import { Refusal } from '@/lib/errors';
+import { perContext } from '@/lib/per-context';
+import { type Draft, type PublishedMessage, storeDrafts } from './store-drafts';
+
+export type { Draft, PublishedMessage };
+
+// A message weighs its payload, and this much for its rows.
+const ROW_BYTES = 1024;
+const GROUP_BYTES = 2 * 1024 * 1024;
+const QUEUE_BYTES = 128 * 1024 * 1024;
+const TRIES = 5;
+
+async function commit(ctx: Context, requests: Draft[][]): Promise<(PublishedMessage[] | Refusal)[]> {
+  for (let tries = 1; ; tries++) {
+    try {
+      const { results, stored } = await storeDrafts(ctx.db.sql, requests, ctx.clock.now());
+      ctx.metrics.published.inc(stored);
+      return results;
+    } catch (error) {
+      // After these two, nothing was stored. After a lost connection nobody knows, so that is the caller's to retry.
+      if (tries === TRIES || !(isUniqueViolation(error) || isDeadlock(error))) throw error;
+    }
+  }
+}
+
+function weigh(drafts: Draft[]): number {
+  return drafts.reduce((bytes, { payload }) => bytes + payload.length + ROW_BYTES, 0);
+}
+
+const queueOf = perContext(
+  (ctx) => new GroupCommit((requests: Draft[][]) => commit(ctx, requests), GROUP_BYTES, weigh),
+);
+
+/** All or nothing. When it returns, the messages and their deliveries are committed. A refusal's path starts with the draft's index. */
+export async function publishMessages(ctx: Context, drafts: Draft[]): Promise<PublishedMessage[]> {
+  const queue = queueOf(ctx);
+  if (queue.weight > QUEUE_BYTES) {
+    throw new Refusal('unavailable', 'Messages are coming in faster than the database takes them. Try again shortly.');
+  }
+  const result = await queue.add(drafts);
+  if (result instanceof Refusal) throw result;
+  return result;
+}
