@@ -1,5 +1,5 @@
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
-import { newId } from '@/lib/ids';
+import { insertApplication } from '@/lib/applications/create-application';
 import type { Context } from '@/lib/context';
 import type { Prisma, User } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
@@ -27,17 +27,7 @@ export async function createUserWithSandbox(
   appName?: string,
 ): Promise<User> {
   const user = await createUser(db, newUser, ctx.clock.now());
-  const app = await db.application.create({
-    data: {
-      id: newId('app', ctx.clock.now()),
-      name: appName || user.email,
-      environment: 'sandbox',
-      policy: ctx.settings.defaultPolicy,
-      policySince: user.createdAt,
-      createdAt: user.createdAt,
-      updatedAt: user.createdAt,
-    },
-  });
+  const app = await insertApplication(ctx, db, { name: appName || user.email, environment: 'sandbox' });
   await db.member.create({ data: { appId: app.id, userId: user.id, readOnly: false, createdAt: user.createdAt } });
   return user;
 }

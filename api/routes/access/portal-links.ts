@@ -1,8 +1,10 @@
 import { linkOrigin } from '@/api/link-origin';
 import { type Route, route } from '@/api/route';
+import { applicationFieldsOf } from '@/api/schemas/application';
 import { appPortalAccessIn, appPortalAccessOut, expireAllIn, onlyViews } from '@/api/schemas/portal-access';
 import { scopeFor } from '@/lib/access/scope';
 import { createPortalAccess, expirePortalAccess } from '@/lib/accounts/portal-access';
+import { ensureApplication } from '@/lib/applications/ensure-application';
 import { SECOND_MS } from '@/policy/time';
 
 export const portalLinkRoutes: Route[] = [
@@ -14,7 +16,8 @@ export const portalLinkRoutes: Route[] = [
     body: appPortalAccessIn,
     response: appPortalAccessOut,
     async handle({ ctx, caller, params, body, http }) {
-      const { readOnly, capabilities, expiry, sessionId } = body;
+      const { application, readOnly, capabilities, expiry, sessionId } = body;
+      if (application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(application));
       return createPortalAccess(ctx, await scopeFor(ctx, caller, params.app_id), {
         readOnly: Boolean(readOnly || (capabilities && onlyViews(capabilities))),
         lifetimeMs: expiry * SECOND_MS,
