@@ -16,12 +16,14 @@ import { type AttemptSource, findAttempt, listAttempts, type ListedAttempt } fro
 import { responseText } from '@/lib/attempts/response-text';
 import { SVIX_STATUSES, svixStatus, svixStatusOf } from '@/lib/attempts/svix-status';
 import type { Context } from '@/lib/context';
+import type { Endpoint } from '@/lib/db/generated/client';
 import { mapPage, readPage } from '@/lib/db/paging';
 import { latestDeliveries } from '@/lib/deliveries/fates';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { eraseResponse } from '@/lib/messages/erase';
 import { findMessage } from '@/lib/messages/find-message';
+import { showEndpoints } from './endpoints/show';
 
 function filterOf({
   after,
@@ -156,7 +158,7 @@ export const attemptRoutes: Route[] = [
         ({ order, past, take }) =>
           ctx.db.prisma.endpoint.findMany({ where: { id: { ...id, ...past } }, orderBy: { id: order }, take }),
       );
-      const data = (await describeEndpoints(ctx, scope, page.data)).flatMap((endpoint) => {
+      const data = (await showEndpoints(ctx, page.data)).flatMap((endpoint) => {
         const delivery = deliveries.find(({ endpointId }) => endpointId === endpoint.id);
         return delivery ? { ...endpoint, ...svixStatusOf(delivery), nextAttempt: delivery.nextAttemptAt } : [];
       });

@@ -31,7 +31,7 @@ export async function messagesById(
     where: { appId, id: { in: ids } },
     omit: { payload: !withContent },
   });
-  return new Map(rows.map((row) => [row.id, { payload: null, ...row }]));
+  return new Map(rows.map((row) => [row.id, { ...row, payload: row.payload ?? null }]));
 }
 
 /** The latest delivery of each message to an endpoint, newest first. `status` is the number of a Svix status. */

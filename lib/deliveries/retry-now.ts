@@ -2,7 +2,7 @@ import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
 import type { Delivery } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
-import { hastenProbe } from '@/lib/lanes/hasten-probe';
+import { hastenProbe } from '@/lib/lanes/commands';
 import { wakeLanes } from '@/lib/lanes/wake';
 import type { Count } from '@/lib/insights/count';
 import { idRange } from './filter';
