@@ -6,6 +6,7 @@ import { responseForError } from './errors';
 import { openApiDocument } from './openapi';
 import { type Route, route } from './route';
 import { accessRoutes } from './routes/access';
+import { adminRoutes } from './routes/admin';
 import { alertChannelRoutes } from './routes/alert-channels';
 import { applicationRoutes } from './routes/applications';
 import { attemptRoutes } from './routes/attempts';
@@ -55,6 +56,7 @@ export const ROUTE_GROUPS: Record<string, Route[]> = {
   Hooks: hookRoutes,
   'Alert channels': alertChannelRoutes,
   Access: accessRoutes,
+  Admin: adminRoutes,
   Service: serviceRoutes,
 };
 

@@ -3,6 +3,7 @@ import { type Context, createContext } from '@/lib/context';
 import { checkDirect, checkServer } from '@/lib/db/check-server';
 import { connect, disconnect } from '@/lib/db/connect';
 import { migrate } from '@/lib/db/migrate';
+import { watchServer } from '@/lib/db/watch-server';
 import { Refusal } from '@/lib/errors';
 import { createLog } from '@/lib/log';
 import { findPolicy } from '@/lib/policies/find-policy';
@@ -36,6 +37,7 @@ export async function openMigrated(
 ): Promise<Migrated> {
   const { databaseUrl: url, poolSize } = settings;
   const database = await (url ? openServer(url, settings, log) : openEmbedded(dataDir, poolSize, log, teardown));
+  if (url) teardown.add(watchServer(database.connections, log));
   teardown.add(() => disconnect(database.connections));
   return { ...database, applied: await migrate(database.connections.directPool, log) };
 }

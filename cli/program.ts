@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
+import { BodyFormat } from '@/lib/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
 import { duration, httpUrl, portNumber, wholeNumber, withServerOptions } from './options';
@@ -89,6 +90,15 @@ function addMessageCommands(program: Command): void {
     .option('--delay <duration>', 'how long to wait before answering', duration)
     .option('--json', 'print each request as a line of JSON')
     .action(async (options) => (await import('./commands/receive')).receive(options));
+  withServerOptions(program.command('listen <app>'))
+    .description("follow an application's feed, and post each message, signed, to a local URL")
+    .requiredOption('--forward <url>', 'where to post them', httpUrl)
+    .option('--secret <secret>', 'the secret to sign with (default: a new one, which is printed)')
+    .addOption(
+      new Option('--format <format>', 'the form of the body').choices(Object.values(BodyFormat)).default('envelope'),
+    )
+    .option('--from-start', 'begin with the oldest stored message, not with the next one')
+    .action(async (app, options) => (await import('./commands/listen')).listen(app, options));
 }
 
 export function createProgram(): Command {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
+import type { LinkOut, OperatorOut, RecoveredOut, RekeyOut } from '@/api/schemas/admin';
 import { type Client, createClient } from '@/cli/client';
 import { isLocked } from '@/cli/embedded/lock-folder';
 import { findServer } from '@/cli/find-server';
@@ -47,7 +48,7 @@ export async function createOperator(
   options: ServerOptions & { passwordStdin?: boolean },
 ): Promise<void> {
   const password = options.passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, '') : undefined;
-  await run<{ email: string; url: string }>(
+  await run<OperatorOut>(
     options,
     '/admin/operator',
     { email, password },
@@ -56,7 +57,7 @@ export async function createOperator(
 }
 
 export async function signInLink(email: string | undefined, options: ServerOptions): Promise<void> {
-  await run<{ url: string }>(options, '/admin/sign-in-link', { email }, ({ url }) => url);
+  await run<LinkOut>(options, '/admin/sign-in-link', { email }, ({ url }) => url);
 }
 
 export async function createKey(name: string, options: ServerOptions): Promise<void> {
@@ -64,7 +65,7 @@ export async function createKey(name: string, options: ServerOptions): Promise<v
 }
 
 export async function rekey(options: ServerOptions): Promise<void> {
-  await run<{ resealed: number }>(
+  await run<RekeyOut>(
     options,
     '/admin/rekey',
     {},
@@ -72,8 +73,18 @@ export async function rekey(options: ServerOptions): Promise<void> {
   );
 }
 
+const OUTCOMES = {
+  started: 'being sent',
+  disabled: 'not sent, as the endpoint is disabled',
+  running: 'a recovery is already running',
+};
+
 export async function recover(options: ServerOptions & { since: Date; activate?: boolean }): Promise<void> {
-  await run<object>(options, '/admin/recover', { since: options.since, activate: options.activate }, (r) =>
-    JSON.stringify(r),
-  );
+  const { since, activate } = options;
+  await run<RecoveredOut>(options, '/admin/recover', { since, activate }, ({ data }) => {
+    const lines = data.map(
+      ({ endpointId, url, total, outcome }) => `${endpointId} ${url}: ${total} missed, ${OUTCOMES[outcome]}`,
+    );
+    return lines.join('\n') || `No endpoint has missed a message since ${since.toISOString()}.`;
+  });
 }

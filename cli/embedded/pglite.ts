@@ -75,7 +75,7 @@ class Connection extends Duplex {
       const typeBytes = this.started ? 1 : 0;
       const length = this.unread.length < typeBytes + 4 ? Infinity : typeBytes + this.unread.readInt32BE(typeBytes);
       if (this.unread.length < length) return done();
-      this.take(this.unread.subarray(0, length));
+      this.receive(this.unread.subarray(0, length));
       this.unread = this.unread.subarray(length);
     }
   }
@@ -84,7 +84,7 @@ class Connection extends Duplex {
     void this.running.then(() => this.backend.leave(this)).then(() => done(error), done);
   }
 
-  private take(message: Buffer): void {
+  private receive(message: Buffer): void {
     const type = this.started ? message[0] : undefined;
     this.started = true;
     if (type === TERMINATE) return void this.destroy();

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+
+export const linkOut = z.object({ url: z.string() }).meta({ id: 'SignInLinkOut' });
+export type LinkOut = z.infer<typeof linkOut>;
+
+export const operatorOut = z.object({ id: z.string(), email: z.string(), url: z.string() }).meta({ id: 'OperatorOut' });
+export type OperatorOut = z.infer<typeof operatorOut>;
+
+export const rekeyOut = z.object({ resealed: z.int() }).meta({ id: 'RekeyOut' });
+export type RekeyOut = z.infer<typeof rekeyOut>;
+
+const recoveredEndpoint = z.object({
+  appId: z.string(),
+  endpointId: z.string(),
+  url: z.string(),
+  outcome: z.enum(['started', 'disabled', 'running']).describe('`disabled` and `running` say why nothing was started'),
+  total: z.int().describe('How many messages it has missed'),
+});
+
+export const recoveredOut = z.object({ data: z.array(recoveredEndpoint) }).meta({ id: 'RecoveredOut' });
+export type RecoveredOut = z.infer<typeof recoveredOut>;

@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@/cli/client';
+import { findServer } from '@/cli/find-server';
+import type { ServerOptions } from '@/cli/options';
+import { printable } from '@/cli/printable';
+import { withTeardown } from '@/cli/teardown';
+import { systemClock } from '@/lib/clock';
+import type { BodyFormat } from '@/lib/db/generated/enums';
+import { Refusal } from '@/lib/errors';
+import { newId } from '@/lib/ids';
+import { parseKeepingPayloads } from '@/lib/messages/extract-payload';
+import type { RawJson } from '@/lib/raw-json';
+import { buildRequest } from '@/lib/send/build-request';
+import { createSender, type Exchange } from '@/lib/send/sender';
+import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
+
+export type ListenOptions = ServerOptions & {
+  forward: string;
+  secret?: string;
+  format: BodyFormat;
+  fromStart?: boolean;
+};
+
+type FeedMessage = { id: string; eventType: string; timestamp: string; payload: RawJson };
+type FeedPage = { data: FeedMessage[]; iterator: string; done: boolean };
+
+const POLL_MS = 500;
+// Long enough to step through a handler in a debugger.
+const TIMEOUT_MS = 120_000;
+
+async function readFeed(client: Client, app: string, query: Record<string, string>): Promise<FeedPage> {
+  const text = await client.request('GET', `/app/${encodeURIComponent(app)}/feed?${new URLSearchParams(query)}`);
+  return parseKeepingPayloads(text, ['data', '*', 'payload']) as FeedPage;
+}
+
+/** Outlasts a restart of the server, and goes on from where it was. */
+async function* follow(client: Client, app: string, first: FeedPage, signal: AbortSignal): AsyncGenerator<FeedMessage> {
+  let page = first;
+  let lost = false;
+  while (!signal.aborted) {
+    yield* page.data.splice(0);
+    if (page.done || lost) await sleep(POLL_MS);
+    try {
+      page = await readFeed(client, app, { iterator: page.iterator });
+      lost = false;
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.kind !== 'unavailable') throw error;
+      if (!lost) console.error(`${error.message} Trying again.`);
+      lost = true;
+    }
+  }
+}
+
+function describe(
+  { id, eventType }: FeedMessage,
+  { outcome, durationMs, errorDetail }: Exchange,
+  json = false,
+): string {
+  const statusCode = outcome.kind === 'answered' ? outcome.status : null;
+  if (json) return JSON.stringify({ id, eventType, statusCode, error: errorDetail, durationMs });
+  return printable(
+    `${new Date().toTimeString().slice(0, 8)} ${eventType} ${id}: ${statusCode ?? errorDetail} (${durationMs} ms)`,
+  );
+}
+
+export async function listen(app: string, options: ListenOptions): Promise<void> {
+  const client = findServer(options);
+  const secret = options.secret === undefined ? newSigningSecret() : checkSigningSecret(options.secret);
+  const endpoint = {
+    format: options.format,
+    secrets: { url: options.forward, secret, retiring: [], headers: {}, extraSignature: null },
+  };
+  const first = await readFeed(client, app, { start: options.fromStart ? 'oldest' : 'now' });
+  console.error(`Forwarding ${app}'s messages${options.secret ? '' : `, signed with ${secret}`}`);
+
+  await withTeardown(async ({ add, signal }) => {
+    // The address guard protects a server from its users. Here the user chose the address, on their own machine.
+    const sender = createSender({ clock: systemClock, allowNetworks: ['0.0.0.0/0', '::/0'] });
+    add(() => sender.close());
+    for await (const message of follow(client, app, first, signal)) {
+      const now = systemClock.now();
+      const { id: messageId, eventType, payload, timestamp } = message;
+      const sendable = {
+        messageId,
+        eventType,
+        kind: 'message' as const,
+        payload: payload.text,
+        createdAt: Date.parse(timestamp),
+      };
+      const request = buildRequest(endpoint, { ...sendable, deliveryId: newId('dlv', now), attempt: 1 }, now);
+      try {
+        console.log(describe(message, await sender.post(request, { timeoutMs: TIMEOUT_MS, signal }), options.json));
+      } catch (error) {
+        if (signal.aborted) return;
+        throw error;
+      }
+    }
+  });
+}

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { readSettings, SETTING_NAMES } from '@/lib/settings';
+
+const TESLIM_SECRET = 's'.repeat(32);
+
+test('values are read as people type them, and an empty one counts as unset', () => {
+  const settings = readSettings({
+    TESLIM_SECRET: `${TESLIM_SECRET}\r\n`,
+    TESLIM_URL: ' HTTPS://Hooks.Example.com/ ',
+    TESLIM_ALLOW_NETWORKS: '10.1.0.0/16, fd00::/8,',
+    TESLIM_RETENTION: '7 D',
+    TESLIM_SIGNUP: 'Open',
+    PORT: '',
+  });
+  expect(settings).toMatchObject({
+    secret: TESLIM_SECRET,
+    url: 'https://hooks.example.com',
+    allowNetworks: ['10.1.0.0/16', 'fd00::/8'],
+    retentionMs: 7 * 86_400_000,
+    signup: 'open',
+    port: 3000,
+  });
+});
+
+test.for([
+  ['DATABASE_URL', 'mysql://root:hunter2@db/shop', 'must be a URL such as postgres://'],
+  ['TESLIM_SECRET', 'hunter2', 'must be at least 32 characters'],
+  ['TESLIM_API_KEY', 'hunter2', 'must be at least 24 characters'],
+  ['TESLIM_URL', 'hooks.example.com', 'must be a URL that starts with https://'],
+  ['TESLIM_URL', 'https://example.com/hooks', 'must have no path'],
+  ['TESLIM_ALLOW_NETWORKS', '10.0.0.0/33', 'must list CIDR ranges'],
+  ['TESLIM_TRUST_PROXY', 'true', 'must list addresses or CIDR ranges'],
+  ['TESLIM_RETENTION', '30m', 'must be at least 1h'],
+  ['TESLIM_SMTP_URL', 'smtp://user:hunter2@mail.example.com', 'needs TESLIM_MAIL_FROM too'],
+  ['TESLIM_OIDC_ISSUER', 'https://id.example.com', 'needs TESLIM_OIDC_CLIENT_ID and TESLIM_OIDC_CLIENT_SECRET too'],
+  ['PORT', '70000', 'must be a whole number from 0 to 65535'],
+])('%s=%s is refused by name, without its value', ([name, value, cause]) => {
+  const read = () => readSettings({ TESLIM_SECRET, [name]: value });
+  expect(read).toThrow(`${name} ${cause}`);
+  expect(read).not.toThrow('hunter2');
+});
+
+test('only --local allows loopback targets', () => {
+  expect(readSettings({ TESLIM_SECRET }).allowNetworks).toEqual([]);
+  expect(readSettings({ TESLIM_SECRET }, { local: true }).allowNetworks).toEqual(['127.0.0.0/8', '::1/128']);
+});
+
+test('the operations page lists every setting, with its true default', () => {
+  const rows = [...readFileSync('docs/operations.md', 'utf8').matchAll(/^\| `([A-Z_]+)` +\| (?:`(.*?)`)?/gm)];
+  expect(rows.map(([, name]) => name)).toEqual(SETTING_NAMES);
+  const documented = Object.fromEntries(rows.map(([, name, value]) => [name, value]));
+  expect(readSettings({ ...documented, TESLIM_SECRET })).toEqual(readSettings({ TESLIM_SECRET }));
+});
