@@ -8,9 +8,10 @@ import { endpointIdsOf } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { listApplicationHealth } from '@/lib/insights/applications';
 import { readBacklog } from '@/lib/insights/backlog';
-import { BUCKET_MS, periodUpTo, readChart } from '@/lib/insights/counters';
+import { periodUpTo, readChart } from '@/lib/insights/counters';
 import { readOverview } from '@/lib/insights/overview';
 import { readStats } from '@/lib/insights/stats';
+import { BUCKET_MS } from '@/lib/lanes/counters';
 import { DAY_MS } from '@/policy/time';
 
 export const insightRoutes: Route[] = [
@@ -35,7 +36,7 @@ export const insightRoutes: Route[] = [
         : await endpointIdsOf(ctx, scope.app.id);
       const before = query.before?.getTime() ?? periodUpTo(ctx.clock.now(), DAY_MS).before;
       const period = { after: query.after?.getTime() ?? before - DAY_MS, before };
-      return { ...period, bucketMs: BUCKET_MS, data: await readChart(ctx.db.sql, ids, period) };
+      return { ...period, bucketMs: data: await readChart(ctx.db.sql, ids, period) };
     },
   }),
   route({

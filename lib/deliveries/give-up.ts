@@ -2,9 +2,9 @@ import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
 import type { Delivery } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
+import { lockLanes } from '@/lib/lanes/lock';
 import { wakeLanes } from '@/lib/lanes/wake';
 import type { Instant } from '@/policy/time';
-import { lockLane } from './lock-lane';
 
 const CANCEL = `
   update teslim.delivery set status = 'dead', reason = 'cancelled', track = null, due_at = null, finished_at = $2
@@ -20,7 +20,7 @@ export async function cancelDeliveries(sql: Sql, ids: string[], now: Instant): P
 
 export async function giveUp(ctx: Context, delivery: Delivery): Promise<void> {
   await ctx.db.sqlTransaction(async (sql) => {
-    await lockLane(sql, delivery.endpointId);
+    await lockLanes(sql, [delivery.endpointId]);
     const cancelled = await cancelDeliveries(sql, [delivery.id], ctx.clock.now());
     if (cancelled === 0) throw new Refusal('conflict', 'This delivery has finished, so there is nothing to give up.');
   });

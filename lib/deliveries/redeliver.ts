@@ -5,7 +5,7 @@ import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { wakeLanes } from '@/lib/lanes/wake';
 import { deliveriesOfMessages } from './find';
-import { lockEnabledLane } from './lock-lane';
+import { lockEnabledLane } from './lock-enabled-lane';
 
 type Target = { endpointId: string; messageId: string; sourceId?: string };
 

@@ -2,11 +2,11 @@ import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
 import type { Delivery } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
-import { hastenProbe } from '@/lib/lanes/commands';
+import { hastenProbe } from '@/lib/lanes/command';
 import { wakeLanes } from '@/lib/lanes/wake';
 import type { Count } from '@/lib/insights/count';
 import { idRange } from './filter';
-import { lockEnabledLane } from './lock-lane';
+import { lockEnabledLane } from './lock-enabled-lane';
 import { mergeEndpoints, rangesFor } from './merge-endpoints';
 
 const BATCH = 1000;

@@ -1,17 +1,18 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
+import type { Counts } from '@/lib/lanes/counters';
 import type { Application } from '@/lib/db/generated/client';
 import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import type { HealthState } from '@/policy/health';
 import { DAY_MS } from '@/policy/time';
 import { type Pending, sumPending } from './count';
-import { periodUpTo, readTotals, type Totals } from './counters';
+import { periodUpTo, readTotals } from './counters';
 import { readEndpointStates, WORST_FIRST } from './endpoint-states';
 
 type Row = Pick<Application, 'id' | 'uid' | 'name' | 'environment' | 'policy'> & { rank: number };
 
 export type ApplicationHealth = Row &
-  Pending & { state: HealthState | null; endpoints: number; unwell: number; totals: Totals };
+  Pending & { state: HealthState | null; endpoints: number; unwell: number; totals: Counts };
 
 const PENDING_COUNTED = 1000;
 

@@ -1,13 +1,6 @@
 import type { Sql } from '@/lib/db/database';
-import { type Instant, MINUTE_MS } from '@/policy/time';
-
-export const BUCKET_MS = 15 * MINUTE_MS;
-
-/** See the `Counter` model. */
-export type Totals = Record<
-  'attempts' | 'failures' | 'totalMs' | 'maxMs' | 'succeeded' | 'firstTry' | 'dead' | 'skipped' | 'dropped',
-  number
->;
+import { BUCKET_MS, bucketOf, type Counts } from '@/lib/lanes/counters';
+import type { Instant } from '@/policy/time';
 
 export type Period = { after: Instant; before: Instant };
 
@@ -25,23 +18,19 @@ const BY_HOUR = `
   select endpoint_id as "endpointId", floor(extract(epoch from bucket - $2::timestamptz) / 3600)::int as hour, ${SUMS}
   group by 1, 2`;
 
-export function bucketAt(instant: Instant): Instant {
-  return Math.floor(instant / BUCKET_MS) * BUCKET_MS;
-}
-
 /** The buckets that cover `lengthMs`, the last of them being the current one. */
 export function periodUpTo(now: Instant, lengthMs: number): Period {
-  const before = bucketAt(now) + BUCKET_MS;
+  const before = bucketOf(now) + BUCKET_MS;
   return { after: before - lengthMs, before };
 }
 
 // A bucket counts if any part of it lies in the period.
 function valuesOf(endpointIds: string[], { after, before }: Period): unknown[] {
-  return [endpointIds, new Date(bucketAt(after)), new Date(before)];
+  return [endpointIds, new Date(bucketOf(after)), new Date(before)];
 }
 
-export async function readTotals(sql: Sql, endpointIds: string[], period: Period): Promise<Totals> {
-  const [totals] = await sql<Totals>(TOTALS, valuesOf(endpointIds, period));
+export async function readTotals(sql: Sql, endpointIds: string[], period: Period): Promise<Counts> {
+  const [totals] = await sql<Counts>(TOTALS, valuesOf(endpointIds, period));
   if (!totals) throw new Error('An aggregate returned no row.');
   return totals;
 }
@@ -50,7 +39,7 @@ export function readChart(
   sql: Sql,
   endpointIds: string[],
   period: Period,
-): Promise<(Totals & { at: Date; result: string })[]> {
+): Promise<(Counts & { at: Date; result: string })[]> {
   return sql(BY_RESULT, valuesOf(endpointIds, period));
 }
 
@@ -59,6 +48,6 @@ export function readHours(
   sql: Sql,
   endpointIds: string[],
   period: Period,
-): Promise<(Totals & { endpointId: string; hour: number })[]> {
+): Promise<(Counts & { endpointId: string; hour: number })[]> {
   return sql(BY_HOUR, valuesOf(endpointIds, period));
 }

@@ -1,20 +1,21 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
+import type { Counts } from '@/lib/lanes/counters';
 import { countMissed, hasFailuresSql } from '@/lib/recoveries/missed';
 import { runningRecoveries } from '@/lib/recoveries/running';
 import { DAY_MS, type Instant } from '@/policy/time';
 import { type CapUse, readCapUse } from './cap-use';
 import { type Count, type Pending, sumPending } from './count';
-import { periodUpTo, readHours, readTotals, type Totals } from './counters';
+import { periodUpTo, readHours, readTotals } from './counters';
 import { type EndpointState, readEndpointStates } from './endpoint-states';
 
 type Activity = EndpointState & {
-  sparkline: Pick<Totals, 'attempts' | 'failures'>[];
+  sparkline: Pick<Counts, 'attempts' | 'failures'>[];
   missed: Count;
   recoveryId: string | null;
 };
 
-export type Overview = Pending & { now: Instant; totals: Totals; cap: CapUse[]; endpoints: Activity[] };
+export type Overview = Pending & { now: Instant; totals: Counts; cap: CapUse[]; endpoints: Activity[] };
 
 const PENDING_COUNTED = 10_000;
 // Shared among the endpoints that have failures. The page is polled, and each costs a few index lookups.

@@ -1,10 +1,7 @@
 import type { Context } from '@/lib/context';
+import { endpointIdsOf } from '@/lib/deliveries/find';
 import { cancelDeliveries } from '@/lib/deliveries/give-up';
-
-// All of them, since Redeliver can send the message to an endpoint that has never had it.
-const LOCK_LANES = `
-  select from teslim.lane where endpoint_id = any(array(select id from teslim.endpoint where app_id = $1))
-  order by endpoint_id for no key update`;
+import { lockLanes } from '@/lib/lanes/lock';
 
 const ERASE = `
   with message as (update teslim.message set payload = null where app_id = $1 and id = $2),
@@ -18,8 +15,10 @@ const ERASE_RESPONSE = `update teslim.attempt set ${ERASED_RESPONSE} where deliv
 
 /** Removes a message's payload, and the responses to it, which may echo it. What was still to be sent is cancelled. */
 export async function eraseMessage(ctx: Context, { appId, id }: { appId: string; id: string }): Promise<void> {
+  // All of them, since Redeliver can send the message to an endpoint that has never had it.
+  const endpointIds = await endpointIdsOf(ctx, appId);
   await ctx.db.sqlTransaction(async (sql) => {
-    await sql(LOCK_LANES, [appId]);
+    await lockLanes(sql, endpointIds);
     const ids = (await sql<{ id: string }>(ERASE, [appId, id])).map((delivery) => delivery.id);
     await cancelDeliveries(sql, ids, ctx.clock.now());
     await sql(ERASE_RESPONSES, [ids]);

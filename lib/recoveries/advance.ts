@@ -1,9 +1,9 @@
 import type { Context } from '@/lib/context';
 import { Prisma, type Recovery } from '@/lib/db/generated/client';
 import { cancelDeliveries } from '@/lib/deliveries/give-up';
-import { lockLane } from '@/lib/deliveries/lock-lane';
 import { newId } from '@/lib/ids';
 import { addJobs, type Job } from '@/lib/jobs/add-jobs';
+import { lockLanes } from '@/lib/lanes/lock';
 import { wakeLanes } from '@/lib/lanes/wake';
 import type { Instant } from '@/policy/time';
 import { findMissed, type MissedFilter, stillMissedSql } from './missed';
@@ -39,11 +39,11 @@ async function queueBatch(ctx: Context, { id, endpointId, cursor, filter }: Reco
   const stretch = { order: 'asc', limit: BATCH, cursor } as const;
   const { ids, stoppedAt } = await findMissed(ctx.db.sql, endpointId, filter as MissedFilter, stretch);
   await ctx.db.sqlTransaction(async (sql) => {
-    const lane = await lockLane(sql, endpointId);
+    const lane = (await lockLanes(sql, [endpointId])).get(endpointId);
     const now = new Date(ctx.clock.now());
     if ((await sql(MOVE_CURSOR, [id, cursor, stoppedAt ?? cursor, now])).length === 0) return;
     // At an endpoint that has been disabled since, every further delivery would only be skipped.
-    const stopped = !lane || lane.state === 'disabled';
+    const stopped = !lane || lane.health.disabled !== null;
     if (!stopped && ids.length > 0) {
       await sql(QUEUE, [ids, ids.map(() => newId('dlv', now.getTime())), id, now]);
       await wakeLanes(sql, [endpointId]);
@@ -54,7 +54,7 @@ async function queueBatch(ctx: Context, { id, endpointId, cursor, filter }: Reco
 
 async function withdrawBatch(ctx: Context, { id, endpointId }: Recovery): Promise<void> {
   const withdrawn = await ctx.db.sqlTransaction(async (sql) => {
-    await lockLane(sql, endpointId);
+    await lockLanes(sql, [endpointId]);
     const untried = await sql<{ id: string }>(UNTRIED, [id]);
     return cancelDeliveries(
       sql,

@@ -1,7 +1,7 @@
 import type { Context } from '@/lib/context';
 import { idRange } from '@/lib/deliveries/filter';
 import { Refusal } from '@/lib/errors';
-import { activateEndpoint } from '@/lib/lanes/commands';
+import { activateEndpoint } from '@/lib/lanes/command';
 import { countMissed, hasFailuresSql } from './missed';
 import { startRecovery } from './start';
 

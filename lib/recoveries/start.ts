@@ -1,6 +1,6 @@
 import type { Context } from '@/lib/context';
 import type { Recovery } from '@/lib/db/generated/client';
-import { lockEnabledLane } from '@/lib/deliveries/lock-lane';
+import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { addJobs } from '@/lib/jobs/add-jobs';
