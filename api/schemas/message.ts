@@ -101,14 +101,14 @@ export const messageOut = z
 export type MessageOut = z.infer<typeof messageOut>;
 
 type Stored = Pick<MessageOut, 'id' | 'eventType' | 'eventId'> & {
-  payload: string | null;
+  payload?: string | null;
   channels: string[];
   tags: string[];
   createdAt: Date;
 };
 
 export function showMessage(message: Stored, withContent = true): z.input<typeof messageOut> {
-  const { id, eventType, eventId, payload, channels, tags, createdAt } = message;
+  const { id, eventType, eventId, payload = null, channels, tags, createdAt } = message;
   return {
     id,
     eventType,

@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Message } from '@/lib/db/generated/client';
-import { invalidIterator, mapPage, type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
 
 type Filter = {
   channel?: string;
@@ -11,6 +11,9 @@ type Filter = {
   after?: Date;
   withContent: boolean;
 };
+
+/** Without content, its payload is never read. */
+type ListedMessage = Omit<Message, 'payload'> & { payload?: string | null };
 
 function seqOf(key: string | undefined): bigint | undefined {
   if (key === undefined) return undefined;
@@ -24,9 +27,9 @@ export async function listMessages(
   scope: Scope,
   filter: Filter,
   request: PageRequest,
-): Promise<Page<Message>> {
+): Promise<Page<ListedMessage>> {
   const { channel, tag, eventTypes, before, after, withContent } = filter;
-  const page = await readPage(
+  return readPage<ListedMessage>(
     request,
     ({ seq }) => String(seq),
     ({ order, past, take }) =>
@@ -44,5 +47,4 @@ export async function listMessages(
         take,
       }),
   );
-  return mapPage(page, (message) => ({ payload: null, ...message }));
 }

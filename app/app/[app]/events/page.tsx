@@ -1,0 +1,1 @@
+export { EventCatalogPage as default } from '@/components/catalog/event-catalog-page';

@@ -1,0 +1,1 @@
+export { EventTypesPage as default } from '@/components/catalog/event-types-page';

@@ -1,0 +1,1 @@
+export { BacklogPage as default } from '@/components/operator/backlog-page';
