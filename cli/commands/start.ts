@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createApi } from '@/api/app';
 import { createClient } from '@/cli/client';
+import { openDemo } from '@/cli/demo/start';
 import { makeFolder } from '@/cli/embedded/open-embedded';
 import { isLoopback, SERVE_OTHERS } from '@/cli/loopback';
 import { openContext, settingsFor } from '@/cli/open-context';
@@ -75,6 +76,7 @@ export async function start(options: StartOptions): Promise<void> {
 
   await withTeardown(async (teardown) => {
     const { ctx, database } = await openContext(settings, dataDir, teardown);
+    const demo = settings.demo ? await openDemo(ctx, teardown) : null;
     const server = await serve(ctx, settings);
     teardown.add(server.close);
     announceServer(ctx, dataDir, server.url, settings.apiKey, teardown);
@@ -83,6 +85,7 @@ export async function start(options: StartOptions): Promise<void> {
     const worker = await startWorker(ctx);
     // Neither waits for the other, so that no new work comes in while the last of the old is finished.
     teardown.add(() => Promise.all([server.close(), worker.stop()]));
+    demo?.goLive();
 
     const publicUrl = settings.url ?? server.url;
     console.log(`Teslim is running at ${publicUrl}\nDatabase: ${database}\n`);
