@@ -36,7 +36,7 @@ export const insightRoutes: Route[] = [
         : await endpointIdsOf(ctx, scope.app.id);
       const before = query.before?.getTime() ?? periodUpTo(ctx.clock.now(), DAY_MS).before;
       const period = { after: query.after?.getTime() ?? before - DAY_MS, before };
-      return { ...period, bucketMs: data: await readChart(ctx.db.sql, ids, period) };
+      return { ...period, bucketMs: BUCKET_MS, data: await readChart(ctx.db.sql, ids, period) };
     },
   }),
   route({
