@@ -1,11 +1,15 @@
 // Builds the parts that are named, or all three: node scripts/build.mjs [client] [command] [portal]
 import { build } from 'esbuild';
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 
 function run(script, args, env) {
   // Standard output is left alone, because `npm pack --json` shares it.
-  execFileSync(process.execPath, [script, ...args], { stdio: ['ignore', 2, 2], env: { ...process.env, ...env } });
+  const { status } = spawnSync(process.execPath, [script, ...args], {
+    stdio: ['ignore', 2, 2],
+    env: { ...process.env, ...env },
+  });
+  if (status !== 0) process.exit(status ?? 1);
 }
 
 const PARTS = {
