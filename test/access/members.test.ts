@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { signInWithLink, signInWithPassword } from '@/lib/accounts/sign-in';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
-import { ANONYMOUS, make, PASSWORD, statusOf, tokenOf, withMail } from './support';
+import { ANONYMOUS, make, PASSWORD, statusOf, tokenOf, withMail } from './calls';
 
 describe('a cookie', () => {
   test("authorises a write only from the portal's own origin", async ({ world }) => {

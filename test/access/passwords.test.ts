@@ -7,7 +7,7 @@ import { signInWithLink, signInWithPassword } from '@/lib/accounts/sign-in';
 import { createSignInLink } from '@/lib/accounts/sign-in-link';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
-import { ANONYMOUS, make, PASSWORD, statusOf, tokenOf, withMail } from './support';
+import { ANONYMOUS, make, PASSWORD, statusOf, tokenOf, withMail } from './calls';
 
 const NEW_PASSWORD = 'another good password';
 

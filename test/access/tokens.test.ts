@@ -5,7 +5,7 @@ import { signInWithLink } from '@/lib/accounts/sign-in';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
-import { ANONYMOUS, make, statusOf, tokenOf } from './support';
+import { ANONYMOUS, make, statusOf, tokenOf } from './calls';
 
 describe('keys and tokens', () => {
   test('an operator key works until it is revoked, and only its hash is kept', async ({ world }) => {

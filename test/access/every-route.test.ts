@@ -1,0 +1,157 @@
+import { expect } from 'vitest';
+import { addPerson } from '@/test/support/people';
+import { test } from '@/test/support/world';
+import { ANONYMOUS, make } from './calls';
+import { furnish } from './furnish';
+
+// These lists are the only exceptions. A new route is in none of them, so it has to refuse until someone adds it.
+const PUBLIC = [
+  'GET /health',
+  'GET /openapi.json',
+  'GET /auth/options',
+  'POST /auth/sign-up',
+  'POST /auth/link',
+  'POST /auth/invitation/sign-up',
+  'POST /auth/reset/request',
+  'POST /auth/reset',
+];
+
+/** They name no application, and show each caller only what is theirs or everyone's. */
+const FOR_ANY_CALLER = [
+  'GET /me',
+  'GET /app',
+  'GET /overview/application',
+  'GET /background-task',
+  'GET /event-type',
+  'GET /event-type/{event_type_name}',
+  'GET /policy',
+];
+
+/** They act on the caller's own account. */
+const FOR_ANY_USER = ['GET /me/account', 'PUT /me/password', 'POST /auth/logout', 'POST /auth/invitation/accept'];
+
+/** The reads inside an application that read-only access is refused. */
+const SECRET_READS = [
+  'GET /app/{app_id}/endpoint/{endpoint_id}/secret',
+  'GET /app/{app_id}/token',
+  'GET /app/{app_id}/invitation',
+];
+
+/** Valid bodies, where an empty one would be refused before any id is looked at. */
+const BODIES = {
+  'PUT /app/{app_id}/endpoint/{endpoint_id}': { url: 'https://example.com/hook' },
+  'PUT /app/{app_id}/endpoint/{endpoint_id}/headers': { headers: {} },
+  'PATCH /app/{app_id}/endpoint/{endpoint_id}/headers': { headers: {} },
+  'POST /app/{app_id}/endpoint/{endpoint_id}/send-example': { eventType: 'order.created' },
+  'PATCH /app/{app_id}/member/{user_id}': { role: 'read-only' },
+};
+
+async function routesOf(world) {
+  const { paths } = (await world.api('GET', '/openapi.json')).body;
+  const routes = Object.entries(paths).flatMap(([fullPath, methods]) =>
+    Object.entries(methods).map(([method, { parameters = [] }]) => {
+      const path = fullPath.replace('/api/v1', '');
+      return { method: method.toUpperCase(), path, name: `${method.toUpperCase()} ${path}`, parameters };
+    }),
+  );
+  const listed = [...PUBLIC, ...FOR_ANY_CALLER, ...FOR_ANY_USER, ...SECRET_READS, ...Object.keys(BODIES)];
+  expect(routes.map(({ name }) => name)).toEqual(expect.arrayContaining(listed));
+  return routes;
+}
+
+function call(world, route, { ids, policy }, caller, query = '') {
+  const values = { ...ids, event_type_name: 'order.created', name: route.path.includes('/hook/') ? 'approve' : policy };
+  const path = route.path.replace(
+    /\{(\w+)\}/g,
+    (_, name) => values[name] ?? expect.unreachable(`furnish() lacks a ${name}`),
+  );
+  return world.api(route.method, path + query, route.method === 'GET' ? undefined : (BODIES[route.name] ?? {}), caller);
+}
+
+const leaked = (text: string, words: string[]) => words.filter((word) => text.includes(word));
+
+/** Expects a refusal of every route outside `open`, and nothing of the application in any answer. */
+async function expectShutOut(world, theirs, caller, open: string[]) {
+  for (const route of await routesOf(world)) {
+    if (PUBLIC.includes(route.name) || (open.includes(route.name) && route.method !== 'GET')) continue;
+    const { status, text } = await call(world, route, theirs, caller);
+    expect.soft(open.includes(route.name) ? [200] : [403, 404], `${route.name}: ${text}`).toContain(status);
+    if (status === 200) expect.soft(leaked(text, [...theirs.marks, theirs.policy]), route.name).toEqual([]);
+  }
+}
+
+test('without a token, only the public routes answer', async ({ world }) => {
+  const theirs = await furnish(world, 'theirs');
+  for (const route of await routesOf(world)) {
+    for (const caller of [ANONYMOUS, { token: 'tsl_op_unknown' }]) {
+      const { status } = await call(world, route, theirs, caller);
+      expect.soft(status === 401, `${route.name}: ${status}`).toBe(!PUBLIC.includes(route.name));
+    }
+  }
+});
+
+test("another application's token, and a removed member's cookie, reach nothing", async ({ world }) => {
+  const theirs = await furnish(world, 'theirs');
+  const { token } = await make(world, `/app/${(await world.app()).id}/token`, { name: 'Outsider' });
+  await expectShutOut(world, theirs, { token }, FOR_ANY_CALLER);
+
+  const removed = await addPerson(world, 'developer', { app: theirs.app });
+  expect((await world.api('GET', theirs.path, undefined, removed.as)).status).toBe(200);
+  await world.api('DELETE', `${theirs.path}/member/${removed.id}`);
+  await expectShutOut(world, theirs, removed.as, [...FOR_ANY_CALLER, ...FOR_ANY_USER]);
+});
+
+test('a read-only token changes nothing and sees no secret', async ({ world }) => {
+  const own = await furnish(world, 'own');
+  const { token } = await make(world, `${own.path}/token`, { name: 'Reader', readOnly: true });
+  for (const route of await routesOf(world)) {
+    if (PUBLIC.includes(route.name)) continue;
+    const { status, text } = await call(world, route, own, { token });
+    const readsOwn = route.path.startsWith('/app/{app_id}') || /^\/(policy|background-task)\/\{\w+\}$/.test(route.path);
+    const allowed =
+      route.method === 'GET' && (readsOwn || FOR_ANY_CALLER.includes(route.name)) && !SECRET_READS.includes(route.name);
+    expect.soft(allowed ? [200] : [403, 422], `${route.name}: ${text}`).toContain(status);
+    // A body is judged after the caller, so a 422 would mean that this caller was let in.
+    if (!FOR_ANY_USER.includes(route.name)) expect.soft(status, route.name).not.toBe(422);
+    expect.soft(leaked(text, own.secrets), route.name).toEqual([]);
+  }
+});
+
+test("another application's ids find nothing inside one's own", async ({ world }) => {
+  const [own, theirs] = [await furnish(world, 'own'), await furnish(world, 'theirs')];
+  const caller = own.member.as;
+  const routes = (await routesOf(world)).filter(({ path }) => path.startsWith('/app/{app_id}'));
+
+  for (const route of routes) {
+    for (const [name, id] of Object.entries(theirs.ids)) {
+      if (name === 'app_id') continue;
+      if (route.path.includes(`{${name}}`)) {
+        const { status, text } = await call(world, route, { ...own, ids: { ...own.ids, [name]: id } }, caller);
+        // PUT would make an endpoint with that uid, and refuses one that looks like an id.
+        expect
+          .soft(route.method === 'PUT' ? [404, 422] : [403, 404], `${route.name} with their ${name}: ${text}`)
+          .toContain(status);
+      }
+      if (route.method !== 'GET') continue;
+      const takes = (parameter: string) =>
+        route.parameters.some((each) => each.in === 'query' && each.name === parameter);
+      const queries = [
+        takes(name) && `${name}=${id}`,
+        takes('q') && `q=${id}`,
+        takes('iterator') && `iterator=next_${id}`,
+      ];
+      for (const query of queries.filter(Boolean)) {
+        const { status, body } = await call(world, route, own, caller, `?${query}`);
+        expect.soft([200, 404, 422], `${route.name}?${query}`).toContain(status);
+        if (status === 200)
+          expect.soft(leaked(JSON.stringify(body.data ?? body), theirs.marks), `${route.name}?${query}`).toEqual([]);
+      }
+    }
+  }
+
+  const hook = { endpointId: theirs.ids.endpoint_id, kind: 'gate', failMode: 'open' };
+  expect([404, 422]).toContain((await world.api('PUT', `${own.path}/hook/borrowed`, hook, caller)).status);
+  const { iterator } = (await world.api('GET', `${theirs.path}/feed?limit=1`)).body;
+  const feed = await world.api('GET', `${own.path}/feed?iterator=${iterator}`, undefined, caller);
+  expect(leaked(JSON.stringify(feed.body.data ?? []), theirs.marks)).toEqual([]);
+});
