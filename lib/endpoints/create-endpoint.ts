@@ -6,7 +6,7 @@ import type { Endpoint } from '@/lib/db/generated/client';
 import { withUid } from '@/lib/db/uid';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
-import { disableEndpoint, pauseEndpoint } from '@/lib/lanes/commands';
+import { disableEndpoint, pauseEndpoint } from '@/lib/lanes/command';
 import { addHistory } from '@/lib/lanes/history';
 import { newLane } from '@/lib/lanes/new-lane';
 import { policyOfEndpoint } from '@/lib/policies/find-policy';

@@ -3,7 +3,7 @@ import { actorOf, requireOperator } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Endpoint } from '@/lib/db/generated/client';
-import { activateEndpoint, disableEndpoint, pauseEndpoint, resumeEndpoint } from '@/lib/lanes/commands';
+import { activateEndpoint, disableEndpoint, pauseEndpoint, resumeEndpoint } from '@/lib/lanes/command';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { checkUrl, MASK } from '@/lib/send/check-url';

@@ -1,9 +1,7 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { Refusal } from '@/lib/errors';
 import { RawJson } from '@/lib/raw-json';
-
-const MAX_PAYLOAD_BYTES = 1024 * 1024;
-const MAX_PAYLOAD_DEPTH = 128;
+import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from './limits';
 
 type Path = Refusal['path'];
 

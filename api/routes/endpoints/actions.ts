@@ -6,7 +6,7 @@ import { spendRateLimit } from '@/lib/access/rate-limit';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { sendExample } from '@/lib/endpoints/send-example';
 import { testEndpoint } from '@/lib/endpoints/test-endpoint';
-import { activateEndpoint } from '@/lib/lanes/commands';
+import { activateEndpoint } from '@/lib/lanes/command';
 import { ENDPOINT_PATH, showEndpoint } from './show';
 
 export const actionRoutes: Route[] = [
