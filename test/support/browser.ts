@@ -74,7 +74,6 @@ export const test = worldTest.extend<{
   portal: Awaited<ReturnType<typeof openPortal>>;
 }>({
   launch: [
-    // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
     async ({}, use) => {
       let launched: Promise<Browser> | undefined;
       await use((executablePath) => (launched ??= chromium.launch({ executablePath, args: FLAGS })));
