@@ -26,7 +26,7 @@ export const recoveryRoutes: Route[] = [
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
       const { after, before, status: statuses, event_types: eventTypes, status_code: results, q: text } = query;
       const filter = { after: after?.getTime(), before: before?.getTime(), statuses, eventTypes, results, text };
-      return { missed: await countMissed(ctx.db.sql, id, filter), waiting: await countWaiting(ctx, id) };
+      return { missed: await countMissed(ctx.db, id, filter), waiting: await countWaiting(ctx, id) };
     },
   }),
   route({

@@ -1,4 +1,5 @@
 import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
 import type { Attempt, Delivery } from '@/lib/db/generated/client';
 import type { Page, PageRequest } from '@/lib/db/paging';
 import { scanPage, type Verdict } from '@/lib/db/scan';
@@ -48,7 +49,7 @@ export async function listAttempts(
   const page = await scanPage(request, idRange('atmpt', filter), async ({ from, to, order, limit }) => {
     const values = [owners, from, to, limit, encodeFilter(filter), filter.succeeded, filter.statusClass];
     const text = lookSql(messageId ? 'delivery_id' : 'endpoint_id', order);
-    const verdicts = await ctx.db.sql<Verdict & { deliveryId: string }>(text, values);
+    const verdicts = await byIndex(ctx.db)<Verdict & { deliveryId: string }>(text, values);
     for (const { id, deliveryId } of verdicts) deliveryIds.set(id, deliveryId);
     return verdicts;
   });

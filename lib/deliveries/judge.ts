@@ -1,4 +1,5 @@
-import type { Sql } from '@/lib/db/database';
+import { byIndex } from '@/lib/db/by-index';
+import type { Database } from '@/lib/db/database';
 import type { Verdict } from '@/lib/db/scan';
 import { type DeliveryFilter, encodeFilter, filterSql, MATCHES } from './filter';
 import type { Order } from './merge-endpoints';
@@ -23,11 +24,13 @@ const judgeSql = (order: Order, condition: string): string => `
 
 /** Says of each of these deliveries, in order, whether it passes the filter. */
 export async function judge(
-  sql: Sql,
+  db: Database,
   ids: string[],
   order: Order,
   filter: DeliveryFilter,
   condition: Condition = { sql: 'true', values: [] },
 ): Promise<(Verdict & { messageId: string })[]> {
-  return ids.length === 0 ? [] : sql(judgeSql(order, condition.sql), [ids, encodeFilter(filter), ...condition.values]);
+  return ids.length === 0
+    ? []
+    : byIndex(db)(judgeSql(order, condition.sql), [ids, encodeFilter(filter), ...condition.values]);
 }

@@ -43,7 +43,7 @@ export async function listDeliveryIds(
   { endpointId, messageId, search, condition, ...rest }: ListFilter,
   request: PageRequest,
 ): Promise<ScannedPage<string>> {
-  const { prisma, sql } = ctx.db;
+  const { prisma } = ctx.db;
   const all = await endpointIdsOf(ctx, scope.app.id);
   const searchedEndpoint = all.find((id) => id.toLowerCase() === search?.toLowerCase());
   const endpointIds = all.filter((id) => [endpointId, searchedEndpoint].every((wanted) => !wanted || wanted === id));
@@ -60,8 +60,8 @@ export async function listDeliveryIds(
       const rows = await prisma.delivery.findMany({ where: { messageId, id }, select: { id: true, endpointId: true } });
       ids = rows.flatMap((row) => (endpointIds.includes(row.endpointId) && row.id > from && row.id < to ? row.id : []));
     } else {
-      ids = await mergeEndpoints(sql, endpointIds, rangesFor(filter), stretch);
+      ids = await mergeEndpoints(ctx.db, endpointIds, rangesFor(filter), stretch);
     }
-    return (await judge(sql, ids, order, filter, condition)).slice(0, limit);
+    return (await judge(ctx.db, ids, order, filter, condition)).slice(0, limit);
   });
 }

@@ -1,4 +1,5 @@
-import type { Sql } from '@/lib/db/database';
+import { byIndex } from '@/lib/db/by-index';
+import type { Database } from '@/lib/db/database';
 import { DeliveryStatus } from '@/lib/db/generated/enums';
 import { type DeliveryFilter, expandResults, type IdRange } from './filter';
 
@@ -40,11 +41,11 @@ const mergeSql = (index: Ranges['index'], order: Order): string => `
 
 /** The first `limit` ids of the ranges at these endpoints. Its cost does not depend on how many deliveries there are. */
 export async function mergeEndpoints(
-  sql: Sql,
+  db: Database,
   endpointIds: string[],
   { index, values }: Ranges,
   { from, to, order, limit }: IdRange & { order: Order; limit: number },
 ): Promise<string[]> {
-  const rows = await sql<{ id: string }>(mergeSql(index, order), [endpointIds, values, from, to, limit]);
+  const rows = await byIndex(db)<{ id: string }>(mergeSql(index, order), [endpointIds, values, from, to, limit]);
   return rows.map(({ id }) => id);
 }

@@ -1,4 +1,5 @@
 import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
 import type { Sql } from '@/lib/db/database';
 import type { Delivery } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
@@ -51,7 +52,7 @@ export async function retryAllNow(ctx: Context, endpointId: string, actor: strin
   let count = 0;
   for (let from: string | undefined = range.from; from !== undefined;) {
     const stretch = { from, to: range.to, order: 'asc', limit: BATCH } as const;
-    const ids: string[] = await mergeEndpoints(ctx.db.sql, [endpointId], PENDING, stretch);
+    const ids: string[] = await mergeEndpoints(ctx.db, [endpointId], PENDING, stretch);
     count += await ctx.db.sqlTransaction(async (sql) => {
       await lockEnabledLane(sql, endpointId);
       return hasten(ctx, sql, endpointId, ids);
@@ -64,8 +65,11 @@ export async function retryAllNow(ctx: Context, endpointId: string, actor: strin
 
 /** How many deliveries `retryAllNow` would help: those not yet due, and those behind an open breaker. */
 export async function countWaiting(ctx: Context, endpointId: string): Promise<Count> {
-  const { sql } = ctx.db;
-  const ids = await mergeEndpoints(sql, [endpointId], PENDING, { ...idRange('dlv', {}), order: 'asc', limit: COUNTED });
-  const [row] = await sql<{ count: number }>(COUNT_WAITING, [ids, new Date(ctx.clock.now()), endpointId]);
+  const ids = await mergeEndpoints(ctx.db, [endpointId], PENDING, {
+    ...idRange('dlv', {}),
+    order: 'asc',
+    limit: COUNTED,
+  });
+  const [row] = await byIndex(ctx.db)<{ count: number }>(COUNT_WAITING, [ids, new Date(ctx.clock.now()), endpointId]);
   return { count: row?.count ?? 0, exact: ids.length < COUNTED };
 }

@@ -54,7 +54,7 @@ export async function listApplicationHealth(
     ({ order, past, take }) => sql(listSql(order), [WORST_FIRST, visible, q, ...placeOf(past.gt ?? past.lt), take]),
   );
   const states = await readEndpointStates(
-    sql,
+    ctx.db,
     page.data.map(({ id }) => id),
     PENDING_COUNTED,
   );

@@ -1,4 +1,5 @@
 import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
 import type { HealthState } from '@/policy/health';
 import type { Instant } from '@/policy/time';
 import { type Pending, sumPending } from './count';
@@ -48,7 +49,7 @@ type PendingRow = Named & { count: number; oldestPendingAt: Date; whole: boolean
 export async function readBacklog(ctx: Context): Promise<Backlog> {
   const { prisma, sql } = ctx.db;
   const [rows, states, workers, unpublished] = await Promise.all([
-    sql<PendingRow>(READ_PENDING),
+    byIndex(ctx.db)<PendingRow>(READ_PENDING),
     sql<{ state: HealthState; count: number }>(COUNT_STATES),
     sql<LiveWorker>(READ_WORKERS),
     prisma.outbox.count(),

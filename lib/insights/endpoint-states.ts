@@ -1,4 +1,5 @@
-import type { Sql } from '@/lib/db/database';
+import { byIndex } from '@/lib/db/by-index';
+import type { Database } from '@/lib/db/database';
 import type { HealthState } from '@/policy/health';
 import type { Instant } from '@/policy/time';
 import type { Pending } from './count';
@@ -31,8 +32,8 @@ const READ = `
   order by array_position($2::text[], l.state), e.id`;
 
 /** These applications' endpoints, worst first, each with up to `limit` of its pending deliveries counted. */
-export async function readEndpointStates(sql: Sql, appIds: string[], limit: number): Promise<EndpointState[]> {
-  const rows = await sql<Row>(READ, [appIds, WORST_FIRST, limit + 1]);
+export async function readEndpointStates(db: Database, appIds: string[], limit: number): Promise<EndpointState[]> {
+  const rows = await byIndex(db)<Row>(READ, [appIds, WORST_FIRST, limit + 1]);
   return rows.map(({ count, ...row }) => ({
     ...row,
     pending: { count: Math.min(count, limit), exact: count <= limit },

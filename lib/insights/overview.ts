@@ -1,5 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
 import type { Counts } from '@/lib/lanes/counters';
 import { countMissed, hasFailuresSql } from '@/lib/recoveries/missed';
 import { runningRecoveries } from '@/lib/recoveries/running';
@@ -27,12 +28,12 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
   const { sql } = ctx.db;
   const now = ctx.clock.now();
   const day = periodUpTo(now, DAY_MS);
-  const states = await readEndpointStates(sql, [scope.app.id], PENDING_COUNTED);
+  const states = await readEndpointStates(ctx.db, [scope.app.id], PENDING_COUNTED);
   const ids = states.map(({ endpointId }) => endpointId);
   const [totals, hours, withFailures, recoveries, cap] = await Promise.all([
     readTotals(sql, ids, day),
     readHours(sql, ids, day),
-    sql<{ e: string }>(WITH_FAILURES, [ids]),
+    byIndex(ctx.db)<{ e: string }>(WITH_FAILURES, [ids]),
     runningRecoveries(sql, ids),
     readCapUse(ctx, scope),
   ]);
@@ -49,7 +50,7 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
         { length: 24 },
         (_, hour) => byHour.get(`${endpointId} ${hour}`) ?? { attempts: 0, failures: 0 },
       ),
-      missed: hasFailures ? await countMissed(sql, endpointId, {}, share) : { count: 0, exact: true },
+      missed: hasFailures ? await countMissed(ctx.db, endpointId, {}, share) : { count: 0, exact: true },
       recoveryId: recoveries.get(endpointId) ?? null,
     });
   }

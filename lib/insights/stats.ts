@@ -1,5 +1,6 @@
 import { SVIX_STATUS_SQL } from '@/lib/attempts/svix-status';
 import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
 import { idRange } from '@/lib/deliveries/filter';
 import { mergeEndpoints, rangesFor } from '@/lib/deliveries/merge-endpoints';
 import { type Period, readTotals } from './counters';
@@ -18,8 +19,8 @@ export async function readStats(ctx: Context, endpointId: string, period: Period
   const { sql } = ctx.db;
   const { succeeded, dead, skipped, dropped } = await readTotals(sql, [endpointId], period);
   const stretch = { ...idRange('dlv', period), order: 'desc', limit: COUNTED } as const;
-  const ids = await mergeEndpoints(sql, [endpointId], rangesFor({ statuses: ['pending', 'dead'] }), stretch);
-  const counts = await sql<{ status: keyof Stats; count: number }>(COUNT, [ids]);
+  const ids = await mergeEndpoints(ctx.db, [endpointId], rangesFor({ statuses: ['pending', 'dead'] }), stretch);
+  const counts = await byIndex(ctx.db)<{ status: keyof Stats; count: number }>(COUNT, [ids]);
   const counted = (status: keyof Stats): number => counts.find((row) => row.status === status)?.count ?? 0;
   return {
     success: succeeded,

@@ -37,7 +37,7 @@ export function recoveryJob(recoveryId: string, now: Instant): Job {
 
 async function queueBatch(ctx: Context, { id, endpointId, cursor, filter }: Recovery): Promise<void> {
   const stretch = { order: 'asc', limit: BATCH, cursor } as const;
-  const { ids, stoppedAt } = await findMissed(ctx.db.sql, endpointId, filter as MissedFilter, stretch);
+  const { ids, stoppedAt } = await findMissed(ctx.db, endpointId, filter as MissedFilter, stretch);
   await ctx.db.sqlTransaction(async (sql) => {
     const lane = (await lockLanes(sql, [endpointId])).get(endpointId);
     const now = new Date(ctx.clock.now());

@@ -1,4 +1,4 @@
-import type { Sql } from '@/lib/db/database';
+import type { Database } from '@/lib/db/database';
 import { type DeliveryFilter, idRange } from '@/lib/deliveries/filter';
 import { judge } from '@/lib/deliveries/judge';
 import { mergeEndpoints, type Order, rangesFor } from '@/lib/deliveries/merge-endpoints';
@@ -37,7 +37,7 @@ export type Missed = { ids: string[]; stoppedAt: string | null };
 
 /** Looks at `limit` of an endpoint's failed deliveries. An ascending look may go on from a `cursor`. */
 export async function findMissed(
-  sql: Sql,
+  db: Database,
   endpointId: string,
   missed: MissedFilter,
   stretch: Stretch,
@@ -45,8 +45,8 @@ export async function findMissed(
   const { order, limit, cursor } = stretch;
   const filter = { ...missed, statuses: missed.statuses?.length ? missed.statuses : [...MISSED_STATUSES] };
   const { from, to } = idRange('dlv', filter);
-  const ids = await mergeEndpoints(sql, [endpointId], rangesFor(filter), { from: cursor || from, to, order, limit });
-  const verdicts = await judge(sql, ids, order, filter, { sql: stillMissedSql('$3'), values: [null] });
+  const ids = await mergeEndpoints(db, [endpointId], rangesFor(filter), { from: cursor || from, to, order, limit });
+  const verdicts = await judge(db, ids, order, filter, { sql: stillMissedSql('$3'), values: [null] });
   const seen = verdicts.filter(({ matches }) => matches !== null);
   const byMessage = new Map(seen.filter(({ matches }) => matches).map(({ messageId, id }) => [messageId, id]));
   const stoppedAt = seen.length < verdicts.length ? seen.at(-1)?.id : ids[limit - 1];
@@ -54,7 +54,12 @@ export async function findMissed(
 }
 
 /** Counts among the newest `limit` failed deliveries. */
-export async function countMissed(sql: Sql, endpointId: string, filter: MissedFilter, limit = 20_000): Promise<Count> {
-  const { ids, stoppedAt } = await findMissed(sql, endpointId, filter, { order: 'desc', limit });
+export async function countMissed(
+  db: Database,
+  endpointId: string,
+  filter: MissedFilter,
+  limit = 20_000,
+): Promise<Count> {
+  const { ids, stoppedAt } = await findMissed(db, endpointId, filter, { order: 'desc', limit });
   return { count: ids.length, exact: stoppedAt === null };
 }

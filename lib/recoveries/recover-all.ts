@@ -1,4 +1,5 @@
 import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
 import { idRange } from '@/lib/deliveries/filter';
 import { Refusal } from '@/lib/errors';
 import { activateEndpoint } from '@/lib/lanes/command';
@@ -32,11 +33,11 @@ export async function recoverAll(
   { since, activate, actor }: { since: Date; activate: boolean; actor: string },
 ): Promise<RecoveredEndpoint[]> {
   const filter = { after: since.getTime() };
-  const candidates = await ctx.db.sql<Candidate>(FIND_CANDIDATES, [idRange('dlv', filter).from]);
+  const candidates = await byIndex(ctx.db)<Candidate>(FIND_CANDIDATES, [idRange('dlv', filter).from]);
   const results: RecoveredEndpoint[] = [];
   for (const { disabled, byPolicy, ...endpoint } of candidates) {
     const { endpointId } = endpoint;
-    const { count: total, exact } = await countMissed(ctx.db.sql, endpointId, filter);
+    const { count: total, exact } = await countMissed(ctx.db, endpointId, filter);
     if (total === 0 && exact) continue;
     if (disabled && !(activate && byPolicy)) {
       results.push({ ...endpoint, outcome: 'disabled', total });

@@ -12,7 +12,7 @@ export async function startRecovery(ctx: Context, endpointId: string, wanted: Mi
   const now = ctx.clock.now();
   // What is published after the click is no part of it, or a recovery at a failing endpoint would never end.
   const filter = { ...wanted, before: Math.min(wanted.before ?? Infinity, now + 1) };
-  const { count: total } = await countMissed(ctx.db.sql, endpointId, filter);
+  const { count: total } = await countMissed(ctx.db, endpointId, filter);
   return ctx.db.transaction(async ({ prisma, sql }) => {
     await lockEnabledLane(sql, endpointId);
     const running = (await runningRecoveries(sql, [endpointId])).get(endpointId);

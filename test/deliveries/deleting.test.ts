@@ -1,0 +1,159 @@
+import { expect } from 'vitest';
+import { DAY_MS } from '@/policy/time';
+import { seedDeliveries } from '@/test/support/seed';
+import { test, type World } from '@/test/support/world';
+import { runRetention } from '@/worker/tasks/retention';
+import { get, latest, list, publish, publishMany } from './calls';
+
+/** Every table of Teslim's or its queue's in which some row holds the text, as text or as bytes. */
+async function tablesHolding({ ctx: { db } }: World, text: string) {
+  const tables = await db.sql<{ name: string }>(
+    `select schemaname || '.' || tablename as name from pg_tables where schemaname like 'teslim%' order by 1`,
+  );
+  const holding = [];
+  for (const { name } of tables) {
+    const query = `select from ${name} row where strpos(row::text, $1) > 0 or strpos(row::text, $2) > 0 limit 1`;
+    if ((await db.sql(query, [text, Buffer.from(text).toString('hex')])).length > 0) holding.push(name);
+  }
+  return holding;
+}
+
+async function retain(world: World) {
+  await runRetention(world.ctx);
+  await world.settle();
+}
+
+test('erasure leaves no copy of a payload in any table, and cancels what was pending', async ({ world }) => {
+  const app = await world.app({ policy: 'muditapos' });
+  const echo =
+    (status: number) =>
+    ({ body }: { body: string }) => ({ status, body, headers: { 'x-echo': body } });
+  const retrying = await world.endpoint({ app: app.id, answers: echo(500) });
+  await world.endpoint({ app: app.id, policy: 'iletiniz', answers: echo(400) });
+  await world.api('POST', '/event-type', {
+    name: 'user.created',
+    description: '',
+    highlights: [{ label: 'Id', pointer: '/id' }],
+  });
+  const draft = { eventType: 'user.created', payload: { id: 'tckn-10000000146' } };
+  const { body: message } = await world.api('POST', `/app/${app.id}/msg`, draft, {
+    headers: { 'idempotency-key': 'once' },
+  });
+  await world.settle();
+  const hanging = await world.endpoint({ app: app.id, answers: 'hang' });
+  await world.api('POST', `/app/${app.id}/msg/${message.id}/endpoint/${hanging.id}/resend`);
+  const inFlight = await hanging.nextRequest();
+  expect(await tablesHolding(world, 'tckn-10000000146')).toEqual(['teslim.attempt', 'teslim.message']);
+
+  expect((await world.api('DELETE', `/app/${app.id}/msg/${message.id}/content`)).status).toBe(204);
+  inFlight.response.writeHead(200).end(inFlight.body);
+  await world.advance('5m');
+
+  expect(await tablesHolding(world, 'tckn-10000000146')).toEqual([]);
+  expect(retrying.requests).toHaveLength(1);
+  const { path } = await latest(world, retrying, `endpoint_id=${retrying.id}`);
+  expect(await get(world, path)).toMatchObject({
+    deadReason: 'cancelled',
+    erased: true,
+    requestBody: null,
+    highlights: [],
+  });
+  expect((await world.api('POST', `${path}/redeliver`)).status).toBe(409);
+  expect((await get(world, `/app/${app.id}/feed`)).data).toMatchObject([{ id: message.id, payload: null }]);
+});
+
+test("erasing a hook call removes the receiver's answer too", async ({ world }) => {
+  const endpoint = await world.endpoint({
+    answers: { status: 200, body: { decision: 'deny', reason: 'card 4242-4242' } },
+  });
+  const app = `/app/${endpoint.appId}`;
+  await world.api('PUT', `${app}/hook/check`, { endpointId: endpoint.id, kind: 'gate', failMode: 'open' });
+  await world.api('POST', `${app}/hook/check/call`, { payload: { card: '4242-4242' } });
+  await world.settle();
+
+  await world.api('DELETE', `${app}/msg/${(await latest(world, endpoint)).msgId}/content`);
+
+  expect(await tablesHolding(world, '4242-4242')).toEqual([]);
+});
+
+test('retention deletes what finished 30 days ago, and keeps pending work with its message', async ({ world }) => {
+  const app = await world.app();
+  const done = await world.endpoint({ app: app.id, filterTypes: ['done', 'both'] });
+  const held = await world.endpoint({ app: app.id, filterTypes: ['both'], paused: true });
+  const [finished, unwanted] = [await publish(world, done, 'done'), await publish(world, done, 'unwanted')];
+  await publish(world, done, 'both');
+  await world.api('POST', `${done.path}/recover`);
+  await world.advance('29d');
+  held.answerWith(500);
+  await world.api('PATCH', held.path, { paused: false });
+  await world.api('PATCH', held.path, { paused: true });
+  await retain(world);
+  expect(await list(world, done)).toHaveLength(3);
+
+  await world.advance('2d');
+  await retain(world);
+
+  expect(await list(world, done)).toMatchObject([{ endpointId: held.id, status: 'pending' }]);
+  for (const id of [finished, unwanted]) expect(await tablesHolding(world, id)).toEqual([]);
+  expect(await tablesHolding(world, done.id)).toEqual(['teslim.endpoint', 'teslim.lane']);
+  expect((await get(world, `/app/${app.id}/feed`)).data).toMatchObject([{ eventType: 'both' }]);
+});
+
+test('100,000 expired deliveries go while publishing goes on', async ({ world }) => {
+  const endpoint = await world.endpoint();
+  const { sql, prisma } = world.ctx.db;
+  const longAgo = world.ctx.clock.now() - 31 * DAY_MS;
+  await seedDeliveries(sql, endpoint, { count: 100_000, from: longAgo });
+  const waiting = await seedDeliveries(sql, endpoint, { count: 3, from: longAgo, everyMs: 40_000 });
+  const due = { status: 'pending', track: 'held', dueAt: new Date(longAgo + 40 * DAY_MS), finishedAt: null } as const;
+  await prisma.delivery.updateMany({ where: { id: { in: waiting } }, data: due });
+
+  let retaining = true;
+  const retention = retain(world).finally(() => (retaining = false));
+  await publish(world, endpoint);
+  await endpoint.nextRequest();
+  expect(retaining).toBe(true);
+  await retention;
+
+  expect((await list(world, endpoint)).map(({ status }) => status)).toEqual([
+    'succeeded',
+    'pending',
+    'pending',
+    'pending',
+  ]);
+  expect(await prisma.message.count()).toBe(4);
+});
+
+test("retention puts the queue's task sequence back", async ({ world }) => {
+  const sequence = `pg_get_serial_sequence('teslim_queue._private_tasks', 'id')`;
+  await world.advance('1d');
+  await world.ctx.db.sql(`select setval(${sequence}, 2000000000)`);
+
+  await retain(world);
+
+  const [next] = await world.ctx.db.sql<{ value: number }>(`select nextval(${sequence})::int as value`);
+  expect(next?.value).toBeLessThan(1000);
+});
+
+test("deleting an endpoint purges its deliveries, and deleting an application all of its data and nobody else's", async ({
+  world,
+}) => {
+  const app = await world.app();
+  const first = await world.endpoint({ app: app.id, answers: 500 });
+  const second = await world.endpoint({ app: app.id });
+  const neighbour = await world.endpoint({ app: (await world.app()).id });
+  await seedDeliveries(world.ctx.db.sql, second, { count: 4500, from: world.ctx.clock.now() - DAY_MS });
+  await publishMany(world, first, 2);
+  await publish(world, neighbour);
+  await world.settle();
+
+  await world.api('DELETE', first.path);
+  await world.settle();
+  expect(await tablesHolding(world, first.id)).toEqual([]);
+  expect(await list(world, second, 'event_types=order.created')).toHaveLength(2);
+
+  await world.api('DELETE', `/app/${app.id}`);
+  await world.settle();
+  for (const id of [app.id, second.id]) expect(await tablesHolding(world, id)).toEqual([]);
+  expect(await list(world, neighbour)).toHaveLength(1);
+});
