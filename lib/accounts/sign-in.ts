@@ -4,11 +4,18 @@ import { findLink, spendLink } from './links';
 import { startSession } from './sessions';
 import { type PasswordTry, verifyPassword } from './verify-password';
 
+const wrongPassword = (): Refusal => new Refusal('unauthenticated', 'The e-mail address or the password is wrong.');
+
 /** Returns the id for the cookie. */
 export async function signInWithPassword(ctx: Context, attempt: PasswordTry): Promise<string> {
   const user = await verifyPassword(ctx, attempt);
-  if (!user) throw new Refusal('unauthenticated', 'The e-mail address or the password is wrong.');
-  return startSession(ctx.db.prisma, user.id, ctx.clock.now());
+  if (!user) throw wrongPassword();
+  return ctx.db.transaction(async ({ prisma, sql }) => {
+    // A reset that commits while the old password is being hashed must shut this sign-in out too.
+    const unchanged = 'select id from teslim.account where id = $1 and password_hash = $2 for share';
+    if ((await sql(unchanged, [user.id, user.passwordHash])).length === 0) throw wrongPassword();
+    return startSession(prisma, user.id, ctx.clock.now());
+  });
 }
 
 /** Returns the id for the cookie. An invitation signs nobody in, since the inviter holds its link too. */
