@@ -2,7 +2,7 @@ import type { Database, Sql } from './database';
 
 const PLAN_BY_INDEX = `
   select set_config(name, 'off', true)
-  from unnest(array['jit', 'enable_bitmapscan', 'enable_seqscan', 'enable_sort', 'enable_incremental_sort']) as name`;
+  from unnest(array['jit', 'enable_bitmapscan', 'enable_seqscan']) as name`;
 
 /**
  * For reads that stop early in an index. The planner reckons with an average endpoint, so for one far above it would

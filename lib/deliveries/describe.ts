@@ -1,5 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
 import type { Delivery } from '@/lib/db/generated/client';
 import { type DeadReason, type SkipReason, type WaitingFor, waitingFor } from '@/policy/delivery';
 import { type Highlight, highlightsOf, type HighlightValue } from '@/policy/highlights';
@@ -85,7 +86,7 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
       deliveries.map(({ endpointId }) => endpointId),
     ),
     sql<MessageRow>(READ_MESSAGES, [scope.app.id, messageIds]),
-    sql<Link & Pick<Delivery, 'messageId' | 'endpointId'>>(READ_LATER, [messageIds]),
+    byIndex(ctx.db)<Link & Pick<Delivery, 'messageId' | 'endpointId'>>(READ_LATER, [messageIds]),
   ]);
   const messages = new Map(
     messageRows.map(({ id, payload, highlights, ...row }) => [
