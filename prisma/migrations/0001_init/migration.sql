@@ -205,6 +205,7 @@ CREATE TABLE "message" (
     "tags" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "idempotency_key" TEXT COLLATE "C",
     "subject_id" TEXT COLLATE "C",
+    "hook_answer" JSONB,
     "created_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "message_pkey" PRIMARY KEY ("app_id","id")

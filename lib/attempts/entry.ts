@@ -1,0 +1,35 @@
+import type { BodyFormat } from '@/lib/db/generated/enums';
+import type { Exchange } from '@/lib/send/sender';
+import type { PendingDelivery } from '@/policy/delivery';
+import type { Health, HealthStep } from '@/policy/health';
+import type { Policy } from '@/policy/schema';
+import type { Instant } from '@/policy/time';
+import type { Unsent } from '@/policy/turn';
+
+export type Subject = PendingDelivery & { id: string; messageId: string };
+
+export type Attempt = {
+  id: string;
+  format: BodyFormat;
+  shownUrl: string;
+  shownHeaders: Record<string, string>;
+  exchange: Exchange;
+  endedAt: Instant;
+  probe: boolean;
+};
+
+export type HookAnswer = { decision: 'allow' | 'deny'; source: 'receiver' | 'failMode' };
+
+/** A test or a hook call. Its message and its delivery are stored with their result. */
+export type Call = { delivery: Subject; payload: string; hookAnswer: HookAnswer | null };
+
+/** One thing that has happened at an endpoint, for the recorder to commit. */
+export type Entry = {
+  endpointId: string;
+  /** A lane's entry changes state only while this lease is still its own. Tests and hooks need none. */
+  leaseToken: string | null;
+  call?: Call;
+  attempted?: { delivery: Subject; attempt: Attempt };
+  unsent?: { delivery: Subject; decision: Unsent };
+  step?: (policy: Policy, health: Health, now: Instant) => HealthStep;
+};

@@ -1,0 +1,126 @@
+import { type Alert, raiseAlerts } from '@/lib/alerts/raise';
+import type { Sql } from '@/lib/db/database';
+import { addJobs, type LaneKey } from '@/lib/jobs/add-jobs';
+import { announce, type News } from '@/lib/lanes/announce';
+import { addTallySql, Tally } from '@/lib/lanes/counters';
+import type { LockedLane } from '@/lib/lanes/lock';
+import { wakeJobs } from '@/lib/lanes/wake';
+import { RESPONSE_HEAD_BYTES } from '@/lib/send/sender';
+import { healthState, type HealthStep } from '@/policy/health';
+import { resultOf } from '@/policy/outcome';
+import { maxAttempts, verdictOf } from '@/policy/retry';
+import type { Instant } from '@/policy/time';
+import type { Attempt, Subject } from './entry';
+import type { Move } from './move-deliveries';
+
+const WRITE = `
+  with attempts as (
+    insert into teslim.attempt (delivery_id, id, endpoint_id, number, at, duration_ms, succeeded, url, format,
+      request_headers, status_code, error, error_detail, response_headers, response_head, response_cut)
+    select delivery, id, endpoint, number, to_timestamp(at / 1000), ms, succeeded, url, format,
+      sent, status, error, detail, received, decode(head, 'base64'), cut
+    from json_to_recordset($1::json) as attempt(
+      delivery text, id text, endpoint text, number int, at float8, ms int, succeeded boolean, url text,
+      format teslim.body_format, sent json, status int, error text, detail text, received json, head text, cut boolean)
+  ), lanes as (
+    update teslim.lane set health = next.health, state = next.state
+    from json_to_recordset($2::json) as next(id text, health jsonb, state text) where lane.endpoint_id = next.id
+  )
+  ${addTallySql('$3')}`;
+
+/** All that one commit adds besides the deliveries' new states. It keeps each locked lane's `health` up to date as it goes. */
+export class Ledger {
+  /** For the metrics, once the commit has held. */
+  readonly attempts: { outcome: string; durationMs: number }[] = [];
+  private readonly rows: object[] = [];
+  private readonly tally = new Tally();
+  private readonly changed = new Set<LockedLane>();
+  private readonly woken = new Map<string, LaneKey>();
+  private readonly news: News[] = [];
+  private readonly alerts: Alert[] = [];
+
+  addAttempt(lane: LockedLane, delivery: Subject, attempt: Attempt, { erased }: { erased: boolean }): void {
+    const { outcome, at, durationMs, errorDetail, responseHeaders, responseHead, responseCut } = attempt.exchange;
+    const succeeded = verdictOf(lane.policy, outcome) === 'success';
+    const answered = outcome.kind === 'answered';
+    const response = !erased && {
+      received: responseHeaders,
+      head: responseHead?.toString('base64', 0, RESPONSE_HEAD_BYTES),
+      cut: responseCut || (responseHead?.length ?? 0) > RESPONSE_HEAD_BYTES,
+    };
+    this.rows.push({
+      delivery: delivery.id,
+      id: attempt.id,
+      endpoint: lane.endpointId,
+      number: delivery.attemptCount + 1,
+      at,
+      ms: durationMs,
+      succeeded,
+      url: attempt.shownUrl,
+      format: attempt.format,
+      sent: attempt.shownHeaders,
+      status: answered ? outcome.status : undefined,
+      error: answered ? (outcome.unreadable ? 'unreadable' : undefined) : outcome.cause,
+      detail: errorDetail ?? undefined,
+      cut: false,
+      ...response,
+    });
+    this.attempts.push({ outcome: answered ? (succeeded ? 'success' : 'failure') : outcome.cause, durationMs });
+
+    const counts = this.tally.of(lane.endpointId, at, resultOf(outcome));
+    counts.attempts++;
+    counts.failures += Number(!succeeded);
+    counts.totalMs += durationMs;
+    counts.maxMs = Math.max(counts.maxMs, durationMs);
+  }
+
+  /** Counts a message's delivery that has ended, and alerts if it is dead. */
+  addEnding(lane: LockedLane, { delivery, next, attempt, result }: Move, now: Instant): void {
+    if (delivery.kind !== 'message' || next.status === 'pending') return;
+    const counts = this.tally.of(lane.endpointId, attempt?.exchange.at ?? now, result);
+    counts[next.status]++;
+    if (next.status === 'succeeded' && delivery.attemptCount === 0) counts.firstTry++;
+    if (next.status !== 'dead') return;
+
+    const { appId, endpointId, health, policy } = lane;
+    const lastError = attempt && result ? { result, detail: attempt.exchange.errorDetail } : health.lastError;
+    const { id: deliveryId, messageId, eventType } = delivery;
+    const attempts = delivery.attemptCount + (attempt ? 1 : 0);
+    this.alerts.push({
+      appId,
+      facts: {
+        trigger: 'dead',
+        endpointId,
+        deliveryId,
+        messageId,
+        eventType,
+        attempts,
+        maxAttempts: maxAttempts(policy),
+        lastError,
+      },
+    });
+  }
+
+  addStep(lane: LockedLane, { health, changes }: HealthStep): void {
+    if (health === lane.health) return;
+    for (const change of changes) this.news.push({ lane, change, before: lane.health, after: health, actor: null });
+    lane.health = health;
+    this.changed.add(lane);
+  }
+
+  addWake({ appId, endpointId }: LockedLane): void {
+    this.woken.set(endpointId, [appId, endpointId]);
+  }
+
+  async write(sql: Sql, now: Instant): Promise<void> {
+    const lanes = [...this.changed].map(({ endpointId, health }) => ({
+      id: endpointId,
+      health,
+      state: healthState(health),
+    }));
+    await sql(WRITE, [JSON.stringify(this.rows), JSON.stringify(lanes), this.tally.encode()]);
+    await raiseAlerts(sql, this.alerts, now);
+    await announce(sql, this.news, now);
+    await addJobs(sql, wakeJobs([...this.woken.values()]));
+  }
+}

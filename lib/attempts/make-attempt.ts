@@ -1,0 +1,29 @@
+import type { Context } from '@/lib/context';
+import type { BodyFormat } from '@/lib/db/generated/enums';
+import { newId } from '@/lib/ids';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { buildRequest } from '@/lib/send/build-request';
+import type { PostOptions } from '@/lib/send/sender';
+import type { Instant } from '@/policy/time';
+import type { Attempt, Subject } from './entry';
+
+export type Target = { format: BodyFormat; secrets: EndpointSecrets };
+
+/** Signs and sends one request. It throws only for a fault of Teslim's own, which is no attempt. */
+export async function makeAttempt(
+  ctx: Context,
+  target: Target,
+  delivery: Subject,
+  { payload, publishedAt }: { payload: string; publishedAt: Instant },
+  options: PostOptions,
+): Promise<Attempt> {
+  const now = ctx.clock.now();
+  const id = newId('atmpt', now);
+  const { messageId, kind, eventType } = delivery;
+  const attempt = delivery.attemptCount + 1;
+  const message = { messageId, kind, eventType, payload, createdAt: publishedAt, deliveryId: delivery.id, attempt };
+  const request = buildRequest(target, message, now);
+  const exchange = await ctx.sender.post(request, options);
+  const { shownUrl, shownHeaders } = request;
+  return { id, format: target.format, shownUrl, shownHeaders, exchange, endedAt: ctx.clock.now(), probe: false };
+}

@@ -1,0 +1,83 @@
+import type { Entry, HookAnswer, Subject } from '@/lib/attempts/entry';
+import { newCallDelivery } from '@/lib/attempts/new-call';
+import { record } from '@/lib/attempts/record';
+import type { Context } from '@/lib/context';
+import type { BodyFormat } from '@/lib/db/generated/enums';
+import { Refusal } from '@/lib/errors';
+import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { type Health, healthState, probeIsDue } from '@/policy/health';
+import { failModeDecision, type HookReading } from '@/policy/hook-answer';
+import { resultOf } from '@/policy/outcome';
+import { attemptHook, type TimedHook } from './attempt-hook';
+
+export type HookResult = HookReading & HookAnswer & { deliveryId: string };
+
+type Found = TimedHook & { endpointId: string; format: BodyFormat; sealed: string; health: Health; policy: PolicyRef };
+
+const FIND_HOOK = `
+  select hook.kind, hook.fail_mode as "failMode", hook.timeout_ms as "timeoutMs", hook.decision_pointer as "decisionPointer",
+    hook.allow_value as "allowValue", endpoint.id as "endpointId", endpoint.format, endpoint.sealed, lane.health,
+    ${policyRefSql('app', 'endpoint')} as policy
+  from teslim.application app
+  join teslim.hook on hook.app_id = app.id and hook.name = $2
+  join teslim.endpoint on endpoint.id = hook.endpoint_id
+  join teslim.lane on lane.endpoint_id = endpoint.id
+  where (app.id = $1 or app.uid = $1) and app.deleted_at is null order by app.id = $1 desc limit 1`;
+
+const NOT_CALLED = {
+  open: 'Not called: the breaker is open.',
+  'half-open': 'Not called: the breaker is half-open.',
+  paused: 'Not called: the endpoint is paused.',
+  disabled: 'Not called: the endpoint is disabled.',
+};
+
+type Answered = { answer: HookReading & HookAnswer; delivery: Subject } & Pick<Entry, 'attempted' | 'unsent'>;
+
+async function answer(ctx: Context, hook: Found, delivery: Subject, payload: string): Promise<Answered> {
+  const byFailMode = (reason: string): Answered['answer'] => ({
+    decision: failModeDecision(hook),
+    source: 'failMode',
+    reason,
+  });
+  const state = healthState(hook.health);
+
+  if (state === 'healthy' || state === 'failing') {
+    const target = { format: hook.format, secrets: ctx.vault.open<EndpointSecrets>(hook.sealed) };
+    const { attempt, reading } = await attemptHook(
+      ctx,
+      { hook, policy: policyOf(hook.policy), target },
+      delivery,
+      payload,
+    );
+    const { errorDetail, outcome } = attempt.exchange;
+    const failure = errorDetail ?? `The receiver answered ${resultOf(outcome)}.`;
+    return {
+      answer: reading ? { ...reading, source: 'receiver' } : byFailMode(failure),
+      delivery,
+      attempted: { delivery, attempt },
+    };
+  }
+
+  // An endpoint that serves only gates would never be probed otherwise. An action is not repeated behind its caller's back.
+  if (hook.kind === 'gate' && probeIsDue(hook.health, ctx.clock.now())) {
+    return { answer: byFailMode(NOT_CALLED[state]), delivery: { ...delivery, track: 'probe' } };
+  }
+  const reason = state === 'paused' ? 'disabled' : state;
+  return { answer: byFailMode(NOT_CALLED[state]), delivery, unsent: { delivery, decision: { do: 'skip', reason } } };
+}
+
+/** Calls a hook of the application with this id or uid, logs the call as a delivery, and returns its decision. */
+export async function callHook(ctx: Context, app: string, name: string, payload: string): Promise<HookResult> {
+  const [hook] = await ctx.db.sql<Found>(FIND_HOOK, [app, name]);
+  if (!hook) throw new Refusal('not-found', `There is no hook "${name}" in an application "${app}".`);
+
+  const {
+    answer: result,
+    delivery,
+    ...happened
+  } = await answer(ctx, hook, newCallDelivery('hook', name, ctx.clock.now()), payload);
+  const call = { delivery, payload, hookAnswer: { decision: result.decision, source: result.source } };
+  await record(ctx, { endpointId: hook.endpointId, leaseToken: null, call, ...happened });
+  return { ...result, deliveryId: delivery.id };
+}

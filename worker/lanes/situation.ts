@@ -1,0 +1,73 @@
+import type { Context } from '@/lib/context';
+import { probeEnd } from '@/policy/breaker';
+import { isActive, probeIsDue } from '@/policy/health';
+import type { Policy } from '@/policy/schema';
+import type { Instant } from '@/policy/time';
+import type { Situation } from '@/policy/turn';
+import type { Lane } from './lane';
+import { CLEARING_PAGE, type View, type Waiting, WAITING_COLUMNS, WITH_MESSAGE } from './read-lanes';
+
+/** A lane's requests as they stood when its view was read. */
+export type Snapshot = { inFlight: Situation<Waiting>['inFlight']; probing: boolean; omit: string[] };
+
+function waiting(selection: string): string {
+  return `select ${WAITING_COLUMNS}, null as payload from (select * from teslim.delivery ${selection}) as delivery, ${WITH_MESSAGE}`;
+}
+
+const BEHIND_BREAKER = `endpoint_id = $1 and track in ('first', 'held', 'recovery') and id <> all($2::text[])`;
+
+const NEXT_IN_ORDER = waiting('where endpoint_id = $1 and track is not null and seq is not null order by seq limit 1');
+
+const OLDEST = waiting(`
+  where endpoint_id = $1 and status = 'pending' and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::text[])
+  order by id limit $3`);
+
+function probeFrom(direction: 'asc' | 'desc'): string {
+  return waiting(`
+    where ${BEHIND_BREAKER} and due_at + interval '0' <= $3 and attempt_count = (
+      select attempt_count from teslim.delivery where ${BEHIND_BREAKER} and due_at + interval '0' <= $3 order by attempt_count limit 1
+    ) order by id ${direction} limit 1`);
+}
+
+// Adding nothing to `due_at` keeps the planner off that index, which would read and sort all that is held.
+const PROBE = { oldest: probeFrom('asc'), newest: probeFrom('desc') };
+
+function byDueTimeThenAge(a: Waiting, b: Waiting): number {
+  return a.dueAt - b.dueAt || (a.id < b.id ? -1 : 1);
+}
+
+/** Adds to a view what only an ordered endpoint or an open breaker needs. */
+export async function situationOf(
+  ctx: Context,
+  lane: Lane,
+  { view, policy, snapshot, now }: { view: View; policy: Policy; snapshot: Snapshot; now: Instant },
+): Promise<Situation<Waiting>> {
+  const { health, pending } = view;
+  const { breaker } = health;
+  const find = async (query: string, ...values: unknown[]): Promise<Waiting[]> => {
+    const found = await ctx.db.sql<Waiting>(query, [lane.endpointId, ...values]);
+    const known = new Map(pending.map((delivery) => [delivery.id, delivery]));
+    const usable = found.filter(({ id }) => !snapshot.omit.includes(id));
+    pending.push(...usable.filter(({ id }) => !known.has(id)));
+    return usable.map((delivery) => known.get(delivery.id) ?? delivery);
+  };
+
+  const working = isActive(health) && pending.length > 0;
+  const inOrder = working && view.ordered && pending.some(({ track }) => track === 'first' || track === 'held');
+  const [nextInOrder = null] = inOrder ? await find(NEXT_IN_ORDER) : [];
+  if (working && breaker.state !== 'closed' && policy.retry.ceilingMs !== null) {
+    await find(OLDEST, snapshot.omit, lane.clearing ? CLEARING_PAGE : 1);
+  }
+
+  let probe: Waiting | null = null;
+  if (working && breaker.state === 'open' && probeIsDue(health, now)) {
+    const [delivery] = inOrder ? [nextInOrder] : await find(PROBE[probeEnd(breaker)], snapshot.omit, new Date(now));
+    const due = delivery && delivery.dueAt <= now && delivery.track !== 'unplaced';
+    probe = due ? delivery : (pending.find(({ track }) => track === 'probe') ?? null);
+  }
+
+  lane.recentSends ??= view.recentSends;
+  const { recentSends } = lane;
+  pending.sort(byDueTimeThenAge);
+  return { policy, health, pace: view, recentSends, inFlight: snapshot.inFlight, pending, nextInOrder, probe };
+}

@@ -1,0 +1,45 @@
+import type { MovedClock } from '@/lib/clock';
+import type { Context } from '@/lib/context';
+import { QUEUE_SCHEMA } from '@/lib/jobs/add-jobs';
+import type { Instant } from '@/policy/time';
+import type { Worker } from './start';
+
+// The queue goes by the database's clock, so a timer that the moved clock has reached is brought forward by hand.
+const RING_TIMERS_AND_LOOK = `
+  with jobs as (
+    select id, run_at, locked_at, (payload->>'dueAt')::float8 as due_at from ${QUEUE_SCHEMA}._private_jobs
+    where attempts < max_attempts or locked_at is not null
+  ), rung as (
+    update ${QUEUE_SCHEMA}._private_jobs set run_at = now() where id in (
+      select id from ${QUEUE_SCHEMA}._private_jobs
+      where (payload->>'dueAt')::float8 <= $1 and run_at > now() and last_error is null for update skip locked)
+    returning pg_notify('jobs:insert', '{"count":1}')::text
+  )
+  select (select min(due_at) from jobs where due_at > $1) as "nextAt",
+    exists (select from rung) or exists (select from jobs where run_at <= now() or locked_at is not null)
+      or exists (select from teslim.lane where woken and lease_until > now()) as busy`;
+
+function wakeCount(workers: Worker[]): number {
+  return workers.reduce((sum, { lanes }) => sum + lanes.wakeCount, 0);
+}
+
+/** Waits until the workers have done all that is due by the context's clock, and returns when more will be. */
+export async function settle(ctx: Context, workers: Worker[]): Promise<Instant | null> {
+  for (;;) {
+    await Promise.all(workers.map(({ lanes }) => lanes.untilIdle()));
+    const [before, wasIdle] = [wakeCount(workers), workers.every(({ lanes }) => lanes.idle)];
+    const [jobs] = await ctx.db.sql<{ nextAt: Instant | null; busy: boolean }>(RING_TIMERS_AND_LOOK, [ctx.clock.now()]);
+    if (jobs && !jobs.busy && wasIdle && wakeCount(workers) === before) return jobs.nextAt;
+    if (workers.length === 0) return null;
+    // Jobs say nothing when they end, so this asks again.
+    await new Promise((resolve) => setTimeout(resolve, 2));
+  }
+}
+
+/** Moves the clock ahead from one timer to the next, and lets the workers do each thing at its own time. */
+export async function advance(ctx: Context, clock: MovedClock, workers: Worker[], ms: number): Promise<void> {
+  const until = clock.now() + ms;
+  for (let nextAt = await settle(ctx, workers); clock.now() < until; nextAt = await settle(ctx, workers)) {
+    clock.moveTo(Math.min(nextAt ?? until, until));
+  }
+}

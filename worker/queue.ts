@@ -1,0 +1,69 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { runTaskList, type TaskList, type WorkerEvents, type WorkerPool } from 'graphile-worker';
+import type { Context } from '@/lib/context';
+import { type Payloads, QUEUE_SCHEMA, type TaskName } from '@/lib/jobs/add-jobs';
+import { queueLog } from '@/lib/log';
+import { WAKE_CHANNEL } from './lanes/leases';
+
+export type Tasks = { [Name in TaskName]: (payload: Payloads[Name]) => Promise<void> | void };
+
+export type Queue = { readonly poolId: string; stop(): Promise<void> };
+
+// Timers are found by polling, so this is how late an idle system may start a retry.
+const POLL_MS = 100;
+const RESTART_MS = 1000;
+
+function startPool(ctx: Context, tasks: Tasks, events: WorkerEvents): WorkerPool {
+  const worker = {
+    schema: QUEUE_SCHEMA,
+    // A wake returns at once. The rest is room for the tasks that wait on a service or work through a table.
+    concurrentJobs: 24,
+    pollInterval: POLL_MS,
+    preparedStatements: ctx.db.preparedStatements,
+    // Fetching and completing in batches is what makes many endpoints fast.
+    localQueue: { size: 200 },
+    completeJobBatchDelay: 2,
+    failJobBatchDelay: 2,
+  };
+  const options = { events, logger: queueLog(ctx.log), noHandleSignals: true, preset: { worker } };
+  return runTaskList(options, tasks as TaskList, ctx.db.directPool);
+}
+
+/** Runs graphile-worker, and starts it again if a fault of the database has made it give up. */
+export function startQueue(ctx: Context, tasks: Tasks, onLaneMarked: (endpointId: string) => void): Queue {
+  const events: WorkerEvents = new EventEmitter();
+  // Its listening connection, which it keeps alive, carries the lanes' channel too, once its own LISTEN has run.
+  events.on('pool:listen:success', ({ client }) => {
+    client.once('drain', () => {
+      client
+        .query(`listen ${WAKE_CHANNEL}`)
+        .catch((err: unknown) => ctx.log.debug({ err }, 'Could not listen for lanes'));
+    });
+  });
+  events.on('pool:listen:notification', ({ message }) => {
+    if (message.channel === WAKE_CHANNEL && message.payload) onLaneMarked(message.payload);
+  });
+
+  const stopping = new AbortController();
+  const stopped = (): boolean => stopping.signal.aborted;
+  let pool = startPool(ctx, tasks, events);
+  const supervised = (async (): Promise<void> => {
+    for (;;) {
+      await pool.promise.catch((err: unknown) => ctx.log.warn({ err }, 'The queue has stopped'));
+      if (!stopped()) await sleep(RESTART_MS);
+      if (stopped()) return;
+      pool = startPool(ctx, tasks, events);
+    }
+  })();
+
+  return {
+    get poolId(): string {
+      return pool.id;
+    },
+    async stop() {
+      stopping.abort();
+      await Promise.allSettled([pool.gracefulShutdown(), supervised]);
+    },
+  };
+}
