@@ -77,7 +77,10 @@ export const attemptOut = z
     url: z.string(),
     requestHeaders: headers,
     statusCode: z.int().nullable(),
-    error: z.enum(CAUSES).nullable(),
+    error: z
+      .enum([...CAUSES, 'unreadable'])
+      .nullable()
+      .describe("Why no status came, or that a hook's answer could not be read"),
     errorDetail: z.string().nullable(),
     responseHeaders: headers.nullable(),
     responseBody: z.string().nullable().describe('The first 1 KB, up to its last whole character'),

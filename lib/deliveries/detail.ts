@@ -14,7 +14,7 @@ type Headers = Record<string, string>;
 type ShownAttempt = Omit<Attempt, 'requestHeaders' | 'responseHeaders' | 'error'> & {
   requestHeaders: Headers;
   responseHeaders: Headers | null;
-  error: Cause | null;
+  error: Cause | 'unreadable' | null;
   responseBody: string | null;
 };
 

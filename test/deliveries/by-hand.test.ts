@@ -111,7 +111,7 @@ test('Retry now at an endpoint sends its probe, and then all that waited', async
 });
 
 test('Retry now does not lift the cap', async ({ world }) => {
-  const endpoint = await world.endpoint({ app: (await world.app({ policy: 'restomenum' })).id });
+  const endpoint = await world.endpoint({ policy: 'restomenum' });
   await publishMany(world, endpoint, 121);
   await world.settle();
   const { path } = await latest(world, endpoint, 'status=pending');

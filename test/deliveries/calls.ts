@@ -1,28 +1,25 @@
-import { expect } from 'vitest';
 import type { DeliveryOut } from '@/api/schemas/delivery';
-import type { World } from '@/test/support/world';
+import type { createWorld } from '@/test/support/world';
+
+export type World = Awaited<ReturnType<typeof createWorld>>;
 
 type InApp = { appId: string };
 
 /** Publishes through the API, and returns the message's id. */
 export async function publish(world: World, { appId }: InApp, eventType = 'order.created', fields: object = {}) {
-  const { status, body } = await world.api('POST', `/app/${appId}/msg`, { eventType, payload: { n: 1 }, ...fields });
-  expect(status).toBe(202);
-  return body.id as string;
+  return (await world.publish(eventType, { n: 1 }, { app: appId, ...fields })).id as string;
 }
 
 export async function publishMany(world: World, { appId }: InApp, count: number, eventType = 'order.created') {
   for (let done = 0; done < count; done += 1000) {
     const length = Math.min(1000, count - done);
     const messages = Array.from({ length }, (_, index) => ({ appId, eventType, payload: { n: done + index } }));
-    expect((await world.api('POST', '/msg/batch', { messages })).status).toBe(202);
+    await world.succeed('POST', '/msg/batch', { messages });
   }
 }
 
-export async function get(world: World, path: string) {
-  const { status, body } = await world.api('GET', path);
-  expect(status, JSON.stringify(body)).toBe(200);
-  return body;
+export function get(world: World, path: string) {
+  return world.succeed('GET', path);
 }
 
 export async function list(world: World, { appId }: InApp, query = '') {

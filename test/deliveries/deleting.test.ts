@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
 import { DAY_MS } from '@/policy/time';
 import { seedDeliveries } from '@/test/support/seed';
-import { test, type World } from '@/test/support/world';
+import { test } from '@/test/support/world';
 import { runRetention } from '@/worker/tasks/retention';
-import { get, latest, list, publish, publishMany } from './calls';
+import { get, latest, list, publish, publishMany, type World } from './calls';
 
 /** Every table of Teslim's or its queue's in which some row holds the text, as text or as bytes. */
 async function tablesHolding({ ctx: { db } }: World, text: string) {
@@ -141,7 +141,7 @@ test("deleting an endpoint purges its deliveries, and deleting an application al
   const app = await world.app();
   const first = await world.endpoint({ app: app.id, answers: 500 });
   const second = await world.endpoint({ app: app.id });
-  const neighbour = await world.endpoint({ app: (await world.app()).id });
+  const neighbour = await world.endpoint();
   await seedDeliveries(world.ctx.db.sql, second, { count: 4500, from: world.ctx.clock.now() - DAY_MS });
   await publishMany(world, first, 2);
   await publish(world, neighbour);

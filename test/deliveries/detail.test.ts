@@ -45,8 +45,7 @@ test('a delivery shows its exact request, its highlights, and past and planned a
 
 test('a pending delivery says what it waits for', async ({ world }) => {
   const waits = async (fields: object, count: number) => {
-    const { policy, ...rest } = { policy: 'standard', ...fields };
-    const endpoint = await world.endpoint({ app: (await world.app({ policy })).id, ...rest });
+    const endpoint = await world.endpoint(fields);
     await publishMany(world, endpoint, count);
     await world.settle();
     const { waitingFor, nextAttemptAt } = await latest(world, endpoint, 'kind=message');

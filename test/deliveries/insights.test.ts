@@ -40,7 +40,7 @@ test('the overview, the chart and the stats agree with what happened', async ({ 
 });
 
 test('the overview shows the use of the cap, and says when it stopped counting', async ({ world }) => {
-  const endpoint = await world.endpoint({ app: (await world.app({ policy: 'restomenum' })).id });
+  const endpoint = await world.endpoint({ policy: 'restomenum' });
   await seedDeliveries(world.ctx.db.sql, endpoint, {
     count: 1100,
     from: world.ctx.clock.now() - DAY_MS,

@@ -85,7 +85,7 @@ test('pages lead both ways across endpoints, and new rows shift nothing', async 
 
 test('one search box takes any id, or text however its publisher escaped it', async ({ world }) => {
   const endpoint = await world.endpoint();
-  const stranger = await world.endpoint({ app: (await world.app()).id });
+  const stranger = await world.endpoint();
   const raw = (rawPayload: string, eventType: string) =>
     publish(world, endpoint, eventType, { payload: {}, transformationsParams: { rawPayload } });
   await raw('{"city":"\\u015ei\\u015fli","url":"a\\/b"}', 'escaped');

@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
-import { test, type World } from '@/test/support/world';
-import { get, latest, list, minutesFromNow, publish, publishMany } from './calls';
+import { test } from '@/test/support/world';
+import { get, latest, list, minutesFromNow, publish, publishMany, type World } from './calls';
 
 async function missing(world: World, count: number, fields = {}) {
-  const endpoint = await world.endpoint({ app: (await world.app()).id, ...fields });
+  const endpoint = await world.endpoint(fields);
   await world.api('PATCH', endpoint.path, { disabled: true });
   await publishMany(world, endpoint, count);
   await world.settle();
@@ -137,7 +137,7 @@ test('a cancelled recovery sends no more, and what it had not tried is missed ag
 
 test('an operator recovers everywhere, and activates only what a policy disabled', async ({ world }) => {
   const enabled = await missing(world, 2);
-  const gone = await world.endpoint({ app: (await world.app()).id, answers: [410, 200] });
+  const gone = await world.endpoint({ answers: [410, 200] });
   const switchedOff = await world.endpoint({ app: gone.appId, disabled: true });
   await world.endpoint({ app: gone.appId });
   await publish(world, gone);
