@@ -16,11 +16,11 @@ export async function furnish(world, name: string) {
     'AAbotTokenOfTheRightLength',
   ].map(secret);
   const policy = `${name}-policy`;
-  await world.api('PUT', `/policy/${policy}`, PRESETS.muditapos);
+  await world.succeed('PUT', `/policy/${policy}`, PRESETS.muditapos);
   const app = await world.app({ name: `${name} Lokantaları ve Paket Servis Anonim Şirketi`, policy });
   const path = `/app/${app.id}`;
   const example = { orderId: 'ord_1', total: 12.5 };
-  await world.api('PUT', '/event-type/order.created', {
+  await world.succeed('PUT', '/event-type/order.created', {
     description: 'A guest placed an order.',
     schemas: { 1: { type: 'object', properties: { orderId: { type: 'string' } }, examples: [example] } },
     highlights: [{ label: 'Order', pointer: '/orderId' }],
@@ -30,12 +30,12 @@ export async function furnish(world, name: string) {
   const failing = await world.endpoint({ app, answers: [{ status: 502, body: '<h1>Bad gateway</h1>'.repeat(60) }] });
   const disabled = await world.endpoint({ app });
   const url = `${failing.url.replace('//', `//bob:${password}@`)}/webhooks/orders/${'a-long-path-'.repeat(8)}`;
-  await world.api('PATCH', `${path}/endpoint/${failing.id}`, { url });
-  await world.api('PUT', `${path}/endpoint/${failing.id}/headers`, {
+  await world.succeed('PATCH', `${path}/endpoint/${failing.id}`, { url });
+  await world.succeed('PUT', `${path}/endpoint/${failing.id}/headers`, {
     headers: { 'x-api-key': headerValue, 'x-tenant': headerValue },
   });
-  await world.api('PATCH', `${path}/endpoint/${disabled.id}`, { disabled: true });
-  await world.api('PUT', `${path}/hook/approve`, { endpointId: healthy.id, kind: 'gate', failMode: 'open' });
+  await world.succeed('PATCH', `${path}/endpoint/${disabled.id}`, { disabled: true });
+  await world.succeed('PUT', `${path}/hook/approve`, { endpointId: healthy.id, kind: 'gate', failMode: 'open' });
   await make(world, `${path}/hook/approve/call`, { payload: example });
 
   const payloadMark = secret('order');
