@@ -1,4 +1,5 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { serve } from '@/cli/server';
 import { run } from '@/test/support/command';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { test } from '@/test/support/world';
@@ -13,9 +14,11 @@ test('create-key prints a key that reads the metrics, which nobody else may', as
   await world.settle();
   await world.advance('1s');
 
+  const { url, close } = await serve(world.ctx, { port: 0, host: '127.0.0.1' });
+  onTestFinished(close);
   const key = (await admin(world, 'create-key', 'Prometheus')).stdout.trim();
-  expect((await fetch(`${world.url}/metrics`)).status).toBe(401);
-  const text = await (await fetch(`${world.url}/metrics`, { headers: { authorization: `Bearer ${key}` } })).text();
+  expect((await fetch(`${url}/metrics`)).status).toBe(401);
+  const text = await (await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${key}` } })).text();
   expect(text.split('\n')).toEqual(
     expect.arrayContaining([
       'teslim_messages_published_total 2',
