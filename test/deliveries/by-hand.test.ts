@@ -1,8 +1,9 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished } from 'vitest';
 import { startReceiver } from '@/test/support/receiver';
+import { publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
-import { get, latest, list, minutesFromNow, publish, publishMany } from './calls';
+import { get, latest, list, minutesFromNow, publish } from './calls';
 
 test('Redeliver sends the same message id under a new delivery id, to the current URL with the current secret', async ({
   world,

@@ -10,14 +10,6 @@ export async function publish(world: World, { appId }: InApp, eventType = 'order
   return (await world.publish(eventType, { n: 1 }, { app: appId, ...fields })).id as string;
 }
 
-export async function publishMany(world: World, { appId }: InApp, count: number, eventType = 'order.created') {
-  for (let done = 0; done < count; done += 1000) {
-    const length = Math.min(1000, count - done);
-    const messages = Array.from({ length }, (_, index) => ({ appId, eventType, payload: { n: done + index } }));
-    await world.succeed('POST', '/msg/batch', { messages });
-  }
-}
-
 export function get(world: World, path: string) {
   return world.succeed('GET', path);
 }

@@ -1,9 +1,10 @@
 import { expect } from 'vitest';
 import { DAY_MS } from '@/policy/time';
 import { seedDeliveries } from '@/test/support/seed';
+import { publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 import { runRetention } from '@/worker/tasks/retention';
-import { get, latest, list, publish, publishMany, type World } from './calls';
+import { get, latest, list, publish, type World } from './calls';
 
 /** Every table of Teslim's or its queue's in which some row holds the text, as text or as bytes. */
 async function tablesHolding({ ctx: { db } }: World, text: string) {

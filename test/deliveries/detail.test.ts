@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
-import { get, latest, list, minutesFromNow, publish, publishMany } from './calls';
+import { get, latest, list, minutesFromNow, publish } from './calls';
 
 test('a delivery shows its exact request, its highlights, and past and planned attempts', async ({ world }) => {
   const endpoint = await world.endpoint({

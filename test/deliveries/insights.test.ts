@@ -1,8 +1,9 @@
 import { expect } from 'vitest';
 import { DAY_MS } from '@/policy/time';
 import { seedDeliveries } from '@/test/support/seed';
+import { publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
-import { get, minutesFromNow, publish, publishMany } from './calls';
+import { get, minutesFromNow, publish } from './calls';
 
 test('the overview, the chart and the stats agree with what happened', async ({ world }) => {
   const app = await world.app({ policy: 'muditapos' });

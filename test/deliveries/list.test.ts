@@ -1,7 +1,8 @@
 import { expect } from 'vitest';
 import { seedDeliveries } from '@/test/support/seed';
+import { publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
-import { get, latest, list, minutesFromNow, publish, publishMany } from './calls';
+import { get, latest, list, minutesFromNow, publish } from './calls';
 
 test('every filter narrows the list, alone and together', async ({ world }) => {
   const app = await world.app({ policy: 'iletiniz' });

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
-import { get, latest, list, minutesFromNow, publish, publishMany, type World } from './calls';
+import { get, latest, list, minutesFromNow, publish, type World } from './calls';
 
 async function missing(world: World, count: number, fields = {}) {
   const endpoint = await world.endpoint(fields);
