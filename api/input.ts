@@ -80,8 +80,7 @@ function mistakesOf(issue: z.core.$ZodIssue, part: Part): Mistake[] {
     const msg = `is not a ${part === 'query' ? 'parameter' : 'field'} that Teslim supports here`;
     return issue.keys.map((key) => ({ loc: [...loc, key], msg, type: 'value_error.extra' }));
   }
-  if (issue.input === undefined && issue.code !== 'invalid_union')
-    return [{ loc, msg: 'is required', type: 'value_error.missing' }];
+  if (issue.input === undefined) return [{ loc, msg: 'is required', type: 'value_error.missing' }];
   const msg = issue.code === 'invalid_key' ? (issue.issues[0]?.message ?? issue.message) : issue.message;
   return [{ loc, msg, type: 'value_error' }];
 }

@@ -6,7 +6,6 @@ import {
   BATCH_BODY,
   batchIn,
   contentQuery,
-  type DraftIn,
   type MessageIn,
   messageIn,
   messageOut,
@@ -19,21 +18,8 @@ import { mapPage } from '@/lib/db/paging';
 import { checkPayload } from '@/lib/messages/extract-payload';
 import { findMessage } from '@/lib/messages/find-message';
 import { listMessages } from '@/lib/messages/list-messages';
-import { type Draft, type PublishedMessage, publishMessages } from '@/lib/messages/publish';
+import { type PublishedMessage, publishMessages } from '@/lib/messages/publish';
 import { movedTo } from '@/lib/move-refusal';
-
-function draftOf(app: string, message: DraftIn, idempotencyKey: string | undefined): Draft {
-  return {
-    app,
-    eventType: message.eventType,
-    payload: message.payload,
-    eventId: message.eventId ?? undefined,
-    id: message.id ?? undefined,
-    channels: message.channels ?? undefined,
-    tags: message.tags ?? undefined,
-    idempotencyKey,
-  };
-}
 
 function payloadOf({ payload, transformationsParams }: MessageIn): string {
   const raw = transformationsParams?.rawPayload;
@@ -56,10 +42,10 @@ export const messageRoutes: Route[] = [
     status: 202,
     ownIdempotency: true,
     async handle({ ctx, params, query, body, idempotencyKey }) {
-      const draft = { ...draftOf(params.app_id, body, idempotencyKey), payload: payloadOf(body) };
+      const draft = { ...body, app: params.app_id, payload: payloadOf(body), idempotencyKey };
       if (body.application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(body.application));
       const [message] = await publishMessages(ctx, [draft]).catch(
-        movedTo(([, ...path]) => (path[0] === 'app' ? [] : path)),
+        movedTo(([, ...path]) => (path[0] === 'appId' ? [] : path)),
       );
       return showMessage(message as PublishedMessage, query.with_content);
     },
@@ -76,13 +62,13 @@ export const messageRoutes: Route[] = [
     status: 202,
     ownIdempotency: true,
     async handle({ ctx, query, body, idempotencyKey }) {
-      const drafts = body.messages.map((message, index) =>
-        draftOf(message.appId, message, idempotencyKey && `${idempotencyKey}.${index}`),
-      );
+      const drafts = body.messages.map((message, index) => ({
+        ...message,
+        app: message.appId,
+        idempotencyKey: idempotencyKey && `${idempotencyKey}.${index}`,
+      }));
       const messages = await publishMessages(ctx, drafts).catch(
-        movedTo((path) =>
-          path.length > 0 ? ['messages', ...path.map((step) => (step === 'app' ? 'appId' : step))] : [],
-        ),
+        movedTo((path) => (path.length > 0 ? ['messages', ...path] : [])),
       );
       return { data: messages.map((message) => showMessage(message, query.with_content)) };
     },

@@ -43,7 +43,6 @@ const draft = z.strictObject({
   channels: z.array(label).max(10).nullish(),
   tags: z.array(label).max(10).nullish(),
 });
-export type DraftIn = z.infer<typeof draft>;
 
 const jsonOnly = z
   .string()
