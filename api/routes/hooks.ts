@@ -1,3 +1,76 @@
-import type { Route } from '@/api/route';
+import type { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { identifier, pageOut, pageQuery } from '@/api/schemas/common';
+import { hookCallIn, hookCallOut, hookDecisionOut, hookIn, hookOut, hookParams } from '@/api/schemas/hook';
+import { PAYLOAD_BODY } from '@/api/schemas/message';
+import { mapPage } from '@/lib/db/paging';
+import { callHook } from '@/lib/hooks/call-hook';
+import { deleteHook, findHook, type HookWithUrl, listHooks, putHook } from '@/lib/hooks/hooks';
+import { listDecisions } from '@/lib/hooks/list-decisions';
+import { SECOND_MS } from '@/policy/time';
 
-export const hookRoutes: Route[] = [];
+function show(hook: HookWithUrl): z.input<typeof hookOut> {
+  return { ...hook, endpointUrl: hook.endpoint.url, timeout: `${hook.timeoutMs / SECOND_MS}s` };
+}
+
+export const hookRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/app/{app_id}/hook',
+    summary: 'List hooks',
+    access: 'app-read',
+    query: pageQuery,
+    response: pageOut(hookOut),
+    handle: async ({ ctx, scope, query }) => mapPage(await listHooks(ctx, scope, query), show),
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/hook/{name}',
+    summary: 'Get a hook',
+    access: 'app-read',
+    response: hookOut,
+    handle: async ({ ctx, scope, params }) => show(await findHook(ctx, scope, params.name)),
+  }),
+  route({
+    method: 'put',
+    path: '/app/{app_id}/hook/{name}',
+    summary: 'Create or replace a hook',
+    access: 'app-write',
+    params: hookParams,
+    body: hookIn,
+    response: hookOut,
+    status: [200, 201],
+    async handle({ ctx, scope, params, body: { timeout, ...fields }, reply }) {
+      const { hook, created } = await putHook(ctx, scope, params.name.trim(), { ...fields, timeoutMs: timeout });
+      if (created) reply.status = 201;
+      return show(hook);
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/app/{app_id}/hook/{name}',
+    summary: 'Delete a hook',
+    access: 'app-write',
+    handle: ({ ctx, scope, params }) => deleteHook(ctx, scope, params.name),
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/hook/{name}/call',
+    summary: 'Call a hook and wait for its decision',
+    // The call finds its application itself, which spares a waiting caller one query.
+    access: 'operator',
+    body: hookCallIn,
+    bodyRules: PAYLOAD_BODY,
+    response: hookCallOut,
+    handle: ({ ctx, params, body }) => callHook(ctx, params.app_id, params.name, body.payload),
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/hook-decision',
+    summary: 'List what hooks have decided, newest first',
+    access: 'app-read',
+    query: pageQuery.extend({ hook: identifier.optional() }),
+    response: pageOut(hookDecisionOut),
+    handle: ({ ctx, scope, query }) => listDecisions(ctx, scope, query),
+  }),
+];

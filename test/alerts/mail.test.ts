@@ -1,0 +1,81 @@
+import { expect, onTestFinished } from 'vitest';
+import { addPerson } from '@/test/support/people';
+import { startSmtp } from '@/test/support/smtp';
+import { test, type World } from '@/test/support/world';
+import { addChat, rejectingEndpoint } from './fixture';
+
+async function addSmtp(world: World) {
+  const smtp = await startSmtp();
+  onTestFinished(() => smtp.close());
+  Object.assign(world.ctx.settings, { smtpUrl: smtp.url, mailFrom: 'teslim@example.com' });
+  return smtp;
+}
+
+async function addMailbox(world: World, appId: string) {
+  const list = `/app/${appId}/alert-channel`;
+  const { body } = await world.api('POST', list, { kind: 'email', address: ' ops@example.com ', language: 'tr' });
+  return async () => (await world.api('GET', `${list}/${body.id}`)).body;
+}
+
+/** Under the standard policy, its first delivery is dead and disables it. */
+async function goneEndpoint(world: World) {
+  const app = await world.app({ policy: 'standard' });
+  await world.endpoint({ app: app.id, answers: 410 });
+  return app;
+}
+
+test('a mailbox gets ten alerts, and the rest as a digest an hour later', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const endpoint = await rejectingEndpoint(world, 'Lale Lokantası');
+  await addMailbox(world, endpoint.appId);
+  const messages = Array(25).fill({ appId: endpoint.appId, eventType: 'order.created', payload: {} });
+  await world.api('POST', '/msg/batch', { messages });
+  await world.advance('10m');
+  expect(smtp.mails).toHaveLength(10);
+  expect(smtp.mails[0]).toMatchObject({
+    to: ['ops@example.com'],
+    text: expect.stringContaining('Müşteri: Lale Lokantası'),
+  });
+  await world.advance('51m');
+  // The endpoint has by then been failing for 15 minutes, which is one alert more.
+  expect(smtp.mails.slice(10).map(({ text }) => text.split('\n')[0])).toEqual(['🔴 Webhook Uyarı Özeti: 16']);
+});
+
+test('a mailbox that is busy is tried again, and one that is gone refuses the channel', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const endpoint = await rejectingEndpoint(world);
+  const read = await addMailbox(world, endpoint.appId);
+  smtp.refuse(450);
+  await endpoint.kill();
+  expect(await read()).toMatchObject({ state: 'failing', lastError: 'SMTP 450 Mailbox unavailable' });
+  smtp.refuse(550);
+  await world.advance('5s');
+  expect(await read()).toMatchObject({ state: 'refused', lastError: 'SMTP 550 Mailbox unavailable', nextTextAt: null });
+});
+
+test('with no channel, the developers are mailed that an endpoint is disabled, and nobody else', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const [app, chatty] = [await goneEndpoint(world), await goneEndpoint(world)];
+  const developers = [await addPerson(world, 'developer', { app }), await addPerson(world, 'developer', { app })];
+  await addPerson(world, 'read-only', { app });
+  await addPerson(world, 'developer', { app: chatty });
+  await addChat(world, chatty.id, 'slack');
+  for (const { id } of [app, chatty]) await world.publish('order.created', {}, { app: id });
+  await world.advance('1m');
+  expect(smtp.mails.flatMap(({ to }) => to).sort()).toEqual(developers.map(({ email }) => email).sort());
+  expect(smtp.mails[0]?.text).toMatch(/^⛔ Endpoint disabled/);
+  expect((await world.api('GET', `/app/${app.id}/alert-channel`)).body.data).toEqual([]);
+});
+
+test('a developer who is removed while a mail waits never gets it', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const app = await goneEndpoint(world);
+  const [leaver, stayer] = [await addPerson(world, 'developer', { app }), await addPerson(world, 'developer', { app })];
+  smtp.refuse(450);
+  await world.publish('order.created', {}, { app: app.id });
+  await world.settle();
+  await world.api('DELETE', `/app/${app.id}/member/${leaver.id}`);
+  smtp.refuse(null);
+  await world.advance('5s');
+  expect(smtp.mails.flatMap(({ to }) => to)).toEqual([stayer.email]);
+});
