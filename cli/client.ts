@@ -26,10 +26,11 @@ function refusalOf(status: number, text: string, url: string): Refusal {
     // A proxy's error page, or some other server's.
   }
   if (Array.isArray(detail)) {
-    const described = detail.slice(0, 1).map(({ loc, msg }) => `${String(loc.at(-1))}: ${msg}`);
-    return new Refusal('invalid', described.join(''), detail[0]?.loc);
+    const { loc = [], msg = '' } = detail[0] ?? {};
+    return new Refusal('invalid', `${String(loc.at(-1))}: ${msg.replace(/\.?$/, '.')}`, loc);
   }
-  const message = detail ?? `${url} answered ${status}, and not as Teslim does.`;
+  // The place in the request's body means nothing to someone who typed a command.
+  const message = detail?.replace(/^body\.\S+: /, '') ?? `${url} answered ${status}, and not as Teslim does.`;
   return status >= 500
     ? new NoAnswer('unavailable', message)
     : new Refusal(status === 404 ? 'not-found' : 'invalid', message);

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { type Client, NoAnswer } from '@/cli/client';
 import { findServer } from '@/cli/find-server';
 import type { ServerOptions } from '@/cli/options';
@@ -15,6 +15,9 @@ type Target = { client: Client; app: string; eventType: string };
 // Room for the line ends and the byte-order mark that are dropped before a payload is measured.
 const MAX_INPUT_BYTES = 2 * MAX_PAYLOAD_BYTES;
 
+const LOGGED_PROGRESS_MS = 5000;
+const LINES_HINT = 'For one message a line, add --lines.';
+
 /** The payload as its editor showed it. `name` begins the sentence that refuses it. Blank input gives ''. */
 function payloadOf(bytes: Buffer, name: string): string {
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal('invalid', `${name} is not UTF-8 text. Save it as UTF-8.`);
@@ -24,7 +27,10 @@ function payloadOf(bytes: Buffer, name: string): string {
     if (payload) checkPayload(payload, []);
     return payload;
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal(error.kind, `${name} ${error.message}.`) : error;
+    if (!(error instanceof Refusal)) throw error;
+    const cause = payload.includes('\n') ? error.message : error.message.replace('line 1, ', '');
+    const hint = cause.includes('end of file expected at line') ? ` ${LINES_HINT}` : '';
+    throw new Refusal(error.kind, `${name} ${cause}.${hint}`);
   }
 }
 
@@ -44,13 +50,23 @@ async function sendOne(
   for await (const chunk of input) {
     chunks.push(chunk);
     if ((size += chunk.length) <= MAX_INPUT_BYTES) continue;
-    throw new Refusal('too-large', `${name} is larger than a payload's 1 MiB. For one message a line, add --lines.`);
+    throw new Refusal('too-large', `${name} is larger than a payload's 1 MiB. ${LINES_HINT}`);
   }
   const payload = payloadOf(Buffer.concat(chunks), name);
   if (!payload) throw new Refusal('invalid', `${name} is empty.`);
   const body = withPayload({ eventType, eventId: options.eventId }, payload);
   const answer = await client.request('POST', `/app/${encodeURIComponent(app)}/msg`, body);
   console.log(options.json ? answer : `Published ${(JSON.parse(answer) as { id: string }).id}`);
+}
+
+/** A terminal's line is rewritten. A log gets a new one every few seconds. */
+function progressShower(): (sent: number) => void {
+  let shownAt = performance.now();
+  return (sent) => {
+    if (!process.stderr.isTTY && performance.now() - shownAt < LOGGED_PROGRESS_MS) return;
+    shownAt = performance.now();
+    process.stderr.write(`Sent ${sent}…${process.stderr.isTTY ? '\r' : '\n'}`);
+  };
 }
 
 /** Sends in order, and stops at the first line that fails. */
@@ -60,6 +76,7 @@ async function sendLines(
   options: SendOptions,
 ): Promise<void> {
   const done = { sent: 0, lastLine: 0 };
+  const showProgress = progressShower();
   let batch: { number: number; payload: string }[] = [];
 
   async function flush(): Promise<void> {
@@ -72,10 +89,10 @@ async function sendLines(
       if (error instanceof NoAnswer)
         throw new NoAnswer(error.kind, `${error.message} Lines ${first} to ${last} may or may not be stored.`);
       if (!(error instanceof Refusal) || error.path[3] !== 'payload') throw error;
-      throw new Refusal(error.kind, `Line ${lines[Number(error.path[2])]?.number}, ${error.message}.`);
+      throw new Refusal(error.kind, `Line ${lines[Number(error.path[2])]?.number}, ${error.message}`);
     });
     Object.assign(done, { sent: done.sent + lines.length, lastLine: last });
-    if (process.stderr.isTTY) process.stderr.write(`Sent ${done.sent}…\r`);
+    showProgress(done.sent);
   }
 
   async function take(lines: Line[]): Promise<void> {
@@ -111,6 +128,8 @@ export async function send(
 ): Promise<void> {
   const target = { client: findServer(options), app, eventType };
   const fromFile = file !== undefined && file !== '-';
+  if (fromFile && statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
+    throw new Refusal('not-found', `There is no file ${file}.`);
   if (!fromFile && process.stdin.isTTY) console.error('Type the JSON, then press Ctrl-D.');
   const input = fromFile ? createReadStream(file, { highWaterMark: MAX_PAYLOAD_BYTES }) : process.stdin;
   await (options.lines

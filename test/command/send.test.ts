@@ -37,6 +37,7 @@ test('a file that is no payload is refused with its cause', async ({ shop }) => 
   const cases = [
     ['{\n"a": 1,\n}', /order.json is not valid JSON: .* line 3/],
     ['{"a":1},"eventId":"x"', /not valid JSON/],
+    ['{"a":1}\n{"a":2}\n', /add --lines/],
     [' \n', /order.json is empty/],
     [Buffer.from('{"a":1}', 'utf16le'), /not UTF-8/],
     [`{"a":"${'x'.repeat(3_000_000)}"}`, /1 MiB/],
@@ -56,7 +57,9 @@ test('--lines sends every line in order, across batches, and skips blank ones', 
 test('--lines names a bad line, and says exactly what was sent', async ({ shop }) => {
   const { code, stderr } = await shop.send('{"n":1}\n\n{"n":2}\n{"n":\n{"n":4}\n', '--lines');
   expect(code).toBe(1);
-  expect(stderr).toMatch(/^error: Line 4 is not valid JSON.* Sent 2 messages, up to and including line 3\.\n$/);
+  expect(stderr).toMatch(
+    /error: Line 4 is not valid JSON: value expected at column 6\. Sent 2 messages, up to and including line 3\.\n$/,
+  );
   expect(await shop.stored()).toEqual(['{"n":1}', '{"n":2}']);
 });
 
