@@ -15,7 +15,7 @@ test('Redeliver sends the same message id under a new delivery id, to the curren
   const moved = await startReceiver();
   onTestFinished(moved.close);
   const secret = `whsec_${Buffer.alloc(32, 7).toString('base64')}`;
-  await world.api('PATCH', endpoint.path, { url: moved.url, secret });
+  await world.succeed('PATCH', endpoint.path, { url: moved.url, secret });
 
   const { status, body: again } = await world.api('POST', `${dead.path}/redeliver`);
   await world.settle();
@@ -52,7 +52,7 @@ test('ten clicks on Redeliver make one pending delivery', async ({ world }) => {
 test('Redeliver refuses a pending delivery, a test and a disabled endpoint, and says why', async ({ world }) => {
   const endpoint = await world.endpoint({ answers: 500 });
   await publish(world, endpoint);
-  await world.api('POST', `${endpoint.path}/test`);
+  await world.succeed('POST', `${endpoint.path}/test`);
   await world.settle();
   const refusal = async (kind: string) => {
     const { status, body } = await world.api(
@@ -64,7 +64,7 @@ test('Redeliver refuses a pending delivery, a test and a disabled endpoint, and 
 
   expect(await refusal('message')).toMatch(/^409 .*still pending/);
   expect(await refusal('test')).toMatch(/^409 This is a test/);
-  await world.api('PATCH', endpoint.path, { disabled: true });
+  await world.succeed('PATCH', endpoint.path, { disabled: true });
   await world.settle();
   expect(await refusal('message')).toMatch(/^409 .*Activate it first/);
 });
@@ -91,7 +91,7 @@ test("giving up the head of an ordered endpoint's line lets the rest go", async 
   await publishMany(world, endpoint, 3);
   await world.settle();
 
-  await world.api('POST', `${(await latest(world, endpoint, 'status_code=500')).path}/give-up`);
+  await world.succeed('POST', `${(await latest(world, endpoint, 'status_code=500')).path}/give-up`);
   await world.settle();
 
   expect((await list(world, endpoint)).map((row) => row.status)).toEqual(['succeeded', 'succeeded', 'dead']);
@@ -105,7 +105,7 @@ test('Retry now at an endpoint sends its probe, and then all that waited', async
   expect((await get(world, `${endpoint.path}/missed`)).waiting).toEqual({ count: 40, exact: true });
 
   endpoint.answerWith(200);
-  await world.api('POST', `${endpoint.path}/retry-now`);
+  await world.succeed('POST', `${endpoint.path}/retry-now`);
   await world.settle();
 
   expect(await list(world, endpoint, 'status=succeeded')).toHaveLength(40);

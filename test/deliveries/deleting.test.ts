@@ -31,7 +31,7 @@ test('erasure leaves no copy of a payload in any table, and cancels what was pen
     ({ body }: { body: string }) => ({ status, body, headers: { 'x-echo': body } });
   const retrying = await world.endpoint({ app: app.id, answers: echo(500) });
   await world.endpoint({ app: app.id, policy: 'iletiniz', answers: echo(400) });
-  await world.api('POST', '/event-type', {
+  await world.succeed('POST', '/event-type', {
     name: 'user.created',
     description: '',
     highlights: [{ label: 'Id', pointer: '/id' }],
@@ -42,7 +42,7 @@ test('erasure leaves no copy of a payload in any table, and cancels what was pen
   });
   await world.settle();
   const hanging = await world.endpoint({ app: app.id, answers: 'hang' });
-  await world.api('POST', `/app/${app.id}/msg/${message.id}/endpoint/${hanging.id}/resend`);
+  await world.succeed('POST', `/app/${app.id}/msg/${message.id}/endpoint/${hanging.id}/resend`);
   const inFlight = await hanging.nextRequest();
   expect(await tablesHolding(world, 'tckn-10000000146')).toEqual(['teslim.attempt', 'teslim.message']);
 
@@ -68,11 +68,11 @@ test("erasing a hook call removes the receiver's answer too", async ({ world }) 
     answers: { status: 200, body: { decision: 'deny', reason: 'card 4242-4242' } },
   });
   const app = `/app/${endpoint.appId}`;
-  await world.api('PUT', `${app}/hook/check`, { endpointId: endpoint.id, kind: 'gate', failMode: 'open' });
-  await world.api('POST', `${app}/hook/check/call`, { payload: { card: '4242-4242' } });
+  await world.succeed('PUT', `${app}/hook/check`, { endpointId: endpoint.id, kind: 'gate', failMode: 'open' });
+  await world.succeed('POST', `${app}/hook/check/call`, { payload: { card: '4242-4242' } });
   await world.settle();
 
-  await world.api('DELETE', `${app}/msg/${(await latest(world, endpoint)).msgId}/content`);
+  await world.succeed('DELETE', `${app}/msg/${(await latest(world, endpoint)).msgId}/content`);
 
   expect(await tablesHolding(world, '4242-4242')).toEqual([]);
 });
@@ -83,11 +83,11 @@ test('retention deletes what finished 30 days ago, and keeps pending work with i
   const held = await world.endpoint({ app: app.id, filterTypes: ['both'], paused: true });
   const [finished, unwanted] = [await publish(world, done, 'done'), await publish(world, done, 'unwanted')];
   await publish(world, done, 'both');
-  await world.api('POST', `${done.path}/recover`);
+  await world.succeed('POST', `${done.path}/recover`);
   await world.advance('29d');
   held.answerWith(500);
-  await world.api('PATCH', held.path, { paused: false });
-  await world.api('PATCH', held.path, { paused: true });
+  await world.succeed('PATCH', held.path, { paused: false });
+  await world.succeed('PATCH', held.path, { paused: true });
   await retain(world);
   expect(await list(world, done)).toHaveLength(3);
 
@@ -148,12 +148,13 @@ test("deleting an endpoint purges its deliveries, and deleting an application al
   await publish(world, neighbour);
   await world.settle();
 
-  await world.api('DELETE', first.path);
-  await world.settle();
+  await world.succeed('DELETE', first.path);
+  // Its retry's timer names it too, until it rings.
+  await world.advance('10s');
   expect(await tablesHolding(world, first.id)).toEqual([]);
   expect(await list(world, second, 'event_types=order.created')).toHaveLength(2);
 
-  await world.api('DELETE', `/app/${app.id}`);
+  await world.succeed('DELETE', `/app/${app.id}`);
   await world.settle();
   for (const id of [app.id, second.id]) expect(await tablesHolding(world, id)).toEqual([]);
   expect(await list(world, neighbour)).toHaveLength(1);

@@ -9,11 +9,11 @@ test('a delivery shows its exact request, its highlights, and past and planned a
     answers: { status: 502, body: `${'a'.repeat(1023)}ş` },
   });
   const highlights = [{ label: 'Sipariş', pointer: '/id' }];
-  await world.api('POST', '/event-type', { name: 'order.created', description: '', highlights });
+  await world.succeed('POST', '/event-type', { name: 'order.created', description: '', highlights });
   const rawPayload = '{"id":9007199254740993,  "price":1.10}';
   await publish(world, endpoint, 'order.created', { payload: {}, transformationsParams: { rawPayload } });
   await world.settle();
-  await world.api('PATCH', endpoint.path, { format: 'envelope' });
+  await world.succeed('PATCH', endpoint.path, { format: 'envelope' });
 
   const detail = await get(world, (await latest(world, endpoint)).path);
   expect(detail).toMatchObject({
@@ -69,7 +69,7 @@ test("a message says why each endpoint did or didn't get it, and can be sent now
   const edited = await add('edited', { filterTypes: ['invoice.*'] });
   const message = await publish(world, got);
   await world.advance('1s');
-  await world.api('PATCH', edited.path, { filterTypes: null });
+  await world.succeed('PATCH', edited.path, { filterTypes: null });
   await add('late');
 
   const fates = async () =>

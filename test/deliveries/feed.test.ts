@@ -45,7 +45,7 @@ test('the feed keeps bytes, works while the endpoint is disabled, and holds no t
   await publish(world, endpoint, 'before');
   await world.settle();
   const end = await get(world, `${feed}?start=now`);
-  await world.api('POST', `${endpoint.path}/test`);
+  await world.succeed('POST', `${endpoint.path}/test`);
   const rawPayload = '{"id":9007199254740993,"price":1.10}';
   await publish(world, endpoint, 'after', { payload: {}, transformationsParams: { rawPayload } });
 

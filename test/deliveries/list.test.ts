@@ -18,7 +18,7 @@ test('every filter narrows the list, alone and together', async ({ world }) => {
   const between = minutesFromNow(world, 0);
   await publish(world, main, 'down');
   await publish(world, main, 'cut');
-  await world.api('POST', `${main.path}/test`, { eventType: 'probe' });
+  await world.succeed('POST', `${main.path}/test`, { eventType: 'probe' });
   await world.settle();
 
   const shown = async (query: string) =>

@@ -5,21 +5,21 @@ import { get, latest, list, minutesFromNow, publish, type World } from './calls'
 
 async function missing(world: World, count: number, fields = {}) {
   const endpoint = await world.endpoint(fields);
-  await world.api('PATCH', endpoint.path, { disabled: true });
+  await world.succeed('PATCH', endpoint.path, { disabled: true });
   await publishMany(world, endpoint, count);
   await world.settle();
-  await world.api('POST', `${endpoint.path}/activate`);
+  await world.succeed('POST', `${endpoint.path}/activate`);
   await world.settle();
   return endpoint;
 }
 
 test('disable, publish, activate: the message shows as skipped, and Recover sends it', async ({ world }) => {
   const endpoint = await world.endpoint();
-  await world.api('PATCH', endpoint.path, { disabled: true });
+  await world.succeed('PATCH', endpoint.path, { disabled: true });
   const message = await publish(world, endpoint);
   await world.settle();
   expect((await world.api('POST', `${endpoint.path}/recover`)).status).toBe(409);
-  await world.api('POST', `${endpoint.path}/activate`);
+  await world.succeed('POST', `${endpoint.path}/activate`);
   await world.settle();
   const skipped = await latest(world, endpoint);
   expect(skipped).toMatchObject({ status: 'skipped', skipReason: 'disabled' });
@@ -44,11 +44,11 @@ test('10,000 missed messages arrive once each, behind live traffic, with no hook
 }) => {
   const app = await world.app();
   const endpoint = await world.endpoint({ app: app.id, filterTypes: ['order.*', 'delivery.*'], answers: 410 });
-  await world.api('PUT', `/app/${app.id}/hook/check`, { endpointId: endpoint.id, kind: 'gate', failMode: 'open' });
+  await world.succeed('PUT', `/app/${app.id}/hook/check`, { endpointId: endpoint.id, kind: 'gate', failMode: 'open' });
   await publish(world, endpoint);
   await world.settle();
-  await world.api('POST', `/app/${app.id}/hook/check/call`, { payload: {} });
-  await world.api('POST', `${endpoint.path}/test`);
+  await world.succeed('POST', `/app/${app.id}/hook/check/call`, { payload: {} });
+  await world.succeed('POST', `${endpoint.path}/test`);
   await publishMany(world, endpoint, 9999);
   await world.settle();
   const failedKinds = (await list(world, endpoint, 'kind=hook,test,notice&status=dead,skipped')).map(
@@ -56,7 +56,7 @@ test('10,000 missed messages arrive once each, behind live traffic, with no hook
   );
   expect(new Set(failedKinds)).toEqual(new Set(['hook', 'test', 'notice']));
   endpoint.answerWith(200);
-  await world.api('POST', `${endpoint.path}/activate`);
+  await world.succeed('POST', `${endpoint.path}/activate`);
   await world.settle();
   endpoint.requests.length = 0;
   expect((await get(world, `${endpoint.path}/missed`)).missed).toEqual({ count: 10_000, exact: true });
@@ -92,13 +92,13 @@ test('Recover takes a filter, and a message only by its latest delivery', async 
   const invoice = await send('invoice', 'invoice.paid');
   await world.settle();
   const resend = async (id: string) => {
-    await world.api('POST', `/app/${endpoint.appId}/msg/${id}/endpoint/${endpoint.id}/resend`);
+    await world.succeed('POST', `/app/${endpoint.appId}/msg/${id}/endpoint/${endpoint.id}/resend`);
     await world.settle();
   };
   await resend(twice);
   endpoint.answerWith(200);
   await resend(mended);
-  await world.api('DELETE', `/app/${endpoint.appId}/msg/${erased}/content`);
+  await world.succeed('DELETE', `/app/${endpoint.appId}/msg/${erased}/content`);
 
   const count = async (query: string) => (await get(world, `${endpoint.path}/missed?${query}`)).missed.count;
   const counts = {
@@ -113,7 +113,7 @@ test('Recover takes a filter, and a message only by its latest delivery', async 
   for (const [query, expected] of Object.entries(counts)) expect(await count(query), query).toBe(expected);
 
   endpoint.requests.length = 0;
-  await world.api('POST', `${endpoint.path}/recover`, { since, statusCodes: ['404'] });
+  await world.succeed('POST', `${endpoint.path}/recover`, { since, statusCodes: ['404'] });
   await world.settle();
   expect(endpoint.requests.map(({ headers }) => headers['webhook-id']).sort()).toEqual([twice, invoice].sort());
   expect(
