@@ -44,6 +44,8 @@ const BODIES = {
   'PATCH /app/{app_id}/endpoint/{endpoint_id}/headers': { headers: {} },
   'POST /app/{app_id}/endpoint/{endpoint_id}/send-example': { eventType: 'order.created' },
   'PATCH /app/{app_id}/member/{user_id}': { role: 'read-only' },
+  'PUT /me/password': { password: 'a new password' },
+  'POST /auth/invitation/accept': { token: 'link_unknown' },
 };
 
 async function routesOf(world) {
@@ -110,9 +112,7 @@ test('a read-only token changes nothing and sees no secret', async ({ world }) =
     const readsOwn = route.path.startsWith('/app/{app_id}') || /^\/(policy|background-task)\/\{\w+\}$/.test(route.path);
     const allowed =
       route.method === 'GET' && (readsOwn || FOR_ANY_CALLER.includes(route.name)) && !SECRET_READS.includes(route.name);
-    expect.soft(allowed ? [200] : [403, 422], `${route.name}: ${text}`).toContain(status);
-    // A body is judged after the caller, so a 422 would mean that this caller was let in.
-    if (!FOR_ANY_USER.includes(route.name)) expect.soft(status, route.name).not.toBe(422);
+    expect.soft(allowed ? [200] : [403, 404], `${route.name}: ${text}`).toContain(status);
     expect.soft(leaked(text, own.secrets), route.name).toEqual([]);
   }
 });

@@ -32,7 +32,7 @@ export async function furnish(world, name: string) {
   const url = `${failing.url.replace('//', `//bob:${password}@`)}/webhooks/orders/${'a-long-path-'.repeat(8)}`;
   await world.succeed('PATCH', `${path}/endpoint/${failing.id}`, { url });
   await world.succeed('PUT', `${path}/endpoint/${failing.id}/headers`, {
-    headers: { 'x-api-key': headerValue, 'x-tenant': headerValue },
+    headers: { 'x-api-key': headerValue, 'x-tenant': name },
   });
   await world.succeed('PATCH', `${path}/endpoint/${disabled.id}`, { disabled: true });
   await world.succeed('PUT', `${path}/hook/approve`, { endpointId: healthy.id, kind: 'gate', failMode: 'open' });
