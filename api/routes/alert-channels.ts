@@ -4,14 +4,10 @@ import { alertChannelIn, alertChannelOut, alertChannelPatch, alertTestOut } from
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import type { Scope } from '@/lib/access/scope';
-import {
-  createChannel,
-  deleteChannel,
-  findChannel,
-  listChannels,
-  type Owner,
-  updateChannel,
-} from '@/lib/alerts/channels';
+import { createChannel } from '@/lib/alerts/create-channel';
+import { deleteChannel } from '@/lib/alerts/delete-channel';
+import { findChannel, listChannels, type Owner } from '@/lib/alerts/find-channel';
+import { updateChannel } from '@/lib/alerts/update-channel';
 import { type Destination, showDestination } from '@/lib/alerts/destination';
 import { testChannel } from '@/lib/alerts/test-channel';
 import type { Context } from '@/lib/context';

@@ -5,7 +5,9 @@ import { hookCallIn, hookCallOut, hookDecisionOut, hookIn, hookOut, hookParams }
 import { PAYLOAD_BODY } from '@/api/schemas/message';
 import { mapPage } from '@/lib/db/paging';
 import { callHook } from '@/lib/hooks/call-hook';
-import { deleteHook, findHook, type HookWithUrl, listHooks, putHook } from '@/lib/hooks/hooks';
+import { deleteHook } from '@/lib/hooks/delete-hook';
+import { findHook, type HookWithUrl, listHooks } from '@/lib/hooks/find-hook';
+import { putHook } from '@/lib/hooks/put-hook';
 import { listDecisions } from '@/lib/hooks/list-decisions';
 import { SECOND_MS } from '@/policy/time';
 

@@ -1,5 +1,5 @@
 import type { Context } from '@/lib/context';
-import { findChannel, type Owner } from './channels';
+import { findChannel, type Owner } from './find-channel';
 import { sendText, styleOf } from './send-text';
 import { composeTest } from './text/compose';
 

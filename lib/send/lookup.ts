@@ -15,7 +15,9 @@ async function askSystem(hostname: string): Promise<string[]> {
  * other endpoint. Names in public DNS are asked for without a thread. The system gets what only it can know:
  * the hosts file, and names that need a search domain.
  */
-export function createLookup(resolver: Pick<Resolver, 'resolve4' | 'resolve6'> = new Resolver({ tries: 2 })): Lookup {
+export function createLookup(
+  resolver: Pick<Resolver, 'resolve4' | 'resolve6'> = new Resolver({ timeout: 2000, tries: 2 }),
+): Lookup {
   const hosts = existsSync(HOSTS_FILE) ? readFileSync(HOSTS_FILE, 'utf8') : '';
   const pinned = new Set(hosts.replace(/#.*/g, '').toLowerCase().split(/\s+/));
 

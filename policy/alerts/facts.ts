@@ -1,3 +1,4 @@
+import type { DisabledReason } from '@/policy/health';
 import type { Instant } from '@/policy/time';
 
 export const TRIGGERS = ['dead', 'failing', 'degraded', 'restored', 'disabled', 'throttled'] as const;
@@ -24,5 +25,5 @@ export type AlertFacts =
   | { trigger: 'failing'; endpointId: string; since: Instant; lastError: AlertError | null }
   | { trigger: 'degraded'; endpointId: string; disablesAt: Instant | null; lastError: AlertError | null }
   | { trigger: 'restored'; endpointId: string; since: Instant; missed: number }
-  | { trigger: 'disabled'; endpointId: string; lastError: AlertError | null }
+  | { trigger: 'disabled'; endpointId: string; reason?: DisabledReason; lastError: AlertError | null }
   | { trigger: 'throttled'; capClass: string; capCount: number; limit: number };

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { MAX_CHANNELS } from '@/lib/alerts/channels';
+import { MAX_CHANNELS } from '@/lib/alerts/create-channel';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';

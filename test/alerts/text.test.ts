@@ -46,7 +46,7 @@ const alerts = (
       lastError: { result: 'timeout', detail: 'No answer within 10 s' },
     },
     { trigger: 'restored', endpointId, since, missed: 1200 },
-    { trigger: 'disabled', endpointId, lastError: { result: '410', detail: null } },
+    { trigger: 'disabled', endpointId, reason: 'gone', lastError: { result: '410', detail: null } },
     { trigger: 'throttled', capClass: 'orders', capCount: 1320, limit: 120 },
   ] satisfies AlertFacts[]
 ).map((facts) => alertOf(facts));

@@ -82,7 +82,12 @@ export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): 
         ...field(words.missed, facts.missed || null, 'named'),
       ];
     case 'disabled':
-      return [application, ...target, ...error];
+      return [
+        application,
+        ...target,
+        ...field(words.reason, facts.reason ? words.reasons[facts.reason] : null, 'detail'),
+        ...error,
+      ];
     case 'throttled':
       return [
         application,

@@ -1,4 +1,5 @@
 import type { Trigger } from '@/policy/alerts/facts';
+import type { DisabledReason } from '@/policy/health';
 import type { Cause } from '@/policy/outcome';
 
 const en = {
@@ -20,13 +21,21 @@ const en = {
     blocked: 'Address is not public',
     protocol: 'The answer was not HTTP',
   } satisfies Record<Cause, string>,
+  reasons: {
+    'open-too-long': 'It has been down for too long',
+    'consecutive-dead': 'Too many deliveries in a row failed',
+    gone: 'It answered that it is gone',
+    'paused-too-long': 'It has been paused for too long',
+    manual: 'Someone disabled it',
+  } satisfies Record<DisabledReason, string>,
+  reason: 'Reason',
   application: 'Application',
   event: 'Event',
   message: 'Message',
   url: 'URL',
   lastError: 'Last error',
   attempts: 'Attempts',
-  since: 'Since',
+  since: 'Trouble began',
   disablesAt: 'Will be disabled',
   missed: 'Missed messages',
   capClass: 'Class',
@@ -60,13 +69,21 @@ const tr: Words = {
     blocked: 'Adres herkese açık değil',
     protocol: 'Yanıt HTTP değil',
   },
+  reasons: {
+    'open-too-long': 'Çok uzun süredir çalışmıyor',
+    'consecutive-dead': 'Art arda çok fazla teslimat başarısız oldu',
+    gone: 'Artık var olmadığını bildirdi',
+    'paused-too-long': 'Çok uzun süredir duraklatılmış',
+    manual: 'Elle devre dışı bırakıldı',
+  },
+  reason: 'Neden',
   application: 'Müşteri',
   event: 'Olay',
   message: 'Mesaj',
   url: 'URL',
   lastError: 'Son Hata',
   attempts: 'Deneme',
-  since: 'Başlangıç',
+  since: 'Sorunun Başlangıcı',
   disablesAt: 'Devre Dışı Kalacağı Zaman',
   missed: 'Kaçırılan Mesaj',
   capClass: 'Sınıf',

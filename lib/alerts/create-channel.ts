@@ -1,0 +1,27 @@
+import type { Context } from '@/lib/context';
+import type { AlertChannel } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import { newId } from '@/lib/ids';
+import type { Trigger } from '@/policy/alerts/facts';
+import { FRESH_PACE } from '@/policy/alerts/pace';
+import { checkDestination, type Destination } from './destination';
+import { type Owner, ownedBy } from './find-channel';
+
+export const MAX_CHANNELS = 20;
+
+export type Preferences = { language: string; triggers: Trigger[] };
+
+export async function createChannel(
+  ctx: Context,
+  owner: Owner,
+  { language, triggers, ...destination }: Preferences & Destination,
+): Promise<AlertChannel> {
+  const sealed = ctx.vault.seal(checkDestination(ctx, destination, owner?.app.environment));
+  const table = ctx.db.prisma.alertChannel;
+  if ((await table.count({ where: ownedBy(owner) })) >= MAX_CHANNELS) {
+    throw new Refusal('invalid', `The limit is ${MAX_CHANNELS} alert channels. Delete one first.`);
+  }
+  const now = ctx.clock.now();
+  const identity = { id: newId('ach', now), appId: owner?.app.id, kind: destination.kind, createdAt: new Date(now) };
+  return table.create({ data: { ...identity, sealed, language, triggers, pace: FRESH_PACE } });
+}

@@ -1,0 +1,29 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import type { Hook } from '@/lib/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { Refusal } from '@/lib/errors';
+
+export type HookWithUrl = Hook & { endpoint: { url: string } };
+
+export const WITH_URL = { endpoint: { select: { url: true } } };
+
+export function listHooks(ctx: Context, scope: Scope, page: PageRequest): Promise<Page<HookWithUrl>> {
+  return readPage(
+    { ...page, order: 'ascending' },
+    ({ name }) => name,
+    ({ order, past, take }) =>
+      ctx.db.prisma.hook.findMany({
+        where: { appId: scope.app.id, name: past },
+        orderBy: { name: order },
+        take,
+        include: WITH_URL,
+      }),
+  );
+}
+
+export async function findHook(ctx: Context, scope: Scope, name: string): Promise<HookWithUrl> {
+  const hook = await ctx.db.prisma.hook.findFirst({ where: { appId: scope.app.id, name }, include: WITH_URL });
+  if (!hook) throw new Refusal('not-found', `There is no hook "${name}".`);
+  return hook;
+}
