@@ -30,7 +30,6 @@ export async function settle(ctx: Context, workers: Worker[]): Promise<Instant |
     const [before, wasIdle] = [wakeCount(workers), workers.every(({ lanes }) => lanes.idle)];
     const [jobs] = await ctx.db.sql<{ nextAt: Instant | null; busy: boolean }>(RING_TIMERS_AND_LOOK, [ctx.clock.now()]);
     if (jobs && !jobs.busy && wasIdle && wakeCount(workers) === before) return jobs.nextAt;
-    if (workers.length === 0) return null;
     // Jobs say nothing when they end, so this asks again.
     await new Promise((resolve) => setTimeout(resolve, 2));
   }

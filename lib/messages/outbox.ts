@@ -86,14 +86,14 @@ async function publishRows(ctx: Context, sql: Sql, ids: string[]): Promise<void>
   }
 }
 
-/** A row that cannot be published stays for the next run, and holds up no other. */
-async function publishOrSplit(ctx: Context, ids: string[]): Promise<void> {
+/** After a failure each row is tried alone, which also settles a race with the API. One that fails again stays for the next run. */
+async function publishOrSplit(ctx: Context, ids: string[], alone = false): Promise<void> {
   try {
     await ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, ids));
   } catch (err) {
     if (isPassingFault(err)) throw err;
-    if (ids.length === 1) return ctx.log.error({ err, outboxId: ids[0] }, 'Could not publish a row of the outbox');
-    for (const id of ids) await publishOrSplit(ctx, [id]);
+    if (alone) return ctx.log.error({ err, outboxId: ids[0] }, 'Could not publish a row of the outbox');
+    for (const id of ids) await publishOrSplit(ctx, [id], true);
   }
 }
 

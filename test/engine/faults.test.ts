@@ -1,0 +1,113 @@
+import { expect } from 'vitest';
+import { deliveriesOf, healthOf, publishMany, tallyOf } from '@/test/support/deliveries';
+import { test } from '@/test/support/world';
+
+const deleteJobs = (world) => world.ctx.db.sql('delete from teslim_queue._private_jobs');
+
+test('the sweeper sends a retry whose job row was deleted', async ({ world }) => {
+  const endpoint = await world.endpoint({ policy: 'muditapos', answers: [500, 200] });
+  await world.publish('order.created');
+  await world.settle();
+  await deleteJobs(world);
+  await world.jump('60s');
+  await world.workers[0].sweep();
+  await world.settle();
+  expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 1 });
+});
+
+test('the sweeper sends a new delivery whose job row was deleted, and one whose worker died holding the lease', async ({
+  world,
+}) => {
+  const lost = await world.endpoint();
+  const orphaned = await world.endpoint({ app: lost.appId });
+  await world.stopWorkers();
+  await world.publish('order.created');
+  await deleteJobs(world);
+  await world.ctx.db.sql(`update teslim.lane set lease_token = 'dead', lease_until = now() where endpoint_id = $1`, [
+    orphaned.id,
+  ]);
+  await world.addWorker();
+  await world.settle();
+  expect([lost.requests.length, orphaned.requests.length]).toEqual([1, 1]);
+});
+
+test('a worker that has lost its lease records its attempt and changes nothing else', async ({ world }) => {
+  const endpoint = await world.endpoint({ policy: 'iletiniz', answers: 'hang' });
+  await world.publish('order.created');
+  const { response } = await endpoint.nextRequest();
+  await world.ctx.db.sql(`update teslim.lane set lease_token = 'other', lease_until = now() + interval '1h'`);
+  response.writeHead(404).end();
+  await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
+  expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 0 }]);
+  expect(await healthOf(world, endpoint)).toMatchObject({ state: 'healthy' });
+});
+
+test('a graceful stop lets a request finish and records it', async ({ world }) => {
+  const endpoint = await world.endpoint({ answers: ['hang', 200], maxConcurrency: 1 });
+  await publishMany(world, endpoint, 2);
+  const { response } = await endpoint.nextRequest();
+  const stopped = world.stopWorkers(60_000);
+  response.end();
+  await stopped;
+  expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 1, pending: 1 });
+
+  await world.addWorker();
+  await world.settle();
+  expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 2 }, 2]);
+});
+
+test('a request that a stop cuts short is no attempt', async ({ world }) => {
+  const endpoint = await world.endpoint({ answers: ['hang', 200] });
+  await world.publish('order.created');
+  await endpoint.nextRequest();
+  await world.stopWorkers(0);
+  expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 0 }]);
+  await world.addWorker();
+  expect((await endpoint.nextRequest()).headers['teslim-attempt']).toBe('1');
+});
+
+test('a response with a NUL and bytes that are no text is one recorded success', async ({ world }) => {
+  const bytes = Buffer.from('6f6b00fffe', 'hex');
+  const endpoint = await world.endpoint({ answers: { status: 200, body: bytes } });
+  await world.publish('order.created');
+  await world.advance('1h');
+  expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 1 }, 1]);
+  expect(Buffer.from((await world.ctx.db.prisma.attempt.findFirst()).responseHead)).toEqual(bytes);
+});
+
+test('one outcome that cannot be stored stops no other delivery, and is not sent again at once', async ({ world }) => {
+  world.ctx.log.level = 'silent';
+  await world.ctx.db.sql('alter table teslim.attempt add constraint refuse check (status_code <> 299)');
+  const endpoint = await world.endpoint({
+    format: 'payload',
+    answers: ({ body }) => (JSON.parse(body).n === 10 ? 299 : 200),
+  });
+  await publishMany(world, endpoint, 40);
+  await world.settle();
+  expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 39, pending: 1 }, 40]);
+
+  endpoint.answerWith(200);
+  await world.advance('1m');
+  expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 40 });
+});
+
+test('one publish that cannot be stored fails none of those that share its commit', async ({ world }) => {
+  const endpoint = await world.endpoint();
+  await world.ctx.db.sql(`alter table teslim.message add constraint refuse check (event_type <> 'bad')`);
+  const results = await Promise.allSettled(['a', 'b', 'bad', 'c'].map((type) => publishMany(world, endpoint, 1, type)));
+  expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'fulfilled', 'rejected', 'fulfilled']);
+  await world.settle();
+  expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 3 });
+});
+
+test('a waiting lane does not spin', async ({ world }) => {
+  const open = await world.endpoint({ answers: 503 });
+  await world.endpoint({ app: open.appId, paused: true });
+  await publishMany(world, open, 50);
+  await world.advance('10s');
+  const { lanes } = world.workers[0];
+  const before = lanes.wakeCount;
+  await world.workers[0].sweep();
+  await world.advance('19s');
+  expect(lanes.wakeCount).toBe(before);
+});
