@@ -7,12 +7,18 @@ import applicationsEn from './applications.en.json';
 import applicationsTr from './applications.tr.json';
 import catalogEn from './catalog.en.json';
 import catalogTr from './catalog.tr.json';
+import chartsEn from './charts.en.json';
+import chartsTr from './charts.tr.json';
 import deliveriesEn from './deliveries.en.json';
 import deliveriesTr from './deliveries.tr.json';
 import endpointsEn from './endpoints.en.json';
 import endpointsTr from './endpoints.tr.json';
 import labEn from './lab.en.json';
 import labTr from './lab.tr.json';
+import messagesEn from './messages.en.json';
+import messagesTr from './messages.tr.json';
+import overviewEn from './overview.en.json';
+import overviewTr from './overview.tr.json';
 import shellEn from './shell.en.json';
 import shellTr from './shell.tr.json';
 import uiEn from './ui.en.json';
@@ -23,9 +29,12 @@ const en = {
   alerts: alertsEn,
   applications: applicationsEn,
   catalog: catalogEn,
+  charts: chartsEn,
   deliveries: deliveriesEn,
   endpoints: endpointsEn,
   lab: labEn,
+  messages: messagesEn,
+  overview: overviewEn,
   shell: shellEn,
   ui: uiEn,
 };
@@ -35,9 +44,12 @@ const tr = {
   alerts: alertsTr,
   applications: applicationsTr,
   catalog: catalogTr,
+  charts: chartsTr,
   deliveries: deliveriesTr,
   endpoints: endpointsTr,
   lab: labTr,
+  messages: messagesTr,
+  overview: overviewTr,
   shell: shellTr,
   ui: uiTr,
 };

@@ -1,0 +1,75 @@
+'use client';
+
+import { ArrowUp, SearchX, Send } from 'lucide-react';
+import { useFormatter, useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { useApp } from '@/components/data/use-viewer';
+import { Button } from '@/components/ui/button';
+import { useCount } from '@/components/ui/numbers';
+import { Empty, Loaded, Loading, LoadMore, NoMatch } from '@/components/ui/states';
+import { DeliveryTable } from './delivery-table';
+import { useDeliveryFilter } from './filter';
+import { FilterBar } from './filter-bar';
+import { useDeliveries } from './use-deliveries';
+
+/** An application's deliveries, or one endpoint's, with their filters. It fills a flush card. */
+export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode {
+  const t = useTranslations('deliveries');
+  const format = useFormatter();
+  const count = useCount();
+  const { path } = useApp();
+  const filter = useDeliveryFilter();
+  const { list, newer, showNewer } = useDeliveries(`${path}/delivery`, {
+    ...filter.query,
+    ...(endpointId && { endpoint_id: endpointId }),
+  });
+
+  function withoutRows(): ReactNode {
+    if (list.isPlaceholderData) return <Loading />;
+    if (list.hasNextPage) return <Empty icon={SearchX} title={t('noMatchYet')} />;
+    if (filter.active) return <NoMatch onClear={filter.clear} />;
+    return (
+      <Empty icon={Send} title={t('none.title')}>
+        {t('none.description')}
+      </Empty>
+    );
+  }
+
+  return (
+    <>
+      <FilterBar rows={list.data?.rows ?? []} byEndpoint={!endpointId} />
+      <div aria-live="polite" className="sticky top-14 z-10 flex h-0 justify-center lg:top-3">
+        {newer.count > 0 && (
+          <Button
+            size="sm"
+            variant="primary"
+            icon={ArrowUp}
+            onClick={showNewer}
+            className="mt-1 animate-appear rounded-full!"
+          >
+            {t('newer', { count: count(newer) })}
+          </Button>
+        )}
+      </div>
+      <Loaded query={list}>
+        {({ rows, searchedTo }) => (
+          <>
+            {rows.length > 0 ? <DeliveryTable rows={rows} showEndpoint={!endpointId} /> : withoutRows()}
+            {searchedTo && list.hasNextPage ? (
+              <div className="flex flex-wrap items-center justify-center gap-3 border-t p-2 text-muted">
+                {t('searchedTo', {
+                  time: format.dateTime(new Date(searchedTo), { dateStyle: 'medium', timeStyle: 'short' }),
+                })}
+                <Button size="sm" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+                  {t('searchFurther')}
+                </Button>
+              </div>
+            ) : (
+              <LoadMore query={list} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+'use client';
+
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import type { DeliveryOut } from '@/api/schemas/delivery';
+import { useApp } from '@/components/data/use-viewer';
+import { shortUrl } from '@/components/endpoints/name';
+import { Badge } from '@/components/ui/badge';
+import { type Column, RowLink, Table } from '@/components/ui/table';
+import { RelativeTime } from '@/components/ui/time';
+import { RedeliverInRow } from './actions';
+import { DeliveryStatus, Result } from './status';
+
+export function DeliveryTable({ rows, showEndpoint }: { rows: DeliveryOut[]; showEndpoint: boolean }): ReactNode {
+  const t = useTranslations('deliveries');
+  const { canWrite } = useApp();
+  const columns: (Column<DeliveryOut> | false)[] = [
+    { header: t('columns.status'), from: 'sm', cell: (row) => <DeliveryStatus status={row.status} /> },
+    { header: t('columns.event'), grow: true, cell: (row) => <Event delivery={row} /> },
+    showEndpoint && {
+      header: t('columns.endpoint'),
+      from: 'xl',
+      cell: (row) => <span className="block max-w-44 truncate text-muted">{shortUrl(row.endpointUrl)}</span>,
+    },
+    { header: t('columns.result'), from: 'sm', cell: (row) => <LastResult delivery={row} /> },
+    {
+      header: t('columns.attempts'),
+      from: 'md',
+      cell: (row) => (
+        <span className="text-muted">
+          <span className="text-ink">{row.attemptCount}</span>/{row.maxAttempts}
+        </span>
+      ),
+    },
+    { header: t('columns.next'), from: 'md', cell: (row) => <Next delivery={row} /> },
+    {
+      header: t('columns.created'),
+      from: 'sm',
+      align: 'right',
+      cell: (row) => (
+        <span className="text-muted">
+          <RelativeTime at={row.createdAt} />
+        </span>
+      ),
+    },
+    canWrite && {
+      header: t('columns.actions'),
+      quiet: true,
+      align: 'right',
+      cell: (row) => <RedeliverInRow delivery={row} />,
+    },
+  ];
+  return (
+    <Table
+      label={t('title')}
+      columns={columns.filter((column) => column !== false)}
+      rows={rows}
+      rowKey={(row) => row.id}
+    />
+  );
+}
+
+/** What sets a delivery apart from an ordinary one of a published message. */
+export function DeliveryMark({ delivery: { kind, origin } }: { delivery: DeliveryOut }): ReactNode {
+  const t = useTranslations('deliveries.marks');
+  if (kind !== 'message') return <Badge>{t(kind)}</Badge>;
+  return origin !== 'publish' && <Badge>{t(origin)}</Badge>;
+}
+
+function Event({ delivery }: { delivery: DeliveryOut }): ReactNode {
+  const { path } = useApp();
+  const highlights = delivery.highlights.map(({ label, value }) => `${label}: ${value}`).join(' · ');
+  return (
+    <>
+      <div className="flex items-center gap-2">
+        <RowLink href={`${path}/deliveries/${delivery.id}`}>{delivery.eventType}</RowLink>
+        <DeliveryMark delivery={delivery} />
+      </div>
+      <p className="truncate text-xs text-muted">{highlights || delivery.eventId}</p>
+      <div className="my-1 flex flex-wrap items-center gap-1.5 text-xs text-muted sm:hidden">
+        <DeliveryStatus status={delivery.status} />
+        <LastResult delivery={delivery} />
+        <RelativeTime at={delivery.createdAt} />
+      </div>
+    </>
+  );
+}
+
+function LastResult({ delivery }: { delivery: DeliveryOut }): ReactNode {
+  const result = delivery.lastStatusCode ?? delivery.lastError;
+  return result && <Result result={result} succeeded={delivery.status === 'succeeded'} />;
+}
+
+function Next({ delivery: { waitingFor, nextAttemptAt, sentAgainAs } }: { delivery: DeliveryOut }): ReactNode {
+  const t = useTranslations('deliveries');
+  if (!waitingFor) return sentAgainAs && <span className="text-muted">{t('sentAgain')}</span>;
+  return (
+    <>
+      {nextAttemptAt && waitingFor !== 'turn' && <RelativeTime at={nextAttemptAt} />}
+      <p className="text-xs text-muted">{t(`waitingBriefly.${waitingFor}`)}</p>
+    </>
+  );
+}

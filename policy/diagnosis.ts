@@ -1,0 +1,65 @@
+import { type Cause, CAUSES } from './outcome';
+
+export type Diagnosis =
+  | Cause
+  | 'certificate-expired'
+  | 'certificate-name'
+  | 'certificate-untrusted'
+  | 'unreadable'
+  | 'wrong-success'
+  | 'redirect'
+  | 'bad-request'
+  | 'unauthorized'
+  | 'not-found'
+  | 'wrong-method'
+  | 'gone'
+  | 'too-large'
+  | 'rate-limited'
+  | 'rejected'
+  | 'gateway'
+  | 'server-error';
+
+export interface Failure {
+  /** A status code or a `Cause`, as `resultOf` writes it. */
+  result: string;
+  /** The network error's own words, which end with OpenSSL's or Node's code. */
+  detail?: string | null;
+  /** A hook's answer had the right status and the wrong body. */
+  unreadable?: boolean;
+}
+
+const BY_STATUS: Record<string, Diagnosis> = {
+  400: 'bad-request',
+  401: 'unauthorized',
+  403: 'unauthorized',
+  404: 'not-found',
+  405: 'wrong-method',
+  410: 'gone',
+  413: 'too-large',
+  415: 'bad-request',
+  422: 'bad-request',
+  429: 'rate-limited',
+  502: 'gateway',
+  503: 'gateway',
+  504: 'gateway',
+};
+
+const BY_CLASS: Record<string, Diagnosis> = { 2: 'wrong-success', 3: 'redirect', 4: 'rejected', 5: 'server-error' };
+
+const BY_TLS_CODE: [RegExp, Diagnosis][] = [
+  [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, 'certificate-expired'],
+  [/CERT_ALTNAME_INVALID/, 'certificate-name'],
+  [/SELF_SIGNED_CERT|UNABLE_TO_VERIFY_LEAF_SIGNATURE|UNABLE_TO_GET_ISSUER_CERT/, 'certificate-untrusted'],
+];
+
+/** The likeliest reason for a failed attempt, as finely as the cure differs. */
+export function diagnose({ result, detail, unreadable }: Failure): Diagnosis {
+  if (unreadable) return 'unreadable';
+  if (result === 'tls') return BY_TLS_CODE.find(([code]) => code.test(detail ?? ''))?.[1] ?? 'tls';
+  return causeOf(result) ?? BY_STATUS[result] ?? BY_CLASS[result.charAt(0)] ?? 'protocol';
+}
+
+/** Undefined for a status code. */
+export function causeOf(result: string): Cause | undefined {
+  return CAUSES.find((cause) => cause === result);
+}
