@@ -3,6 +3,7 @@ import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 import { Webhook as SvixWebhook } from 'svix';
 import { describe, expect, test } from 'vitest';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { buildRequest } from '@/lib/send/build-request';
 import { checkHeaders } from '@/lib/send/check-headers';
 import { checkExtraSignature } from '@/lib/send/extra-signature';
@@ -13,7 +14,9 @@ const secret = 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw';
 const payload = '{"id":9007199254740993,"price":1.10,"t":"\\u003cp\\u003e İğ 😊 \\u2028 {timestamp} $&"}';
 const envelope = `{"id":"m1","type":"order.created","timestamp":"1970-01-01T00:00:01.000Z","data":${payload}}`;
 
-function build({ format = 'envelope', now = Date.now(), message = {}, ...secrets }: Record<string, any> = {}) {
+type Options = Partial<EndpointSecrets> & { format?; now?: number; message?: object };
+
+function build({ format = 'envelope', now = Date.now(), message = {}, ...secrets }: Options = {}) {
   return buildRequest(
     {
       format,
@@ -33,7 +36,7 @@ function build({ format = 'envelope', now = Date.now(), message = {}, ...secrets
   );
 }
 
-async function deliver(options?: Parameters<typeof build>[0]) {
+async function deliver(options?: Options) {
   const receiver = await testReceiver();
   await testSender().sender.post(build({ ...options, url: receiver.url }), { timeoutMs: 1000 });
   return receiver.nextRequest();
@@ -126,7 +129,7 @@ describe('an extra signature', () => {
       secret: 'Jefe',
       signed: '{body}',
       value: '{signature}',
-      encoding: 'base64',
+      encoding: 'base64' as const,
     };
     const { headers } = build({
       format: 'payload',
