@@ -1,0 +1,1 @@
+export { HooksPage as default } from '@/components/hooks/hooks-page';
