@@ -49,7 +49,10 @@ export function checkStorable(value: unknown, path: Refusal['path']): void {
 
 /** No body at all reads as `{}`. */
 export async function readBody(request: HonoRequest, rules: BodyRules): Promise<unknown> {
-  const bytes = await readBytes(request, rules);
+  const bytes = await readBytes(request, rules).catch((error: unknown) => {
+    // Left alone, a client's reset socket would be logged as the database's.
+    throw error instanceof Refusal ? error : new Refusal('invalid', 'ended before all of it had come');
+  });
   if (bytes.byteLength === 0) return {};
   let text: string;
   try {

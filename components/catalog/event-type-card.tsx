@@ -5,8 +5,8 @@ import { type ReactNode, useState } from 'react';
 import type { EventTypeOut } from '@/api/schemas/event-type';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
-import { CodeBlock } from '@/components/ui/code-block';
 import { Fact, Facts } from '@/components/ui/facts';
+import { JsonBlock } from '@/components/ui/json-block';
 import { Table } from '@/components/ui/table';
 import { Segmented } from '@/components/ui/tabs';
 import { newestVersion } from '@/policy/event-schemas';
@@ -96,11 +96,7 @@ export function EventTypeCard({ type, actions }: { type: EventTypeOut; actions?:
         {examples.length > 0 && (
           <Section title={t('examples', { count: examples.length })}>
             {examples.map((example, index) => (
-              <CodeBlock
-                key={index}
-                label={t('exampleNumber', { number: index + 1 })}
-                code={JSON.stringify(example, null, 2)}
-              />
+              <JsonBlock key={index} label={t('exampleNumber', { number: index + 1 })} text={JSON.stringify(example)} />
             ))}
           </Section>
         )}
@@ -120,7 +116,7 @@ export function EventTypeCard({ type, actions }: { type: EventTypeOut; actions?:
           <details open={fields.length === 0}>
             <summary className="w-fit cursor-pointer rounded-sm font-medium">{t('schema')}</summary>
             <div className="mt-2">
-              <CodeBlock label={t('schema')} code={JSON.stringify(schema, null, 2)} />
+              <JsonBlock label={t('schema')} text={JSON.stringify(schema)} />
             </div>
           </details>
         )}

@@ -5,10 +5,12 @@ import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { BacklogOut } from '@/api/schemas/insights';
 import { useApi } from '@/components/data/use-api';
+import { shortUrl } from '@/components/endpoints/name';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
 import { Card } from '@/components/ui/card';
 import { Stat, Stats } from '@/components/ui/facts';
+import { useCount } from '@/components/ui/numbers';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
 import { RowLink, Table } from '@/components/ui/table';
@@ -16,11 +18,6 @@ import { RelativeTime, useDuration } from '@/components/ui/time';
 import { HEALTH_STATES } from '@/policy/health';
 
 const HealthBadge = ({ state }: { state: string }): ReactNode => <Badge>{state}</Badge>;
-const useCount =
-  () =>
-  (count: BacklogOut['pending']): string =>
-    String(count.count);
-const shortUrl = (url: string): string => url;
 
 type Props = { backlog: BacklogOut };
 
