@@ -22,7 +22,7 @@ type Birth = { at: Instant; receiversUrl: string };
 
 const STORIES = [restaurant, messaging, plugIn];
 const BIRTH = 'demo';
-const LIVE_EVERY_MS = 1500;
+const LIVE_EVERY_MS = 3000;
 
 function clientOf(ctx: Context): Client {
   return createClient('http://127.0.0.1', ctx.settings.apiKey ?? '', createApi(ctx).request);
