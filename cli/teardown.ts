@@ -11,6 +11,15 @@ export type Teardown = {
 // npm passes a terminal's Ctrl-C on to its child, which therefore gets each one twice.
 const ECHO_MS = 1000;
 
+const PARENT_CHECK_MS = 200;
+
+/** npm and npx pass SIGTERM to the shell that they ran us in, and Debian's dies of it without passing it on. */
+function onLosingNpm(callback: () => void): void {
+  const parent = process.ppid;
+  if (process.env.npm_lifecycle_event)
+    setInterval(() => process.ppid !== parent && callback(), PARENT_CHECK_MS).unref();
+}
+
 /** Runs a command that opens things. SIGINT and SIGTERM ask it to stop; a second one ends the process at once. */
 export async function withTeardown<T>(work: (teardown: Teardown) => Promise<T>): Promise<T> {
   const steps: (() => unknown)[] = [];
@@ -28,6 +37,7 @@ export async function withTeardown<T>(work: (teardown: Teardown) => Promise<T>):
     stopping.abort();
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
+  onLosingNpm(() => stopping.abort());
 
   try {
     return await work({ add: (step) => void steps.push(step), stopped, signal: stopping.signal, fail });

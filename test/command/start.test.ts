@@ -1,4 +1,4 @@
-import { exec } from 'node:child_process';
+import { exec, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
+import { PACKAGE_ROOT } from '@/lib/package-root';
 import { apiAt, launch, run, scratchFolder } from '@/test/support/command';
 import { need } from '@/test/support/needs';
 import { startReceiver } from '@/test/support/receiver';
@@ -117,4 +118,17 @@ test('.env is read as Windows saves it, and the environment wins', async () => {
   writeFileSync(join(cwd, '.env'), '\uFEFFTESLIM_SIGNUP=everyone\r\nPORT="none"\r\n');
   const { stderr } = await run(['migrate'], { cwd, env: { PORT: '3001' } });
   expect(stderr).toBe('error: TESLIM_SIGNUP must be one of invite, open.\n');
+});
+
+test("a command that npm started stops when npm's shell is ended", async () => {
+  const script = '"$0" dist/teslim.js receive --port 0; true';
+  const shell = spawn('/bin/sh', ['-c', script, process.execPath], {
+    cwd: PACKAGE_ROOT,
+    env: { npm_lifecycle_event: 'start' },
+  });
+  const url = /http\S+/.exec(await once(shell.stderr, 'data'))[0];
+  shell.stdout.resume();
+  shell.kill();
+  await once(shell, 'close');
+  await expect(fetch(url)).rejects.toThrow('fetch failed');
 });
