@@ -66,7 +66,7 @@ async function announcementOf(sql: Sql, { lane, change, before, after }: News): 
       return {
         history: ['disabled', { reason, lastError }],
         notice: ['delivery.disabled', { cause: reason, lastError }],
-        alert: { trigger: 'disabled', endpointId, lastError },
+        alert: { trigger: 'disabled', endpointId, reason, lastError },
       };
     }
     case 'failing':

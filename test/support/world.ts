@@ -120,7 +120,9 @@ export async function createWorld() {
   };
 }
 
-export const test = base.extend<{ world: Awaited<ReturnType<typeof createWorld>> }>({
+export type World = Awaited<ReturnType<typeof createWorld>>;
+
+export const test = base.extend<{ world: World }>({
   async world({ skip }, use) {
     need('postgresql', skip);
     const world = await createWorld();

@@ -1,0 +1,90 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Order } from './baselines/deliver';
+import { launch, type Running, using } from './processes';
+import type { Arrivals, Manner } from './receiver';
+import { addBacklog, addFleet, settleTables } from './seed';
+import type { Site, Stage } from './stage';
+
+export type Baseline = 'graphile-worker' | 'BullMQ' | 'bare loop';
+export type Backlog = { backlog: number; endpoints: number };
+
+const SCRIPTS = {
+  'graphile-worker': 'baselines/graphile.ts',
+  BullMQ: 'bullmq/worker.mjs',
+  'bare loop': 'baselines/bare.ts',
+};
+const CONCURRENCIES = [10, 32, 100, 300];
+const TRIAL: Backlog = { backlog: 5000, endpoints: 100 };
+
+export function launchBaseline(
+  site: Site,
+  baseline: Baseline,
+  order: Omit<Order, 'databaseUrl' | 'url'>,
+): Promise<Running> {
+  const whole: Order = { ...order, databaseUrl: site.url, url: `${site.origin}/quick` };
+  return launch(
+    process.execPath,
+    ['--import', 'tsx', `bench/${SCRIPTS[baseline]}`, JSON.stringify(whole)],
+    /^ready ?(.*)/,
+  );
+}
+
+async function rateOf(arrivals: Arrivals, count: number): Promise<number> {
+  await arrivals.until(count);
+  return arrivals.perSecond;
+}
+
+/** Redis keeps its defaults, so unlike Postgres it syncs nothing to disk before it answers. */
+function withRedis<T>(stage: Stage, work: (socket: string) => Promise<T>): Promise<T> {
+  if (!existsSync('bench/bullmq/node_modules'))
+    execFileSync('npm', ['ci', '--ignore-scripts'], { cwd: 'bench/bullmq' });
+  const dir = mkdtempSync(join(stage.dir, 'redis-'));
+  const socket = join(dir, 'socket');
+  return using(launch('redis-server', ['--port', '0', '--unixsocket', socket, '--dir', dir], /ready to accept/i), () =>
+    work(socket),
+  );
+}
+
+/** Deliveries a second, from the first arrival to the last. */
+export function drainBaseline(stage: Stage, baseline: Baseline, load: Backlog, concurrency: number): Promise<number> {
+  return stage.withSite((site) => {
+    const arrivals = stage.receiver.expect();
+    const drain = (redisSocket?: string): Promise<number> =>
+      using(launchBaseline(site, baseline, { ...load, concurrency, redisSocket }), () =>
+        rateOf(arrivals, load.backlog),
+      );
+    return baseline === 'BullMQ' ? withRedis(stage, drain) : drain();
+  });
+}
+
+const bestKnown = new Map<Baseline, number>();
+
+export async function bestConcurrency(stage: Stage, baseline: Baseline): Promise<number> {
+  const known = bestKnown.get(baseline);
+  if (known) return known;
+  const rates: number[] = [];
+  for (const concurrency of CONCURRENCIES) rates.push(await drainBaseline(stage, baseline, TRIAL, concurrency));
+  const best = CONCURRENCIES[rates.indexOf(Math.max(...rates))] ?? 1;
+  console.log(`  ${baseline} does best at a concurrency of ${best}, of ${CONCURRENCIES.join(', ')}`);
+  bestKnown.set(baseline, best);
+  return best;
+}
+
+/** Runs a worker on the backlog that a site holds, and checks that it has recorded all of it. */
+export async function drainSite(stage: Stage, site: Site, count: number): Promise<number> {
+  const arrivals = stage.receiver.expect();
+  const rate = await using(site.teslim('worker'), () => rateOf(arrivals, count));
+  const left = await site.ctx.db.prisma.delivery.count({ where: { track: { not: null } } });
+  if (left > 0) throw new Error(`${left} deliveries arrived and were not recorded.`);
+  return rate;
+}
+
+export function drainTeslim(stage: Stage, { backlog, endpoints }: Backlog, manner: Manner = 'quick'): Promise<number> {
+  return stage.withSite(async (site) => {
+    await addBacklog(site, await addFleet(site, manner, endpoints), backlog);
+    await settleTables(site);
+    return drainSite(stage, site, backlog);
+  });
+}

@@ -1,0 +1,47 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+
+export type Running = {
+  pid: number;
+  /** What the first group of `ready` matched. */ address: string;
+  stop(): Promise<void>;
+};
+
+const children = new Set<ChildProcess>();
+
+process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));
+
+/** Starts a program, and waits for the line that says it is ready. */
+export async function launch(
+  command: string,
+  args: string[],
+  ready: RegExp,
+  env: Record<string, string> = {},
+): Promise<Running> {
+  const child = spawn(command, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'inherit'] });
+  children.add(child);
+  const exited = once(child, 'exit').finally(() => children.delete(child));
+  const address = await new Promise<string>((resolve, reject) => {
+    createInterface(child.stdout).on('line', (line) => {
+      const match = ready.exec(line);
+      if (match) resolve(match[1] ?? '');
+      else if (line.includes('"level":"error"')) console.error(line);
+    });
+    exited.then(() => reject(new Error(`${command} ${args.join(' ')} ended before it was ready.`)), reject);
+  });
+  return {
+    pid: child.pid ?? 0,
+    address,
+    async stop() {
+      child.kill('SIGTERM');
+      await exited;
+    },
+  };
+}
+
+/** Stops a process once `work` is done with it, however that ends. */
+export async function using<T>(starting: Promise<Running>, work: (running: Running) => Promise<T>): Promise<T> {
+  const running = await starting;
+  return work(running).finally(() => running.stop());
+}

@@ -1,0 +1,48 @@
+// npm run bench [-- SECTION…]. docs/performance.md has the method.
+import { execFileSync } from 'node:child_process';
+import { cpus, totalmem } from 'node:os';
+import { RUNS } from './figures';
+import { drainFew, drainFull, drainMany, drainSlow } from './sections/drain';
+import { gate } from './sections/gate';
+import { idle, retryLateness } from './sections/idle';
+import { lists } from './sections/lists';
+import { memory } from './sections/memory';
+import { latency, sustained } from './sections/publish';
+import { openStage, type Stage } from './stage';
+
+const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<void>]> = {
+  drain: ['Drain a backlog on 100 endpoints', drainFew],
+  retry: ['How late an idle system starts a retry', retryLateness],
+  endpoints: ['Drain a backlog on 20,000 endpoints', drainMany],
+  publish: ['Publish over HTTP through to arrival, sustained', sustained],
+  latency: ['Publish to arrival at 200 a second', latency],
+  slow: ['A slow receiver on 200 endpoints', drainSlow],
+  gate: ['A gate call', gate],
+  memory: ['Worker memory by backlog', memory],
+  lists: ['Lists, charts and the overview by table size', lists],
+  retention: ['Drain beside stored deliveries and retention', drainFull],
+  idle: ['An idle worker by endpoint count', idle],
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(SECTIONS, name));
+if (unknown) {
+  console.error(`There is no section "${unknown}". There are: ${Object.keys(SECTIONS).join(', ')}.`);
+  process.exit(1);
+}
+
+execFileSync(process.execPath, ['scripts/build.mjs', 'command']);
+console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+console.log(`Each figure is the median of ${RUNS} runs, with the least and the most.`);
+
+const stage = await openStage();
+try {
+  for (const [name, [title, run]] of Object.entries(SECTIONS)) {
+    if (asked.length > 0 && !asked.includes(name)) continue;
+    console.log(`\n${title} (${name})`);
+    await run(stage);
+  }
+} finally {
+  await stage.close();
+}
+process.exit();

@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { interleave, printFigures, printRatio } from '@/bench/figures';
+import { using } from '@/bench/processes';
+import { addBacklog, addFleet, settleTables } from '@/bench/seed';
+import type { Site, Stage } from '@/bench/stage';
+import { MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
+
+const ENDPOINTS = 100;
+const DELIVERED = 40_000;
+
+/** The worker's largest resident size, in MB, by the time that `count` have arrived. Linux keeps that figure. */
+function peakOf(stage: Stage, site: Site, count: number): Promise<number> {
+  const arrivals = stage.receiver.expect();
+  return using(site.teslim('worker'), async ({ pid }) => {
+    await arrivals.until(count);
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+  });
+}
+
+async function fill(site: Site, count: number, payload?: string): Promise<void> {
+  await addBacklog(site, await addFleet(site, 'quick', ENDPOINTS), count, { payload });
+  await settleTables(site);
+}
+
+export async function memory(stage: Stage): Promise<void> {
+  const fresh = (backlog: number, delivered: number, payload?: string) => (): Promise<number> =>
+    stage.withSite(async (site) => {
+      await fill(site, backlog, payload);
+      return peakOf(stage, site, delivered);
+    });
+  const large = `"${'x'.repeat(MAX_PAYLOAD_BYTES - 2)}"`;
+
+  await stage.withSite(async (million) => {
+    await fill(million, 1_100_000);
+    const peaks = await interleave({
+      '100,000': fresh(100_000, DELIVERED),
+      'a million': () => peakOf(stage, million, DELIVERED),
+      '500 of 1 MiB': fresh(500, 500, large),
+      '2,000 of 1 MiB': fresh(2000, 500, large),
+    });
+    printFigures(peaks, 'MB');
+    printRatio('a million, times 100,000', peaks['a million'], peaks['100,000'], { atMost: 1.3 });
+    printRatio('2,000 of 1 MiB, times 500', peaks['2,000 of 1 MiB'], peaks['500 of 1 MiB'], { atMost: 1.3 });
+  });
+}

@@ -1,0 +1,139 @@
+import { firstIdAt } from '@/lib/ids';
+import { addTallySql, Tally } from '@/lib/lanes/counters';
+import { newLane } from '@/lib/lanes/new-lane';
+import { wakeLanes } from '@/lib/lanes/wake';
+import { newSigningSecret } from '@/lib/send/signing-secret';
+import { DEFAULT_CONCURRENCY } from '@/policy/pace';
+import type { Instant } from '@/policy/time';
+import { type Manner, newPayload } from './receiver';
+import type { Site } from './stage';
+
+/** Endpoints `ep_<name>_0` and up, each in an application of its own, `app_<name>_0` and up. */
+export type Fleet = { name: string; size: number };
+
+const ADD_FLEET = `
+  with named as (select $1 || '_' || n as name from generate_series(0, $2 - 1) as n),
+  apps as (
+    insert into teslim.application (id, name, environment, policy, policy_since, created_at, updated_at)
+    select 'app_' || name, name, 'sandbox', $3, now(), now(), now() from named
+  ), endpoints as (
+    insert into teslim.endpoint (id, app_id, url, sealed, format, policy_since, max_concurrency, created_at, updated_at)
+    select 'ep_' || name, 'app_' || name, $4, $5, 'envelope', now(), ${DEFAULT_CONCURRENCY}, now(), now() from named
+  )
+  insert into teslim.lane (endpoint_id, health, state) select 'ep_' || name, $6, $7 from named`;
+
+export async function addFleet(
+  { ctx, origin }: Site,
+  manner: Manner,
+  size: number,
+  policy = 'standard',
+): Promise<Fleet> {
+  const url = `${origin}/${manner}`;
+  const sealed = ctx.vault.seal({ url, secret: newSigningSecret(), retiring: [], headers: {}, extraSignature: null });
+  const { health, state } = newLane();
+  await ctx.db.sql(ADD_FLEET, [manner, size, policy, url, sealed, health, state]);
+  return { name: manner, size };
+}
+
+// The rows that publishing and delivering would write, without the checks of foreign keys, which only cost time here.
+// Of finished deliveries, one in 50 is dead, one in 200 has a rare type, and each has an attempt.
+const ADD_DELIVERIES = `
+  with made as (
+    select $1 || '_' || n % $2 as name, n / $2 + 1 as seq, md5($1 || n) as message, $3 || lpad(($1 || n), 16, '0') as id,
+      case when n / $2 % 200 = 7 then 'refund.issued' else 'order.created' end as type,
+      case when not $8 then 'pending' when n / $2 % 50 = 3 then 'dead' else 'succeeded' end::teslim.delivery_status as status
+    from generate_series($4::int, $5::int - 1) as n
+  ), numbers as (
+    insert into teslim.numbering select 'app_' || name, max(seq) from made where not $8 group by 1
+    on conflict (app_id) do update set last_seq = excluded.last_seq
+  ), messages as (
+    insert into teslim.message (app_id, id, kind, seq, event_type, payload, created_at)
+    select 'app_' || name, message, 'message', seq, type, $6, $7 from made
+  ), attempts as (
+    insert into teslim.attempt
+      (delivery_id, id, endpoint_id, number, at, duration_ms, succeeded, url, format, request_headers, status_code, response_cut)
+    select id, 'atmpt' || substr(id, 4), 'ep_' || name, 1, $7, 5, status = 'succeeded', '', 'envelope', '{}',
+      case when status = 'dead' then 502 else 200 end, false
+    from made where $8
+  )
+  insert into teslim.delivery (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, status, track, due_at,
+    reason, attempt_count, last_result, created_at, finished_at)
+  select id, 'app_' || name, 'ep_' || name, message, 'message', type, 'publish', seq, status,
+    case when not $8 then 'first'::teslim.track end, case when not $8 then $7::timestamptz end,
+    case when status = 'dead' then 'exhausted' end, $8::int,
+    case status when 'dead' then '502' when 'succeeded' then '200' end, $7, case when $8 then $7::timestamptz end
+  from made`;
+
+type Slice = { from: number; to: number; at: Instant; payload: string; finished: boolean };
+
+function addSlice({ ctx }: Site, fleet: Fleet, { from, to, at, payload, finished }: Slice): Promise<unknown> {
+  return ctx.db.sqlTransaction(async (sql) => {
+    await sql('set local session_replication_role = replica');
+    await sql(ADD_DELIVERIES, [
+      fleet.name,
+      fleet.size,
+      firstIdAt('dlv', at),
+      from,
+      to,
+      payload,
+      new Date(at),
+      finished,
+    ]);
+  });
+}
+
+/** Leaves the tables as autovacuum would have by now, and nothing for a checkpoint to do during the run. */
+export async function settleTables({ ctx }: Site): Promise<void> {
+  await ctx.db.sql('vacuum analyze');
+  await ctx.db.sql('checkpoint');
+}
+
+/** Pending deliveries, dealt to the fleet in turn, and the jobs that wake its lanes. `from` follows rows already there. */
+export async function addBacklog(
+  site: Site,
+  fleet: Fleet,
+  count: number,
+  { payload = newPayload(), from = 0 } = {},
+): Promise<void> {
+  const step = 5000;
+  for (let done = 0; done < count; done += step) {
+    await addSlice(site, fleet, {
+      from: from + done,
+      to: from + Math.min(count, done + step),
+      at: Date.now(),
+      payload,
+      finished: false,
+    });
+  }
+  await wakeLanes(
+    site.ctx.db.sql,
+    Array.from({ length: fleet.size }, (_, n) => `ep_${fleet.name}_${n}`),
+  );
+}
+
+/** Finished deliveries, spread evenly from `since` to `until`, with their chart counters. */
+export async function addHistory(
+  site: Site,
+  fleet: Fleet,
+  count: number,
+  { since, until }: { since: Instant; until: Instant },
+): Promise<void> {
+  const slices = 500;
+  const fill = async (parity: number): Promise<void> => {
+    for (let slice = parity; slice < slices; slice += 2) {
+      const at = Math.round(since + ((until - since) * slice) / slices);
+      const [from, to] = [(count / slices) * slice, (count / slices) * (slice + 1)];
+      await addSlice(site, fleet, { from, to, at, payload: `{"order":"order-${slice}"}`, finished: true });
+      const [tally, each] = [new Tally(), Math.round(count / slices / fleet.size)];
+      for (let n = 0; n < fleet.size; n++) {
+        Object.assign(tally.of(`ep_${fleet.name}_${n}`, at, '200'), {
+          attempts: each,
+          succeeded: each,
+          firstTry: each,
+        });
+      }
+      await site.ctx.db.sql(addTallySql('$1'), [tally.encode()]);
+    }
+  };
+  await Promise.all([fill(0), fill(1)]);
+}
