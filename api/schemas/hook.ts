@@ -69,6 +69,7 @@ export const hookDecisionOut = z
     ...verdict,
     hook: z.string(),
     result: z.string().nullable().describe('A status code, or why none came. Null if no request was made.'),
+    unreadable: z.boolean().describe('The status was a success, and the body held no answer'),
     durationMs: z.int().nullable(),
     at: timeOut,
   })

@@ -8,8 +8,7 @@ const seen = new Set(); // In production: a table with a unique id.
 const server = createServer(async (request, response) => {
   let message;
   try {
-    // The raw bytes, before any JSON parser sees them.
-    message = webhook.verify(await buffer(request), request.headers);
+    message = webhook.verify(await buffer(request), request.headers); // Raw bytes.
   } catch {
     return response.writeHead(401).end();
   }
@@ -20,10 +19,7 @@ const server = createServer(async (request, response) => {
   }
   response.writeHead(200).end();
 });
-
-server.listen(process.env.PORT ?? 4000, () => {
-  console.log('Listening on', server.address().port);
-});
+server.listen(process.env.PORT ?? 4000, () => console.log(server.address().port));
 `;
 
 export const PYTHON_VERIFIER = `import base64, hashlib, hmac, time

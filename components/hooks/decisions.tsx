@@ -15,6 +15,13 @@ import { Empty, Loaded, LoadMore, NoMatch } from '@/components/ui/states';
 import { type Column, RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useDuration } from '@/components/ui/time';
 
+function Answer({ result, source, unreadable }: HookDecisionOut): ReactNode {
+  const t = useTranslations('alerts.hooks.decisions');
+  if (!result) return <span className="text-muted">{t('notCalled')}</span>;
+  if (unreadable) return <Badge tone="bad">{t('unreadable', { status: result })}</Badge>;
+  return <Result result={result} succeeded={source === 'receiver'} />;
+}
+
 export function Decisions({ names }: { names: string[] }): ReactNode {
   const t = useTranslations('alerts.hooks.decisions');
   const duration = useDuration();
@@ -46,6 +53,7 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
     },
     {
       header: t('source'),
+      from: 'sm',
       cell: ({ source }) =>
         source === 'receiver' ? (
           t('receiver')
@@ -57,13 +65,7 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
     },
     {
       header: t('result'),
-      from: 'sm',
-      cell: ({ result, source }) =>
-        result ? (
-          <Result result={result} succeeded={source === 'receiver'} />
-        ) : (
-          <span className="text-muted">{t('notCalled')}</span>
-        ),
+      cell: (row) => <Answer {...row} />,
     },
     {
       header: t('duration'),

@@ -11,6 +11,7 @@ export type Decision = {
   decision: 'allow' | 'deny';
   source: 'receiver' | 'failMode';
   result: string | null;
+  unreadable: boolean;
   durationMs: number | null;
   at: Date;
 };
@@ -18,8 +19,9 @@ export type Decision = {
 const READ = `
   select d.id as "deliveryId", d.event_type as hook, d.last_result as result, d.created_at as at,
     m.hook_answer->>'decision' as decision, m.hook_answer->>'source' as source,
-    (select max(duration_ms) from teslim.attempt where delivery_id = d.id) as "durationMs"
+    a.duration_ms as "durationMs", a.error is not distinct from 'unreadable' as unreadable
   from teslim.delivery d join teslim.message m on m.app_id = d.app_id and m.id = d.message_id
+  left join lateral (select * from teslim.attempt where delivery_id = d.id order by id desc limit 1) a on true
   where d.id = any($1) and d.kind = 'hook' order by d.id desc`;
 
 /** What callers of an application's hooks, or of the one named, were told. Newest first. */

@@ -57,7 +57,7 @@ test('only the operator calls a hook, and a repeated key asks the receiver once'
 });
 
 test('the decisions list says what each caller was told, and by whom', async ({ world }) => {
-  const hook = await addHook(world, [200, ALLOW, 502]);
+  const hook = await addHook(world, [200, ALLOW, 204]);
   await world.publish('order.accept', {}, { app: hook.endpoint.appId });
   await world.settle();
   const calls = [await hook.call(), await hook.call()];
@@ -66,8 +66,8 @@ test('the decisions list says what each caller was told, and by whom', async ({ 
 
   const { data } = await hook.decisions();
   expect(data).toMatchObject([
-    { deliveryId: calls[2].deliveryId, decision: 'deny', source: 'failMode', result: null, durationMs: null },
-    { deliveryId: calls[1].deliveryId, decision: 'deny', source: 'failMode', result: '502' },
+    { deliveryId: calls[2].deliveryId, decision: 'deny', source: 'failMode', result: null, unreadable: false },
+    { deliveryId: calls[1].deliveryId, decision: 'deny', source: 'failMode', result: '204', unreadable: true },
     { deliveryId: calls[0].deliveryId, decision: 'allow', source: 'receiver', result: '200', hook: 'order.accept' },
   ]);
   expect((await hook.decisions('?hook=order.accept')).data).toEqual(data);

@@ -16,7 +16,7 @@ test('the guide’s receiver takes a message once, and refuses another secret’
   });
   onTestFinished(() => void child.kill());
   const output = createInterface(child.stdout);
-  const [greeting] = await once(output, 'line');
+  const [port] = await once(output, 'line');
   const lines: string[] = [];
   const lastLogged = new Promise((resolve) =>
     output.on('line', (line) => lines.push(line) && /^m3/.test(line) && resolve(line)),
@@ -24,7 +24,7 @@ test('the guide’s receiver takes a message once, and refuses another secret’
 
   const { sender } = testSender();
   async function send(messageId: string, signedWith: string) {
-    const url = `http://127.0.0.1:${greeting.split(' ').at(-1)}/`;
+    const url = `http://127.0.0.1:${port}/`;
     const secrets = { url, secret: signedWith, retiring: [], headers: {}, extraSignature: null };
     const message = { messageId, eventType: 'order.created', payload: '{"city": "İzmir"}', createdAt: 0 };
     const request = buildRequest(
