@@ -7,7 +7,6 @@ import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { Fact, Facts } from '@/components/ui/facts';
 import { JsonBlock } from '@/components/ui/json-block';
-import { Table } from '@/components/ui/table';
 import { Segmented } from '@/components/ui/tabs';
 import { newestVersion } from '@/policy/event-schemas';
 import { fieldsOf, type SchemaField } from './schema-fields';
@@ -27,36 +26,21 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
   );
 }
 
-function FieldTable({ fields }: { fields: SchemaField[] }): ReactNode {
+function FieldList({ fields }: { fields: SchemaField[] }): ReactNode {
   const t = useTranslations('catalog');
   return (
-    <div className="overflow-clip rounded-md border">
-      <Table
-        label={t('fields')}
-        rows={fields}
-        rowKey={({ path }) => path}
-        columns={[
-          {
-            header: t('field'),
-            cell: ({ path, required }) => (
-              <span className="flex items-center gap-2 font-mono text-xs">
-                {path}
-                {!required && <span className="font-sans text-muted">{t('optional')}</span>}
-              </span>
-            ),
-          },
-          {
-            header: t('fieldType'),
-            cell: ({ type }) => (
-              <span title={type} className="block max-w-56 truncate font-mono text-xs text-muted">
-                {type}
-              </span>
-            ),
-          },
-          { header: t('description'), grow: true, cell: ({ description }) => description },
-        ]}
-      />
-    </div>
+    <ul className="divide-y rounded-md border">
+      {fields.map(({ path, type, required, description }) => (
+        <li key={path} className="px-3 py-2 wrap-anywhere">
+          <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
+            <span className="font-mono font-medium text-ink">{path}</span>
+            <span className="font-mono">{type}</span>
+            {!required && t('optional')}
+          </p>
+          {description && <p className="text-muted">{description}</p>}
+        </li>
+      ))}
+    </ul>
   );
 }
 
@@ -90,7 +74,7 @@ export function EventTypeCard({ type, actions }: { type: EventTypeOut; actions?:
         )}
         {fields.length > 0 && (
           <Section title={t('fields')}>
-            <FieldTable fields={fields} />
+            <FieldList fields={fields} />
           </Section>
         )}
         {examples.length > 0 && (

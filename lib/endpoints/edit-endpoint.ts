@@ -6,6 +6,7 @@ import type { Transaction } from '@/lib/db/database';
 import type { Application, Endpoint } from '@/lib/db/generated/client';
 import { withUid } from '@/lib/db/uid';
 import { addHistory } from '@/lib/lanes/history';
+import { lockLanes } from '@/lib/lanes/lock';
 import { wakeLanes } from '@/lib/lanes/wake';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import type { Instant } from '@/policy/time';
@@ -40,6 +41,7 @@ export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (e
 
     async function save({ action, detail, columns, ...change }: Change): Promise<Endpoint> {
       // The lane first: a new uid locks the row against the foreign keys of those who hold the lane.
+      await lockLanes(tx.sql, [id]);
       await wakeLanes(tx.sql, [id]);
       await addHistory(tx.sql, [{ endpointId: id, at: now, actor: actorOf(scope.caller), action, detail }]);
       const data = { ...columns, sealed: ctx.vault.seal({ ...secrets, ...change.secrets }), updatedAt: new Date(now) };

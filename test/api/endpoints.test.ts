@@ -268,3 +268,23 @@ test('deleting an endpoint or its application stops the retries, and frees the u
   await world.advance('3m');
   expect([first.requests.length, second.requests.length]).toEqual([1, 1]);
 });
+
+test('edits and deletions beside live publishing all succeed', async ({ world }) => {
+  const app = await world.app({ policy: 'restomenum' });
+  const endpoints = [await world.endpoint({ app }), await world.endpoint({ app }), await world.endpoint({ app })];
+  let editing = true;
+  const publishers = Array.from({ length: 3 }, async () => {
+    for (let count = 0; editing && count < 500; count++) await world.publish('order.created');
+  });
+  for (const [round, endpoint] of endpoints.entries()) {
+    await Promise.all([
+      world.succeed('PATCH', endpoint.path, { uid: `endpoint-${round}`, paused: true }),
+      world.succeed('PATCH', `/app/${app.id}`, { uid: `app-${round}`, throttleRate: 1000 + round }),
+      world.succeed('POST', `${endpoint.path}/secret/rotate`),
+    ]);
+    await world.succeed('DELETE', endpoint.path);
+  }
+  editing = false;
+  await Promise.all(publishers);
+  expect((await world.succeed('GET', '/app/app-2/endpoint')).data).toEqual([]);
+});

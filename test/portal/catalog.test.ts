@@ -25,7 +25,7 @@ test('an operator describes an event type, and a developer reads it in the catal
 
   const app = { id: endpoint.appId };
   const reader = await portal.signIn('developer', { app, path: `/app/${app.id}/events` });
-  await see(reader.getByRole('row', { name: /order\.id/ })).toContainText('Unique in a branch');
+  await see(reader.getByRole('listitem').filter({ hasText: 'order.id' })).toContainText('Unique in a branch');
   await see(reader.getByRole('button', { name: 'Edit' })).toHaveCount(0);
 
   await page.getByRole('button', { name: 'Archive', exact: true }).click();
