@@ -99,13 +99,8 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
         </>
       }
       actions={nextStep && <ButtonLink href={nextStep.href}>{nextStep.label}</ButtonLink>}
-    >
-      {last && !last.succeeded && (
-        <div className="pt-1.5">
-          <Diagnosis failure={failureOf(last)} policy={delivery.policy} />
-        </div>
-      )}
-    </Banner>
+      below={last && !last.succeeded && <Diagnosis failure={failureOf(last)} policy={delivery.policy} />}
+    />
   );
 }
 

@@ -10,9 +10,11 @@ interface BannerProps {
   actions?: ReactNode;
   role?: 'alert' | 'status';
   children?: ReactNode;
+  /** Runs the banner's whole width, under both its text and its actions. */
+  below?: ReactNode;
 }
 
-export function Banner({ tone = 'neutral', icon, title, actions, role, children }: BannerProps): ReactNode {
+export function Banner({ tone = 'neutral', icon, title, actions, role, children, below }: BannerProps): ReactNode {
   const { fill, border, text } = TONES[tone];
   const Icon = icon ?? TONES[tone].icon;
   return (
@@ -28,6 +30,7 @@ export function Banner({ tone = 'neutral', icon, title, actions, role, children 
         </div>
       </div>
       {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
+      {below && <div className="w-full sm:pl-6.5">{below}</div>}
     </div>
   );
 }

@@ -17,3 +17,9 @@ export function useShare(): (part: number, whole: number) => string {
       ? '–'
       : format.number(Math.floor((1000 * part) / whole) / 1000, { style: 'percent', maximumFractionDigits: 1 });
 }
+
+/** The same for a sentence: `count` picks its plural, and `shown` is the figure. */
+export function useCountValues(): (count: CountOut) => { count: number; shown: string } {
+  const write = useCount();
+  return (count) => ({ count: count.count, shown: write(count) });
+}

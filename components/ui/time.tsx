@@ -48,3 +48,22 @@ export function useDuration(): (ms: number) => string {
     return (ms / unitMs).toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits });
   };
 }
+
+/** The time left, ticking by the second in its last hour; then the text `due`. */
+export function Countdown({ to, due }: { to: string; due: string }): ReactNode {
+  const format = useFormatter();
+  const duration = useDuration();
+  const leftMs = Date.parse(to) - useNow();
+  if (leftMs <= 0) return due;
+  return (
+    <time
+      dateTime={to}
+      title={format.dateTime(new Date(to), { dateStyle: 'full', timeStyle: 'long' })}
+      className="tabular-nums"
+    >
+      {leftMs < HOUR_MS
+        ? format.dateTime(leftMs, { minute: '2-digit', second: '2-digit', timeZone: 'UTC' })
+        : duration(leftMs)}
+    </time>
+  );
+}

@@ -1,0 +1,1 @@
+export { EndpointsPage as default } from '@/components/endpoints/endpoints-page';
