@@ -41,7 +41,7 @@ export function withQuery(path: string, query: Query = {}): string {
 }
 
 /** Calls a route under /api/v1 with the session's cookie. A string body is sent as it is, as JSON text. */
-export async function api<Answer = void>(method: Method, path: string, body?: unknown): Promise<Answer> {
+export async function apiText(method: Method, path: string, body?: unknown): Promise<string> {
   const response = await fetch(`/api/v1${path}`, {
     method,
     ...(body !== undefined && {
@@ -51,7 +51,12 @@ export async function api<Answer = void>(method: Method, path: string, body?: un
   });
   noteServerDate(response.headers.get('date'));
   if (!response.ok) throw await errorOf(response);
-  const text = await response.text();
+  return response.text();
+}
+
+/** The same, with the answer parsed. */
+export async function api<Answer = void>(method: Method, path: string, body?: unknown): Promise<Answer> {
+  const text = await apiText(method, path, body);
   return (text === '' ? undefined : JSON.parse(text)) as Answer;
 }
 

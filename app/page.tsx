@@ -1,0 +1,1 @@
+export { ApplicationsPage as default } from '@/components/applications/applications-page';
