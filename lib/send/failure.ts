@@ -45,6 +45,8 @@ export function blameReceiver(error: SocketError, url: URL, connected: boolean):
   if (code === 'ETIMEDOUT') return new Unreachable('timeout', `The connection to ${url.host} timed out`);
   if (syscall === 'connect') return new Unreachable('refused', `There is no route to ${url.host} (${code})`);
   if (code === 'UND_ERR_HEADERS_OVERFLOW') return new Unreachable('protocol', 'The response headers exceed 16 KiB');
+  // undici's parser lets such a status through, and then trips over it.
+  if (code === 'ERR_ASSERTION') return new Unreachable('protocol', 'The answer had a status below 100');
   if (error.name === 'HTTPParserError' || /^bad (response|upgrade)$/.test(message)) {
     return new Unreachable('protocol', `The answer was not valid HTTP/1.1: ${message}`);
   }

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { PRESETS } from '@/policy/presets';
 import { test } from '@/test/support/world';
 import { addChat, highlightOrders, rejectingEndpoint } from './fixture';
 
@@ -150,4 +151,16 @@ test('nothing is said of an endpoint that was deleted meanwhile', async ({ world
   await world.api('DELETE', endpoint.path);
   await world.advance('1m');
   expect([chat.requests.length, (await chat.read()).nextTextAt]).toEqual([1, null]);
+});
+
+test('a burst past the cap makes one alert', async ({ world }) => {
+  const cap = { maxDelay: '1m', classes: [{ name: 'orders', types: ['order.*'], perMinute: 2 }] };
+  await world.succeed('PUT', '/policy/tight', { ...PRESETS.restomenum, cap });
+  const { appId } = await world.endpoint({ policy: 'tight' });
+  const chat = await addChat(world, appId, 'slack');
+  await world.succeed('POST', '/msg/batch', {
+    messages: Array(10).fill({ appId, eventType: 'order.created', payload: {} }),
+  });
+  await world.advance('30s');
+  expect(chat.texts()).toEqual([expect.stringContaining('Class: orders\nLimit per minute: 2\nPlaces taken: 4')]);
 });
