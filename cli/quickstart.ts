@@ -69,6 +69,7 @@ export async function openQuickstart(client: Client, teardown: Teardown): Promis
       );
       await client.json('POST', `${APP}/msg`, { eventType: 'teslim.welcome', payload: { text: 'Merhaba, dünya' } });
       await arrived;
+      console.log();
     },
   };
 }

@@ -62,6 +62,7 @@ refresh('packages', { output: 'node_modules/esbuild', sources: ['package-lock.js
     '--ignore-scripts',
     '--no-audit',
     '--no-fund',
+    '--loglevel=error',
     '--global=false',
     '--dry-run=false',
   ]);

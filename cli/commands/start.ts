@@ -90,7 +90,7 @@ export async function start(options: StartOptions): Promise<void> {
     const publicUrl = settings.url ?? server.url;
     console.log(`Teslim is running at ${publicUrl}\nDatabase: ${database}\n`);
     await quickstart?.greet();
-    if (quickstart) console.log(`\nSend a message:\n  ${curlLine(server.url, settings.apiKey)}\n`);
+    if (quickstart) console.log(`Send a message:\n  ${curlLine(server.url, settings.apiKey)}\n`);
     if (settings.local) console.log(await signInLine(ctx, publicUrl));
     else if (!(await hasOperator(ctx))) console.log(NO_OPERATOR);
     await teardown.stopped;
