@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { BodyFormat } from '@/lib/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
+import { addLabCommands } from './lab-commands';
 import { duration, httpUrl, portNumber, wholeNumber, withServerOptions } from './options';
 import { DEFAULT_DATA_DIR } from './server-file';
 
@@ -108,5 +109,6 @@ export function createProgram(): Command {
   addServingCommands(program);
   addAdminCommands(program.command('admin').description('operators, keys, rekeying and recovery'));
   addMessageCommands(program);
+  addLabCommands(program);
   return program;
 }

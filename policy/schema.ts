@@ -4,11 +4,11 @@ import { DAY_MS, DURATION_FORM, type Instant, parseDuration } from './time';
 export const BODY_FORMATS = ['envelope', 'payload', 'svix'] as const;
 export const MAX_ATTEMPTS = 1000;
 
-function toMs(text: string): number {
+export function toMs(text: string): number {
   return parseDuration(text) ?? NaN;
 }
 
-function duration(least: string, most: string): z.ZodString {
+export function duration(least: string, most: string): z.ZodString {
   return z
     .string(`must be ${DURATION_FORM}`)
     .trim()
@@ -29,7 +29,7 @@ const statuses = z
       .regex(/^[2-5](\d\d|xx)$/, STATUS_FORM),
   )
   .max(100);
-const patterns = z
+export const patterns = z
   .array(
     z
       .string()

@@ -1,3 +1,49 @@
-import type { Route } from '@/api/route';
+import { type Route, route } from '@/api/route';
+import { contractOut, policyReachOut, traceOut } from '@/api/schemas/lab';
+import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { reachOfPolicies } from '@/lib/lab/policy-reach';
+import { publishContract, readPublicContract, withdrawContract } from '@/lib/lab/public-contracts';
+import { readTrace } from '@/lib/lab/read-trace';
 
-export const labRoutes: Route[] = [];
+const contract = '/contract/{name}';
+
+export const labRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/overview/policy',
+    summary: 'Count the applications and endpoints that each policy touches',
+    access: 'operator',
+    response: policyReachOut,
+    handle: async ({ ctx }) => ({ data: await reachOfPolicies(ctx) }),
+  }),
+  route({
+    method: 'get',
+    path: contract,
+    summary: 'Get a policy whose contract is public',
+    access: 'public',
+    response: contractOut,
+    handle: async ({ ctx, params: { name } }) => ({ name, document: await readPublicContract(ctx, name) }),
+  }),
+  route({
+    method: 'put',
+    path: contract,
+    summary: "Make a policy's contract public",
+    access: 'operator',
+    handle: ({ ctx, params }) => publishContract(ctx, params.name),
+  }),
+  route({
+    method: 'delete',
+    path: contract,
+    summary: "Make a policy's contract private again",
+    access: 'operator',
+    handle: ({ ctx, params }) => withdrawContract(ctx, params.name),
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/trace',
+    summary: "Get an endpoint's messages and answers of the last 30 days, for a replay",
+    access: 'app-read',
+    response: traceOut,
+    handle: async ({ ctx, scope, params }) => readTrace(ctx, await findEndpoint(ctx, scope, params.endpoint_id)),
+  }),
+];

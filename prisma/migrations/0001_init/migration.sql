@@ -328,6 +328,13 @@ CREATE TABLE "hook" (
     CONSTRAINT "hook_pkey" PRIMARY KEY ("app_id","name")
 );
 
+CREATE TABLE "public_contract" (
+    "policy" TEXT NOT NULL,
+    "policy_created_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "public_contract_pkey" PRIMARY KEY ("policy")
+);
+
 CREATE TABLE "recovery" (
     "id" TEXT COLLATE "C" NOT NULL,
     "endpoint_id" TEXT COLLATE "C" NOT NULL,

@@ -1,0 +1,96 @@
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { checked, type NamedDocument, readJsonFile, readPolicy } from '@/cli/read-document';
+import { Refusal } from '@/lib/errors';
+import { wordingOf } from '@/policy/contract/wording';
+import { DELIVERY_STATUSES } from '@/policy/delivery';
+import { compilePolicy, policyDocument } from '@/policy/schema';
+import { scenarioOfMishap } from '@/policy/simulator/mishaps';
+import { COMMAND_MESSAGE_LIMIT, type Scenario, scenarioOfAtMost } from '@/policy/simulator/scenario';
+import { catchUpMs, type Result, simulate } from '@/policy/simulator/simulate';
+import { MINUTE_MS, SECOND_MS } from '@/policy/time';
+
+export type SimulateOptions = { policy?: string[]; outage?: number; every?: number; seed?: number; json?: boolean };
+
+type Plan = { scenario: Scenario; policies: NamedDocument[]; story: string };
+type Column = Result & { policy: string };
+
+const scenarioSchema = scenarioOfAtMost(COMMAND_MESSAGE_LIMIT);
+const { number, time } = wordingOf('en');
+
+function readPolicies(given: string[]): Promise<NamedDocument[]> {
+  return Promise.all(given.map((each) => readPolicy(each)));
+}
+
+async function planOfFile(file: string, options: SimulateOptions): Promise<Plan> {
+  if (options.outage !== undefined || options.every !== undefined) {
+    throw new Refusal('invalid', '--outage and --every take the place of a scenario file. Give one or the other.');
+  }
+  const { policy, ...rest } = checked(z.looseObject({}, 'must hold a JSON object'), await readJsonFile(file), file);
+  const scenario = checked(scenarioSchema, rest, file);
+  const plan = (policies: NamedDocument[]): Plan => ({ scenario, policies, story: file });
+  if (options.policy) return plan(await readPolicies(options.policy));
+  if (typeof policy === 'string') return plan([await readPolicy(policy, resolve(dirname(file), policy))]);
+  return plan([{ name: 'custom', document: checked(z.object({ policy: policyDocument }), { policy }, file).policy }]);
+}
+
+async function planOfOutage({ outage, every = MINUTE_MS, policy = ['standard'] }: SimulateOptions): Promise<Plan> {
+  if (outage === undefined) throw new Refusal('invalid', 'Give a scenario file, or an outage such as --outage 3h.');
+  if (every === 0) throw new Refusal('invalid', '--every must be longer than 0s.');
+  const document = scenarioOfMishap({ kind: 'outage', lengthMs: outage }, { type: 'order.created', everyMs: every });
+  return {
+    scenario: checked(scenarioSchema, document, 'This --outage and --every cannot be simulated'),
+    policies: await readPolicies(policy),
+    story: `503 for ${time(outage)}, a message every ${time(every)}`,
+  };
+}
+
+function tableOf(columns: Column[], scenario: Scenario): string {
+  const seconds = (value: number): string => time(Math.round(value) * SECOND_MS);
+  const rows: [string, (column: Column) => string][] = [
+    ['', ({ policy }) => policy],
+    ...DELIVERY_STATUSES.toSorted((a, b) => Number(a === 'pending') - Number(b === 'pending')).map(
+      (status): [string, (column: Column) => string] => [status, ({ deliveries }) => number(deliveries[status])],
+    ),
+    ['requests', ({ attempts }) => number(attempts)],
+    ['of which probes', ({ probes }) => number(probes)],
+    ['breaker openings', ({ transitions }) => number(transitions.filter(({ to }) => to === 'open').length)],
+    [
+      'disabled after',
+      ({ transitions }) => transitions.flatMap(({ at, to }) => (to === 'disabled' ? seconds(at) : []))[0] ?? '-',
+    ],
+    ['longest wait', ({ longestWait, deliveries }) => (deliveries.succeeded > 0 ? seconds(longestWait) : '-')],
+    [
+      'time to catch up',
+      (column) => {
+        const ms = catchUpMs(column, scenario);
+        return ms === null ? '-' : seconds(ms / SECOND_MS);
+      },
+    ],
+  ];
+  const labelWidth = Math.max(...rows.map(([label]) => label.length));
+  const cells = columns.map((column) => {
+    const texts = rows.map(([, cell]) => cell(column));
+    const width = Math.max(...texts.map((text) => text.length));
+    return texts.map((text) => text.padStart(width));
+  });
+  return rows
+    .map(([label], row) => [label.padEnd(labelWidth), ...cells.map((texts) => texts[row])].join('   '))
+    .join('\n');
+}
+
+export async function simulateCommand(file: string | undefined, options: SimulateOptions): Promise<void> {
+  const plan = await (file === undefined ? planOfOutage(options) : planOfFile(file, options));
+  const scenario = { ...plan.scenario, seed: options.seed ?? plan.scenario.seed };
+  const columns = plan.policies.map(({ name, document }) => ({
+    policy: name,
+    ...simulate(compilePolicy(document), scenario),
+  }));
+  if (options.json) return console.log(JSON.stringify(columns.length === 1 ? columns[0] : columns));
+
+  const messages = Object.values(columns[0]?.deliveries ?? {}).reduce((sum, count) => sum + count, 0);
+  const jitter = scenario.seed === undefined ? 'no jitter' : `jitter from seed ${scenario.seed}`;
+  console.log(
+    `Simulation: ${plan.story} (${number(messages)} message${messages === 1 ? '' : 's'}, ${jitter})\n\n${tableOf(columns, scenario)}`,
+  );
+}

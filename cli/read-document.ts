@@ -1,0 +1,47 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream, existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { z } from 'zod';
+import { Refusal } from '@/lib/errors';
+import { parseKeepingPayloads } from '@/lib/messages/extract-payload';
+import { check, describeMistake } from '@/policy/mistakes';
+import { PRESETS } from '@/policy/presets';
+import { type PolicyDocument, policyDocument } from '@/policy/schema';
+
+const MAX_DOCUMENT_BYTES = 1024 * 1024;
+const MISTAKES_SHOWN = 3;
+
+export type NamedDocument = { name: string; document: PolicyDocument };
+
+export async function readJsonFile(file: string): Promise<unknown> {
+  const bytes = await buffer(createReadStream(file, { end: MAX_DOCUMENT_BYTES }));
+  if (bytes.length > MAX_DOCUMENT_BYTES) throw new Refusal('too-large', `${file} is larger than 1 MiB.`);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal('invalid', `${file} is not UTF-8 text. Save it as UTF-8.`);
+  try {
+    return parseKeepingPayloads(new TextDecoder().decode(bytes));
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.kind, `${file} ${error.message}.`) : error;
+  }
+}
+
+/** `source` begins the line that refuses it. */
+export function checked<Value>(schema: z.ZodType<Value>, input: unknown, source: string): Value {
+  const { value, mistakes } = check(schema, input);
+  if (!mistakes) return value;
+  const more = mistakes.length > MISTAKES_SHOWN ? `; and ${mistakes.length - MISTAKES_SHOWN} more` : '';
+  throw new Refusal(
+    'invalid',
+    `${source}: ${mistakes.slice(0, MISTAKES_SHOWN).map(describeMistake).join('; ')}${more}.`,
+  );
+}
+
+/** A preset by its name, else a file. */
+export async function readPolicy(given: string, file = given): Promise<NamedDocument> {
+  const preset = Object.entries(PRESETS).find(([name]) => name === given.trim().toLowerCase());
+  if (preset) return { name: preset[0], document: preset[1] };
+  if (!existsSync(file)) {
+    throw new Refusal('not-found', `"${given}" is neither a file nor a preset (${Object.keys(PRESETS).join(', ')}).`);
+  }
+  return { name: basename(file, '.json'), document: checked(policyDocument, await readJsonFile(file), file) };
+}

@@ -1,0 +1,26 @@
+import type { Context } from '@/lib/context';
+import { PRESETS } from '@/policy/presets';
+
+export type Reach = { name: string; applications: number; endpoints: number; public: boolean };
+
+// An endpoint with a policy of its own is under its application's too, where that one has a cap.
+const REACH = `
+  with named as (
+    select name, null::timestamptz as created_at, name = any($2) as capped from unnest($1::text[]) as name
+    union all select name, created_at, document -> 'cap' is not null from teslim.policy
+  ), followers as (
+    select a.policy as app_policy, coalesce(e.policy, a.policy) as policy, count(*) as endpoints
+    from teslim.endpoint e join teslim.application a on a.id = e.app_id
+    where e.deleted_at is null and a.deleted_at is null group by 1, 2
+  )
+  select name,
+    (select count(*) from teslim.application a where a.policy = name and a.deleted_at is null)::int as applications,
+    (select coalesce(sum(endpoints), 0) from followers f where f.policy = name or (capped and f.app_policy = name))::int as endpoints,
+    exists (select from teslim.public_contract c where c.policy = name and c.policy_created_at is not distinct from created_at) as public
+  from named order by name`;
+
+/** For every policy, whom a change to it would touch. */
+export function reachOfPolicies({ db }: Context): Promise<Reach[]> {
+  const names = Object.keys(PRESETS);
+  return db.sql<Reach>(REACH, [names, names.filter((name) => PRESETS[name]?.cap)]);
+}

@@ -1,0 +1,78 @@
+import type { Context } from '@/lib/context';
+import type { Endpoint } from '@/lib/db/generated/client';
+import { firstIdAt } from '@/lib/ids';
+import type { DeliveryStatus } from '@/policy/delivery';
+import type { Cause, Outcome } from '@/policy/outcome';
+import type { Trace } from '@/policy/simulator/replay';
+import { PORTAL_MESSAGE_LIMIT } from '@/policy/simulator/scenario';
+import { DAY_MS } from '@/policy/time';
+
+const TRACE_MS = 30 * DAY_MS;
+const ATTEMPT_LIMIT = 100_000;
+
+type DeliveryRow = { id: string; at: Date; eventType: string; status: DeliveryStatus };
+type AttemptRow = {
+  deliveryId: string;
+  at: Date;
+  number: number;
+  durationMs: number;
+  statusCode: number | null;
+  error: Cause;
+  retryAfter: string | null;
+};
+
+// One bounded scan of the index for each status, since no index orders an endpoint's deliveries by id alone.
+const NEWEST_DELIVERIES = `
+  select d.id, d.created_at as at, d.event_type as "eventType", d.status::text
+  from unnest(enum_range(null::teslim.delivery_status)) as each (status), lateral (
+    select * from teslim.delivery
+    where endpoint_id = $1 and status = each.status and id >= $2 and kind = 'message' and origin = 'publish'
+    order by id desc limit $3) d
+  order by d.id desc limit $3`;
+
+// A hook's attempts are left out: it has a deadline of its own, and is judged by its body.
+const NEWEST_ATTEMPTS = `
+  select a.delivery_id as "deliveryId", a.at, a.number, a.duration_ms as "durationMs", a.status_code as "statusCode",
+    a.error, a.response_headers ->> 'retry-after' as "retryAfter"
+  from teslim.attempt a join teslim.delivery d on d.id = a.delivery_id
+  where a.endpoint_id = $1 and a.id >= $2 and d.kind <> 'hook'
+  order by a.id desc limit $3`;
+
+function outcomeOf({ statusCode, error, retryAfter }: AttemptRow): Outcome {
+  if (statusCode === null) return { kind: 'unreachable', cause: error };
+  return { kind: 'answered', status: statusCode, retryAfter: retryAfter ?? undefined };
+}
+
+/** An endpoint's last 30 days or, if `cut`, as much of their end as the limits allow. */
+export async function readTrace(ctx: Context, endpoint: Endpoint): Promise<Trace & { cut: boolean }> {
+  const now = ctx.clock.now();
+  const since = now - TRACE_MS;
+  const [deliveryRows, attemptRows] = await Promise.all([
+    ctx.db.sql<DeliveryRow>(NEWEST_DELIVERIES, [endpoint.id, firstIdAt('dlv', since), PORTAL_MESSAGE_LIMIT + 1]),
+    ctx.db.sql<AttemptRow>(NEWEST_ATTEMPTS, [endpoint.id, firstIdAt('atmpt', since), ATTEMPT_LIMIT + 1]),
+  ]);
+  const leftOut = [deliveryRows[PORTAL_MESSAGE_LIMIT], attemptRows[ATTEMPT_LIMIT]].flatMap(
+    (row) => row?.at.getTime() ?? [],
+  );
+  const cutAt = Math.max(-Infinity, ...leftOut);
+  const oldestFirst = <Row extends { at: Date }>(rows: Row[]): Row[] =>
+    rows
+      .filter(({ at }) => at.getTime() > cutAt)
+      .reverse()
+      .sort((a, b) => a.at.getTime() - b.at.getTime());
+
+  const deliveries = oldestFirst(deliveryRows);
+  const places = new Map(deliveries.map(({ id }, place) => [id, place]));
+  return {
+    cut: leftOut.length > 0,
+    until: now,
+    deliveries: deliveries.map(({ at, eventType, status }) => ({ at: at.getTime(), eventType, status })),
+    attempts: oldestFirst(attemptRows).map((row) => ({
+      at: row.at.getTime(),
+      durationMs: row.durationMs,
+      outcome: outcomeOf(row),
+      delivery: places.get(row.deliveryId) ?? null,
+      number: row.number,
+    })),
+  };
+}

@@ -1,0 +1,220 @@
+import { probeEnd } from '../breaker';
+import { type CapLedger, place } from '../cap';
+import { decide, type DeliveryStatus, type PendingDelivery } from '../delivery';
+import { type HealthStep, initialHealth, nextProbeAt, probeIsDue } from '../health';
+import { healthAfterAttempt, healthAfterDeaths } from '../health-after';
+import { startProbe } from '../health-commands';
+import { healthAt, healthChangesAt } from '../health-over-time';
+import type { Outcome } from '../outcome';
+import { afterAttempt, ceilingAt } from '../retry';
+import type { Policy } from '../schema';
+import { earliest, type Instant } from '../time';
+import { Backlog } from './backlog';
+import { Heap } from './heap';
+import type { Traffic } from './traffic';
+
+export type Answer = { outcome: Outcome; endsAt: Instant };
+export type Receiver = (id: number, delivery: PendingDelivery, now: Instant) => Answer;
+
+/** What happens around the endpoint. A receiver and `random` have state, so a setting serves one run. */
+export type Setting = {
+  traffic: Traffic;
+  receiver: Receiver;
+  random: () => number;
+  /** Null runs on until every delivery has ended. */
+  until: Instant | null;
+};
+
+export type RunEvent = { at: Instant } & (
+  | { kind: 'placed'; id: number; dueAt: Instant }
+  | { kind: 'attempt'; id: number; succeeded: boolean; probe: boolean }
+  | { kind: 'ended'; id: number; status: Exclude<DeliveryStatus, 'pending'> }
+  | { kind: 'transition'; to: 'open' | 'closed' | 'disabled' }
+);
+
+type Flight = Answer & { startedAt: Instant; probe: boolean };
+
+// A simulated endpoint is never paused, and a pause is all that retention bears on.
+const RETENTION_MS = Infinity;
+
+/** One endpoint in virtual time. It keeps the queues and the clock; every decision is one of the worker's functions. */
+export class Run {
+  private readonly backlog: Backlog;
+  private readonly flights = new Map<number, Flight>();
+  private readonly landings: Heap;
+  /** Those that fell due with the probe. What becomes of them depends on its result. */
+  private readonly besideProbe: number[] = [];
+  private health = initialHealth;
+  private ledger: CapLedger = {};
+  private now: Instant = 0;
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly setting: Setting,
+    private readonly report: (event: RunEvent) => void,
+  ) {
+    this.backlog = new Backlog(setting.traffic);
+    const endsAt = (id: number): Instant => this.flights.get(id)?.endsAt ?? 0;
+    this.landings = new Heap(setting.traffic.types.length, (a, b) => (endsAt(a) - endsAt(b) || a - b) < 0);
+  }
+
+  /** Plays the next instant at which anything happens. False once the run is over. */
+  step(): boolean {
+    const at = this.nextInstant();
+    if (at === null || at > (this.setting.until ?? Infinity)) return false;
+    this.now = at;
+    this.landFlights();
+    this.publish();
+    this.passTime();
+    do this.sweepOldest();
+    while (this.probe() || this.serveOne());
+    return true;
+  }
+
+  private nextInstant(): Instant | null {
+    const { backlog, policy, health } = this;
+    const publishAt = backlog.nextPublishAt();
+    if (publishAt === undefined && backlog.size === 0 && this.setting.until === null) return null;
+    const landsAt = this.flights.get(this.landings.first() ?? -1)?.endsAt;
+    return earliest(publishAt, landsAt, healthChangesAt(policy, health, RETENTION_MS), this.backlogMovesAt());
+  }
+
+  private backlogMovesAt(): Instant | null {
+    const { backlog, policy, health } = this;
+    if (health.breaker.state === 'closed') {
+      const first = backlog.firstDue();
+      return first === undefined ? null : Math.max(backlog.dueTime(first), health.heldUntil);
+    }
+    const [scheduled, oldest] = [backlog.firstScheduled(), backlog.oldest()];
+    return earliest(
+      scheduled === undefined ? null : backlog.dueTime(scheduled),
+      oldest === undefined ? null : ceilingAt(policy, health, backlog.get(oldest).createdAt),
+      backlog.firstParked('oldest') === undefined ? null : nextProbeAt(health),
+    );
+  }
+
+  private publish(): void {
+    const { backlog, policy, health, now } = this;
+    while (backlog.nextPublishAt() === now) {
+      const id = backlog.add();
+      const delivery = backlog.get(id);
+      const { ledger, placing } = place(policy, this.ledger, { policy, health }, delivery, now);
+      this.ledger = ledger;
+      if (placing.status === 'pending') {
+        backlog.schedule(id, { ...delivery, dueAt: placing.dueAt });
+        this.report({ kind: 'placed', at: now, id, dueAt: placing.dueAt });
+      } else {
+        this.end(id, placing.status);
+      }
+    }
+  }
+
+  private passTime(): void {
+    let before;
+    do {
+      before = this.health;
+      this.apply(healthAt(this.policy, before, this.now, RETENTION_MS));
+    } while (this.health !== before);
+  }
+
+  /** Ceilings, and the backlog of a disabled endpoint, take deliveries from the oldest on. */
+  private sweepOldest(): void {
+    const { backlog } = this;
+    while (this.health.disabled || this.health.breaker.state !== 'closed') {
+      const id = backlog.oldest();
+      if (id === undefined) return;
+      const decision = decide(this.policy, this.health, backlog.get(id), this.now);
+      if (decision.do === 'expire') this.expire(id);
+      else if (decision.do === 'skip') this.end(id, 'skipped');
+      else return;
+    }
+  }
+
+  private probe(): boolean {
+    const { backlog, health, now } = this;
+    if (health.breaker.state === 'closed' || !probeIsDue(health, now)) return false;
+    for (
+      let id = backlog.firstScheduled();
+      id !== undefined && backlog.dueTime(id) <= now;
+      id = backlog.firstScheduled()
+    ) {
+      backlog.park(id);
+      this.besideProbe.push(id);
+    }
+    const id = backlog.firstParked(probeEnd(health.breaker));
+    if (id === undefined) return false;
+    this.apply(startProbe(health, now));
+    this.send(id, true);
+    return true;
+  }
+
+  private serveOne(): boolean {
+    const { backlog, health, now } = this;
+    const id = health.breaker.state === 'closed' ? backlog.firstDue() : backlog.firstScheduled();
+    if (id === undefined || backlog.dueTime(id) > now) return false;
+    const decision = decide(this.policy, health, backlog.get(id), now);
+    if (decision.do === 'send') this.send(id, false);
+    else if (decision.do === 'skip') this.end(id, 'skipped');
+    else if (decision.do === 'expire') this.expire(id);
+    else if (decision.for === 'breaker') backlog.park(id);
+    else return false;
+    return true;
+  }
+
+  private send(id: number, probe: boolean): void {
+    this.backlog.take(id);
+    const { outcome, endsAt } = this.setting.receiver(id, this.backlog.get(id), this.now);
+    const flight = { outcome, endsAt, probe, startedAt: this.now };
+    if (endsAt <= this.now) return this.record(id, flight);
+    this.flights.set(id, flight);
+    this.landings.add(id);
+  }
+
+  private landFlights(): void {
+    for (let id = this.landings.first(); id !== undefined; id = this.landings.first()) {
+      const flight = this.flights.get(id);
+      if (!flight || flight.endsAt > this.now) return;
+      this.landings.remove(id);
+      this.flights.delete(id);
+      this.record(id, flight);
+    }
+  }
+
+  private record(id: number, { outcome, probe, startedAt }: Flight): void {
+    const { backlog, policy, health, now } = this;
+    const delivery = backlog.get(id);
+    const next = afterAttempt(policy, health, delivery, outcome, { now, random: this.setting.random });
+    this.report({ kind: 'attempt', at: startedAt, id, succeeded: next.status === 'succeeded', probe });
+    if (next.status === 'pending') {
+      backlog.schedule(id, { dueAt: next.dueAt, track: next.track, attemptCount: delivery.attemptCount + 1 });
+    } else {
+      this.end(id, next.status);
+    }
+    const { kind, track } = delivery;
+    const attempt = { kind, track, outcome, probe, errorDetail: null, died: next.status === 'dead' };
+    this.apply(healthAfterAttempt(policy, health, attempt, now));
+    if (probe) for (const waiting of this.besideProbe.splice(0)) backlog.unpark(waiting);
+  }
+
+  private expire(id: number): void {
+    this.end(id, 'dead');
+    this.apply(healthAfterDeaths(this.policy, this.health, 1, this.now));
+  }
+
+  private end(id: number, status: Exclude<DeliveryStatus, 'pending'>): void {
+    this.backlog.end(id);
+    this.report({ kind: 'ended', at: this.now, id, status });
+  }
+
+  private apply({ health, changes }: HealthStep): void {
+    this.health = health;
+    for (const { to } of changes) {
+      if (to === 'open' || to === 'closed' || to === 'disabled') this.report({ kind: 'transition', at: this.now, to });
+    }
+  }
+}
+
+export function play(policy: Policy, setting: Setting, report: (event: RunEvent) => void): void {
+  const run = new Run(policy, setting, report);
+  while (run.step());
+}

@@ -1,0 +1,30 @@
+import type { Instant } from '../time';
+import { Heap } from './heap';
+import type { Scenario } from './scenario';
+
+/** Messages in the order of publishing. A message's index is its number throughout a run. */
+export type Traffic = { publishedAt: ArrayLike<Instant>; types: string[] };
+
+/** Merges the rows by time. At one instant, an earlier row goes first. */
+export function trafficOf(rows: Scenario['traffic']): Traffic {
+  const total = rows.reduce((sum, row) => sum + row.count, 0);
+  const publishedAt = new Float64Array(total);
+  const types = new Array<string>(total);
+
+  const cursors = rows.map((row) => ({ ...row, at: row.from, left: row.count }));
+  const nextAt = (row: number): Instant => cursors[row]?.at ?? Infinity;
+  const waiting = new Heap(rows.length, (a, b) => (nextAt(a) - nextAt(b) || a - b) < 0);
+  rows.forEach((_, row) => waiting.add(row));
+
+  for (let message = 0; message < total; message++) {
+    const row = waiting.first() ?? 0;
+    const cursor = cursors[row];
+    if (!cursor) break;
+    publishedAt[message] = cursor.at;
+    types[message] = cursor.type;
+    waiting.remove(row);
+    cursor.at += cursor.every;
+    if (--cursor.left > 0) waiting.add(row);
+  }
+  return { publishedAt, types };
+}
