@@ -62,3 +62,21 @@ test('a database that goes silent without closing anything gets a 503 too', asyn
   silent = false;
   await expect.poll(async () => (await web.publish(2)).status).toBe(202);
 });
+
+test('SIGTERM closes the port, but lets a request in flight finish and records it', async ({ skip }) => {
+  need('postgresql', skip);
+  const database = await createDatabase();
+  onTestFinished(database.drop);
+  const teslim = await startTeslim('start', { DATABASE_URL: database.url });
+  const receiver = await addShop(teslim);
+  receiver.answerWith('hang');
+  await teslim.publish(1);
+  const { response } = await receiver.nextRequest();
+
+  const ended = teslim.stop();
+  await expect.poll(() => healthOf(teslim).catch(() => 'closed')).toBe('closed');
+  response.end();
+  expect(await ended).toMatchObject({ code: 0 });
+  const { rows } = await database.connections.pool.query('select status, attempt_count from teslim.delivery');
+  expect(rows).toEqual([{ status: 'succeeded', attempt_count: 1 }]);
+});
