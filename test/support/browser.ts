@@ -1,5 +1,5 @@
 import { type Browser, type BrowserContextOptions, chromium, expect as playwrightExpect } from '@playwright/test';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { serve } from '@/cli/server';
 import type { Role } from '@/policy/access';
 import { need } from './needs';
@@ -83,8 +83,9 @@ export const test = worldTest.extend<{
   ],
   async portal({ world, launch, skip }, use) {
     const portal = await openPortal(world, await launch(need('chromium', skip)));
+    // Not in this fixture's teardown, where a throw would skip the closing of the world.
+    onTestFinished(() => expect(portal.takeProblems()).toEqual([]));
     await use(portal);
     await portal.close();
-    expect(portal.takeProblems()).toEqual([]);
   },
 });
