@@ -40,7 +40,7 @@ type Call<Path, Query, Body> = {
 };
 
 /** What the OpenAPI document says of a route. */
-export type RouteFacts = {
+type RouteFacts = {
   method: 'get' | 'post' | 'put' | 'patch' | 'delete';
   /** Under /api/v1, such as `/app/{app_id}/endpoint`. */
   path: string;

@@ -74,7 +74,7 @@ export function eitherName<Body, Name extends keyof Body & string>(body: Body, n
   return value ?? (other === undefined ? value : other);
 }
 
-/** A field of Svix's that Teslim cannot honour. Null passes, because some SDKs send it for what was left out. */
+/** A field of Svix's that Teslim cannot honour. Null asks for nothing, and passes. */
 export function unsupported(reason: string): z.ZodOptional<z.ZodNull> {
   return z
     .null({ error: `is not supported: ${reason}` })

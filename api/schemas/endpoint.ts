@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { DISABLED_REASONS, HEALTH_STATES } from '@/policy/health';
+import { MAX_CONCURRENCY } from '@/policy/pace';
 import { BODY_FORMATS } from '@/policy/schema';
 import { identifier, label, metadata, throttleRate, timeOut } from './common';
 
-export const MAX_CONCURRENCY = 64;
 export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
 
 const format = z.enum(BODY_FORMATS);
@@ -48,7 +48,6 @@ export const endpointUpdate = z
     extraSignature: extraSignatureIn.nullish(),
   })
   .meta({ id: 'EndpointUpdate' });
-export type EndpointUpdate = z.input<typeof endpointUpdate>;
 
 export const endpointIn = endpointUpdate
   .extend({ secret: z.string().nullish(), headers: headers.nullish() })
@@ -61,7 +60,7 @@ export const endpointPatch = endpointUpdate
   .meta({ id: 'EndpointPatch' });
 export type EndpointPatch = z.input<typeof endpointPatch>;
 
-export const healthOut = z
+const healthOut = z
   .object({
     state: z.enum(HEALTH_STATES),
     since: timeOut.nullable().describe('When that state began'),

@@ -25,7 +25,6 @@ export const eventTypeUpdate = z
     featureFlags: z.array(z.string()).max(0, `is not supported: ${NO_FLAGS}`).nullish(),
   })
   .meta({ id: 'EventTypeUpdate' });
-export type EventTypeUpdate = z.input<typeof eventTypeUpdate>;
 
 export const eventTypeIn = eventTypeUpdate.extend({ name: identifier }).meta({ id: 'EventTypeIn' });
 export type EventTypeIn = z.input<typeof eventTypeIn>;

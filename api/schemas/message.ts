@@ -61,7 +61,7 @@ export const messageIn = draft
       })
       .nullish(),
     deliverAt: unsupported('a message is sent when it is published'),
-    // The default that some of Svix's SDKs fill in.
+    // Svix's default, so a client that states it asks for nothing special.
     payloadRetentionPeriod: z.literal(90, `is not supported: ${RETENTION}`).nullish(),
     payloadRetentionHours: unsupported(RETENTION),
   })

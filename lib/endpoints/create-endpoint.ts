@@ -15,10 +15,10 @@ import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { checkHeaders } from '@/lib/send/check-headers';
 import { checkUrl } from '@/lib/send/check-url';
 import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
+import { DEFAULT_CONCURRENCY } from '@/policy/pace';
 import { type EndpointFields, extraSignatureAfter } from './fields';
 
 export const MAX_ENDPOINTS = 100;
-export const DEFAULT_CONCURRENCY = 16;
 
 export function createEndpoint(
   ctx: Context,

@@ -4,12 +4,13 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 import { ROUTE_GROUPS } from '@/api/app';
 import { MAX_PAGE_SIZE } from '@/api/schemas/common';
-import { MAX_CONCURRENCY, MAX_ROTATION_OVERLAP_SECONDS } from '@/api/schemas/endpoint';
+import { MAX_ROTATION_OVERLAP_SECONDS } from '@/api/schemas/endpoint';
 import { MAX_ENDPOINTS } from '@/lib/endpoints/create-endpoint';
 import { MAX_RETIRING_SECRETS } from '@/lib/endpoints/rotate-secret';
 import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from '@/lib/messages/limits';
 import { MAX_HEADERS } from '@/lib/send/check-headers';
 import { MAX_URL_LENGTH } from '@/lib/send/check-url';
+import { MAX_CONCURRENCY } from '@/policy/pace';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { startReceiver } from '@/test/support/receiver';
 import { test } from '@/test/support/world';
@@ -44,6 +45,16 @@ test('the Node snippets run as they are written', async ({ world }) => {
   const AsyncFunction = (async () => {}).constructor;
   await new AsyncFunction('prisma', withPrisma)(world.ctx.db.prisma);
   expect(JSON.parse((await receiver.nextRequest()).body)).toMatchObject({ type: 'order.paid', data: { id: 42 } });
+});
+
+test('the grants let another role publish from SQL', async ({ world }) => {
+  const endpoint = await world.endpoint();
+  // Roles belong to the server, which the tests share.
+  const role = `shop_${endpoint.id}`.toLowerCase();
+  const [, grants] = /^```sql\n(.*?)^```/ms.exec(read('api'));
+  await world.ctx.db.pool.query(`create role ${role}; ${grants.replaceAll('shop', role)}`);
+  await world.ctx.db.pool.query(`set local role ${role}; select teslim.publish('${endpoint.appId}', 'a', '{"n":1}')`);
+  expect(JSON.parse((await endpoint.nextRequest()).body).data).toEqual({ n: 1 });
 });
 
 test('the table of routes names real ones, each with all of its methods', () => {
