@@ -27,11 +27,8 @@ async function photograph(link: string): Promise<void> {
     });
     await page.goto(link);
     await page.getByRole('button', { name: 'Continue' }).click();
-    await page.getByRole('link', { name: 'Stok Takip' }).first().click();
-    await page
-      .getByRole('link', { name: /stok-takip\/sales/ })
-      .first()
-      .click();
+    await page.waitForURL(new URL('/', link).href);
+    await page.goto(new URL('/app/stok-takip/endpoints/sales?status=pending', link).href);
     await page.locator('.recharts-bar-rectangle path').first().waitFor();
     await page
       .getByRole('row', { name: /table\./ })
