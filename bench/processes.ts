@@ -5,6 +5,9 @@ import { createInterface } from 'node:readline';
 export type Running = {
   pid: number;
   /** What the first group of `ready` matched. */ address: string;
+  /** Its exit code, or null if a signal ended it. */
+  exited: Promise<number | null>;
+  signal(signal: NodeJS.Signals): void;
   stop(): Promise<void>;
 };
 
@@ -12,12 +15,17 @@ const children = new Set<ChildProcess>();
 
 process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));
 
+function printIfError(line: string): void {
+  if (line.includes('"level":"error"')) console.error(line);
+}
+
 /** Starts a program, and waits for the line that says it is ready. */
 export async function launch(
   command: string,
   args: string[],
   ready: RegExp,
   env: Record<string, string> = {},
+  onLine = printIfError,
 ): Promise<Running> {
   const child = spawn(command, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'inherit'] });
   children.add(child);
@@ -26,13 +34,15 @@ export async function launch(
     createInterface(child.stdout).on('line', (line) => {
       const match = ready.exec(line);
       if (match) resolve(match[1] ?? '');
-      else if (line.includes('"level":"error"')) console.error(line);
+      else onLine(line);
     });
     exited.then(() => reject(new Error(`${command} ${args.join(' ')} ended before it was ready.`)), reject);
   });
   return {
     pid: child.pid ?? 0,
     address,
+    exited: exited.then(([code]) => code as number | null),
+    signal: (signal) => void child.kill(signal),
     async stop() {
       child.kill('SIGTERM');
       await exited;

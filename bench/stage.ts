@@ -13,7 +13,7 @@ import { type Receiver, startReceiver } from './receiver';
 
 export const OPERATOR_KEY = 'the-operator-key-of-the-benchmark';
 
-const ENV = {
+export const ENV = {
   TESLIM_SECRET: 'the-secret-of-the-benchmark-and-no-other',
   TESLIM_API_KEY: OPERATOR_KEY,
   TESLIM_ALLOW_NETWORKS: '127.0.0.0/8',
