@@ -14,6 +14,7 @@ export type Running = {
 const children = new Set<ChildProcess>();
 
 process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 function printIfError(line: string): void {
   if (line.includes('"level":"error"')) console.error(line);
