@@ -1,0 +1,62 @@
+import { SECOND_MS } from '@/policy/time';
+import type { Ledger, Publish } from '../ledger';
+import { type Check, count, longest, nameOf, seconds, tally, timeOf } from './check';
+
+// A request waits 3 s for a connection at most. The rest is room for a loaded machine.
+const QUICK_MS = 5 * SECOND_MS;
+
+function describe({ pid, startedAt, endedAt, status }: Publish): string {
+  return `a publish to ${pid} at ${timeOf(startedAt)} got ${status ?? 'no answer'} after ${seconds(endedAt - startedAt)}`;
+}
+
+export function quickRefusals({ faults, publishes }: Ledger): Check {
+  const outages = faults.flatMap(({ down }) => down ?? []);
+  const during = publishes.flatMap((publish) => {
+    const outage = outages.find(({ from, until }) => publish.startedAt >= from && publish.startedAt < until);
+    // One that was still under way when the server came back may be accepted.
+    return outage &&
+      (publish.status !== 202 || publish.endedAt < outage.until || publish.startedAt + QUICK_MS < outage.until)
+      ? publish
+      : [];
+  });
+  const violations = during
+    .filter(({ status, startedAt, endedAt }) => status !== 503 || endedAt - startedAt > QUICK_MS)
+    .map(describe);
+  if (during.length === 0) violations.push('nothing was published while the database was down');
+  const slowestMs = longest(during.map(({ startedAt, endedAt }) => endedAt - startedAt));
+  return {
+    claim: `With the database down, a publish gets a 503 within ${QUICK_MS / SECOND_MS} s`,
+    figures: `${count(during.length)} publishes in ${outages.length} outages, the slowest in ${count(slowestMs)} ms`,
+    violations,
+  };
+}
+
+export function plainAnswers({ faults, publishes }: Ledger): Check {
+  const cutOff = ({ pid, status, endedAt }: Publish): boolean =>
+    status === null && faults.some((fault) => fault.pid === pid && fault.struckAt <= endedAt);
+  return {
+    claim: 'Every publish gets a 202 or a 503, unless its process was ended',
+    figures: tally(publishes.map(({ status }) => (status ? `× ${status}` : 'unanswered'))),
+    violations: publishes
+      .filter((publish) => publish.status !== 202 && publish.status !== 503 && !cutOff(publish))
+      .map(describe),
+  };
+}
+
+export function processesRecover({ faults, exits }: Ledger): Check {
+  const recoveries = faults.flatMap((fault) => (fault.survivors ?? []).map((survivor) => ({ ...survivor, fault })));
+  const stuck = recoveries
+    .filter(({ workedAt }) => workedAt === null)
+    .map(({ pid, fault }) => `${pid} did no work after ${nameOf(fault)}`);
+  const fallen = exits.flatMap(({ pid, at, code }) => {
+    const ender = faults.find((fault) => fault.pid === pid && fault.kind !== 'freeze-worker' && fault.struckAt <= at);
+    if (!ender) return `${pid} ended by itself at ${timeOf(at)}, with code ${code}`;
+    return ender.kind.startsWith('term') && code !== 0 ? `${nameOf(ender)} ended it with code ${code}` : [];
+  });
+  const slowestMs = longest(recoveries.map(({ workedAt, fault }) => (workedAt ?? Infinity) - fault.endedAt));
+  return {
+    claim: 'Every process recovers by itself, and none ends unasked',
+    figures: `${recoveries.length} recoveries, the slowest ${seconds(slowestMs)} after the database was back`,
+    violations: [...stuck, ...fallen],
+  };
+}

@@ -1,0 +1,59 @@
+import { appendFileSync } from 'node:fs';
+import { Pool } from 'undici';
+import { launch, type Running } from '@/bench/processes';
+import { ENV } from '@/bench/stage';
+import type { Ledger } from './ledger';
+
+export type Role = 'web' | 'worker';
+
+export type Member = Running & { role: Role; http: Pool; frozen: boolean };
+
+// So that a process that hangs fails a check, instead of holding up the run.
+const ANSWER_MS = 30_000;
+
+/** The `teslim` processes. Nothing here restarts one that ends by itself. */
+export class Cluster {
+  private readonly members = new Set<Member>();
+
+  constructor(
+    private readonly databaseUrl: string,
+    private readonly logFile: string,
+    private readonly exits: Ledger['exits'],
+  ) {}
+
+  /** Those that are in service, oldest first. */
+  serving(role?: Role): Member[] {
+    return [...this.members].filter((member) => !member.frozen && member.role === (role ?? member.role));
+  }
+
+  async add(role: Role): Promise<Member> {
+    const preload = role === 'worker' ? ['--import', './chaos/name-sender.mjs'] : [];
+    const running = await launch(
+      process.execPath,
+      [...preload, 'dist/teslim.js', role, '--host', '127.0.0.1', '--port', '0'],
+      /"url":"([^"]+)","msg":"\w+ is running"/,
+      { ...ENV, DATABASE_URL: this.databaseUrl, TESLIM_LOG_LEVEL: 'info' },
+      (line) => appendFileSync(this.logFile, `${line}\n`),
+    );
+    const member = { ...running, role, http: new Pool(running.address, { headersTimeout: ANSWER_MS }), frozen: false };
+    this.members.add(member);
+    void member.exited.then((code) => {
+      this.members.delete(member);
+      this.exits.push({ pid: member.pid, at: Date.now(), code });
+    });
+    return member;
+  }
+
+  /** Takes it out of service and signals it. As an orchestrator would, it kills one that has not ended in 30 s. */
+  async end(member: Member, signal: 'SIGKILL' | 'SIGTERM'): Promise<void> {
+    this.members.delete(member);
+    member.signal(signal);
+    const deadline = setTimeout(() => member.signal('SIGKILL'), ANSWER_MS);
+    await member.exited;
+    clearTimeout(deadline);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.members].map((member) => this.end(member, 'SIGKILL')));
+  }
+}

@@ -1,0 +1,99 @@
+import type { Instant } from '@/policy/time';
+
+export const RECEIVER_FAULTS = ['hang', 'reset', 'drip', 'flap'] as const;
+
+export const FAULT_KINDS = [
+  'kill-web',
+  'kill-worker',
+  'term-web',
+  'term-worker',
+  'freeze-worker',
+  'crash-postgres',
+  'cut-connections',
+  'end-sessions',
+  'delete-jobs',
+  ...RECEIVER_FAULTS,
+] as const;
+
+export type ReceiverFault = (typeof RECEIVER_FAULTS)[number];
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+export type Fault = {
+  kind: FaultKind;
+  struckAt: Instant;
+  endedAt: Instant;
+  /** The process that it struck. */
+  pid?: number;
+  /** How many processes, connections, rows or requests it touched. */
+  hits: number;
+  /** Of a crash: from the server's exit until it was started again. */
+  down?: { from: Instant; until: Instant };
+  /** Of a crash: the processes that lived through it, and when each first did its work again. */
+  survivors?: { pid: number; workedAt: Instant | null }[];
+};
+
+/** A message that was answered with 202. `n` is its number, its `eventId`, and part of its payload. */
+export type Accepted = { n: number; endpoints: string[] };
+
+/** One call to publish. Its status is null if no answer came. */
+export type Publish = { pid: number; startedAt: Instant; endedAt: Instant; status: number | null };
+
+/** One request, as the receiver saw it. */
+export type Arrival = {
+  n: number;
+  endpoint: string;
+  /** The worker that sent it. */
+  pid: number;
+  at: Instant;
+  /** Its body was the published payload, byte for byte. */
+  intact: boolean;
+  answer: { status: number; at: Instant } | null;
+};
+
+/** A delivery's row after healing. `state` is its status, then its reason if it is dead or skipped. */
+export type Delivery = { id: string; n: number | null; endpoint: string; state: string; createdAt: Instant };
+
+/** A state that was written to a delivery as it became final, or afterwards. */
+export type Ending = { deliveryId: string; state: string; at: Instant };
+
+/** What an endpoint's policy lets happen to a delivery. */
+export type Terms = { timeoutMs: number; attempts: number; rejectedBy: number; skips: boolean; drops: boolean };
+
+/** All that a run saw. Every time is by the one machine's clock. */
+export type Ledger = {
+  terms: Record<string, Terms>;
+  accepted: Accepted[];
+  publishes: Publish[];
+  arrivals: Arrival[];
+  faults: Fault[];
+  exits: { pid: number; at: Instant; code: number | null }[];
+  /** In the order of writing. */
+  endings: Ending[];
+  deliveries: Delivery[];
+  /** Notices that were still waiting to be published after healing. */
+  outboxRows: number;
+};
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
+
+/** Names one message owed to one endpoint. */
+export function debtOf({ n, endpoint }: { n: number | null; endpoint: string }): string {
+  return `message ${n} to ${endpoint}`;
+}
+
+export function succeededInTime({ at, endpoint, answer }: Arrival, { terms }: Ledger): boolean {
+  return answer?.status === 200 && answer.at - at < (terms[endpoint]?.timeoutMs ?? 0);
+}
+
+/** When each delivery's final state was recorded, by its id. */
+export function finishTimes({ endings }: Ledger): Map<string, Instant> {
+  return new Map(endings.toReversed().map(({ deliveryId, at }) => [deliveryId, at]));
+}

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { OPERATOR_KEY } from '@/bench/stage';
+import type { Cluster, Member } from './cluster';
+import { appOf, payloadOf } from './fleet';
+import type { Ledger } from './ledger';
+
+const PUBLISHERS = 12;
+const LARGEST_BATCH = 20;
+const RETRY_MS = 100;
+// A publisher that has fallen behind makes up this much of it, so that an outage is followed by a rush.
+const CATCH_UP_MS = 2000;
+const HEADERS = { authorization: `Bearer ${OPERATOR_KEY}`, 'content-type': 'application/json' };
+
+function fieldsOf(n: number): string {
+  return `"eventType":"order.created","eventId":"${n}","payload":${payloadOf(n)}`;
+}
+
+function requestFor(numbers: [number, ...number[]]): { path: string; body: string } {
+  const [first] = numbers;
+  if (numbers.length === 1) return { path: `/app/${appOf(first).uid}/msg`, body: `{${fieldsOf(first)}}` };
+  const messages = numbers.map((n) => `{"appId":"${appOf(n).uid}",${fieldsOf(n)}}`);
+  return { path: '/msg/batch', body: `{"messages":[${messages.join()}]}` };
+}
+
+async function post({ http }: Member, { path, body }: { path: string; body: string }): Promise<number> {
+  const response = await http.request({
+    method: 'POST',
+    path: `/api/v1${path}?with_content=false`,
+    headers: HEADERS,
+    body,
+  });
+  await response.body.dump();
+  return response.statusCode;
+}
+
+/** Publishes as an operator should: the same `eventId` again, at another process, until the answer is 202. Returns its stop. */
+export function startLoad(
+  cluster: Cluster,
+  ledger: Ledger,
+  perSecond: number,
+  random: () => number,
+): () => Promise<void> {
+  let [numbered, calls, dueAt, stopping] = [0, 0, Date.now(), false];
+
+  async function accepts(numbers: [number, ...number[]]): Promise<boolean> {
+    const webs = cluster.serving('web');
+    const web = webs[calls++ % webs.length];
+    if (!web) return false;
+    const startedAt = Date.now();
+    const status = await post(web, requestFor(numbers)).catch(() => null);
+    ledger.publishes.push({ pid: web.pid, startedAt, endedAt: Date.now(), status });
+    if (status === 202) ledger.accepted.push(...numbers.map((n) => ({ n, endpoints: appOf(n).endpoints })));
+    return status === 202;
+  }
+
+  async function publish(): Promise<void> {
+    while (!stopping) {
+      const more = random() < 0.5 ? 0 : Math.floor(random() * LARGEST_BATCH);
+      const numbers: [number, ...number[]] = [++numbered, ...Array.from({ length: more }, () => ++numbered)];
+      dueAt = Math.max(dueAt, Date.now() - CATCH_UP_MS) + (numbers.length / perSecond) * 1000;
+      await sleep(Math.max(0, dueAt - Date.now()));
+      while (!stopping && !(await accepts(numbers))) await sleep(RETRY_MS);
+    }
+  }
+
+  const publishers = Array.from({ length: PUBLISHERS }, publish);
+  return async () => {
+    stopping = true;
+    await Promise.all(publishers);
+  };
+}

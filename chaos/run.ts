@@ -1,0 +1,59 @@
+// npm run chaos [-- --short] [--seed N]. docs/guarantees.md has the method.
+import { execFileSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { findPostgres } from '@/cli/embedded/find-postgres';
+import { type Check, count, seconds } from './checks/check';
+import { judge } from './judge';
+import { FAULT_KINDS } from './ledger';
+import { runTrial } from './trial';
+
+const FULL = { messages: 200_000, faults: 100, rounds: 8, perSecond: 600 };
+const SHORT = { messages: 3000, faults: FAULT_KINDS.length, rounds: 1, perSecond: 200 };
+const VIOLATIONS_SHOWN = 10;
+
+function parseSeed(text: string): number {
+  if (!/^\d{1,9}$/.test(text.trim())) throw new InvalidArgumentError('It must be a whole number of up to nine digits.');
+  return Number(text);
+}
+
+function print({ claim, figures, violations }: Check): void {
+  console.log(`${violations.length === 0 ? 'ok    ' : 'FAILED'}  ${claim}\n        ${figures}`);
+  for (const violation of violations.slice(0, VIOLATIONS_SHOWN)) console.log(`        - ${violation}`);
+  if (violations.length > VIOLATIONS_SHOWN)
+    console.log(`        and ${count(violations.length - VIOLATIONS_SHOWN)} more`);
+}
+
+const command: Command = new Command('npm run chaos --')
+  .option('--short', 'each kind of fault once, in about a minute')
+  .option('--seed <number>', 'repeats the faults of an earlier run', parseSeed)
+  .parse();
+const { short, seed = randomInt(1e9) } = command.opts<{ short?: boolean; seed?: number }>();
+const size = short ? SHORT : FULL;
+const programs = findPostgres() ?? command.error('The chaos run needs PostgreSQL: apt-get install postgresql');
+
+// Leaving by `exit` kills the processes that were started, a frozen one included.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
+execFileSync(process.execPath, ['scripts/build.mjs', 'command']);
+const dir = mkdtempSync(join(tmpdir(), 'teslim-chaos-'));
+const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(`Seed ${seed}, on ${machine}, Node ${process.version}, PostgreSQL ${programs.major}, in ${dir}\n`);
+
+const ledger = await runTrial({ ...size, seed }, programs, dir);
+const checks = judge(ledger, size);
+console.log();
+checks.forEach(print);
+
+const passed = checks.every(({ violations }) => violations.length === 0);
+console.log(`\nSeed ${seed} ${passed ? 'passed' : 'FAILED'} in ${seconds(performance.now())}.`);
+if (passed) {
+  rmSync(dir, { recursive: true });
+} else {
+  writeFileSync(join(dir, 'ledger.json'), JSON.stringify(ledger));
+  console.log(`The ledger, the logs and the database are in ${dir}`);
+}
+process.exit(passed ? 0 : 1);

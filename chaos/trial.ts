@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import { Client } from '@/bench/client';
+import type { PostgresPrograms } from '@/cli/embedded/find-postgres';
+import { startPostgres } from '@/cli/embedded/postgres';
+import { createPool } from '@/lib/db/connect';
+import { createLog } from '@/lib/log';
+import { seededRandom } from '@/policy/simulator/chance';
+import { MINUTE_MS } from '@/policy/time';
+import { count, seconds, timeOf } from './checks/check';
+import { Cluster } from './cluster';
+import { createFleet, termsOfEndpoints } from './fleet';
+import type { Ledger } from './ledger';
+import { startLoad } from './load';
+import { startNetwork } from './network';
+import { planFaults, type Step } from './plan';
+import { startReceiver } from './receiver';
+import { Saboteur } from './saboteur';
+import { until } from './until';
+import { Witness } from './witness';
+
+export type Trial = { seed: number; messages: number; rounds: number; perSecond: number };
+
+const POSTGRES = { fsync: 'on', synchronous_commit: 'on' };
+const LOOK_MS = 250;
+const HEALING_MS = 3 * MINUTE_MS;
+
+// With the load stopped and the jobs gone, nothing but the sweeper can find what this worker leaves.
+const LAST_BLOWS: Step[] = [
+  { kind: 'kill-worker', whom: 0, howLong: 0 },
+  { kind: 'delete-jobs', whom: 0, howLong: 0 },
+];
+
+/** Load and faults, then healing. `dir` gets the database and the logs. */
+export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: string): Promise<Ledger> {
+  const ledger: Ledger = {
+    terms: termsOfEndpoints(),
+    ...{ accepted: [], publishes: [], arrivals: [], faults: [], exits: [], endings: [], deliveries: [], outboxRows: 0 },
+  };
+  const postgres = await startPostgres({ programs, dir, config: POSTGRES });
+  const admin = createPool({ connectionString: postgres.url, application_name: 'chaos' }, createLog('error'));
+  const [network, receiver] = await Promise.all([startNetwork(postgres.url), startReceiver(ledger.arrivals)]);
+  const cluster = new Cluster(network.url, join(dir, 'teslim.log'), ledger.exits);
+  const witness = new Witness(admin);
+  // It fails whenever the database is down.
+  const looking = setInterval(() => witness.look().catch(() => {}), LOOK_MS);
+
+  try {
+    const [web] = await Promise.all([
+      cluster.add('web'),
+      cluster.add('web'),
+      ...[1, 2, 3].map(() => cluster.add('worker')),
+    ]);
+    await witness.install();
+    await createFleet(new Client(web.address), receiver.origin);
+
+    const random = seededRandom(trial.seed);
+    const steps = planFaults(trial.rounds, random);
+    const saboteur = new Saboteur({ cluster, postgres, network, receiver, admin }, ledger);
+    const stopLoad = startLoad(cluster, ledger, trial.perSecond, random);
+    for (const [index, step] of [...steps, ...LAST_BLOWS].entries()) {
+      // Spreads the faults over the messages, however fast the machine is.
+      const share = Math.min(1, (index + 1) / (steps.length + 1));
+      await until(MINUTE_MS, () => ledger.accepted.length >= trial.messages * share);
+      if (index === steps.length) await stopLoad();
+      console.log(`${timeOf(Date.now())} ${count(ledger.accepted.length).padStart(9)} accepted  ${step.kind}`);
+      await saboteur.strike(step);
+    }
+    await saboteur.finish();
+
+    const healedAt = Date.now();
+    await until(HEALING_MS, async () => Object.values(await witness.countUnfinished()).every((rows) => rows === 0));
+    console.log(`${timeOf(Date.now())} healing took ${seconds(Date.now() - healedAt)}`);
+    // A copy, since closing the cluster adds exits.
+    return structuredClone({ ...ledger, ...(await witness.testify()) });
+  } finally {
+    clearInterval(looking);
+    await cluster.close();
+    receiver.close();
+    network.close();
+    await admin.end();
+    await postgres.close();
+  }
+}

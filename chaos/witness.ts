@@ -1,0 +1,69 @@
+import type pg from 'pg';
+import type { Delivery, Ending, Ledger } from './ledger';
+
+function stateOf(row: string): string {
+  return `concat_ws(' ', ${row}.status, case when ${row}.status in ('dead', 'skipped') then ${row}.reason end)`;
+}
+
+function instantOf(time: string): string {
+  return `floor(date_part('epoch', ${time}) * 1000)`;
+}
+
+// It sees every write, however soon another follows. A cancelled delivery still counts a late attempt, which is no change of state.
+const INSTALL = `
+  create schema chaos;
+  create table chaos.ending (seq serial primary key, delivery_id text, state text, at float8);
+  create function chaos.note_ending() returns trigger language plpgsql as $$ begin
+    insert into chaos.ending (delivery_id, state, at) values (new.id, ${stateOf('new')}, ${instantOf('clock_timestamp()')});
+    return null;
+  end $$;
+  create trigger note_ending after update on teslim.delivery for each row
+  when ((old.status <> 'pending' or new.status <> 'pending')
+    and (old.status, old.reason, old.finished_at) is distinct from (new.status, new.reason, new.finished_at))
+  execute function chaos.note_ending()`;
+
+const READ_ENDINGS = 'select seq, delivery_id as "deliveryId", state, at from chaos.ending where seq > $1 order by seq';
+
+const READ_DELIVERIES = `
+  select delivery.id, message.event_id::int as n, endpoint.uid as endpoint, ${stateOf('delivery')} as state,
+    ${instantOf('delivery.created_at')} as "createdAt"
+  from teslim.delivery
+  join teslim.endpoint on endpoint.id = delivery.endpoint_id
+  join teslim.message on message.app_id = delivery.app_id and message.id = delivery.message_id`;
+
+const COUNT_UNFINISHED = `
+  select (select count(*)::int from teslim.delivery where track is not null) as pending,
+    (select count(*)::int from teslim.outbox) as outbox`;
+
+/** Reads the database's side of the ledger. */
+export class Witness {
+  /** Kept out here, so that a final state which a crash takes back is still known. */
+  private readonly endings = new Map<string, Ending>();
+  private lastSeq = 0;
+
+  constructor(private readonly pool: pg.Pool) {}
+
+  async install(): Promise<void> {
+    await this.pool.query(INSTALL);
+  }
+
+  /** It may pass over a row that commits late. The last reading starts from the beginning. */
+  async look(afterSeq = this.lastSeq): Promise<void> {
+    const { rows } = await this.pool.query<Ending & { seq: number }>(READ_ENDINGS, [afterSeq]);
+    for (const { seq, ...ending } of rows) this.endings.set(`${seq} ${ending.deliveryId} ${ending.at}`, ending);
+    this.lastSeq = rows.at(-1)?.seq ?? this.lastSeq;
+  }
+
+  async countUnfinished(): Promise<{ pending: number; outbox: number }> {
+    return (await this.pool.query(COUNT_UNFINISHED)).rows[0];
+  }
+
+  async testify(): Promise<Pick<Ledger, 'endings' | 'deliveries' | 'outboxRows'>> {
+    await this.look(0);
+    return {
+      endings: [...this.endings.values()].sort((a, b) => a.at - b.at),
+      deliveries: (await this.pool.query<Delivery>(READ_DELIVERIES)).rows,
+      outboxRows: (await this.countUnfinished()).outbox,
+    };
+  }
+}
