@@ -25,6 +25,12 @@ export function httpUrl(text: string): string {
   throw new InvalidArgumentError('It must be a URL that starts with http:// or https://.');
 }
 
+/** An unset shell variable gives an empty argument, which would name some other route. */
+export function appName(text: string): string {
+  if (text.trim()) return text.trim();
+  throw new InvalidArgumentError("It must be an application's id or uid.");
+}
+
 export function withServerOptions(command: Command): Command {
   return command
     .option('--url <url>', "the server's address (default: TESLIM_URL)", httpUrl)

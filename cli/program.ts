@@ -4,7 +4,7 @@ import { BodyFormat } from '@/lib/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
 import { addLabCommands } from './lab-commands';
-import { duration, httpUrl, portNumber, wholeNumber, withServerOptions } from './options';
+import { appName, duration, httpUrl, portNumber, wholeNumber, withServerOptions } from './options';
 import { DEFAULT_DATA_DIR } from './server-file';
 
 // A command's code is loaded when it runs, so that `--help` and `send` wait for neither Prisma nor the worker.
@@ -77,7 +77,10 @@ function addAdminCommands(admin: Command): void {
 }
 
 function addMessageCommands(program: Command): void {
-  withServerOptions(program.command('send <app> <type> [file]'))
+  withServerOptions(program.command('send'))
+    .argument('<app>', "the application's id or uid", appName)
+    .argument('<type>', 'the event type, such as order.created')
+    .argument('[file]', 'the payload (default: standard input)')
     .description('publish a JSON file, or standard input, as a payload')
     .option('--lines', 'publish each line as a message')
     .addOption(new Option('--event-id <id>', 'publish it only once under this id').conflicts('lines'))
@@ -91,7 +94,8 @@ function addMessageCommands(program: Command): void {
     .option('--delay <duration>', 'how long to wait before answering', duration)
     .option('--json', 'print each request as a line of JSON')
     .action(async (options) => (await import('./commands/receive')).receive(options));
-  withServerOptions(program.command('listen <app>'))
+  withServerOptions(program.command('listen'))
+    .argument('<app>', "the application's id or uid", appName)
     .description("follow an application's feed, and post each message, signed, to a local URL")
     .requiredOption('--forward <url>', 'where to post them', httpUrl)
     .option('--secret <secret>', 'the secret to sign with (default: a new one, which is printed)')
@@ -105,7 +109,9 @@ function addMessageCommands(program: Command): void {
 export function createProgram(): Command {
   const program = new Command('teslim')
     .description('Webhook delivery with a developer portal, on one Postgres')
-    .version(version);
+    .version(version)
+    // Commander puts its "Did you mean" on a second line.
+    .configureOutput({ outputError: (text, write) => write(`${text.trimEnd().replaceAll('\n', ' ')}\n`) });
   addServingCommands(program);
   addAdminCommands(program.command('admin').description('operators, keys, rekeying and recovery'));
   addMessageCommands(program);

@@ -53,7 +53,10 @@ export const adminRoutes: Route[] = [
     path: '/admin/recover',
     summary: 'Recover every endpoint that has missed a message since a time',
     access: 'operator',
-    body: z.object({ since: timeIn, activate: z.boolean().default(false) }),
+    body: z.object({
+      since: timeIn,
+      activate: z.boolean().default(false).describe('First activate the endpoints that a policy disabled'),
+    }),
     response: recoveredOut,
     status: 202,
     handle: async ({ ctx, caller, body }) => ({ data: await recoverAll(ctx, { ...body, actor: actorOf(caller) }) }),

@@ -1,15 +1,13 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
-import { orderIn, pageOut, pageQuery, timeIn } from '@/api/schemas/common';
-import { missedOut, missedQuery, recoveredAllOut, recoverIn, recoveryOut } from '@/api/schemas/recovery';
-import { actorOf } from '@/lib/access/caller';
+import { orderIn, pageOut, pageQuery } from '@/api/schemas/common';
+import { missedOut, missedQuery, recoverIn, recoveryOut } from '@/api/schemas/recovery';
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import { countWaiting } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { cancelRecovery } from '@/lib/recoveries/cancel';
 import { countMissed } from '@/lib/recoveries/missed';
 import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
-import { recoverAll } from '@/lib/recoveries/recover-all';
 import { startRecovery } from '@/lib/recoveries/start';
 
 const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
@@ -79,19 +77,6 @@ export const recoveryRoutes: Route[] = [
       await cancelRecovery(ctx, id);
       return progressOf(ctx, await findRecovery(ctx, caller, id));
     },
-  }),
-  route({
-    method: 'post',
-    path: '/recover',
-    summary: 'Recover at every endpoint of every application',
-    access: 'operator',
-    body: z.object({
-      since: timeIn,
-      activate: z.boolean().default(false).describe('First activate the endpoints that a policy disabled'),
-    }),
-    status: 202,
-    response: recoveredAllOut,
-    handle: async ({ ctx, caller, body }) => ({ data: await recoverAll(ctx, { ...body, actor: actorOf(caller) }) }),
   }),
   route({
     method: 'get',

@@ -121,11 +121,9 @@ export const messageFatesOut = z.object({ data: z.array(messageFateOut) });
 
 export const hastenedOut = z.object({ count: z.int().describe('How many attempts were brought forward') });
 
-export type DeliveryQuery = z.input<typeof deliveryQuery>;
 export type DeliveryOut = z.output<typeof deliveryOut>;
 export type DeliveryPageOut = z.output<typeof deliveryPageOut>;
 export type AttemptOut = z.output<typeof attemptOut>;
 export type DeliveryDetailOut = z.output<typeof deliveryDetailOut>;
 export type MessageFateOut = z.output<typeof messageFateOut>;
 export type MessageFatesOut = z.output<typeof messageFatesOut>;
-export type HastenedOut = z.output<typeof hastenedOut>;

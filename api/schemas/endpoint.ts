@@ -132,7 +132,6 @@ export const headersPatch = z.object({
   headers: z.record(z.string(), z.string().nullable()).default({}).describe('Null removes a header'),
   deleteHeaders: z.array(z.string()).default([]),
 });
-export type HeadersPatch = z.input<typeof headersPatch>;
 
 export const testIn = z.object({ eventType: identifier.nullish() });
 

@@ -57,19 +57,5 @@ export const recoveryOut = z
   })
   .meta({ id: 'RecoveryOut' });
 
-export const recoveredAllOut = z.object({
-  data: z.array(
-    z.object({
-      appId: z.string(),
-      endpointId: z.string(),
-      url: z.string(),
-      outcome: z.enum(['started', 'disabled', 'running']).describe('The last two say why no recovery was started'),
-      total: z.int(),
-    }),
-  ),
-});
-
-export type RecoveredAllOut = z.output<typeof recoveredAllOut>;
-export type RecoverIn = z.input<typeof recoverIn>;
 export type MissedOut = z.output<typeof missedOut>;
 export type RecoveryOut = z.output<typeof recoveryOut>;

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Teardown } from '@/cli/teardown';
@@ -13,6 +13,8 @@ import { startPostgres } from './postgres';
 export type OpenedDatabase = { connections: Connections; description: string };
 
 export function makeFolder(dir: string): void {
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile())
+    throw new Refusal('invalid', `${dir} is a file, and --data must name a folder.`);
   // It may lie in someone's repository, and it holds secrets.
   if (mkdirSync(dir, { recursive: true, mode: 0o700 })) writeFileSync(join(dir, '.gitignore'), '*\n');
 }

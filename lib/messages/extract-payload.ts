@@ -8,8 +8,12 @@ type Path = Refusal['path'];
 /** Where a document holds payloads, such as `['messages', '*', 'payload']`. `*` is any element of an array. */
 export type PayloadPlace = readonly string[];
 
-// A full batch has some 20,000. Without a bound, 16 MiB of `[],` costs hundreds of megabytes to parse and to refuse.
+// Counted by commas and colons, of which a full batch has some 35,000.
+// Without a bound, 16 MiB of `[],` costs hundreds of megabytes to parse and to refuse.
 const MAX_VALUES_OUTSIDE_PAYLOADS = 50_000;
+
+// jsonc-parser builds a string escape by escape, so finding the mistake in 16 MiB of them takes some 250 MB.
+const MAX_LENGTH_TO_LOCATE = MAX_PAYLOAD_BYTES;
 
 const [QUOTE, COMMA, COLON, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('",:\\[]{}');
 
@@ -57,7 +61,7 @@ function withSyntaxRefused<T>(text: string, path: Path, parse: () => T): T {
       const place = `line ${line + 1}, column ${column + 1}`;
       throw new Refusal('invalid', `is not valid JSON: ${mistake.toLowerCase()} at ${place}`, path);
     };
-    visit(text, { onError }, { disallowComments: true });
+    if (text.length <= MAX_LENGTH_TO_LOCATE) visit(text, { onError }, { disallowComments: true });
     throw new Refusal('invalid', 'is not valid JSON', path);
   }
 }
@@ -83,6 +87,8 @@ function cutPayloads(text: string, place: PayloadPlace): { frame: string; payloa
 
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
+    if ((char === COMMA || char === COLON) && ++values > MAX_VALUES_OUTSIDE_PAYLOADS)
+      throw new Refusal('too-large', `has more than ${MAX_VALUES_OUTSIDE_PAYLOADS} values`, path.slice(0, 1));
     if (char === QUOTE) {
       stringStart = at;
       stringEnd = at = endOfString(text, at);
@@ -90,8 +96,6 @@ function cutPayloads(text: string, place: PayloadPlace): { frame: string; payloa
       if (path.push(char === OPEN_ARRAY ? 0 : '') > MAX_PAYLOAD_DEPTH) throw tooDeep(path.slice(0, 1));
     } else if (char === CLOSE_ARRAY || char === CLOSE_OBJECT) path.pop();
     else if (char === COMMA) {
-      if (++values > MAX_VALUES_OUTSIDE_PAYLOADS)
-        throw new Refusal('too-large', `has more than ${MAX_VALUES_OUTSIDE_PAYLOADS} values`, path.slice(0, 1));
       const step = path.at(-1);
       if (typeof step === 'number') path[path.length - 1] = step + 1;
     } else if (char === COLON) {
@@ -103,7 +107,9 @@ function cutPayloads(text: string, place: PayloadPlace): { frame: string; payloa
       const spaced = text.slice(at + 1, end);
       const payload = spaced.trim();
       checkSize(payload, path);
-      JSON.parse(spaced);
+      // In a document too long to search for a mistake, it is placed within its payload.
+      if (text.length > MAX_LENGTH_TO_LOCATE) withSyntaxRefused(spaced, path, () => void JSON.parse(spaced));
+      else JSON.parse(spaced);
       frame += `${text.slice(copiedTo, at + 1)}${payloads.push(payload) - 1}`;
       copiedTo = end;
       at = end - 1;

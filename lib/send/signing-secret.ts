@@ -20,7 +20,7 @@ export function checkSigningSecret(text: string, path: Refusal['path'] = ['secre
   if (key.length >= MIN_KEY_BYTES && key.length <= MAX_KEY_BYTES) return PREFIX + key.toString('base64');
   throw new Refusal(
     'invalid',
-    `A secret is "${PREFIX}" followed by the base64 of ${MIN_KEY_BYTES} to ${MAX_KEY_BYTES} random bytes. Leave it out to have one made.`,
+    `A secret is "${PREFIX}" followed by the base64 of ${MIN_KEY_BYTES} to ${MAX_KEY_BYTES} random bytes.`,
     path,
   );
 }

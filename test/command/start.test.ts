@@ -102,6 +102,9 @@ test.for([
   [['worker'], {}, 'needs DATABASE_URL'],
   [['migrate'], { DATABASE_URL: 'postgres://u:hunter2@localhost/db?host=/nowhere' }, 'Cannot connect to DATABASE_URL'],
   [['send', 'shop', 'order.created'], {}, 'No server is running'],
+  [['send', '', 'order.created'], {}, "an application's id or uid"],
+  [['send', 'shop', 'order.created', '--key', 'Bearer hunter2'], {}, 'the key alone'],
+  [['strat'], {}, 'Did you mean start?'],
   [['admin', 'recover', '--since', '02/11/2026'], {}, 'a time with its zone'],
 ])('%j with %j is refused in one line, and makes nothing', async ([args, env, cause]) => {
   const cwd = scratchFolder();

@@ -144,7 +144,7 @@ test('an operator recovers everywhere, and activates only what a policy disabled
   await publish(world, gone);
   await world.settle();
   const recoverAll = async (activate: boolean) => {
-    const { body } = await world.api('POST', '/recover', { since: minutesFromNow(world, -1), activate });
+    const { body } = await world.api('POST', '/admin/recover', { since: minutesFromNow(world, -1), activate });
     await world.settle();
     return body.data.map((row: Record<string, unknown>) => [row.endpointId, row.outcome, row.total]);
   };

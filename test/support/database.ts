@@ -6,8 +6,6 @@ import { createLog } from '@/lib/log';
 
 const serverUrl = inject('postgresUrl');
 
-export const hasPostgres = Boolean(serverUrl);
-
 async function administer(statement) {
   const admin = new pg.Client(serverUrl);
   await admin.connect();
