@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { z } from 'zod';
@@ -14,7 +14,13 @@ const MISTAKES_SHOWN = 3;
 
 export type NamedDocument = { name: string; document: PolicyDocument };
 
+function isReadable(file: string): boolean {
+  // Not `isFile`, since a pipe such as /dev/stdin will do.
+  return statSync(file, { throwIfNoEntry: false })?.isDirectory() === false;
+}
+
 export async function readJsonFile(file: string): Promise<unknown> {
+  if (!isReadable(file)) throw new Refusal('not-found', `There is no file "${file}".`);
   const bytes = await buffer(createReadStream(file, { end: MAX_DOCUMENT_BYTES }));
   if (bytes.length > MAX_DOCUMENT_BYTES) throw new Refusal('too-large', `${file} is larger than 1 MiB.`);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal('invalid', `${file} is not UTF-8 text. Save it as UTF-8.`);
@@ -40,8 +46,9 @@ export function checked<Value>(schema: z.ZodType<Value>, input: unknown, source:
 export async function readPolicy(given: string, file = given): Promise<NamedDocument> {
   const preset = Object.entries(PRESETS).find(([name]) => name === given.trim().toLowerCase());
   if (preset) return { name: preset[0], document: preset[1] };
-  if (!existsSync(file)) {
+  if (!isReadable(file)) {
     throw new Refusal('not-found', `"${given}" is neither a file nor a preset (${Object.keys(PRESETS).join(', ')}).`);
   }
-  return { name: basename(file, '.json'), document: checked(policyDocument, await readJsonFile(file), file) };
+  const name = basename(file).replace(/\.json$/i, '');
+  return { name, document: checked(policyDocument, await readJsonFile(file), file) };
 }

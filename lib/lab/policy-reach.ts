@@ -13,11 +13,13 @@ const REACH = `
     from teslim.endpoint e join teslim.application a on a.id = e.app_id
     where e.deleted_at is null and a.deleted_at is null group by 1, 2
   )
-  select name,
-    (select count(*) from teslim.application a where a.policy = name and a.deleted_at is null)::int as applications,
-    (select coalesce(sum(endpoints), 0) from followers f where f.policy = name or (capped and f.app_policy = name))::int as endpoints,
-    exists (select from teslim.public_contract c where c.policy = name and c.policy_created_at is not distinct from created_at) as public
-  from named order by name`;
+  select p.name,
+    (select count(*) from teslim.application a where a.policy = p.name and a.deleted_at is null)::int as applications,
+    (select coalesce(sum(f.endpoints), 0) from followers f
+      where f.policy = p.name or (p.capped and f.app_policy = p.name))::int as endpoints,
+    exists (select from teslim.public_contract c
+      where c.policy = p.name and c.policy_created_at is not distinct from p.created_at) as public
+  from named p order by p.name`;
 
 /** For every policy, whom a change to it would touch. */
 export function reachOfPolicies({ db }: Context): Promise<Reach[]> {

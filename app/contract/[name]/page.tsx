@@ -1,0 +1,1 @@
+export { ContractPage as default } from '@/components/lab/contract-page';

@@ -1,0 +1,1 @@
+export { EditorPage as default } from '@/components/lab/editor-page';

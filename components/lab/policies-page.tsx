@@ -1,0 +1,87 @@
+'use client';
+
+import { Globe, Plus } from 'lucide-react';
+import { useFormatter, useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import type { PolicyOut } from '@/api/schemas/policy';
+import { useWholeList } from '@/components/data/use-whole-list';
+import { Badge } from '@/components/ui/badge';
+import { ButtonLink } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { Page } from '@/components/ui/page';
+import { Loaded } from '@/components/ui/states';
+import { type Column, RowLink, Table } from '@/components/ui/table';
+import { useDuration } from '@/components/ui/time';
+import { type PlannedAttempt, scheduleOf } from '@/policy/contract/schedule';
+import { compilePolicy } from '@/policy/schema';
+import { OutageSurvived } from './outage-survived';
+import { useReach } from './use-reach';
+
+export function PoliciesPage(): ReactNode {
+  const t = useTranslations('lab');
+  const format = useFormatter();
+  const duration = useDuration();
+  const policies = useWholeList<PolicyOut>('/policy');
+  const reachOf = useReach();
+  const schedule = ({ document }: PolicyOut): PlannedAttempt[] => scheduleOf(compilePolicy(document));
+  const count = (value: number | undefined): string => (value === undefined ? '–' : format.number(value));
+
+  const columns: Column<PolicyOut>[] = [
+    {
+      header: t('policies.name'),
+      grow: true,
+      cell: ({ name, preset }) => (
+        <div className="flex flex-wrap items-center gap-x-2">
+          <RowLink href={`/operator/policies/${name}`}>{name}</RowLink>
+          {preset && <Badge>{t('policies.preset')}</Badge>}
+          {reachOf(name)?.public && (
+            <Badge tone="accent" icon={Globe}>
+              {t('policies.public')}
+            </Badge>
+          )}
+        </div>
+      ),
+    },
+    { header: t('policies.attempts'), from: 'lg', align: 'right', cell: (policy) => count(schedule(policy).length) },
+    {
+      header: t('policies.window'),
+      from: 'lg',
+      align: 'right',
+      cell: (policy) => duration(schedule(policy).at(-1)?.at ?? 0),
+    },
+    {
+      header: t('outage.label'),
+      from: 'sm',
+      align: 'right',
+      cell: ({ document }) => <OutageSurvived document={document} />,
+    },
+    {
+      header: t('policies.applications'),
+      from: 'md',
+      align: 'right',
+      cell: ({ name }) => count(reachOf(name)?.applications),
+    },
+    { header: t('policies.endpoints'), align: 'right', cell: ({ name }) => count(reachOf(name)?.endpoints) },
+  ];
+
+  return (
+    <Page
+      title={t('policies.title')}
+      description={t('policies.description')}
+      actions={
+        <ButtonLink variant="primary" icon={Plus} href="/operator/policies/standard">
+          {t('policies.new')}
+        </ButtonLink>
+      }
+    >
+      <Card flush>
+        <Loaded query={policies}>
+          {(rows) => <Table label={t('policies.title')} columns={columns} rows={rows} rowKey={({ name }) => name} />}
+        </Loaded>
+      </Card>
+      <p className="text-xs text-muted">
+        {t('outage.label')}: {t('outage.method')}
+      </p>
+    </Page>
+  );
+}
