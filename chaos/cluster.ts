@@ -2,11 +2,12 @@ import { appendFileSync } from 'node:fs';
 import { Pool } from 'undici';
 import { launch, type Running } from '@/bench/processes';
 import { ENV } from '@/bench/stage';
+import type { Instant } from '@/policy/time';
 import type { Ledger } from './ledger';
 
 export type Role = 'web' | 'worker';
 
-export type Member = Running & { role: Role; http: Pool; frozen: boolean };
+export type Member = Running & { role: Role; http: Pool; frozen: boolean; log: { warnedAt: Instant } };
 
 // So that a process that hangs fails a check, instead of holding up the run.
 const ANSWER_MS = 30_000;
@@ -28,14 +29,24 @@ export class Cluster {
 
   async add(role: Role): Promise<Member> {
     const preload = role === 'worker' ? ['--import', './chaos/name-sender.mjs'] : [];
+    const log = { warnedAt: 0 };
     const running = await launch(
       process.execPath,
       [...preload, 'dist/teslim.js', role, '--host', '127.0.0.1', '--port', '0'],
       /"url":"([^"]+)","msg":"\w+ is running"/,
       { ...ENV, DATABASE_URL: this.databaseUrl, TESLIM_LOG_LEVEL: 'info' },
-      (line) => appendFileSync(this.logFile, `${line}\n`),
+      (line) => {
+        appendFileSync(this.logFile, `${line}\n`);
+        if (!line.includes('"level":"info"')) log.warnedAt = Date.now();
+      },
     );
-    const member = { ...running, role, http: new Pool(running.address, { headersTimeout: ANSWER_MS }), frozen: false };
+    const member = {
+      ...running,
+      role,
+      http: new Pool(running.address, { headersTimeout: ANSWER_MS }),
+      frozen: false,
+      log,
+    };
     this.members.add(member);
     void member.exited.then((code) => {
       this.members.delete(member);

@@ -28,8 +28,8 @@ export type Fault = {
   hits: number;
   /** Of a crash: from the server's exit until it was started again. */
   down?: { from: Instant; until: Instant };
-  /** Of a crash: the processes that lived through it, and when each first did its work again. */
-  survivors?: { pid: number; workedAt: Instant | null }[];
+  /** Of a crash: the processes that lived through it, and when each was at work again, without warnings. */
+  survivors?: { pid: number; recoveredAt: Instant | null }[];
 };
 
 /** A message that was answered with 202. `n` is its number, its `eventId`, and part of its payload. */

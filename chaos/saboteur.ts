@@ -6,7 +6,7 @@ import { type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { LEASE_MS } from '@/worker/lanes/leases';
 import type { Cluster, Member, Role } from './cluster';
 import { ENDPOINTS } from './fleet';
-import type { Fault, FaultKind, Ledger, ReceiverFault } from './ledger';
+import type { Arrival, Fault, FaultKind, Ledger, ReceiverFault } from './ledger';
 import type { Network } from './network';
 import type { Step } from './plan';
 import type { Receiver } from './receiver';
@@ -25,15 +25,20 @@ const END_SESSIONS = `select pg_terminate_backend(pid) from pg_stat_activity whe
 const DELETE_JOBS = `
   delete from ${QUEUE_SCHEMA}._private_jobs where id in (select id from ${QUEUE_SCHEMA}._private_jobs for update skip locked)`;
 
+// A process that cannot reach its database as it starts says so and ends.
+const NEED_EVERY_PROCESS_UP: FaultKind[] = ['crash-postgres', 'cut-connections', 'end-sessions'];
+
 // A receiver's fault strikes one endpoint in this many.
 const TROUBLED_SHARE = 5;
+const QUIET_MS = 2 * SECOND_MS;
 
 /**
- * Strikes the faults. A freeze or a receiver's fault goes on behind those that follow. The others end first, so no
- * process has to start or stop without a database, and a duplicate after a SIGTERM has no outage to hide behind.
+ * Strikes the faults. A freeze or a receiver's fault goes on behind those that follow. The others end first, so a
+ * duplicate after a SIGTERM has no outage to hide behind.
  */
 export class Saboteur {
   private readonly lingering: Promise<void>[] = [];
+  private readonly starting: Partial<Record<Role, Promise<Member>>> = {};
   private thawed = Promise.resolve();
 
   constructor(
@@ -41,14 +46,15 @@ export class Saboteur {
     private readonly ledger: Ledger,
   ) {}
 
-  strike({ kind, whom, howLong }: Step): Promise<void> {
+  async strike({ kind, whom, howLong }: Step): Promise<void> {
+    if (NEED_EVERY_PROCESS_UP.includes(kind)) await Promise.all(Object.values(this.starting));
     switch (kind) {
       case 'kill-web':
       case 'term-web':
-        return this.replace(kind, this.choose('web', whom));
+        return this.replace(kind, await this.choose('web', whom));
       case 'kill-worker':
       case 'term-worker':
-        return this.replace(kind, this.choose('worker', whom));
+        return this.replace(kind, await this.choose('worker', whom));
       case 'freeze-worker':
         return this.freeze(whom, LEASE_MS + (2 + 8 * howLong) * SECOND_MS);
       case 'crash-postgres':
@@ -67,7 +73,7 @@ export class Saboteur {
 
   /** Waits for the faults that are still going on. */
   async finish(): Promise<void> {
-    await Promise.all([...this.lingering, this.thawed]);
+    await Promise.all([...this.lingering, this.thawed, ...Object.values(this.starting)]);
   }
 
   private begin(kind: FaultKind, member?: Member): Fault {
@@ -82,10 +88,15 @@ export class Saboteur {
     fault.endedAt = Date.now();
   }
 
-  private choose(role: Role, whom: number): Member {
+  /** A worker is struck with a request in flight, if it makes one soon. */
+  private async choose(role: Role, whom: number): Promise<Member> {
+    await this.starting[role];
     const members = this.targets.cluster.serving(role);
     const member = members[Math.floor(whom * members.length)];
     if (!member) throw new Error(`Every ${role} process has ended by itself.`);
+    const since = Date.now();
+    const isItsRequest = ({ pid, at, answer }: Arrival): boolean => pid === member.pid && at > since && !answer;
+    if (role === 'worker') await until(3 * SECOND_MS, () => this.ledger.arrivals.some(isItsRequest));
     return member;
   }
 
@@ -93,12 +104,12 @@ export class Saboteur {
     const fault = this.begin(kind, member);
     await this.targets.cluster.end(member, kind.startsWith('kill') ? 'SIGKILL' : 'SIGTERM');
     fault.endedAt = Date.now();
-    await this.targets.cluster.add(member.role);
+    this.starting[member.role] = this.targets.cluster.add(member.role);
   }
 
   private async freeze(whom: number, lengthMs: number): Promise<void> {
     await this.thawed;
-    const member = this.choose('worker', whom);
+    const member = await this.choose('worker', whom);
     const fault = this.begin('freeze-worker', member);
     member.frozen = true;
     member.signal('SIGSTOP');
@@ -119,25 +130,27 @@ export class Saboteur {
     await postgres.start();
     fault.endedAt = Date.now();
 
-    const survivors = cluster.serving();
-    await until(MINUTE_MS, () => survivors.every((member) => this.firstWork(member, fault.endedAt) !== null));
-    fault.survivors = survivors.map((member) => ({ pid: member.pid, workedAt: this.firstWork(member, fault.endedAt) }));
+    const watching = cluster.serving().map(async (member) => {
+      const recovered = await until(MINUTE_MS, () => this.hasRecovered(member, fault.endedAt));
+      return { pid: member.pid, recoveredAt: recovered ? Date.now() : null };
+    });
+    fault.survivors = await Promise.all(watching);
   }
 
-  /** When a web process first accepted a message after `since`, or a worker first sent one. */
-  private firstWork({ role, pid }: Member, since: Instant): Instant | null {
+  /** It has accepted or sent a message, and has stopped warning: the sweeper alone would keep a broken worker sending. */
+  private hasRecovered({ role, pid, log }: Member, since: Instant): boolean {
     const { publishes, arrivals } = this.ledger;
-    const found =
+    const worked =
       role === 'web'
-        ? publishes.find((publish) => publish.endedAt > since && publish.pid === pid && publish.status === 202)?.endedAt
-        : arrivals.find((arrival) => arrival.at > since && arrival.pid === pid)?.at;
-    return found ?? null;
+        ? publishes.some((publish) => publish.endedAt > since && publish.pid === pid && publish.status === 202)
+        : arrivals.some((arrival) => arrival.at > since && arrival.pid === pid);
+    return worked && Date.now() - log.warnedAt > QUIET_MS;
   }
 
   private async deleteJobs(lengthMs: number): Promise<number> {
-    const endAt = Date.now() + lengthMs;
     let rows = 0;
-    await until(MINUTE_MS, async () => {
+    const endAt = Date.now() + lengthMs;
+    await until(10 * SECOND_MS, async () => {
       rows += (await this.targets.admin.query(DELETE_JOBS)).rowCount ?? 0;
       return rows > 0 && Date.now() > endAt;
     });

@@ -12,7 +12,7 @@ import { createFleet, termsOfEndpoints } from './fleet';
 import type { Ledger } from './ledger';
 import { startLoad } from './load';
 import { startNetwork } from './network';
-import { planFaults, type Step } from './plan';
+import { planFaults } from './plan';
 import { startReceiver } from './receiver';
 import { Saboteur } from './saboteur';
 import { until } from './until';
@@ -23,12 +23,6 @@ export type Trial = { seed: number; messages: number; rounds: number; perSecond:
 const POSTGRES = { fsync: 'on', synchronous_commit: 'on' };
 const LOOK_MS = 250;
 const HEALING_MS = 3 * MINUTE_MS;
-
-// With the load stopped and the jobs gone, nothing but the sweeper can find what this worker leaves.
-const LAST_BLOWS: Step[] = [
-  { kind: 'kill-worker', whom: 0, howLong: 0 },
-  { kind: 'delete-jobs', whom: 0, howLong: 0 },
-];
 
 /** Load and faults, then healing. `dir` gets the database and the logs. */
 export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: string): Promise<Ledger> {
@@ -57,14 +51,16 @@ export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: st
     const steps = planFaults(trial.rounds, random);
     const saboteur = new Saboteur({ cluster, postgres, network, receiver, admin }, ledger);
     const stopLoad = startLoad(cluster, ledger, trial.perSecond, random);
-    for (const [index, step] of [...steps, ...LAST_BLOWS].entries()) {
+    for (const [index, step] of steps.entries()) {
       // Spreads the faults over the messages, however fast the machine is.
-      const share = Math.min(1, (index + 1) / (steps.length + 1));
-      await until(MINUTE_MS, () => ledger.accepted.length >= trial.messages * share);
-      if (index === steps.length) await stopLoad();
+      await until(MINUTE_MS, () => ledger.accepted.length >= (trial.messages * (index + 1)) / steps.length);
       console.log(`${timeOf(Date.now())} ${count(ledger.accepted.length).padStart(9)} accepted  ${step.kind}`);
       await saboteur.strike(step);
     }
+    // With the load stopped and the jobs gone, nothing but the sweeper can find what this worker leaves.
+    await saboteur.strike({ kind: 'kill-worker', whom: 0, howLong: 0 });
+    await stopLoad();
+    await saboteur.strike({ kind: 'delete-jobs', whom: 0, howLong: 0 });
     await saboteur.finish();
 
     const healedAt = Date.now();

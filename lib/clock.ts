@@ -3,21 +3,27 @@ import type { Instant } from '@/policy/time';
 /** Everything but a lease takes its time from here, so that a test or the demo can move it. */
 export type Clock = {
   now(): Instant;
-  /** Calls back once, unless the returned function is called first. */
-  after(delayMs: number, callback: () => void): () => void;
+  /** Calls back once, unless the returned function is called first. `lateMs` is how long this process kept it waiting. */
+  after(delayMs: number, callback: (lateMs: number) => void): () => void;
 };
 
 export const systemClock: Clock = {
   now: () => Date.now(),
   after(delayMs, callback) {
-    const timer = setTimeout(callback, delayMs);
-    return () => clearTimeout(timer);
+    const dueAt = performance.now() + delayMs;
+    let immediate: NodeJS.Immediate | undefined;
+    // Timers run before sockets are read. After a stall, an answer that came in time must be seen before its deadline.
+    const timer = setTimeout(() => (immediate = setImmediate(callback, performance.now() - dueAt)), delayMs);
+    return () => {
+      clearTimeout(timer);
+      clearImmediate(immediate);
+    };
   },
 };
 
 /** Stands still until it is moved. */
 export class MovedClock implements Clock {
-  private readonly timers = new Set<{ at: Instant; callback: () => void }>();
+  private readonly timers = new Set<{ at: Instant; callback: (lateMs: number) => void }>();
 
   constructor(private instant: Instant) {}
 
@@ -25,7 +31,7 @@ export class MovedClock implements Clock {
     return this.instant;
   }
 
-  after(delayMs: number, callback: () => void): () => void {
+  after(delayMs: number, callback: (lateMs: number) => void): () => void {
     const timer = { at: this.instant + delayMs, callback };
     this.timers.add(timer);
     return () => void this.timers.delete(timer);
@@ -33,6 +39,6 @@ export class MovedClock implements Clock {
 
   moveTo(instant: Instant): void {
     this.instant = instant;
-    for (const timer of this.timers) if (timer.at <= instant && this.timers.delete(timer)) timer.callback();
+    for (const timer of this.timers) if (timer.at <= instant && this.timers.delete(timer)) timer.callback(0);
   }
 }

@@ -13,6 +13,7 @@ export type Queue = { readonly poolId: string; stop(): Promise<void> };
 // Timers are found by polling, so this is how late an idle system may start a retry.
 const POLL_MS = 100;
 const RESTART_MS = 1000;
+const FIRST_FETCH_MS = 3000;
 
 function startPool(ctx: Context, tasks: Tasks, events: WorkerEvents): WorkerPool {
   const worker = {
@@ -28,6 +29,24 @@ function startPool(ctx: Context, tasks: Tasks, events: WorkerEvents): WorkerPool
   };
   const options = { events, logger: queueLog(ctx.log), noHandleSignals: true, preset: { worker } };
   return runTaskList(options, tasks as TaskList, ctx.db.directPool);
+}
+
+/** A pool looks up its tasks' ids once. If that fails, it keeps the error, and every fetch fails with it for good. */
+async function untilEnded(pool: WorkerPool, events: WorkerEvents): Promise<void> {
+  const stillborn = setTimeout(() => void Promise.allSettled([pool.gracefulShutdown()]), FIRST_FETCH_MS);
+  const fetched = (): void => clearTimeout(stillborn);
+  events.once('localQueue:getJobs:complete', fetched);
+  await pool.promise.finally(() => {
+    fetched();
+    events.off('localQueue:getJobs:complete', fetched);
+  });
+}
+
+function isDatabaseUp(ctx: Context): Promise<boolean> {
+  return ctx.db.directSql('select 1').then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Runs graphile-worker, and starts it again if a fault of the database has made it give up. */
@@ -50,8 +69,9 @@ export function startQueue(ctx: Context, tasks: Tasks, onLaneMarked: (endpointId
   let pool = startPool(ctx, tasks, events);
   const supervised = (async (): Promise<void> => {
     for (;;) {
-      await pool.promise.catch((err: unknown) => ctx.log.warn({ err }, 'The queue has stopped'));
-      if (!stopped()) await sleep(RESTART_MS);
+      await untilEnded(pool, events).catch((err: unknown) => ctx.log.warn({ err }, 'The queue has stopped'));
+      do if (!stopped()) await sleep(RESTART_MS);
+      while (!stopped() && !(await isDatabaseUp(ctx)));
       if (stopped()) return;
       pool = startPool(ctx, tasks, events);
     }

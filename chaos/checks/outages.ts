@@ -46,14 +46,14 @@ export function plainAnswers({ faults, publishes }: Ledger): Check {
 export function processesRecover({ faults, exits }: Ledger): Check {
   const recoveries = faults.flatMap((fault) => (fault.survivors ?? []).map((survivor) => ({ ...survivor, fault })));
   const stuck = recoveries
-    .filter(({ workedAt }) => workedAt === null)
-    .map(({ pid, fault }) => `${pid} did no work after ${nameOf(fault)}`);
+    .filter(({ recoveredAt }) => recoveredAt === null)
+    .map(({ pid, fault }) => `${pid} did not recover from ${nameOf(fault)}`);
   const fallen = exits.flatMap(({ pid, at, code }) => {
     const ender = faults.find((fault) => fault.pid === pid && fault.kind !== 'freeze-worker' && fault.struckAt <= at);
     if (!ender) return `${pid} ended by itself at ${timeOf(at)}, with code ${code}`;
     return ender.kind.startsWith('term') && code !== 0 ? `${nameOf(ender)} ended it with code ${code}` : [];
   });
-  const slowestMs = longest(recoveries.map(({ workedAt, fault }) => (workedAt ?? Infinity) - fault.endedAt));
+  const slowestMs = longest(recoveries.map(({ recoveredAt, fault }) => (recoveredAt ?? Infinity) - fault.endedAt));
   return {
     claim: 'Every process recovers by itself, and none ends unasked',
     figures: `${recoveries.length} recoveries, the slowest ${seconds(slowestMs)} after the database was back`,

@@ -2,6 +2,7 @@ import { decodeTime } from 'ulid';
 import type { Context } from '@/lib/context';
 import type { Transaction } from '@/lib/db/database';
 import { newId } from '@/lib/ids';
+import { oneAtATime } from '@/lib/jobs/one-at-a-time';
 import { type AlertFacts, DEFAULT_MAIL_TRIGGERS } from '@/policy/alerts/facts';
 import { FRESH_PACE } from '@/policy/alerts/pace';
 import type { Destination } from './destination';
@@ -73,8 +74,8 @@ async function fanOutBatch(ctx: Context, tx: Transaction): Promise<number> {
 }
 
 /** Hands every raised event to each channel that wants it, once. */
-export async function fanOut(ctx: Context): Promise<void> {
+export const fanOut = oneAtATime(async (ctx) => {
   while (await ctx.db.prisma.alertEvent.findFirst({ select: { id: true } })) {
     if ((await ctx.db.transaction((tx) => fanOutBatch(ctx, tx))) < BATCH) return;
   }
-}
+});

@@ -4,6 +4,7 @@ import { isPassingFault } from '@/lib/db/faults';
 import { cancelDeliveries } from '@/lib/deliveries/give-up';
 import { Refusal } from '@/lib/errors';
 import { addJobsSql, encodeJobs } from '@/lib/jobs/add-jobs';
+import { oneAtATime } from '@/lib/jobs/one-at-a-time';
 import type { NoticeType } from '@/policy/notices';
 import type { Instant } from '@/policy/time';
 import { newMessageId } from './message-id';
@@ -34,7 +35,7 @@ type Row = Omit<Draft, 'notice'> & { kind: 'message' | 'notice'; subjectId: stri
 
 const PAGE_ROWS = 100;
 
-const NEXT_PAGE = `select id::text from teslim.outbox where id > $1::bigint order by outbox.id limit ${PAGE_ROWS}`;
+const NEXT_PAGE = `select id::text, kind from teslim.outbox where id > $1::bigint order by outbox.id limit ${PAGE_ROWS}`;
 
 // One publisher at a time, so that rows are published in their order.
 const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.outbox'))`;
@@ -97,10 +98,13 @@ async function publishOrSplit(ctx: Context, ids: string[], alone = false): Promi
   }
 }
 
-export async function publishOutbox(ctx: Context): Promise<void> {
+export const publishOutbox = oneAtATime(async (ctx) => {
   for (let after: string | undefined = '0'; after;) {
-    const ids: string[] = (await ctx.db.sql<{ id: string }>(NEXT_PAGE, [after])).map(({ id }) => id);
-    if (ids.length > 0) await publishOrSplit(ctx, ids);
-    after = ids[PAGE_ROWS - 1];
+    const page: { id: string; kind: Row['kind'] }[] = await ctx.db.sql(NEXT_PAGE, [after]);
+    const idsOf = (kind: Row['kind']): string[] => page.filter((row) => row.kind === kind).map(({ id }) => id);
+    if (idsOf('message').length > 0) await publishOrSplit(ctx, idsOf('message'));
+    // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
+    for (const id of idsOf('notice')) await publishOrSplit(ctx, [id]);
+    after = page[PAGE_ROWS - 1]?.id;
   }
-}
+});

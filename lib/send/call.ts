@@ -32,6 +32,8 @@ export type CallPlan = {
 const DRAIN_BYTES = 64 * 1024;
 // A close that crossed the request comes within a round trip. A later one means that the receiver had begun work.
 const CROSSING_MS = 2000;
+// A deadline that is noticed this late means that the process stood still, perhaps before the request had left.
+const STALL_MS = 2000;
 
 /** One request, from the lookup to the end of its response, under one deadline. */
 export class Call implements Dispatcher.DispatchHandler {
@@ -50,7 +52,7 @@ export class Call implements Dispatcher.DispatchHandler {
     private readonly plan: CallPlan,
   ) {
     this.at = clock.now();
-    this.cancelDeadline = clock.after(plan.timeoutMs, () => this.onDeadline());
+    this.cancelDeadline = clock.after(plan.timeoutMs, (lateMs) => this.onDeadline(lateMs));
   }
 
   sendOn(connection: Connection): void {
@@ -102,8 +104,9 @@ export class Call implements Dispatcher.DispatchHandler {
     this.sendOn(pool.open(connection.origin));
   }
 
-  private onDeadline(): void {
+  private onDeadline(lateMs: number): void {
     if (this.status) return this.answered(false);
+    if (lateMs > STALL_MS) return this.abort(new Error('This process stood still while the request was out.'));
     const awaited = this.connection?.state === 'connecting' ? `connection to ${this.plan.url.host}` : 'answer';
     this.unreachable(new Unreachable('timeout', `No ${awaited} within ${this.plan.timeoutMs / 1000} s`));
   }

@@ -1,0 +1,24 @@
+import type { Context } from '@/lib/context';
+import { perContext } from '@/lib/per-context';
+
+/**
+ * For work that empties a table under one lock. Each of many jobs would wait for that lock on a connection of its own,
+ * and leave none for deliveries. So a call during a run returns at once, and that run goes round once more for it.
+ */
+export function oneAtATime(work: (ctx: Context) => Promise<void>): (ctx: Context) => Promise<void> {
+  const stateOf = perContext(() => ({ running: false, wanted: false }));
+  return async (ctx) => {
+    const state = stateOf(ctx);
+    state.wanted = true;
+    if (state.running) return;
+    state.running = true;
+    try {
+      while (state.wanted) {
+        state.wanted = false;
+        await work(ctx);
+      }
+    } finally {
+      state.running = false;
+    }
+  };
+}

@@ -1,0 +1,80 @@
+import { expect, onTestFinished, vi } from 'vitest';
+import { fanOut } from '@/lib/alerts/fan-out';
+import { raiseAlerts } from '@/lib/alerts/raise';
+import { addJobs, TASK_NAMES } from '@/lib/jobs/add-jobs';
+import { addNotices, publishOutbox } from '@/lib/messages/outbox';
+import { test } from '@/test/support/world';
+import { startQueue } from '@/worker/queue';
+
+const noticeAbout = ({ appId, id }) => ({ appId, type: 'delivery.degraded', subjectId: id, data: {} });
+
+const countWaiting = async ({ ctx }) =>
+  (
+    await ctx.db.directSql(
+      `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`,
+    )
+  ).length;
+
+/** Runs `work` while another transaction holds the locks that `statement` takes. */
+async function whileLocked({ ctx }, statement, values, work) {
+  const client = await ctx.db.directPool.connect();
+  try {
+    await client.query('begin');
+    await client.query(statement, values);
+    await work(client);
+  } finally {
+    await client.query('rollback');
+    client.release();
+  }
+}
+
+test('a queue whose first question to the database failed runs jobs later', async ({ world }) => {
+  const { ctx } = world;
+  await world.stopWorkers();
+  const warn = vi.spyOn(ctx.log, 'warn').mockImplementation(() => {});
+  const run = vi.fn();
+  await ctx.db.sql('alter table teslim_queue._private_tasks rename to away');
+  const queue = startQueue(ctx, Object.fromEntries(TASK_NAMES.map((name) => [name, run])), () => {});
+  onTestFinished(queue.stop);
+  await expect.poll(() => warn.mock.calls.join()).toContain('fetching jobs');
+
+  await ctx.db.sql('alter table teslim_queue.away rename to _private_tasks');
+  await addJobs(ctx.db.sql, [{ task: 'wake', payload: { lanes: [] } }]);
+  await expect.poll(() => run.mock.calls.map(([payload]) => payload)).toContainEqual({ lanes: [] });
+  await queue.stop();
+});
+
+test('a notice that waits for its lanes holds no lane of another application', async ({ world }) => {
+  const [first, second] = [await world.endpoint(), await world.endpoint()];
+  await world.stopWorkers();
+  await addNotices(world.ctx.db.sql, [noticeAbout(first), noticeAbout(second)], world.clock.now());
+  const lock = 'select from teslim.lane where endpoint_id = $1 for no key update nowait';
+  let publishing;
+  await whileLocked(world, lock, [second.id], async (client) => {
+    publishing = publishOutbox(world.ctx);
+    await expect.poll(() => countWaiting(world)).toBe(1);
+    expect((await client.query(lock, [first.id])).rowCount).toBe(1);
+  });
+  await publishing;
+  expect(await world.ctx.db.sql('select from teslim.outbox')).toEqual([]);
+});
+
+test.for([
+  ['outbox', publishOutbox, (sql, endpoint, now) => addNotices(sql, [noticeAbout(endpoint)], now)],
+  ['alert_event', fanOut, (sql, { appId }, now) => raiseAlerts(sql, [{ appId, facts: { trigger: 'throttled' } }], now)],
+])('many jobs for the table %s wait on one connection, and miss no row', async ([table, task, addRow], { world }) => {
+  const endpoint = await world.endpoint();
+  await world.stopWorkers();
+  const add = () => addRow(world.ctx.db.sql, endpoint, world.clock.now());
+  await add();
+  let running;
+  await whileLocked(world, 'select pg_advisory_xact_lock(hashtext($1))', [`teslim.${table}`], async () => {
+    running = task(world.ctx);
+    await expect.poll(() => countWaiting(world)).toBe(1);
+    await add();
+    await Promise.all(Array.from({ length: 24 }, () => task(world.ctx)));
+    expect(await countWaiting(world)).toBe(1);
+  });
+  await running;
+  expect(await world.ctx.db.sql(`select from teslim.${table}`)).toEqual([]);
+});
