@@ -46,7 +46,7 @@ type RouteFacts = {
   path: string;
   summary: string;
   access: Access;
-  /** Rules for path parameters that name something new. */
+  /** Rules for path parameters that name something new, or that may be spelt in several ways. */
   params?: z.ZodType;
   query?: z.ZodType;
   body?: z.ZodType;
@@ -108,7 +108,7 @@ export function route<Path extends string, Level extends Access, Query = object,
     const params: Record<string, string> = req.param();
     checkStorable(params, ['path']);
     const granted = await grant(ctx, http, access, params.app_id);
-    if (definition.params) parseInput(definition.params, params, 'path');
+    if (definition.params) Object.assign(params, parseInput(definition.params, params, 'path'));
     const query = parseInput(querySchema, readQuery(req), 'query');
     const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules), 'body');
     const givenKey = method === 'post' && req.header('idempotency-key');

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { z } from 'zod';
+import { timeIn } from '@/api/schemas/common';
 import { BodyFormat } from '@/lib/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
@@ -12,12 +12,8 @@ import { DEFAULT_DATA_DIR } from './server-file';
 function pastTime(text: string): Date {
   const agoMs = parseDuration(text);
   if (agoMs !== null) return new Date(Date.now() - agoMs);
-  const time = text
-    .trim()
-    .toUpperCase()
-    .replace(' ', 'T')
-    .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
-  if (z.iso.datetime({ offset: true }).safeParse(time).success) return new Date(time);
+  const time = timeIn.safeParse(text).data;
+  if (time) return time;
   throw new InvalidArgumentError('It must say how long ago (3h), or be a time with its zone (2026-11-02T14:30Z).');
 }
 

@@ -1,18 +1,13 @@
-import type { Context as Http } from 'hono';
 import { z } from 'zod';
+import { linkOrigin } from '@/api/link-origin';
 import { type Route, route } from '@/api/route';
 import { linkOut, operatorOut, recoveredOut, rekeyOut } from '@/api/schemas/admin';
 import { timeIn } from '@/api/schemas/common';
 import { actorOf } from '@/lib/access/caller';
 import { createOperator } from '@/lib/accounts/create-operator';
 import { createSignInLink } from '@/lib/accounts/sign-in-link';
-import type { Context } from '@/lib/context';
 import { recoverAll } from '@/lib/recoveries/recover-all';
 import { rekey } from '@/lib/secrets/rekey';
-
-function baseUrlOf({ settings }: Context, { req }: Http): string {
-  return settings.url ?? new URL(req.url).origin;
-}
 
 /** What `teslim admin` calls. */
 export const adminRoutes: Route[] = [
@@ -25,7 +20,7 @@ export const adminRoutes: Route[] = [
     response: operatorOut,
     async handle({ ctx, body, http }) {
       const { id, email } = await createOperator(ctx, body);
-      return { id, email, url: await createSignInLink(ctx, { email, baseUrl: baseUrlOf(ctx, http) }) };
+      return { id, email, url: await createSignInLink(ctx, { email, baseUrl: linkOrigin(ctx.settings, http) }) };
     },
   }),
   route({
@@ -36,7 +31,7 @@ export const adminRoutes: Route[] = [
     body: z.object({ email: z.string().optional() }),
     response: linkOut,
     handle: async ({ ctx, body, http }) => ({
-      url: await createSignInLink(ctx, { ...body, baseUrl: baseUrlOf(ctx, http) }),
+      url: await createSignInLink(ctx, { ...body, baseUrl: linkOrigin(ctx.settings, http) }),
     }),
   }),
   route({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
-import { pageOut, pageQuery } from '@/api/schemas/common';
+import { anyCase, pageOut, pageQuery } from '@/api/schemas/common';
 import { messageOut, showMessage } from '@/api/schemas/message';
 import { mapPage } from '@/lib/db/paging';
 import { readFeed } from '@/lib/messages/feed';
@@ -12,7 +12,9 @@ export const feedRoutes: Route[] = [
     summary: 'Pull messages in the order of publishing',
     access: 'app-read',
     query: pageQuery.extend({
-      start: z.enum(['oldest', 'now']).default('oldest').describe('Where to begin without an iterator'),
+      start: anyCase(z.enum(['oldest', 'now']))
+        .default('oldest')
+        .describe('Where to begin without an iterator'),
     }),
     response: pageOut(messageOut),
     handle: async ({ ctx, scope, query }) =>

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
-import { identifier, pageOut, pageQuery } from '@/api/schemas/common';
+import { pageOut, pageQuery, policyName } from '@/api/schemas/common';
 import { policyOut } from '@/api/schemas/policy';
 import { deletePolicy } from '@/lib/policies/delete-policy';
 import { listPolicies, readPolicy } from '@/lib/policies/list-policies';
@@ -8,6 +8,7 @@ import { savePolicy } from '@/lib/policies/save-policy';
 import { policyDocument } from '@/policy/schema';
 
 const path = '/policy/{name}';
+const params = z.object({ name: policyName });
 
 export const policyRoutes: Route[] = [
   route({
@@ -24,6 +25,7 @@ export const policyRoutes: Route[] = [
     path,
     summary: 'Get a policy',
     access: 'signed-in',
+    params,
     response: policyOut,
     handle: ({ ctx, caller, params }) => readPolicy(ctx, caller, params.name),
   }),
@@ -32,7 +34,7 @@ export const policyRoutes: Route[] = [
     path,
     summary: "Replace or create a policy. It applies from each delivery's next decision.",
     access: 'operator',
-    params: z.object({ name: identifier }),
+    params,
     body: policyDocument,
     response: policyOut,
     status: [200, 201],
@@ -46,6 +48,7 @@ export const policyRoutes: Route[] = [
     path,
     summary: 'Delete a policy that nothing follows',
     access: 'operator',
+    params,
     handle: ({ ctx, params }) => deletePolicy(ctx, params.name),
   }),
 ];

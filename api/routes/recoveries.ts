@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
-import { orderIn, pageOut, pageQuery } from '@/api/schemas/common';
+import { anyCase, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
 import { missedOut, missedQuery, recoverIn, recoveryOut } from '@/api/schemas/recovery';
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import { countWaiting } from '@/lib/deliveries/retry-now';
@@ -85,7 +85,7 @@ export const recoveryRoutes: Route[] = [
     access: 'signed-in',
     query: pageQuery.extend({
       order: orderIn.optional(),
-      status: z.enum(['running', 'finished', 'failed']).optional(),
+      status: anyCase(z.enum(['running', 'finished', 'failed'])).optional(),
       task: z.string().optional().describe('Every task is an `endpoint.recover`'),
     }),
     response: pageOut(recoveryOut),

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { MAIL_LANGUAGES } from '@/lib/accounts/mail-link';
 import { APP_ROLES, PASSWORD_LENGTH } from '@/policy/access';
-import { timeIn, timeOut } from './common';
+import { anyCase, timeIn, timeOut } from './common';
 
 const appRole = z.enum(APP_ROLES);
 const role = z.enum(['operator', ...APP_ROLES]);
 
 export const newPassword = z.string().describe(`${PASSWORD_LENGTH.min} to ${PASSWORD_LENGTH.max} characters`);
 export const linkToken = z.string().max(256).describe("What follows the # in the link's URL");
-export const mailLanguage = z.enum(MAIL_LANGUAGES).default('en').describe('The language of the e-mail');
+export const mailLanguage = anyCase(z.enum(MAIL_LANGUAGES)).default('en').describe('The language of the e-mail');
 
 export const meOut = z
   .object({
@@ -62,7 +62,7 @@ export type UserOut = z.infer<typeof userOut>;
 export const resetLinkOut = z.object({ url: z.string(), expiresAt: timeOut }).meta({ id: 'ResetLinkOut' });
 export type ResetLinkOut = z.infer<typeof resetLinkOut>;
 
-export const memberPatch = z.object({ role: appRole });
+export const memberPatch = z.object({ role: anyCase(appRole) });
 
 export const memberOut = z
   .object({ id: z.string().describe("The user's id"), email: z.string(), role: appRole, createdAt: timeOut })
@@ -70,7 +70,7 @@ export const memberOut = z
 export type MemberOut = z.infer<typeof memberOut>;
 
 export const operatorInvitationIn = z.object({ email: z.string(), language: mailLanguage });
-export const invitationIn = operatorInvitationIn.extend({ role: appRole.default('developer') });
+export const invitationIn = operatorInvitationIn.extend({ role: anyCase(appRole).default('developer') });
 
 export const invitationOut = z
   .object({ id: z.string(), email: z.string(), role, createdAt: timeOut, expiresAt: timeOut })

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { CHANNEL_KINDS } from '@/policy/alerts/pace';
-import { timeOut } from './common';
+import { anyCase, timeOut } from './common';
 
 const language = z.enum(['en', 'tr']);
 
 const triggers = z
-  .array(z.enum(TRIGGERS))
+  .array(anyCase(z.enum(TRIGGERS)))
   .min(1, 'must name a trigger')
   .transform((chosen) => TRIGGERS.filter((trigger) => chosen.includes(trigger)));
 
@@ -40,9 +40,9 @@ const address = z
   .max(254)
   .regex(z.regexes.html5Email, 'must be one e-mail address, such as name@example.com');
 
-const preferences = { language: language.default('en'), triggers: triggers.prefault([...TRIGGERS]) };
+const preferences = { language: anyCase(language).default('en'), triggers: triggers.prefault([...TRIGGERS]) };
 
-export const alertChannelIn = z
+const channelOfKind = z
   .discriminatedUnion('kind', [
     z.strictObject({ kind: z.literal('telegram'), botToken, chatId, threadId: threadId.optional(), ...preferences }),
     z.strictObject({ kind: z.enum(['slack', 'discord']), url: z.string(), ...preferences }),
@@ -50,8 +50,16 @@ export const alertChannelIn = z
   ])
   .meta({ id: 'AlertChannelIn' });
 
+// The kind picks the schema, so it is tidied first.
+const withKind = z.looseObject({ kind: anyCase(z.enum(CHANNEL_KINDS)) });
+
+export const alertChannelIn = z.preprocess(
+  (body: z.input<typeof channelOfKind>) => withKind.safeParse(body).data ?? body,
+  channelOfKind,
+);
+
 export const alertChannelPatch = z
-  .object({ language, triggers, botToken, chatId, threadId, url: z.string(), address })
+  .object({ language: anyCase(language), triggers, botToken, chatId, threadId, url: z.string(), address })
   .partial();
 
 export const alertChannelOut = z

@@ -1,5 +1,16 @@
 import { z } from 'zod';
-import { eitherName, flagIn, identifier, metadata, orderIn, pageQuery, throttleRate, timeOut } from './common';
+import {
+  anyCase,
+  eitherName,
+  flagIn,
+  identifier,
+  metadata,
+  orderIn,
+  pageQuery,
+  policyName,
+  throttleRate,
+  timeOut,
+} from './common';
 
 const environment = z.enum(['production', 'sandbox']);
 
@@ -10,8 +21,8 @@ export const applicationIn = z
     metadata: metadata.optional(),
     throttleRate: throttleRate.describe('Requests a second, for each endpoint that has no rate of its own'),
     rateLimit: throttleRate.describe('The older name of throttleRate'),
-    policy: identifier.optional().describe('The name of a preset or of a stored policy'),
-    environment: environment.optional().describe('Only a sandbox accepts http URLs'),
+    policy: policyName.optional().describe('The name of a preset or of a stored policy'),
+    environment: anyCase(environment).optional().describe('Only a sandbox accepts http URLs'),
   })
   .meta({ id: 'ApplicationIn' });
 export type ApplicationIn = z.input<typeof applicationIn>;

@@ -16,9 +16,31 @@ export const timeOut = z
 
 const TIME_FORM = 'must be a time with its zone, such as 2026-01-31T09:00:00Z';
 
+/** Seconds may be left out, and a query turns an offset's unescaped `+` into a space. */
+function tidyTime(text: string): string {
+  return text
+    .trim()
+    .toUpperCase()
+    .replace(/^(\d{4}-\d\d-\d\d) /, '$1T')
+    .replace(/ (?=\d\d:\d\d$)/, '+')
+    .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
+}
+
+/** Tidies text before the schema judges it. The OpenAPI document still shows that schema. */
+function tidied<Value, Input extends string>(
+  tidy: (text: string) => string,
+  schema: z.ZodType<Value, Input>,
+): z.ZodType<Value, Input> {
+  return z.preprocess((value: Input) => (typeof value === 'string' ? tidy(value) : value), schema);
+}
+
+/** One of a few lower-case words, typed in any case. */
+export function anyCase<Word extends string>(words: z.ZodType<Word, Word>): z.ZodType<Word, Word> {
+  return tidied((text) => text.trim().toLowerCase(), words);
+}
+
 /** ISO 8601 with a zone, in a body or a query. */
-export const timeIn = z.iso
-  .datetime({ offset: true, error: TIME_FORM })
+export const timeIn = tidied(tidyTime, z.iso.datetime({ offset: true, error: TIME_FORM }))
   .transform((text) => new Date(text))
   .refine((time) => time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999, 'must lie in the years 1 to 9999');
 
@@ -53,6 +75,9 @@ export const identifier = z
   .regex(/^[\w.-]{1,256}$/, 'must be 1 to 256 letters, digits, "_", "." or "-"')
   // A URL's parser would take these out of a path.
   .refine((text) => text !== '.' && text !== '..', 'must be more than dots');
+
+/** A policy's name is kept in lower case, as the presets' are. */
+export const policyName = identifier.toLowerCase();
 
 /** Svix's rule for a channel or a tag. */
 export const label = z
@@ -93,7 +118,7 @@ export const pageQuery = z.object({
   iterator: z.string().max(1024).optional().describe('The `iterator` or `prevIterator` of another page'),
 });
 
-export const orderIn = z.enum(['ascending', 'descending']);
+export const orderIn = anyCase(z.enum(['ascending', 'descending']));
 
 type PageSchema<Item extends z.ZodType> = z.ZodObject<{
   data: z.ZodArray<Item>;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/db/generated/enums';
 import { DEAD_REASONS, SKIP_REASONS, WAITING_FOR } from '@/policy/delivery';
 import { CAUSES } from '@/policy/outcome';
-import { listIn, pageOut, pageQuery, timeIn, timeOut } from './common';
+import { anyCase, listIn, pageOut, pageQuery, timeIn, timeOut } from './common';
 
 const status = z.enum(DeliveryStatus);
 const headers = z.record(z.string(), z.string());
@@ -18,10 +18,10 @@ export const resultIn = z
 export const searchText = z.string().trim().max(256);
 
 export const deliveryQuery = pageQuery.extend({
-  endpoint_id: z.string().optional(),
-  msg_id: z.string().optional(),
-  kind: listIn(z.string().toLowerCase().pipe(z.enum(DeliveryKind))).optional(),
-  status: listIn(z.string().toLowerCase().pipe(status)).optional(),
+  endpoint_id: z.string().trim().optional(),
+  msg_id: z.string().trim().optional(),
+  kind: listIn(anyCase(z.enum(DeliveryKind))).optional(),
+  status: listIn(anyCase(status)).optional(),
   event_types: listIn(z.string()).optional(),
   status_code: listIn(resultIn).optional().describe("The last attempt's result: 502, 5xx or timeout"),
   after: timeIn.optional().describe('Created at this time or later'),

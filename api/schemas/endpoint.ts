@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DISABLED_REASONS, HEALTH_STATES } from '@/policy/health';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { BODY_FORMATS } from '@/policy/schema';
-import { identifier, label, metadata, throttleRate, timeOut } from './common';
+import { anyCase, identifier, label, metadata, policyName, throttleRate, timeOut } from './common';
 
 export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
 
@@ -24,6 +24,7 @@ const extraSignatureOut = z.object({
 
 const extraSignatureIn = z.strictObject({
   ...extraSignatureOut.shape,
+  encoding: anyCase(extraSignatureOut.shape.encoding),
   secret: z.string().max(1024).optional().describe('Never returned. Leave it out to keep the one that is set.'),
 });
 
@@ -40,8 +41,8 @@ export const endpointUpdate = z
     throttleRate,
     rateLimit: throttleRate.describe('The older name of throttleRate'),
     version: z.literal(1, 'is not supported: an endpoint has no version but 1').nullish(),
-    policy: identifier.nullish().describe("Only for operators. Null follows the application's."),
-    format: format.optional(),
+    policy: policyName.nullish().describe("Only for operators. Null follows the application's."),
+    format: anyCase(format).optional(),
     paused: z.boolean().optional(),
     ordered: z.boolean().optional(),
     maxConcurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { FailMode, HookKind } from '@/lib/db/generated/enums';
 import { JSON_POINTER } from '@/policy/highlights';
 import { DURATION_FORM, parseDuration, SECOND_MS } from '@/policy/time';
-import { identifier, payloadIn, payloadOut, timeOut } from './common';
+import { anyCase, identifier, payloadIn, payloadOut, timeOut } from './common';
 
 const MAX_TIMEOUT_MS = 10 * SECOND_MS;
 
@@ -19,8 +19,8 @@ export const hookParams = z.object({ name: identifier });
 export const hookIn = z
   .object({
     endpointId: z.string().trim(),
-    kind: z.enum(HookKind),
-    failMode: z.enum(FailMode).describe('Without a usable answer, open allows and closed denies'),
+    kind: anyCase(z.enum(HookKind)),
+    failMode: anyCase(z.enum(FailMode)).describe('Without a usable answer, open allows and closed denies'),
     timeout: timeout.prefault('3s'),
     decisionPointer: z
       .string()

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { listIn, timeIn, timeOut } from './common';
+import { anyCase, listIn, timeIn, timeOut } from './common';
 import { resultIn, searchText } from './delivery';
 import { countOut } from './insights';
 
-const missedStatus = z.enum(['dead', 'skipped', 'dropped']);
+const missedStatus = anyCase(z.enum(['dead', 'skipped', 'dropped']));
 
 export const recoverIn = z
   .object({
@@ -24,7 +24,7 @@ export const recoverIn = z
 export const missedQuery = z.object({
   after: timeIn.optional(),
   before: timeIn.optional(),
-  status: listIn(z.string().toLowerCase().pipe(missedStatus)).optional(),
+  status: listIn(missedStatus).optional(),
   event_types: listIn(z.string()).optional(),
   status_code: listIn(resultIn).optional(),
   q: searchText.optional(),

@@ -18,6 +18,12 @@ const MAX_INPUT_BYTES = 2 * MAX_PAYLOAD_BYTES;
 const LOGGED_PROGRESS_MS = 5000;
 const LINES_HINT = 'For one message a line, add --lines.';
 
+/** For the two ways to mistake one kind of file for the other. */
+function hintFor(payload: string, cause: string): string {
+  if (cause.includes('end of file expected at line')) return ` ${LINES_HINT}`;
+  return payload === '[' || payload === '{' ? ' With --lines, each line must be a whole payload.' : '';
+}
+
 /** The payload as its editor showed it. `name` begins the sentence that refuses it. Blank input gives ''. */
 function payloadOf(bytes: Buffer, name: string): string {
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal('invalid', `${name} is not UTF-8 text. Save it as UTF-8.`);
@@ -29,8 +35,7 @@ function payloadOf(bytes: Buffer, name: string): string {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const cause = payload.includes('\n') ? error.message : error.message.replace('line 1, ', '');
-    const hint = cause.includes('end of file expected at line') ? ` ${LINES_HINT}` : '';
-    throw new Refusal(error.kind, `${name} ${cause}.${hint}`);
+    throw new Refusal(error.kind, `${name} ${cause}.${hintFor(payload, cause)}`);
   }
 }
 

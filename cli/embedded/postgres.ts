@@ -11,7 +11,7 @@ import {
   renameSync,
   rmSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '@/lib/errors';
 import type { PostgresPrograms } from './find-postgres';
@@ -96,7 +96,8 @@ export async function startPostgres({ programs, dir, config = {}, onCrash }: Opt
     const log = openSync(logFile, 'w', 0o600);
     const opened = openSync(folder, 'r');
     // The server's user cannot walk a path through root's home, but it can use a folder that is already open.
-    const path = user && process.platform === 'linux' ? '/proc/self/fd/3' : folder;
+    // Every user takes this way, so that tests which run as root stand for the others too.
+    const path = process.platform === 'linux' ? '/proc/self/fd/3' : resolve(folder);
     const child = spawn('/bin/sh', ['-c', UNTIL_PARENT_ENDS, 'sh', join(programs.dir, program), '-D', path, ...args], {
       ...user,
       cwd: '/',

@@ -1,6 +1,6 @@
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
-import { isPreset } from './hold-policy';
+import { isPreset } from '@/policy/presets';
 
 export async function deletePolicy(ctx: Context, name: string): Promise<void> {
   if (isPreset(name)) throw new Refusal('conflict', `"${name}" is a preset, which cannot be deleted.`);

@@ -1,10 +1,6 @@
 import type { Prisma } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
-import { PRESETS } from '@/policy/presets';
-
-export function isPreset(name: string): boolean {
-  return Object.hasOwn(PRESETS, name);
-}
+import { isPreset, PRESETS } from '@/policy/presets';
 
 /** Refuses a name that no policy has, and keeps the policy from being deleted until the transaction ends. */
 export async function holdPolicy(prisma: Prisma.TransactionClient, name: string): Promise<void> {

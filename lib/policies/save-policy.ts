@@ -1,8 +1,8 @@
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
 import { wakeLanesUnder } from '@/lib/lanes/wake';
+import { isPreset } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
-import { isPreset } from './hold-policy';
 
 // An unchanged document keeps its `updated_at`, from which the ages of deliveries are reckoned: a deploy that puts its
 // policies each time must not keep restarting them. A row that this statement inserted has no `xmax`.

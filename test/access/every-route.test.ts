@@ -8,6 +8,7 @@ import { furnish } from './furnish';
 const PUBLIC = [
   'GET /health',
   'GET /openapi.json',
+  'GET /contract/{name}',
   'GET /auth/options',
   'POST /auth/sign-up',
   'POST /auth/link',

@@ -1,6 +1,7 @@
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { describe, expect } from 'vitest';
 import { createApi } from '@/api/app';
+import { timeIn } from '@/api/schemas/common';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { checkResponse } from '@/test/support/openapi';
 import { addPerson } from '@/test/support/people';
@@ -80,6 +81,31 @@ test('a query is checked as a body is', async ({ world }) => {
   for (const time of ['yesterday', '2026-01-01T00:00:00', '0000-01-01T00:00:00Z'])
     expectInvalid(await get(`after=${time}`), 'query.after');
   expectInvalid(await get('eventTypes=a'), 'query.eventTypes', 'not a parameter');
+});
+
+test('a word, a policy or a time means the same in any case, and with stray spaces', async ({ world }) => {
+  const { document } = await world.succeed('GET', '/policy/MuditaPOS');
+  expect(await world.succeed('PUT', '/policy/Gold', document)).toMatchObject({ name: 'gold' });
+  expect((await world.api('PUT', '/policy/Standard', document)).status).toBe(409);
+  const app = await world.app({ policy: ' GOLD ', environment: 'Sandbox' });
+  expect(app).toMatchObject({ policy: 'gold', environment: 'sandbox' });
+  const { id, url } = await world.endpoint({ app });
+  const answers = [
+    ['PATCH', `endpoint/${id}`, { policy: 'Iletiniz', format: 'Payload ' }, { policy: 'iletiniz', format: 'payload' }],
+    ['PUT', 'hook/h', { endpointId: id, kind: 'Gate', failMode: 'OPEN' }, { kind: 'gate', failMode: 'open' }],
+    [
+      'POST',
+      'alert-channel',
+      { kind: 'Slack', url, language: 'TR', triggers: ['Dead'] },
+      { kind: 'slack', language: 'tr', triggers: ['dead'] },
+    ],
+  ];
+  for (const [method, path, body, kept] of answers)
+    expect(await world.succeed(method, `/app/${app.id}/${path}`, body)).toMatchObject(kept);
+
+  for (const time of ['2026-01-01T03:00:00 03:00', '2026-01-01 03:00+03:00', ' 2026-01-01t00:00z '])
+    expect(timeIn.parse(time)).toEqual(new Date('2026-01-01T00:00:00Z'));
+  expect(timeIn.safeParse('2026-01-01 03:00').success).toBe(false);
 });
 
 test('JSON that is kept as data may be as deep as any body', async ({ world }) => {

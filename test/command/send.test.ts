@@ -60,6 +60,7 @@ test('--lines names a bad line, and says exactly what was sent', async ({ shop }
   expect(stderr).toMatch(
     /error: Line 4 is not valid JSON: value expected at column 6\. Sent 2 messages, up to and including line 3\.\n$/,
   );
+  expect((await shop.send('[\n{"n":5}\n]\n', '--lines')).stderr).toMatch(/a whole payload\. Nothing was sent/);
   expect(await shop.stored()).toEqual(['{"n":1}', '{"n":2}']);
 });
 
