@@ -17,6 +17,10 @@ export function duration(least: string, most: string): z.ZodString {
     .refine((text) => toMs(text) >= toMs(least) && toMs(text) <= toMs(most), `must be from ${least} to ${most}`);
 }
 
+function tidy(word: unknown): unknown {
+  return typeof word === 'string' ? word.trim().toLowerCase() : word;
+}
+
 const wait = duration('1ms', '30d');
 const count = z.int().min(1).max(1_000_000);
 const STATUS_FORM = 'must be a status code such as "200" or a class such as "4xx"';
@@ -76,7 +80,7 @@ const breaker = z
     failureRate: z.number().gt(0).max(1).optional(),
     cooldown: wait,
     maxCooldown: wait.optional(),
-    whileOpen: z.enum(['skip', 'hold']),
+    whileOpen: z.preprocess(tidy, z.enum(['skip', 'hold'])),
   })
   .superRefine((value, ctx) => {
     const refuse = (field: string, message: string): void => ctx.addIssue({ code: 'custom', path: [field], message });
@@ -131,8 +135,8 @@ export const policyDocument = z
     disable: disable.optional(),
     cap: cap.optional(),
     lifecycle: patterns.optional(),
-    format: z.enum(BODY_FORMATS).optional(),
-    notices: z.literal('all').optional(),
+    format: z.preprocess(tidy, z.enum(BODY_FORMATS)).optional(),
+    notices: z.preprocess(tidy, z.literal('all')).optional(),
   })
   .superRefine((value, ctx) => {
     const refuse = (path: (string | number)[], message: string): void =>
