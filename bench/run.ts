@@ -8,6 +8,7 @@ import { idle, retryLateness } from './sections/idle';
 import { lists } from './sections/lists';
 import { memory } from './sections/memory';
 import { latency, sustained } from './sections/publish';
+import { simulation } from './sections/simulate';
 import { openStage, type Stage } from './stage';
 
 const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<void>]> = {
@@ -22,6 +23,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   lists: ['Lists, charts and the overview by table size', lists],
   retention: ['Drain beside stored deliveries and retention', drainFull],
   idle: ['An idle worker by endpoint count', idle],
+  simulate: ['A simulation by its messages', simulation],
 };
 
 const asked = process.argv.slice(2);
