@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { type Context, createContext } from '@/lib/context';
-import { checkDirect, checkServer } from '@/lib/db/check-server';
+import { checkServer } from '@/lib/db/check-server';
 import { connect, disconnect } from '@/lib/db/connect';
 import { migrate } from '@/lib/db/migrate';
 import { watchServer } from '@/lib/db/watch-server';
@@ -21,11 +21,8 @@ async function openServer(
   { directDatabaseUrl: directUrl, poolSize }: DatabaseSettings,
   log: Logger,
 ): Promise<OpenedDatabase> {
-  const connections = connect({ url, directUrl, poolSize }, log);
-  await checkServer(connections.pool, 'DATABASE_URL');
-  if (directUrl) await checkServer(connections.directPool, 'TESLIM_DIRECT_DATABASE_URL');
-  await checkDirect(connections.directPool, directUrl ? 'TESLIM_DIRECT_DATABASE_URL' : 'DATABASE_URL');
-  return { connections, description: 'the PostgreSQL at DATABASE_URL' };
+  await checkServer(url, directUrl, log);
+  return { connections: connect({ url, directUrl, poolSize }, log), description: 'the PostgreSQL at DATABASE_URL' };
 }
 
 /** The server at DATABASE_URL, or else the database in the data folder, brought up to date. */

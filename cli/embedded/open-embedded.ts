@@ -62,8 +62,6 @@ export async function openEmbedded(
   const server = await startPostgres({
     programs,
     dir,
-    // Compiling a plan costs more than any of our short queries takes.
-    config: { jit: 'off' },
     onCrash() {
       log.error('PostgreSQL ended unasked, and is being started again');
       server.start().catch(teardown.fail);

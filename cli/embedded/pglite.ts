@@ -117,6 +117,7 @@ export async function openPglite(
     user: 'postgres',
     database: 'postgres',
     ssl: false,
+    connectionTimeoutMillis: 0,
     stream: () => new Connection(backend),
   };
   return {

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type pg from 'pg';
+import type { Logger } from 'pino';
 import { Refusal } from '@/lib/errors';
+import { createPool } from './connect';
 
 export const OLDEST_POSTGRES = 15;
 
@@ -26,8 +28,7 @@ async function hearsNotify(directPool: pg.Pool): Promise<boolean> {
   }
 }
 
-/** Refuses a server that Teslim cannot work with. `setting` names where its address came from. */
-export async function checkServer(pool: pg.Pool, setting: string): Promise<void> {
+async function checkVersion(pool: pg.Pool, setting: string): Promise<void> {
   const { rows } = await pool
     .query<{ major: number; encoding: string }>(
       `select current_setting('server_version_num')::int / 10000 as major, current_setting('server_encoding') as encoding`,
@@ -44,10 +45,23 @@ export async function checkServer(pool: pg.Pool, setting: string): Promise<void>
   }
 }
 
-export async function checkDirect(directPool: pg.Pool, setting: string): Promise<void> {
-  if (await hearsNotify(directPool)) return;
+async function checkAddress(url: string, setting: string, { direct }: { direct: boolean }, log: Logger): Promise<void> {
+  // A plain pool, which leaves no setting behind on what may turn out to be a pooler's backend.
+  const pool = createPool({ connectionString: url }, log);
+  try {
+    await checkVersion(pool, setting);
+    if (!direct || (await hearsNotify(pool))) return;
+  } finally {
+    await pool.end();
+  }
   throw new Refusal(
     'invalid',
     `${setting} leads through a pooler in transaction mode, such as PgBouncer: LISTEN hears nothing there. Set TESLIM_DIRECT_DATABASE_URL to PostgreSQL's own address.`,
   );
+}
+
+/** Refuses a server that Teslim cannot work with, and names the setting that its address came from. */
+export async function checkServer(url: string, directUrl: string | undefined, log: Logger): Promise<void> {
+  await checkAddress(url, 'DATABASE_URL', { direct: !directUrl }, log);
+  if (directUrl) await checkAddress(directUrl, 'TESLIM_DIRECT_DATABASE_URL', { direct: true }, log);
 }

@@ -18,7 +18,6 @@ export default async function setup(project) {
     synchronous_commit: 'off',
     full_page_writes: 'off',
     max_connections: '300',
-    jit: 'off',
   };
   const server = await startPostgres({ programs, dir, config });
 
