@@ -1,6 +1,7 @@
 import type { Context } from '@/lib/context';
 import { newId } from '@/lib/ids';
 import { addJobs, type Job, TASK_NAMES } from '@/lib/jobs/add-jobs';
+import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
 import { publishOutbox } from '@/lib/messages/outbox';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Dispatcher } from './lanes/dispatcher';
@@ -69,11 +70,13 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const stopChores = repeat(ctx, MINUTE_MS, 'add the chores', addChores);
   await sweep();
   await addChores();
+  nearbyWorkers(ctx).add(lanes);
 
   return {
     lanes,
     sweep,
     async stop(graceMs = GRACE_MS) {
+      nearbyWorkers(ctx).delete(lanes);
       lanes.stopSending(graceMs);
       await Promise.all([stopSweeping(), stopChores(), queue.stop()]);
       await lanes.untilIdle();

@@ -1,8 +1,7 @@
 import type { Sql } from '@/lib/db/database';
-import { HOUR_MS, type Instant } from '@/policy/time';
+import { IDEMPOTENCY_KEPT_MS } from '@/lib/idempotency';
+import type { Instant } from '@/policy/time';
 import type { NewMessage } from './insert-messages';
-
-const IDEMPOTENCY_KEY_MS = 12 * HOUR_MS;
 
 /** An erased one has no payload. */
 export type StoredMessage = Omit<NewMessage, 'payload' | 'kind' | 'subjectId'> & { payload: string | null };
@@ -29,6 +28,6 @@ export async function findEarlier(
   now: Instant,
 ): Promise<StoredMessage[]> {
   if (ids.length === 0 && keys.length === 0) return [];
-  const values = [ids.map(({ appId }) => appId), ids.map(({ id }) => id), keys, new Date(now - IDEMPOTENCY_KEY_MS)];
+  const values = [ids.map(({ appId }) => appId), ids.map(({ id }) => id), keys, new Date(now - IDEMPOTENCY_KEPT_MS)];
   return sql<StoredMessage>(FIND_EARLIER, values);
 }

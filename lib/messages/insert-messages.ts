@@ -1,6 +1,7 @@
 import type { Sql } from '@/lib/db/database';
 import { newId } from '@/lib/ids';
 import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/jobs/add-jobs';
+import type { NearbyWorker } from '@/lib/lanes/nearby-workers';
 import { wakeJobs } from '@/lib/lanes/wake';
 import { policyOf } from '@/lib/policies/find-policy';
 import type { Track } from '@/policy/delivery';
@@ -22,6 +23,9 @@ export type NewMessage = {
   subjectId: string | null;
   createdAt: Date;
 };
+
+/** Only for a statement that commits by itself: a worker that is woken inside a transaction would look too soon. */
+export type FindWorker = (lanes: LaneKey[]) => NearbyWorker | undefined;
 
 // One statement, so one round trip and no transaction that waits for this process. Each application's number stays
 // locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
@@ -72,6 +76,7 @@ export async function insertMessages(
   sql: Sql,
   fresh: { message: NewMessage; audience: Audience }[],
   now: Instant,
+  findWorker?: FindWorker,
 ): Promise<void> {
   const lanes = new Map<string, LaneKey>();
   const payloads: string[] = [];
@@ -100,10 +105,13 @@ export async function insertMessages(
     row.behind = following.get(row.appId) ?? 0;
     following.set(row.appId, row.behind + 1);
   }
+  const woken = [...lanes.values()];
+  const worker = findWorker?.(woken);
   await sql(INSERT_MESSAGES, [
     JSON.stringify(rows),
     payloads,
     new Date(now),
-    encodeJobs(wakeJobs([...lanes.values()])),
+    encodeJobs(worker ? [] : wakeJobs(woken)),
   ]);
+  for (const lane of woken) worker?.wake(lane);
 }

@@ -2,6 +2,7 @@ import type { Context } from '@/lib/context';
 import { isDeadlock, isUniqueViolation } from '@/lib/db/faults';
 import { GroupCommit } from '@/lib/db/group-commit';
 import { Refusal } from '@/lib/errors';
+import { nearbyWorkerFor } from '@/lib/lanes/nearby-workers';
 import { perContext } from '@/lib/per-context';
 import { type Draft, type PublishedMessage, storeDrafts } from './store-drafts';
 
@@ -16,7 +17,9 @@ const TRIES = 5;
 async function commit(ctx: Context, requests: Draft[][]): Promise<(PublishedMessage[] | Refusal)[]> {
   for (let tries = 1; ; tries++) {
     try {
-      const { results, stored } = await storeDrafts(ctx.db.sql, requests, ctx.clock.now());
+      const { results, stored } = await storeDrafts(ctx.db.sql, requests, ctx.clock.now(), (lanes) =>
+        nearbyWorkerFor(ctx, lanes),
+      );
       ctx.metrics.published.inc(stored);
       return results;
     } catch (error) {

@@ -4,7 +4,7 @@ import { isNoticeType } from '@/policy/notices';
 import type { Instant } from '@/policy/time';
 import { type Audience, findAudiences } from './find-audiences';
 import { findEarlier, type StoredMessage } from './find-earlier';
-import { insertMessages, type NewMessage } from './insert-messages';
+import { type FindWorker, insertMessages, type NewMessage } from './insert-messages';
 import { messageIdOfEvent, newMessageId } from './message-id';
 
 export type Draft = {
@@ -101,6 +101,7 @@ export async function storeDrafts(
   sql: Sql,
   requests: Draft[][],
   now: Instant,
+  findWorker?: FindWorker,
 ): Promise<{ results: (PublishedMessage[] | Refusal)[]; stored: number }> {
   const audiences = await findAudiences(
     sql,
@@ -118,6 +119,6 @@ export async function storeDrafts(
   const results = prepared.map((candidates) =>
     candidates instanceof Refusal ? candidates : admit(candidates, known, fresh),
   );
-  await insertMessages(sql, fresh, now);
+  await insertMessages(sql, fresh, now, findWorker);
   return { results, stored: fresh.filter(({ message }) => message.kind === 'message').length };
 }

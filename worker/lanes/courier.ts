@@ -6,6 +6,7 @@ import type { Context } from '@/lib/context';
 import { isPassingFault } from '@/lib/db/faults';
 import { attemptHook } from '@/lib/hooks/attempt-hook';
 import { type Health, isActive } from '@/policy/health';
+import { verdictOf } from '@/policy/retry';
 import type { Policy } from '@/policy/schema';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import type { Budget } from './budget';
@@ -71,7 +72,9 @@ export class Courier {
       const flowing =
         health && isActive(health) && health.breaker.state === 'closed' && health.heldUntil <= attempt.endedAt;
       if (!flowing || errand.probe) lane.outdated = true;
+      lane.drained &&= !lane.outdated && verdictOf(errand.policy, attempt.exchange.outcome) === 'success';
     } catch (error) {
+      lane.drained = false;
       this.setAside(lane, delivery, error, attempt ? UNRECORDED_PAUSE_MS : UNSENT_PAUSE_MS);
     }
     if (errand.probe) lane.probing = false;

@@ -10,14 +10,15 @@ import { Budget } from './budget';
 import { Courier, RETRY_DATABASE_MS } from './courier';
 import { Lane } from './lane';
 import { LEASE_MS, type Release, releaseLeases, renewLeases, takeLeases } from './leases';
-import { omitted, readLanes, type View } from './read-lanes';
+import { omitted, readLanes } from './read-lanes';
 import type { Snapshot } from './situation';
-import { type Crew, takeTurn } from './take-turn';
+import { type Crew, takeTurn, type Wish } from './take-turn';
 import { TurnQueue } from './turn-queue';
 
 const RELEASES_PER_COMMIT = 500;
 const LAST_COMMIT_MS = 5 * SECOND_MS;
 const RETRY_BROKEN_LANE_MS = 10 * SECOND_MS;
+const NOTHING_LEFT: Wish = { for: 'time', wakeAt: null, sentAll: true };
 
 function snapshotOf(lane: Lane, now: Instant): Snapshot {
   for (const [id, until] of lane.setAside) if (until <= now) lane.setAside.delete(id);
@@ -45,7 +46,7 @@ export class Dispatcher {
     private readonly token: string,
   ) {
     const budget = new Budget();
-    this.crew = { ctx, budget, courier: new Courier(ctx, token, budget, (lane) => this.want(lane)) };
+    this.crew = { ctx, budget, courier: new Courier(ctx, token, budget, (lane) => this.giveTurn(lane)) };
     this.releases = new GroupCommit((releases) => releaseLeases(ctx, token, releases), RELEASES_PER_COMMIT);
   }
 
@@ -69,6 +70,10 @@ export class Dispatcher {
     if (ageing.length === 0) return;
     for (const { endpointId } of await renewLeases(this.ctx, this.token, ageing)) this.heed(endpointId);
     for (const lane of ageing) if (!lane.leased && this.lanes.get(lane.endpointId) === lane) this.want(lane);
+  }
+
+  get hasRoom(): boolean {
+    return !this.stopping && !this.crew.budget.full;
   }
 
   get idle(): boolean {
@@ -101,7 +106,13 @@ export class Dispatcher {
     await addJobs(this.ctx.db.sql, wakeJobs(lanes.map(({ appId, endpointId }) => [appId, endpointId])));
   }
 
+  /** For a lane that must look at its endpoint again. */
   private want(lane: Lane): void {
+    lane.drained = false;
+    this.giveTurn(lane);
+  }
+
+  private giveTurn(lane: Lane): void {
     this.wakeCount++;
     if (lane.inTurn) lane.another = true;
     else this.queue.add(lane);
@@ -119,7 +130,7 @@ export class Dispatcher {
 
   /** A full process takes no lease, which leaves the lane to a worker that has room. */
   private hasRound(): boolean {
-    return !this.stopping && !this.queue.empty && !this.crew.budget.full;
+    return this.hasRoom && !this.queue.empty;
   }
 
   private async pump(): Promise<void> {
@@ -131,12 +142,15 @@ export class Dispatcher {
     this.proceed();
   }
 
-  private async round(lanes: Lane[]): Promise<void> {
-    for (const lane of lanes) {
+  private async round(wanting: Lane[]): Promise<void> {
+    this.turnsUnderWay += wanting.length;
+    const lanes: Lane[] = [];
+    for (const lane of wanting) {
       lane.cancelTimer?.();
       Object.assign(lane, { inTurn: true, another: false });
+      if (lane.drained && lane.leased) void this.turn(lane, () => Promise.resolve(NOTHING_LEFT));
+      else lanes.push(lane);
     }
-    this.turnsUnderWay += lanes.length;
     try {
       await takeLeases(
         this.ctx,
@@ -145,25 +159,26 @@ export class Dispatcher {
       );
       const now = this.ctx.clock.now();
       const held = lanes.filter((lane) => lane.leased);
-      for (const lane of held) lane.outdated = false;
+      for (const lane of held) Object.assign(lane, { outdated: false, drained: true });
       const snapshots = new Map(held.map((lane) => [lane, snapshotOf(lane, now)]));
       const views = await readLanes(this.ctx, held);
-      for (const lane of lanes) void this.turn(lane, views.get(lane.endpointId), snapshots.get(lane));
+      for (const lane of lanes) {
+        const [view, snapshot] = [views.get(lane.endpointId), snapshots.get(lane)];
+        if (view && snapshot) void this.turn(lane, () => takeTurn(this.crew, lane, view, snapshot));
+        // Another worker holds it, or it has been deleted.
+        else this.endTurn(Object.assign(lane, { leasedUntil: 0, recentSends: null, drained: false }));
+      }
     } catch (err) {
       this.ctx.log.warn({ err }, 'Could not read the lanes; trying again');
       await sleep(RETRY_DATABASE_MS);
-      for (const lane of lanes) this.endTurn(Object.assign(lane, { another: true }));
+      for (const lane of lanes) this.endTurn(Object.assign(lane, { another: true, drained: false }));
     }
   }
 
-  private async turn(lane: Lane, view: View | undefined, snapshot: Snapshot | undefined): Promise<void> {
+  private async turn(lane: Lane, take: () => Promise<Wish>): Promise<void> {
     try {
-      if (!view || !snapshot) {
-        // Another worker holds it, or it has been deleted.
-        Object.assign(lane, { leasedUntil: 0, recentSends: null });
-        return;
-      }
-      const wish = this.stopping ? ({ for: 'turn' } as const) : await takeTurn(this.crew, lane, view, snapshot);
+      const wish = this.stopping ? ({ for: 'turn' } as const) : await take();
+      lane.drained &&= wish.for === 'time' && wish.sentAll;
       if (wish.for === 'turn') lane.another = true;
       else if (wish.for === 'doubtful-share') this.parked.add(lane);
       else if (lane.inFlight.size > 0 || lane.setAside.size > 0) this.wakeLater(lane, wish.wakeAt);
@@ -171,7 +186,7 @@ export class Dispatcher {
     } catch (err) {
       this.ctx.log.error({ err, endpointId: lane.endpointId }, 'A lane could not take its turn');
       this.wakeLater(lane, this.ctx.clock.now() + (isPassingFault(err) ? RETRY_DATABASE_MS : RETRY_BROKEN_LANE_MS));
-      lane.marked = true;
+      Object.assign(lane, { marked: true, drained: false });
       if (!lane.leased) lane.another = true;
     } finally {
       this.endTurn(lane);

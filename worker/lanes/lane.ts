@@ -17,6 +17,8 @@ export class Lane {
   another = false;
   /** An outcome committed during this turn has stopped the endpoint, so what the turn read is out of date. */
   outdated = false;
+  /** Its last read found nothing that it has not sent, and only successes have come since. So it need not read again. */
+  drained = false;
   probing = false;
   justPlaced = false;
   /** The last turn ended deliveries without sending them, so there may be many more. */

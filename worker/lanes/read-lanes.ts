@@ -3,7 +3,7 @@ import type { Context } from '@/lib/context';
 import type { BodyFormat } from '@/lib/db/generated/enums';
 import { type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
 import type { Health } from '@/policy/health';
-import type { Pace, RecentSends } from '@/policy/pace';
+import { concurrencyOf, type Pace, type RecentSends } from '@/policy/pace';
 import type { Instant } from '@/policy/time';
 import type { Lane } from './lane';
 
@@ -17,6 +17,8 @@ export type View = Pace & {
   health: Health;
   recentSends: RecentSends;
   pending: Waiting[];
+  /** `pending` left room on its page, so there is no more. */
+  whole: boolean;
 };
 
 // Larger ones are fetched one by one, once the budget has room for them.
@@ -81,12 +83,16 @@ export async function readLanes(ctx: Context, lanes: Lane[]): Promise<Map<string
     busy: lane.inFlight.size,
     omit: omitted(lane),
   }));
-  type Row = Waiting & { endpointId: string; view: Omit<View, 'pending'> | null };
-  const rows = await ctx.db.sql<Row>(READ_LANES, [JSON.stringify(asked), new Date(ctx.clock.now())]);
+  type Row = Waiting & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
+  const rows = await ctx.db.directSql<Row>(READ_LANES, [JSON.stringify(asked), new Date(ctx.clock.now())]);
 
   const views = new Map<string, View>();
-  for (const { endpointId, view } of rows) if (view) views.set(endpointId, { ...view, pending: [] });
+  for (const { endpointId, view } of rows) if (view) views.set(endpointId, { ...view, pending: [], whole: false });
   for (const row of rows) if (!row.view) views.get(row.endpointId)?.pending.push(row);
+  for (const { id, busy } of asked) {
+    const view = views.get(id);
+    if (view) view.whole = view.pending.length < concurrencyOf(view) - busy;
+  }
   return views;
 }
 

@@ -15,8 +15,12 @@ import type { Lane } from './lane';
 import type { View, Waiting } from './read-lanes';
 import { situationOf, type Snapshot } from './situation';
 
-/** What a lane wants after a turn: another, a share of the budget for doubtful endpoints, or nothing until `wakeAt`. */
-export type Wish = { for: 'turn' } | { for: 'doubtful-share' } | { for: 'time'; wakeAt: Instant | null };
+/**
+ * What a lane wants after a turn: another, a share of the budget for doubtful endpoints, or nothing until `wakeAt`.
+ * One that has `sentAll` that is pending wants nothing more unless a request fails.
+ */
+export type Wish =
+  { for: 'turn' } | { for: 'doubtful-share' } | { for: 'time'; wakeAt: Instant | null; sentAll: boolean };
 
 export type Crew = { ctx: Context; budget: Budget; courier: Courier };
 
@@ -105,5 +109,6 @@ export async function takeTurn(crew: Crew, lane: Lane, view: View, snapshot: Sna
     healthChangesAt(policy, health, retentionMs),
     ...lane.setAside.values(),
   );
-  return wish ?? { for: 'time', wakeAt };
+  const sentAll = wakeAt === null && view.whole && view.pending.every(({ id }) => lane.inFlight.has(id));
+  return wish ?? { for: 'time', wakeAt, sentAll };
 }
