@@ -5,10 +5,13 @@ export type Clock = {
   now(): Instant;
   /** Calls back once, unless the returned function is called first. `lateMs` is how long this process kept it waiting. */
   after(delayMs: number, callback: (lateMs: number) => void): () => void;
+  /** How long a timer that runs by another clock, such as the database's, should wait for `instant`. */
+  realMsUntil(instant: Instant): number;
 };
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  realMsUntil: (instant) => instant - Date.now(),
   after(delayMs, callback) {
     const dueAt = performance.now() + delayMs;
     let immediate: NodeJS.Immediate | undefined;
@@ -20,6 +23,9 @@ export const systemClock: Clock = {
     };
   },
 };
+
+// A timer that rings before the clock has been moved is set again. One a millisecond ahead would keep a worker busy.
+const EARLY_RING_MS = 5000;
 
 /** Stands still until it is moved. */
 export class MovedClock implements Clock {
@@ -35,6 +41,10 @@ export class MovedClock implements Clock {
     const timer = { at: this.instant + delayMs, callback };
     this.timers.add(timer);
     return () => void this.timers.delete(timer);
+  }
+
+  realMsUntil(instant: Instant): number {
+    return instant > this.instant ? Math.max(instant - this.instant, EARLY_RING_MS) : instant - this.instant;
   }
 
   moveTo(instant: Instant): void {

@@ -57,11 +57,10 @@ export async function startWorker(ctx: Context): Promise<Worker> {
 
   // These finish what a lost job has left undone. Their keys keep several workers from adding them twice over.
   function addChores(): Promise<void> {
-    const now = ctx.clock.now();
     const chores = TASK_NAMES.filter((task) => task !== 'wake');
     return addJobs(
       ctx.db.sql,
-      chores.map((task): Job => ({ task, payload: {}, timer: { key: `chore ${task}`, dueAt: now, now } })),
+      chores.map((task): Job => ({ task, payload: {}, key: `chore ${task}` })),
     );
   }
 

@@ -1,6 +1,5 @@
 import { interleave, printFigures, printRatio } from '@/bench/figures';
-import { PRESETS } from '@/policy/presets';
-import { compilePolicy } from '@/policy/schema';
+import { policyOf } from '@/lib/policies/find-policy';
 import { COMMAND_MESSAGE_LIMIT, scenarioOfAtMost } from '@/policy/simulator/scenario';
 import { simulate } from '@/policy/simulator/simulate';
 import { HOUR_MS } from '@/policy/time';
@@ -12,7 +11,7 @@ function timeOf(count: number): Promise<number> {
     receiver: [{ status: 503 }, { from: '70h', status: 200 }],
   });
   const start = performance.now();
-  const { succeeded } = simulate(compilePolicy(PRESETS.standard), scenario).deliveries;
+  const { succeeded } = simulate(policyOf({ name: 'standard', document: null, since: 0 }), scenario).deliveries;
   if (succeeded !== count) throw new Error(`Only ${succeeded} of ${count} simulated messages arrived.`);
   return Promise.resolve(performance.now() - start);
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Clock } from '@/lib/clock';
 import type { Context } from '@/lib/context';
 import type { Transaction } from '@/lib/db/database';
 import type { AlertChannel, WaitingAlert } from '@/lib/db/generated/client';
@@ -18,8 +19,8 @@ const TAKE_LEASE = `
 /** The channel's new pace, and the last of its waiting alerts that are done with. */
 type Turn = { pace: ChannelPace; doneSeq: bigint };
 
-export function channelTimer(channelId: string, dueAt: Instant, now: Instant): Job {
-  return { task: 'alerts', payload: { channelId }, timer: { key: `alerts:${channelId}`, dueAt, now } };
+export function channelTimer(channelId: string, dueAt: Instant, clock: Clock): Job {
+  return { task: 'alerts', payload: { channelId }, key: `alerts:${channelId}`, timer: { dueAt, clock } };
 }
 
 function oldestWaiting(prisma: Transaction['prisma'], channelId: string): Promise<WaitingAlert | null> {
@@ -40,7 +41,8 @@ async function sendIfDue(ctx: Context, channel: AlertChannel): Promise<Turn> {
     : { pace: afterText(pace, counted, ctx.clock.now()), doneSeq: lastSeq };
 }
 
-async function release(tx: Transaction, id: string, leaseToken: string, turn: Turn, now: Instant): Promise<void> {
+async function release(tx: Transaction, id: string, leaseToken: string, turn: Turn, clock: Clock): Promise<void> {
+  const now = clock.now();
   // This takes the channel's lock, so whatever is queued from here on finds `dueAt` as it is left below.
   const [channel] = await tx.prisma.alertChannel.updateManyAndReturn({
     where: { id, leaseToken },
@@ -52,7 +54,7 @@ async function release(tx: Transaction, id: string, leaseToken: string, turn: Tu
   const oldest = await oldestWaiting(tx.prisma, id);
   const dueAt = oldest && Math.max(now, nextText(channel.kind, turn.pace, oldest.raisedAt.getTime()).at);
   await tx.prisma.alertChannel.update({ where: { id }, data: { dueAt: dueAt === null ? null : new Date(dueAt) } });
-  if (dueAt !== null) await addJobs(tx.sql, [channelTimer(id, dueAt, now)]);
+  if (dueAt !== null) await addJobs(tx.sql, [channelTimer(id, dueAt, clock)]);
 }
 
 async function isForFormerDeveloper(ctx: Context, { appId, userId }: AlertChannel): Promise<boolean> {
@@ -71,5 +73,5 @@ export async function serveChannel(ctx: Context, id: string): Promise<void> {
     return;
   }
   const turn = await sendIfDue(ctx, channel);
-  await ctx.db.transaction((tx) => release(tx, id, leaseToken, turn, ctx.clock.now()));
+  await ctx.db.transaction((tx) => release(tx, id, leaseToken, turn, ctx.clock));
 }

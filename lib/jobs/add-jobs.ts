@@ -1,3 +1,4 @@
+import type { Clock } from '@/lib/clock';
 import type { Sql } from '@/lib/db/database';
 import type { Instant } from '@/policy/time';
 
@@ -26,8 +27,9 @@ export type Job = {
   [Name in TaskName]: {
     task: Name;
     payload: Payloads[Name];
-    /** Makes it a timer, which replaces any earlier one with the same key. A key stays locked until commit. */
-    timer?: { key: string; dueAt: Instant; now: Instant };
+    /** It replaces any job that waits under the same key. A key stays locked until commit. */
+    key?: string;
+    timer?: { dueAt: Instant; clock: Clock };
   };
 }[TaskName];
 
@@ -44,12 +46,12 @@ export function addJobsSql(parameter: string): string {
 
 export function encodeJobs(jobs: Job[]): string {
   return JSON.stringify(
-    jobs.map(({ task, payload, timer }) => ({
+    jobs.map(({ task, payload, key, timer }) => ({
       task,
       // A moved clock finds its timers by `dueAt`.
       payload: timer ? { ...payload, dueAt: timer.dueAt } : payload,
-      key: timer?.key,
-      delayMs: timer ? timer.dueAt - timer.now : 0,
+      key,
+      delayMs: timer ? timer.clock.realMsUntil(timer.dueAt) : 0,
     })),
   );
 }

@@ -5,7 +5,6 @@ import { newId } from '@/lib/ids';
 import { addJobs, type Job } from '@/lib/jobs/add-jobs';
 import { lockLanes } from '@/lib/lanes/lock';
 import { wakeLanes } from '@/lib/lanes/wake';
-import type { Instant } from '@/policy/time';
 import { findMissed, type MissedFilter, stillMissedSql } from './missed';
 
 // A batch holds the lane's lock, for which the outcomes of live traffic wait.
@@ -31,8 +30,8 @@ const FINISH = `
 const UNTRIED = `
   select id from teslim.delivery where recovery_id = $1 and status = 'pending' and attempt_count = 0 limit ${BATCH}`;
 
-export function recoveryJob(recoveryId: string, now: Instant): Job {
-  return { task: 'recover', payload: { recoveryId }, timer: { key: recoveryId, dueAt: now, now } };
+export function recoveryJob(recoveryId: string): Job {
+  return { task: 'recover', payload: { recoveryId }, key: recoveryId };
 }
 
 async function queueBatch(ctx: Context, { id, endpointId, cursor, filter }: Recovery): Promise<void> {
@@ -72,5 +71,5 @@ export async function advanceRecovery(ctx: Context, id: string): Promise<void> {
     if (!recovery?.filter) return;
     await (recovery.cancelledAt ? withdrawBatch(ctx, recovery) : queueBatch(ctx, recovery));
   }
-  await addJobs(ctx.db.sql, [recoveryJob(id, ctx.clock.now())]);
+  await addJobs(ctx.db.sql, [recoveryJob(id)]);
 }

@@ -19,7 +19,7 @@ export async function startRecovery(ctx: Context, endpointId: string, wanted: Mi
     if (running)
       throw new Refusal('conflict', `Recovery ${running} is running at this endpoint. Wait for it, or cancel it.`);
     const id = newId('rec', now);
-    await addJobs(sql, [recoveryJob(id, now)]);
+    await addJobs(sql, [recoveryJob(id)]);
     return prisma.recovery.create({
       data: { id, endpointId, filter, total, createdAt: new Date(now), updatedAt: new Date(now) },
     });

@@ -84,11 +84,11 @@ export async function releaseLeases(
   releases: Release[],
   { evenIfMarked = false } = {},
 ): Promise<boolean[]> {
-  const now = ctx.clock.now();
+  const { clock } = ctx;
   const timers = releases.flatMap(({ lane: { appId, endpointId }, wakeAt }): Job[] =>
     wakeAt === null
       ? []
-      : [{ task: 'wake', payload: { lanes: [[appId, endpointId]] }, timer: { key: endpointId, dueAt: wakeAt, now } }],
+      : [{ task: 'wake', payload: { lanes: [[appId, endpointId]] }, key: endpointId, timer: { dueAt: wakeAt, clock } }],
   );
   const rows = releases.map(({ lane, wakeAt }) => ({
     id: lane.endpointId,

@@ -14,8 +14,9 @@ const textsInFlight = new WeakMap<Context, Set<object>>();
 async function serveInTurn(ctx: Context, channelId: string): Promise<void> {
   const inFlight = textsInFlight.get(ctx) ?? new Set();
   textsInFlight.set(ctx, inFlight);
-  const now = ctx.clock.now();
-  if (inFlight.size >= MAX_TEXTS_IN_FLIGHT) return addJobs(ctx.db.sql, [channelTimer(channelId, now + SECOND_MS, now)]);
+  if (inFlight.size >= MAX_TEXTS_IN_FLIGHT) {
+    return addJobs(ctx.db.sql, [channelTimer(channelId, ctx.clock.now() + SECOND_MS, ctx.clock)]);
+  }
   const serving = serveChannel(ctx, channelId);
   inFlight.add(serving);
   await serving.finally(() => inFlight.delete(serving));

@@ -4,6 +4,5 @@ import { purgeSome } from '@/lib/retention/purge';
 
 export async function runPurge(ctx: Context): Promise<void> {
   if (await purgeSome(ctx)) return;
-  const now = ctx.clock.now();
-  await addJobs(ctx.db.sql, [{ task: 'purge', payload: {}, timer: { key: 'purge', dueAt: now, now } }]);
+  await addJobs(ctx.db.sql, [{ task: 'purge', payload: {}, key: 'purge' }]);
 }

@@ -7,6 +7,6 @@ export async function runRecover(ctx: Context, { recoveryId }: Payloads['recover
   const unfinished = await ctx.db.sql<{ id: string }>('select id from teslim.recovery where filter is not null');
   await addJobs(
     ctx.db.sql,
-    unfinished.map(({ id }) => recoveryJob(id, ctx.clock.now())),
+    unfinished.map(({ id }) => recoveryJob(id)),
   );
 }

@@ -15,5 +15,5 @@ export async function runRetention(ctx: Context): Promise<void> {
   });
   if (await expireSome(ctx, cutoff)) return;
   // Under a key, so that the runs that start each minute join this one instead of adding up.
-  await addJobs(ctx.db.sql, [{ task: 'retention', payload: {}, timer: { key: 'retention', dueAt: now, now } }]);
+  await addJobs(ctx.db.sql, [{ task: 'retention', payload: {}, key: 'retention' }]);
 }
