@@ -26,7 +26,7 @@ export type Call = { delivery: Subject; payload: string; hookAnswer: HookAnswer 
 /** One thing that has happened at an endpoint, for the recorder to commit. */
 export type Entry = {
   endpointId: string;
-  /** A lane's entry changes state only while this lease is still its own. Tests and hooks need none. */
+  /** A lane's entry changes state only while this lease is still its own, but a success always ends its delivery. Tests and hooks need none. */
   leaseToken: string | null;
   call?: Call;
   attempted?: { delivery: Subject; attempt: Attempt };

@@ -36,7 +36,7 @@ function moveOf(ctx: Context, { policy, health }: LockedLane, { attempted, unsen
   return { delivery, next, attempt, result: resultOf(outcome) };
 }
 
-function enterMove(ledger: Ledger, lane: LockedLane, move: Move, now: Instant): void {
+function enterMove(ledger: Ledger, { lane, fenced }: Pick<Item, 'lane' | 'fenced'>, move: Move, now: Instant): void {
   const { delivery, attempt, next } = move;
   const died = next.status === 'dead';
   ledger.addEnding(lane, move, now);
@@ -44,7 +44,7 @@ function enterMove(ledger: Ledger, lane: LockedLane, move: Move, now: Instant): 
   const { outcome, errorDetail } = attempt.exchange;
   const counted = { kind: delivery.kind, track: delivery.track, outcome, errorDetail, probe: attempt.probe, died };
   ledger.addAttempt(lane, delivery, attempt, { erased: false });
-  ledger.addStep(lane, healthAfterAttempt(lane.policy, lane.health, counted, attempt.endedAt));
+  if (!fenced) ledger.addStep(lane, healthAfterAttempt(lane.policy, lane.health, counted, attempt.endedAt));
 }
 
 async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger): Promise<(Health | null)[]> {
@@ -63,7 +63,8 @@ async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger):
   );
   const moved = await moveDeliveries(
     sql,
-    items.flatMap(({ fenced, move }) => (move && !fenced ? move : [])),
+    // A success is a fact whoever holds the lease now, and to throw it away would be to send it again.
+    items.flatMap(({ fenced, move }) => (move && (!fenced || move.next.status === 'succeeded') ? move : [])),
     now,
   );
   const unmoved = items.flatMap(({ move }) => (move?.attempt && !moved.has(move.delivery.id) ? move : []));
@@ -74,7 +75,7 @@ async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger):
     if (entry.step && !fenced) ledger.addStep(lane, entry.step(lane.policy, lane.health, now));
     if (move) {
       const lateness = late.get(move.delivery.id);
-      if (moved.has(move.delivery.id)) enterMove(ledger, lane, move, now);
+      if (moved.has(move.delivery.id)) enterMove(ledger, { lane, fenced }, move, now);
       else if (move.attempt && lateness) ledger.addAttempt(lane, move.delivery, move.attempt, lateness);
     }
     // A test or a hook acts from outside the lane, which must hear of a new state, or of a call left for it to probe with.

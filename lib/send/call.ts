@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
 import type { Clock } from '@/lib/clock';
+import { Refusal } from '@/lib/errors';
 import type { Outcome } from '@/policy/outcome';
 import type { Instant } from '@/policy/time';
 import { blameReceiver, Unreachable } from './failure';
@@ -106,7 +107,8 @@ export class Call implements Dispatcher.DispatchHandler {
 
   private onDeadline(lateMs: number): void {
     if (this.status) return this.answered(false);
-    if (lateMs > STALL_MS) return this.abort(new Error('This process stood still while the request was out.'));
+    if (lateMs > STALL_MS)
+      return this.abort(new Refusal('unavailable', 'This process stood still while the request was out.'));
     const awaited = this.connection?.state === 'connecting' ? `connection to ${this.plan.url.host}` : 'answer';
     this.unreachable(new Unreachable('timeout', `No ${awaited} within ${this.plan.timeoutMs / 1000} s`));
   }

@@ -31,7 +31,7 @@ test('the sweeper sends a new delivery whose job row was deleted, and one whose 
   expect([lost.requests.length, orphaned.requests.length]).toEqual([1, 1]);
 });
 
-test('a worker that has lost its lease records its attempt and changes nothing else', async ({ world }) => {
+test('a worker that has lost its lease records a failed attempt and changes nothing else', async ({ world }) => {
   const endpoint = await world.endpoint({ policy: 'iletiniz', answers: 'hang' });
   await world.publish('order.created');
   const { response } = await endpoint.nextRequest();
@@ -40,6 +40,16 @@ test('a worker that has lost its lease records its attempt and changes nothing e
   await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
   expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 0 }]);
   expect(await healthOf(world, endpoint)).toMatchObject({ state: 'healthy' });
+});
+
+test('a success ends its delivery even after the lease was lost, so that it is not sent again', async ({ world }) => {
+  const endpoint = await world.endpoint({ answers: 'hang' });
+  await world.publish('order.created');
+  const { response } = await endpoint.nextRequest();
+  await world.ctx.db.sql(`update teslim.lane set lease_token = 'other', lease_until = now() + interval '1h'`);
+  response.end();
+  await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
+  expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'succeeded', attemptCount: 1 }]);
 });
 
 test('a graceful stop lets a request finish and records it', async ({ world }) => {
