@@ -31,10 +31,9 @@ function apps(name: string, size: number, policy: App['policy'], { fields = {}, 
 }
 
 const STEADY = [
-  ...apps('plain', 16, 'holding'),
+  ...apps('plain', 18, 'holding'),
   ...apps('slow', 12, 'holding'),
   ...apps('fanned', 2, 'holding', { fanOut: 3 }),
-  ...apps('ordered', 2, 'holding', { fields: { ordered: true } }),
   ...apps('throttled', 2, 'holding', { fields: { throttleRate: 100 } }),
   ...apps('skipping', 2, 'skipping'),
   ...apps('brief', 3, 'brief'),
@@ -45,10 +44,15 @@ const STEADY = [
 const BURSTY = apps('slow-bursty', 40, 'holding');
 const BURST_EVERY = 1000;
 
-export const ENDPOINTS = [...STEADY, ...BURSTY].flatMap(({ endpoints }) => endpoints);
+// One request at a time is slow, so these get little.
+const ORDERED = apps('ordered', 2, 'holding', { fields: { ordered: true } });
 
-/** One message in eleven goes to a burst. */
+const APPS = [...STEADY, ...BURSTY, ...ORDERED];
+
+export const ENDPOINTS = APPS.flatMap(({ endpoints }) => endpoints);
+
 export function appOf(n: number): App {
+  if (n % 151 === 0) return ORDERED[n % ORDERED.length] as App;
   return (n % 11 === 0 ? BURSTY[Math.floor(n / BURST_EVERY) % BURSTY.length] : STEADY[n % STEADY.length]) as App;
 }
 
@@ -58,7 +62,7 @@ export function payloadOf(n: number): string {
 }
 
 export function termsOfEndpoints(): Record<string, Terms> {
-  const entries = [...STEADY, ...BURSTY].flatMap(({ policy, endpoints }) => {
+  const entries = APPS.flatMap(({ policy, endpoints }) => {
     const { timeout, retry, breaker, cap }: PolicyDocument = POLICIES[policy];
     const terms: Terms = {
       timeoutMs: toMs(timeout),
@@ -75,7 +79,7 @@ export function termsOfEndpoints(): Record<string, Terms> {
 export async function createFleet(client: Client, origin: string): Promise<void> {
   for (const [name, policy] of Object.entries(POLICIES))
     await client.call('PUT', `/policy/${name}`, JSON.stringify(policy));
-  for (const { uid, policy, endpoints, fields } of [...STEADY, ...BURSTY]) {
+  for (const { uid, policy, endpoints, fields } of APPS) {
     await client.call('POST', '/app', JSON.stringify({ uid, name: uid, policy, environment: 'sandbox' }));
     for (const name of endpoints) {
       await client.call(

@@ -5,7 +5,7 @@ import { appOf, payloadOf } from './fleet';
 import type { Ledger } from './ledger';
 
 const PUBLISHERS = 12;
-const LARGEST_BATCH = 20;
+const LARGEST_BATCH = 60;
 const RETRY_MS = 100;
 // A publisher that has fallen behind makes up this much of it, so that an outage is followed by a rush.
 const CATCH_UP_MS = 2000;

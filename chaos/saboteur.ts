@@ -94,9 +94,10 @@ export class Saboteur {
     const members = this.targets.cluster.serving(role);
     const member = members[Math.floor(whom * members.length)];
     if (!member) throw new Error(`Every ${role} process has ended by itself.`);
-    const since = Date.now();
-    const isItsRequest = ({ pid, at, answer }: Arrival): boolean => pid === member.pid && at > since && !answer;
-    if (role === 'worker') await until(3 * SECOND_MS, () => this.ledger.arrivals.some(isItsRequest));
+    const { arrivals } = this.ledger;
+    const before = arrivals.length;
+    const isItsRequest = ({ pid, answer }: Arrival): boolean => pid === member.pid && !answer;
+    if (role === 'worker') await until(3 * SECOND_MS, () => arrivals.slice(before).some(isItsRequest));
     return member;
   }
 
@@ -140,11 +141,11 @@ export class Saboteur {
   /** It has accepted or sent a message, and has stopped warning: the sweeper alone would keep a broken worker sending. */
   private hasRecovered({ role, pid, log }: Member, since: Instant): boolean {
     const { publishes, arrivals } = this.ledger;
-    const worked =
+    const workedAt =
       role === 'web'
-        ? publishes.some((publish) => publish.endedAt > since && publish.pid === pid && publish.status === 202)
-        : arrivals.some((arrival) => arrival.at > since && arrival.pid === pid);
-    return worked && Date.now() - log.warnedAt > QUIET_MS;
+        ? publishes.findLast((publish) => publish.pid === pid && publish.status === 202)?.endedAt
+        : arrivals.findLast((arrival) => arrival.pid === pid)?.at;
+    return (workedAt ?? 0) > since && Date.now() - log.warnedAt > QUIET_MS;
   }
 
   private async deleteJobs(lengthMs: number): Promise<number> {

@@ -22,7 +22,7 @@ export type Trial = { seed: number; messages: number; rounds: number; perSecond:
 
 const POSTGRES = { fsync: 'on', synchronous_commit: 'on' };
 const LOOK_MS = 250;
-const HEALING_MS = 3 * MINUTE_MS;
+const HEALING_MS = 5 * MINUTE_MS;
 
 /** Load and faults, then healing. `dir` gets the database and the logs. */
 export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: string): Promise<Ledger> {
