@@ -9,7 +9,7 @@ import { Diagnosis } from '@/components/deliveries/diagnosis';
 import { Banner } from '@/components/ui/banner';
 import { useCountValues } from '@/components/ui/numbers';
 import { Countdown, RelativeTime } from '@/components/ui/time';
-import { HEALTH_LOOKS } from './health-badge';
+import { HEALTH_LOOKS, wasStoppedByHand } from './health-badge';
 import { Remedy } from './remedies';
 import { useEndpoint } from './use-endpoint';
 import { useMissed } from './use-missed';
@@ -26,8 +26,6 @@ export function HealthBanner(): ReactNode {
   const rules = useApi<PolicyOut>(tripped ? `/policy/${encodeURIComponent(policy)}` : null).data?.document;
   if (state === 'healthy') return null;
 
-  const byHand =
-    state === 'paused' || health.disabledReason === 'manual' || health.disabledReason === 'paused-too-long';
   const hastenable = state !== 'paused' && state !== 'disabled' && waiting && waiting.count > 0;
   const remedy = state === 'disabled' ? 'activate' : state === 'paused' ? 'resume' : hastenable && 'sendNow';
   return (
@@ -40,7 +38,7 @@ export function HealthBanner(): ReactNode {
           <Remedy key={remedy} name={remedy} route={route} variant={remedy === 'sendNow' ? 'secondary' : 'primary'} />
         )
       }
-      below={lastError && !byHand && <Diagnosis failure={lastError} policy={policy} />}
+      below={lastError && !wasStoppedByHand(health) && <Diagnosis failure={lastError} policy={policy} />}
     >
       <p className="max-w-3xl">
         <Cause health={health} /> {rules?.breaker && t(`whileOpen.${rules.breaker.whileOpen}`)}

@@ -80,7 +80,7 @@ function Details(): ReactNode {
           {endpoint.policy ? (
             t('details.ownPolicy', { policy })
           ) : (
-            <Link href={`${path}/policy`} className="link">
+            <Link href={`${path}/policy`} prefetch={false} className="link">
               {policy}
             </Link>
           )}

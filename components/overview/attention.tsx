@@ -5,9 +5,11 @@ import { ArrowDownToLine, History, type LucideIcon } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import type { EndpointOut } from '@/api/schemas/endpoint';
 import type { EndpointActivityOut, OverviewOut } from '@/api/schemas/insights';
+import { useApi } from '@/components/data/use-api';
 import { useApp } from '@/components/data/use-viewer';
-import { HEALTH_LOOKS } from '@/components/endpoints/health-badge';
+import { HEALTH_LOOKS, wasStoppedByHand } from '@/components/endpoints/health-badge';
 import { endpointName } from '@/components/endpoints/name';
 import { Remedy } from '@/components/endpoints/remedies';
 import { Banner } from '@/components/ui/banner';
@@ -16,6 +18,9 @@ import { Card } from '@/components/ui/card';
 import { useCountValues } from '@/components/ui/numbers';
 import { RelativeTime } from '@/components/ui/time';
 import { type Tone, TONES } from '@/components/ui/tone';
+import { diagnose } from '@/policy/diagnosis';
+
+const CAUSE_LIVE_MS = 15_000;
 
 /** What needs someone, each with the one thing to do about it. */
 export function Attention({ overview: { endpoints, totals } }: { overview: OverviewOut }): ReactNode {
@@ -53,6 +58,7 @@ function EndpointItem({ endpoint }: { endpoint: EndpointActivityOut }): ReactNod
   const { path, canWrite } = useApp();
   const { endpointId, state, missed, pending, recoveryId, lastSuccessAt } = endpoint;
   const href = `${path}/endpoints/${endpointId}`;
+  const route = `${path}/endpoint/${endpointId}`;
   const trouble = state !== 'healthy' ? state : recoveryId ? 'recovering' : 'missed';
   const remedy = canWrite && (trouble === 'paused' ? 'resume' : trouble === 'missed' && 'recover');
   const link = (text: ReactNode): ReactNode => (
@@ -67,15 +73,29 @@ function EndpointItem({ endpoint }: { endpoint: EndpointActivityOut }): ReactNod
       title={t.rich(`troubles.${trouble}`, { name: endpointName(endpoint), link })}
       action={
         remedy ? (
-          <Remedy key={remedy} name={remedy} route={`${path}/endpoint/${endpointId}`} variant="secondary" />
+          <Remedy key={remedy} name={remedy} route={route} variant="secondary" />
         ) : (
           <ButtonLink href={href}>{t(state === 'healthy' ? 'open' : 'seeWhy')}</ButtonLink>
         )
       }
     >
+      {state !== 'healthy' && <Cause route={route} />}
       {missed.count > 0 && t('missed', countValues(missed))} {pending.count > 0 && t('pending', countValues(pending))}{' '}
       {lastSuccessAt ? t.rich('lastSuccess', { time: () => <RelativeTime at={lastSuccessAt} /> }) : t('neverSucceeded')}
     </Item>
+  );
+}
+
+/** The first line of the diagnosis that the endpoint's page gives. */
+function Cause({ route }: { route: string }): ReactNode {
+  const t = useTranslations('deliveries.diagnoses');
+  const health = useApi<EndpointOut>(route, { live: CAUSE_LIVE_MS }).data?.health;
+  if (!health?.lastError || wasStoppedByHand(health)) return null;
+  const { lastError } = health;
+  return (
+    <span className="mb-0.5 block text-sm text-ink">
+      {t(`${diagnose(lastError)}.cause`, { result: lastError.result })}
+    </span>
   );
 }
 

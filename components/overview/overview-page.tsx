@@ -31,7 +31,7 @@ export function OverviewPage(): ReactNode {
   const { app, path } = useApp();
   const query = useApi<OverviewOut>(`${path}/overview`, { live: true });
   const link = (text: ReactNode): ReactNode => (
-    <Link href={`${path}/policy`} className="link">
+    <Link href={`${path}/policy`} prefetch={false} className="link">
       {text}
     </Link>
   );

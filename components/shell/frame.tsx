@@ -6,6 +6,7 @@ import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { Masthead, Sidebar } from './sidebar';
+import { StaleNotice } from './stale-notice';
 
 /** A sidebar beside the page, or on a narrow screen a bar above it that opens the same sidebar. */
 export function Frame({ children }: { children: ReactNode }): ReactNode {
@@ -26,7 +27,10 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
         <Drawer />
       </header>
       <main id="page" tabIndex={-1} className="outline-none lg:pl-58">
-        <div className="mx-auto max-w-7xl px-4 pt-5 pb-16 lg:px-8 lg:pt-7">{children}</div>
+        <div className="mx-auto max-w-7xl px-4 pt-5 pb-16 lg:px-8 lg:pt-7">
+          <StaleNotice />
+          {children}
+        </div>
       </main>
     </>
   );

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect } from 'vitest';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
@@ -155,4 +156,23 @@ test("another application's ids find nothing inside one's own", async ({ world }
   const { iterator } = (await world.api('GET', `${theirs.path}/feed?limit=1`)).body;
   const feed = await world.api('GET', `${own.path}/feed?iterator=${iterator}`, undefined, caller);
   expect(leaked(JSON.stringify(feed.body.data ?? []), theirs.marks)).toEqual([]);
+});
+
+test('every list gives a page for any iterator, or refuses it by name', async ({ world }) => {
+  const own = await furnish(world, 'own');
+  const lists = (await routesOf(world)).filter(({ parameters }) => parameters.some(({ name }) => name === 'iterator'));
+  expect(lists.length).toBeGreaterThan(15);
+  const piece = fc.oneof(
+    fc.constantFrom(...Object.values(own.ids), '_', '.', ':', '-1', '1e9', 'NaN', '9'.repeat(19)),
+    fc.nat().map(String),
+    fc.string({ unit: 'grapheme', maxLength: 4 }),
+  );
+  const iterator = fc
+    .tuple(fc.constantFrom('next_', 'prev_', ''), fc.array(piece, { maxLength: 3 }))
+    .map(([way, pieces]) => way + pieces.join(''));
+  const holds = fc.asyncProperty(fc.constantFrom(...lists), iterator, async (route, text) => {
+    const { status, body } = await call(world, route, own, {}, `?iterator=${encodeURIComponent(text)}`);
+    if (status !== 200) expect([status, body.detail[0].loc]).toEqual([422, ['query', 'iterator']]);
+  });
+  await fc.assert(holds, { seed: 8, numRuns: 400 });
 });

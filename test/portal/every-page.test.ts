@@ -7,41 +7,53 @@ import { openLoaded, pagePaths, pathOf } from './pages';
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 390, height: 844 };
+// A theme changes nothing but colours, so the second is held to the rules that read them.
+const COLOUR_RULES = { runOnly: ['color-contrast', 'link-in-text-block'] };
 
-// The second pass is in Turkish, whose words are longer.
-test.for([
-  { colorScheme: 'light', locale: 'en-US' },
-  { colorScheme: 'dark', locale: 'tr-TR' },
-] as const)(
-  'in the $colorScheme theme, every page passes axe, logs no error, asks no outside host and fits a phone',
+async function seriousFindings(page, options = {}): Promise<string[]> {
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'], ...options });
+  return (await axe.analyze()).violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+}
+
+/** Charts take their new width a frame or two later. */
+const redrawn = (page) =>
+  page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+
+test(
+  'in both themes, every page passes axe, logs no error, asks no outside host and fits a phone',
   { timeout: 600_000 },
-  async (look, { world, portal }) => {
+  async ({ world, portal }) => {
     world.ctx.settings.signup = 'open';
     const own = await furnish(world, 'own');
+    await world.succeed('PUT', `/contract/${own.policy}`);
     await make(world, '/key', { name: 'Order service' });
-    const page = await portal.signIn('operator', look);
-    const paths = [...pagePaths(own), pathOf(own.invitationUrl), `${own.path}/endpoints/${own.endpoints.disabled.id}`];
+    // In Turkish, whose words are longer.
+    const page = await portal.signIn('operator', { locale: 'tr-TR' });
+    const { failing, disabled } = own.endpoints;
+    const paths = [
+      ...pagePaths(own),
+      pathOf(own.invitationUrl),
+      ...[disabled.id, `${failing.id}?tab=settings`, `${failing.id}?tab=history`].map(
+        (end) => `${own.path}/endpoints/${end}`,
+      ),
+    ];
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
 
     for (const path of paths) {
       await page.setViewportSize(DESKTOP);
+      await page.emulateMedia({ colorScheme: 'light' });
       await openLoaded(page, path);
-      const { violations } = await new AxeBuilder({ page })
-        .setLegacyMode()
-        .options({ resultTypes: ['violations'] })
-        .analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect
-        .soft(
-          serious.flatMap(({ id, nodes }) =>
-            nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-          ),
-          path,
-        )
-        .toEqual([]);
+      expect.soft(await seriousFindings(page), `${path}, light`).toEqual([]);
+
+      const light = await background();
+      await page.emulateMedia({ colorScheme: 'dark' });
+      expect(await background()).not.toBe(light);
+      expect.soft(await seriousFindings(page, COLOUR_RULES), `${path}, dark`).toEqual([]);
 
       await page.setViewportSize(PHONE);
-      // Charts take their new width a frame or two later.
-      await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+      await redrawn(page);
       expect
         .soft(await page.evaluate(() => document.documentElement.scrollWidth), `the width of ${path}`)
         .toBeLessThanOrEqual(PHONE.width);

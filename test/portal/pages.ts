@@ -4,6 +4,18 @@ import { see } from '@/test/support/browser';
 
 export const button = (within, name: string) => within.getByRole('button', { name, exact: true });
 
+export const link = (within, name: string) => within.getByRole('link', { name, exact: true });
+
+/** Presses Tab until the focus is on `target`, as someone without a mouse would. */
+export async function tabTo(target) {
+  await see(target).toBeVisible();
+  for (let presses = 0; presses < 80; presses++) {
+    if (await target.evaluate((element) => element === document.activeElement)) return;
+    await target.page().keyboard.press('Tab');
+  }
+  throw new Error(`Tab never reaches ${target}.`);
+}
+
 /** The world's API and the portal listen on different ports, so a link from the API is opened by its path. */
 export const pathOf = (url: string) => url.replace(/^http:\/\/[^/]+/, '');
 

@@ -19,6 +19,10 @@ type SignIn = BrowserContextOptions & { app?: { id: string }; path?: string };
 
 async function openPortal(world, browser: Browser) {
   const server = await serve(world.ctx, { port: 0, host: '127.0.0.1' });
+  // The portal tells the time by this header, so the browser follows the moved clock.
+  server.server.prependListener('request', (_, response) => {
+    response.setHeader('date', new Date(world.clock.now()).toUTCString());
+  });
   const contexts = [];
   const problems: string[] = [];
   const allowed: RegExp[] = [];
