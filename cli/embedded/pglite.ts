@@ -117,6 +117,7 @@ export async function openPglite(
     user: 'postgres',
     database: 'postgres',
     ssl: false,
+    keepAlive: false,
     connectionTimeoutMillis: 0,
     stream: () => new Connection(backend),
   };
