@@ -157,7 +157,11 @@ describe('a batch', () => {
     expect(lost).toMatchObject({ status: 404, body: { detail: expect.stringContaining('messages.1.appId') } });
     expectInvalid(await send(batchOf(id, ['1', nested(129)])), 'body.messages.1.payload', '128 deep');
     expect((await send(batchOf(id, ['1', textOfBytes(MIB + 1)]))).body.detail).toMatch(/messages.1.payload: .*1 MiB/);
-    expectInvalid(await send(batchOf(id, [textOfBytes(MIB), '[1,]'])), 'body.messages.1.payload', 'line 1, column 4');
+    expectInvalid(
+      await send(batchOf(id, [`"${'x'.repeat(MIB - 2)}"`, '[1,]'])),
+      'body.messages.1.payload',
+      'line 1, column 4',
+    );
     expectInvalid(await send(batchOf(id, Array(1001).fill('1'))), 'body.messages', '1000 messages');
     expect((await send(batchOf(id, Array(16).fill(textOfBytes(MIB))))).body.detail).toContain('16 MiB');
     expect((await send(`{"messages":[${'[],'.repeat(MIB)}[]]}`)).status).toBe(413);

@@ -21,6 +21,7 @@ test('a developer signs in, adds an endpoint, sees it fail in the list and the c
   await page.getByLabel('E-mail').fill(email);
   await page.getByLabel('Password').fill(PASSWORD);
   await button(page, 'Sign in').click();
+  await link(page, app.name).click();
   await button(page, 'Add endpoint').click();
   portal.expectRefusal(422);
   await page.getByLabel('URL', { exact: true }).fill('example.com/h');

@@ -66,7 +66,7 @@ test('buttons, dates and numbers follow the language, which the viewer can chang
 
   await link(page, 'order.created').last().click();
   for (const text of ['2 Kas 2026 14:30:00', '1.234 bayt']) await see(main).toContainText(text);
-  await button(page, TEXTS.tr.shell.accountMenu).click();
+  await page.getByTitle(TEXTS.tr.shell.accountMenu).click();
   await page.getByRole('menuitemradio', { name: 'English' }).click();
   for (const text of ['Nov 2, 2026, 2:30:00 PM', '1,234 bytes']) await see(main).toContainText(text);
   await see(page.locator('html')).toHaveAttribute('lang', 'en');
