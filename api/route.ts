@@ -1,3 +1,5 @@
+import type { HttpBindings } from '@hono/node-server';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Context as Http } from 'hono';
 import { z } from 'zod';
 import { authenticate } from '@/lib/access/authenticate';
@@ -94,6 +96,15 @@ function strict(schema: z.ZodType): z.ZodType {
   return schema instanceof z.ZodObject ? schema.strict() : schema;
 }
 
+/** Writes to the socket where there is one: a `Response` carries its text in a web stream, which is slow. */
+function respond(http: Http, { status, headers }: Reply, text: string | null): Response {
+  const outgoing = (http.env as HttpBindings | undefined)?.outgoing;
+  if (!outgoing) return new Response(text, { status, headers });
+  outgoing.statusCode = status;
+  outgoing.setHeaders(new Map(Object.entries(headers))).end(text ?? undefined);
+  return RESPONSE_ALREADY_SENT;
+}
+
 /** Every route is made here, so none can skip the check of its caller, its input or its output. */
 export function route<Path extends string, Level extends Access, Query = object, Body = undefined, Result = void>(
   definition: Definition<Path, Level, Query, Body, Result>,
@@ -126,7 +137,7 @@ export function route<Path extends string, Level extends Access, Query = object,
     const { text, status, headers } = await (stored ? answerOnce(ctx, idempotencyKey, run) : run());
     // The portal sets its countdowns by this, whatever the viewer's own clock says.
     headers.date = new Date(ctx.clock.now()).toUTCString();
-    return new Response(text, { status, headers });
+    return respond(http, { status, headers }, text);
   }
 
   return { ...definition, body: bodySchema, statuses, answer };

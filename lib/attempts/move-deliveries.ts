@@ -12,6 +12,7 @@ export type NextState =
 export type Move = { delivery: Subject; next: NextState; attempt?: Attempt; result?: string };
 
 // A final state never changes. The count makes it safe to repeat a commit whose answer was lost.
+// Standing alone, `finished_at is null` looks so rare to the planner that on a young table it reads every row first.
 const MOVE_IF_UNCHANGED = `
   update teslim.delivery set
     status = next.status, track = next.track, due_at = to_timestamp(next."dueAt" / 1000), reason = next.reason,
@@ -20,7 +21,7 @@ const MOVE_IF_UNCHANGED = `
     finished_at = case when next.status <> 'pending' then $2::timestamptz end
   from json_to_recordset($1::json) as next(
     id text, "attemptCount" int, result text, status teslim.delivery_status, track teslim.track, "dueAt" float8, reason text)
-  where delivery.id = next.id and delivery.attempt_count = next."attemptCount" and delivery.finished_at is null
+  where delivery.id = next.id and next."attemptCount" = case when delivery.finished_at is null then delivery.attempt_count end
   returning delivery.id`;
 
 /** Returns the ids of those that were still as their lane had read them. Their lanes must be locked. */

@@ -1,6 +1,7 @@
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
 import { GroupCommit } from '@/lib/db/group-commit';
+import { BY_KEY } from '@/lib/db/planning';
 import { type LockedLane, lockLanes } from '@/lib/lanes/lock';
 import { perContext } from '@/lib/per-context';
 import { type Health, healthState } from '@/policy/health';
@@ -93,7 +94,7 @@ const recorderOf = perContext(
   (ctx) =>
     new GroupCommit(async (entries: Entry[]) => {
       const ledger = new Ledger();
-      const results = await ctx.db.sqlTransaction((sql) => commit(ctx, sql, entries, ledger));
+      const results = await ctx.db.sqlTransaction((sql) => commit(ctx, sql, entries, ledger), BY_KEY);
       for (const { outcome, durationMs } of ledger.attempts) {
         ctx.metrics.attempts.inc({ outcome });
         ctx.metrics.attemptSeconds.observe(durationMs / SECOND_MS);

@@ -1,6 +1,7 @@
 import { type Alert, raiseAlerts } from '@/lib/alerts/raise';
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
+import { BY_KEY } from '@/lib/db/planning';
 import { addTallySql, Tally } from '@/lib/lanes/counters';
 import { addNotices, type Notice } from '@/lib/messages/outbox';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
@@ -88,5 +89,5 @@ async function placePage(sql: Sql, appId: string, clock: Context['clock']): Prom
 
 /** Gives places to the oldest new deliveries of all an application's endpoints. Each of those has a job that wakes its lane. */
 export function placeDeliveries(ctx: Context, appId: string): Promise<void> {
-  return ctx.db.sqlTransaction((sql) => placePage(sql, appId, ctx.clock));
+  return ctx.db.sqlTransaction((sql) => placePage(sql, appId, ctx.clock), BY_KEY);
 }

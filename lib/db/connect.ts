@@ -1,15 +1,12 @@
 import pg from 'pg';
 import type { Logger } from 'pino';
 import type { Connections } from './database';
+import { ON_CONNECT, ON_DIRECT_CONNECT } from './planning';
 
 // How long a request waits for a connection before it is answered 503.
 const CONNECT_TIMEOUT_MS = 3000;
-// One each for LISTEN, the queue's fetch and its completions, the renewal of leases and the lanes' read, and one to spare.
+// One each for LISTEN, the queue's fetch and its completions, the lanes' read, and the renewal and the release of leases.
 const DIRECT_POOL_SIZE = 6;
-
-// A prepared statement keeps its plan, and one made for a young table would scan all of it once a burst has filled it.
-// JIT compiles any query that the planner overrates, such as a lane's read beside a large backlog, each time that it runs.
-const PLAN_BY_INDEX = 'set enable_seqscan = off; set jit = off';
 
 /** A pool that outlives its connections: unheard, the error of a lost one would end the process. */
 export function createPool(config: pg.PoolConfig, log: Logger): pg.Pool {
@@ -31,10 +28,11 @@ export function connect(
   log: Logger,
 ): Connections {
   // A pooler's backends are shared, so a setting would stay behind for other programs.
-  const own: pg.PoolConfig = { onConnect: (client) => client.query(PLAN_BY_INDEX) };
+  const own: pg.PoolConfig = { onConnect: (client) => client.query(ON_CONNECT) };
+  const direct: pg.PoolConfig = { onConnect: (client) => client.query(ON_DIRECT_CONNECT) };
   return {
     pool: createPool({ ...(!directUrl && own), connectionString: url, max: poolSize }, log),
-    directPool: createPool({ ...own, connectionString: directUrl ?? url, max: DIRECT_POOL_SIZE }, log),
+    directPool: createPool({ ...direct, connectionString: directUrl ?? url, max: DIRECT_POOL_SIZE }, log),
     preparedStatements: directUrl === undefined,
   };
 }

@@ -11,7 +11,7 @@ export type Transaction = { prisma: Prisma.TransactionClient; sql: Sql };
 
 export type Connections = {
   pool: pg.Pool;
-  /** For LISTEN, the queue, migrations, the renewal of leases and the lanes' read, so that none of them waits behind ordinary work. */
+  /** For LISTEN, the queue, migrations, leases and the lanes' read, so that none of them waits behind ordinary work. */
   directPool: pg.Pool;
   /** False behind a transaction pooler and on PGlite, where connections share a backend. */
   preparedStatements: boolean;
@@ -22,8 +22,8 @@ export type Database = Connections & {
   sql: Sql;
   directSql: Sql;
   transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
-  /** For the hot paths: no Prisma, and prepared statements. */
-  sqlTransaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** For the hot paths: no Prisma, and prepared statements. `planning` is one of those in planning.ts. */
+  sqlTransaction<T>(work: (sql: Sql) => Promise<T>, planning?: string): Promise<T>;
 };
 
 // No transaction of ours waits for anything but the database. One that does belongs to a frozen process,
@@ -59,14 +59,14 @@ export function openDatabase(connections: Connections): Database {
     );
   }
 
-  async function sqlTransaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+  async function sqlTransaction<T>(work: (sql: Sql) => Promise<T>, planning = ''): Promise<T> {
     const client = await pool.connect();
     let broken: Error | undefined;
     // A checked-out client that loses its connection between statements emits an error, which unheard ends the process.
     const noteBreak = (error: Error): void => void (broken = error);
     client.on('error', noteBreak);
     try {
-      await client.query(`begin; ${LIMIT_IDLING}`);
+      await client.query(`begin; ${LIMIT_IDLING}; ${planning}`);
       const result = await work(sqlOn(client));
       await client.query('commit');
       return result;

@@ -115,8 +115,21 @@ export class Dispatcher {
   private giveTurn(lane: Lane): void {
     this.wakeCount++;
     if (lane.inTurn) lane.another = true;
-    else this.queue.add(lane);
+    else this.enqueue(lane);
     this.proceed();
+  }
+
+  /** A drained lane needs no read, so it lets go of its lease without waiting behind those that do. */
+  private enqueue(lane: Lane): void {
+    if (!lane.drained || !lane.leased) return this.queue.add(lane);
+    this.beginTurn(lane);
+    void this.turn(lane, () => Promise.resolve(NOTHING_LEFT));
+  }
+
+  private beginTurn(lane: Lane): void {
+    this.turnsUnderWay++;
+    lane.cancelTimer?.();
+    Object.assign(lane, { inTurn: true, another: false });
   }
 
   private proceed(): void {
@@ -142,15 +155,8 @@ export class Dispatcher {
     this.proceed();
   }
 
-  private async round(wanting: Lane[]): Promise<void> {
-    this.turnsUnderWay += wanting.length;
-    const lanes: Lane[] = [];
-    for (const lane of wanting) {
-      lane.cancelTimer?.();
-      Object.assign(lane, { inTurn: true, another: false });
-      if (lane.drained && lane.leased) void this.turn(lane, () => Promise.resolve(NOTHING_LEFT));
-      else lanes.push(lane);
-    }
+  private async round(lanes: Lane[]): Promise<void> {
+    for (const lane of lanes) this.beginTurn(lane);
     try {
       await takeLeases(
         this.ctx,
@@ -209,7 +215,7 @@ export class Dispatcher {
   private endTurn(lane: Lane): void {
     lane.inTurn = false;
     this.turnsUnderWay--;
-    if (lane.another) this.queue.add(lane);
+    if (lane.another) this.enqueue(lane);
     else if (lane.leasedUntil === 0 && lane.inFlight.size === 0) {
       lane.cancelTimer?.();
       this.lanes.delete(lane.endpointId);

@@ -60,7 +60,7 @@ export async function takeLeases(ctx: Context, token: string, lanes: Lane[]): Pr
   if (lanes.length === 0) return;
   const until = deadline();
   for (const lane of lanes) lane.marked = false;
-  const rows = await ctx.db.sql<{ id: string; free: boolean }>(TAKE_OR_MARK, [idsOf(lanes), token]);
+  const rows = await ctx.db.directSql<{ id: string; free: boolean }>(TAKE_OR_MARK, [idsOf(lanes), token]);
   const taken = new Set(rows.flatMap(({ id, free }) => (free ? id : [])));
   for (const lane of lanes) lane.leasedUntil = taken.has(lane.endpointId) ? until : 0;
 }
@@ -96,7 +96,7 @@ export async function releaseLeases(
     recentSends: lane.recentSends ?? [],
   }));
   const values = [rows.map(({ id }) => id), token, JSON.stringify(rows), encodeJobs(timers), evenIfMarked];
-  const [result] = await ctx.db.sql<{ ids: string[] }>(RELEASE_UNLESS_MARKED, values);
+  const [result] = await ctx.db.directSql<{ ids: string[] }>(RELEASE_UNLESS_MARKED, values);
   const released = new Set(result?.ids);
   return rows.map(({ id }) => released.has(id));
 }

@@ -386,7 +386,6 @@ CREATE UNIQUE INDEX "endpoint_app_id_uid_key" ON "endpoint"("app_id", "uid");
 CREATE INDEX "history_entry_endpoint_id_id_idx" ON "history_entry"("endpoint_id", "id");
 CREATE INDEX "idempotent_answer_created_at_idx" ON "idempotent_answer"("created_at");
 CREATE INDEX "message_created_at_idx" ON "message"("created_at");
-CREATE UNIQUE INDEX "message_app_id_seq_key" ON "message"("app_id", "seq");
 CREATE INDEX "delivery_message_id_idx" ON "delivery"("message_id");
 CREATE INDEX "delivery_endpoint_id_status_id_idx" ON "delivery"("endpoint_id", "status", "id");
 CREATE INDEX "delivery_endpoint_id_event_type_id_idx" ON "delivery"("endpoint_id", "event_type", "id");
@@ -439,6 +438,8 @@ CREATE INDEX "delivery_result" ON "delivery" (endpoint_id, last_result, id) WHER
 CREATE INDEX "delivery_other_kind" ON "delivery" (endpoint_id, kind, id) WHERE kind <> 'message';
 CREATE INDEX "delivery_recovery" ON "delivery" (recovery_id, status) WHERE recovery_id IS NOT NULL;
 
+-- Partial, so that the plan for finding a message by its id can never be a walk through its application's messages.
+CREATE UNIQUE INDEX "message_seq" ON "message" (app_id, seq) WHERE seq IS NOT NULL;
 CREATE INDEX "message_event_id" ON "message" (app_id, event_id) WHERE event_id IS NOT NULL;
 CREATE UNIQUE INDEX "message_idempotency_key" ON "message" (idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX "lane_unwell" ON "lane" (state) WHERE state <> 'healthy';
