@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,6 +7,9 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     reporters: ['default', './test/support/totals-reporter.ts'],
+    // Each test has a database of its own. Files that share a process share its loaded and compiled code.
+    isolate: false,
+    maxWorkers: Math.min(availableParallelism(), 8),
     // These only end a test that hangs, so they are far above what a loaded machine needs.
     testTimeout: 120_000,
     hookTimeout: 120_000,
