@@ -1,5 +1,4 @@
 // npm run bench [-- SECTION…]. docs/performance.md has the method.
-import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { RUNS } from './figures';
 import { drainFew, drainFull, drainMany, drainSlow } from './sections/drain';
@@ -33,7 +32,6 @@ if (unknown) {
   process.exit(1);
 }
 
-execFileSync(process.execPath, ['scripts/build.mjs', 'command']);
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
 console.log(`Each figure is the median of ${RUNS} runs, with the least and the most.`);
 

@@ -1,5 +1,4 @@
 // npm run chaos [-- --short] [--seed N]. docs/guarantees.md has the method.
-import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
@@ -38,7 +37,6 @@ const programs = findPostgres() ?? command.error('The chaos run needs PostgreSQL
 // Leaving by `exit` kills the processes that were started, a frozen one included.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
-execFileSync(process.execPath, ['scripts/build.mjs', 'command']);
 const dir = mkdtempSync(join(tmpdir(), 'teslim-chaos-'));
 const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`Seed ${seed}, on ${machine}, Node ${process.version}, PostgreSQL ${programs.major}, in ${dir}\n`);

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { PACKAGE_ROOT } from '@/lib/package-root';
+import { QUICK_START } from './v8-flags';
 
 type Options = { env?: Record<string, string | undefined>; cwd?: string; input?: string | Buffer };
 
@@ -17,7 +18,7 @@ export function scratchFolder() {
 
 /** Starts the built command, with none of this shell's settings. It is stopped when the test ends. */
 export function launch(args: string[], { env, cwd = scratchFolder(), input }: Options = {}) {
-  const child = spawn(process.execPath, [join(PACKAGE_ROOT, 'dist/teslim.js'), ...args], {
+  const child = spawn(process.execPath, [...QUICK_START, join(PACKAGE_ROOT, 'dist/teslim.js'), ...args], {
     cwd,
     env: { PATH: process.env.PATH, ...env },
   });

@@ -15,7 +15,7 @@ async function administer(statement) {
 /** A database of the caller's own, migrated unless `empty`. Call `need('postgresql', skip)` first. */
 export async function createDatabase({ empty = false } = {}) {
   const name = `test_${randomBytes(6).toString('hex')}`;
-  await administer(`create database ${name} template ${empty ? 'template0' : 'template'}`);
+  await administer(`create database ${name} template ${empty ? 'template0' : 'template'} strategy file_copy`);
   const url = serverUrl.replace('/postgres?', `/${name}?`);
   const connections = connect({ url }, createLog('silent'));
   return {

@@ -9,7 +9,8 @@ function findProgram(...names) {
 
 const FOUND = {
   postgresql: inject('postgresUrl'),
-  chromium: process.env.CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome'),
+  chromium:
+    process.env.CHROMIUM ?? findProgram('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'),
   pgbouncer: findProgram('pgbouncer'),
 };
 
