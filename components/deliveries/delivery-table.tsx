@@ -4,7 +4,8 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
 import { useApp } from '@/components/data/use-viewer';
-import { shortUrl } from '@/components/endpoints/name';
+import { endpointName } from '@/components/endpoints/name';
+import { useEndpoints } from '@/components/endpoints/use-endpoints';
 import { Badge } from '@/components/ui/badge';
 import { type Column, RowLink, Table } from '@/components/ui/table';
 import { RelativeTime } from '@/components/ui/time';
@@ -14,13 +15,16 @@ import { DeliveryStatus, Result } from './status';
 export function DeliveryTable({ rows, showEndpoint }: { rows: DeliveryOut[]; showEndpoint: boolean }): ReactNode {
   const t = useTranslations('deliveries');
   const { canWrite } = useApp();
+  const endpoints = useEndpoints(showEndpoint);
+  const nameOf = ({ endpointId, endpointUrl }: DeliveryOut): string =>
+    endpointName({ url: endpointUrl, description: endpoints.find(({ id }) => id === endpointId)?.description ?? '' });
   const columns: (Column<DeliveryOut> | false)[] = [
     { header: t('columns.status'), from: 'sm', cell: (row) => <DeliveryStatus status={row.status} /> },
     { header: t('columns.event'), grow: true, cell: (row) => <Event delivery={row} /> },
     showEndpoint && {
       header: t('columns.endpoint'),
       from: 'xl',
-      cell: (row) => <span className="block max-w-44 truncate text-muted">{shortUrl(row.endpointUrl)}</span>,
+      cell: (row) => <span className="block max-w-44 truncate text-muted">{nameOf(row)}</span>,
     },
     { header: t('columns.result'), from: 'sm', cell: (row) => <LastResult delivery={row} /> },
     {

@@ -4,11 +4,8 @@ import { X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
-import type { EndpointOut } from '@/api/schemas/endpoint';
-import type { Page } from '@/components/data/api';
-import { useApi } from '@/components/data/use-api';
-import { useApp } from '@/components/data/use-viewer';
 import { endpointName } from '@/components/endpoints/name';
+import { useEndpoints } from '@/components/endpoints/use-endpoints';
 import { useEventTypeNames } from '@/components/endpoints/use-event-type-names';
 import { Button } from '@/components/ui/button';
 import { Select } from '@/components/ui/fields';
@@ -24,12 +21,11 @@ const CLASSES = ['2xx', '3xx', '4xx', '5xx'];
 /** `rows` add their own types and codes to the choices, since neither has to be in any catalog. */
 export function FilterBar({ rows, byEndpoint }: { rows: DeliveryOut[]; byEndpoint: boolean }): ReactNode {
   const t = useTranslations('deliveries');
-  const { path } = useApp();
   const filter = useDeliveryFilter();
   const resultName = useResultName();
   const types = [...useEventTypeNames(), ...rows.map((row) => row.eventType)].sort();
   const codes = rows.flatMap((row) => (row.lastStatusCode ? String(row.lastStatusCode) : [])).sort();
-  const endpoints = useApi<Page<EndpointOut>>(byEndpoint ? `${path}/endpoint` : null, { query: { limit: 250 } }).data;
+  const endpoints = useEndpoints(byEndpoint);
 
   return (
     <div role="search" className="flex flex-wrap gap-2 border-b p-3">
@@ -42,9 +38,7 @@ export function FilterBar({ rows, byEndpoint }: { rows: DeliveryOut[]; byEndpoin
       <Choice name="status" options={STATUSES.map((status) => [status, t(`statuses.${status}`)])} />
       <Choice name="type" options={types.map((type) => [type, type])} />
       <Choice name="code" options={[...CLASSES, ...codes, ...CAUSES].map((code) => [code, resultName(code)])} />
-      {byEndpoint && (
-        <Choice name="endpoint" options={(endpoints?.data ?? []).map((each) => [each.id, endpointName(each)])} />
-      )}
+      {byEndpoint && <Choice name="endpoint" options={endpoints.map((each) => [each.id, endpointName(each)])} />}
       <TimeFilter />
       {filter.active && <Button variant="ghost" icon={X} aria-label={t('filters.reset')} onClick={filter.clear} />}
     </div>

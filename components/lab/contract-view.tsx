@@ -70,7 +70,7 @@ export function ContractView({ name, document }: Contender): ReactNode {
       </div>
       {sections.map(({ title, blocks }) => (
         <Card key={title} title={title}>
-          <div className="grid grid-cols-1 gap-3 wrap-anywhere">
+          <div className="grid grid-cols-1 gap-3 wrap-anywhere [&_th]:wrap-normal">
             {blocks.map((block, index) => (
               <BlockView key={index} block={block} label={title} />
             ))}

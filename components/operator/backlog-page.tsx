@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import type { BacklogOut } from '@/api/schemas/insights';
 import { useApi } from '@/components/data/use-api';
 import { shortUrl } from '@/components/endpoints/name';
-import { Badge } from '@/components/ui/badge';
+import { HealthBadge } from '@/components/endpoints/health-badge';
 import { Banner } from '@/components/ui/banner';
 import { Card } from '@/components/ui/card';
 import { Stat, Stats } from '@/components/ui/facts';
@@ -16,8 +16,6 @@ import { Empty, Loaded } from '@/components/ui/states';
 import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useDuration } from '@/components/ui/time';
 import { HEALTH_STATES } from '@/policy/health';
-
-const HealthBadge = ({ state }: { state: string }): ReactNode => <Badge>{state}</Badge>;
 
 type Props = { backlog: BacklogOut };
 
