@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
-import { QUICK_WASM } from './test/support/v8-flags';
+import { QUICK_WASM } from './test/support/v8-flags.ts';
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },

@@ -31,12 +31,15 @@ function startPool(ctx: Context, tasks: Tasks, events: WorkerEvents): WorkerPool
   return runTaskList(options, tasks as TaskList, ctx.db.directPool);
 }
 
-/** A pool looks up its tasks' ids once. If that fails, it keeps the error, and every fetch fails with it for good. */
+/**
+ * A pool looks up its tasks' ids once. If that fails, it keeps the error, and every fetch fails with it for good.
+ * One that has failed to complete two batches of jobs never finishes its shutdown, but `abortPromise` rejects 5 s into any.
+ */
 async function untilEnded(pool: WorkerPool, events: WorkerEvents): Promise<void> {
   const stillborn = setTimeout(() => void Promise.allSettled([pool.gracefulShutdown()]), FIRST_FETCH_MS);
   const fetched = (): void => clearTimeout(stillborn);
   events.once('localQueue:getJobs:complete', fetched);
-  await pool.promise.finally(() => {
+  await Promise.race([pool.promise, pool.abortPromise]).finally(() => {
     fetched();
     events.off('localQueue:getJobs:complete', fetched);
   });
@@ -83,7 +86,8 @@ export function startQueue(ctx: Context, tasks: Tasks, onLaneMarked: (endpointId
     },
     async stop() {
       stopping.abort();
-      await Promise.allSettled([pool.gracefulShutdown(), supervised]);
+      void Promise.allSettled([pool.gracefulShutdown()]);
+      await supervised;
     },
   };
 }

@@ -44,6 +44,32 @@ test('a queue whose first question to the database failed runs jobs later', asyn
   await queue.stop();
 });
 
+test('a queue that failed to complete several jobs, one after the other, starts again', async ({ world }) => {
+  const { ctx } = world;
+  await world.stopWorkers();
+  await ctx.db.pool.query(`
+    delete from teslim_queue._private_jobs;
+    create function refuse() returns trigger language plpgsql as $$ begin raise 'refused'; end $$;
+    create trigger refuse before delete on teslim_queue._private_jobs for each row execute function refuse()`);
+  const warn = vi.spyOn(ctx.log, 'warn').mockImplementation(() => {});
+  const failures = () => warn.mock.calls.filter((call) => call.join().includes('Failed to complete')).length;
+  const after = (count) => () => vi.waitUntil(() => failures() >= count, { timeout: 60_000 });
+  const wake = vi.fn();
+  const tasks = { wake, outbox: () => {}, purge: after(1), retention: after(2), alerts: after(3) };
+  await addJobs(
+    ctx.db.sql,
+    ['alerts', 'retention', 'purge', 'outbox'].map((task) => ({ task, payload: {} })),
+  );
+  const queue = startQueue(ctx, tasks, () => {});
+  onTestFinished(queue.stop);
+  await expect.poll(failures).toBe(4);
+
+  await ctx.db.sql('drop function refuse cascade');
+  await addJobs(ctx.db.sql, [{ task: 'wake', payload: { lanes: [] } }]);
+  await expect.poll(() => wake.mock.calls).toHaveLength(1);
+  await queue.stop();
+});
+
 test('a notice that waits for its lanes holds no lane of another application', async ({ world }) => {
   const [first, second] = [await world.endpoint(), await world.endpoint()];
   await world.stopWorkers();
