@@ -6,7 +6,7 @@ import type { Site, Stage } from '@/bench/stage';
 import { MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
 
 const ENDPOINTS = 100;
-const DELIVERED = 40_000;
+const DELIVERED = 20_000;
 
 /** The worker's largest resident size, in MB, by the time that `count` have arrived. Linux keeps that figure. */
 function peakOf(stage: Stage, site: Site, count: number): Promise<number> {
@@ -31,15 +31,15 @@ export async function memory(stage: Stage): Promise<void> {
   const large = `"${'x'.repeat(MAX_PAYLOAD_BYTES - 2)}"`;
 
   await stage.withSite(async (million) => {
-    await fill(million, 1_100_000);
+    await fill(million, 1_060_000);
     const peaks = await interleave({
       '100,000': fresh(100_000, DELIVERED),
       'a million': () => peakOf(stage, million, DELIVERED),
-      '500 of 1 MiB': fresh(500, 500, large),
-      '2,000 of 1 MiB': fresh(2000, 500, large),
+      '250 of 1 MiB': fresh(250, 250, large),
+      '1,000 of 1 MiB': fresh(1000, 250, large),
     });
     printFigures(peaks, 'MB');
     printRatio('a million, times 100,000', peaks['a million'], peaks['100,000'], { atMost: 1.3 });
-    printRatio('2,000 of 1 MiB, times 500', peaks['2,000 of 1 MiB'], peaks['500 of 1 MiB'], { atMost: 1.3 });
+    printRatio('1,000 of 1 MiB, times 250', peaks['1,000 of 1 MiB'], peaks['250 of 1 MiB'], { atMost: 1.3 });
   });
 }

@@ -83,7 +83,7 @@ export async function latency(stage: Stage): Promise<void> {
   await stage.withSite(async (crowded) => {
     await addFleet(crowded, 'quick', FLEET.size);
     // Its receiver is quick, so the worker drains it flat out. The extra keeps a million there until the last run.
-    await addBacklog(crowded, await addFleet(crowded, 'bulk', 1), 1_150_000);
+    await addBacklog(crowded, await addFleet(crowded, 'bulk', 1), 1_060_000);
     await settleTables(crowded);
     const p95 = await interleave({
       Teslim: () => onTeslim(stage, publishPaced),

@@ -11,7 +11,8 @@ import type { Policy } from '@/policy/schema';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import type { Budget } from './budget';
 import type { Lane } from './lane';
-import { readPayload, type Waiting } from './read-lanes';
+import type { Waiting } from './read-lanes';
+import { readPayload } from './read-payload';
 import { Turnstile } from './turnstile';
 
 export const RETRY_DATABASE_MS = 250;
@@ -93,7 +94,7 @@ export class Courier {
     const { signal } = this.requests;
     if (doubtful) this.budget.doubtful.add(1, delivery.bytes);
     try {
-      const payload = delivery.payload ?? (await readPayload(ctx, lane.appId, delivery.messageId));
+      const payload = delivery.payload ?? (await readPayload(ctx, { ...delivery, appId: lane.appId }));
       if (payload === null) throw new Error('Its content was erased just before it was sent.');
       const hookName = { appId: lane.appId, name: delivery.eventType };
       const hook =

@@ -21,7 +21,7 @@ export type View = Pace & {
   whole: boolean;
 };
 
-// Larger ones are fetched one by one, once the budget has room for them.
+// Larger ones are fetched once the budget has room for them.
 const INLINE_PAYLOAD_BYTES = 8 * 1024;
 
 export const CLEARING_PAGE = 500;
@@ -94,12 +94,4 @@ export async function readLanes(ctx: Context, lanes: Lane[]): Promise<Map<string
     if (view) view.whole = view.pending.length < concurrencyOf(view) - busy;
   }
   return views;
-}
-
-const READ_PAYLOAD = 'select payload from teslim.message where app_id = $1 and id = $2';
-
-/** Null once it has been erased. */
-export async function readPayload(ctx: Context, appId: string, messageId: string): Promise<string | null> {
-  const [message] = await ctx.db.sql<{ payload: string | null }>(READ_PAYLOAD, [appId, messageId]);
-  return message?.payload ?? null;
 }
