@@ -7,7 +7,7 @@ import type { Worker } from './start';
 // The queue goes by the database's clock, so a timer that the moved clock has reached is brought forward by hand.
 const RING_TIMERS_AND_LOOK = `
   with jobs as (
-    select id, run_at, locked_at, (payload->>'dueAt')::float8 as due_at from ${QUEUE_SCHEMA}._private_jobs
+    select id, run_at, locked_at, last_error, (payload->>'dueAt')::float8 as due_at from ${QUEUE_SCHEMA}._private_jobs
     where attempts < max_attempts or locked_at is not null
   ), rung as (
     update ${QUEUE_SCHEMA}._private_jobs set run_at = now() where id in (
@@ -16,7 +16,7 @@ const RING_TIMERS_AND_LOOK = `
     returning pg_notify('jobs:insert', '{"count":1}')::text
   )
   select (select min(due_at) from jobs where due_at > $1) as "nextAt",
-    exists (select from rung) or exists (select from jobs where run_at <= now() or locked_at is not null)
+    exists (select from jobs where run_at <= clock_timestamp() or locked_at is not null or due_at <= $1 and last_error is null)
       or exists (select from teslim.lane where woken and lease_until > now()) as busy`;
 
 function wakeCount(workers: Worker[]): number {

@@ -12,9 +12,11 @@ import { sendText } from './send-text';
 export const UNLEASED = '(lease_until is null or lease_until < now())';
 
 // Longer than any service is waited for. If its holder dies, the run of each minute finds the channel again.
+// It waits for a release that is under way: the queue drops that release's timer if this job has just taken its key.
 const TAKE_LEASE = `
+  with channel as materialized (select id, due_at, lease_until from teslim.alert_channel where id = $1 for no key update)
   update teslim.alert_channel set lease_token = $2, lease_until = now() + interval '90 s'
-  where id = $1 and due_at is not null and ${UNLEASED} returning id`;
+  where id = (select id from channel where due_at is not null and ${UNLEASED}) returning id`;
 
 /** The channel's new pace, and the last of its waiting alerts that are done with. */
 type Turn = { pace: ChannelPace; doneSeq: bigint };

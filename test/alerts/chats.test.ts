@@ -1,4 +1,6 @@
 import { describe, expect } from 'vitest';
+import { serveChannel } from '@/lib/alerts/serve-channel';
+import { waitingForLock } from '@/test/support/database';
 import { test } from '@/test/support/world';
 import { runAlerts } from '@/worker/tasks/alerts';
 import { addChat, rejectingEndpoint } from './fixture';
@@ -145,5 +147,20 @@ test('a channel whose worker died in mid-text is served again once the lease has
   await leaseFor('-1 s');
   await runAlerts(world.ctx, {});
   await world.settle();
+  expect(chat.requests).toHaveLength(1);
+});
+
+test('a job that meets the release of its channel waits for it, and serves the channel', async ({ world }) => {
+  const endpoint = await rejectingEndpoint(world);
+  const chat = await addChat(world, endpoint.appId, 'slack');
+  const [{ id }] = await world.ctx.db.sql(`update teslim.alert_channel set lease_until = now() + '1 h' returning id`);
+  await endpoint.kill();
+  let serving;
+  await world.ctx.db.sqlTransaction(async (sql) => {
+    await sql('update teslim.alert_channel set lease_until = null');
+    serving = serveChannel(world.ctx, id);
+    await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
+  });
+  await serving;
   expect(chat.requests).toHaveLength(1);
 });

@@ -3,17 +3,11 @@ import { fanOut } from '@/lib/alerts/fan-out';
 import { raiseAlerts } from '@/lib/alerts/raise';
 import { addJobs, TASK_NAMES } from '@/lib/jobs/add-jobs';
 import { addNotices, publishOutbox } from '@/lib/messages/outbox';
+import { waitingForLock } from '@/test/support/database';
 import { test } from '@/test/support/world';
 import { startQueue } from '@/worker/queue';
 
 const noticeAbout = ({ appId, id }) => ({ appId, type: 'delivery.degraded', subjectId: id, data: {} });
-
-const countWaiting = async ({ ctx }) =>
-  (
-    await ctx.db.directSql(
-      `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`,
-    )
-  ).length;
 
 /** Runs `work` while another transaction holds the locks that `statement` takes. */
 async function whileLocked({ ctx }, statement, values, work) {
@@ -78,7 +72,7 @@ test('a notice that waits for its lanes holds no lane of another application', a
   let publishing;
   await whileLocked(world, lock, [second.id], async (client) => {
     publishing = publishOutbox(world.ctx);
-    await expect.poll(() => countWaiting(world)).toBe(1);
+    await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
     expect((await client.query(lock, [first.id])).rowCount).toBe(1);
   });
   await publishing;
@@ -96,10 +90,10 @@ test.for([
   let running;
   await whileLocked(world, 'select pg_advisory_xact_lock(hashtext($1))', [`teslim.${table}`], async () => {
     running = task(world.ctx);
-    await expect.poll(() => countWaiting(world)).toBe(1);
+    await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
     await add();
     await Promise.all(Array.from({ length: 24 }, () => task(world.ctx)));
-    expect(await countWaiting(world)).toBe(1);
+    expect(await waitingForLock(world.ctx.db)).toBe(1);
   });
   await running;
   expect(await world.ctx.db.sql(`select from teslim.${table}`)).toEqual([]);

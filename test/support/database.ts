@@ -27,3 +27,9 @@ export async function createDatabase({ empty = false } = {}) {
     },
   };
 }
+
+/** How many of the database's connections wait for a lock. */
+export async function waitingForLock(db) {
+  const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+  return (await db.directSql(waiting)).length;
+}
