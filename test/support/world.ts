@@ -8,10 +8,10 @@ import { MINUTE_MS, parseDuration } from '@/policy/time';
 import { advance, settle } from '@/worker/move-clock';
 import { startWorker } from '@/worker/start';
 import { OPERATOR_KEY, testContext } from './context';
-import { createDatabase } from './database';
 import { need } from './needs';
 import { checkResponse } from './openapi';
 import { type Answers, startReceiver } from './receiver';
+import { borrowDatabase } from './spare-database';
 
 type Request = { token?: string | null; headers?: Record<string, string> };
 type EndpointOptions = { app?: string | { id: string }; policy?: string; answers?: Answers } & Record<string, unknown>;
@@ -21,7 +21,7 @@ const toMs = (duration: string | number) => (typeof duration === 'number' ? dura
 
 /** A database of its own, the API on loopback, a worker, and a clock that stands still until the test moves it. */
 export async function createWorld() {
-  const database = await createDatabase();
+  const database = await borrowDatabase();
   // On a whole minute, so that the breaker's buckets fall where they do in a simulation.
   const clock = new MovedClock(Date.now() - (Date.now() % MINUTE_MS));
   /** The only names that resolve. */
@@ -30,7 +30,7 @@ export async function createWorld() {
     if (names.has(hostname)) return names.get(hostname);
     throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: 'ENOTFOUND' });
   };
-  const ctx = testContext(database.connections, { clock, lookup });
+  const ctx = { ...testContext(database.db, { clock, lookup }), db: database.db };
   const workers = [await startWorker(ctx)];
   const listening = await listenOn({ port: 0, host: '127.0.0.1' });
   listening.server.on('request', getRequestListener(createApi(ctx).fetch, { overrideGlobalObjects: false }));
@@ -115,7 +115,7 @@ export async function createWorld() {
       await this.stopWorkers();
       await Promise.all([ctx.sender.close(), ...closers.map((close) => close())]);
       await listening.close();
-      await database.drop();
+      await database.giveBack();
     },
   };
 }
