@@ -116,13 +116,13 @@ export async function addHistory(
   site: Site,
   fleet: Fleet,
   count: number,
-  { since, until }: { since: Instant; until: Instant },
+  { since, until, from: first = 0 }: { since: Instant; until: Instant; from?: number },
 ): Promise<void> {
   const slices = 500;
   const fill = async (parity: number): Promise<void> => {
     for (let slice = parity; slice < slices; slice += 2) {
       const at = Math.round(since + ((until - since) * slice) / slices);
-      const [from, to] = [(count / slices) * slice, (count / slices) * (slice + 1)];
+      const [from, to] = [first + (count / slices) * slice, first + (count / slices) * (slice + 1)];
       await addSlice(site, fleet, { from, to, at, payload: `{"order":"order-${slice}"}`, finished: true });
       const [tally, each] = [new Tally(), Math.round(count / slices / fleet.size)];
       for (let n = 0; n < fleet.size; n++) {

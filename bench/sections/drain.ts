@@ -51,27 +51,31 @@ export async function drainSlow(stage: Stage): Promise<void> {
   printRatio('share of the instant rate', rates['100 ms'], rates.instant, { atLeast: 0.7 });
 }
 
-/** The oldest fifth of the history is past its retention, which is more than the runs give the worker time to delete. */
+const STORED = 1_000_000;
+// More than a run gives the worker time to delete.
+const EXPIRED = 400_000;
+
 export async function drainFull(stage: Stage): Promise<void> {
   await stage.withSite(async (site) => {
-    let stored = 1_250_000;
     const fleet = await addFleet(site, 'quick', FEW.endpoints);
-    await addHistory(site, fleet, stored, { since: Date.now() - 37.5 * DAY_MS, until: Date.now() });
+    const daysAgo = (days: number): number => Date.now() - days * DAY_MS;
+    await addHistory(site, fleet, STORED, { since: daysAgo(29), until: daysAgo(0) });
     const countExpired = (): Promise<number> =>
-      site.ctx.db.prisma.message.count({ where: { createdAt: { lt: new Date(Date.now() - 30 * DAY_MS) } } });
-    const countFinished = (): Promise<number> =>
-      site.ctx.db.prisma.delivery.count({ where: { status: { not: 'pending' } } });
+      site.ctx.db.prisma.delivery.count({ where: { finishedAt: { lt: new Date(daysAgo(30)) } } });
+    let from = STORED;
 
     const rates = await interleave({
       'empty tables': () => drainTeslim(stage, FEW),
       async 'a million stored, retention running'() {
-        const before = await countFinished();
-        await addBacklog(site, fleet, FEW.backlog, { from: stored });
-        stored += FEW.backlog;
+        await addHistory(site, fleet, EXPIRED, { since: daysAgo(40), until: daysAgo(31), from });
+        await addBacklog(site, fleet, FEW.backlog, { from: from + EXPIRED });
+        from += EXPIRED + FEW.backlog;
         await settleTables(site);
+        const before = await countExpired();
         const rate = await drainSite(stage, site, FEW.backlog);
-        console.log(`  retention deleted ${before + FEW.backlog - (await countFinished())} deliveries during a run`);
-        if ((await countExpired()) === 0) throw new Error('Retention ran out of work during the run.');
+        const left = await countExpired();
+        console.log(`  retention deleted ${before - left} deliveries during a run`);
+        if (left === 0 || left === before) throw new Error('Retention was not at work for the whole run.');
         return rate;
       },
     });

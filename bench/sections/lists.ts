@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { Client, timeEach } from '@/bench/client';
 import { interleave, percentile, printFigures, printRatio } from '@/bench/figures';
 import { using } from '@/bench/processes';
@@ -14,7 +15,7 @@ function daysAgo(days: number): string {
 const READS = {
   list: `${APP}/delivery`,
   'by endpoint': `${APP}/delivery?endpoint_id=ep_quick_0`,
-  'by message': `${APP}/delivery?msg_id=${'0'.repeat(32)}`,
+  'by message': `${APP}/delivery?msg_id=${hash('md5', 'quick0')}`,
   'by kind': `${APP}/delivery?kind=test`,
   'by status': `${APP}/delivery?status=dead`,
   'by event type': `${APP}/delivery?event_types=refund.issued`,
