@@ -1,4 +1,5 @@
 import type { Context } from '@/lib/context';
+import { BY_KEY } from '@/lib/db/planning';
 import { firstIdAt } from '@/lib/ids';
 
 const BATCH = 1000;
@@ -45,7 +46,7 @@ async function expireMessages(ctx: Context, cutoff: Date): Promise<boolean> {
       const rows = await sql<{ appId: string; id: string; createdAt: Date }>(LOCK_MESSAGES, [cursor, cutoff]);
       if (rows.length > 0) await sql(DELETE_MESSAGES, [rows.map((row) => row.appId), rows.map((row) => row.id)]);
       return rows;
-    });
+    }, BY_KEY);
     const last = old[BATCH - 1];
     if (!last) return true;
     cursor = last.createdAt;
