@@ -61,8 +61,10 @@ async function run(world, { policy, traffic, receiver, until }, fields) {
 }
 
 // A scenario's deliveries go one at a time. With one request at a time, the worker gives every figure exactly.
+// A case that states only statuses keeps the default concurrency, which must not change them.
 test.for(runnable)('$name', async ({ scenario, expect: expected }, { world }) => {
-  expect(await run(world, scenario, { maxConcurrency: 1 })).toMatchObject(expected);
+  const onlyStatuses = Object.keys(expected).every((figure) => figure === 'deliveries');
+  expect(await run(world, scenario, onlyStatuses ? {} : { maxConcurrency: 1 })).toMatchObject(expected);
 });
 
 test('with requests in parallel, those in flight when the breaker opens add to the attempts', async ({ world }) => {
