@@ -20,14 +20,14 @@ export type Context = {
 };
 
 type Parts = Pick<Context, 'settings' | 'log'> &
-  Partial<Pick<Context, 'clock' | 'random' | 'sender'>> & { connections: Connections };
+  Partial<Pick<Context, 'clock' | 'db' | 'random' | 'sender'>> & { connections: Connections };
 
 export function createContext({ settings, log, connections, clock = systemClock, ...parts }: Parts): Context {
   return {
     settings,
     log,
     clock,
-    db: openDatabase(connections),
+    db: parts.db ?? openDatabase(connections),
     random: parts.random ?? Math.random,
     vault: createVault(settings.secret, settings.previousSecret),
     sender: parts.sender ?? createSender({ clock, allowNetworks: settings.allowNetworks }),

@@ -1,6 +1,6 @@
 import { type Clock, systemClock } from '@/lib/clock';
 import { createContext } from '@/lib/context';
-import type { Connections } from '@/lib/db/database';
+import type { Connections, Database } from '@/lib/db/database';
 import { createLog } from '@/lib/log';
 import type { Lookup } from '@/lib/send/lookup';
 import { createSender } from '@/lib/send/sender';
@@ -20,10 +20,13 @@ const findNoName: Lookup = async (hostname) => {
   throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: 'ENOTFOUND' });
 };
 
-type Options = { clock?: Clock; env?: Environment; lookup?: Lookup };
+type Options = { clock?: Clock; env?: Environment; lookup?: Lookup; db?: Database };
 
-export function testContext(connections: Connections, { clock = systemClock, env, lookup = findNoName }: Options = {}) {
+export function testContext(
+  connections: Connections,
+  { clock = systemClock, env, lookup = findNoName, db }: Options = {},
+) {
   const settings = readSettings({ ...TEST_ENV, ...env });
   const sender = createSender({ clock, allowNetworks: settings.allowNetworks, lookup });
-  return createContext({ settings, log: createLog(settings.logLevel), connections, clock, sender });
+  return createContext({ settings, log: createLog(settings.logLevel), connections, db, clock, sender });
 }

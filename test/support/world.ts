@@ -30,7 +30,7 @@ export async function createWorld() {
     if (names.has(hostname)) return names.get(hostname);
     throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: 'ENOTFOUND' });
   };
-  const ctx = { ...testContext(database.db, { clock, lookup }), db: database.db };
+  const ctx = testContext(database.db, { clock, lookup, db: database.db });
   const workers = [await startWorker(ctx)];
   const listening = await listenOn({ port: 0, host: '127.0.0.1' });
   listening.server.on('request', getRequestListener(createApi(ctx).fetch, { overrideGlobalObjects: false }));
