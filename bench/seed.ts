@@ -4,7 +4,7 @@ import { newLane } from '@/lib/lanes/new-lane';
 import { wakeLanes } from '@/lib/lanes/wake';
 import { newSigningSecret } from '@/lib/send/signing-secret';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
-import type { Instant } from '@/policy/time';
+import { DAY_MS, type Instant } from '@/policy/time';
 import { type Manner, newPayload } from './receiver';
 import type { Site } from './stage';
 
@@ -109,6 +109,10 @@ export async function addBacklog(
     site.ctx.db.sql,
     Array.from({ length: fleet.size }, (_, n) => `ep_${fleet.name}_${n}`),
   );
+}
+
+export function daysAgo(days: number): Instant {
+  return Date.now() - days * DAY_MS;
 }
 
 /** Finished deliveries, spread evenly from `since` to `until`, with their chart counters. */

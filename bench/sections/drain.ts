@@ -7,9 +7,8 @@ import {
   drainTeslim,
 } from '@/bench/contenders';
 import { interleave, printFigures, printRatio } from '@/bench/figures';
-import { addBacklog, addFleet, addHistory, settleTables } from '@/bench/seed';
+import { addBacklog, addFleet, addHistory, daysAgo, settleTables } from '@/bench/seed';
 import type { Stage } from '@/bench/stage';
-import { DAY_MS } from '@/policy/time';
 
 const FEW: Backlog = { backlog: 40_000, endpoints: 100 };
 const MANY: Backlog = { backlog: 20_000, endpoints: 20_000 };
@@ -58,7 +57,6 @@ const EXPIRED = 400_000;
 export async function drainFull(stage: Stage): Promise<void> {
   await stage.withSite(async (site) => {
     const fleet = await addFleet(site, 'quick', FEW.endpoints);
-    const daysAgo = (days: number): number => Date.now() - days * DAY_MS;
     await addHistory(site, fleet, STORED, { since: daysAgo(29), until: daysAgo(0) });
     const countExpired = (): Promise<number> =>
       site.ctx.db.prisma.delivery.count({ where: { finishedAt: { lt: new Date(daysAgo(30)) } } });

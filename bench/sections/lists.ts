@@ -2,14 +2,13 @@ import { hash } from 'node:crypto';
 import { Client, timeEach } from '@/bench/client';
 import { interleave, percentile, printFigures, printRatio } from '@/bench/figures';
 import { using } from '@/bench/processes';
-import { addFleet, addHistory, settleTables } from '@/bench/seed';
+import { addFleet, addHistory, daysAgo, settleTables } from '@/bench/seed';
 import type { Site, Stage } from '@/bench/stage';
-import { DAY_MS } from '@/policy/time';
 
 const APP = '/app/app_quick_0';
 
-function daysAgo(days: number): string {
-  return new Date(Date.now() - days * DAY_MS).toISOString();
+function isoDaysAgo(days: number): string {
+  return new Date(daysAgo(days)).toISOString();
 }
 
 const READS = {
@@ -20,19 +19,16 @@ const READS = {
   'by status': `${APP}/delivery?status=dead`,
   'by event type': `${APP}/delivery?event_types=refund.issued`,
   'by status code': `${APP}/delivery?status_code=502`,
-  'by time': `${APP}/delivery?after=${daysAgo(20)}&before=${daysAgo(10)}`,
+  'by time': `${APP}/delivery?after=${isoDaysAgo(20)}&before=${isoDaysAgo(10)}`,
   'by absent text': `${APP}/delivery?q=nowhere`,
-  'chart of 30 days': `${APP}/chart?after=${daysAgo(30)}`,
+  'chart of 30 days': `${APP}/chart?after=${isoDaysAgo(30)}`,
   overview: `${APP}/overview`,
 };
 
 /** Five applications share the deliveries, so the one that is read has a fifth of them. */
 function withHistory(stage: Stage, count: number, work: (client: Client) => Promise<void>): Promise<void> {
   return stage.withSite(async (site: Site) => {
-    await addHistory(site, await addFleet(site, 'quick', 5), count, {
-      since: Date.now() - 29 * DAY_MS,
-      until: Date.now(),
-    });
+    await addHistory(site, await addFleet(site, 'quick', 5), count, { since: daysAgo(29), until: daysAgo(0) });
     await settleTables(site);
     await using(site.teslim('start'), ({ address }) => work(new Client(address)));
   });
