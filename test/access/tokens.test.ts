@@ -1,4 +1,4 @@
-import { Svix } from 'svix';
+import { Svix } from 'svix-1';
 import { describe, expect } from 'vitest';
 import { deleteExpiredAccess } from '@/lib/accounts/delete-expired';
 import { signInWithLink } from '@/lib/accounts/sign-in';

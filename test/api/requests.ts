@@ -1,5 +1,5 @@
 import { Webhook } from 'standardwebhooks';
-import { Svix } from 'svix';
+import { Svix } from 'svix-1';
 import { expect, vi } from 'vitest';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { checkResponse } from '@/test/support/openapi';

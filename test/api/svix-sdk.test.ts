@@ -1,4 +1,4 @@
-import { messageInRaw, Webhook } from 'svix';
+import { messageInRaw, Webhook } from 'svix-1';
 import { describe, expect, vi } from 'vitest';
 import { test } from '@/test/support/world';
 import { secretOf, svixOf, verifies } from './requests';

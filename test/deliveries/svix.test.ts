@@ -1,4 +1,4 @@
-import { Svix } from 'svix';
+import { Svix } from 'svix-1';
 import { expect } from 'vitest';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { test } from '@/test/support/world';
