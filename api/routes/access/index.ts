@@ -1,4 +1,5 @@
 import type { Route } from '@/api/route';
+import { adminAccessRoutes } from './admin';
 import { invitationRoutes } from './invitations';
 import { keyRoutes } from './keys';
 import { meRoutes } from './me';
@@ -15,4 +16,5 @@ export const accessRoutes: Route[] = [
   ...userRoutes,
   ...meRoutes,
   ...signingInRoutes,
+  ...adminAccessRoutes,
 ];

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { linkOrigin } from '@/api/link-origin';
+import { type Route, route } from '@/api/route';
+import { linkOut, operatorOut } from '@/api/schemas/admin';
+import { createOperator } from '@/lib/accounts/create-operator';
+import { createSignInLink } from '@/lib/accounts/sign-in-link';
+
+/** What `teslim admin` calls to let someone in. */
+export const adminAccessRoutes: Route[] = [
+  route({
+    method: 'post',
+    path: '/admin/operator',
+    summary: 'Make an operator, and a link that signs them in',
+    access: 'operator',
+    body: z.object({ email: z.string(), password: z.string().optional() }),
+    response: operatorOut,
+    async handle({ ctx, body, http }) {
+      const { id, email } = await createOperator(ctx, body);
+      return { id, email, url: await createSignInLink(ctx, { email, baseUrl: linkOrigin(ctx.settings, http) }) };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/admin/sign-in-link',
+    summary: 'Make a link that signs an account in, by default the first operator',
+    access: 'operator',
+    body: z.object({ email: z.string().optional() }),
+    response: linkOut,
+    handle: async ({ ctx, body, http }) => ({
+      url: await createSignInLink(ctx, { ...body, baseUrl: linkOrigin(ctx.settings, http) }),
+    }),
+  }),
+];
