@@ -30,7 +30,6 @@ export const PRESETS: Record<string, PolicyDocument> = {
   standard: {
     timeout: '15s',
     success: ['2xx'],
-    permanent: ['410'],
     retry: { attempts: 100, first: '5s', factor: 2, max: '1h', jitter: 0.2, retryAfter: true },
     breaker: {
       consecutiveDead: 10,
@@ -41,7 +40,7 @@ export const PRESETS: Record<string, PolicyDocument> = {
       maxCooldown: '5m',
       whileOpen: 'hold',
     },
-    disable: { openFor: '72h', onGone: true, testReactivates: true },
+    disable: { openFor: '72h', testReactivates: true },
   },
   muditapos: {
     timeout: '10s',

@@ -1,4 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
+import { addGonePolicy } from '@/test/support/gone-policy';
 import { addPerson } from '@/test/support/people';
 import { startSmtp } from '@/test/support/smtp';
 import { test, type World } from '@/test/support/world';
@@ -17,9 +18,9 @@ async function addMailbox(world: World, appId: string) {
   return async () => (await world.api('GET', `${list}/${body.id}`)).body;
 }
 
-/** Under the standard policy, its first delivery is dead and disables it. */
+/** Its first delivery is dead and disables it. */
 async function goneEndpoint(world: World) {
-  const app = await world.app({ policy: 'standard' });
+  const app = await world.app({ policy: await addGonePolicy(world) });
   await world.endpoint({ app: app.id, answers: 410 });
   return app;
 }

@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { systemClock } from '@/lib/clock';
 import { publishMessages } from '@/lib/messages/publish';
 import { testContext } from '@/test/support/context';
+import { addGonePolicy } from '@/test/support/gone-policy';
 import { test } from '@/test/support/world';
 import { get, publish } from './calls';
 
@@ -40,7 +41,11 @@ test('a reader beside concurrent publishers misses nothing and sees nothing twic
 });
 
 test('the feed keeps bytes, works while the endpoint is disabled, and holds no test or notice', async ({ world }) => {
-  const endpoint = await world.endpoint({ filterTypes: ['*', 'delivery.*'], answers: 410 });
+  const endpoint = await world.endpoint({
+    filterTypes: ['*', 'delivery.*'],
+    policy: await addGonePolicy(world),
+    answers: 410,
+  });
   const feed = `/app/${endpoint.appId}/feed`;
   await publish(world, endpoint, 'before');
   await world.settle();

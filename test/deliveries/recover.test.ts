@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { publishMany } from '@/test/support/deliveries';
+import { addGonePolicy } from '@/test/support/gone-policy';
 import { test } from '@/test/support/world';
 import { get, latest, list, minutesFromNow, publish, type World } from './calls';
 
@@ -42,7 +43,7 @@ test('disable, publish, activate: the message shows as skipped, and Recover send
 test('10,000 missed messages arrive once each, behind live traffic, with no hook, test or notice among them', async ({
   world,
 }) => {
-  const app = await world.app();
+  const app = await world.app({ policy: await addGonePolicy(world) });
   const endpoint = await world.endpoint({ app: app.id, filterTypes: ['order.*', 'delivery.*'], answers: 410 });
   await world.succeed('PUT', `/app/${app.id}/hook/check`, { endpointId: endpoint.id, kind: 'gate', failMode: 'open' });
   await publish(world, endpoint);
@@ -138,7 +139,7 @@ test('a cancelled recovery sends no more, and what it had not tried is missed ag
 
 test('an operator recovers everywhere, and activates only what a policy disabled', async ({ world }) => {
   const enabled = await missing(world, 2);
-  const gone = await world.endpoint({ answers: [410, 200] });
+  const gone = await world.endpoint({ policy: await addGonePolicy(world), answers: [410, 200] });
   const switchedOff = await world.endpoint({ app: gone.appId, disabled: true });
   await world.endpoint({ app: gone.appId });
   await publish(world, gone);

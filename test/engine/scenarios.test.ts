@@ -29,7 +29,12 @@ async function run(world, { policy, traffic, receiver, until }, fields) {
       ({ from = '0s', types = ['*'] }) =>
         parseDuration(from) <= elapsed() && matchesAny(types, headers['teslim-event-type']),
     ).status;
-  const endpoint = await world.endpoint({ policy, answers, ...fields });
+  if (typeof policy !== 'string') await world.succeed('PUT', '/policy/written', policy);
+  const endpoint = await world.endpoint({
+    policy: typeof policy === 'string' ? policy : 'written',
+    answers,
+    ...fields,
+  });
   // Half-way is no jitter.
   world.ctx.random = () => 0.5;
 
