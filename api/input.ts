@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { Refusal } from '@/lib/errors';
 import { parseKeepingPayloads, type PayloadPlace } from '@/lib/messages/extract-payload';
 import { RawJson } from '@/lib/raw-json';
+import { dropNulls } from './drop-nulls';
 import { InvalidInput } from './errors';
 import type { Mistake } from './schemas/error';
 
@@ -66,13 +67,18 @@ export async function readBody(request: HonoRequest, rules: BodyRules): Promise<
   return body;
 }
 
-/** A repeated parameter is joined with commas, which is how Svix's SDKs send a list. An empty one counts as absent. */
+/**
+ * A list may come as `a=1,2`, `a=1&a=2`, `a[]=1&a[]=2` or `a[0]=1&a[1]=2`, and is handed on in the first form.
+ * An empty value counts as absent.
+ */
 export function readQuery(request: HonoRequest): Record<string, string> {
-  const query: Record<string, string> = {};
-  for (const [name, values] of Object.entries(request.queries())) {
-    const joined = values.join(',');
-    if (joined !== '') query[name] = joined;
+  const joined = new Map<string, string>();
+  for (const [spelt, values] of Object.entries(request.queries())) {
+    const name = spelt.replace(/\[\d*\]$/, '');
+    const text = [joined.get(name), ...values].filter(Boolean).join(',');
+    if (text !== '') joined.set(name, text);
   }
+  const query = Object.fromEntries(joined);
   checkStorable(query, ['query']);
   return query;
 }
@@ -88,8 +94,11 @@ function mistakesOf(issue: z.core.$ZodIssue, part: Part): Mistake[] {
   return [{ loc, msg, type: 'value_error' }];
 }
 
+/** Null for an optional field is as if it were left out, unless the field's schema takes null. */
 export function parseInput<Output>(schema: z.ZodType<Output>, value: unknown, part: Part): Output {
-  const result = schema.safeParse(value, { reportInput: true });
+  let result = schema.safeParse(value, { reportInput: true });
+  // Only after a failure, so that a clean publish is read once.
+  if (!result.success) result = schema.safeParse(dropNulls(schema, value), { reportInput: true });
   if (result.success) return result.data;
   throw new InvalidInput(result.error.issues.flatMap((issue) => mistakesOf(issue, part)).slice(0, MISTAKES_SHOWN));
 }

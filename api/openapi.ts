@@ -5,6 +5,7 @@ import { errorOut, validationErrorOut } from './schemas/error';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 type Components = Record<string, unknown>;
+type Place = 'query' | 'body' | 'response';
 
 const WHO: Record<Access, string> = {
   public: 'Needs no token.',
@@ -16,14 +17,38 @@ const WHO: Record<Access, string> = {
   'app-operator': 'For operators.',
 };
 
+/** zod takes a field that is tidied and then transformed for optional, so each field is asked instead. */
+function markRequired({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSchema: JsonSchema }): void {
+  const { def } = zodSchema._zod;
+  if (def.type !== 'object') return;
+  const required = Object.entries(def.shape).flatMap(([name, field]) =>
+    z.safeParse(field, undefined).success ? [] : name,
+  );
+  if (required.length > 0) jsonSchema.required = required;
+}
+
+/** In a body, every optional field takes null. */
+function allowNulls(_: string, node: JsonSchema | null): JsonSchema | null {
+  if (node?.type !== 'object' || !node.properties) return node;
+  for (const [name, field] of Object.entries(node.properties as Record<string, JsonSchema>)) {
+    const takesNull = (field.anyOf ?? [field]).some(({ type }) => [type].flat().includes('null'));
+    if (takesNull || node.required?.includes(name)) continue;
+    const { description, default: preset, ...rest } = field;
+    node.properties[name] = { description, default: preset, anyOf: [rest, { type: 'null' }] };
+  }
+  return node;
+}
+
 /** A schema as JSON Schema. The named schemas in it move to `components`. */
-function describe(schema: z.ZodType, io: 'input' | 'output', components: Components): JsonSchema {
+function describe(schema: z.ZodType, place: Place, components: Components): JsonSchema {
+  const io = place === 'response' ? 'output' : 'input';
   // One named schema may describe two shapes, since defaults are optional only on the way in.
   const nameOf = (id: string): string => (io === 'input' && !/(In|Patch|Update)$/.test(id) ? `${id}In` : id);
+  const override = io === 'input' ? markRequired : undefined;
   // Wrapped, so that a named schema at the root becomes a reference too.
-  const text = JSON.stringify(z.toJSONSchema(z.object({ root: schema }), { io, unrepresentable: 'any' }));
+  const text = JSON.stringify(z.toJSONSchema(z.object({ root: schema }), { io, override, unrepresentable: 'any' }));
   const linked = text.replace(/"#\/\$defs\/(\w+)"/g, (_, id: string) => `"#/components/schemas/${nameOf(id)}"`);
-  const { $defs = {}, properties } = JSON.parse(linked) as JsonSchema;
+  const { $defs = {}, properties } = JSON.parse(linked, place === 'body' ? allowNulls : undefined) as JsonSchema;
   for (const [id, definition] of Object.entries($defs)) components[nameOf(id)] = definition;
   return properties?.root as JsonSchema;
 }
@@ -36,7 +61,7 @@ function parametersOf({ method, path, access, query }: Route, components: Compon
     required: true,
     schema: text,
   }));
-  const { properties = {}, required = [] } = query ? describe(query, 'input', components) : {};
+  const { properties = {}, required = [] } = query ? describe(query, 'query', components) : {};
   const inQuery = Object.entries(properties).map(([name, schema]) => ({
     name,
     in: 'query',
@@ -48,9 +73,9 @@ function parametersOf({ method, path, access, query }: Route, components: Compon
 }
 
 function operationOf(route: Route, tag: string, components: Components): object {
-  const content = (schema: z.ZodType | undefined, io: 'input' | 'output'): object | undefined =>
-    schema && { 'application/json': { schema: describe(schema, io, components) } };
-  const success = { description: 'Done', content: content(route.response, 'output') };
+  const content = (schema: z.ZodType | undefined, place: Place): object | undefined =>
+    schema && { 'application/json': { schema: describe(schema, place, components) } };
+  const success = { description: 'Done', content: content(route.response, 'response') };
   return {
     operationId: `${route.method}${route.path.replace(/\W+/g, '_').replace(/_$/, '')}`,
     tags: [tag],
@@ -59,11 +84,11 @@ function operationOf(route: Route, tag: string, components: Components): object 
     'x-access': route.access,
     security: route.access === 'public' ? [] : undefined,
     parameters: parametersOf(route, components),
-    requestBody: route.body && { required: !route.body.safeParse({}).success, content: content(route.body, 'input') },
+    requestBody: route.body && { required: !route.body.safeParse({}).success, content: content(route.body, 'body') },
     responses: {
       ...Object.fromEntries(route.statuses.map((status) => [status, success])),
-      422: { description: 'The input is not valid', content: content(validationErrorOut, 'output') },
-      default: { description: 'Refused or failed', content: content(errorOut, 'output') },
+      422: { description: 'The input is not valid', content: content(validationErrorOut, 'response') },
+      default: { description: 'Refused or failed', content: content(errorOut, 'response') },
     },
   };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
-import { statsOut } from '@/api/schemas/attempt';
+import { attemptStatsOut, statsOut } from '@/api/schemas/attempt';
 import { pageQuery, timeIn } from '@/api/schemas/common';
 import { searchText } from '@/api/schemas/delivery';
 import { applicationHealthPageOut, backlogOut, chartOut, overviewOut } from '@/api/schemas/insights';
@@ -8,11 +8,17 @@ import { endpointIdsOf } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { listApplicationHealth } from '@/lib/insights/applications';
 import { readBacklog } from '@/lib/insights/backlog';
-import { periodUpTo, readChart } from '@/lib/insights/counters';
+import { type Period, periodUpTo, readChart } from '@/lib/insights/counters';
 import { readOverview } from '@/lib/insights/overview';
-import { readStats } from '@/lib/insights/stats';
+import { readAttemptStats, readStats } from '@/lib/insights/stats';
 import { BUCKET_MS } from '@/lib/lanes/counters';
-import { DAY_MS } from '@/policy/time';
+import { DAY_MS, type Instant } from '@/policy/time';
+
+const statsQuery = z.object({ since: timeIn.optional(), until: timeIn.optional() });
+
+function periodOf({ since, until }: z.output<typeof statsQuery>, now: Instant): Period {
+  return { after: since?.getTime() ?? 0, before: until?.getTime() ?? now + 1 };
+}
 
 export const insightRoutes: Route[] = [
   route({
@@ -44,14 +50,23 @@ export const insightRoutes: Route[] = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/stats',
     summary: "Count an endpoint's deliveries by status",
     access: 'app-read',
-    query: z.object({ since: timeIn.optional(), until: timeIn.optional() }),
+    query: statsQuery,
     response: statsOut,
     async handle({ ctx, scope, params, query }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return readStats(ctx, id, {
-        after: query.since?.getTime() ?? 0,
-        before: query.until?.getTime() ?? ctx.clock.now() + 1,
-      });
+      return readStats(ctx, id, periodOf(query, ctx.clock.now()));
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/attempt-stats',
+    summary: "Count an endpoint's attempts by outcome",
+    access: 'app-read',
+    query: statsQuery,
+    response: attemptStatsOut,
+    async handle({ ctx, scope, params, query }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      return readAttemptStats(ctx, id, periodOf(query, ctx.clock.now()));
     },
   }),
   route({
@@ -70,5 +85,12 @@ export const insightRoutes: Route[] = [
     access: 'operator',
     response: backlogOut,
     handle: ({ ctx }) => readBacklog(ctx),
+  }),
+  route({
+    method: 'get',
+    path: '/health/ping',
+    summary: 'Check that the server answers, whatever the database does',
+    access: 'public',
+    handle: () => {},
   }),
 ];

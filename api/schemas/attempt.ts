@@ -48,3 +48,7 @@ export const messageEndpointOut = endpointOut.extend(standing).meta({ id: 'Messa
 export const statsOut = z
   .object({ success: z.int(), fail: z.int(), pending: z.int(), sending: z.int(), canceled: z.int() })
   .meta({ id: 'EndpointStatsOut' });
+
+export const attemptStatsOut = z
+  .object({ success: z.int(), fail: z.int(), canceled: z.int() })
+  .meta({ id: 'EndpointAttemptStatsOut' });

@@ -60,12 +60,13 @@ export const payloadIn = z
 /** A yes or no in a query. */
 export const flagIn = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'], error: 'must be true or false' });
 
-/** A comma-separated list in a query. */
-export function listIn<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[], string> {
+/** A comma-separated list in a query. One with nothing in it counts as absent. */
+export function listIn<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[] | undefined, string> {
   return z
     .string()
     .transform((text) => text.split(',').flatMap((part) => part.trim() || []))
-    .pipe(z.array(item).max(100));
+    .pipe(z.array(item).max(100))
+    .transform((items) => (items.length > 0 ? items : undefined));
 }
 
 /** Svix's rule for a uid, an event type's name and an eventId. */

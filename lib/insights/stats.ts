@@ -30,3 +30,13 @@ export async function readStats(ctx: Context, endpointId: string, period: Period
     canceled: counted('canceled'),
   };
 }
+
+/** An attempt is counted when it ends, so none is ever cancelled. */
+export async function readAttemptStats(
+  ctx: Context,
+  endpointId: string,
+  period: Period,
+): Promise<Pick<Stats, 'success' | 'fail' | 'canceled'>> {
+  const { attempts, failures } = await readTotals(ctx.db.sql, [endpointId], period);
+  return { success: attempts - failures, fail: failures, canceled: 0 };
+}

@@ -1,11 +1,18 @@
 import { Webhook } from 'standardwebhooks';
-import { Svix } from 'svix-1';
+import * as newest from 'svix';
+import * as first from 'svix-1';
 import { expect, vi } from 'vitest';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { checkResponse } from '@/test/support/openapi';
 
+/** Both major versions of Svix's SDK, each with its names for what version 2 renamed. */
+export const SDKS = [
+  { version: 1, sdk: first, upsert: 'update', setHeaders: 'updateHeaders', filter: 'filterTypes' },
+  { version: 2, sdk: newest, upsert: 'upsert', setHeaders: 'setHeaders', filter: 'eventTypes' },
+];
+
 /** Svix's own client, pointed at loopback. Each answer that it gets is checked against the OpenAPI document. */
-export function svixOf(world, token = OPERATOR_KEY) {
+export function svixOf({ Svix }, world, token = OPERATOR_KEY) {
   const checked = async (url, init) => {
     const response = await fetch(url, init);
     checkResponse(init.method, url.pathname.replace('/api/v1', ''), response.status, await response.clone().text());

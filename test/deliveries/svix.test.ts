@@ -1,16 +1,10 @@
-import { Svix } from 'svix-1';
 import { expect } from 'vitest';
-import { OPERATOR_KEY } from '@/test/support/context';
+import { SDKS, svixOf } from '@/test/api/requests';
 import { test } from '@/test/support/world';
 import { publish } from './calls';
 
-test("Svix's SDK reads attempts, resends, recovers and erases", async ({ world }) => {
-  const {
-    messageAttempt,
-    message,
-    backgroundTask,
-    endpoint: endpoints,
-  } = new Svix(OPERATOR_KEY, { serverUrl: world.url });
+test.for(SDKS)('svix $version reads attempts, resends, recovers and erases', async ({ sdk }, { world }) => {
+  const { messageAttempt, message, backgroundTask, endpoint: endpoints } = svixOf(sdk, world);
   const endpoint = await world.endpoint({ policy: 'iletiniz', answers: { status: 404, body: 'no such page' } });
   const { appId, id } = endpoint;
   const since = new Date(world.ctx.clock.now());
@@ -22,7 +16,7 @@ test("Svix's SDK reads attempts, resends, recovers and erases", async ({ world }
   endpoint.answerWith(200);
 
   const attempts = async (options = {}) => (await messageAttempt.listByEndpoint(appId, id, options)).data;
-  const [cut, first] = await attempts({ withMsg: true });
+  const [cut, first] = await attempts({ withMsg: true, withContent: true });
   expect(cut).toMatchObject({ msgId: retrying, responseStatusCode: 0, status: 2, msg: { payload: { n: 1 } } });
   expect(first).toMatchObject({
     response: 'no such page',
@@ -72,5 +66,5 @@ test("Svix's SDK reads attempts, resends, recovers and erases", async ({ world }
     responseStatusCode: 404,
   });
   await message.expungeContent(appId, rejected);
-  expect((await message.get(appId, rejected)).payload).toBeNull();
+  expect((await message.get(appId, rejected, { withContent: true })).payload).toBeNull();
 });
