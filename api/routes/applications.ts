@@ -80,12 +80,7 @@ export const applicationRoutes: Route[] = [
       const { row, created } = await findOrCreate({
         find: () => findApplication(ctx, named),
         create: () => createApplication(ctx, { ...fields, uid: uidAfterPut(named, body.uid, null) }),
-        update: (app) =>
-          updateApplication(
-            ctx,
-            { caller, app, readOnly: false },
-            { ...fields, uid: uidAfterPut(named, body.uid, app) },
-          ),
+        update: (app) => updateApplication(ctx, { caller, app, readOnly: false }, fields),
       });
       if (created) reply.status = 201;
       return show(row);

@@ -5,6 +5,7 @@ import { eventTypeIn, eventTypeOut, eventTypePatch, eventTypeQuery, eventTypeUpd
 import type { EventType } from '@/lib/db/generated/client';
 import { mapPage } from '@/lib/db/paging';
 import { findOrCreate } from '@/lib/db/uid';
+import { Refusal } from '@/lib/errors';
 import {
   createEventType,
   type EventTypeFields,
@@ -21,14 +22,10 @@ function show(type: EventType): Shown {
   return { ...type, schemas: type.schemas as Shown['schemas'], highlights: type.highlights as Shown['highlights'] };
 }
 
-function fieldsOf(body: z.output<typeof eventTypePatch>): Partial<EventTypeFields> {
+function fieldsOf(name: string, body: z.output<typeof eventTypePatch>): Partial<EventTypeFields> {
+  if ((body.name ?? name) !== name)
+    throw new Refusal('invalid', 'must be the name in the path: an event type cannot be renamed', ['name']);
   const { description, schemas, groupName, archived, deprecated, highlights } = body;
-  return { description, schemas, groupName, archived, deprecated, highlights };
-}
-
-/** What Svix's fields are when a POST or a PUT leaves them out. */
-function wholeFieldsOf(body: z.output<typeof eventTypeUpdate>): EventTypeFields {
-  const { description, schemas = null, groupName = null, archived = false, deprecated = false, highlights } = body;
   return { description, schemas, groupName, archived, deprecated, highlights };
 }
 
@@ -55,7 +52,8 @@ export const eventTypeRoutes: Route[] = [
     body: eventTypeIn,
     response: eventTypeOut,
     status: 201,
-    handle: async ({ ctx, body }) => show(await createEventType(ctx, body.name, wholeFieldsOf(body))),
+    handle: async ({ ctx, body }) =>
+      show(await createEventType(ctx, body.name, { ...fieldsOf(body.name, body), description: body.description })),
   }),
   route({
     method: 'get',
@@ -75,10 +73,13 @@ export const eventTypeRoutes: Route[] = [
     response: eventTypeOut,
     status: [200, 201],
     async handle({ ctx, params: { event_type_name: name }, body, reply }) {
+      // As in Svix, a PUT resets these if it leaves them out. `archived` changes only when it is named.
+      const { description, schemas = null, groupName = null, deprecated = false } = body;
+      const fields = { ...fieldsOf(name, body), description, schemas, groupName, deprecated };
       const { row, created } = await findOrCreate({
         find: () => findEventTypeOrNull(ctx, name),
-        create: () => createEventType(ctx, name, wholeFieldsOf(body)),
-        update: () => updateEventType(ctx, name, wholeFieldsOf(body)),
+        create: () => createEventType(ctx, name, fields),
+        update: () => updateEventType(ctx, name, fields),
       });
       if (created) reply.status = 201;
       return show(row);
@@ -91,7 +92,8 @@ export const eventTypeRoutes: Route[] = [
     access: 'operator',
     body: eventTypePatch,
     response: eventTypeOut,
-    handle: async ({ ctx, params, body }) => show(await updateEventType(ctx, params.event_type_name, fieldsOf(body))),
+    handle: async ({ ctx, params: { event_type_name: name }, body }) =>
+      show(await updateEventType(ctx, name, fieldsOf(name, body))),
   }),
   route({
     method: 'delete',

@@ -17,7 +17,7 @@ const environment = z.enum(['production', 'sandbox']);
 export const applicationIn = z
   .strictObject({
     name: z.string().trim().min(1, 'must not be empty').max(256),
-    uid: identifier.nullish(),
+    uid: identifier.optional(),
     metadata: metadata.optional(),
     throttleRate: throttleRate.describe('Requests a second, for each endpoint that has no rate of its own'),
     rateLimit: throttleRate.describe('The older name of throttleRate'),
@@ -27,7 +27,10 @@ export const applicationIn = z
   .meta({ id: 'ApplicationIn' });
 export type ApplicationIn = z.input<typeof applicationIn>;
 
-export const applicationPatch = applicationIn.partial().meta({ id: 'ApplicationPatch' });
+export const applicationPatch = applicationIn
+  .partial()
+  .extend({ uid: identifier.nullish() })
+  .meta({ id: 'ApplicationPatch' });
 export type ApplicationPatch = z.input<typeof applicationPatch>;
 
 /** A body with the rate under its one name. */
@@ -41,6 +44,10 @@ export const applicationQuery = pageQuery.extend({
   order: orderIn.optional(),
   exclude_apps_with_no_endpoints: flagIn.optional(),
   exclude_apps_with_disabled_endpoints: flagIn.optional().describe('Leaves out those whose endpoints are all disabled'),
+  exclude_apps_with_svix_play_endpoints: flagIn
+    .refine((asked) => !asked, 'is not supported: there is no Svix Play')
+    .optional()
+    .describe('Only false is supported'),
 });
 
 export const applicationOut = z

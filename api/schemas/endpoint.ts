@@ -8,6 +8,7 @@ export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
 
 const format = z.enum(BODY_FORMATS);
 const headers = z.record(z.string(), z.string());
+const headerChanges = z.record(z.string(), z.string().nullable());
 
 const typePattern = z
   .string()
@@ -28,10 +29,10 @@ const extraSignatureIn = z.strictObject({
   secret: z.string().max(1024).optional().describe('Never returned. Leave it out to keep the one that is set.'),
 });
 
-export const endpointUpdate = z
+export const endpointIn = z
   .strictObject({
     url: z.string(),
-    uid: identifier.nullish(),
+    uid: identifier.optional(),
     description: z.string().trim().max(1024).optional(),
     filterTypes: filterTypes.describe('None means all'),
     eventTypes: filterTypes.describe('The name that version 2 of the Svix SDKs has for filterTypes'),
@@ -41,23 +42,26 @@ export const endpointUpdate = z
     throttleRate,
     rateLimit: throttleRate.describe('The older name of throttleRate'),
     version: z.literal(1, 'is not supported: an endpoint has no version but 1').nullish(),
-    policy: policyName.nullish().describe("Only for operators. Null follows the application's."),
+    policy: policyName.optional().describe('Only for operators'),
     format: anyCase(format).optional(),
     paused: z.boolean().optional(),
     ordered: z.boolean().optional(),
     maxConcurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
-    extraSignature: extraSignatureIn.nullish(),
+    extraSignature: extraSignatureIn.optional(),
+    secret: z.string().optional().describe('A new one replaces the secret at once, with no overlap'),
+    headers: headers.optional().describe('All of its custom headers'),
   })
-  .meta({ id: 'EndpointUpdate' });
-
-export const endpointIn = endpointUpdate
-  .extend({ secret: z.string().nullish(), headers: headers.nullish() })
   .meta({ id: 'EndpointIn' });
 export type EndpointIn = z.input<typeof endpointIn>;
 
-export const endpointPatch = endpointUpdate
+export const endpointPatch = endpointIn
   .partial()
-  .extend({ secret: z.string().nullish().describe('Replaces the secret at once, with no overlap') })
+  .extend({
+    uid: identifier.nullish(),
+    policy: policyName.nullish().describe("Only for operators. Null follows the application's."),
+    extraSignature: extraSignatureIn.nullish(),
+    headers: headerChanges.optional().describe('Sets these custom headers and keeps the others. Null removes one.'),
+  })
   .meta({ id: 'EndpointPatch' });
 export type EndpointPatch = z.input<typeof endpointPatch>;
 
@@ -86,7 +90,7 @@ export const endpointOut = z
   .object({
     id: z.string(),
     uid: z.string().nullable(),
-    url: z.string().describe('With any credentials masked'),
+    url: z.string().describe('With any credentials masked. Read-only access sees only its origin.'),
     description: z.string(),
     filterTypes: z.array(z.string()).nullable(),
     eventTypes: z.array(z.string()).nullable(),
@@ -130,7 +134,7 @@ export type HeadersOut = z.infer<typeof headersOut>;
 export const headersIn = z.object({ headers });
 
 export const headersPatch = z.object({
-  headers: z.record(z.string(), z.string().nullable()).default({}).describe('Null removes a header'),
+  headers: headerChanges.default({}).describe('Null removes a header'),
   deleteHeaders: z.array(z.string()).default([]),
 });
 

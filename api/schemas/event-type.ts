@@ -13,11 +13,14 @@ const schemas = z
   .record(z.string(), z.looseObject({ examples: z.array(z.unknown()).optional() }))
   .describe('JSON Schemas by version. Their `examples` are what Test sends.');
 
+const groupName = z.string().trim().max(256);
+
 export const eventTypeUpdate = z
   .strictObject({
+    name: identifier.optional().describe('The name in the path: a type cannot be renamed'),
     description: z.string().trim().max(4096),
-    schemas: schemas.nullish(),
-    groupName: z.string().trim().max(256).nullish(),
+    schemas: schemas.optional(),
+    groupName: groupName.optional(),
     archived: z.boolean().optional(),
     deprecated: z.boolean().optional(),
     highlights: z.array(highlight).max(8).optional().describe('The values that alerts and the delivery list show'),
@@ -27,9 +30,12 @@ export const eventTypeUpdate = z
   .meta({ id: 'EventTypeUpdate' });
 
 export const eventTypeIn = eventTypeUpdate.extend({ name: identifier }).meta({ id: 'EventTypeIn' });
-export type EventTypeIn = z.input<typeof eventTypeIn>;
 
-export const eventTypePatch = eventTypeUpdate.partial().meta({ id: 'EventTypePatch' });
+export const eventTypePatch = eventTypeUpdate
+  .partial()
+  .extend({ schemas: schemas.nullish(), groupName: groupName.nullish() })
+  .meta({ id: 'EventTypePatch' });
+export type EventTypePatch = z.input<typeof eventTypePatch>;
 
 export const eventTypeQuery = pageQuery.extend({
   order: orderIn.default('ascending'),

@@ -2,7 +2,7 @@
 
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { ApplicationIn, ApplicationOut } from '@/api/schemas/application';
+import type { ApplicationOut, ApplicationPatch } from '@/api/schemas/application';
 import type { PolicyOut } from '@/api/schemas/policy';
 import { fieldError } from '@/components/data/api';
 import { useWholeList } from '@/components/data/use-whole-list';
@@ -11,12 +11,12 @@ import { Field, Input, Select } from '@/components/ui/fields';
 export const APPLICATION_FIELDS = ['name', 'uid', 'policy', 'environment', 'throttleRate'];
 
 /** A choice left on the server's default is left out. */
-export function applicationOf(text: (name: string) => string): ApplicationIn {
+export function applicationOf(text: (name: string) => string): ApplicationPatch {
   return {
     name: text('name'),
     uid: text('uid') || null,
     policy: text('policy') || undefined,
-    environment: (text('environment') || undefined) as ApplicationIn['environment'],
+    environment: (text('environment') || undefined) as ApplicationPatch['environment'],
   };
 }
 

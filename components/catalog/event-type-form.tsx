@@ -2,7 +2,7 @@
 
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
-import type { EventTypeIn, EventTypeOut } from '@/api/schemas/event-type';
+import type { EventTypeOut, EventTypePatch } from '@/api/schemas/event-type';
 import { api, ApiError, fieldError } from '@/components/data/api';
 import { useAction } from '@/components/data/use-api';
 import { useUrlState } from '@/components/data/use-url-state';
@@ -55,7 +55,7 @@ export function EventTypeForm({ type, close }: { type?: EventTypeOut; close: () 
 
   const save = useAction(
     async ({ text, data }: { text: (name: string) => string; data: FormData }) => {
-      const fields: Omit<EventTypeIn, 'name'> = {
+      const fields: EventTypePatch = {
         description: text('description'),
         groupName: text('groupName') || null,
         deprecated: data.has('deprecated'),

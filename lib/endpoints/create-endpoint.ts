@@ -23,7 +23,7 @@ export const MAX_ENDPOINTS = 100;
 export function createEndpoint(
   ctx: Context,
   scope: Scope,
-  fields: EndpointFields & { headers?: Record<string, string> | null },
+  fields: EndpointFields & { headers?: Record<string, string> },
 ): Promise<Endpoint> {
   const { url: givenUrl, secret, headers, extraSignature, disabled, paused, policy = null, ...settings } = fields;
   return ctx.db.transaction(async (tx) => {
@@ -39,7 +39,7 @@ export function createEndpoint(
     });
     const secrets: EndpointSecrets = {
       url,
-      secret: secret == null ? newSigningSecret() : checkSigningSecret(secret),
+      secret: secret === undefined ? newSigningSecret() : checkSigningSecret(secret),
       retiring: [],
       headers: checkHeaders(headers ?? {}),
       extraSignature: extraSignatureAfter(extraSignature, null),

@@ -38,13 +38,15 @@ export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (e
     if (!endpoint) throw noSuchEndpoint(id);
     const secrets = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
     const now = ctx.clock.now();
+    let saved = secrets;
 
     async function save({ action, detail, columns, ...change }: Change): Promise<Endpoint> {
       // The lane first: a new uid locks the row against the foreign keys of those who hold the lane.
       await lockLanes(tx.sql, [id]);
       await wakeLanes(tx.sql, [id]);
       await addHistory(tx.sql, [{ endpointId: id, at: now, actor: actorOf(scope.caller), action, detail }]);
-      const data = { ...columns, sealed: ctx.vault.seal({ ...secrets, ...change.secrets }), updatedAt: new Date(now) };
+      saved = { ...saved, ...change.secrets };
+      const data = { ...columns, sealed: ctx.vault.seal(saved), updatedAt: new Date(now) };
       return withUid('endpoint', columns?.uid, () => tx.prisma.endpoint.update({ where: { id }, data }));
     }
 

@@ -21,7 +21,7 @@ export type ExtraSignatureFields = Omit<ExtraSignature, 'secret'> & { secret?: s
 
 export type EndpointFields = EndpointSettings & {
   url: string;
-  secret?: string | null;
+  secret?: string;
   extraSignature?: ExtraSignatureFields | null;
   disabled?: boolean;
   paused?: boolean;

@@ -8,12 +8,23 @@ import { holdPolicy } from '@/lib/policies/hold-policy';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { checkUrl, MASK } from '@/lib/send/check-url';
 import { checkSigningSecret } from '@/lib/send/signing-secret';
+import { type HeadersAfter, saveHeaders } from './change-headers';
 import { type Edit, editEndpoint } from './edit-endpoint';
 import { type EndpointFields, type EndpointSettings, extraSignatureAfter } from './fields';
 
 type Changes = Record<string, { from: unknown; to: unknown }>;
 
-async function saveFields(ctx: Context, scope: Scope, edit: Edit, fields: Partial<EndpointFields>): Promise<Endpoint> {
+type Fields = Partial<EndpointFields> & {
+  /** A `secret` that a rotation is retiring is no change: whoever names it has not yet heard of the rotation. */
+  keepsRotation?: boolean;
+};
+
+async function saveFields(
+  ctx: Context,
+  scope: Scope,
+  edit: Edit,
+  { keepsRotation, ...fields }: Fields,
+): Promise<Endpoint> {
   const { tx, app, endpoint, secrets, now } = edit;
   const { url: givenUrl = endpoint.url, secret: givenSecret, extraSignature: givenSignature, ...settings } = fields;
   const changes: Changes = {};
@@ -36,8 +47,9 @@ async function saveFields(ctx: Context, scope: Scope, edit: Edit, fields: Partia
     changes.extraSignature = { from: secrets.extraSignature?.header ?? null, to: extraSignature?.header ?? null };
 
   const next: Partial<EndpointSecrets> = { url, extraSignature };
-  const secret = givenSecret == null ? secrets.secret : checkSigningSecret(givenSecret);
-  if (secret !== secrets.secret) {
+  const secret = givenSecret === undefined ? secrets.secret : checkSigningSecret(givenSecret);
+  const retiring = secrets.retiring.some((old) => old.secret === secret && old.until > now);
+  if (secret !== secrets.secret && !(keepsRotation && retiring)) {
     changes.secret = { from: MASK, to: MASK };
     Object.assign(next, { secret, retiring: [] });
   }
@@ -52,10 +64,11 @@ export function updateEndpoint(
   ctx: Context,
   scope: Scope,
   id: string,
-  { disabled, paused, ...fields }: Partial<EndpointFields>,
+  { disabled, paused, headers, ...fields }: Fields & { headers?: HeadersAfter },
 ): Promise<Endpoint> {
   return editEndpoint(ctx, scope, id, async (edit) => {
-    const endpoint = await saveFields(ctx, scope, edit, fields);
+    const edited = await saveFields(ctx, scope, edit, fields);
+    const endpoint = (headers && (await saveHeaders(edit, headers))) ?? edited;
     const { prisma, sql } = edit.tx;
     const actor = actorOf(scope.caller);
     // Activating also clears a breaker, which `disabled: false` on an enabled endpoint must not.

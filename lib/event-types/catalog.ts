@@ -45,11 +45,11 @@ export function listEventTypes(ctx: Context, withArchived: boolean, request: Pag
   );
 }
 
-/** As in Svix, creating a type that is archived brings it back. */
+/** As in Svix, creating a type that is archived brings it back. It keeps what `fields` leaves out. */
 export async function createEventType(ctx: Context, name: string, fields: EventTypeFields): Promise<EventType> {
   const types = ctx.db.prisma.eventType;
   const now = new Date(ctx.clock.now());
-  const data = { archived: false, ...fields, schemas: columnOf(fields.schemas), updatedAt: now };
+  const data = { ...fields, archived: fields.archived ?? false, schemas: columnOf(fields.schemas), updatedAt: now };
   const [restored] = await types.updateManyAndReturn({ where: { name, archived: true }, data });
   if (restored) return restored;
   return types.create({ data: { ...data, name, createdAt: now } }).catch((error: unknown) => {

@@ -126,7 +126,7 @@ test('custom headers are patched in any letter case, up to 32, and a secret one 
   expect((await world.api('PATCH', path, many(30))).status).toBe(204);
 });
 
-test("a PUT resets the Svix fields that it omits, and keeps Teslim's own", async ({ world }) => {
+test("a PUT resets the Svix settings that it omits, and keeps the uid and Teslim's own", async ({ world }) => {
   const extraSignature = { header: 'X-Sig', signed: '{body}', value: 'sha256={signature}', encoding: 'hex' };
   const own = { policy: 'iletiniz', format: 'svix', paused: true, ordered: true, maxConcurrency: 3 };
   const svix = {
@@ -150,7 +150,7 @@ test("a PUT resets the Svix fields that it omits, and keeps Teslim's own", async
   const { body } = await world.api('PUT', `/app/${id}/endpoint/${created.body.id}`, { url });
   expect(body).toMatchObject({
     ...own,
-    uid: null,
+    uid: 'u',
     description: '',
     filterTypes: null,
     channels: null,

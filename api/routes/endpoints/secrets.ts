@@ -2,7 +2,7 @@ import { type Route, route } from '@/api/route';
 import { headersIn, headersOut, headersPatch, secretOut, secretRotateIn } from '@/api/schemas/endpoint';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import { patchHeaders, replaceHeaders } from '@/lib/endpoints/change-headers';
+import { changeHeaders, withChanges } from '@/lib/endpoints/change-headers';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { rotateSecret } from '@/lib/endpoints/rotate-secret';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
@@ -47,9 +47,10 @@ export const secretRoutes: Route[] = [
     response: headersOut,
     async handle({ ctx, scope, params }) {
       const { headers } = await readSecrets(ctx, scope, params.endpoint_id);
+      const withheld = (name: string): boolean => scope.readOnly || isSensitiveHeader(name);
       return {
-        headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !isSensitiveHeader(name))),
-        sensitive: Object.keys(headers).filter(isSensitiveHeader),
+        headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !withheld(name))),
+        sensitive: Object.keys(headers).filter(withheld),
       };
     },
   }),
@@ -61,7 +62,7 @@ export const secretRoutes: Route[] = [
     body: headersIn,
     async handle({ ctx, scope, params, body }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      await replaceHeaders(ctx, scope, id, body.headers);
+      await changeHeaders(ctx, scope, id, () => body.headers);
     },
   }),
   route({
@@ -73,7 +74,7 @@ export const secretRoutes: Route[] = [
     async handle({ ctx, scope, params, body }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
       const removals = Object.fromEntries(body.deleteHeaders.map((name) => [name, null]));
-      await patchHeaders(ctx, scope, id, { ...removals, ...body.headers });
+      await changeHeaders(ctx, scope, id, withChanges({ ...removals, ...body.headers }));
     },
   }),
 ];

@@ -1,16 +1,10 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
 import { eitherName, identifier, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
-import {
-  endpointIn,
-  endpointOut,
-  type EndpointPatch,
-  endpointPatch,
-  endpointUpdate,
-  historyEntryOut,
-} from '@/api/schemas/endpoint';
+import { endpointIn, endpointOut, type EndpointPatch, endpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
 import { mapPage } from '@/lib/db/paging';
 import { findOrCreate, uidAfterPut } from '@/lib/db/uid';
+import { withChanges } from '@/lib/endpoints/change-headers';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import type { EndpointFields } from '@/lib/endpoints/fields';
@@ -36,10 +30,9 @@ function fieldsOf(body: EndpointPatch): Partial<EndpointFields> {
   };
 }
 
-/** What a PUT makes of Svix's fields when it leaves them out. Teslim's own keep their values: the SDKs drop them. */
+/** What a PUT makes of these when it leaves them out, as Svix does. Every other field changes only when it is named. */
 const LEFT_OUT = {
   description: '',
-  disabled: false,
   metadata: {},
   filterTypes: null,
   channels: null,
@@ -84,16 +77,17 @@ export const settingRoutes: Route[] = [
     summary: 'Replace or create an endpoint',
     access: 'app-write',
     params: z.object({ endpoint_id: identifier }),
-    body: endpointUpdate,
+    body: endpointIn,
     response: endpointOut,
     status: [200, 201],
     async handle({ ctx, scope, params: { endpoint_id: named }, body, reply }) {
-      const fields = { ...fieldsOf({ ...LEFT_OUT, ...body }), url: body.url };
+      const { url, uid, headers } = body;
+      const fields = { ...fieldsOf({ ...LEFT_OUT, ...body }), url };
       const { row, created } = await findOrCreate({
         find: () => findEndpointOrNull(ctx, scope, named),
-        create: () => createEndpoint(ctx, scope, { ...fields, uid: uidAfterPut(named, body.uid, null) }),
-        update: (found) =>
-          updateEndpoint(ctx, scope, found.id, { ...fields, uid: uidAfterPut(named, body.uid, found) }),
+        create: () => createEndpoint(ctx, scope, { ...fields, headers, uid: uidAfterPut(named, uid, null) }),
+        update: ({ id }) =>
+          updateEndpoint(ctx, scope, id, { ...fields, headers: headers && (() => headers), keepsRotation: true }),
       });
       if (created) reply.status = 201;
       return showEndpoint(ctx, row);
@@ -108,7 +102,8 @@ export const settingRoutes: Route[] = [
     response: endpointOut,
     async handle({ ctx, scope, params, body }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return showEndpoint(ctx, await updateEndpoint(ctx, scope, id, fieldsOf(body)));
+      const headers = body.headers && withChanges(body.headers);
+      return showEndpoint(ctx, await updateEndpoint(ctx, scope, id, { ...fieldsOf(body), headers }));
     },
   }),
   route({
