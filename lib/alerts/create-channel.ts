@@ -9,6 +9,9 @@ import { type Owner, ownedBy } from './find-channel';
 
 export const MAX_CHANNELS = 20;
 
+// One owner's channels are added one at a time, so that the count holds at commit. The operator has no row to lock.
+const TAKE_TURN = `select count(*)::int from pg_advisory_xact_lock(hashtext('teslim.alert_channel'), hashtext($1))`;
+
 export type Preferences = { language: string; triggers: Trigger[] };
 
 export async function createChannel(
@@ -17,11 +20,13 @@ export async function createChannel(
   { language, triggers, ...destination }: Preferences & Destination,
 ): Promise<AlertChannel> {
   const sealed = ctx.vault.seal(checkDestination(ctx, destination, owner?.app.environment));
-  const table = ctx.db.prisma.alertChannel;
-  if ((await table.count({ where: ownedBy(owner) })) >= MAX_CHANNELS) {
-    throw new Refusal('invalid', `The limit is ${MAX_CHANNELS} alert channels. Delete one first.`);
-  }
   const now = ctx.clock.now();
   const identity = { id: newId('ach', now), appId: owner?.app.id, kind: destination.kind, createdAt: new Date(now) };
-  return table.create({ data: { ...identity, sealed, language, triggers, pace: FRESH_PACE } });
+  return ctx.db.transaction(async ({ prisma, sql }) => {
+    await sql(TAKE_TURN, [owner?.app.id ?? '']);
+    if ((await prisma.alertChannel.count({ where: ownedBy(owner) })) >= MAX_CHANNELS) {
+      throw new Refusal('invalid', `The limit is ${MAX_CHANNELS} alert channels. Delete one first.`);
+    }
+    return prisma.alertChannel.create({ data: { ...identity, sealed, language, triggers, pace: FRESH_PACE } });
+  });
 }

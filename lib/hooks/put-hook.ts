@@ -1,9 +1,12 @@
 import type { Scope } from '@/lib/access/scope';
+import { lockApplication } from '@/lib/applications/find-application';
 import type { Context } from '@/lib/context';
 import { type Hook, Prisma } from '@/lib/db/generated/client';
-import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { findEndpoint, noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
 import { Refusal } from '@/lib/errors';
 import { type HookWithUrl, WITH_URL } from './find-hook';
+
+export const MAX_HOOKS = 100;
 
 type HookDraft = Pick<Hook, 'endpointId' | 'kind' | 'failMode' | 'timeoutMs'> & {
   decisionPointer?: string | null;
@@ -30,8 +33,14 @@ export async function putHook(
     allowValue: allowValue ?? Prisma.DbNull,
     updatedAt: now,
   };
-  return ctx.db.transaction(async ({ prisma }) => {
+  return ctx.db.transaction(async (tx) => {
+    const { prisma } = tx;
+    await lockApplication(tx, scope.app.id);
+    if ((await prisma.endpoint.count({ where: { id: endpoint.id, deletedAt: null } })) === 0)
+      throw noSuchEndpoint(draft.endpointId);
     const { count } = await prisma.hook.createMany({ data: { ...key, ...data, createdAt: now }, skipDuplicates: true });
+    if (count > 0 && (await prisma.hook.count({ where: { appId: key.appId } })) > MAX_HOOKS)
+      throw new Refusal('invalid', `An application has at most ${MAX_HOOKS} hooks. Delete one first.`);
     return {
       hook: await prisma.hook.update({ where: { appId_name: key }, data, include: WITH_URL }),
       created: count > 0,

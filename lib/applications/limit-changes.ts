@@ -1,0 +1,19 @@
+import { type RateLimit, spend } from '@/lib/access/rate-limit';
+import type { Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { HOUR_MS } from '@/policy/time';
+
+// Setting up all 100 endpoints, each with its headers and a hook, takes 300.
+export const DEVELOPER_CHANGES: RateLimit = {
+  count: 1000,
+  windowMs: HOUR_MS,
+  what: 'changes per application an hour',
+};
+
+/**
+ * Bounds the rows that changes leave behind: history, notices, deleted endpoints, recoveries and stored answers.
+ * Each level of `access` has a count of its own, so a token that runs wild cannot keep the members from ending it.
+ */
+export async function spendChange(ctx: Context, scope: Scope, access: string): Promise<void> {
+  if (!scope.caller.operator) await spend(ctx, DEVELOPER_CHANGES, `${scope.app.id} ${access}`);
+}
