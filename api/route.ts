@@ -5,10 +5,12 @@ import { z } from 'zod';
 import { authenticate } from '@/lib/access/authenticate';
 import { type Caller, requireOperator } from '@/lib/access/caller';
 import { requireGrant, requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
+import { spendChange } from '@/lib/applications/limit-changes';
 import type { Context } from '@/lib/context';
 import { answerOnce, scopeKey } from '@/lib/idempotency';
 import { stringifyJson } from '@/lib/raw-json';
 import { type BodyRules, checkStorable, parseInput, readBody, readQuery } from './input';
+import { forReadOnly } from './read-only';
 
 /** Who may call a route, and what its handler is then given. The `app-` levels resolve the path's `{app_id}`. */
 type Granted = {
@@ -119,6 +121,7 @@ export function route<Path extends string, Level extends Access, Query = object,
     const params: Record<string, string> = req.param();
     checkStorable(params, ['path']);
     const granted = await grant(ctx, http, access, params.app_id);
+    if (granted.scope && method !== 'get' && method !== 'delete') await spendChange(ctx, granted.scope, access);
     if (definition.params) Object.assign(params, parseInput(definition.params, params, 'path'));
     const query = parseInput(querySchema, readQuery(req), 'query');
     const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules), 'body');
@@ -130,7 +133,8 @@ export function route<Path extends string, Level extends Access, Query = object,
       const call = { ctx, params, query, body, idempotencyKey, reply, http, ...granted };
       const result = await definition.handle(call as Call<Path, Query, Body> & Granted[Level]);
       if (response) reply.headers['content-type'] = 'application/json';
-      return { ...reply, text: response ? stringifyJson(response.parse(result)) : null };
+      const shown = response?.parse(result);
+      return { ...reply, text: response ? stringifyJson(granted.scope?.readOnly ? forReadOnly(shown) : shown) : null };
     }
 
     const stored = idempotencyKey && !definition.ownIdempotency;

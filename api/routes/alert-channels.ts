@@ -14,18 +14,22 @@ import type { Context } from '@/lib/context';
 import type { AlertChannel } from '@/lib/db/generated/client';
 import { mapPage } from '@/lib/db/paging';
 
-function show(ctx: Context, channel: AlertChannel): z.input<typeof alertChannelOut> {
+type Call = { ctx: Context; scope?: Scope };
+
+function show({ ctx, scope }: Call, channel: AlertChannel): z.input<typeof alertChannelOut> {
   const destination = ctx.vault.open<Destination>(channel.sealed);
   return {
     ...channel,
     destination: showDestination(destination),
     threadId: (destination.kind === 'telegram' && destination.threadId) || null,
+    // After the status come the service's own words, which may repeat the path that was called.
+    lastError: (scope?.readOnly && channel.lastError?.match(/^HTTP \d+(?=:)/)?.[0]) || channel.lastError,
     state: channel.refusedAt ? 'refused' : channel.lastError ? 'failing' : 'working',
     nextTextAt: channel.dueAt,
   };
 }
 
-const ownerOf = (call: { ctx: Context; scope?: Scope }): Owner => call.scope ?? null;
+const ownerOf = (call: Call): Owner => call.scope ?? null;
 
 /** An application's channels and the operator's have the same routes, under another path. */
 function routesFor(
@@ -43,7 +47,7 @@ function routesFor(
       query: pageQuery,
       response: pageOut(alertChannelOut),
       handle: async (call) =>
-        mapPage(await listChannels(call.ctx, ownerOf(call), call.query), (channel) => show(call.ctx, channel)),
+        mapPage(await listChannels(call.ctx, ownerOf(call), call.query), (channel) => show(call, channel)),
     }),
     route({
       method: 'post',
@@ -53,7 +57,7 @@ function routesFor(
       body: alertChannelIn,
       response: alertChannelOut,
       status: 201,
-      handle: async (call) => show(call.ctx, await createChannel(call.ctx, ownerOf(call), call.body)),
+      handle: async (call) => show(call, await createChannel(call.ctx, ownerOf(call), call.body)),
     }),
     route({
       method: 'get',
@@ -61,7 +65,7 @@ function routesFor(
       summary: `Get one of ${whose} alert channels`,
       access: read,
       response: alertChannelOut,
-      handle: async (call) => show(call.ctx, await findChannel(call.ctx, ownerOf(call), call.params.channel_id)),
+      handle: async (call) => show(call, await findChannel(call.ctx, ownerOf(call), call.params.channel_id)),
     }),
     route({
       method: 'patch',
@@ -71,7 +75,7 @@ function routesFor(
       body: alertChannelPatch,
       response: alertChannelOut,
       handle: async (call) =>
-        show(call.ctx, await updateChannel(call.ctx, ownerOf(call), call.params.channel_id, call.body)),
+        show(call, await updateChannel(call.ctx, ownerOf(call), call.params.channel_id, call.body)),
     }),
     route({
       method: 'delete',

@@ -11,9 +11,10 @@ import {
 } from '@/api/schemas/attempt';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { showMessage } from '@/api/schemas/message';
+import type { Scope } from '@/lib/access/scope';
 import { listLatestDeliveries, messagesById } from '@/lib/attempts/attempted-messages';
 import { type AttemptSource, findAttempt, listAttempts, type ListedAttempt } from '@/lib/attempts/list';
-import { responseText } from '@/lib/attempts/response-text';
+import { responsesFor, type ShownResponse } from '@/lib/attempts/show-responses';
 import { SVIX_STATUSES, svixStatus, svixStatusOf } from '@/lib/attempts/svix-status';
 import type { Context } from '@/lib/context';
 import type { Endpoint } from '@/lib/db/generated/client';
@@ -35,13 +36,13 @@ function filterOf({
   return { after: after?.getTime(), before: before?.getTime(), eventTypes, channel, tag };
 }
 
-function showAttempt(attempt: ListedAttempt, withContent = true): z.input<typeof messageAttemptOut> {
+function showAttempt(attempt: ListedAttempt, response: ShownResponse | null): z.input<typeof messageAttemptOut> {
   const { delivery } = attempt;
   return {
     ...attempt,
     ...svixStatus(attempt.succeeded ? 'success' : 'fail'),
     msgId: delivery.messageId,
-    response: withContent ? (responseText(attempt) ?? attempt.errorDetail ?? attempt.error ?? '') : '',
+    response: response ? (response.responseBody ?? attempt.errorDetail ?? attempt.error ?? '') : '',
     responseStatusCode: attempt.statusCode ?? 0,
     responseDurationMs: attempt.durationMs,
     triggerType: delivery.origin === 'publish' ? 0 : 1,
@@ -51,6 +52,7 @@ function showAttempt(attempt: ListedAttempt, withContent = true): z.input<typeof
 
 async function attemptPage(
   ctx: Context,
+  scope: Scope,
   source: AttemptSource,
   query: z.output<typeof attemptQuery>,
 ): Promise<z.input<typeof messageAttemptPageOut>> {
@@ -65,9 +67,11 @@ async function attemptPage(
   );
   const ids = query.with_msg ? page.data.map(({ delivery }) => delivery.messageId) : [];
   const messages = await messagesById(ctx, source.appId, ids, query.with_content);
+  const responseOf = await responsesFor(ctx, scope, page.data);
   return mapPage(page, (attempt) => {
     const message = messages.get(attempt.delivery.messageId);
-    return { ...showAttempt(attempt, query.with_content), msg: message && showMessage(message) };
+    const response = query.with_content ? responseOf(attempt, attempt.delivery) : null;
+    return { ...showAttempt(attempt, response), msg: message && showMessage(message) };
   });
 }
 
@@ -82,7 +86,7 @@ export const attemptRoutes: Route[] = [
     response: messageAttemptPageOut,
     async handle({ ctx, scope, params, query }) {
       const { appId, id: endpointId } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return attemptPage(ctx, { appId, endpointId }, query);
+      return attemptPage(ctx, scope, { appId, endpointId }, query);
     },
   }),
   route({
@@ -95,7 +99,7 @@ export const attemptRoutes: Route[] = [
     async handle({ ctx, scope, params, query }) {
       const { appId, id: messageId } = await findMessage(ctx, scope, params.msg_id);
       const endpointId = query.endpoint_id && (await findEndpoint(ctx, scope, query.endpoint_id)).id;
-      return attemptPage(ctx, { appId, messageId, endpointId }, query);
+      return attemptPage(ctx, scope, { appId, messageId, endpointId }, query);
     },
   }),
   route({
@@ -105,8 +109,11 @@ export const attemptRoutes: Route[] = [
     access: 'app-read',
     query: expandedQuery,
     response: messageAttemptOut,
-    handle: async ({ ctx, scope, params }) =>
-      showAttempt(await findAttempt(ctx, await findMessage(ctx, scope, params.msg_id), params.attempt_id)),
+    async handle({ ctx, scope, params }) {
+      const attempt = await findAttempt(ctx, await findMessage(ctx, scope, params.msg_id), params.attempt_id);
+      const responseOf = await responsesFor(ctx, scope, [attempt]);
+      return showAttempt(attempt, responseOf(attempt, attempt.delivery));
+    },
   }),
   route({
     method: 'delete',

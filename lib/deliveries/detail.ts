@@ -1,5 +1,5 @@
 import type { Scope } from '@/lib/access/scope';
-import { responseText } from '@/lib/attempts/response-text';
+import { responsesFor } from '@/lib/attempts/show-responses';
 import type { Context } from '@/lib/context';
 import type { Attempt, Delivery } from '@/lib/db/generated/client';
 import { bodyOf } from '@/lib/send/body';
@@ -21,10 +21,6 @@ type ShownAttempt = Omit<Attempt, 'requestHeaders' | 'responseHeaders' | 'error'
 export type DeliveryDetail = DescribedDelivery &
   Plan & { policy: string; requestBody: string | null; attempts: ShownAttempt[]; related: Delivery[] };
 
-function showAttempt(attempt: Attempt): ShownAttempt {
-  return { ...attempt, responseBody: responseText(attempt) } as ShownAttempt;
-}
-
 export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<DeliveryDetail> {
   const { prisma } = ctx.db;
   const delivery = await describeDelivery(ctx, scope, id);
@@ -43,12 +39,13 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
     pending && delivery.nextAttemptAt !== null && planOf(standing.policy, standing.health, pending, ctx.clock.now());
   const { payload, createdAt } = message;
   const format = attempts.at(-1)?.format ?? standing.format;
+  const responseOf = await responsesFor(ctx, scope, attempts);
   return {
     ...delivery,
     ...(plan || NO_PLAN),
     policy: standing.policyName,
     requestBody: payload && bodyOf(format, { ...message, messageId, payload, createdAt: createdAt.getTime() }),
-    attempts: attempts.map(showAttempt),
+    attempts: attempts.map((attempt) => ({ ...attempt, ...responseOf(attempt, delivery) }) as ShownAttempt),
     related: siblings.filter((sibling) => sibling.endpointId === endpointId),
   };
 }

@@ -12,6 +12,7 @@ export type DeliveryFilter = {
   results?: string[];
   /** Part of the payload. */
   text?: string;
+  skipsNotices?: boolean;
   channel?: string;
   tag?: string;
   after?: Instant;
@@ -31,10 +32,12 @@ export function expandResults(results: string[] = []): string[] {
 }
 
 /** The value of the parameter in `filterSql`. */
-export function encodeFilter({ statuses, kinds, eventTypes, results, text, channel, tag }: DeliveryFilter): string {
+export function encodeFilter(filter: DeliveryFilter): string {
+  const { statuses, kinds, eventTypes, results, text, skipsNotices, channel, tag } = filter;
   const lists = { statuses, kinds, eventTypes, results: expandResults(results), text: text && searchPatterns(text) };
   return JSON.stringify({
     ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list?.length)),
+    skipsNotices,
     channel,
     tag,
   });
@@ -43,13 +46,15 @@ export function encodeFilter({ statuses, kinds, eventTypes, results, text, chann
 /** The filter as a one-row relation `f`, to join with. */
 export function filterSql(parameter: string): string {
   return `json_to_record(${parameter}::text::json) as f(
-    statuses text[], kinds text[], "eventTypes" text[], results text[], text text[], channel text, tag text)`;
+    statuses text[], kinds text[], "eventTypes" text[], results text[], text text[],
+    "skipsNotices" boolean, channel text, tag text)`;
 }
 
 /** Whether the delivery `d` passes the filter `f`, times aside. Its message is read only if the filter asks about that. */
 export const MATCHES = `(
   (f.statuses is null or d.status::text = any(f.statuses))
   and (f.kinds is null or d.kind::text = any(f.kinds))
+  and (f."skipsNotices" is not true or d.kind <> 'notice')
   and (f."eventTypes" is null or d.event_type = any(f."eventTypes"))
   and (f.results is null or d.last_result = any(f.results))
   and ((f.text is null and f.channel is null and f.tag is null) or (

@@ -49,7 +49,9 @@ export async function listDeliveryIds(
   const endpointIds = all.filter((id) => [endpointId, searchedEndpoint].every((wanted) => !wanted || wanted === id));
 
   const named = search && !searchedEndpoint ? await findNamed(ctx, scope, endpointIds, search) : [];
-  const filter = { ...rest, text: searchedEndpoint || named.length > 0 ? undefined : search };
+  const text = searchedEndpoint || named.length > 0 ? undefined : search;
+  // A notice holds an endpoint's whole URL, which a search would give away letter by letter.
+  const filter = { ...rest, text, skipsNotices: scope.readOnly && Boolean(text) };
 
   return scanPage(request, idRange('dlv', filter), async (stretch) => {
     const { from, to, order, limit } = stretch;

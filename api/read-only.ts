@@ -1,0 +1,56 @@
+import { RawJson } from '@/lib/raw-json';
+import { JSON_POST_HEADERS } from '@/lib/send/build-request';
+import { MASK } from '@/lib/send/check-url';
+import { isNoticeType } from '@/policy/notices';
+
+type Fields = Record<string, unknown>;
+type Mask = (value: unknown, owner: Fields) => unknown;
+
+const URL_FIELD = /^url$|Url$/;
+const SIGNED_BY_TESLIM = /^((webhook|svix)-(id|timestamp|signature)|teslim-.*)$/i;
+const PLAIN_HEADERS: Fields = JSON_POST_HEADERS;
+
+const isFields = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !(value instanceof RawJson);
+
+function mapFields(fields: Fields, change: (name: string, value: unknown) => unknown): Fields {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, change(name, value)]));
+}
+
+/** In a history's entry, a URL's field holds `{from, to}`. */
+function originOf(value: unknown): unknown {
+  if (typeof value === 'string') return URL.parse(value)?.origin ?? MASK;
+  return isFields(value) ? mapFields(value, (_, url) => originOf(url)) : value;
+}
+
+/** Teslim wrote a notice, so parsing it loses nothing. Whatever else was published is shown as it is. */
+function inNotice(mask: (value: unknown) => unknown): Mask {
+  return (value, { eventType }) => (value !== null && isNoticeType(String(eventType)) ? mask(value) : value);
+}
+
+const maskJson = (text: string): string => JSON.stringify(forReadOnly(JSON.parse(text)));
+
+const MASKS: Record<string, Mask> = {
+  requestHeaders: (headers) =>
+    mapFields(headers as Fields, (name, value) =>
+      SIGNED_BY_TESLIM.test(name) || PLAIN_HEADERS[name] === value ? value : MASK,
+    ),
+  payload: inNotice((payload) => (payload instanceof RawJson ? new RawJson(maskJson(payload.text)) : payload)),
+  requestBody: inNotice((body) => maskJson(body as string)),
+  highlights: inNotice(() => []),
+  // Its names are the user's own, and mean nothing here.
+  metadata: (value) => value,
+};
+
+/**
+ * An answer as read-only access sees it: a URL's origin, and a custom header's name. It goes by the names of fields,
+ * at any depth, so a new route is covered as it is written.
+ */
+export function forReadOnly(answer: unknown): unknown {
+  if (Array.isArray(answer)) return answer.map(forReadOnly);
+  if (!isFields(answer)) return answer;
+  return mapFields(answer, (name, value) => {
+    if (URL_FIELD.test(name)) return originOf(value);
+    return (Object.hasOwn(MASKS, name) ? MASKS[name] : undefined)?.(value, answer) ?? forReadOnly(value);
+  });
+}
