@@ -25,7 +25,6 @@ export const applicationIn = z
     environment: anyCase(environment).optional().describe('Only a sandbox accepts http URLs'),
   })
   .meta({ id: 'ApplicationIn' });
-export type ApplicationIn = z.input<typeof applicationIn>;
 
 export const applicationPatch = applicationIn
   .partial()

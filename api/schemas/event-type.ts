@@ -30,6 +30,7 @@ export const eventTypeUpdate = z
   .meta({ id: 'EventTypeUpdate' });
 
 export const eventTypeIn = eventTypeUpdate.extend({ name: identifier }).meta({ id: 'EventTypeIn' });
+export type EventTypeIn = z.input<typeof eventTypeIn>;
 
 export const eventTypePatch = eventTypeUpdate
   .partial()

@@ -4,7 +4,7 @@ import { Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import type { ApplicationIn, ApplicationOut } from '@/api/schemas/application';
+import type { ApplicationOut, ApplicationPatch } from '@/api/schemas/application';
 import { api, fieldError } from '@/components/data/api';
 import { useAction } from '@/components/data/use-api';
 import { Button } from '@/components/ui/button';
@@ -16,7 +16,7 @@ import { APPLICATION_FIELDS, applicationOf, OperatorFields } from './application
 function NewApplicationForm(): ReactNode {
   const t = useTranslations('catalog.application');
   const router = useRouter();
-  const create = useAction((fields: ApplicationIn) => api<ApplicationOut>('POST', '/app', fields), {
+  const create = useAction((fields: ApplicationPatch) => api<ApplicationOut>('POST', '/app', fields), {
     inline: true,
     onDone: ({ id }) => router.push(`/app/${id}`),
   });
