@@ -20,6 +20,7 @@ import { labRoutes } from './routes/lab';
 import { messageRoutes } from './routes/messages';
 import { policyRoutes } from './routes/policies';
 import { recoveryRoutes } from './routes/recoveries';
+import { retentionRoutes } from './routes/retention';
 
 let document: Record<string, unknown> | undefined;
 
@@ -56,7 +57,7 @@ export const ROUTE_GROUPS: Record<string, Route[]> = {
   Hooks: hookRoutes,
   'Alert channels': alertChannelRoutes,
   Access: accessRoutes,
-  Admin: adminRoutes,
+  Admin: [...adminRoutes, ...retentionRoutes],
   Service: serviceRoutes,
 };
 

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { isPassingFault } from '@/lib/db/faults';
-import { Refusal, type RefusalKind } from '@/lib/errors';
+import { IteratorExpired, Refusal, type RefusalKind } from '@/lib/errors';
 import type { ErrorOut, Mistake, ValidationErrorOut } from './schemas/error';
 
 const STATUS: Record<RefusalKind, number> = {
@@ -9,6 +9,7 @@ const STATUS: Record<RefusalKind, number> = {
   forbidden: 403,
   'not-found': 404,
   conflict: 409,
+  'iterator-expired': 410,
   'too-large': 413,
   'rate-limited': 429,
   unavailable: 503,
@@ -20,6 +21,7 @@ const CODE: Record<Exclude<RefusalKind, 'invalid'>, string> = {
   forbidden: 'insufficient_access',
   'not-found': 'not_found',
   conflict: 'conflict',
+  'iterator-expired': 'iterator_expired',
   'too-large': 'payload_too_large',
   'rate-limited': 'rate_limited',
   unavailable: 'unavailable',
@@ -48,7 +50,8 @@ function refusalResponse(refusal: Refusal): Response {
   const loc = locationOf(refusal);
   if (kind === 'invalid') return errorResponse(422, { detail: [{ loc, msg: message, type: 'value_error' }] });
   const named = refusal.path.length > 0 ? `${loc.join('.')}: ${message}` : message;
-  return errorResponse(STATUS[kind], { code: CODE[kind], detail: named });
+  const wayOn = refusal instanceof IteratorExpired && { iterator: refusal.iterator, missed: refusal.missed };
+  return errorResponse(STATUS[kind], { code: CODE[kind], detail: named, ...wayOn });
 }
 
 /** Answers whatever a route threw, in Svix's two shapes. */

@@ -7,7 +7,7 @@ import { type Caller, requireOperator } from '@/lib/access/caller';
 import { requireGrant, requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
 import { spendChange } from '@/lib/applications/limit-changes';
 import type { Context } from '@/lib/context';
-import { answerOnce, scopeKey } from '@/lib/idempotency';
+import { type Answer, answerOnce, scopeKey } from '@/lib/idempotency';
 import { stringifyJson } from '@/lib/raw-json';
 import { type BodyRules, checkStorable, parseInput, readBody, readQuery } from './input';
 import { forReadOnly } from './read-only';
@@ -29,7 +29,7 @@ export type Access = keyof Granted;
 
 type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
 
-type Reply = { status: number; headers: Record<string, string> };
+type Reply = Omit<Answer, 'text'>;
 
 type Call<Path, Query, Body> = {
   ctx: Context;
@@ -128,7 +128,7 @@ export function route<Path extends string, Level extends Access, Query = object,
     const givenKey = method === 'post' && req.header('idempotency-key');
     const idempotencyKey = givenKey && granted.caller ? scopeKey(granted.caller.id, req.path, givenKey) : undefined;
 
-    async function run(): Promise<Reply & { text: string | null }> {
+    async function run(): Promise<Answer> {
       const reply: Reply = { status: statuses[0] ?? 200, headers: { 'cache-control': 'no-store' } };
       const call = { ctx, params, query, body, idempotencyKey, reply, http, ...granted };
       const result = await definition.handle(call as Call<Path, Query, Body> & Granted[Level]);
@@ -138,7 +138,7 @@ export function route<Path extends string, Level extends Access, Query = object,
     }
 
     const stored = idempotencyKey && !definition.ownIdempotency;
-    const { text, status, headers } = await (stored ? answerOnce(ctx, idempotencyKey, run) : run());
+    const { text, status, headers } = await (stored ? answerOnce(ctx, idempotencyKey, [query, body], run) : run());
     // The portal sets its countdowns by this, whatever the viewer's own clock says.
     headers.date = new Date(ctx.clock.now()).toUTCString();
     return respond(http, { status, headers }, text);

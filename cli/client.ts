@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ErrorOut, ValidationErrorOut } from '@/api/schemas/error';
-import { Refusal } from '@/lib/errors';
+import { IteratorExpired, Refusal } from '@/lib/errors';
 
 /** Carries a request to the API: over HTTP, or within this process. */
 export type Transport = (url: string, init: RequestInit) => Promise<Response> | Response;
@@ -19,12 +19,14 @@ export class NoAnswer extends Refusal {}
 const RETRY_DELAYS_MS = [250, 1000, 3000];
 
 function refusalOf(status: number, text: string, url: string): Refusal {
-  let detail: (ErrorOut | ValidationErrorOut)['detail'] | undefined;
+  let answer: Partial<ErrorOut | ValidationErrorOut> = {};
   try {
-    ({ detail } = JSON.parse(text) as ErrorOut | ValidationErrorOut);
+    answer = (JSON.parse(text) as typeof answer | null) ?? {};
   } catch {
     // A proxy's error page, or some other server's.
   }
+  if ('iterator' in answer && answer.iterator) return new IteratorExpired(answer.missed ?? 0, answer.iterator);
+  const { detail } = answer;
   if (Array.isArray(detail)) {
     const { loc = [], msg = '' } = detail[0] ?? {};
     return new Refusal('invalid', `${String(loc.at(-1))}: ${msg.replace(/\.?$/, '.')}`, loc);

@@ -65,6 +65,10 @@ function addAdminCommands(admin: Command): void {
   withServerOptions(admin.command('rekey'))
     .description('encrypt everything that is stored with the new TESLIM_SECRET')
     .action(async (options) => (await load()).rekey(options));
+  withServerOptions(admin.command('set-retention <duration>'))
+    .description('set how long messages and deliveries are kept, such as 30d, and say what that deletes')
+    .option('--dry-run', 'only say what it would delete')
+    .action(async (duration, options) => (await load()).setRetention(duration, options));
   withServerOptions(admin.command('recover'))
     .description('send again what every endpoint has missed')
     .requiredOption('--since <time>', 'how long ago (3h), or a time (2026-11-02T14:30Z)', pastTime)
@@ -109,7 +113,7 @@ export function createProgram(): Command {
     // Commander puts its "Did you mean" on a second line.
     .configureOutput({ outputError: (text, write) => write(`${text.trimEnd().replaceAll('\n', ' ')}\n`) });
   addServingCommands(program);
-  addAdminCommands(program.command('admin').description('operators, keys, rekeying and recovery'));
+  addAdminCommands(program.command('admin').description('operators, keys, rekeying, retention and recovery'));
   addMessageCommands(program);
   addLabCommands(program);
   return program;

@@ -4,6 +4,7 @@ import { createApi } from '@/api/app';
 import { createMonitoring } from '@/api/monitoring';
 import { installAuth } from '@/api/next-auth';
 import type { Context } from '@/lib/context';
+import { adoptRetention } from '@/lib/retention/setting';
 import { type Address, type Listening, listenOn } from './http-server';
 import { isLoopback, SERVE_OTHERS } from './loopback';
 import { servePortal } from './portal';
@@ -23,6 +24,7 @@ function isForLoopback({ headers }: IncomingMessage): boolean {
 
 /** The API, the metrics and the portal, on one port. */
 export async function serve(ctx: Context, address: Address): Promise<Listening> {
+  await adoptRetention(ctx);
   const listening = await listenOn(address);
   const api = getRequestListener(createApi(ctx).fetch, HONO_OPTIONS);
   const monitoring = getRequestListener(createMonitoring(ctx).fetch, HONO_OPTIONS);

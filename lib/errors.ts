@@ -1,5 +1,13 @@
 export type RefusalKind =
-  'invalid' | 'unauthenticated' | 'forbidden' | 'not-found' | 'conflict' | 'too-large' | 'rate-limited' | 'unavailable';
+  | 'invalid'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not-found'
+  | 'conflict'
+  | 'iterator-expired'
+  | 'too-large'
+  | 'rate-limited'
+  | 'unavailable';
 
 /** A request that Teslim will not carry out. The message is for whoever made it: it names the cause and holds no secret. */
 export class Refusal extends Error {
@@ -10,5 +18,19 @@ export class Refusal extends Error {
     readonly path: (string | number)[] = [],
   ) {
     super(message);
+  }
+}
+
+/** The retention has deleted messages that a feed's reader had not yet been given. */
+export class IteratorExpired extends Refusal {
+  constructor(
+    readonly missed: number,
+    /** Goes on with what is left. */
+    readonly iterator: string,
+  ) {
+    super(
+      'iterator-expired',
+      `The retention has deleted messages past this iterator: ${missed}. Go on from the iterator in this answer.`,
+    );
   }
 }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import { HOUR_MS, MINUTE_MS } from '@/policy/time';
 import type { Context } from './context';
+import type { Sql } from './db/database';
 import { Refusal } from './errors';
 
 export const IDEMPOTENCY_KEPT_MS = 12 * HOUR_MS;
@@ -13,7 +14,7 @@ const WAIT_STEPS = 400;
 
 const CLAIM = `
   insert into teslim.idempotent_answer as answer (key, created_at) values ($1, $2)
-  on conflict (key) do update set sealed = null, created_at = $2
+  on conflict (key) do update set sealed = null, delivery_id = null, created_at = $2
     where answer.created_at <= case when answer.sealed is null then $3::timestamptz else $4::timestamptz end
   returning key`;
 
@@ -22,25 +23,72 @@ export function scopeKey(...parts: (string | number)[]): string {
   return hash('sha256', JSON.stringify(parts), 'base64url');
 }
 
-async function runClaimed<Answer>(ctx: Context, key: string, work: () => Promise<Answer>): Promise<Answer> {
+export function keyReused(): Refusal {
+  return new Refusal(
+    'conflict',
+    'This Idempotency-Key was used for another request. Give each request a key of its own.',
+  );
+}
+
+/** `deliveryId` names a hook call whose response is part of the text. */
+export type Answer = { status: number; headers: Record<string, string>; text: string | null; deliveryId?: string };
+
+/** Release 0.1 kept no `digest`. It is sealed with the answer, since a request may hold a password. */
+type Kept = (Answer & { digest?: string }) | { erased: true };
+
+/** The same for two requests that differ only in spacing, or in the order of their fields. */
+function digestOf(request: unknown): string {
+  const sorted = (_: string, value: unknown): unknown =>
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return hash('sha256', JSON.stringify(request, sorted), 'base64url');
+}
+
+async function runClaimed(ctx: Context, key: string, digest: string, work: () => Promise<Answer>): Promise<Answer> {
   const answers = ctx.db.prisma.idempotentAnswer;
   const answer = await work().catch(async (error: unknown) => {
     await answers.deleteMany({ where: { key } });
     throw error;
   });
-  await answers.updateMany({ where: { key }, data: { sealed: ctx.vault.seal(answer) } });
+  const sealed = ctx.vault.seal({ ...answer, digest } satisfies Kept);
+  await answers.updateMany({ where: { key }, data: { sealed, deliveryId: answer.deliveryId } });
   return answer;
 }
 
-/** Does `work` once per key. A repeat gets the first answer, waiting for it if need be. A failure leaves the key unused. */
-export async function answerOnce<Answer>(ctx: Context, key: string, work: () => Promise<Answer>): Promise<Answer> {
+function repeatOf(first: Kept, digest: string): Answer {
+  if ('erased' in first) throw new Refusal('conflict', 'The answer to this Idempotency-Key has been erased.');
+  if ((first.digest ?? digest) !== digest) throw keyReused();
+  return first;
+}
+
+/**
+ * Does `work` once per key. The same `request` again gets the first answer, waiting for it if need be, and another
+ * is refused. A failure leaves the key unused.
+ */
+export async function answerOnce(
+  ctx: Context,
+  key: string,
+  request: unknown,
+  work: () => Promise<Answer>,
+): Promise<Answer> {
+  const digest = digestOf(request);
   for (let step = 0; step < WAIT_STEPS; step++) {
     const now = ctx.clock.now();
     const times = [now, now - CLAIM_MS, now - IDEMPOTENCY_KEPT_MS].map((instant) => new Date(instant));
-    if ((await ctx.db.sql(CLAIM, [key, ...times])).length > 0) return runClaimed(ctx, key, work);
+    if ((await ctx.db.sql(CLAIM, [key, ...times])).length > 0) return runClaimed(ctx, key, digest, work);
     const first = await ctx.db.prisma.idempotentAnswer.findUnique({ where: { key } });
-    if (first?.sealed) return ctx.vault.open<Answer>(first.sealed);
+    if (first?.sealed) return repeatOf(ctx.vault.open<Kept>(first.sealed), digest);
     await pause(WAIT_STEP_MS);
   }
   throw new Refusal('conflict', 'A request with this Idempotency-Key is still running. Try again shortly.');
+}
+
+/** Forgets the answers that hold a response to these deliveries. Their keys stay used, so no hook is called again. */
+export async function eraseAnswers(ctx: Context, sql: Sql, deliveryIds: string[]): Promise<void> {
+  const sealed = ctx.vault.seal({ erased: true } satisfies Kept);
+  await sql('update teslim.idempotent_answer set sealed = $2 where delivery_id = any($1::text[])', [
+    deliveryIds,
+    sealed,
+  ]);
 }

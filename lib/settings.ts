@@ -1,7 +1,8 @@
 import ipaddr from 'ipaddr.js';
 import proxyaddr from 'proxy-addr';
 import { z } from 'zod';
-import { DURATION_FORM, HOUR_MS, parseDuration } from '@/policy/time';
+import { retentionText, SHORTEST_RETENTION_MS } from '@/policy/retention';
+import { DURATION_FORM, parseDuration } from '@/policy/time';
 import { Refusal } from './errors';
 
 export type Environment = Record<string, string | undefined>;
@@ -21,7 +22,8 @@ export type Settings = {
   apiKey?: string;
   allowNetworks: string[];
   defaultPolicy: string;
-  retentionMs: number;
+  /** What this process asks for. The installation's own is in the database. */
+  retentionMs?: number;
   signup: 'invite' | 'open';
   smtpUrl?: string;
   mailFrom?: string;
@@ -40,6 +42,14 @@ const secret = text.min(32, 'must be at least 32 characters (`openssl rand -hex 
 const list = text.transform((value) => value.split(/[\s,]+/).filter(Boolean));
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://' });
 const postgresUrl = text.regex(/^postgres(ql)?:\/\//i, 'must be a URL such as postgres://user:password@host/database');
+
+export const retention = text
+  .transform(parseDuration)
+  .pipe(
+    z
+      .number(`must be ${DURATION_FORM}`)
+      .min(SHORTEST_RETENTION_MS, `must be at least ${retentionText(SHORTEST_RETENTION_MS)}`),
+  );
 
 function whole(min: number, max: number): z.ZodType<number, string> {
   return text
@@ -83,10 +93,7 @@ const variables = z.object({
     .refine((ranges) => ranges.every(ipaddr.isValidCIDR), 'must list CIDR ranges, such as 10.1.0.0/16,192.168.1.7/32')
     .default([]),
   TESLIM_DEFAULT_POLICY: text.toLowerCase().default('standard'),
-  TESLIM_RETENTION: text
-    .transform(parseDuration)
-    .pipe(z.number(`must be ${DURATION_FORM}`).min(HOUR_MS, 'must be at least 1h'))
-    .prefault('30d'),
+  TESLIM_RETENTION: retention.optional(),
   TESLIM_SIGNUP: oneOf(['invite', 'open']).default('invite'),
   TESLIM_SMTP_URL: z
     .url({ protocol: /^smtps?$/, error: 'must be a URL such as smtps://user:password@host' })

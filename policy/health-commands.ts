@@ -63,3 +63,8 @@ export function abandonProbe(health: Health): HealthStep {
   if (health.breaker.state !== 'half-open') return unchanged(health);
   return unchanged({ ...health, breaker: { ...health.breaker, state: 'open' } });
 }
+
+/** Whether Resume has come too late: the pause has become a disable, which only Activate ends. */
+export function pauseBecameDisable({ disabled }: Health): boolean {
+  return disabled?.reason === 'paused-too-long';
+}

@@ -3,6 +3,7 @@ import { newId } from '@/lib/ids';
 import { addJobs, type Job, TASK_NAMES } from '@/lib/jobs/add-jobs';
 import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
 import { publishOutbox } from '@/lib/messages/outbox';
+import { adoptRetention } from '@/lib/retention/setting';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Dispatcher } from './lanes/dispatcher';
 import { startQueue, type Tasks } from './queue';
@@ -38,6 +39,7 @@ function repeat(ctx: Context, intervalMs: number, name: string, work: () => Prom
 }
 
 export async function startWorker(ctx: Context): Promise<Worker> {
+  await adoptRetention(ctx);
   const id = newId('wrk', ctx.clock.now());
   const lanes = new Dispatcher(ctx, id);
   const tasks: Tasks = {

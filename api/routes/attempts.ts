@@ -71,7 +71,7 @@ async function attemptPage(
   return mapPage(page, (attempt) => {
     const message = messages.get(attempt.delivery.messageId);
     const response = query.with_content ? responseOf(attempt, attempt.delivery) : null;
-    return { ...showAttempt(attempt, response), msg: message && showMessage(message) };
+    return { ...showAttempt(attempt, response), msg: message && showMessage(message, query.with_content) };
   });
 }
 
@@ -143,7 +143,11 @@ export const attemptRoutes: Route[] = [
       const data = page.data.flatMap((delivery) => {
         const message = messages.get(delivery.msgId);
         return message
-          ? { ...showMessage(message), ...svixStatusOf(delivery, expanded), nextAttempt: delivery.nextAttemptAt }
+          ? {
+              ...showMessage(message, query.with_content),
+              ...svixStatusOf(delivery, expanded),
+              nextAttempt: delivery.nextAttemptAt,
+            }
           : [];
       });
       return { ...page, data };

@@ -17,7 +17,7 @@ import { listDeliveryIds } from '@/lib/deliveries/list';
 import { redeliver } from '@/lib/deliveries/redeliver';
 import { retryAllNow, retryNow } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
-import { eraseMessage } from '@/lib/messages/erase';
+import { eraseMessages } from '@/lib/messages/erase';
 import { findMessage } from '@/lib/messages/find-message';
 
 export const deliveryRoutes: Route[] = [
@@ -123,8 +123,9 @@ export const deliveryRoutes: Route[] = [
   route({
     method: 'delete',
     path: '/app/{app_id}/msg/{msg_id}/content',
-    summary: "Erase a message's payload and the responses to it, and cancel its pending deliveries",
+    summary:
+      "Erase a message's payload and the responses to it, and cancel its pending deliveries. An eventId names every type that has it.",
     access: 'app-operator',
-    handle: async ({ ctx, scope, params }) => eraseMessage(ctx, await findMessage(ctx, scope, params.msg_id)),
+    handle: ({ ctx, scope, params }) => eraseMessages(ctx, scope, params.msg_id),
   }),
 ];

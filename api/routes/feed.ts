@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
 import { anyCase, pageOut, pageQuery } from '@/api/schemas/common';
-import { messageOut, showMessage } from '@/api/schemas/message';
+import { messageOut, showOwnMessage } from '@/api/schemas/message';
 import { mapPage } from '@/lib/db/paging';
 import { readFeed } from '@/lib/messages/feed';
 
@@ -18,6 +18,6 @@ export const feedRoutes: Route[] = [
     }),
     response: pageOut(messageOut),
     handle: async ({ ctx, scope, query }) =>
-      mapPage(await readFeed(ctx, scope, query), (message) => showMessage(message)),
+      mapPage(await readFeed(ctx, scope, query), (message) => showOwnMessage(message)),
   }),
 ];

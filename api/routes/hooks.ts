@@ -64,7 +64,11 @@ export const hookRoutes: Route[] = [
     body: hookCallIn,
     bodyRules: PAYLOAD_BODY,
     response: hookCallOut,
-    handle: ({ ctx, params, body }) => callHook(ctx, params.app_id, params.name, body.payload),
+    async handle({ ctx, params, body, reply }) {
+      const result = await callHook(ctx, params.app_id, params.name, body.payload);
+      reply.deliveryId = result.deliveryId;
+      return result;
+    },
   }),
   route({
     method: 'get',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Route, route } from '@/api/route';
 import { applicationFieldsOf } from '@/api/schemas/application';
-import { pageOut } from '@/api/schemas/common';
+import { pageOut, pageQuery } from '@/api/schemas/common';
 import {
   BATCH_BODY,
   batchIn,
@@ -12,6 +12,8 @@ import {
   messageQuery,
   PAYLOAD_BODY,
   showMessage,
+  showOwnMessage,
+  unstoredMessageOut,
 } from '@/api/schemas/message';
 import { ensureApplication } from '@/lib/applications/ensure-application';
 import { mapPage } from '@/lib/db/paging';
@@ -19,13 +21,23 @@ import { checkPayload } from '@/lib/messages/extract-payload';
 import { findMessage } from '@/lib/messages/find-message';
 import { listMessages } from '@/lib/messages/list-messages';
 import { type PublishedMessage, publishMessages } from '@/lib/messages/publish';
+import { discardUnstored, listUnstored } from '@/lib/messages/unstored';
 import { movedTo } from '@/lib/move-refusal';
+import { DAY_MS, earliest, HOUR_MS } from '@/policy/time';
 
 function payloadOf({ payload, transformationsParams }: MessageIn): string {
   const raw = transformationsParams?.rawPayload;
   if (raw === undefined) return payload;
   checkPayload(raw, ['transformationsParams', 'rawPayload']);
   return raw;
+}
+
+/** Some of Svix's SDKs send the default period beside the hours that were asked for. */
+function keepMsOf({
+  payloadRetentionPeriod: days,
+  payloadRetentionHours: hours,
+}: Pick<MessageIn, 'payloadRetentionPeriod' | 'payloadRetentionHours'>): number | null {
+  return earliest(days && days * DAY_MS, hours && hours * HOUR_MS);
 }
 
 export const messageRoutes: Route[] = [
@@ -42,9 +54,9 @@ export const messageRoutes: Route[] = [
     status: 202,
     ownIdempotency: true,
     async handle({ ctx, params, query, body, idempotencyKey }) {
-      const draft = { ...body, app: params.app_id, payload: payloadOf(body), idempotencyKey };
+      const draft = { ...body, app: params.app_id, payload: payloadOf(body), keepMs: keepMsOf(body) };
       if (body.application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(body.application));
-      const [message] = await publishMessages(ctx, [draft]).catch(
+      const [message] = await publishMessages(ctx, [draft], idempotencyKey).catch(
         movedTo(([, ...path]) => (path[0] === 'appId' ? [] : path)),
       );
       return showMessage(message as PublishedMessage, query.with_content);
@@ -62,15 +74,11 @@ export const messageRoutes: Route[] = [
     status: 202,
     ownIdempotency: true,
     async handle({ ctx, query, body, idempotencyKey }) {
-      const drafts = body.messages.map((message, index) => ({
-        ...message,
-        app: message.appId,
-        idempotencyKey: idempotencyKey && `${idempotencyKey}.${index}`,
-      }));
-      const messages = await publishMessages(ctx, drafts).catch(
+      const drafts = body.messages.map((message) => ({ ...message, app: message.appId, keepMs: keepMsOf(message) }));
+      const messages = await publishMessages(ctx, drafts, idempotencyKey).catch(
         movedTo((path) => (path.length > 0 ? ['messages', ...path] : [])),
       );
-      return { data: messages.map((message) => showMessage(message, query.with_content)) };
+      return { data: messages.map((message) => showOwnMessage(message, query.with_content)) };
     },
   }),
   route({
@@ -82,7 +90,9 @@ export const messageRoutes: Route[] = [
     response: pageOut(messageOut),
     async handle({ ctx, scope, query }) {
       const filter = { ...query, eventTypes: query.event_types, withContent: query.with_content };
-      return mapPage(await listMessages(ctx, scope, filter, query), (message) => showMessage(message));
+      return mapPage(await listMessages(ctx, scope, filter, query), (message) =>
+        showMessage(message, query.with_content),
+      );
     },
   }),
   route({
@@ -94,5 +104,29 @@ export const messageRoutes: Route[] = [
     response: messageOut,
     handle: async ({ ctx, scope, params, query }) =>
       showMessage(await findMessage(ctx, scope, params.msg_id), query.with_content),
+  }),
+  route({
+    method: 'get',
+    path: '/unstored-message',
+    summary: 'List the messages that were committed from SQL and could not be stored',
+    access: 'operator',
+    query: pageQuery,
+    response: pageOut(unstoredMessageOut),
+    handle: async ({ ctx, query }) =>
+      mapPage(await listUnstored(ctx, query), (row) => ({
+        ...row,
+        id: String(row.id),
+        msgId: row.messageId,
+        reason: row.failure ?? '',
+        retrying: !row.refused,
+        failedAt: row.failedAt ?? 0,
+      })),
+  }),
+  route({
+    method: 'delete',
+    path: '/unstored-message/{unstored_id}',
+    summary: 'Discard a message that could not be stored',
+    access: 'operator',
+    handle: ({ ctx, params }) => discardUnstored(ctx, params.unstored_id),
   }),
 ];

@@ -9,6 +9,7 @@ import { cancelRecovery } from '@/lib/recoveries/cancel';
 import { countMissed } from '@/lib/recoveries/missed';
 import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
 import { startRecovery } from '@/lib/recoveries/start';
+import { countExpired } from '@/lib/retention/expiring';
 
 const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
 
@@ -24,7 +25,8 @@ export const recoveryRoutes: Route[] = [
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
       const { after, before, status: statuses, event_types: eventTypes, status_code: results, q: text } = query;
       const filter = { after: after?.getTime(), before: before?.getTime(), statuses, eventTypes, results, text };
-      return { missed: await countMissed(ctx.db, id, filter), waiting: await countWaiting(ctx, id) };
+      const missed = { ...(await countMissed(ctx.db, id, filter)), expired: await countExpired(ctx, id) };
+      return { missed, waiting: await countWaiting(ctx, id) };
     },
   }),
   route({

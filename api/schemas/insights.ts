@@ -88,6 +88,7 @@ export const backlogOut = z
     now: timeOut,
     ...waiting,
     unpublished: z.int().describe('Messages from SQL, and notices, that wait for a worker'),
+    unstored: z.int().describe('Messages from SQL that could not be stored. `GET /unstored-message` lists them.'),
     endpointsByState: z.record(state, z.int()),
     endpoints: z
       .array(

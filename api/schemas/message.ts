@@ -28,7 +28,8 @@ export const BATCH_BODY: BodyRules = {
   payloadsAt: ['messages', '*', 'payload'],
 };
 
-const RETENTION = 'TESLIM_RETENTION holds for every message';
+const MAX_KEEP_DAYS = 36_500;
+const KEEP = 'after which its content is erased, once nothing is pending. The retention may delete it sooner.';
 
 const draft = z.strictObject({
   eventType: identifier,
@@ -42,6 +43,13 @@ const draft = z.strictObject({
     .nullish(),
   channels: z.array(label).max(10).nullish(),
   tags: z.array(label).max(10).nullish(),
+  payloadRetentionPeriod: z.int().min(1).max(MAX_KEEP_DAYS).nullish().describe(`Days ${KEEP}`),
+  payloadRetentionHours: z
+    .int()
+    .min(1)
+    .max(MAX_KEEP_DAYS * 24)
+    .nullish()
+    .describe(`Hours ${KEEP}`),
 });
 
 const jsonOnly = z
@@ -61,9 +69,6 @@ export const messageIn = draft
       })
       .nullish(),
     deliverAt: unsupported('a message is sent when it is published'),
-    // Svix's default, so a client that states it asks for nothing special.
-    payloadRetentionPeriod: z.literal(90, `is not supported: ${RETENTION}`).nullish(),
-    payloadRetentionHours: unsupported(RETENTION),
   })
   .meta({ id: 'MessageIn' });
 export type MessageIn = z.infer<typeof messageIn>;
@@ -91,7 +96,10 @@ export const messageOut = z
     id: z.string(),
     eventType: z.string(),
     eventId: z.string().nullable(),
-    payload: payloadOut.describe('As it was published. Null once erased, or with `with_content=false`.'),
+    payload: payloadOut.describe(
+      'As it was published. With `with_content=false` it is `{}`, and once erased `{"expired":true}`; in the feed and a batch, both are null.',
+    ),
+    erased: z.boolean().describe('Whether its content is gone'),
     channels: z.array(z.string()).nullable(),
     tags: z.array(z.string()).nullable(),
     timestamp: timeOut,
@@ -100,21 +108,46 @@ export const messageOut = z
 export type MessageOut = z.infer<typeof messageOut>;
 
 type Stored = Pick<MessageOut, 'id' | 'eventType' | 'eventId'> & {
+  /** Left out where it was not read. */
   payload?: string | null;
+  erased?: boolean;
   channels: string[];
   tags: string[];
   createdAt: Date;
 };
 
-export function showMessage(message: Stored, withContent = true): z.input<typeof messageOut> {
-  const { id, eventType, eventId, payload = null, channels, tags, createdAt } = message;
+/** For the routes that Svix does not have. A payload that is not shown is null. */
+export function showOwnMessage(message: Stored, withContent = true): z.input<typeof messageOut> {
+  const { id, eventType, eventId, payload, erased = payload === null, channels, tags, createdAt } = message;
   return {
     id,
     eventType,
     eventId,
-    payload: withContent ? payload : null,
+    payload: withContent ? (payload ?? null) : null,
+    erased,
     channels: channels.length > 0 ? channels : null,
     tags: tags.length > 0 ? tags : null,
     timestamp: createdAt,
   };
 }
+
+/** For Svix's routes. Most of its SDKs throw on a null payload, so these stand in for one as Svix's do. */
+export function showMessage(message: Stored, withContent = true): z.input<typeof messageOut> {
+  const shown = showOwnMessage(message, withContent);
+  return { ...shown, payload: shown.payload ?? (withContent ? '{"expired":true}' : '{}') };
+}
+
+export const unstoredMessageOut = z
+  .object({
+    id: z.string(),
+    appId: z.string(),
+    msgId: z.string().describe('What `teslim.publish` returned'),
+    eventType: z.string(),
+    eventId: z.string().nullable(),
+    payload: z.string().describe('Its JSON text'),
+    reason: z.string(),
+    retrying: z.boolean().describe('Whether it is tried again each minute'),
+    failedAt: timeOut,
+  })
+  .meta({ id: 'UnstoredMessageOut' });
+export type UnstoredMessageOut = z.infer<typeof unstoredMessageOut>;

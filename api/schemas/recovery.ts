@@ -10,7 +10,7 @@ export const recoverIn = z
     since: timeIn.optional().describe('By default, as far back as deliveries are kept'),
     until: timeIn.nullish(),
     statuses: z.array(missedStatus).optional(),
-    eventTypes: z.array(z.string().trim()).max(100).optional(),
+    eventTypes: z.array(z.string().trim().max(256)).max(100).optional(),
     statusCodes: z.array(resultIn).max(100).optional(),
     q: searchText.optional().describe('Text from a payload'),
   })
@@ -32,7 +32,11 @@ export const missedQuery = z.object({
 
 export const missedOut = z
   .object({
-    missed: countOut.describe('Messages that Recover would send'),
+    missed: countOut
+      .extend({
+        expired: z.int().describe('Missed messages that the retention has deleted, ever, whatever the filter'),
+      })
+      .describe('Messages that Recover would send'),
     waiting: countOut.describe('Deliveries that Retry now would bring forward, whatever the filter'),
   })
   .meta({ id: 'MissedOut' });

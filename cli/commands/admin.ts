@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { createInterface } from 'node:readline/promises';
 import { text } from 'node:stream/consumers';
+import type { RetentionOut } from '@/api/routes/retention';
 import type { LinkOut, OperatorOut, RecoveredOut, RekeyOut } from '@/api/schemas/admin';
 import { type Client, createClient } from '@/cli/client';
 import { isLocked } from '@/cli/embedded/lock-folder';
@@ -87,4 +89,33 @@ export async function recover(options: ServerOptions & { since: Date; activate?:
     );
     return lines.join('\n') || `No endpoint has missed a message since ${since.toISOString()}.`;
   });
+}
+
+function describeRetention({ retention, previous, deletes }: RetentionOut, verb: string): string {
+  const count = (amount: number): string => amount.toLocaleString('en');
+  const { messages, deliveries, missed, exact } = deletes;
+  const what =
+    messages + deliveries === 0
+      ? 'nothing that is stored now'
+      : `${exact ? '' : 'at least '}${count(messages)} messages and ${count(deliveries)} deliveries, ${count(missed)} of which never arrived and could still be recovered`;
+  return `A retention of ${retention}${previous ? `, in place of ${previous},` : ''} ${verb} ${what}.`;
+}
+
+async function isConfirmed(): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y(es)?$/i.test((await terminal.question('Go on? (y/N) ').finally(() => terminal.close())).trim());
+}
+
+export async function setRetention(retention: string, options: ServerOptions & { dryRun?: boolean }): Promise<void> {
+  const call = (dryRun: boolean, describe: (result: RetentionOut) => string): Promise<void> =>
+    run(options, '/admin/retention', { retention, dryRun }, describe);
+  if (options.dryRun || (process.stdin.isTTY && !options.json)) {
+    await call(true, (result) => describeRetention(result, 'would delete'));
+    if (options.dryRun || !(await isConfirmed())) return;
+  }
+  await call(
+    false,
+    (result) =>
+      `${describeRetention(result, 'is set. It deletes')}\nGive every process the same TESLIM_RETENTION, or none: a longer one would replace it.`,
+  );
 }

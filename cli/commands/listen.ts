@@ -6,7 +6,7 @@ import { printable } from '@/cli/printable';
 import { withTeardown } from '@/cli/teardown';
 import { systemClock } from '@/lib/clock';
 import type { BodyFormat } from '@/lib/db/generated/enums';
-import { Refusal } from '@/lib/errors';
+import { IteratorExpired, Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { parseKeepingPayloads } from '@/lib/messages/extract-payload';
 import type { RawJson } from '@/lib/raw-json';
@@ -21,7 +21,7 @@ export type ListenOptions = ServerOptions & {
   fromStart?: boolean;
 };
 
-type FeedMessage = { id: string; eventType: string; timestamp: string; payload: RawJson };
+type FeedMessage = { id: string; eventType: string; timestamp: string; payload: RawJson; erased: boolean };
 type FeedPage = { data: FeedMessage[]; iterator: string; done: boolean };
 
 const POLL_MS = 500;
@@ -44,6 +44,11 @@ async function* follow(client: Client, app: string, first: FeedPage, signal: Abo
       page = await readFeed(client, app, { iterator: page.iterator });
       lost = false;
     } catch (error) {
+      if (error instanceof IteratorExpired) {
+        console.error(`Skipped messages that the retention has deleted: ${error.missed}.`);
+        page.iterator = error.iterator;
+        continue;
+      }
       if (!(error instanceof Refusal) || error.kind !== 'unavailable') throw error;
       if (!lost) console.error(`${error.message} Trying again.`);
       lost = true;
@@ -78,6 +83,10 @@ export async function listen(app: string, options: ListenOptions): Promise<void>
     const sender = createSender({ clock: systemClock, allowNetworks: ['0.0.0.0/0', '::/0'] });
     add(() => sender.close());
     for await (const message of follow(client, app, first, signal)) {
+      if (message.erased) {
+        console.error(printable(`Skipped ${message.eventType} ${message.id}: its content was erased.`));
+        continue;
+      }
       const now = systemClock.now();
       const { id: messageId, eventType, payload, timestamp } = message;
       const sendable = {

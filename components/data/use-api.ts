@@ -72,6 +72,8 @@ export function useAction<Input = void, Answer = unknown>(
     },
     onError: (error) => {
       if (!inline) toast(error.message, 'bad');
+      // A refusal often means that the page was out of date.
+      void queryClient.invalidateQueries();
     },
   });
 }

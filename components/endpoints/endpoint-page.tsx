@@ -22,7 +22,7 @@ import { HealthBanner } from './health-banner';
 import { History } from './history';
 import { endpointName } from './name';
 import { RecoverDialog } from './recover-dialog';
-import { Recovery } from './recovery';
+import { Expired, Recovery } from './recovery';
 import { Settings } from './settings';
 import { TestResult, useTest } from './test-result';
 import { EndpointContext, useEndpoint } from './use-endpoint';
@@ -71,6 +71,7 @@ function Endpoint(): ReactNode {
       <TestResult test={test} />
       <HealthBanner />
       <Recovery />
+      <Expired />
       <Tabs
         label={t('tabs.label')}
         value={tab}

@@ -108,3 +108,10 @@ function Offers(): ReactNode {
     </>
   );
 }
+
+/** What can no longer be recovered. It stays for as long as the endpoint lives. */
+export function Expired(): ReactNode {
+  const t = useTranslations('endpoints.recovery');
+  const count = useMissed()?.missed.expired;
+  return count ? <p className="text-muted">{t('expired', { count })}</p> : null;
+}

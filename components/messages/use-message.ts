@@ -18,8 +18,11 @@ export function useMessage(route: string): UseQueryResult<Message> {
       const text = await apiText('GET', route);
       const tree = parseTree(text);
       const node = tree && findNodeAtLocation(tree, ['payload']);
-      const payload = node && node.type !== 'null' ? text.slice(node.offset, node.offset + node.length) : null;
-      return { ...(JSON.parse(text) as MessageOut), payload };
+      const message = JSON.parse(text) as MessageOut;
+      return {
+        ...message,
+        payload: node && !message.erased ? text.slice(node.offset, node.offset + node.length) : null,
+      };
     },
   });
 }

@@ -16,6 +16,7 @@ import { Empty, Loaded } from '@/components/ui/states';
 import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useDuration } from '@/components/ui/time';
 import { HEALTH_STATES } from '@/policy/health';
+import { UnstoredMessages } from './unstored-messages';
 
 type Props = { backlog: BacklogOut };
 
@@ -140,6 +141,7 @@ export function BacklogPage(): ReactNode {
                 {t('noWorkerHint')}
               </Banner>
             )}
+            {backlog.unstored > 0 && <UnstoredMessages count={backlog.unstored} />}
             <Figures backlog={backlog} />
             <States backlog={backlog} />
             <LongestQueues backlog={backlog} />

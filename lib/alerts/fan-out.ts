@@ -3,7 +3,7 @@ import type { Context } from '@/lib/context';
 import type { Transaction } from '@/lib/db/database';
 import { newId } from '@/lib/ids';
 import { oneAtATime } from '@/lib/jobs/one-at-a-time';
-import { type AlertFacts, DEFAULT_MAIL_TRIGGERS } from '@/policy/alerts/facts';
+import { type AlertFacts, DEFAULT_MAIL_TRIGGERS, triggerOf } from '@/policy/alerts/facts';
 import { FRESH_PACE } from '@/policy/alerts/pace';
 import type { Destination } from './destination';
 
@@ -29,7 +29,9 @@ type Channel = { id: string; appId: string | null; triggers: string[] };
 
 /** Gives each developer of an application without channels one of their own. Returns those applications. */
 async function addDefaultMail(ctx: Context, { prisma }: Transaction, events: AlertEvent[]): Promise<string[]> {
-  const appIds = events.filter(({ facts }) => DEFAULT_MAIL_TRIGGERS.includes(facts.trigger)).map(({ appId }) => appId);
+  const appIds = events
+    .filter(({ facts }) => DEFAULT_MAIL_TRIGGERS.includes(triggerOf(facts)))
+    .map(({ appId }) => appId);
   if (!ctx.settings.smtpUrl || appIds.length === 0) return [];
   const developers = await prisma.member.findMany({
     where: { appId: { in: appIds }, readOnly: false, application: { alertChannels: { none: { userId: null } } } },
@@ -61,7 +63,7 @@ async function fanOutBatch(ctx: Context, tx: Transaction): Promise<number> {
   const data = events.flatMap(({ id, appId, facts }) => {
     const raisedAt = new Date(decodeTime(id.slice(id.indexOf('_') + 1)));
     return channels
-      .filter((channel) => (channel.appId ?? appId) === appId && channel.triggers.includes(facts.trigger))
+      .filter((channel) => (channel.appId ?? appId) === appId && channel.triggers.includes(triggerOf(facts)))
       .map((channel) => ({ channelId: channel.id, appId, trigger: facts.trigger, facts, raisedAt }));
   });
   if (data.length === 0) return events.length;

@@ -1,9 +1,9 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import type { Message } from '@/lib/db/generated/client';
 import type { Page, PageRequest } from '@/lib/db/paging';
 import { type DescribedDelivery, describeDeliveries } from '@/lib/deliveries/describe';
 import { listDeliveryIds, type ListFilter } from '@/lib/deliveries/list';
+import { type ListedMessage, markErased } from '@/lib/messages/mark-erased';
 import type { DeliveryStatus } from '@/policy/delivery';
 import { SVIX_STATUS_SQL, SVIX_STATUSES } from './svix-status';
 
@@ -26,12 +26,12 @@ export async function messagesById(
   appId: string,
   ids: string[],
   withContent: boolean,
-): Promise<Map<string, Message>> {
+): Promise<Map<string, ListedMessage>> {
   const rows = await ctx.db.prisma.message.findMany({
     where: { appId, id: { in: ids } },
     omit: { payload: !withContent },
   });
-  return new Map(rows.map((row) => [row.id, { ...row, payload: row.payload ?? null }]));
+  return new Map((await markErased(ctx, appId, rows)).map((row) => [row.id, row]));
 }
 
 /** The latest delivery of each message to an endpoint, newest first. `status` is the number of a Svix status. */

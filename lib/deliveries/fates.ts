@@ -1,6 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Endpoint, Message } from '@/lib/db/generated/client';
+import { readRetention } from '@/lib/retention/setting';
 import type { DeliveryStatus } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
 import type { Instant } from '@/policy/time';
@@ -39,6 +40,7 @@ export async function fatesOf(ctx: Context, scope: Scope, message: Message): Pro
     include: { lane: { select: { state: true } } },
     orderBy: { id: 'asc' },
   });
+  const retainedFrom = ctx.clock.now() - (await readRetention(ctx.db.sql));
   const sendable = message.kind === 'message' && message.payload !== null;
 
   return endpoints.flatMap((endpoint) => {
@@ -48,7 +50,7 @@ export async function fatesOf(ctx: Context, scope: Scope, message: Message): Pro
       endpointId: endpoint.id,
       endpointUrl: endpoint.url,
       description: endpoint.description,
-      fate: delivery?.status ?? whyAbsent(endpoint, message, ctx.clock.now() - ctx.settings.retentionMs),
+      fate: delivery?.status ?? whyAbsent(endpoint, message, retainedFrom),
       delivery,
       canSend: sendable && delivery?.status !== 'pending' && endpoint.lane?.state !== 'disabled',
     };

@@ -4,6 +4,7 @@ import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { wakeLanes } from '@/lib/lanes/wake';
+import { isDoubleClick } from '@/policy/repeat';
 import { deliveriesOfMessages } from './find';
 import { lockEnabledLane } from './lock-enabled-lane';
 
@@ -11,7 +12,7 @@ type Target = { endpointId: string; messageId: string; sourceId?: string };
 
 /**
  * Sends a message to an endpoint under a new delivery, whether or not it was sent there before, and returns its id.
- * While one is pending there already, that one's id is returned, so a double click sends once.
+ * While one is pending there already, that one goes now instead, so a double click sends once.
  */
 export async function redeliver(
   ctx: Context,
@@ -36,9 +37,17 @@ export async function redeliver(
     if (pending && pending.id === sourceId) {
       throw new Refusal('conflict', 'This delivery is still pending. Retry now brings its next attempt forward.');
     }
-    if (pending) return pending.id;
-
     const now = new Date(ctx.clock.now());
+    await wakeLanes(sql, [endpointId]);
+    if (pending) {
+      const last = await prisma.attempt.findFirst({ where: { deliveryId: pending.id }, orderBy: { id: 'desc' } });
+      if (isDoubleClick({ track: pending.track, lastAttemptAt: last?.at.getTime() }, now.getTime())) return pending.id;
+      await prisma.delivery.updateMany({
+        where: { id: pending.id, status: 'pending' },
+        data: { track: 'bypass', dueAt: now, reason: null },
+      });
+      return pending.id;
+    }
     const { id } = await prisma.delivery.create({
       data: {
         id: newId('dlv', now.getTime()),
@@ -55,7 +64,6 @@ export async function redeliver(
         createdAt: now,
       },
     });
-    await wakeLanes(sql, [endpointId]);
     return id;
   });
 }

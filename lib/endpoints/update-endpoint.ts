@@ -3,7 +3,13 @@ import { actorOf, requireOperator } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Endpoint } from '@/lib/db/generated/client';
-import { activateEndpoint, disableEndpoint, pauseEndpoint, resumeEndpoint } from '@/lib/lanes/command';
+import {
+  activateEndpoint,
+  disableEndpoint,
+  pauseEndpoint,
+  requireResumable,
+  resumeEndpoint,
+} from '@/lib/lanes/command';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { checkUrl, MASK } from '@/lib/send/check-url';
@@ -75,6 +81,7 @@ export function updateEndpoint(
     if (disabled === false && (await prisma.lane.count({ where: { endpointId: id, state: 'disabled' } })) > 0)
       await activateEndpoint(ctx, sql, id, actor);
     if (disabled) await disableEndpoint(ctx, sql, id, actor);
+    if (paused === false && disabled === undefined) await requireResumable(sql, id);
     if (paused !== undefined) await (paused ? pauseEndpoint : resumeEndpoint)(ctx, sql, id, actor);
     return endpoint;
   });

@@ -1,5 +1,6 @@
 import type { Context } from '@/lib/context';
 import { byIndex } from '@/lib/db/by-index';
+import { UNSTORED } from '@/lib/messages/unstored';
 import type { HealthState } from '@/policy/health';
 import type { Instant } from '@/policy/time';
 import { type Pending, sumPending } from './count';
@@ -11,6 +12,7 @@ type LiveWorker = { id: string; host: string; startedAt: Date; seenAt: Date; lan
 export type Backlog = Pending & {
   now: Instant;
   unpublished: number;
+  unstored: number;
   endpointsByState: Record<HealthState, number>;
   endpoints: (Named & Pending)[];
   workers: LiveWorker[];
@@ -48,11 +50,12 @@ type PendingRow = Named & { count: number; oldestPendingAt: Date; whole: boolean
 /** What waits across all applications, and who is there to send it. */
 export async function readBacklog(ctx: Context): Promise<Backlog> {
   const { prisma, sql } = ctx.db;
-  const [rows, states, workers, unpublished] = await Promise.all([
+  const [rows, states, workers, unpublished, unstored] = await Promise.all([
     byIndex(ctx.db)<PendingRow>(READ_PENDING),
     sql<{ state: HealthState; count: number }>(COUNT_STATES),
     sql<LiveWorker>(READ_WORKERS),
-    prisma.outbox.count(),
+    prisma.outbox.count({ where: { NOT: UNSTORED } }),
+    prisma.outbox.count({ where: UNSTORED }),
   ]);
   const endpoints = rows.map(({ count, whole, ...row }) => ({ ...row, pending: { count, exact: whole } }));
   const counts = WORST_FIRST.map((state) => [state, states.find((row) => row.state === state)?.count ?? 0]);
@@ -60,6 +63,7 @@ export async function readBacklog(ctx: Context): Promise<Backlog> {
     now: ctx.clock.now(),
     ...sumPending(endpoints),
     unpublished,
+    unstored,
     endpointsByState: Object.fromEntries(counts) as Record<HealthState, number>,
     endpoints: endpoints.slice(0, ENDPOINTS_SHOWN),
     workers,

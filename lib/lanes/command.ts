@@ -1,8 +1,9 @@
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
+import { Refusal } from '@/lib/errors';
 import { addJobs } from '@/lib/jobs/add-jobs';
 import { type Health, healthState, type HealthStep } from '@/policy/health';
-import { activate, disable, hasten, pause, resume } from '@/policy/health-commands';
+import { activate, disable, hasten, pause, pauseBecameDisable, resume } from '@/policy/health-commands';
 import type { Instant } from '@/policy/time';
 import { announce } from './announce';
 import { lockLanes } from './lock';
@@ -35,3 +36,12 @@ export const disableEndpoint = command((health, now) => disable(health, 'manual'
 export const pauseEndpoint = command(pause);
 export const resumeEndpoint = command(resume);
 export const hastenProbe = command(hasten);
+
+export async function requireResumable(sql: Sql, endpointId: string): Promise<void> {
+  const lane = (await lockLanes(sql, [endpointId])).get(endpointId);
+  if (!lane || !pauseBecameDisable(lane.health)) return;
+  throw new Refusal(
+    'conflict',
+    'This endpoint is disabled, because its pause outlasted the retention. Activate it, then recover what it missed.',
+  );
+}

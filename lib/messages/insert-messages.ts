@@ -19,10 +19,13 @@ export type NewMessage = {
   payload: string;
   channels: string[];
   tags: string[];
-  idempotencyKey: string | null;
   subjectId: string | null;
+  eraseAt: Date | null;
   createdAt: Date;
 };
+
+/** A request's Idempotency-Key, with a hash of the request and the messages that answered it. */
+export type PublishKey = { key: string; digest: string | null; appIds: string[]; messageIds: string[] };
 
 /** Only for a statement that commits by itself: a worker that is woken inside a transaction would look too soon. */
 export type FindWorker = (lanes: LaneKey[]) => NearbyWorker | undefined;
@@ -35,7 +38,7 @@ const INSERT_MESSAGES = `
     select * from rows from (
       json_to_recordset($1::json) as (
         "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
-        "idempotencyKey" text, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
+        "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
       unnest($2::text[])
     )
   ), numbered as (
@@ -45,14 +48,17 @@ const INSERT_MESSAGES = `
     returning app_id, last_seq
   ), messages as (
     insert into teslim.message
-      (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, idempotency_key, subject_id, created_at)
-    select "appId", id, kind, last_seq - behind, "eventType", "eventId", unnest, channels, tags, "idempotencyKey", "subjectId", $3
+      (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, erase_at, subject_id, created_at)
+    select "appId", id, kind, last_seq - behind, "eventType", "eventId", unnest, channels, tags, "eraseAt", "subjectId", $3
     from given left join numbered on app_id = "appId"
   ), deliveries as (
     insert into teslim.delivery
       (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, status, track, due_at, created_at)
     select owed.id, "appId", owed.endpoint_id, given.id, kind, "eventType", 'publish', last_seq - behind, 'pending', track, $3, $3
     from given left join numbered on app_id = "appId", unnest(deliveries, endpoints) as owed(id, endpoint_id)
+  ), keys as (
+    insert into teslim.publish_key (key, digest, app_ids, message_ids, created_at)
+    select *, $3 from json_to_recordset($5::json) as used(key text, digest text, "appIds" text[], "messageIds" text[])
   )
   select ${addJobsSql('$4')}`;
 
@@ -75,6 +81,7 @@ function trackOf(message: NewMessage, { policy }: Audience): Track {
 export async function insertMessages(
   sql: Sql,
   fresh: { message: NewMessage; audience: Audience }[],
+  keys: PublishKey[],
   now: Instant,
   findWorker?: FindWorker,
 ): Promise<void> {
@@ -97,7 +104,7 @@ export async function insertMessages(
       endpoints,
     };
   });
-  if (rows.length === 0) return;
+  if (rows.length === 0 && keys.length === 0) return;
 
   const following = new Map<string, number>();
   for (const row of rows.toReversed()) {
@@ -112,6 +119,7 @@ export async function insertMessages(
     payloads,
     new Date(now),
     encodeJobs(worker ? [] : wakeJobs(woken)),
+    JSON.stringify(keys),
   ]);
   for (const lane of woken) worker?.wake(lane);
 }

@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import type { Message } from '@/lib/db/generated/client';
 import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { type ListedMessage, markErased } from './mark-erased';
 
 type Filter = {
   channel?: string;
@@ -11,9 +11,6 @@ type Filter = {
   after?: Date;
   withContent: boolean;
 };
-
-/** Without content, its payload is never read. */
-type ListedMessage = Omit<Message, 'payload'> & { payload?: string | null };
 
 function seqOf(key: string | undefined): bigint | undefined {
   if (key === undefined) return undefined;
@@ -32,19 +29,23 @@ export async function listMessages(
   return readPage<ListedMessage>(
     request,
     ({ seq }) => String(seq),
-    ({ order, past, take }) =>
-      ctx.db.prisma.message.findMany({
-        where: {
-          appId: scope.app.id,
-          seq: { not: null, gt: seqOf(past.gt), lt: seqOf(past.lt) },
-          eventType: eventTypes && { in: eventTypes },
-          channels: channel === undefined ? undefined : { has: channel },
-          tags: tag === undefined ? undefined : { has: tag },
-          createdAt: { gte: after, lt: before },
-        },
-        omit: { payload: !withContent },
-        orderBy: { seq: order },
-        take,
-      }),
+    async ({ order, past, take }) =>
+      markErased(
+        ctx,
+        scope.app.id,
+        await ctx.db.prisma.message.findMany({
+          where: {
+            appId: scope.app.id,
+            seq: { not: null, gt: seqOf(past.gt), lt: seqOf(past.lt) },
+            eventType: eventTypes && { in: eventTypes },
+            channels: channel === undefined ? undefined : { has: channel },
+            tags: tag === undefined ? undefined : { has: tag },
+            createdAt: { gte: after, lt: before },
+          },
+          omit: { payload: !withContent },
+          orderBy: { seq: order },
+          take,
+        }),
+      ),
   );
 }

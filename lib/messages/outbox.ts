@@ -31,20 +31,24 @@ export async function addNotices(sql: Sql, notices: Notice[], now: Instant): Pro
   await sql(ADD_NOTICES, [JSON.stringify(rows), encodeJobs([{ task: 'outbox', payload: {} }])]);
 }
 
-type Row = Omit<Draft, 'notice'> & { kind: 'message' | 'notice'; subjectId: string | null };
+type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; subjectId: string | null };
 
 const PAGE_ROWS = 100;
 
-const NEXT_PAGE = `select id::text, kind from teslim.outbox where id > $1::bigint order by outbox.id limit ${PAGE_ROWS}`;
+const NEXT_PAGE = `select id::text, kind from teslim.outbox where id > $1::bigint and not refused order by outbox.id limit ${PAGE_ROWS}`;
 
 // One publisher at a time, so that rows are published in their order.
 const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.outbox'))`;
 
-const TAKE_ROWS = `
-  with taken as (delete from teslim.outbox where id = any($1::bigint[]) returning *)
-  select app_id as app, message_id as id, kind, event_type as "eventType", event_id as "eventId", payload,
-    subject_id as "subjectId"
-  from taken order by taken.id`;
+const LOCK_ROWS = `
+  select id::text as "rowId", app_id as app, message_id as id, kind, event_type as "eventType", event_id as "eventId",
+    payload, subject_id as "subjectId"
+  from teslim.outbox where id = any($1::bigint[]) and not refused order by outbox.id for update`;
+
+const DELETE_ROWS = 'delete from teslim.outbox where id = any($1::bigint[]) and not refused';
+
+const NOTE_FAILURE =
+  'update teslim.outbox set failure = $2, failed_at = coalesce(failed_at, $3), refused = $4 where id = $1';
 
 const LOCK_LANES = `
   select from teslim.lane where endpoint_id = any(array(select id from teslim.endpoint where app_id = $1))
@@ -58,18 +62,22 @@ const FIND_SUPERSEDED = `
 
 async function publishRows(ctx: Context, sql: Sql, ids: string[]): Promise<void> {
   await sql(TAKE_TURN);
-  const rows = await sql<Row>(TAKE_ROWS, [ids]);
+  const rows = await sql<Row>(LOCK_ROWS, [ids]);
   const now = ctx.clock.now();
 
   const messages = rows.filter(({ kind }) => kind === 'message');
   const { results, stored } = await storeDrafts(
     sql,
-    messages.map((row) => [row]),
+    messages.map((row) => ({ drafts: [row] })),
     now,
   );
   ctx.metrics.published.inc(stored);
-  for (const result of results) {
-    if (result instanceof Refusal) ctx.log.warn({ err: result }, 'Refused a message from teslim.publish');
+  for (const [index, { rowId }] of messages.entries()) {
+    const result = results[index];
+    if (!(result instanceof Refusal)) continue;
+    // Its publisher has committed and can no longer be told, so it is kept for the operator.
+    await sql(NOTE_FAILURE, [rowId, result.message, new Date(now), true]);
+    ctx.log.error({ err: result, outboxId: rowId }, 'Could not store a message from teslim.publish, and kept it');
   }
 
   for (const { subjectId, ...row } of rows.filter(({ kind }) => kind === 'notice')) {
@@ -83,8 +91,9 @@ async function publishRows(ctx: Context, sql: Sql, ids: string[]): Promise<void>
         now,
       );
     }
-    await storeDrafts(sql, [[{ ...row, notice: { subjectId } }]], now);
+    await storeDrafts(sql, [{ drafts: [{ ...row, notice: { subjectId } }] }], now);
   }
+  await sql(DELETE_ROWS, [ids]);
 }
 
 /** After a failure each row is tried alone, which also settles a race with the API. One that fails again stays for the next run. */
@@ -93,7 +102,16 @@ async function publishOrSplit(ctx: Context, ids: string[], alone = false): Promi
     await ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, ids));
   } catch (err) {
     if (isPassingFault(err)) throw err;
-    if (alone) return ctx.log.error({ err, outboxId: ids[0] }, 'Could not publish a row of the outbox');
+    if (alone) {
+      ctx.log.error({ err, outboxId: ids[0] }, 'Could not publish a row of the outbox');
+      await ctx.db.sql(NOTE_FAILURE, [
+        ids[0],
+        'Teslim failed to store it. Its log has the cause.',
+        new Date(ctx.clock.now()),
+        false,
+      ]);
+      return;
+    }
     for (const id of ids) await publishOrSplit(ctx, [id], true);
   }
 }

@@ -4,7 +4,7 @@ import { GroupCommit } from '@/lib/db/group-commit';
 import { Refusal } from '@/lib/errors';
 import { nearbyWorkerFor } from '@/lib/lanes/nearby-workers';
 import { perContext } from '@/lib/per-context';
-import { type Draft, type PublishedMessage, storeDrafts } from './store-drafts';
+import { type Draft, type PublishedMessage, type PublishRequest, storeDrafts } from './store-drafts';
 
 export type { Draft, PublishedMessage };
 
@@ -14,7 +14,7 @@ const GROUP_BYTES = 2 * 1024 * 1024;
 const QUEUE_BYTES = 128 * 1024 * 1024;
 const TRIES = 5;
 
-async function commit(ctx: Context, requests: Draft[][]): Promise<(PublishedMessage[] | Refusal)[]> {
+async function commit(ctx: Context, requests: PublishRequest[]): Promise<(PublishedMessage[] | Refusal)[]> {
   for (let tries = 1; ; tries++) {
     try {
       const { results, stored } = await storeDrafts(ctx.db.sql, requests, ctx.clock.now(), (lanes) =>
@@ -29,21 +29,25 @@ async function commit(ctx: Context, requests: Draft[][]): Promise<(PublishedMess
   }
 }
 
-function weigh(drafts: Draft[]): number {
+function weigh({ drafts }: PublishRequest): number {
   return drafts.reduce((bytes, { payload }) => bytes + payload.length + ROW_BYTES, 0);
 }
 
 const queueOf = perContext(
-  (ctx) => new GroupCommit((requests: Draft[][]) => commit(ctx, requests), GROUP_BYTES, weigh),
+  (ctx) => new GroupCommit((requests: PublishRequest[]) => commit(ctx, requests), GROUP_BYTES, weigh),
 );
 
 /** All or nothing. When it returns, the messages and their deliveries are committed. A refusal's path starts with the draft's index. */
-export async function publishMessages(ctx: Context, drafts: Draft[]): Promise<PublishedMessage[]> {
+export async function publishMessages(
+  ctx: Context,
+  drafts: Draft[],
+  idempotencyKey?: string,
+): Promise<PublishedMessage[]> {
   const queue = queueOf(ctx);
   if (queue.weight > QUEUE_BYTES) {
     throw new Refusal('unavailable', 'Messages are coming in faster than the database takes them. Try again shortly.');
   }
-  const result = await queue.add(drafts);
+  const result = await queue.add({ drafts, idempotencyKey });
   if (result instanceof Refusal) throw result;
   return result;
 }

@@ -1,10 +1,13 @@
+import { createHash } from 'node:crypto';
 import type { Sql } from '@/lib/db/database';
 import { Refusal } from '@/lib/errors';
+import { keyReused } from '@/lib/idempotency';
 import { isNoticeType } from '@/policy/notices';
+import { differenceOf } from '@/policy/repeat';
 import type { Instant } from '@/policy/time';
 import { type Audience, findAudiences } from './find-audiences';
-import { findEarlier, type StoredMessage } from './find-earlier';
-import { type FindWorker, insertMessages, type NewMessage } from './insert-messages';
+import { type EarlierMessage, findEarlier, findKeys, hasPayload, type MessageKey } from './find-earlier';
+import { type FindWorker, insertMessages, type NewMessage, type PublishKey } from './insert-messages';
 import { messageIdOfEvent, newMessageId } from './message-id';
 
 export type Draft = {
@@ -17,13 +20,16 @@ export type Draft = {
   id?: string | null;
   channels?: string[] | null;
   tags?: string[] | null;
-  /** A hash, already scoped by caller, path and place in the batch. */
-  idempotencyKey?: string | null;
+  /** For how long at most its content may be kept. */
+  keepMs?: number | null;
   /** Only Teslim publishes notices. `subjectId` is the endpoint that a health notice is about. */
   notice?: { subjectId: string | null };
 };
 
-export type PublishedMessage = Omit<StoredMessage, 'idempotencyKey' | 'payload'> & { payload: string };
+/** All or nothing. `idempotencyKey` is a hash, already scoped by caller and path. */
+export type PublishRequest = { drafts: Draft[]; idempotencyKey?: string };
+
+export type PublishedMessage = EarlierMessage & { payload: string; erased?: boolean };
 
 type Candidate = { message: NewMessage; audience: Audience; named: boolean };
 
@@ -47,7 +53,7 @@ function candidatesOf(drafts: Draft[], audiences: Map<string, Audience>, now: In
       payload,
       channels: draft.channels ?? [],
       tags: draft.tags ?? [],
-      idempotencyKey: draft.idempotencyKey ?? null,
+      eraseAt: draft.keepMs ? new Date(now + draft.keepMs) : null,
       subjectId: draft.notice?.subjectId ?? null,
       createdAt: new Date(now),
     };
@@ -56,69 +62,121 @@ function candidatesOf(drafts: Draft[], audiences: Map<string, Audience>, now: In
   return candidates;
 }
 
-/** The names under which publishing a message again finds it, the idempotency key first. */
-function namesOf({ idempotencyKey, appId, id }: StoredMessage): string[] {
-  return idempotencyKey ? [idempotencyKey, `${appId} ${id}`] : [`${appId} ${id}`];
+/** What has been published before, or earlier in this same commit, and what that commit is to add. */
+type Known = {
+  messages: Map<string, EarlierMessage>;
+  keys: Map<string, PublishKey>;
+  fresh: Candidate[];
+  freshKeys: PublishKey[];
+};
+
+const nameOf = ({ appId, id }: MessageKey): string => `${appId} ${id}`;
+
+function messagesOf({ appIds, messageIds }: PublishKey): MessageKey[] {
+  return messageIds.map((id, index) => ({ appId: appIds[index] ?? '', id }));
 }
 
-/** Settles one request against the messages that are `known`, and adds its new ones to them and to `fresh`. */
-function admit(
-  candidates: Candidate[],
-  known: Map<string, StoredMessage>,
-  fresh: Candidate[],
-): PublishedMessage[] | Refusal {
+function digestOf(drafts: Draft[]): string {
+  const digest = createHash('sha256');
+  for (const { app, eventType, eventId, id, channels, tags, keepMs, payload } of drafts) {
+    digest.update(JSON.stringify([app, eventType, eventId, id, channels ?? [], tags ?? [], keepMs, payload.length]));
+    digest.update(payload);
+  }
+  return digest.digest().toString('base64url', 0, 16);
+}
+
+function differenceFrom(first: EarlierMessage, message: NewMessage): string | null {
+  return differenceOf(first, message, { samePayload: hasPayload(first, message.payload) });
+}
+
+function answerOf(first: EarlierMessage, { payload }: NewMessage): PublishedMessage {
+  return { ...first, payload, erased: first.payload === null };
+}
+
+/** The first answer to a key, if this request is the one that got it. */
+function repeat(used: PublishKey, digest: string, candidates: Candidate[], known: Known): PublishedMessage[] | Refusal {
+  const firsts = messagesOf(used).map((key) => known.messages.get(nameOf(key)));
+  if ((used.digest ?? digest) !== digest || firsts.length !== candidates.length) return keyReused();
+  const published = candidates.flatMap(({ message }, index) => {
+    const first = firsts[index];
+    return first?.appId === message.appId && !differenceFrom(first, message) ? answerOf(first, message) : [];
+  });
+  return published.length === candidates.length ? published : keyReused();
+}
+
+/** Settles one request's messages against those that are known, and enters the new ones. */
+function admit(candidates: Candidate[], known: Known): PublishedMessage[] | Refusal {
   const published: PublishedMessage[] = [];
-  const added: Candidate[] = [];
+  const added = new Map<string, Candidate>();
   for (const [index, candidate] of candidates.entries()) {
     const { message } = candidate;
-    const first = namesOf(message)
-      .map((name) => known.get(name))
-      .find(Boolean);
-    const repeated = first?.idempotencyKey && first.idempotencyKey === message.idempotencyKey;
-    if (!first) {
-      for (const name of namesOf(message)) known.set(name, message);
-      added.push(candidate);
-    } else if (
-      !repeated &&
-      (first.eventType !== message.eventType || (first.payload ?? message.payload) !== message.payload)
-    ) {
-      for (const name of added.flatMap((undone) => namesOf(undone.message))) known.delete(name);
-      const differing = first.eventType === message.eventType ? 'payload' : 'event type';
-      const path = [index, message.eventId === null ? 'id' : 'eventId'];
-      return new Refusal('conflict', `Message ${first.id} has already been published with another ${differing}.`, path);
+    const first: EarlierMessage | undefined =
+      added.get(nameOf(message))?.message ?? known.messages.get(nameOf(message));
+    const difference = first && differenceFrom(first, message);
+    if (difference) {
+      const path = [index, message.eventId === null || difference === 'another eventId' ? 'id' : 'eventId'];
+      return new Refusal('conflict', `Message ${message.id} has already been published with ${difference}.`, path);
     }
-    published.push(first ? { ...first, payload: first.payload ?? message.payload } : message);
+    const isNew = !first || first.unpublished;
+    if (isNew) added.set(nameOf(message), candidate);
+    published.push(isNew ? message : answerOf(first, message));
   }
-  fresh.push(...added);
+  for (const [name, candidate] of added) {
+    known.messages.set(name, candidate.message);
+    known.fresh.push(candidate);
+  }
+  return published;
+}
+
+function settle(
+  { drafts, idempotencyKey: key }: PublishRequest,
+  candidates: Candidate[],
+  known: Known,
+): PublishedMessage[] | Refusal {
+  if (!key) return admit(candidates, known);
+  const [used, digest] = [known.keys.get(key), digestOf(drafts)];
+  if (used) return repeat(used, digest, candidates, known);
+  const published = admit(candidates, known);
+  if (published instanceof Refusal) return published;
+  const fresh = { key, digest, appIds: published.map(({ appId }) => appId), messageIds: published.map(({ id }) => id) };
+  known.keys.set(key, fresh);
+  known.freshKeys.push(fresh);
   return published;
 }
 
 /**
  * Publishes several requests at once, each all or nothing, and says how many messages were new.
- * It takes no lock before it inserts, so a race for one id ends in a unique violation: try again, and it finds the winner.
+ * It takes no lock before it inserts, so a race for one id or key ends in a unique violation: try again, and it finds the winner.
  */
 export async function storeDrafts(
   sql: Sql,
-  requests: Draft[][],
+  requests: PublishRequest[],
   now: Instant,
   findWorker?: FindWorker,
 ): Promise<{ results: (PublishedMessage[] | Refusal)[]; stored: number }> {
   const audiences = await findAudiences(
     sql,
-    requests.flat().map(({ app }) => app),
+    requests.flatMap(({ drafts }) => drafts.map(({ app }) => app)),
   );
-  const prepared = requests.map((drafts) => candidatesOf(drafts, audiences, now));
-
-  const all = prepared.flatMap((candidates) => (candidates instanceof Refusal ? [] : candidates));
-  const ids = all.filter(({ named }) => named).map(({ message }) => message);
-  const keys = all.flatMap(({ message }) => message.idempotencyKey ?? []);
-  const earlier = await findEarlier(sql, ids, keys, now);
-  const known = new Map(earlier.flatMap((message) => namesOf(message).map((name) => [name, message] as const)));
-
-  const fresh: Candidate[] = [];
-  const results = prepared.map((candidates) =>
-    candidates instanceof Refusal ? candidates : admit(candidates, known, fresh),
+  const prepared = requests.map((request) => ({ request, candidates: candidatesOf(request.drafts, audiences, now) }));
+  const named = prepared.flatMap(({ candidates }) =>
+    candidates instanceof Refusal ? [] : candidates.flatMap(({ named, message }) => (named ? message : [])),
   );
-  await insertMessages(sql, fresh, now, findWorker);
-  return { results, stored: fresh.filter(({ message }) => message.kind === 'message').length };
+  const keys = await findKeys(
+    sql,
+    requests.flatMap(({ idempotencyKey }) => idempotencyKey ?? []),
+    now,
+  );
+  const earlier = await findEarlier(sql, [...named, ...keys.flatMap(messagesOf)]);
+  const known: Known = {
+    messages: new Map(earlier.map((message) => [nameOf(message), message])),
+    keys: new Map(keys.map((used) => [used.key, used])),
+    fresh: [],
+    freshKeys: [],
+  };
+  const results = prepared.map(({ request, candidates }) =>
+    candidates instanceof Refusal ? candidates : settle(request, candidates, known),
+  );
+  await insertMessages(sql, known.fresh, known.freshKeys, now, findWorker);
+  return { results, stored: known.fresh.filter(({ message }) => message.kind === 'message').length };
 }

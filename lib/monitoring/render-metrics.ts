@@ -1,5 +1,6 @@
 import { Gauge, Registry } from 'prom-client';
 import type { Context } from '@/lib/context';
+import { UNSTORED } from '@/lib/messages/unstored';
 import { SECOND_MS } from '@/policy/time';
 
 type State = { pending: number; oldest: Date | null; open: number; disabled: number; workers: number };
@@ -28,5 +29,7 @@ export async function renderMetrics(ctx: Context): Promise<string> {
     gauge('teslim_disabled_endpoints', 'Endpoints that are disabled', state.disabled);
     gauge('teslim_live_workers', 'Worker processes that are reporting', state.workers);
   }
+  const unstored = await ctx.db.prisma.outbox.count({ where: UNSTORED });
+  gauge('teslim_unstored_messages', 'Messages committed from SQL that could not be stored', unstored);
   return Registry.merge([ctx.metrics.registry, shared]).metrics();
 }

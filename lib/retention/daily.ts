@@ -2,7 +2,7 @@ import type { Context } from '@/lib/context';
 import { QUEUE_SCHEMA } from '@/lib/jobs/add-jobs';
 import { DAY_MS } from '@/policy/time';
 
-const DONE_ON = 'tidied-on';
+export const TIDIED_ON = 'tidied-on';
 
 // Every call that adds jobs spends a value of this 32-bit sequence. At 1,000 calls a second it would run out in 25 days.
 const REWIND_TASK_IDS = `
@@ -22,12 +22,12 @@ const TRIM_ENDPOINTS = `
 export async function tidyDaily(ctx: Context, cutoff: Date): Promise<void> {
   const { prisma, sql } = ctx.db;
   const value = String(Math.floor(ctx.clock.now() / DAY_MS));
-  if ((await prisma.setting.count({ where: { name: DONE_ON, value } })) > 0) return;
+  if ((await prisma.setting.count({ where: { name: TIDIED_ON, value } })) > 0) return;
 
   await sql(REWIND_TASK_IDS);
   for (let cursor: string | null = ''; cursor !== null;) {
     const [batch]: { last: string | null }[] = await sql(TRIM_ENDPOINTS, [cursor, cutoff]);
     cursor = batch?.last ?? null;
   }
-  await prisma.setting.upsert({ where: { name: DONE_ON }, create: { name: DONE_ON, value }, update: { value } });
+  await prisma.setting.upsert({ where: { name: TIDIED_ON }, create: { name: TIDIED_ON, value }, update: { value } });
 }

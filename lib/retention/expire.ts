@@ -1,6 +1,7 @@
 import type { Context } from '@/lib/context';
 import { BY_KEY } from '@/lib/db/planning';
 import { firstIdAt } from '@/lib/ids';
+import { countExpiredSql, LAST_OF_MISSED } from './expiring';
 
 const BATCH = 1000;
 // A job this short holds up no shutdown.
@@ -12,11 +13,13 @@ const DELETE_DELIVERIES = `
     delete from teslim.delivery where id = any(array(
       select id from teslim.delivery where id > $1 and id < $2 and finished_at < $3
       order by id limit ${BATCH} for update skip locked
-    )) returning id
+    ))     returning *
+  ), counted as (
+    ${countExpiredSql('gone')}
   )
   select count(*)::int as count, max(id) as last from gone`;
 
-const UNUSED = `(select true from teslim.delivery d where d.message_id = m.id and d.app_id = m.app_id limit 1) is null`;
+export const UNUSED = `(select true from teslim.delivery d where d.message_id = m.id and d.app_id = m.app_id limit 1) is null`;
 
 const LOCK_MESSAGES = `
   select app_id as "appId", id, created_at as "createdAt" from teslim.message m
@@ -57,4 +60,30 @@ async function expireMessages(ctx: Context, cutoff: Date): Promise<boolean> {
 /** Deletes some of the deliveries that finished before `cutoff`, then the older messages that have none. True when none is left. */
 export async function expireSome(ctx: Context, cutoff: Date): Promise<boolean> {
   return (await expireDeliveries(ctx, cutoff)) && expireMessages(ctx, cutoff);
+}
+
+const COUNTED = 1_000_000;
+
+const COUNT_EXPIRING = `
+  select * from (
+    select count(*)::int as deliveries, count(*) filter (where missed)::int as missed from (
+      select ${LAST_OF_MISSED} as missed from teslim.delivery d where id < $1 and finished_at < $2 limit ${COUNTED}
+    ) as old
+  ) as deliveries, (
+    select count(*)::int as messages from (
+      select from teslim.message m where created_at < $2 and (
+        select true from teslim.delivery d
+        where d.message_id = m.id and d.app_id = m.app_id and (d.finished_at < $2) is not true limit 1
+      ) is null limit ${COUNTED}
+    ) as old
+  ) as messages`;
+
+/** `missed` are messages that an endpoint never got, and that Recover could still send. Unless `exact`, there are more. */
+export type Expiring = { messages: number; deliveries: number; missed: number; exact: boolean };
+
+/** What a retention that reaches back to `cutoff` would delete now. */
+export async function countExpiring(ctx: Context, cutoff: Date): Promise<Expiring> {
+  const [row] = await ctx.db.sql<Omit<Expiring, 'exact'>>(COUNT_EXPIRING, [firstIdAt('dlv', cutoff.getTime()), cutoff]);
+  const { messages = 0, deliveries = 0, missed = 0 } = row ?? {};
+  return { messages, deliveries, missed, exact: Math.max(messages, deliveries) < COUNTED };
 }

@@ -26,4 +26,10 @@ export type AlertFacts =
   | { trigger: 'degraded'; endpointId: string; disablesAt: Instant | null; lastError: AlertError | null }
   | { trigger: 'restored'; endpointId: string; since: Instant; missed: number }
   | { trigger: 'disabled'; endpointId: string; reason?: DisabledReason; lastError: AlertError | null }
+  | { trigger: 'expiring'; endpointId: string; deletesAt: Instant }
   | { trigger: 'throttled'; capClass: string; capCount: number; limit: number };
+
+/** The trigger that a channel needs to hear of it. Whoever wants to know of a disabled endpoint wants to know of its losses. */
+export function triggerOf({ trigger }: AlertFacts): Trigger {
+  return trigger === 'expiring' ? 'disabled' : trigger;
+}

@@ -30,6 +30,20 @@ test('listen forwards new messages, signed and with their bytes, and goes on aft
   expect(await listener.stop('SIGINT')).toMatchObject({ code: 0 });
 });
 
+test('listen skips an erased message, and says so', async ({ world }) => {
+  const { id } = await world.app();
+  const erased = await world.publish('user.created', { n: 1 });
+  await world.publish('order.created', null);
+  await world.succeed('DELETE', `/app/${id}/msg/${erased.id}/content`);
+  const receiver = await startReceiver();
+  onTestFinished(() => receiver.close());
+  const server = ['--url', world.url, '--key', OPERATOR_KEY];
+  const listener = launch(['listen', id, '--from-start', '--format', 'payload', '--forward', receiver.url, ...server]);
+  await listener.until(/order.created \S+: 200/);
+  expect(await listener.until(/Skipped user.created (\w+): its content was erased/)).toBe(erased.id);
+  expect(receiver.requests.map(({ body }) => body)).toEqual(['null']);
+});
+
 test('receive judges each signature, answers as told, and prints no control character', async () => {
   const receiver = launch(['receive', '--port', '0', '--secret', SECRET, '--status', '503']);
   const url = await receiver.until(/Receiving at (\S+)/);

@@ -124,3 +124,17 @@ test('Retry now does not lift the cap', async ({ world }) => {
   expect((await get(world, path)).nextAttemptAt).toBe(minutesFromNow(world, 1));
   expect(endpoint.requests).toHaveLength(120);
 });
+
+test.for([[false], [true]])(
+  'resend beside a waiting retry sends that copy now (ordered: %s)',
+  async ([ordered], { world }) => {
+    const endpoint = await world.endpoint({ policy: 'svix', answers: [500, 500, 200], ordered });
+    const { id } = await world.publish('order.created');
+    await world.advance('1m');
+    const resent = await world.succeed('POST', `/app/${endpoint.appId}/msg/${id}/endpoint/${endpoint.id}/resend`);
+    await world.settle();
+    expect(await list(world, endpoint)).toMatchObject([{ id: resent.id, status: 'succeeded', attemptCount: 3 }]);
+    await world.advance('1h');
+    expect(endpoint.requests).toHaveLength(3);
+  },
+);

@@ -3,26 +3,7 @@ import { DAY_MS } from '@/policy/time';
 import { seedDeliveries } from '@/test/support/seed';
 import { publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
-import { runRetention } from '@/worker/tasks/retention';
-import { get, latest, list, publish, type World } from './calls';
-
-/** Every table of Teslim's or its queue's in which some row holds the text, as text or as bytes. */
-async function tablesHolding({ ctx: { db } }: World, text: string) {
-  const tables = await db.sql<{ name: string }>(
-    `select schemaname || '.' || tablename as name from pg_tables where schemaname like 'teslim%' order by 1`,
-  );
-  const holding = [];
-  for (const { name } of tables) {
-    const query = `select from ${name} row where strpos(row::text, $1) > 0 or strpos(row::text, $2) > 0 limit 1`;
-    if ((await db.sql(query, [text, Buffer.from(text).toString('hex')])).length > 0) holding.push(name);
-  }
-  return holding;
-}
-
-async function retain(world: World) {
-  await runRetention(world.ctx);
-  await world.settle();
-}
+import { get, latest, list, publish, retain, tablesHolding } from './calls';
 
 test('erasure leaves no copy of a payload in any table, and cancels what was pending', async ({ world }) => {
   const app = await world.app({ policy: 'muditapos' });

@@ -2,6 +2,8 @@ import { runMigrations } from 'graphile-worker';
 import pg from 'pg';
 import { expect } from 'vitest';
 import { queueLog } from '@/lib/log';
+import { renderMetrics } from '@/lib/monitoring/render-metrics';
+import { waitingForLock } from '@/test/support/database';
 import { test as worldTest } from '@/test/support/world';
 
 const PUBLISH = 'select teslim.publish($1, $2, $3, $4) as id';
@@ -64,6 +66,99 @@ test('inside a Prisma transaction, an event has the id that the API gives it, an
   await expect(world.ctx.db.sql(PUBLISH, [endpoint.appId, 'order.created', '{"order":2}', 'order-1'])).rejects.toThrow(
     'another payload',
   );
+});
+
+test('a second payload under one event id raises in its own transaction, before any worker has run', async ({
+  world,
+  platform,
+}) => {
+  const endpoint = await world.endpoint({ format: 'payload' });
+  await world.stopWorkers();
+  const publish = (payload) => platform.query(PUBLISH, [endpoint.appId, 'order.paid', payload, 'order-1']);
+  await platform.query('begin');
+  await publish('{"n":0}');
+  await expect(publish('{"n":2}')).rejects.toMatchObject({ code: '23505' });
+  await platform.query('rollback');
+
+  const [first, repeat] = [await publish('{"n":1}'), await publish('{"n":1}')];
+  expect(repeat.rows).toEqual(first.rows);
+  await expect(publish('{"n":2}')).rejects.toThrow('another payload');
+  const viaApi = { eventType: 'order.paid', eventId: 'order-1', payload: { n: 2 } };
+  expect((await world.api('POST', `/app/${endpoint.appId}/msg`, viaApi)).status).toBe(409);
+  await world.addWorker();
+  await world.settle();
+  expect(endpoint.requests.map(({ body }) => body)).toEqual(['{"n":1}']);
+});
+
+test.for([
+  ['commit', 'another payload', '{"n":1}'],
+  ['rollback', 'stored', '{"n":2}'],
+])(
+  'of two open transactions with one event id, the second waits for the first one’s %s',
+  async ([end, outcome, sent], { world, platform }) => {
+    const endpoint = await world.endpoint({ format: 'payload' });
+    await platform.query('begin');
+    await platform.query(PUBLISH, [endpoint.appId, 'order.paid', '{"n":1}', 'order-1']);
+    const second = world.ctx.db
+      .sql(PUBLISH, [endpoint.appId, 'order.paid', '{"n":2}', 'order-1'])
+      .then(() => 'stored', String);
+    await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
+    await platform.query(end);
+    expect(await second).toContain(outcome);
+    await world.settle();
+    expect(endpoint.requests.map(({ body }) => body)).toEqual([sent]);
+  },
+);
+
+test('an event that has channels, or was erased, is told from another too', async ({ world }) => {
+  const { id } = await world.app();
+  await world.publish('a', { n: 1 }, { eventId: 'for-some', channels: ['kadikoy'] });
+  await expect(world.ctx.db.sql(PUBLISH, [id, 'a', '{"n":1}', 'for-some'])).rejects.toThrow('other channels');
+  await world.publish('a', { city: 'İzmir' }, { eventId: 'erased' });
+  await world.succeed('DELETE', `/app/${id}/msg/erased/content`);
+  await world.ctx.db.sql(PUBLISH, [id, 'a', '{"city":"İzmir"}', 'erased']);
+  await expect(world.ctx.db.sql(PUBLISH, [id, 'a', '{"n":2}', 'erased'])).rejects.toThrow('another payload');
+  await world.settle();
+  expect(await world.succeed('GET', '/overview/backlog')).toMatchObject({ unpublished: 0, unstored: 0 });
+});
+
+test('what is committed and then cannot be stored is kept, counted and shown, until the operator discards it', async ({
+  world,
+  platform,
+}) => {
+  const endpoint = await world.endpoint({ format: 'payload' });
+  await platform.query('begin');
+  await platform.query(PUBLISH, [endpoint.appId, 'order.paid', '{"id":9007199254740993}', 'order-1']);
+  await platform.query(PUBLISH, [endpoint.appId, 'order.paid', '{"n":3}', 'order-2']);
+  await world.publish('order.paid', { n: 1 }, { eventId: 'order-1' });
+  await world.settle();
+  await platform.query('commit');
+  await world.settle();
+
+  expect(endpoint.requests.map(({ body }) => body)).toEqual(['{"n":1}', '{"n":3}']);
+  expect(await world.succeed('GET', '/overview/backlog')).toMatchObject({ unpublished: 0, unstored: 1 });
+  expect(await renderMetrics(world.ctx)).toContain('teslim_unstored_messages 1');
+  const { data } = await world.succeed('GET', '/unstored-message');
+  expect(data).toMatchObject([
+    {
+      eventId: 'order-1',
+      payload: '{"id":9007199254740993}',
+      retrying: false,
+      reason: expect.stringContaining('another payload'),
+    },
+  ]);
+  await world.ctx.db.sql(PUBLISH, [endpoint.appId, 'order.paid', '{"n":1}', 'order-1']);
+  await world.succeed('DELETE', `/unstored-message/${data[0].id}`);
+  expect((await world.api('DELETE', `/unstored-message/${data[0].id}`)).status).toBe(404);
+  expect((await world.succeed('GET', '/unstored-message')).data).toEqual([]);
+});
+
+test('a caller whose session reads backslashes as escapes gets the same answers', async ({ world, platform }) => {
+  const { id } = await world.app();
+  await platform.query('set standard_conforming_strings = off');
+  await platform.query(PUBLISH, [id, 'a', JSON.stringify(`"${'['.repeat(200)}`), null]);
+  await world.settle();
+  expect(await world.ctx.db.prisma.message.count()).toBe(1);
 });
 
 test('what the API refuses is refused, by name', async ({ world }) => {

@@ -2,6 +2,7 @@ import type { Entry } from '@/lib/attempts/entry';
 import { placeDeliveries } from '@/lib/cap/place-deliveries';
 import type { Context } from '@/lib/context';
 import { policyOf } from '@/lib/policies/find-policy';
+import { readRetention } from '@/lib/retention/setting';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { probeIsDue } from '@/policy/health';
 import { abandonProbe, startProbe, unchanged } from '@/policy/health-commands';
@@ -73,8 +74,9 @@ async function endUnsent({ courier }: Crew, lane: Lane, unsent: Turn<Waiting>['u
 /** Does what the rules say of a lane as it was just read. */
 export async function takeTurn(crew: Crew, lane: Lane, view: View, snapshot: Snapshot): Promise<Wish> {
   const { ctx, courier } = crew;
-  const { retentionMs } = ctx.settings;
   const { health } = view;
+  // It bears on nothing here but a pause.
+  const retentionMs = health.pausedAt === null ? Infinity : await readRetention(ctx.db.sql);
   const policy = policyOf(view.policy);
   const now = ctx.clock.now();
 

@@ -3,17 +3,25 @@ import type { Context } from '@/lib/context';
 import { IDEMPOTENCY_KEPT_MS } from '@/lib/idempotency';
 import { addJobs } from '@/lib/jobs/add-jobs';
 import { tidyDaily } from '@/lib/retention/daily';
+import { eraseSomeDue } from '@/lib/retention/erase-due';
 import { expireSome } from '@/lib/retention/expire';
+import { warnSome } from '@/lib/retention/expiring';
+import { readRetention } from '@/lib/retention/setting';
 
 export async function runRetention(ctx: Context): Promise<void> {
+  const { prisma, sql } = ctx.db;
   const now = ctx.clock.now();
-  const cutoff = new Date(Math.max(0, now - ctx.settings.retentionMs));
+  const retentionMs = await readRetention(sql);
+  const cutoff = new Date(Math.max(0, now - retentionMs));
   await tidyDaily(ctx, cutoff);
   await deleteExpiredAccess(ctx);
-  await ctx.db.prisma.idempotentAnswer.deleteMany({
-    where: { createdAt: { lt: new Date(now - IDEMPOTENCY_KEPT_MS) } },
-  });
-  if (await expireSome(ctx, cutoff)) return;
+  const keysFrom = now - IDEMPOTENCY_KEPT_MS;
+  await prisma.idempotentAnswer.deleteMany({ where: { createdAt: { lt: new Date(keysFrom) } } });
+  // A key is answered from its messages, so it must not outlive them.
+  await prisma.publishKey.deleteMany({ where: { createdAt: { lt: new Date(Math.max(keysFrom, cutoff.getTime())) } } });
+  const erased = await eraseSomeDue(ctx);
+  const expired = retentionMs === Infinity || ((await warnSome(ctx, retentionMs)) && (await expireSome(ctx, cutoff)));
+  if (erased && expired) return;
   // Under a key, so that the runs that start each minute join this one instead of adding up.
   await addJobs(ctx.db.sql, [{ task: 'retention', payload: {}, key: 'retention' }]);
 }

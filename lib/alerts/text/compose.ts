@@ -18,7 +18,7 @@ function bodyOf({ escape = String }: Style, paragraphs: (string | undefined)[][]
 export function composeAlert(style: Style, alert: Alert): Text {
   const { words, portalUrl } = style;
   const title = words.titles[alert.facts.trigger];
-  const advice = alert.facts.trigger === 'disabled' ? words.activate : undefined;
+  const advice = ({ disabled: words.activate, expiring: words.recover } as Record<string, string>)[alert.facts.trigger];
   const fields = fieldsOf(words, alert);
   const write = (): string =>
     bodyOf(style, [[title], fields.map(labelled), [advice, portalUrl && portalUrl + pathOf(alert)]]);

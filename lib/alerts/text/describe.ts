@@ -88,6 +88,8 @@ export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): 
         ...field(words.reason, facts.reason ? words.reasons[facts.reason] : null, 'detail'),
         ...error,
       ];
+    case 'expiring':
+      return [application, ...target, ...field(words.deletesAt, time(facts.deletesAt), 'named')];
     case 'throttled':
       return [
         application,

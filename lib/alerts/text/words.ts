@@ -1,4 +1,4 @@
-import type { Trigger } from '@/policy/alerts/facts';
+import type { AlertFacts } from '@/policy/alerts/facts';
 import type { DisabledReason } from '@/policy/health';
 import type { Cause } from '@/policy/outcome';
 
@@ -10,8 +10,9 @@ const en = {
     degraded: '🟠 Circuit breaker opened',
     restored: '🟢 Endpoint is working again',
     disabled: '⛔ Endpoint disabled',
+    expiring: '⏳ Missed messages will soon be deleted',
     throttled: '🟡 Deliveries dropped by the cap',
-  } satisfies Record<Trigger, string>,
+  } satisfies Record<AlertFacts['trigger'], string>,
   causes: {
     dns: 'Name not found',
     refused: 'Connection refused',
@@ -41,7 +42,9 @@ const en = {
   capClass: 'Class',
   limit: 'Limit per minute',
   capCount: 'Places taken',
+  deletesAt: 'The first is deleted',
   activate: 'Nothing is sent to it until it is activated.',
+  recover: 'Recover them before then. A disabled endpoint has to be activated first.',
   digest: (count: string): string => `🔴 Webhook alerts: ${count}`,
   more: (count: string): string => `… and ${count} more`,
   testTitle: '🔔 Test alert',
@@ -58,6 +61,7 @@ const tr: Words = {
     degraded: '🟠 Devre Kesici Açıldı',
     restored: '🟢 Endpoint Yeniden Çalışıyor',
     disabled: '⛔ Endpoint Devre Dışı Bırakıldı',
+    expiring: '⏳ Kaçırılan Mesajlar Yakında Silinecek',
     throttled: '🟡 Hacim Sınırı Aşıldı',
   },
   causes: {
@@ -89,7 +93,9 @@ const tr: Words = {
   capClass: 'Sınıf',
   limit: 'Dakikalık Sınır',
   capCount: 'Dolu Yer',
+  deletesAt: 'İlkinin Silineceği Zaman',
   activate: 'Aktive edilene kadar hiçbir şey gönderilmez.',
+  recover: 'O zamana kadar kurtarın. Devre dışı bir endpoint önce aktive edilmelidir.',
   digest: (count) => `🔴 Webhook Uyarı Özeti: ${count}`,
   more: (count) => `… ve ${count} uyarı daha`,
   testTitle: '🔔 Test Uyarısı',

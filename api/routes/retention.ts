@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { type Route, route } from '@/api/route';
+import { countExpiring } from '@/lib/retention/expire';
+import { readRetention, storeRetention } from '@/lib/retention/setting';
+import { retention } from '@/lib/settings';
+import { retentionText } from '@/policy/retention';
+
+const retentionOut = z
+  .object({
+    retention: z.string(),
+    previous: z.string().nullable(),
+    deletes: z
+      .object({
+        messages: z.int(),
+        deliveries: z.int(),
+        missed: z.int().describe('Messages that an endpoint never got, and that Recover could still send'),
+        exact: z.boolean().describe('False when counting stopped early: there are more'),
+      })
+      .describe('What is older than that, and goes at once'),
+  })
+  .meta({ id: 'RetentionOut' });
+export type RetentionOut = z.infer<typeof retentionOut>;
+
+export const retentionRoutes: Route[] = [
+  route({
+    method: 'post',
+    path: '/admin/retention',
+    summary: 'Set how long messages and finished deliveries are kept, and say what that deletes',
+    access: 'operator',
+    body: z.object({ retention, dryRun: z.boolean().default(false).describe('Only counts') }),
+    response: retentionOut,
+    async handle({ ctx, body }) {
+      const previousMs = await readRetention(ctx.db.sql);
+      const deletes = await countExpiring(ctx, new Date(Math.max(0, ctx.clock.now() - body.retention)));
+      if (!body.dryRun) await storeRetention(ctx, body.retention);
+      const previous = previousMs === Infinity ? null : retentionText(previousMs);
+      return { retention: retentionText(body.retention), previous, deletes };
+    },
+  }),
+];

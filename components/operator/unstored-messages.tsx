@@ -1,0 +1,56 @@
+'use client';
+
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import type { UnstoredMessageOut } from '@/api/schemas/message';
+import { api, type Page } from '@/components/data/api';
+import { useApi } from '@/components/data/use-api';
+import { Banner } from '@/components/ui/banner';
+import { Button } from '@/components/ui/button';
+import { Confirm } from '@/components/ui/confirm';
+import { JsonBlock } from '@/components/ui/json-block';
+import { Loaded } from '@/components/ui/states';
+import { RelativeTime } from '@/components/ui/time';
+
+// Each may hold a payload of 1 MiB. Discarding one brings up the next.
+const SHOWN = 5;
+
+export function UnstoredMessages({ count }: { count: number }): ReactNode {
+  const t = useTranslations('catalog.backlog.unstored');
+  const query = useApi<Page<UnstoredMessageOut>>('/unstored-message', { query: { limit: SHOWN } });
+  const list = (
+    <Loaded query={query}>
+      {({ data }) => (
+        <ul className="grid grid-cols-1 gap-4">
+          {data.map((message) => (
+            <li key={message.id} className="grid grid-cols-1 gap-2">
+              <div className="flex flex-wrap items-center justify-between gap-2">
+                <div className="min-w-0 wrap-anywhere">
+                  <p className="font-mono text-xs">
+                    {[message.appId, message.eventType, message.eventId].filter(Boolean).join(' · ')}
+                  </p>
+                  <p>
+                    {message.reason} {message.retrying && t('retrying')} <RelativeTime at={message.failedAt} />
+                  </p>
+                </div>
+                <Confirm
+                  trigger={<Button size="sm">{t('discard')}</Button>}
+                  title={t('discardTitle')}
+                  description={t('discardHint')}
+                  action={t('discard')}
+                  onConfirm={() => api('DELETE', `/unstored-message/${message.id}`)}
+                />
+              </div>
+              <JsonBlock label={t('payload')} text={message.payload} />
+            </li>
+          ))}
+        </ul>
+      )}
+    </Loaded>
+  );
+  return (
+    <Banner tone="bad" title={t('title', { count })} below={list}>
+      <p>{t('hint')}</p>
+    </Banner>
+  );
+}

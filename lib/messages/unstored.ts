@@ -1,0 +1,33 @@
+import type { Context } from '@/lib/context';
+import type { Outbox } from '@/lib/db/generated/client';
+import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { Refusal } from '@/lib/errors';
+
+/** Messages that `teslim.publish` has committed, and that a worker then could not store. */
+export const UNSTORED = { kind: 'message', failure: { not: null } } as const;
+
+const ROW_ID = /^\d{1,18}$/;
+
+function rowIdOf(key: string | undefined): bigint | undefined {
+  if (key !== undefined && !ROW_ID.test(key)) throw invalidIterator();
+  return key === undefined ? key : BigInt(key);
+}
+
+export function listUnstored(ctx: Context, request: PageRequest): Promise<Page<Outbox>> {
+  return readPage(
+    request,
+    ({ id }) => String(id),
+    ({ order, past, take }) =>
+      ctx.db.prisma.outbox.findMany({
+        where: { ...UNSTORED, id: { gt: rowIdOf(past.gt), lt: rowIdOf(past.lt) } },
+        orderBy: { id: order },
+        take,
+      }),
+  );
+}
+
+export async function discardUnstored(ctx: Context, id: string): Promise<void> {
+  const deleted =
+    ROW_ID.test(id) && (await ctx.db.prisma.outbox.deleteMany({ where: { ...UNSTORED, id: BigInt(id) } })).count;
+  if (!deleted) throw new Refusal('not-found', `There is no unstored message "${id}".`);
+}

@@ -1,0 +1,64 @@
+import type { Context } from '@/lib/context';
+import type { Sql } from '@/lib/db/database';
+import { Refusal } from '@/lib/errors';
+import { wakeLanes } from '@/lib/lanes/wake';
+import { retentionAtStart, retentionText } from '@/policy/retention';
+import { DAY_MS } from '@/policy/time';
+import { TIDIED_ON } from './daily';
+import { UNUSED } from './expire';
+
+const READ = `select value::float8 as ms from teslim.setting where name = 'retention-ms'`;
+
+const STORE = `
+  insert into teslim.setting (name, value) values ('retention-ms', $1) on conflict (name) do update set value = excluded.value`;
+
+const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.retention'))`;
+
+// As of the retention's last pass, since data also ages while nothing runs.
+const READ_KEPT = `
+  select coalesce((select value::float8 * ${DAY_MS} from teslim.setting where name = '${TIDIED_ON}'), $1) - 1000 * date_part('epoch', least(
+    (select finished_at from teslim.delivery where finished_at is not null order by id limit 1),
+    (select created_at from teslim.message m where ${UNUSED} order by created_at limit 1)
+  )) as ms`;
+
+/** How long finished deliveries are kept: for ever, while the installation has not yet been told. */
+export async function readRetention(sql: Sql): Promise<number> {
+  return (await sql<{ ms: number }>(READ))[0]?.ms ?? Infinity;
+}
+
+/** For a process that starts to serve: stores its TESLIM_RETENTION if that loses nothing, and refuses it otherwise. */
+export async function adoptRetention(ctx: Context): Promise<void> {
+  const askedMs = ctx.settings.retentionMs;
+  await ctx.db.sqlTransaction(async (sql) => {
+    await sql(TAKE_TURN);
+    const [stored] = await sql<{ ms: number }>(READ);
+    const [kept] = stored ? [] : await sql<{ ms: number | null }>(READ_KEPT, [ctx.clock.now()]);
+    const step = retentionAtStart({ askedMs, storedMs: stored?.ms ?? null, keptMs: kept?.ms ?? 0 });
+    const keeps = stored ? retentionText(stored.ms) : `at least ${Math.floor((kept?.ms ?? 0) / DAY_MS)}d`;
+    if (step.do === 'store') await sql(STORE, [String(step.ms)]);
+    else if (step.do === 'refuse') {
+      const asked = retentionText(askedMs ?? 0);
+      throw new Refusal(
+        'conflict',
+        `TESLIM_RETENTION is ${asked}, and this installation keeps ${keeps}. Unset it, or shorten the retention for everyone with \`teslim admin set-retention ${asked}\`, which says what will go.`,
+      );
+    } else if (!stored) {
+      ctx.log.warn(
+        `This installation has kept ${keeps}. Nothing is deleted until TESLIM_RETENTION or \`teslim admin set-retention\` says for how long.`,
+      );
+    }
+  });
+}
+
+export async function storeRetention(ctx: Context, ms: number): Promise<void> {
+  await ctx.db.sqlTransaction(async (sql) => {
+    await sql(TAKE_TURN);
+    await sql(STORE, [String(ms)]);
+    // A pause that outlasts the retention becomes a disable, and each paused lane has a timer for that.
+    const paused = await sql<{ id: string }>(`select endpoint_id as id from teslim.lane where state = 'paused'`);
+    await wakeLanes(
+      sql,
+      paused.map(({ id }) => id),
+    );
+  });
+}

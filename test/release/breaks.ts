@@ -1,0 +1,22 @@
+/**
+ * The recorded answers that a later release has changed on purpose. `changelog` is a phrase of the entry that gives
+ * the upgrade step, and `amend` turns a recorded outcome into today's, or returns nothing if it is not the one meant.
+ */
+export const BREAKS = {
+  '0.1.0': [
+    {
+      changelog: 'Reusing an `Idempotency-Key` for another request',
+      amend: ({ key, body }, outcome) =>
+        key === 'the-order' && body.includes('5555') && { ...outcome, status: 409, answer: { code: 'conflict' } },
+    },
+    {
+      changelog: '`{"expired":true}`',
+      amend: ({ call }, outcome) =>
+        call.startsWith('GET /app/lale/msg/') &&
+        outcome.answer.payload === null && {
+          ...outcome,
+          answer: { ...outcome.answer, payload: { expired: true }, erased: true },
+        },
+    },
+  ],
+};
