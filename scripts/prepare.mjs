@@ -45,9 +45,15 @@ function refresh(name, { output, sources }, make) {
   writeFileSync(stamp, hash);
 }
 
+// Each part of `engines` is `^major.minor` or `>=major`.
+const { engines } = JSON.parse(readFileSync('package.json', 'utf8'));
 const [major, minor] = process.versions.node.split('.').map(Number);
-if (major < 20 || (major === 20 && minor < 19)) {
-  console.error(`Teslim needs Node 20.19 or later, and this is ${process.version}.`);
+const admitted = engines.node.split('||').some((part) => {
+  const [leastMajor, leastMinor] = part.match(/\d+/g).map(Number);
+  return part.includes('>=') ? major >= leastMajor : major === leastMajor && minor >= leastMinor;
+});
+if (!admitted) {
+  console.error(`Teslim needs Node ${engines.node}, and this is ${process.version}. Node 24 is the one to install.`);
   process.exit(1);
 }
 
