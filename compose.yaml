@@ -14,7 +14,7 @@ x-teslim: &teslim
     postgres:
       condition: service_healthy
   healthcheck:
-    test: [CMD, node, -e, "fetch('http://127.0.0.1:3000/api/v1/health').then((r) => process.exit(r.ok ? 0 : 1))"]
+    test: [CMD, node, -e, "fetch('http://127.0.0.1:3000/api/v1/ready').then((r) => process.exit(r.ok ? 0 : 1))"]
     interval: 15s
 
 services:

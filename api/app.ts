@@ -2,6 +2,8 @@ import { Hono } from 'hono';
 import { z } from 'zod';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
+import { requireReady } from '@/lib/monitoring/readiness';
+import { isOutdatedKeyFault, outdatedKey } from '@/lib/secrets/current-key';
 import { responseForError } from './errors';
 import { openApiDocument } from './openapi';
 import { type Route, route } from './route';
@@ -31,6 +33,13 @@ const serviceRoutes: Route[] = [
     summary: 'Check that the database answers',
     access: 'public',
     handle: async ({ ctx }) => void (await ctx.db.sql('select 1')),
+  }),
+  route({
+    method: 'get',
+    path: '/ready',
+    summary: 'Check that this process can do its job, writes included',
+    access: 'public',
+    handle: ({ ctx }) => requireReady(ctx),
   }),
   route({
     method: 'get',
@@ -71,7 +80,7 @@ export function createApi(ctx: Context): Hono {
   for (const each of routes)
     api.on(each.method, each.path.replace(/\{(\w+)\}/g, ':$1'), (http) => each.answer(ctx, http));
 
-  api.onError((error) => responseForError(error, ctx.log));
+  api.onError((error) => responseForError(isOutdatedKeyFault(error) ? outdatedKey() : error, ctx.log));
   api.notFound(({ req }) => {
     const detail = `There is no route ${req.method} ${req.path}. GET /api/v1/openapi.json lists them all.`;
     return responseForError(new Refusal('not-found', detail), ctx.log);

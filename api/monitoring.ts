@@ -3,14 +3,19 @@ import { Registry } from 'prom-client';
 import { authenticate } from '@/lib/access/authenticate';
 import { requireOperator } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
+import { requireReady } from '@/lib/monitoring/readiness';
 import { renderMetrics } from '@/lib/monitoring/render-metrics';
 import { responseForError } from './errors';
 
-/** The two routes that a worker serves too. */
+/** The routes that a worker serves too. */
 export function createMonitoring(ctx: Context): Hono {
   return new Hono()
     .get('/api/v1/health', async (http) => {
       await ctx.db.sql('select 1');
+      return http.body(null, 204);
+    })
+    .get('/api/v1/ready', async (http) => {
+      await requireReady(ctx);
       return http.body(null, 204);
     })
     .get('/metrics', async (http) => {

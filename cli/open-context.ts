@@ -8,8 +8,9 @@ import { Refusal } from '@/lib/errors';
 import { createLog } from '@/lib/log';
 import { findPolicy } from '@/lib/policies/find-policy';
 import { checkSecret } from '@/lib/secrets/check-secret';
-import { type Environment, readSettings, readVariables, type Settings } from '@/lib/settings';
-import { folderSecret, type OpenedDatabase, openEmbedded } from './embedded/open-embedded';
+import { type Environment, readSettings, readServingVariables, type Settings } from '@/lib/settings';
+import { type DataFolder, folderSecret } from './embedded/data-folder';
+import { type OpenedDatabase, openEmbedded, programsFor } from './embedded/open-embedded';
 import type { Teardown } from './teardown';
 
 type Migrated = OpenedDatabase & { applied: string[] };
@@ -28,12 +29,12 @@ async function openServer(
 /** The server at DATABASE_URL, or else the database in the data folder, brought up to date. */
 export async function openMigrated(
   settings: DatabaseSettings,
-  dataDir: string,
+  folder: DataFolder,
   log: Logger,
   teardown: Teardown,
 ): Promise<Migrated> {
   const { databaseUrl: url, poolSize } = settings;
-  const database = await (url ? openServer(url, settings, log) : openEmbedded(dataDir, poolSize, log, teardown));
+  const database = await (url ? openServer(url, settings, log) : openEmbedded(folder, poolSize, log, teardown));
   if (url) teardown.add(watchServer(database.connections, log));
   teardown.add(() => disconnect(database.connections));
   return { ...database, applied: await migrate(database.connections.directPool, log) };
@@ -42,21 +43,22 @@ export async function openMigrated(
 /** Checks every setting before it makes anything. */
 export function settingsFor(
   env: Environment,
-  dataDir: string,
+  folder: DataFolder,
   mode?: Partial<Pick<Settings, 'local' | 'demo'>>,
 ): Settings {
-  const { DATABASE_URL, TESLIM_SECRET } = readVariables(env);
+  const { DATABASE_URL, TESLIM_SECRET } = readServingVariables(env, mode);
   if (DATABASE_URL || TESLIM_SECRET) return readSettings(env, mode);
-  return readSettings({ ...env, TESLIM_SECRET: folderSecret(dataDir) }, mode);
+  programsFor(folder);
+  return readSettings({ ...env, TESLIM_SECRET: folderSecret(folder.dir) }, mode);
 }
 
 export async function openContext(
   settings: Settings,
-  dataDir: string,
+  folder: DataFolder,
   teardown: Teardown,
 ): Promise<{ ctx: Context; database: string }> {
   const log = createLog(settings.logLevel);
-  const { connections, description } = await openMigrated(settings, dataDir, log, teardown);
+  const { connections, description } = await openMigrated(settings, folder, log, teardown);
   const ctx = createContext({ settings, log, connections });
   teardown.add(() => ctx.sender.close());
   await checkSecret(ctx);

@@ -31,10 +31,16 @@ export function appName(text: string): string {
   throw new InvalidArgumentError("It must be an application's id or uid.");
 }
 
+/** An unset shell variable gives an empty argument. As a host that means every address, and as a folder the working one. */
+export function notEmpty(text: string): string {
+  if (text.trim()) return text;
+  throw new InvalidArgumentError('It must not be empty.');
+}
+
 export function withServerOptions(command: Command): Command {
   return command
     .option('--url <url>', "the server's address (default: TESLIM_URL)", httpUrl)
     .option('--key <key>', 'an API key (default: TESLIM_API_KEY)')
-    .option('--data <dir>', 'the data folder of a server on this machine', DEFAULT_DATA_DIR)
+    .option('--data <dir>', 'the data folder of a server on this machine', notEmpty, DEFAULT_DATA_DIR)
     .option('--json', 'print the result as JSON');
 }

@@ -4,7 +4,7 @@ import { BodyFormat } from '@/lib/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
 import { addLabCommands } from './lab-commands';
-import { appName, duration, httpUrl, portNumber, wholeNumber, withServerOptions } from './options';
+import { appName, duration, httpUrl, notEmpty, portNumber, wholeNumber, withServerOptions } from './options';
 import { DEFAULT_DATA_DIR } from './server-file';
 
 // A command's code is loaded when it runs, so that `--help` and `send` wait for neither Prisma nor the worker.
@@ -19,13 +19,18 @@ function pastTime(text: string): Date {
 
 function addServingCommands(program: Command): void {
   const port = ['--port <number>', 'the port (default: PORT, or 3000)', portNumber] as const;
-  const host = ['--host <host>', 'the address to listen on (default: TESLIM_HOST, or 127.0.0.1)'] as const;
+  const host = ['--host <host>', 'the address to listen on (default: TESLIM_HOST, or 127.0.0.1)', notEmpty] as const;
+  const data = [
+    '--data <dir>',
+    `the embedded database's folder, made if need be (default: ${DEFAULT_DATA_DIR}, if it holds one)`,
+    notEmpty,
+  ] as const;
   program
     .command('start')
     .description('run the portal, the API and a worker in one process')
     .option(...port)
     .option(...host)
-    .option('--data <dir>', `the embedded database's folder (default: ${DEFAULT_DATA_DIR})`)
+    .option(...data)
     .option('--local', 'for a laptop: allow loopback targets, and print a sign-in link')
     .option('--demo', 'as --local, with three applications and live traffic')
     .action(async (options) => (await import('./commands/start')).start(options));
@@ -38,13 +43,13 @@ function addServingCommands(program: Command): void {
   program
     .command('worker')
     .description('run a worker')
-    .option('--port <number>', 'serve health and metrics on this port', portNumber)
+    .option('--port <number>', 'serve health, readiness and metrics on this port', portNumber)
     .option(...host)
     .action(async (options) => (await import('./commands/halves')).worker(options));
   program
     .command('migrate')
     .description('apply migrations and exit')
-    .option('--data <dir>', "the embedded database's folder", DEFAULT_DATA_DIR)
+    .option(...data)
     .option('--json', 'print the result as JSON')
     .action(async (options) => (await import('./commands/migrate')).migrate(options));
 }

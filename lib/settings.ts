@@ -41,7 +41,16 @@ const text = z.string();
 const secret = text.min(32, 'must be at least 32 characters (`openssl rand -hex 32` makes one)');
 const list = text.transform((value) => value.split(/[\s,]+/).filter(Boolean));
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://' });
-const postgresUrl = text.regex(/^postgres(ql)?:\/\//i, 'must be a URL such as postgres://user:password@host/database');
+const postgresUrl = text
+  .regex(/^postgres(ql)?:\/\//i, { error: 'must be a URL such as postgres://user:password@host/database', abort: true })
+  .refine((url) => !/^\w+:\/\/([^/?#]*@)?[^/?#@]*,[^/?#@]*([/?]|$)|[?&]host=[^&]*(,|%2C)/i.test(url), {
+    error: 'names several hosts, and Teslim takes one: give it a name or a proxy that always leads to the primary',
+    abort: true,
+  })
+  // node-postgres takes a URL with no host, as for a socket.
+  .refine((url) => URL.canParse(url.replace('@/', '@host/')), {
+    error: 'is not a valid URL: check its port, and percent-encode any #, / or ? in its password',
+  });
 
 export const retention = text
   .transform(parseDuration)
@@ -117,6 +126,7 @@ const NEEDS: [keyof Variables, ...(keyof Variables)[]][] = [
   ['TESLIM_SMTP_URL', 'TESLIM_MAIL_FROM'],
   ['TESLIM_OIDC_ISSUER', 'TESLIM_OIDC_CLIENT_ID', 'TESLIM_OIDC_CLIENT_SECRET'],
   ['TESLIM_OIDC_CLIENT_ID', 'TESLIM_OIDC_ISSUER'],
+  ['TESLIM_OIDC_CLIENT_SECRET', 'TESLIM_OIDC_ISSUER'],
 ];
 
 /** An empty variable counts as unset. No message repeats a value, since many are secrets. */
@@ -138,8 +148,30 @@ export function readVariables(env: Environment): Variables {
   return parsed.data;
 }
 
-export function readSettings(env: Environment, { local = false, demo = false } = {}): Settings {
+/** A template that lacks a value leaves an empty one. For these, doing without means another database, or another key. */
+export function refuseEmpty(env: Environment, name: 'DATABASE_URL' | 'TESLIM_SECRET'): void {
+  if (env[name]?.trim() === '')
+    throw new Refusal('invalid', `${name} is set, but empty. Give it a value, or unset it.`);
+}
+
+/** With the further checks for a process that serves. Under --local, its own address is the one that people use. */
+export function readServingVariables(env: Environment, { local = false } = {}): Variables {
+  refuseEmpty(env, 'DATABASE_URL');
+  refuseEmpty(env, 'TESLIM_SECRET');
   const read = readVariables(env);
+  if (local || read.TESLIM_URL) return read;
+  if (read.TESLIM_SMTP_URL)
+    throw new Refusal('invalid', 'TESLIM_SMTP_URL needs TESLIM_URL too: it is where the links in a mail lead.');
+  if (read.TESLIM_OIDC_ISSUER)
+    throw new Refusal(
+      'invalid',
+      'TESLIM_OIDC_ISSUER needs TESLIM_URL too: it is where the provider sends people back.',
+    );
+  return read;
+}
+
+export function readSettings(env: Environment, { local = false, demo = false } = {}): Settings {
+  const read = readServingVariables(env, { local });
   if (!read.TESLIM_SECRET) {
     throw new Refusal('invalid', 'DATABASE_URL needs TESLIM_SECRET too (`openssl rand -hex 32` makes one).');
   }

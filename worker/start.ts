@@ -4,6 +4,7 @@ import { addJobs, type Job, TASK_NAMES } from '@/lib/jobs/add-jobs';
 import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
 import { publishOutbox } from '@/lib/messages/outbox';
 import { adoptRetention } from '@/lib/retention/setting';
+import { hasOutdatedKey, outdatedKey } from '@/lib/secrets/current-key';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Dispatcher } from './lanes/dispatcher';
 import { startQueue, type Tasks } from './queue';
@@ -53,6 +54,12 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const queue = startQueue(ctx, tasks, (endpointId) => lanes.heed(endpointId));
 
   async function sweep(): Promise<void> {
+    if (await hasOutdatedKey(ctx)) {
+      // It would hold on to endpoints whose secrets it cannot read, and keep the other workers from them.
+      ctx.log.error(`This worker is standing down. ${outdatedKey().message}`);
+      void stop();
+      return;
+    }
     await report(ctx, id, queue.poolId);
     for (const key of await findNeglectedLanes(ctx)) lanes.wake(key);
   }
@@ -69,23 +76,23 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const stopRenewing = repeat(ctx, SECOND_MS, 'renew the leases', () => lanes.renew());
   const stopSweeping = repeat(ctx, SWEEP_MS, 'sweep', sweep);
   const stopChores = repeat(ctx, MINUTE_MS, 'add the chores', addChores);
+
+  async function shutDown(graceMs: number): Promise<void> {
+    nearbyWorkers(ctx).delete(lanes);
+    lanes.stopSending(graceMs);
+    await Promise.all([stopSweeping(), stopChores(), queue.stop()]);
+    await lanes.untilIdle();
+    await stopRenewing();
+    // Without a database there is nothing to hand back: the leases run out, and a sweeper finds the lanes.
+    await Promise.all([lanes.handBack(), signOff(ctx, id)]).catch((err: unknown) =>
+      ctx.log.warn({ err }, 'Could not sign off'),
+    );
+  }
+  let stopping: Promise<void> | undefined;
+  const stop = (graceMs = GRACE_MS): Promise<void> => (stopping ??= shutDown(graceMs));
+
   await sweep();
   await addChores();
   nearbyWorkers(ctx).add(lanes);
-
-  return {
-    lanes,
-    sweep,
-    async stop(graceMs = GRACE_MS) {
-      nearbyWorkers(ctx).delete(lanes);
-      lanes.stopSending(graceMs);
-      await Promise.all([stopSweeping(), stopChores(), queue.stop()]);
-      await lanes.untilIdle();
-      await stopRenewing();
-      // Without a database there is nothing to hand back: the leases run out, and a sweeper finds the lanes.
-      await Promise.all([lanes.handBack(), signOff(ctx, id)]).catch((err: unknown) =>
-        ctx.log.warn({ err }, 'Could not sign off'),
-      );
-    },
-  };
+  return { lanes, sweep, stop };
 }

@@ -15,7 +15,7 @@ export const adminRoutes: Route[] = [
     access: 'operator',
     response: rekeyOut,
     ownIdempotency: true,
-    handle: async ({ ctx }) => ({ resealed: await rekey(ctx) }),
+    handle: ({ ctx }) => rekey(ctx),
   }),
   route({
     method: 'post',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { timeOut } from './common';
 
 export const linkOut = z.object({ url: z.string() }).meta({ id: 'SignInLinkOut' });
 export type LinkOut = z.infer<typeof linkOut>;
@@ -6,7 +7,14 @@ export type LinkOut = z.infer<typeof linkOut>;
 export const operatorOut = z.object({ id: z.string(), email: z.string(), url: z.string() }).meta({ id: 'OperatorOut' });
 export type OperatorOut = z.infer<typeof operatorOut>;
 
-export const rekeyOut = z.object({ resealed: z.int() }).meta({ id: 'RekeyOut' });
+const runningProcess = z.object({ command: z.string(), host: z.string(), pid: z.int(), seenAt: timeOut });
+
+export const rekeyOut = z
+  .object({
+    resealed: z.int(),
+    outdated: z.array(runningProcess).describe('The processes that still run with another TESLIM_SECRET'),
+  })
+  .meta({ id: 'RekeyOut' });
 export type RekeyOut = z.infer<typeof rekeyOut>;
 
 const recoveredEndpoint = z.object({

@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { text } from 'node:stream/consumers';
 import type { RetentionOut } from '@/api/routes/retention';
 import type { LinkOut, OperatorOut, RecoveredOut, RekeyOut } from '@/api/schemas/admin';
 import { type Client, createClient } from '@/cli/client';
+import { kindIn } from '@/cli/embedded/data-folder';
 import { isLocked } from '@/cli/embedded/lock-folder';
 import { findServer } from '@/cli/find-server';
 import { urlOf } from '@/cli/http-server';
 import type { ServerOptions } from '@/cli/options';
 import { withTeardown } from '@/cli/teardown';
-import { readVariables } from '@/lib/settings';
+import { readVariables, refuseEmpty } from '@/lib/settings';
 
 /** With no server to ask, and perhaps no key yet, the same routes run here, on the database itself. */
 async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<T>): Promise<T> {
@@ -19,9 +19,11 @@ async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<
     import('@/cli/open-context'),
   ]);
   const apiKey = randomBytes(32).toString('hex');
-  const settings = { ...settingsFor(process.env, dataDir), apiKey, logLevel: 'error' as const };
+  const { TESLIM_HOST: host, PORT: port, TESLIM_URL = urlOf({ host, port }) } = readVariables(process.env);
+  const folder = { dir: dataDir, mayCreate: [] };
+  const settings = { ...settingsFor({ ...process.env, TESLIM_URL }, folder), apiKey, logLevel: 'error' as const };
   return withTeardown(async (teardown) => {
-    const { ctx } = await openContext(settings, dataDir, teardown);
+    const { ctx } = await openContext(settings, folder, teardown);
     return ask(createClient(urlOf(settings), apiKey, createApi(ctx).request));
   });
 }
@@ -29,9 +31,10 @@ async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<
 async function reachesDatabase({ url, key, data }: ServerOptions): Promise<boolean> {
   const { DATABASE_URL, TESLIM_URL, TESLIM_API_KEY } = readVariables(process.env);
   if (url || key) return false;
+  refuseEmpty(process.env, 'DATABASE_URL');
   if (DATABASE_URL) return true;
   if (TESLIM_URL && TESLIM_API_KEY) return false;
-  return existsSync(data) && !(await isLocked(data));
+  return kindIn(data) !== null && !(await isLocked(data));
 }
 
 async function run<Result>(
@@ -67,11 +70,14 @@ export async function createKey(name: string, options: ServerOptions): Promise<v
 }
 
 export async function rekey(options: ServerOptions): Promise<void> {
-  await run<RekeyOut>(
-    options,
-    '/admin/rekey',
-    {},
-    ({ resealed }) => `Values encrypted anew: ${resealed}. TESLIM_SECRET_PREVIOUS is no longer needed.`,
+  await run<RekeyOut>(options, '/admin/rekey', {}, ({ resealed, outdated }) =>
+    [
+      `Values encrypted anew: ${resealed}. TESLIM_SECRET_PREVIOUS is no longer needed.`,
+      ...outdated.map(
+        ({ command, host, pid }) =>
+          `\`teslim ${command}\` on ${host} (pid ${pid}) still has the old secret, and cannot work. Start it again with the new one.`,
+      ),
+    ].join('\n'),
   );
 }
 

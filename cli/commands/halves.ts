@@ -5,6 +5,7 @@ import { type Teardown, withTeardown } from '@/cli/teardown';
 import { hasOperator } from '@/lib/accounts/has-operator';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
+import { keepReporting } from '@/lib/monitoring/processes';
 import { readSettings, readVariables } from '@/lib/settings';
 import { startWorker } from '@/worker/start';
 
@@ -19,7 +20,8 @@ async function openShared(command: string, teardown: Teardown): Promise<Context>
       `\`teslim ${command}\` needs DATABASE_URL. For the embedded database, run \`teslim start\`.`,
     );
   }
-  const { ctx } = await openContext(readSettings(process.env), DEFAULT_DATA_DIR, teardown);
+  const { ctx } = await openContext(readSettings(process.env), { dir: DEFAULT_DATA_DIR, mayCreate: [] }, teardown);
+  teardown.add(await keepReporting(ctx, command));
   if (!(await hasOperator(ctx))) ctx.log.warn(NO_OPERATOR);
   return ctx;
 }

@@ -1,17 +1,21 @@
+import type { DataFolder } from '@/cli/embedded/data-folder';
 import { openMigrated } from '@/cli/open-context';
+import { DEFAULT_DATA_DIR } from '@/cli/server-file';
 import { withTeardown } from '@/cli/teardown';
 import { createLog } from '@/lib/log';
-import { readVariables } from '@/lib/settings';
+import { readVariables, refuseEmpty } from '@/lib/settings';
 
 /** Needs no TESLIM_SECRET, so a deploy step can run it with the database's address alone. */
-export async function migrate({ data, json }: { data: string; json?: boolean }): Promise<void> {
+export async function migrate({ data, json }: { data?: string; json?: boolean }): Promise<void> {
+  refuseEmpty(process.env, 'DATABASE_URL');
+  const folder: DataFolder = { dir: data ?? DEFAULT_DATA_DIR, mayCreate: data ? ['postgres'] : [] };
   const read = readVariables(process.env);
   const settings = {
     databaseUrl: read.DATABASE_URL,
     directDatabaseUrl: read.TESLIM_DIRECT_DATABASE_URL,
     poolSize: read.TESLIM_POOL_SIZE,
   };
-  const { applied } = await withTeardown((teardown) => openMigrated(settings, data, createLog('error'), teardown));
+  const { applied } = await withTeardown((teardown) => openMigrated(settings, folder, createLog('error'), teardown));
   if (json) console.log(JSON.stringify({ applied }));
   else console.log(applied.length > 0 ? `Applied ${applied.join(', ')}.` : 'The database is up to date.');
 }

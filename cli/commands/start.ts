@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { createApi } from '@/api/app';
 import { createClient } from '@/cli/client';
 import { openDemo } from '@/cli/demo/start';
-import { makeFolder } from '@/cli/embedded/open-embedded';
+import { type DataFolder, makeFolder } from '@/cli/embedded/data-folder';
 import { isLoopback, SERVE_OTHERS } from '@/cli/loopback';
 import { openContext, settingsFor } from '@/cli/open-context';
 import { curlLine, openQuickstart } from '@/cli/quickstart';
@@ -14,6 +14,7 @@ import { hasOperator } from '@/lib/accounts/has-operator';
 import { createSignInLink } from '@/lib/accounts/sign-in-link';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
+import { keepReporting } from '@/lib/monitoring/processes';
 import { deriveKey } from '@/lib/secrets/vault';
 import { readVariables, type Settings } from '@/lib/settings';
 import { startWorker } from '@/worker/start';
@@ -29,9 +30,16 @@ function refuseOthers(host: string, url: string | undefined): void {
   }
 }
 
+/** A new database is made only when asked for: otherwise a missing DATABASE_URL would quietly serve an empty one. */
+function folderOf({ data, demo, local }: StartOptions): DataFolder {
+  const dir = data ?? (demo ? `${DEFAULT_DATA_DIR}-demo` : DEFAULT_DATA_DIR);
+  if (local || demo) return { dir, mayCreate: ['postgres', 'pglite'] };
+  return { dir, mayCreate: data ? ['postgres'] : [] };
+}
+
 function settingsOf(
   { port, host, demo = false, local = demo }: StartOptions,
-  dataDir: string,
+  folder: DataFolder,
 ): Settings & { apiKey: string } {
   const env = {
     ...process.env,
@@ -42,7 +50,7 @@ function settingsOf(
   if (local) refuseOthers(TESLIM_HOST, TESLIM_URL);
   if (demo && DATABASE_URL)
     throw new Refusal('invalid', '--demo keeps its made-up data in a folder of its own: unset DATABASE_URL.');
-  const settings = settingsFor(env, dataDir, { local, demo });
+  const settings = settingsFor(env, folder, { local, demo });
   // The other commands need a key. A laptop's stays the same, so that yesterday's curl line still works.
   const ownKey = local ? deriveKey(settings.secret, 'local key') : randomBytes(32);
   return { ...settings, apiKey: settings.apiKey ?? `tsl_local_${ownKey.toString('hex', 0, 16)}` };
@@ -71,15 +79,16 @@ async function signInLine(ctx: Context, baseUrl: string): Promise<string> {
 }
 
 export async function start(options: StartOptions): Promise<void> {
-  const dataDir = options.data ?? (options.demo ? `${DEFAULT_DATA_DIR}-demo` : DEFAULT_DATA_DIR);
-  const settings = settingsOf(options, dataDir);
+  const folder = folderOf(options);
+  const settings = settingsOf(options, folder);
 
   await withTeardown(async (teardown) => {
-    const { ctx, database } = await openContext(settings, dataDir, teardown);
+    const { ctx, database } = await openContext(settings, folder, teardown);
+    teardown.add(await keepReporting(ctx, 'start'));
     const demo = settings.demo ? await openDemo(ctx, teardown) : null;
     const server = await serve(ctx, settings);
     teardown.add(server.close);
-    announceServer(ctx, dataDir, server.url, settings.apiKey, teardown);
+    announceServer(ctx, folder.dir, server.url, settings.apiKey, teardown);
     const client = createClient(server.url, settings.apiKey, createApi(ctx).request);
     const quickstart = settings.local && !settings.demo ? await openQuickstart(client, teardown) : null;
     const worker = await startWorker(ctx);

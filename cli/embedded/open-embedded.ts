@@ -1,36 +1,39 @@
-import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
 import type { Teardown } from '@/cli/teardown';
+import { OLDEST_POSTGRES } from '@/lib/db/check-server';
 import { connect } from '@/lib/db/connect';
 import type { Connections } from '@/lib/db/database';
 import { Refusal } from '@/lib/errors';
+import { type DataFolder, keepPrivate, kindIn, makeFolder } from './data-folder';
 import { findPostgres, type PostgresPrograms } from './find-postgres';
 import { lockFolder } from './lock-folder';
 import { startPostgres } from './postgres';
 
 export type OpenedDatabase = { connections: Connections; description: string };
 
-export function makeFolder(dir: string): void {
-  if (statSync(dir, { throwIfNoEntry: false })?.isFile())
-    throw new Refusal('invalid', `${dir} is a file, and --data must name a folder.`);
-  // It may lie in someone's repository, and it holds secrets.
-  if (mkdirSync(dir, { recursive: true, mode: 0o700 })) writeFileSync(join(dir, '.gitignore'), '*\n');
+function programsForNew({ dir, mayCreate }: DataFolder): PostgresPrograms | null {
+  if (mayCreate.length === 0) {
+    throw new Refusal(
+      'invalid',
+      `DATABASE_URL is not set, and ${resolve(dir)} holds no database. Set DATABASE_URL, or ask for a new embedded database: --data DIR, or \`teslim start --local\` to try Teslim out.`,
+    );
+  }
+  const programs = findPostgres();
+  if (programs || mayCreate.includes('pglite')) return programs;
+  throw new Refusal(
+    'invalid',
+    `A new database in ${dir} needs the programs of PostgreSQL ${OLDEST_POSTGRES} or later, and they are not on PATH. Install them, or set DATABASE_URL. Only --local and --demo make do with PGlite, which a power cut can lose.`,
+  );
 }
 
-/** The secret that a data folder keeps for want of TESLIM_SECRET. */
-export function folderSecret(dir: string): string {
-  makeFolder(dir);
-  const file = join(dir, 'secret');
-  if (!existsSync(file)) writeFileSync(file, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
-  return readFileSync(file, 'utf8');
-}
-
-/** A folder keeps the kind of database that it began with. Null means PGlite. */
-function programsFor(dir: string): PostgresPrograms | null {
-  if (existsSync(join(dir, 'pglite'))) return null;
-  if (!existsSync(join(dir, 'postgres'))) return findPostgres();
+/** A folder keeps the kind of database that it began with. Null means PGlite. It makes nothing, and refuses what cannot be opened. */
+export function programsFor(folder: DataFolder): PostgresPrograms | null {
+  const { dir } = folder;
+  const kind = kindIn(dir);
+  if (!kind) return programsForNew(folder);
+  if (kind === 'pglite') return null;
   const major = Number(readFileSync(join(dir, 'postgres/PG_VERSION'), 'utf8'));
   const programs = findPostgres(major);
   if (programs) return programs;
@@ -41,14 +44,16 @@ function programsFor(dir: string): PostgresPrograms | null {
 }
 
 export async function openEmbedded(
-  dir: string,
+  folder: DataFolder,
   poolSize: number,
   log: Logger,
   teardown: Teardown,
 ): Promise<OpenedDatabase> {
+  const { dir } = folder;
+  const programs = programsFor(folder);
   makeFolder(dir);
+  keepPrivate(dir);
   teardown.add(await lockFolder(dir));
-  const programs = programsFor(dir);
   if (!programs) {
     const { openPglite } = await import('./pglite');
     const { connections, close } = await openPglite(join(dir, 'pglite'), log);

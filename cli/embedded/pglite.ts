@@ -1,11 +1,12 @@
 import { PGlite } from '@electric-sql/pglite';
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type pg from 'pg';
 import type { Logger } from 'pino';
 import { createPool } from '@/lib/db/connect';
 import type { Connections } from '@/lib/db/database';
+import { SET_SESSION } from '@/lib/db/session';
 
 // Message types of PostgreSQL's protocol. The first message of a connection has none.
 const [QUERY, SYNC, FLUSH, TERMINATE, NOTIFICATION, READY, IDLE] = Buffer.from('QSHXAZI');
@@ -107,11 +108,12 @@ export async function openPglite(
     // Under another name until it is whole, so that an interrupted first start leaves nothing in the way.
     const draft = `${dir}.new`;
     rmSync(draft, { recursive: true, force: true });
+    mkdirSync(draft, { mode: 0o700, recursive: true });
     await (await PGlite.create(draft)).close();
     renameSync(draft, dir);
   }
   const database = await PGlite.create(dir);
-  await database.exec(`set timezone = 'UTC'`);
+  await database.exec(SET_SESSION);
   const backend = new Backend(database);
   const config: pg.PoolConfig = {
     user: 'postgres',

@@ -45,6 +45,23 @@ const LEFTOVER_WAIT_MS = 10_000;
 // Descriptor 4 is a pipe from this process, so it closes however we end, `kill -9` included. The server then ends too.
 const UNTIL_PARENT_ENDS = '( (read _ <&4; kill -INT $$) >/dev/null 2>&1 & ); exec "$@" 4<&-';
 
+// Not in the data folder, nor in TMPDIR: a socket's path has about 100 bytes, and the server's user must reach it.
+const SOCKET_DIR_PREFIX = '/tmp/teslim-';
+
+/** Removes a folder once this process has ended, `kill -9` included. Returns the function that removes it now. */
+function removeAtEnd(dir: string): () => void {
+  const remover = spawn('/bin/sh', ['-c', 'read _; /bin/rm -rf "$1"', 'sh', dir], {
+    cwd: '/',
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  remover.unref();
+  return () => {
+    rmSync(dir, { recursive: true, force: true });
+    remover.kill();
+  };
+}
+
 /** PostgreSQL will not run as root. */
 function serverUser(): { uid: number; gid: number } | undefined {
   if (process.getuid?.() !== 0) return undefined;
@@ -63,10 +80,10 @@ function isRunning(pid: number): boolean {
   }
 }
 
-function readPidFile(dataDir: string): { pid: number; ready: boolean } | null {
+function readPidFile(dataDir: string): { pid: number; socketDir: string; ready: boolean } | null {
   try {
     const lines = readFileSync(join(dataDir, 'postmaster.pid'), 'utf8').split('\n');
-    return { pid: Number(lines[0]), ready: lines[7]?.trim() === 'ready' };
+    return { pid: Number(lines[0]), socketDir: lines[4] ?? '', ready: lines[7]?.trim() === 'ready' };
   } catch {
     return null;
   }
@@ -74,12 +91,19 @@ function readPidFile(dataDir: string): { pid: number; ready: boolean } | null {
 
 /**
  * A crash leaves the pid file behind, and its number may since have gone to another process. Removing it is safe:
- * PostgreSQL also refuses a folder whose shared memory is still in use.
+ * PostgreSQL also refuses a folder whose shared memory is still in use. If everything was killed at once, the socket's
+ * folder is left too, and that file names it.
  */
-async function clearLeftover(dataDir: string): Promise<void> {
+async function clearLeftover(dataDir: string, ownSocketDir: string): Promise<void> {
   for (let waitedMs = 0; waitedMs < LEFTOVER_WAIT_MS; waitedMs += POLL_MS) {
     const leftover = readPidFile(dataDir);
-    if (!leftover?.pid || !isRunning(leftover.pid)) return;
+    if (!leftover?.pid) return;
+    if (!isRunning(leftover.pid)) {
+      const { socketDir } = leftover;
+      if (socketDir !== ownSocketDir && socketDir.replace(/\w{6}$/, '') === SOCKET_DIR_PREFIX)
+        rmSync(socketDir, { recursive: true, force: true });
+      return;
+    }
     await sleep(POLL_MS);
   }
   rmSync(join(dataDir, 'postmaster.pid'), { force: true });
@@ -129,7 +153,7 @@ export async function startPostgres({ programs, dir, config = {}, onCrash }: Opt
   }
 
   async function start(): Promise<void> {
-    await clearLeftover(dataDir);
+    await clearLeftover(dataDir, socketDir);
     const settings = {
       listen_addresses: '',
       port: '5432',
@@ -163,12 +187,12 @@ export async function startPostgres({ programs, dir, config = {}, onCrash }: Opt
 
   async function close(): Promise<void> {
     await stop();
-    rmSync(socketDir, { recursive: true, force: true });
+    removeSocketDir();
   }
 
   if (!existsSync(dataDir)) await initialise();
-  // Not in the data folder, nor in TMPDIR: a socket's path has about 100 bytes, and the server's user must reach it.
-  const socketDir = mkdtempSync('/tmp/teslim-');
+  const socketDir = mkdtempSync(SOCKET_DIR_PREFIX);
+  const removeSocketDir = removeAtEnd(socketDir);
   if (user) chownSync(socketDir, user.uid, user.gid);
   await start().catch(async (error: unknown) => {
     await close();

@@ -1,7 +1,8 @@
 import pg from 'pg';
 import type { Logger } from 'pino';
 import type { Connections } from './database';
-import { ON_CONNECT, ON_DIRECT_CONNECT } from './planning';
+import { KEEP_PLANS } from './planning';
+import { SET_SESSION, SharedBackendClient } from './session';
 
 // How long a request waits for a connection before it is answered 503.
 const CONNECT_TIMEOUT_MS = 3000;
@@ -22,17 +23,31 @@ export function createPool(config: pg.PoolConfig, log: Logger): pg.Pool {
   return pool;
 }
 
+/**
+ * node-postgres checks the certificate under each of these modes, but warns in several lines that it will stop.
+ * It takes `system`, which is libpq's word for the machine's own authorities, for the name of a file.
+ */
+function withCheckedTls(url: string): string {
+  const known = url.replace(/(?<=[?&])sslrootcert=system(?=&|$)/, 'sslmode=verify-full');
+  if (/[?&]uselibpqcompat=true/.test(known)) return known;
+  return known.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/, 'verify-full');
+}
+
+/** For an address that leads, or may lead, through a pooler in transaction mode. */
+export function createSharedPool(url: string, config: pg.PoolConfig, log: Logger): pg.Pool {
+  return createPool({ ...config, connectionString: withCheckedTls(url), Client: SharedBackendClient }, log);
+}
+
 /** A `directUrl` says that `url` leads through a pooler. Nothing connects until the first query. */
 export function connect(
   { url, directUrl, poolSize = 10 }: { url: string; directUrl?: string; poolSize?: number },
   log: Logger,
 ): Connections {
-  // A pooler's backends are shared, so a setting would stay behind for other programs.
-  const own: pg.PoolConfig = { onConnect: (client) => client.query(ON_CONNECT) };
-  const direct: pg.PoolConfig = { onConnect: (client) => client.query(ON_DIRECT_CONNECT) };
+  const ownPool = (address: string, max: number, setUp: string): pg.Pool =>
+    createPool({ connectionString: withCheckedTls(address), max, onConnect: (client) => client.query(setUp) }, log);
   return {
-    pool: createPool({ ...(!directUrl && own), connectionString: url, max: poolSize }, log),
-    directPool: createPool({ ...direct, connectionString: directUrl ?? url, max: DIRECT_POOL_SIZE }, log),
+    pool: directUrl ? createSharedPool(url, { max: poolSize }, log) : ownPool(url, poolSize, SET_SESSION),
+    directPool: ownPool(directUrl ?? url, DIRECT_POOL_SIZE, `${SET_SESSION}; ${KEEP_PLANS}`),
     preparedStatements: directUrl === undefined,
   };
 }

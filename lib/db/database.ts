@@ -2,6 +2,7 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import { createHash } from 'node:crypto';
 import type pg from 'pg';
 import { type Prisma, PrismaClient } from './generated/client';
+import { LIMIT_IDLING } from './session';
 
 /** Runs one statement and returns its rows. The text is a constant; whatever varies goes in `values`. */
 export type Sql = <Row = never>(text: string, values?: unknown[]) => Promise<Row[]>;
@@ -25,10 +26,6 @@ export type Database = Connections & {
   /** For the hot paths: no Prisma, and prepared statements. `planning` is one of those in planning.ts. */
   sqlTransaction<T>(work: (sql: Sql) => Promise<T>, planning?: string): Promise<T>;
 };
-
-// No transaction of ours waits for anything but the database. One that does belongs to a frozen process,
-// whose locks would otherwise keep every other worker from taking over.
-const LIMIT_IDLING = `set local idle_in_transaction_session_timeout = '10s'`;
 
 const statementNames = new Map<string, string>();
 

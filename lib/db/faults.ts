@@ -10,9 +10,21 @@ const PRISMA_CODES = /^P(1001|1002|1008|1017|2024|2028|2034|2037)$/;
 const DRIVER_MESSAGES =
   /Connection terminated|timeout exceeded when trying to connect|connection error|Query read timeout/;
 
+export const READ_ONLY_SERVER = '25006';
+
+type Wrapped = { cause?: { originalCode?: string }; meta?: { driverAdapterError?: Wrapped } };
+
+/** PostgreSQL's code for an error, whether it came through node-postgres or through Prisma. */
+export function sqlStateOf(error: unknown): string | undefined {
+  if (error instanceof pg.DatabaseError) return error.code;
+  const wrapped = error as Wrapped | null | undefined;
+  return (wrapped?.meta?.driverAdapterError ?? wrapped)?.cause?.originalCode;
+}
+
 /** Whether the same work may well succeed if it is tried again: the fault lay with the database, not with the data. */
 export function isPassingFault(error: unknown): boolean {
-  if (error instanceof pg.DatabaseError) return PASSING_STATES.test(error.code ?? '');
+  const state = sqlStateOf(error);
+  if (state) return PASSING_STATES.test(state);
   if (!(error instanceof Error)) return false;
   const code = 'code' in error ? String(error.code) : '';
   return SOCKET_CODES.test(code) || PRISMA_CODES.test(code) || DRIVER_MESSAGES.test(error.message);

@@ -8,6 +8,8 @@ import { Refusal } from '@/lib/errors';
 import { QUEUE_SCHEMA, TASK_NAMES } from '@/lib/jobs/add-jobs';
 import { queueLog } from '@/lib/log';
 import { PACKAGE_ROOT } from '@/lib/package-root';
+import { sqlStateOf } from './faults';
+import { restoreSafeguards } from './safeguards';
 
 export const MIGRATIONS_DIR = join(PACKAGE_ROOT, 'prisma/migrations');
 
@@ -73,15 +75,21 @@ async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Pro
   return missing.map(({ name }) => name);
 }
 
-/** Brings the queue's schema and ours up to date, and names the migrations that it applied. Callers may race. */
-export async function migrate(directPool: pg.Pool, log: Logger, dir = MIGRATIONS_DIR): Promise<string[]> {
+function needsOwner(cause: string): Refusal {
+  return new Refusal(
+    'forbidden',
+    `This role cannot bring the database up to date: ${cause}. Run \`teslim migrate\` as the role that owns the schemas, or may create them, and give this one the grants under "Two roles" in docs/operations.md.`,
+  );
+}
+
+async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string): Promise<string[]> {
   await runMigrations({ pgPool: directPool, schema: QUEUE_SCHEMA, logger: queueLog(log) });
   const client = await directPool.connect();
   try {
-    await client.query(
-      `begin; select pg_advisory_xact_lock(hashtext('teslim.migrate')); set local search_path = teslim`,
-    );
+    await client.query(`begin; select pg_advisory_xact_lock(hashtext('teslim.migrate'))`);
     const applied = await applyMissing(client, readMigrations(dir));
+    const [wanting] = await restoreSafeguards(client);
+    if (wanting) throw needsOwner(`it may not ${wanting}`);
     // The first job of a task would register it, and hold that row's lock against every other publisher until it commits.
     await client.query(
       `insert into ${QUEUE_SCHEMA}._private_tasks (identifier)
@@ -96,4 +104,11 @@ export async function migrate(directPool: pg.Pool, log: Logger, dir = MIGRATIONS
     client.release(true);
     throw error;
   }
+}
+
+/** Brings the queue's schema and ours up to date, and names the migrations that it applied. Callers may race. */
+export function migrate(directPool: pg.Pool, log: Logger, dir = MIGRATIONS_DIR): Promise<string[]> {
+  return bringUpToDate(directPool, log, dir).catch((error: Error) => {
+    throw sqlStateOf(error) === '42501' ? needsOwner(error.message) : error;
+  });
 }

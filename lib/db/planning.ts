@@ -1,13 +1,19 @@
 // What Teslim tells PostgreSQL's planner, which otherwise goes by statistics that a queue outruns.
 
 /**
- * For our own connections. A prepared statement keeps its plan, and one made for a young table would scan all of it once
+ * For every connection. A prepared statement keeps its plan, and one made for a young table would scan all of it once
  * a burst has filled it. JIT compiles any query that the planner overrates, each time: an overview of 30 ms took 800.
  */
-export const ON_CONNECT = 'set enable_seqscan = off; set jit = off';
+export const PLANNER = {
+  enable_seqscan: 'off',
+  jit: 'off',
+  enable_indexscan: 'on',
+  enable_indexonlyscan: 'on',
+  enable_nestloop: 'on',
+};
 
 /** For connections that repeat a few statements. One that takes an array would be planned anew each time, at 0.5 ms. */
-export const ON_DIRECT_CONNECT = `${ON_CONNECT}; set plan_cache_mode = force_generic_plan`;
+export const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan';
 
 /** For a transaction that finds each row by its key. A join by hash reads the whole table, however it has grown since. */
 export const BY_KEY = `

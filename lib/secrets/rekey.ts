@@ -1,5 +1,8 @@
 import type { Context } from '@/lib/context';
-import { KEY_IN_USE } from './check-secret';
+import type { Sql } from '@/lib/db/database';
+import { findProcessesWithOtherKey, type Process } from '@/lib/monitoring/processes';
+import { KEY_IN_USE, LOCK_KEYS_IN_USE } from './check-secret';
+import { CURRENT_KEY, outdatedKey } from './current-key';
 import { keyIdOf } from './vault';
 
 const PAGE_SIZE = 1000;
@@ -25,13 +28,31 @@ async function resealPage(ctx: Context, table: string, keyId: string): Promise<n
   return rows.length;
 }
 
-/** Seals every stored value with TESLIM_SECRET, beside live traffic, and counts them. It may be interrupted and run again. */
-export async function rekey(ctx: Context): Promise<number> {
+/** Differs each time that the current key has been changed, to whichever key. */
+async function versionOfKey(sql: Sql, keyId: string): Promise<string | undefined> {
+  const [current] = await sql<{ value: string; version: string }>(
+    'select value, xmin::text as version from teslim.setting where name = $1',
+    [CURRENT_KEY],
+  );
+  if (current && current.value !== keyId) throw outdatedKey();
+  return current?.version;
+}
+
+/**
+ * Seals every stored value with TESLIM_SECRET, beside live traffic. It may be interrupted and run again.
+ * Returns how many there were, and the processes that still run with another secret.
+ */
+export async function rekey(ctx: Context): Promise<{ resealed: number; outdated: Process[] }> {
   const keyId = keyIdOf(ctx.settings.secret);
+  const version = await versionOfKey(ctx.db.sql, keyId);
   let resealed = 0;
   for (const { name } of await ctx.db.sql<{ name: string }>(SEALED_TABLES)) {
     for (let count; (count = await resealPage(ctx, name, keyId)) > 0;) resealed += count;
   }
-  await ctx.db.sql('delete from teslim.setting where starts_with(name, $1) and name <> $1 || $2', [KEY_IN_USE, keyId]);
-  return resealed;
+  await ctx.db.sqlTransaction(async (sql) => {
+    await sql(LOCK_KEYS_IN_USE);
+    if ((await versionOfKey(sql, keyId)) !== version) throw outdatedKey();
+    await sql('delete from teslim.setting where starts_with(name, $1) and name <> $1 || $2', [KEY_IN_USE, keyId]);
+  });
+  return { resealed, outdated: await findProcessesWithOtherKey(ctx) };
 }

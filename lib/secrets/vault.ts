@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { Refusal } from '@/lib/errors';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
@@ -40,7 +41,8 @@ export function createVault(secret: string, previousSecret?: string): Vault {
     open<T>(sealed: string): T {
       const [keyId, data = ''] = sealed.split('.');
       const key = known.find(({ id }) => id === keyId)?.key;
-      if (!key) throw new Error('This value was sealed with another TESLIM_SECRET.');
+      if (!key)
+        throw new Refusal('unavailable', 'This value was encrypted with a TESLIM_SECRET that this process lacks.');
       const bytes = Buffer.from(data, 'base64url');
       const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES));
       decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));

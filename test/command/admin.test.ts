@@ -2,6 +2,7 @@ import { expect, onTestFinished } from 'vitest';
 import { serve } from '@/cli/server';
 import { run } from '@/test/support/command';
 import { OPERATOR_KEY } from '@/test/support/context';
+import { addGonePolicy } from '@/test/support/gone-policy';
 import { test } from '@/test/support/world';
 
 const admin = (world, ...args) => run(['admin', ...args, '--url', world.url, '--key', OPERATOR_KEY]);
@@ -33,7 +34,7 @@ test('create-key prints a key that reads the metrics, which nobody else may', as
 });
 
 test('recover leaves a disabled endpoint alone until --activate', async ({ world }) => {
-  const receiver = await world.endpoint({ policy: 'standard', answers: [410, 200] });
+  const receiver = await world.endpoint({ policy: await addGonePolicy(world), answers: [410, 200] });
   const since = new Date(world.ctx.clock.now()).toISOString();
   await world.publish('order.created');
   await world.settle();

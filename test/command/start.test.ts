@@ -79,7 +79,7 @@ test('without --local it says how to make an operator, and comes through a crash
 }) => {
   need('postgresql', skip);
   const cwd = scratchFolder();
-  const server = launch(['start', '--port', '0'], { cwd });
+  const server = launch(['start', '--port', '0', '--data', '.teslim'], { cwd });
   await server.until(/teslim admin create-operator/);
   const url = await server.until(/running at (\S+)/);
   const made = await run(['admin', 'create-operator', 'Ayse@Example.com'], { cwd });
@@ -99,6 +99,21 @@ test.for([
   [['start', '--local'], { TESLIM_URL: 'https://hooks.example.com' }, 'TESLIM_URL is https://hooks.example.com'],
   [['start', '--port', 'http'], {}, 'from 0 to 65535'],
   [['start'], { TESLIM_RETENTION: '30' }, 'TESLIM_RETENTION must be a number and a unit'],
+  [['start'], {}, 'DATABASE_URL is not set, and'],
+  [['start'], { TESLIM_SECRET: 's'.repeat(32) }, 'DATABASE_URL is not set, and'],
+  [['migrate'], {}, 'DATABASE_URL is not set, and'],
+  [['start', '--local'], { DATABASE_URL: ' ' }, 'DATABASE_URL is set, but empty'],
+  [['migrate', '--data', 'here'], { DATABASE_URL: '' }, 'DATABASE_URL is set, but empty'],
+  [['admin', 'create-key'], { DATABASE_URL: '' }, 'DATABASE_URL is set, but empty'],
+  [['start', '--data', 'here'], { TESLIM_SECRET: '' }, 'TESLIM_SECRET is set, but empty'],
+  [['start', '--data', 'here'], { PATH: '' }, 'Only --local and --demo make do with PGlite'],
+  [['start', '--data', ''], {}, 'must not be empty'],
+  [['web', '--host', ''], {}, 'must not be empty'],
+  [
+    ['start', '--data', 'here'],
+    { TESLIM_SMTP_URL: 'smtp://127.0.0.1', TESLIM_MAIL_FROM: 'a@b.example' },
+    'needs TESLIM_URL',
+  ],
   [['worker'], {}, 'needs DATABASE_URL'],
   [['migrate'], { DATABASE_URL: 'postgres://u:hunter2@localhost/db?host=/nowhere' }, 'Cannot connect to DATABASE_URL'],
   [['send', 'shop', 'order.created'], {}, 'No server is running'],

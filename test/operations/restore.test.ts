@@ -100,7 +100,7 @@ test('a wrong secret stops the start, and after rekey the new one is enough', as
   const rekeyed = await run(['admin', 'rekey', '--json'], {
     env: { ...renewed, TESLIM_SECRET_PREVIOUS: TEST_ENV.TESLIM_SECRET },
   });
-  expect(JSON.parse(rekeyed.stdout)).toEqual({ resealed: 3 });
+  expect(JSON.parse(rekeyed.stdout)).toEqual({ resealed: 3, outdated: [] });
   expect(await keyIds()).toEqual([expect.not.stringMatching(oldId)]);
 
   const after = await startTeslim('start', renewed);

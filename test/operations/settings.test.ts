@@ -4,7 +4,7 @@ import { readSettings, SETTING_NAMES } from '@/lib/settings';
 
 const TESLIM_SECRET = 's'.repeat(32);
 
-test('values are read as people type them, and an empty one counts as unset', () => {
+test('values are read as people type them, and an empty one with a harmless default counts as unset', () => {
   const settings = readSettings({
     TESLIM_SECRET: `${TESLIM_SECRET}\r\n`,
     TESLIM_URL: ' HTTPS://Hooks.Example.com/ ',
@@ -25,6 +25,12 @@ test('values are read as people type them, and an empty one counts as unset', ()
 
 test.for([
   ['DATABASE_URL', 'mysql://root:hunter2@db/shop', 'must be a URL such as postgres://'],
+  ['DATABASE_URL', 'postgres://u:hunter2@one:5432,two:5432/db', 'names several hosts'],
+  ['DATABASE_URL', 'postgres://u:hunter2@one,two/db', 'names several hosts'],
+  ['DATABASE_URL', 'postgres:///db?host=one,two', 'names several hosts'],
+  ['DATABASE_URL', 'postgres://u:hunter2#1@db/shop', 'is not a valid URL'],
+  ['DATABASE_URL', '', 'is set, but empty'],
+  ['TESLIM_OIDC_CLIENT_SECRET', 'hunter2', 'needs TESLIM_OIDC_ISSUER too'],
   ['TESLIM_SECRET', 'hunter2', 'must be at least 32 characters'],
   ['TESLIM_API_KEY', 'hunter2', 'must be at least 24 characters'],
   ['TESLIM_URL', 'hooks.example.com', 'must be a URL that starts with https://'],
@@ -39,6 +45,25 @@ test.for([
   const read = () => readSettings({ TESLIM_SECRET, [name]: value });
   expect(read).toThrow(`${name} ${cause}`);
   expect(read).not.toThrow('hunter2');
+});
+
+test.for([
+  'postgres://u:a,b@db/shop',
+  'postgres://u:a,b@c@db',
+  'postgres://u@/shop?host=/run/postgresql',
+  'postgresql://[::1]:5432/shop?options=-c%20search_path=a,b',
+])('%s names one host', (DATABASE_URL) =>
+  expect(readSettings({ TESLIM_SECRET, DATABASE_URL }).databaseUrl).toBe(DATABASE_URL),
+);
+
+test.for([
+  { TESLIM_SMTP_URL: 'smtps://mail.example.com', TESLIM_MAIL_FROM: 'teslim@example.com' },
+  { TESLIM_OIDC_ISSUER: 'https://id.example.com', TESLIM_OIDC_CLIENT_ID: 'a', TESLIM_OIDC_CLIENT_SECRET: 'b' },
+])('%j needs TESLIM_URL, except under --local', (given) => {
+  const env = { TESLIM_SECRET, ...given };
+  expect(() => readSettings(env)).toThrow(`${Object.keys(given)[0]} needs TESLIM_URL too`);
+  expect(readSettings(env, { local: true }).url).toBeUndefined();
+  expect(readSettings({ ...env, TESLIM_URL: 'https://hooks.example.com' }).url).toBe('https://hooks.example.com');
 });
 
 test('only --local allows loopback targets', () => {

@@ -34,6 +34,7 @@ export function launch(args: string[], { env, cwd = scratchFolder(), input }: Op
   onTestFinished(async () => void (await stop()));
 
   return {
+    pid: child.pid,
     printed,
     ended,
     stop,

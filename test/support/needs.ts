@@ -11,6 +11,7 @@ const FOUND = {
   postgresql: inject('postgresUrl'),
   chromium:
     process.env.CHROMIUM ?? findProgram('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'),
+  openssl: findProgram('openssl'),
   pgbouncer: findProgram('pgbouncer'),
 };
 

@@ -20,8 +20,8 @@ const idOf = (app) => app?.id ?? app;
 const toMs = (duration: string | number) => (typeof duration === 'number' ? duration : parseDuration(duration));
 
 /** A database of its own, the API on loopback, a worker, and a clock that stands still until the test moves it. */
-export async function createWorld() {
-  const database = await borrowDatabase();
+export async function createWorld(given?: Awaited<ReturnType<typeof borrowDatabase>>) {
+  const database = given ?? (await borrowDatabase());
   // On a whole minute, so that the breaker's buckets fall where they do in a simulation.
   const clock = new MovedClock(Date.now() - (Date.now() % MINUTE_MS));
   /** The only names that resolve. */

@@ -1,0 +1,44 @@
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '@/lib/errors';
+
+/** Each is also the name of the database's own folder, inside the data folder. */
+export type Kind = 'pglite' | 'postgres';
+
+/** `mayCreate` is what the command has been asked to make, if the folder holds no database. */
+export type DataFolder = { dir: string; mayCreate: Kind[] };
+
+const STICKY = 0o1000;
+
+export function kindIn(dir: string): Kind | null {
+  return (['pglite', 'postgres'] as const).find((kind) => existsSync(join(dir, kind))) ?? null;
+}
+
+export function makeFolder(dir: string): void {
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile())
+    throw new Refusal('invalid', `${dir} is a file, and --data must name a folder.`);
+  // It may lie in someone's repository, and it holds secrets.
+  if (mkdirSync(dir, { recursive: true, mode: 0o700 })) writeFileSync(join(dir, '.gitignore'), '*\n');
+}
+
+/**
+ * Shuts everyone else out, however the folder was made or copied. One that is not ours to close, such as a mounted
+ * volume or /tmp, stays as it is, so what Teslim keeps in it is closed too.
+ */
+export function keepPrivate(dir: string): void {
+  const user = process.getuid?.();
+  for (const name of ['.', 'pglite', 'postgres', 'postgres.log', 'secret', 'server.json']) {
+    const path = join(dir, name);
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (found && !(found.mode & STICKY) && (user === 0 || user === found.uid)) chmodSync(path, found.mode & 0o700);
+  }
+}
+
+/** The secret that a data folder keeps for want of TESLIM_SECRET. */
+export function folderSecret(dir: string): string {
+  makeFolder(dir);
+  const file = join(dir, 'secret');
+  if (!existsSync(file)) writeFileSync(file, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
+  return readFileSync(file, 'utf8');
+}
