@@ -36,6 +36,13 @@ const serviceRoutes: Route[] = [
   }),
   route({
     method: 'get',
+    path: '/health/ping',
+    summary: 'Check that the server answers, whatever the database does',
+    access: 'public',
+    handle: () => {},
+  }),
+  route({
+    method: 'get',
     path: '/ready',
     summary: 'Check that this process can do its job, writes included',
     access: 'public',

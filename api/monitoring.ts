@@ -14,6 +14,7 @@ export function createMonitoring(ctx: Context): Hono {
       await ctx.db.sql('select 1');
       return http.body(null, 204);
     })
+    .get('/api/v1/health/ping', (http) => http.body(null, 204))
     .get('/api/v1/ready', async (http) => {
       await requireReady(ctx);
       return http.body(null, 204);

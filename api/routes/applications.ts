@@ -15,7 +15,7 @@ import { listApplications } from '@/lib/applications/list-applications';
 import { updateApplication } from '@/lib/applications/update-application';
 import type { Application } from '@/lib/db/generated/client';
 import { mapPage } from '@/lib/db/paging';
-import { findOrCreate, uidAfterPut } from '@/lib/db/uid';
+import { findOrCreate, uidOfNew } from '@/lib/db/uid';
 
 function show(app: Application): z.input<typeof applicationOut> {
   return { ...app, metadata: app.metadata as Record<string, string>, rateLimit: app.throttleRate };
@@ -79,7 +79,7 @@ export const applicationRoutes: Route[] = [
       const fields = { ...own, metadata, throttleRate };
       const { row, created } = await findOrCreate({
         find: () => findApplication(ctx, named),
-        create: () => createApplication(ctx, { ...fields, uid: uidAfterPut(named, body.uid, null) }),
+        create: () => createApplication(ctx, { ...fields, uid: uidOfNew(named, body.uid) }),
         update: (app) => updateApplication(ctx, { caller, app, readOnly: false }, fields),
       });
       if (created) reply.status = 201;

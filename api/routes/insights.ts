@@ -86,11 +86,4 @@ export const insightRoutes: Route[] = [
     response: backlogOut,
     handle: ({ ctx }) => readBacklog(ctx),
   }),
-  route({
-    method: 'get',
-    path: '/health/ping',
-    summary: 'Check that the server answers, whatever the database does',
-    access: 'public',
-    handle: () => {},
-  }),
 ];

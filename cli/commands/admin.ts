@@ -18,7 +18,7 @@ async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<
     import('@/api/app'),
     import('@/cli/open-context'),
   ]);
-  const apiKey = randomBytes(32).toString('hex');
+  const apiKey = `tsl_local_${randomBytes(32).toString('hex')}`;
   const { TESLIM_HOST: host, PORT: port, TESLIM_URL = urlOf({ host, port }) } = readVariables(process.env);
   const folder = { dir: dataDir, mayCreate: [] };
   const settings = { ...settingsFor({ ...process.env, TESLIM_URL }, folder), apiKey, logLevel: 'error' as const };

@@ -15,17 +15,10 @@ export async function withUid<T>(thing: string, uid: string | null | undefined, 
   }
 }
 
-/**
- * The uid that a PUT leaves on the row that its path `named`. Left out, it is cleared as in Svix, unless the path
- * itself is that uid: the same PUT must find the row again.
- */
-export function uidAfterPut(
-  named: string,
-  given: string | null | undefined,
-  row: { id: string } | null,
-): string | null {
-  if (!row && ID_FORM.test(named)) throw new Refusal('not-found', `Nothing has the id "${named}".`);
-  return given ?? (row?.id === named ? null : named);
+/** The uid of the row that a PUT creates, where its path `named` none that exists. */
+export function uidOfNew(named: string, given: string | null | undefined): string {
+  if (ID_FORM.test(named)) throw new Refusal('not-found', `Nothing has the id "${named}".`);
+  return given ?? named;
 }
 
 type Upsert<Row> = {

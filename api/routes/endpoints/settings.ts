@@ -3,7 +3,7 @@ import { type Route, route } from '@/api/route';
 import { eitherName, identifier, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
 import { endpointIn, endpointOut, type EndpointPatch, endpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
 import { mapPage } from '@/lib/db/paging';
-import { findOrCreate, uidAfterPut } from '@/lib/db/uid';
+import { findOrCreate, uidOfNew } from '@/lib/db/uid';
 import { withChanges } from '@/lib/endpoints/change-headers';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
@@ -85,7 +85,7 @@ export const settingRoutes: Route[] = [
       const fields = { ...fieldsOf({ ...LEFT_OUT, ...body }), url };
       const { row, created } = await findOrCreate({
         find: () => findEndpointOrNull(ctx, scope, named),
-        create: () => createEndpoint(ctx, scope, { ...fields, headers, uid: uidAfterPut(named, uid, null) }),
+        create: () => createEndpoint(ctx, scope, { ...fields, headers, uid: uidOfNew(named, uid) }),
         update: ({ id }) =>
           updateEndpoint(ctx, scope, id, { ...fields, headers: headers && (() => headers), keepsRotation: true }),
       });
