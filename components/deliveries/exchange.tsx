@@ -5,6 +5,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { AttemptOut } from '@/api/schemas/delivery';
 import { useUrlState } from '@/components/data/use-url-state';
+import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
 import { CopyButton } from '@/components/ui/copy';
@@ -16,11 +17,14 @@ import { Result } from './status';
 
 export function RequestCard({ attempt, body }: { attempt: AttemptOut | undefined; body: string | null }): ReactNode {
   const t = useTranslations('deliveries.request');
+  const withheld = useTranslations('endpoints.withheld');
+  const { canWrite } = useApp();
   return (
     <Card
       title={t('title')}
-      description={!attempt && t('unsent')}
+      description={attempt ? !canWrite && withheld('request') : t('unsent')}
       actions={
+        canWrite &&
         attempt &&
         body !== null && (
           <CopyButton text={curlCommand(attempt.url, attempt.requestHeaders, body)}>{t('curl')}</CopyButton>
@@ -68,11 +72,14 @@ export function Body({ label, text }: { label: string; text: string | null }): R
 
 export function ResponseCard({ attempt, erased }: { attempt: AttemptOut; erased: boolean }): ReactNode {
   const t = useTranslations('deliveries.response');
+  const withheld = useTranslations('endpoints.withheld');
+  const { canWrite } = useApp();
   const duration = useDuration();
   const { statusCode, error, responseHeaders, responseBody } = attempt;
   return (
     <Card
       title={t('title', { number: attempt.number })}
+      description={!canWrite && statusCode !== null && withheld('response')}
       actions={
         <>
           <span className="text-xs text-muted">{duration(attempt.durationMs)}</span>

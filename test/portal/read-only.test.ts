@@ -31,10 +31,12 @@ test(
       `${endpointPage}?tab=history`,
       `${own.path}/endpoints/${own.endpoints.disabled.id}`,
     ];
+    const secrets = [...own.secrets, 'a-long-path-'];
     const developer = await portal.signIn('developer', { app: own.app, path: '/account' });
     expect(await deedsOn(developer, `${endpointPage}?tab=settings`)).toEqual(
       expect.arrayContaining(['Test', 'Reveal', expect.stringMatching(/^Rotate/)]),
     );
+    expect(await developer.content()).toContain('a-long-path-');
     await developer.close();
 
     const page = await portal.newPage();
@@ -47,11 +49,14 @@ test(
       const html = await page.content();
       expect
         .soft(
-          own.secrets.filter((secret) => html.includes(secret)),
+          secrets.filter((secret) => html.includes(secret)),
           path,
         )
         .toEqual([]);
     }
+
+    await openLoaded(page, `${own.path}/deliveries/${own.ids.delivery_id}`);
+    await see(page.getByText('Read-only access does not see the URL’s path')).toBeVisible();
 
     // The buttons' absence is a courtesy. What holds is that the API refuses this cookie.
     const endpoint = `/api/v1${own.path}/endpoint/${own.ids.endpoint_id}`;
