@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Attempt, Delivery } from '@/lib/db/generated/client';
+import { readRetention } from '@/lib/retention/setting';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { MASK } from '@/lib/send/check-url';
 import { echoTest } from '@/policy/echo';
@@ -30,6 +31,10 @@ function secretsSentBy({ url, headers }: EndpointSecrets): string[] {
   return [...parts, basic, ...Object.values(headers)];
 }
 
+function responseOf(attempt: Attempt): ShownResponse {
+  return { responseBody: responseText(attempt), responseHeaders: attempt.responseHeaders as Headers | null };
+}
+
 /**
  * Shows the responses to these attempts. A receiver may repeat what it was sent, as in "Cannot POST /hook/token", so
  * read-only access gets a body or a header only where it is known to repeat nothing of the URL or the custom headers.
@@ -40,23 +45,24 @@ export async function responsesFor(
   scope: Scope,
   attempts: Attempt[],
 ): Promise<(attempt: Attempt, delivery: Pick<Delivery, 'kind'>) => ShownResponse> {
+  if (!scope.readOnly) return responseOf;
+  const { sql } = ctx.db;
   const ids = [...new Set(attempts.map(({ endpointId }) => endpointId))];
-  const rows = scope.readOnly
-    ? await ctx.db.sql<{ id: string; sealed: string; editedAt: Date | null }>(READ_ENDPOINTS, [scope.app.id, ids])
-    : [];
+  const rows = await sql<{ id: string; sealed: string; editedAt: Date | null }>(READ_ENDPOINTS, [scope.app.id, ids]);
+  // The history goes back no further, and an attempt of a long delivery may.
+  const historyFrom = ctx.clock.now() - (await readRetention(sql));
   const endpoints = new Map(
     rows.map(({ id, sealed, editedAt }) => [
       id,
       {
-        knownFrom: editedAt ? editedAt.getTime() + EDIT_LAG_MS : 0,
+        knownFrom: (editedAt?.getTime() ?? historyFrom) + EDIT_LAG_MS,
         echoes: echoTest(secretsSentBy(ctx.vault.open(sealed))),
       },
     ]),
   );
 
   return (attempt, { kind }) => {
-    const [body, headers] = [responseText(attempt), attempt.responseHeaders as Headers | null];
-    if (!scope.readOnly) return { responseBody: body, responseHeaders: headers };
+    const { responseBody: body, responseHeaders: headers } = responseOf(attempt);
     const endpoint = endpoints.get(attempt.endpointId);
     const known = endpoint && kind !== 'notice' && attempt.at.getTime() >= endpoint.knownFrom;
     const show = (text: string): string => (known && !endpoint.echoes(text) ? text : MASK);

@@ -7,8 +7,8 @@ import { testEndpoint } from './test-endpoint';
 /** Svix's form of Test, which answers with the message where Test answers with the result. */
 export async function sendExample(ctx: Context, endpoint: Endpoint, eventType: string, index = 0): Promise<Message> {
   const { length } = await examplesOf(ctx.db.prisma, eventType);
-  if (length > 0 && index >= length)
-    throw new Refusal('invalid', `must be below ${length}, the number of examples of ${eventType}`, ['exampleIndex']);
+  if (index > 0 && index >= length)
+    throw new Refusal('invalid', `names no example: ${eventType} has ${length}`, ['exampleIndex']);
   const { deliveryId } = await testEndpoint(ctx, endpoint, eventType, index);
   return ctx.db.prisma.delivery.findUniqueOrThrow({ where: { id: deliveryId } }).message();
 }

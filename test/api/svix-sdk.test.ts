@@ -1,5 +1,6 @@
 import { describe, expect, vi } from 'vitest';
 import { test } from '@/test/support/world';
+import { runRetention } from '@/worker/tasks/retention';
 import { SDKS, secretOf, svixOf, verifies } from './requests';
 
 const ids = ({ data }) => data.map(({ id }) => id);
@@ -168,6 +169,9 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
       await send(1);
       expect(receiver.requests.map(({ body }) => body)).toEqual(['{"n":0}', '{"n":1}']);
       await expect(send(2)).rejects.toMatchObject(refusedAt('body', 'exampleIndex'));
+      await expect(
+        svix.endpoint.sendExample(receiver.appId, receiver.id, { eventType: 'other', exampleIndex: 1 }),
+      ).rejects.toMatchObject(refusedAt('body', 'exampleIndex'));
     });
 
     test('getStats, and recover as a background task', async ({ world }) => {
@@ -238,9 +242,20 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
       }
 
       expect(await message.get(appId, 'order-7', WHOLE)).toEqual(created);
-      expect(await message.get(appId, created.id, { withContent: false })).toEqual({ ...created, payload: null });
+      expect(await message.get(appId, created.id, { withContent: false })).toEqual({ ...created, payload: {} });
       await message.expungeContent(appId, created.id);
-      expect(await message.get(appId, created.id, WHOLE)).toEqual({ ...created, payload: null });
+      expect(await message.get(appId, created.id, WHOLE)).toEqual({ ...created, payload: { expired: true } });
+    });
+
+    test('create with a retention of its own', async ({ world }) => {
+      const { message } = svixOf(sdk, world);
+      const { id: app } = await world.app();
+      const create = (fields) => message.create(app, { eventType: 'a', payload: { n: 1 }, ...fields });
+      const made = [await create({ payloadRetentionHours: 1 }), await create({ payloadRetentionPeriod: 5 })];
+      await world.advance('2h');
+      await runRetention(world.ctx);
+      const read = await Promise.all(made.map(({ id }) => message.get(app, id, WHOLE)));
+      expect(read.map(({ payload }) => payload)).toEqual([{ expired: true }, { n: 1 }]);
     });
 
     test('create with a raw payload, an idempotency key, or a new application', async ({ world }) => {
@@ -283,7 +298,7 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
       const first = await message.list(app, { limit: 2, ...WHOLE });
       expect(first).toMatchObject({ data: [made[2], made[1]], done: false });
       const second = await message.list(app, { iterator: first.iterator, withContent: false });
-      expect(second).toMatchObject({ data: [{ id: a, payload: null }], done: true });
+      expect(second).toMatchObject({ data: [{ id: a, payload: {} }], done: true });
       expect(await list({ iterator: second.prevIterator, limit: 1 })).toEqual([b]);
       expect(await list({ eventTypes: ['a', 'c'] })).toEqual([c, a]);
       expect([await list({ channel: 'x' }), await list({ tag: 't' })]).toEqual([[a], [b]]);
@@ -366,6 +381,16 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
     ]);
   });
 
+  test('resend sends at once while a retry waits', async ({ world }) => {
+    const receiver = await world.endpoint({ policy: 'svix', answers: [500, 500, 200] });
+    const { id } = await world.publish('a');
+    await world.advance('1m');
+    expect(receiver.requests).toHaveLength(2);
+    await svixOf(sdk, world).messageAttempt.resend(receiver.appId, id, receiver.id);
+    await world.settle();
+    expect(receiver.requests).toHaveLength(3);
+  });
+
   test('eventType', async ({ world }) => {
     const { eventType } = svixOf(sdk, world);
     const names = async (options) => (await eventType.list(options)).data.map(({ name }) => name);
@@ -434,8 +459,7 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
     const svix = svixOf(sdk, world);
     const { appId, id, url } = await world.endpoint();
     const publish = (fields) => svix.message.create(appId, { eventType: 'a', payload: {}, ...fields });
-    for (const fields of [{ deliverAt: new Date() }, { payloadRetentionHours: 1 }, { payloadRetentionPeriod: 5 }])
-      await expect(publish(fields)).rejects.toMatchObject(refusedAt('body', ...Object.keys(fields)));
+    await expect(publish({ deliverAt: new Date() })).rejects.toMatchObject(refusedAt('body', 'deliverAt'));
     for (const fields of [{ featureFlags: ['beta'] }, ...(version === 1 ? [{ featureFlag: 'beta' }] : [])])
       await expect(svix.eventType.create({ name: 'a', description: '', ...fields })).rejects.toMatchObject(
         refusedAt('body', ...Object.keys(fields)),

@@ -66,5 +66,5 @@ test.for(SDKS)('svix $version reads attempts, resends, recovers and erases', asy
     responseStatusCode: 404,
   });
   await message.expungeContent(appId, rejected);
-  expect((await message.get(appId, rejected, { withContent: true })).payload).toBeNull();
+  expect((await message.get(appId, rejected, { withContent: true })).payload).toEqual({ expired: true });
 });
