@@ -5,6 +5,8 @@ export type Diagnosis =
   | 'certificate-expired'
   | 'certificate-name'
   | 'certificate-untrusted'
+  | 'client-certificate'
+  | 'handshake-refused'
   | 'unreadable'
   | 'wrong-success'
   | 'redirect'
@@ -50,6 +52,8 @@ const BY_TLS_CODE: [RegExp, Diagnosis][] = [
   [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, 'certificate-expired'],
   [/CERT_ALTNAME_INVALID/, 'certificate-name'],
   [/SELF_SIGNED_CERT|UNABLE_TO_VERIFY_LEAF_SIGNATURE|UNABLE_TO_GET_ISSUER_CERT/, 'certificate-untrusted'],
+  [/ALERT_CERTIFICATE_REQUIRED|ALERT_BAD_CERTIFICATE/, 'client-certificate'],
+  [/ALERT_HANDSHAKE_FAILURE/, 'handshake-refused'],
 ];
 
 /** The likeliest reason for a failed attempt, as finely as the cure differs. */

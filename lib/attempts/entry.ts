@@ -5,6 +5,7 @@ import type { Health, HealthStep } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import type { Unsent } from '@/policy/turn';
+import type { ShownResponse } from './shown-response';
 
 export type Subject = PendingDelivery & { id: string; messageId: string };
 
@@ -13,6 +14,7 @@ export type Attempt = {
   format: BodyFormat;
   shownUrl: string;
   shownHeaders: Record<string, string>;
+  shownResponse: ShownResponse | null;
   exchange: Exchange;
   endedAt: Instant;
   probe: boolean;

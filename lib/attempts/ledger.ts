@@ -5,7 +5,6 @@ import { announce, type News } from '@/lib/lanes/announce';
 import { addTallySql, Tally } from '@/lib/lanes/counters';
 import type { LockedLane } from '@/lib/lanes/lock';
 import { wakeJobs } from '@/lib/lanes/wake';
-import { RESPONSE_HEAD_BYTES } from '@/lib/send/sender';
 import { healthState, type HealthStep } from '@/policy/health';
 import { resultOf } from '@/policy/outcome';
 import { maxAttempts, verdictOf } from '@/policy/retry';
@@ -40,14 +39,10 @@ export class Ledger {
   private readonly alerts: Alert[] = [];
 
   addAttempt(lane: LockedLane, delivery: Subject, attempt: Attempt, { erased }: { erased: boolean }): void {
-    const { outcome, at, durationMs, errorDetail, responseHeaders, responseHead, responseCut } = attempt.exchange;
+    const { outcome, at, durationMs, errorDetail } = attempt.exchange;
     const succeeded = verdictOf(lane.policy, outcome) === 'success';
     const answered = outcome.kind === 'answered';
-    const response = !erased && {
-      received: responseHeaders,
-      head: responseHead?.toString('base64', 0, RESPONSE_HEAD_BYTES),
-      cut: responseCut || (responseHead?.length ?? 0) > RESPONSE_HEAD_BYTES,
-    };
+    const response = erased ? null : attempt.shownResponse;
     this.rows.push({
       delivery: delivery.id,
       id: attempt.id,
@@ -62,8 +57,9 @@ export class Ledger {
       status: answered ? outcome.status : undefined,
       error: answered ? (outcome.unreadable ? 'unreadable' : undefined) : outcome.cause,
       detail: errorDetail ?? undefined,
-      cut: false,
-      ...response,
+      received: response?.headers,
+      head: response?.head.toString('base64'),
+      cut: response?.cut ?? false,
     });
     this.attempts.push({ outcome: answered ? (succeeded ? 'success' : 'failure') : outcome.cause, durationMs });
 

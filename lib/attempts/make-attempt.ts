@@ -6,6 +6,7 @@ import { buildRequest } from '@/lib/send/build-request';
 import type { PostOptions } from '@/lib/send/sender';
 import type { Instant } from '@/policy/time';
 import type { Attempt, Subject } from './entry';
+import { shownResponseOf } from './shown-response';
 
 export type Target = { format: BodyFormat; secrets: EndpointSecrets };
 
@@ -25,5 +26,15 @@ export async function makeAttempt(
   const request = buildRequest(target, message, now);
   const exchange = await ctx.sender.post(request, options);
   const { shownUrl, shownHeaders } = request;
-  return { id, format: target.format, shownUrl, shownHeaders, exchange, endedAt: ctx.clock.now(), probe: false };
+  const shownResponse = shownResponseOf(exchange, request);
+  return {
+    id,
+    format: target.format,
+    shownUrl,
+    shownHeaders,
+    shownResponse,
+    exchange,
+    endedAt: ctx.clock.now(),
+    probe: false,
+  };
 }

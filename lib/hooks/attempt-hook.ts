@@ -1,6 +1,7 @@
 import type { Attempt, Subject } from '@/lib/attempts/entry';
 import { makeAttempt, type Target } from '@/lib/attempts/make-attempt';
 import type { Context } from '@/lib/context';
+import { bodyText } from '@/lib/send/response-body';
 import { type HookReading, type HookRule, MAX_HOOK_ANSWER_BYTES, readHookAnswer } from '@/policy/hook-answer';
 import { verdictOf } from '@/policy/retry';
 import type { Policy } from '@/policy/schema';
@@ -17,12 +18,12 @@ export async function attemptHook(
 ): Promise<{ attempt: Attempt; reading?: HookReading }> {
   const options = { timeoutMs: hook.timeoutMs, maxBodyBytes: MAX_HOOK_ANSWER_BYTES, signal };
   const attempt = await makeAttempt(ctx, target, delivery, { payload, publishedAt: delivery.createdAt }, options);
-  const { outcome, responseHead, responseCut } = attempt.exchange;
+  const { outcome, responseHeaders, responseHead, responseCut } = attempt.exchange;
   if (outcome.kind !== 'answered' || verdictOf(policy, outcome) !== 'success') return { attempt };
 
   const reading = responseCut
     ? { unreadable: `The answer did not end within ${MAX_HOOK_ANSWER_BYTES / 1024} KB and the timeout.` }
-    : readHookAnswer(hook, responseHead?.toString() ?? '');
+    : readHookAnswer(hook, responseHead ? bodyText(responseHead, responseHeaders?.['content-type'], false) : '');
   if ('decision' in reading) return { attempt, reading };
   const exchange = { ...attempt.exchange, outcome: { ...outcome, unreadable: true }, errorDetail: reading.unreadable };
   return { attempt: { ...attempt, exchange } };

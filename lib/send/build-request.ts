@@ -1,10 +1,12 @@
+import { unescape } from 'node:querystring';
 import type { BodyFormat } from '@/lib/db/generated/enums';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { type Instant, SECOND_MS } from '@/policy/time';
 import { bodyOf, type Sendable } from './body';
-import { isSensitiveHeader } from './check-headers';
 import { MASK, maskCredentials } from './check-url';
-import { extraSignatureOf } from './extra-signature';
+import { echoesOf, withParts } from './echoes';
+import { extraSignatureOf, secretsInTemplate } from './extra-signature';
+import { basicAuthOf } from './sender';
 import { keyOf, sign } from './signing-secret';
 
 type Headers = Record<string, string>;
@@ -13,29 +15,61 @@ export type SignedRequest = {
   url: string;
   headers: Headers;
   body: Buffer;
-  /** What an attempt's record may hold. */
+  /** What an attempt's record may hold: names in lower case, and no custom header's value. */
   shownUrl: string;
   shownHeaders: Headers;
+  /** What it may not hold of the response. */
+  echoes: string[];
 };
 
-/** What all requests to one endpoint share. */
-type Constants = { key: Buffer; shownUrl: string; custom: Headers; masks: Headers | null };
+/** What all requests to one endpoint share. `base` holds the default and the custom headers. */
+type Constants = {
+  key: Buffer;
+  shownUrl: string;
+  base: Headers;
+  shownBase: Headers;
+  echoes: string[];
+  plainExtra: boolean;
+};
 
-export const JSON_POST_HEADERS = { 'content-type': 'application/json', 'user-agent': 'Teslim' };
+// Some firewalls refuse a request that has no `accept`.
+export const JSON_POST_HEADERS: Headers = { 'content-type': 'application/json', 'user-agent': 'Teslim', accept: '*/*' };
 
 const constantsBySecrets = new WeakMap<EndpointSecrets, Constants>();
 
 function constantsOf(secrets: EndpointSecrets): Constants {
   const known = constantsBySecrets.get(secrets);
   if (known) return known;
-  const shownUrl = maskCredentials(secrets.url);
-  const custom = Object.fromEntries(
-    Object.entries(secrets.headers).map(([name, value]) => [name.toLowerCase(), value]),
-  );
-  const masked = Object.keys(custom).filter(isSensitiveHeader);
-  if (shownUrl.includes(`//${MASK}@`)) masked.push('authorization');
-  const masks = masked.length > 0 ? Object.fromEntries(masked.map((name) => [name, MASK])) : null;
-  const constants = { key: keyOf(secrets.secret), shownUrl, custom, masks };
+  const { extraSignature: extra } = secrets;
+  const byName = new Map(Object.entries(JSON_POST_HEADERS).map((header) => [header[0], header]));
+  const shownBase = { ...JSON_POST_HEADERS };
+  const inTemplate = extra ? secretsInTemplate(extra) : [];
+  const hidden = inTemplate.flatMap(withParts);
+
+  for (const [spelt, value] of Object.entries(secrets.headers)) {
+    const name = spelt.toLowerCase();
+    byName.set(name, [spelt, value]);
+    shownBase[name] = MASK;
+    // The parts of a media type or of a user agent are words that any response may hold.
+    if (!Object.hasOwn(JSON_POST_HEADERS, name)) hidden.push(...withParts(value));
+    else if (value !== JSON_POST_HEADERS[name]) hidden.push(value);
+  }
+  const url = new URL(secrets.url);
+  const basicAuth = basicAuthOf(url);
+  if (basicAuth) {
+    shownBase.authorization = MASK;
+    hidden.push(...withParts(basicAuth), unescape(url.password || url.username));
+  }
+  if (extra) byName.delete(extra.header.toLowerCase());
+
+  const constants = {
+    key: keyOf(secrets.secret),
+    shownUrl: maskCredentials(secrets.url),
+    base: Object.fromEntries(byName.values()),
+    shownBase,
+    echoes: echoesOf(hidden),
+    plainExtra: inTemplate.length === 0,
+  };
   constantsBySecrets.set(secrets, constants);
   return constants;
 }
@@ -46,7 +80,7 @@ export function buildRequest(
   message: Sendable & { deliveryId: string; attempt: number },
   now: Instant,
 ): SignedRequest {
-  const { key, shownUrl, custom, masks } = constantsOf(secrets);
+  const { key, shownUrl, base, shownBase, echoes, plainExtra } = constantsOf(secrets);
   const { messageId } = message;
   const text = bodyOf(format, message);
   const body = Buffer.from(text);
@@ -57,21 +91,28 @@ export function buildRequest(
     if (until > now) signature += ` ${sign(keyOf(secret), messageId, timestamp, body)}`;
   }
 
-  const headers: Headers = Object.assign({}, JSON_POST_HEADERS, custom);
-  headers['webhook-id'] = messageId;
-  headers['webhook-timestamp'] = timestamp;
-  headers['webhook-signature'] = signature;
-  headers['teslim-event-type'] = message.eventType;
-  headers['teslim-delivery-id'] = message.deliveryId;
-  headers['teslim-attempt'] = String(message.attempt);
-  if (message.kind === 'test') headers['teslim-test'] = 'true';
+  const own: Headers = {
+    'webhook-id': messageId,
+    'webhook-timestamp': timestamp,
+    'webhook-signature': signature,
+    'teslim-event-type': message.eventType,
+    'teslim-delivery-id': message.deliveryId,
+    'teslim-attempt': String(message.attempt),
+  };
+  if (message.kind === 'test') own['teslim-test'] = 'true';
   if (format === 'svix') {
-    headers['svix-id'] = messageId;
-    headers['svix-timestamp'] = timestamp;
-    headers['svix-signature'] = signature;
+    own['svix-id'] = messageId;
+    own['svix-timestamp'] = timestamp;
+    own['svix-signature'] = signature;
   }
+  const headers: Headers = Object.assign({}, base, own);
+  const shownHeaders: Headers = Object.assign({}, shownBase, own);
   const extra = secrets.extraSignature;
-  if (extra) headers[extra.header.toLowerCase()] = extraSignatureOf(extra, messageId, timestamp, text);
+  if (extra) {
+    const value = extraSignatureOf(extra, messageId, timestamp, text);
+    headers[extra.header] = value;
+    shownHeaders[extra.header.toLowerCase()] = plainExtra ? value : MASK;
+  }
 
-  return { url: secrets.url, headers, body, shownUrl, shownHeaders: masks ? { ...headers, ...masks } : headers };
+  return { url: secrets.url, headers, body, shownUrl, shownHeaders, echoes };
 }

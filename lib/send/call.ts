@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
 import type { Clock } from '@/lib/clock';
 import { Refusal } from '@/lib/errors';
-import type { Outcome } from '@/policy/outcome';
+import { answeredOutcome, type Outcome } from '@/policy/outcome';
 import type { Instant } from '@/policy/time';
 import { blameReceiver, Unreachable } from './failure';
 import type { Connection, Pool } from './pool';
@@ -15,6 +15,7 @@ export type Exchange = {
   /** Why no status came, for a person. */
   errorDetail: string | null;
   responseHeaders: Record<string, string> | null;
+  /** The start of the body, decompressed. */
   responseHead: Buffer | null;
   /** The body went on past `responseHead`, or never ended. */
   responseCut: boolean;
@@ -43,6 +44,9 @@ export class Call implements Dispatcher.DispatchHandler {
   /** Null once the call has ended. */
   private connection: Connection | null = null;
   private status = 0;
+  /** A 1xx has come, so the receiver has the request. */
+  private acknowledged = false;
+  private maxBodyBytes: number;
   private headers: Record<string, string> = {};
   private readonly chunks: Buffer[] = [];
   private bodyBytes = 0;
@@ -53,11 +57,13 @@ export class Call implements Dispatcher.DispatchHandler {
     private readonly plan: CallPlan,
   ) {
     this.at = clock.now();
+    this.maxBodyBytes = plan.maxBodyBytes;
     this.cancelDeadline = clock.after(plan.timeoutMs, (lateMs) => this.onDeadline(lateMs));
   }
 
   sendOn(connection: Connection): void {
     this.connection = connection;
+    connection.interim.expect();
     connection.client.dispatch(this.plan.request, this);
   }
 
@@ -70,6 +76,7 @@ export class Call implements Dispatcher.DispatchHandler {
   onRequestStart(): void {}
 
   onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
+    this.acknowledged = true;
     if (status < 200) return;
     this.status = status;
     for (const name in headers) {
@@ -77,10 +84,12 @@ export class Call implements Dispatcher.DispatchHandler {
       if (Array.isArray(value)) headers[name] = value.join(', ');
     }
     this.headers = headers as Record<string, string>;
+    // The first bytes of a compressed body may be all tables, and no text.
+    if (headers['content-encoding']) this.maxBodyBytes = Math.max(this.maxBodyBytes, DRAIN_BYTES);
   }
 
   onResponseData(_controller: unknown, chunk: Buffer): void {
-    const { maxBodyBytes } = this.plan;
+    const { maxBodyBytes } = this;
     if (this.bodyBytes < maxBodyBytes) this.chunks.push(chunk);
     this.bodyBytes += chunk.length;
     if (this.bodyBytes <= maxBodyBytes || Number(this.headers['content-length']) <= DRAIN_BYTES) return;
@@ -95,11 +104,10 @@ export class Call implements Dispatcher.DispatchHandler {
     const { connection, pool } = this;
     if (!connection) return;
     if (this.status) return this.answered(false);
-    const failure = blameReceiver(error, this.plan.url, connection.state !== 'connecting');
+    const failure = blameReceiver(connection.error ?? error, this.plan.url, connection.state !== 'connecting');
     if (!failure) return this.abort(error);
-    if (failure.cause !== 'reset' || connection.state !== 'reused' || this.clock.now() - this.at > CROSSING_MS) {
-      return this.unreachable(failure);
-    }
+    const crossed = connection.state === 'reused' && !this.acknowledged && this.clock.now() - this.at <= CROSSING_MS;
+    if (failure.cause !== 'reset' || !crossed) return this.unreachable(failure);
     this.connection = null;
     pool.discard(connection);
     this.sendOn(pool.open(connection.origin));
@@ -115,16 +123,15 @@ export class Call implements Dispatcher.DispatchHandler {
 
   private answered(whole: boolean): void {
     if (!this.end(whole)) return;
-    const { status, headers, at, bodyBytes, plan } = this;
-    const retryAfter = headers['retry-after'];
+    const { status, headers, at, bodyBytes, maxBodyBytes, plan } = this;
     plan.onExchange({
-      outcome: retryAfter === undefined ? { kind: 'answered', status } : { kind: 'answered', status, retryAfter },
+      outcome: answeredOutcome(status, headers['retry-after'], headers['webhook-delivery']),
       at,
       durationMs: this.elapsedMs(),
       errorDetail: null,
       responseHeaders: headers,
-      responseHead: Buffer.concat(this.chunks, Math.min(bodyBytes, plan.maxBodyBytes)),
-      responseCut: !whole || bodyBytes > plan.maxBodyBytes,
+      responseHead: Buffer.concat(this.chunks, Math.min(bodyBytes, maxBodyBytes)),
+      responseCut: !whole || bodyBytes > maxBodyBytes,
     });
   }
 

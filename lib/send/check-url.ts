@@ -1,6 +1,7 @@
 import type { Environment } from '@/lib/db/generated/enums';
 import { Refusal } from '@/lib/errors';
 import { literalAddress, mayReach } from '@/policy/address';
+import { ENCODE_CREDENTIALS, hasStrayCredentials } from './stray-credentials';
 
 export const MAX_URL_LENGTH = 2048;
 
@@ -29,6 +30,7 @@ export function checkUrl(
   const trimmed = text.trim();
   if (trimmed.length > MAX_URL_LENGTH) refuse(tooLong);
   if (!/^https?:\/\//i.test(trimmed)) refuse('The URL needs https:// at its start.');
+  if (hasStrayCredentials(trimmed)) refuse(ENCODE_CREDENTIALS);
   if (!URL.canParse(trimmed)) refuse('This is not a valid URL. Check its host name and port.');
 
   const url = new URL(trimmed);

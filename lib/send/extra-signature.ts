@@ -30,6 +30,14 @@ export function checkExtraSignature(extra: ExtraSignature, path: Refusal['path']
   return { ...extra, header };
 }
 
+/** The text of the header's template that may be a secret: all but punctuation, and labels such as `t=` or `v1,`. */
+export function secretsInTemplate({ value }: ExtraSignature): string[] {
+  return value
+    .split(/(?:(?<![^\s,;}])(?:[a-z]\w{0,9}=|v\d,))?\{\w+\}/i)
+    .map((text) => text.replace(/^[\s,;:.]+|[\s,;:.]+$/g, ''))
+    .filter(Boolean);
+}
+
 /** The header's value. The key is the secret's own text, as GitHub, Shopify and Stripe use theirs. */
 export function extraSignatureOf(extra: ExtraSignature, id: string, timestamp: string, body: string): string {
   const signed = fill(extra.signed, { id, timestamp, body });

@@ -15,7 +15,7 @@ export class Unreachable extends Error {
 
 type SocketError = NodeJS.ErrnoException & { address?: string; reason?: string };
 
-const CERTIFICATE_FAULTS: Record<string, string> = {
+const TLS_FAULTS: Record<string, string> = {
   CERT_HAS_EXPIRED: 'The certificate has expired',
   CERT_NOT_YET_VALID: 'The certificate is not valid yet',
   ERR_TLS_CERT_ALTNAME_INVALID: 'The certificate is for another name',
@@ -25,6 +25,13 @@ const CERTIFICATE_FAULTS: Record<string, string> = {
   UNABLE_TO_VERIFY_LEAF_SIGNATURE: 'The certificate chain is incomplete or not trusted',
   ERR_SSL_WRONG_VERSION_NUMBER: 'The port does not speak TLS',
 };
+
+/** What the server's alert means. OpenSSL's versions differ in what their codes put before these words. */
+const TLS_ALERTS: [RegExp, string][] = [
+  [/ALERT_(CERTIFICATE_REQUIRED|BAD_CERTIFICATE)$/, 'The server wants a client certificate'],
+  // Before TLS 1.3, one alert stands for both.
+  [/ALERT_HANDSHAKE_FAILURE$/, 'The server wants a client certificate, or has no cipher in common with Teslim'],
+];
 
 /** Whether this machine ran out of something, or Teslim asked undici for the impossible. */
 export function isOwnFault({ code = '', address = '' }: SocketError): boolean {
@@ -50,9 +57,20 @@ export function blameReceiver(error: SocketError, url: URL, connected: boolean):
   if (error.name === 'HTTPParserError' || /^bad (response|upgrade)$/.test(message)) {
     return new Unreachable('protocol', `The answer was not valid HTTP/1.1: ${message}`);
   }
-  if (connected || /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) {
+  // undici reports any flaw in the headers that follow a Content-Length under this code.
+  if (code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH') {
+    return new Unreachable(
+      'protocol',
+      'The answer was not valid HTTP/1.1: it has Content-Length beside Transfer-Encoding, or twice, or before a malformed header',
+    );
+  }
+  if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) {
     return new Unreachable('reset', `${url.host} closed the connection without an answer`);
   }
-  const fault = CERTIFICATE_FAULTS[code] ?? `The TLS handshake failed: ${error.reason ?? message}`;
-  return new Unreachable('tls', `${fault} (${code})`);
+  // Under TLS 1.3 the client is done with the handshake before the server has judged it.
+  if (code.startsWith('ERR_SSL_') || (!connected && url.protocol === 'https:')) {
+    const fault = TLS_FAULTS[code] ?? TLS_ALERTS.find(([alert]) => alert.test(code))?.[1];
+    return new Unreachable('tls', `${fault ?? `TLS failed: ${error.reason ?? message}`} (${code})`);
+  }
+  return new Unreachable('protocol', `The request failed: ${message} (${code})`);
 }

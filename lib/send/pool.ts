@@ -1,12 +1,16 @@
 import type { Socket } from 'node:net';
 import { Client } from 'undici';
 import type { Connector } from './connector';
+import { InterimAnswers } from './interim';
 
 /** One socket at a time, and one request at a time on it. */
 export type Connection = {
   origin: string;
   client: Client;
   socket?: Socket;
+  interim: InterimAnswers;
+  /** The socket's first error. undici reports the last, and so the close that follows a TLS alert in place of the alert. */
+  error?: Error;
   /** `reused` once the socket has carried a whole exchange. */
   state: 'connecting' | 'fresh' | 'reused';
 };
@@ -41,10 +45,14 @@ export class Pool {
       ...CLIENT_OPTIONS,
       connect: (options, callback) => {
         connection.state = 'connecting';
+        connection.error = undefined;
         connection.socket = this.connector(options, callback);
+        if (!connection.socket) return;
+        connection.socket.once('error', (error) => (connection.error = error));
+        connection.interim.watch(connection.socket);
       },
     });
-    const connection: Connection = { origin, client, state: 'connecting' };
+    const connection: Connection = { origin, client, interim: new InterimAnswers(), state: 'connecting' };
     client.on('connect', () => (connection.state = 'fresh'));
     client.on('disconnect', () => {
       if (this.idle.has(connection)) this.discard(connection);

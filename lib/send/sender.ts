@@ -4,6 +4,7 @@ import { Call, type Exchange } from './call';
 import { createConnector } from './connector';
 import { createLookup, type Lookup } from './lookup';
 import { Pool } from './pool';
+import { decompress } from './response-body';
 
 export type { Exchange };
 
@@ -13,7 +14,7 @@ export const RESPONSE_HEAD_BYTES = 1024;
 // A worker's whole budget of requests can fall idle at once and be wanted again a moment later.
 const MAX_IDLE_SOCKETS = 2048;
 
-/** Header names are in lower case. Credentials in the URL become Basic auth, unless `authorization` is given. */
+/** Header names go as they are spelt. Credentials in the URL become Basic auth, unless `authorization` is given. */
 export type Post = { url: string; headers: Record<string, string>; body: Buffer | string };
 
 export type PostOptions = { timeoutMs: number; maxBodyBytes?: number; signal?: AbortSignal };
@@ -34,10 +35,15 @@ type SenderOptions = {
   maxIdleSockets?: number;
 };
 
-function withBasicAuth(headers: Post['headers'], { username, password }: URL): Post['headers'] {
-  if (!username && !password) return headers;
-  const credentials = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString('base64');
-  return { authorization: `Basic ${credentials}`, ...headers };
+export function basicAuthOf({ username, password }: URL): string | null {
+  if (!username && !password) return null;
+  return `Basic ${Buffer.from(`${unescape(username)}:${unescape(password)}`).toString('base64')}`;
+}
+
+function withBasicAuth(headers: Post['headers'], url: URL): Post['headers'] {
+  const authorization = basicAuthOf(url);
+  if (!authorization || Object.keys(headers).some((name) => name.toLowerCase() === 'authorization')) return headers;
+  return { authorization, ...headers };
 }
 
 export function createSender({ clock, allowNetworks, lookup = createLookup(), ...options }: SenderOptions): Sender {
@@ -68,7 +74,7 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
           maxBodyBytes,
           onExchange(exchange) {
             inFlight.delete(call);
-            resolve(exchange);
+            resolve(exchange.responseHeaders?.['content-encoding'] ? decompress(exchange, maxBodyBytes) : exchange);
           },
           onFault(error) {
             inFlight.delete(call);

@@ -3,7 +3,8 @@ import { Refusal } from '@/lib/errors';
 
 const PREFIX = 'whsec_';
 const MIN_KEY_BYTES = 24;
-const MAX_KEY_BYTES = 64;
+// Standard Webhooks stops at 64, but Svix takes 75, and its users bring their secrets along.
+const MAX_KEY_BYTES = 75;
 
 export function newSigningSecret(): string {
   return PREFIX + randomBytes(32).toString('base64');

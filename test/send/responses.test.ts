@@ -107,7 +107,6 @@ describe('an answer', () => {
   test.for([
     ['another protocol', 'SSH-2.0-OpenSSH_9.2\r\n'],
     ['a status that is none', 'HTTP/1.1 099 What\r\n\r\n'],
-    ['a 100 that nobody asked for', 'HTTP/1.1 100 Continue\r\n\r\n'],
     ['too many header bytes', `HTTP/1.1 200 OK\r\nx: ${'y'.repeat(20_000)}\r\n\r\n`],
   ])('with %s is a protocol failure', async ([, bytes]) => {
     const server = await rawServer(bytes);

@@ -47,6 +47,7 @@ test('signs the published Standard Webhooks vector', () => {
   expect(build({ format: 'payload', now: 1614265330_999, message }).headers).toEqual({
     'content-type': 'application/json',
     'user-agent': 'Teslim',
+    accept: '*/*',
     'webhook-id': message.messageId,
     'webhook-timestamp': '1614265330',
     'webhook-signature': 'v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=',
@@ -90,9 +91,9 @@ test('during a rotation the old and the new secret each verify, and after it onl
 test('what is recorded holds no credential', () => {
   const headers = { 'X-Api-Key': 'k-123', 'X-Tenant': 'lale', 'User-Agent': 'Mudita' };
   const request = build({ url: 'https://bob:p%40ss@example.com/in', headers });
-  expect(request.headers).toMatchObject({ 'x-api-key': 'k-123', 'user-agent': 'Mudita' });
+  expect(request.headers).toMatchObject(headers);
   expect(request.shownUrl).toBe('https://***@example.com/in');
-  expect(request.shownHeaders).toMatchObject({ 'x-api-key': '***', authorization: '***', 'x-tenant': 'lale' });
+  expect(request.shownHeaders).toMatchObject({ 'x-api-key': '***', authorization: '***', 'x-tenant': '***' });
 });
 
 describe('an extra signature', () => {
@@ -137,7 +138,7 @@ describe('an extra signature', () => {
       message: { payload: 'what do ya want for nothing?' },
     });
     const digest = '5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843';
-    expect(headers['x-hmac']).toBe(Buffer.from(digest, 'hex').toString('base64'));
+    expect(headers['X-Hmac']).toBe(Buffer.from(digest, 'hex').toString('base64'));
   });
 
   test.for([
@@ -158,9 +159,12 @@ describe('an imported secret', () => {
     expect(checkSigningSecret(text)).toBe(secret);
   });
 
-  test.for([`v1,${secret}`, 'whsec_xyz!', 'whsec_c2hvcnQ=', `whsec_${'A'.repeat(88)}`, ''])('%j is refused', (text) => {
-    expect(() => checkSigningSecret(text)).toThrow('"whsec_" followed by the base64 of 24 to 64');
-  });
+  test.for([`v1,${secret}`, 'whsec_xyz!', 'whsec_c2hvcnQ=', `whsec_${'A'.repeat(102)}`, ''])(
+    '%j is refused',
+    (text) => {
+      expect(() => checkSigningSecret(text)).toThrow('"whsec_" followed by the base64 of 24 to 75');
+    },
+  );
 });
 
 describe('custom headers', () => {
