@@ -13,6 +13,12 @@ export function mayReach(address: string, allowNetworks: readonly string[]): boo
   });
 }
 
+/** Whether a host is this machine by its spelling alone. */
+export function isLoopback(host: string): boolean {
+  const address = ipaddr.IPv6.isValid(host) ? host : literalAddress(host);
+  return address ? ipaddr.process(address).range() === 'loopback' : host.toLowerCase() === 'localhost';
+}
+
 /** The IP address that a parsed URL's `hostname` spells, or null for a name. */
 export function literalAddress(hostname: string): string | null {
   if (hostname.startsWith('[')) return hostname.slice(1, -1);

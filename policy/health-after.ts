@@ -1,5 +1,6 @@
 import { afterFailedProbe, causeToOpen, countInWindow, opened } from './breaker';
 import type { PendingDelivery } from './delivery';
+import { obeyedControl } from './delivery-control';
 import { disablesAt, type Health, type HealthStep } from './health';
 import { abandonProbe, activate, clearFailures, disable, unchanged } from './health-commands';
 import { type Outcome, resultOf } from './outcome';
@@ -79,5 +80,8 @@ export function healthAfterAttempt(policy: Policy, before: Health, attempt: Coun
   const responsive = outcome.kind === 'answered' || (before.responsive && outcome.cause !== 'timeout');
   const health = responsive === before.responsive ? before : { ...before, responsive };
   if (attempt.kind === 'notice') return unchanged(health);
-  return (verdictOf(policy, outcome) === 'success' ? afterSuccess : afterFailure)(policy, health, attempt, now);
+  const step = (verdictOf(policy, outcome) === 'success' ? afterSuccess : afterFailure)(policy, health, attempt, now);
+  if (attempt.kind === 'test' || step.health.disabled || obeyedControl(policy, outcome) !== 'disable') return step;
+  // The step's own changes go unannounced: a breaker that opens or closes at this instant is no news beside this.
+  return disable(step.health, 'asked', now);
 }

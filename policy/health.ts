@@ -3,7 +3,14 @@ import type { Policy } from './schema';
 import { type Instant, MINUTE_MS } from './time';
 
 export const HEALTH_STATES = ['healthy', 'failing', 'open', 'half-open', 'paused', 'disabled'] as const;
-export const DISABLED_REASONS = ['open-too-long', 'consecutive-dead', 'gone', 'paused-too-long', 'manual'] as const;
+export const DISABLED_REASONS = [
+  'open-too-long',
+  'consecutive-dead',
+  'gone',
+  'asked',
+  'paused-too-long',
+  'manual',
+] as const;
 
 export type HealthState = (typeof HEALTH_STATES)[number];
 export type DisabledReason = (typeof DISABLED_REASONS)[number];

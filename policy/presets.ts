@@ -60,6 +60,7 @@ export const PRESETS: Record<string, PolicyDocument> = {
   svix: {
     timeout: '15s',
     success: ['2xx'],
+    deliveryControl: true,
     retry: { waits: ['5s', '5m', '30m', '2h', '5h', '10h', '10h'], jitter: 0.2 },
     format: 'svix',
   },

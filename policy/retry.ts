@@ -1,4 +1,5 @@
 import type { DeadReason, Delay, PendingDelivery } from './delivery';
+import { obeyedControl } from './delivery-control';
 import { clockStart, type Health } from './health';
 import type { Outcome } from './outcome';
 import { askedWaitMs } from './retry-after';
@@ -42,7 +43,9 @@ export function afterAttempt(
 ): AfterAttempt {
   const verdict = verdictOf(policy, outcome);
   if (verdict === 'success') return { status: 'succeeded' };
-  if (verdict === 'permanent') return { status: 'dead', reason: 'rejected' };
+  if (verdict === 'permanent' || obeyedControl(policy, outcome) === 'abort-message') {
+    return { status: 'dead', reason: 'rejected' };
+  }
 
   const waitMs = policy.retry.waitsMs[delivery.attemptCount];
   if (waitMs === undefined || maxAttempts(policy, delivery.kind) === 1) return { status: 'dead', reason: 'exhausted' };

@@ -130,6 +130,7 @@ export const policyDocument = z
     timeout: duration('1ms', '2m'),
     success: statuses.min(1),
     permanent: statuses.optional(),
+    deliveryControl: z.boolean().optional(),
     retry,
     breaker: breaker.optional(),
     disable: disable.optional(),
@@ -166,6 +167,8 @@ export type Policy = {
   timeoutMs: number;
   success: string[];
   permanent: string[];
+  /** Whether an answer's `webhook-delivery` header is obeyed. */
+  deliveryControl: boolean;
   /** `waitsMs[n - 1]` follows attempt n, so there is one attempt more than there are waits. */
   retry: { waitsMs: number[]; ceilingMs: number | null; jitter: number; retryAfter: boolean };
   breaker: BreakerRule | null;
@@ -216,6 +219,7 @@ export function compilePolicy(document: PolicyDocument): Policy {
     timeoutMs: toMs(document.timeout),
     success: document.success,
     permanent: document.permanent ?? [],
+    deliveryControl: document.deliveryControl ?? false,
     retry: { waitsMs: waitsOf(document.retry), ceilingMs: ceiling ? toMs(ceiling) : null, jitter, retryAfter },
     breaker: document.breaker ? compileBreaker(document.breaker) : null,
     disable: { openForMs: openFor ? toMs(openFor) : null, onTime, consecutiveDead, onGone, testReactivates },

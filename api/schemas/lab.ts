@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DELIVERY_STATUSES } from '@/policy/delivery';
-import { CAUSES } from '@/policy/outcome';
+import { CAUSES, DELIVERY_CONTROLS } from '@/policy/outcome';
 import { policyDocument } from '@/policy/schema';
 
 const instant = z.number().describe('Milliseconds since 1970');
@@ -23,7 +23,12 @@ export const contractOut = z.object({ name: z.string(), document: policyDocument
 export type ContractOut = z.infer<typeof contractOut>;
 
 const outcome = z.union([
-  z.object({ kind: z.literal('answered'), status: z.int(), retryAfter: z.string().optional() }),
+  z.object({
+    kind: z.literal('answered'),
+    status: z.int(),
+    retryAfter: z.string().optional(),
+    control: z.enum(DELIVERY_CONTROLS).optional(),
+  }),
   z.object({ kind: z.literal('unreachable'), cause: z.enum(CAUSES) }),
 ]);
 

@@ -88,6 +88,7 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
           {input('success', ['success'], 'list')}
           {input('permanent', ['permanent'], 'list')}
           {input('timeout', ['timeout'], 'text')}
+          {flag('deliveryControl', ['deliveryControl'])}
         </div>
       </Card>
       <Card title={t('retries')} description={t('retriesHint')}>

@@ -27,14 +27,18 @@ const LOCK_CHANNELS = `
 type AlertEvent = { id: string; appId: string; facts: AlertFacts };
 type Channel = { id: string; appId: string | null; triggers: string[] };
 
-/** Gives each developer of an application without channels one of their own. Returns those applications. */
+/** Gives each developer of an application without channels, or with only refused ones, a channel of their own. Returns those applications. */
 async function addDefaultMail(ctx: Context, { prisma }: Transaction, events: AlertEvent[]): Promise<string[]> {
   const appIds = events
     .filter(({ facts }) => DEFAULT_MAIL_TRIGGERS.includes(triggerOf(facts)))
     .map(({ appId }) => appId);
   if (!ctx.settings.smtpUrl || appIds.length === 0) return [];
   const developers = await prisma.member.findMany({
-    where: { appId: { in: appIds }, readOnly: false, application: { alertChannels: { none: { userId: null } } } },
+    where: {
+      appId: { in: appIds },
+      readOnly: false,
+      application: { alertChannels: { none: { userId: null, refusedAt: null } } },
+    },
     include: { user: { select: { email: true } } },
   });
   const now = ctx.clock.now();

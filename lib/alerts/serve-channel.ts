@@ -4,18 +4,21 @@ import type { Context } from '@/lib/context';
 import type { Transaction } from '@/lib/db/database';
 import type { AlertChannel, WaitingAlert } from '@/lib/db/generated/client';
 import { addJobs, type Job } from '@/lib/jobs/add-jobs';
+import { MAIL_DEADLINE_MS } from '@/lib/mail/send-mail';
 import { afterFailedText, afterText, ALERT_LIFE_MS, type ChannelPace, nextText } from '@/policy/alerts/pace';
-import type { Instant } from '@/policy/time';
+import { type Instant, MINUTE_MS } from '@/policy/time';
 import { draftDigest, draftSingle } from './draft';
 import { sendText } from './send-text';
 
 export const UNLEASED = '(lease_until is null or lease_until < now())';
 
 // Longer than any service is waited for. If its holder dies, the run of each minute finds the channel again.
+const LEASE_MS = MAIL_DEADLINE_MS + MINUTE_MS;
+
 // It waits for a release that is under way: the queue drops that release's timer if this job has just taken its key.
 const TAKE_LEASE = `
   with channel as materialized (select id, due_at, lease_until from teslim.alert_channel where id = $1 for no key update)
-  update teslim.alert_channel set lease_token = $2, lease_until = now() + interval '90 s'
+  update teslim.alert_channel set lease_token = $2, lease_until = now() + interval '${LEASE_MS} ms'
   where id = (select id from channel where due_at is not null and ${UNLEASED}) returning id`;
 
 /** The channel's new pace, and the last of its waiting alerts that are done with. */
@@ -38,12 +41,19 @@ async function sendIfDue(ctx: Context, channel: AlertChannel): Promise<Turn> {
   const { text, lastSeq, counted } = await (next.form === 'single' ? draftSingle : draftDigest)(ctx, channel, oldest);
   if (!text) return { pace, doneSeq: lastSeq };
   const verdict = await sendText(ctx, channel, text);
+  if (verdict.result === 'rejected' || verdict.result === 'refused') {
+    ctx.log.warn(
+      { channelId: channel.id, reason: verdict.error },
+      `Dropped an alert, which its service ${verdict.result}`,
+    );
+  }
   return verdict.result === 'failed'
     ? { pace: afterFailedText(pace, verdict.askedWaitMs ?? null, ctx.clock.now()), doneSeq: 0n }
     : { pace: afterText(pace, counted, ctx.clock.now()), doneSeq: lastSeq };
 }
 
-async function release(tx: Transaction, id: string, leaseToken: string, turn: Turn, clock: Clock): Promise<void> {
+async function release(tx: Transaction, id: string, leaseToken: string, turn: Turn, ctx: Context): Promise<void> {
+  const { clock, log } = ctx;
   const now = clock.now();
   // This takes the channel's lock, so whatever is queued from here on finds `dueAt` as it is left below.
   const [channel] = await tx.prisma.alertChannel.updateManyAndReturn({
@@ -51,8 +61,10 @@ async function release(tx: Transaction, id: string, leaseToken: string, turn: Tu
     data: { leaseToken: null, leaseUntil: null, pace: turn.pace },
   });
   if (!channel) return;
-  const done = [{ seq: { lte: turn.doneSeq } }, { raisedAt: { lt: new Date(now - ALERT_LIFE_MS) } }];
-  await tx.prisma.waitingAlert.deleteMany({ where: { channelId: id, OR: channel.refusedAt ? undefined : done } });
+  await tx.prisma.waitingAlert.deleteMany({ where: { channelId: id, seq: { lte: turn.doneSeq } } });
+  const raisedAt = channel.refusedAt ? undefined : { lt: new Date(now - ALERT_LIFE_MS) };
+  const { count } = await tx.prisma.waitingAlert.deleteMany({ where: { channelId: id, raisedAt } });
+  if (count > 0) log.warn({ channelId: id, count, reason: channel.lastError }, 'Dropped alerts that could not be sent');
   const oldest = await oldestWaiting(tx.prisma, id);
   const dueAt = oldest && Math.max(now, nextText(channel.kind, turn.pace, oldest.raisedAt.getTime()).at);
   await tx.prisma.alertChannel.update({ where: { id }, data: { dueAt: dueAt === null ? null : new Date(dueAt) } });
@@ -75,5 +87,5 @@ export async function serveChannel(ctx: Context, id: string): Promise<void> {
     return;
   }
   const turn = await sendIfDue(ctx, channel);
-  await ctx.db.transaction((tx) => release(tx, id, leaseToken, turn, ctx.clock));
+  await ctx.db.transaction((tx) => release(tx, id, leaseToken, turn, ctx));
 }

@@ -16,7 +16,12 @@ export async function attemptHook(
   payload: string,
   signal?: AbortSignal,
 ): Promise<{ attempt: Attempt; reading?: HookReading }> {
-  const options = { timeoutMs: hook.timeoutMs, maxBodyBytes: MAX_HOOK_ANSWER_BYTES, signal };
+  const options = {
+    timeoutMs: hook.timeoutMs,
+    maxBodyBytes: MAX_HOOK_ANSWER_BYTES,
+    atMostOnce: hook.kind === 'action',
+    signal,
+  };
   const attempt = await makeAttempt(ctx, target, delivery, { payload, publishedAt: delivery.createdAt }, options);
   const { outcome, responseHeaders, responseHead, responseCut } = attempt.exchange;
   if (outcome.kind !== 'answered' || verdictOf(policy, outcome) !== 'success') return { attempt };

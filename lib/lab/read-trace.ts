@@ -2,7 +2,7 @@ import type { Context } from '@/lib/context';
 import type { Endpoint } from '@/lib/db/generated/client';
 import { firstIdAt } from '@/lib/ids';
 import type { DeliveryStatus } from '@/policy/delivery';
-import type { Cause, Outcome } from '@/policy/outcome';
+import { answeredOutcome, type Cause, type Outcome } from '@/policy/outcome';
 import type { Trace } from '@/policy/simulator/replay';
 import { PORTAL_MESSAGE_LIMIT } from '@/policy/simulator/scenario';
 import { DAY_MS } from '@/policy/time';
@@ -19,6 +19,7 @@ type AttemptRow = {
   statusCode: number | null;
   error: Cause;
   retryAfter: string | null;
+  control: string | null;
 };
 
 // One bounded scan of the index for each status, since no index orders an endpoint's deliveries by id alone.
@@ -33,14 +34,14 @@ const NEWEST_DELIVERIES = `
 // A hook's attempts are left out: it has a deadline of its own, and is judged by its body.
 const NEWEST_ATTEMPTS = `
   select a.delivery_id as "deliveryId", a.at, a.number, a.duration_ms as "durationMs", a.status_code as "statusCode",
-    a.error, a.response_headers ->> 'retry-after' as "retryAfter"
+    a.error, a.response_headers ->> 'retry-after' as "retryAfter", a.response_headers ->> 'webhook-delivery' as control
   from teslim.attempt a join teslim.delivery d on d.id = a.delivery_id
   where a.endpoint_id = $1 and a.id >= $2 and d.kind <> 'hook'
   order by a.id desc limit $3`;
 
-function outcomeOf({ statusCode, error, retryAfter }: AttemptRow): Outcome {
+function outcomeOf({ statusCode, error, retryAfter, control }: AttemptRow): Outcome {
   if (statusCode === null) return { kind: 'unreachable', cause: error };
-  return { kind: 'answered', status: statusCode, retryAfter: retryAfter ?? undefined };
+  return answeredOutcome(statusCode, retryAfter, control);
 }
 
 /** An endpoint's last 30 days or, if `cut`, as much of their end as the limits allow. */

@@ -1,26 +1,35 @@
 import { createTransport } from 'nodemailer';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
-import { SECOND_MS } from '@/policy/time';
+import { MINUTE_MS, SECOND_MS } from '@/policy/time';
+import { smtpOptionsOf } from './smtp-options';
 
 export type Mail = { to: string; subject: string; text: string };
 
-// nodemailer's own limits are minutes long, and someone may be waiting for the answer.
-const TIMEOUT_MS = 10 * SECOND_MS;
+// Until the server has greeted, giving up costs nothing, and someone may be waiting for the answer.
+const CONNECT_MS = 10 * SECOND_MS;
+const GREETING_MS = 30 * SECOND_MS;
+/** For the whole mail. A server may scan the body before it answers, and giving up then has the mail sent twice. */
+export const MAIL_DEADLINE_MS = 2 * MINUTE_MS;
 
 /** Sends plain text. Throws nodemailer's error, which has `responseCode` where the server refused. */
-export async function sendMail({ settings }: Context, { to, subject, text }: Mail): Promise<void> {
+export async function sendMail({ settings, clock }: Context, { to, subject, text }: Mail): Promise<void> {
   if (!settings.smtpUrl) throw new Refusal('invalid', 'This server sends no e-mail: TESLIM_SMTP_URL is not set.');
   const transport = createTransport({
-    url: settings.smtpUrl,
-    connectionTimeout: TIMEOUT_MS,
-    greetingTimeout: TIMEOUT_MS,
-    socketTimeout: TIMEOUT_MS,
+    ...smtpOptionsOf(settings.smtpUrl),
+    connectionTimeout: CONNECT_MS,
+    greetingTimeout: GREETING_MS,
   });
+  const deadline = new AbortController();
+  const cancelDeadline = clock.after(MAIL_DEADLINE_MS, () =>
+    deadline.abort(new Error('The mail server took too long.')),
+  );
   try {
     // As an object, the address is never split into several.
-    await transport.sendMail({ from: settings.mailFrom, to: { name: '', address: to }, subject, text });
+    const recipient = { name: '', address: to };
+    await transport.sendMail({ from: settings.mailFrom, to: recipient, subject, text, signal: deadline.signal });
   } finally {
+    cancelDeadline();
     transport.close();
   }
 }

@@ -26,6 +26,7 @@ export type CallPlan = {
   request: Dispatcher.DispatchOptions;
   timeoutMs: number;
   maxBodyBytes: number;
+  atMostOnce: boolean;
   onExchange(exchange: Exchange): void;
   onFault(error: Error): void;
 };
@@ -107,7 +108,7 @@ export class Call implements Dispatcher.DispatchHandler {
     const failure = blameReceiver(connection.error ?? error, this.plan.url, connection.state !== 'connecting');
     if (!failure) return this.abort(error);
     const crossed = connection.state === 'reused' && !this.acknowledged && this.clock.now() - this.at <= CROSSING_MS;
-    if (failure.cause !== 'reset' || !crossed) return this.unreachable(failure);
+    if (failure.cause !== 'reset' || !crossed || this.plan.atMostOnce) return this.unreachable(failure);
     this.connection = null;
     pool.discard(connection);
     this.sendOn(pool.open(connection.origin));

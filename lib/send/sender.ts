@@ -17,7 +17,13 @@ const MAX_IDLE_SOCKETS = 2048;
 /** Header names go as they are spelt. Credentials in the URL become Basic auth, unless `authorization` is given. */
 export type Post = { url: string; headers: Record<string, string>; body: Buffer | string };
 
-export type PostOptions = { timeoutMs: number; maxBodyBytes?: number; signal?: AbortSignal };
+export type PostOptions = {
+  timeoutMs: number;
+  maxBodyBytes?: number;
+  /** No resend where a kept-alive socket closes, since the receiver may have acted. */
+  atMostOnce?: boolean;
+  signal?: AbortSignal;
+};
 
 export type Sender = {
   /** Whatever the receiver does is an exchange. It rejects only for a fault of Teslim's own, such as an abort. */
@@ -62,7 +68,10 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
   }
 
   return {
-    post: ({ url: href, headers, body }, { timeoutMs, maxBodyBytes = RESPONSE_HEAD_BYTES, signal }) =>
+    post: (
+      { url: href, headers, body },
+      { timeoutMs, maxBodyBytes = RESPONSE_HEAD_BYTES, atMostOnce = false, signal },
+    ) =>
       new Promise((resolve, reject) => {
         if (signal) watch(signal);
         const url = new URL(href);
@@ -72,6 +81,7 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
           request: { method: 'POST', path: url.pathname + url.search, headers: withBasicAuth(headers, url), body },
           timeoutMs,
           maxBodyBytes,
+          atMostOnce,
           onExchange(exchange) {
             inFlight.delete(call);
             resolve(exchange.responseHeaders?.['content-encoding'] ? decompress(exchange, maxBodyBytes) : exchange);

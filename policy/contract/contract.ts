@@ -25,12 +25,13 @@ function text(...sentences: Optional<string>[]): Block {
   return { kind: 'text', text: present(sentences).join(' ') };
 }
 
-function answers({ success, permanent, timeoutMs }: Policy, { say, anyOf, time }: Wording): Section {
+function answers({ success, permanent, deliveryControl, timeoutMs }: Policy, { say, anyOf, time }: Wording): Section {
   const { title, others } = say.answers;
   const items = present([
     say.answers.success(anyOf(success), time(timeoutMs)),
     permanent.length > 0 && say.answers.permanent(anyOf(permanent)),
     others,
+    deliveryControl && say.answers.abort,
   ]);
   return { title, blocks: [{ kind: 'list', items }] };
 }
@@ -110,8 +111,8 @@ function breaker({ breaker: rule, retry }: Policy, { say, time, share }: Wording
   };
 }
 
-function canDisable({ disable }: Policy): boolean {
-  return disable.openForMs !== null || disable.consecutiveDead !== null || disable.onGone;
+function canDisable({ disable, deliveryControl }: Policy): boolean {
+  return disable.openForMs !== null || disable.consecutiveDead !== null || disable.onGone || deliveryControl;
 }
 
 function disabling(policy: Policy, { say, time }: Wording): Section {
@@ -122,6 +123,7 @@ function disabling(policy: Policy, { say, time }: Wording): Section {
     openForMs !== null && say.disabling[onTime ? 'onTime' : 'onProbe'](time(openForMs)),
     consecutiveDead !== null && say.breaker.onDead(consecutiveDead),
     onGone && say.disabling.onGone,
+    policy.deliveryControl && say.disabling.onAsked,
   ]);
   const wayBack = testReactivates ? say.disabling.activateOrTest : say.disabling.activate;
   return {

@@ -12,6 +12,8 @@ export const ENGLISH = {
       `A delivery succeeds when your endpoint answers ${statuses} within ${timeout}. That time includes the name lookup and the connection, so answer first and do the work afterwards.`,
     permanent: (statuses: string): string => `An answer of ${statuses} ends the delivery at once, with no retry.`,
     others: 'Any other status is a failed attempt, and so is a timeout or a network error. Redirects are not followed.',
+    abort:
+      'A failed answer with the header `webhook-delivery: abort-message` ends the delivery at once, with no retry.',
   },
 
   retries: {
@@ -55,6 +57,7 @@ export const ENGLISH = {
     onTime: (time: string): string => `The breaker has been open for ${time} without a break.`,
     onProbe: (time: string): string => `A probe fails after the breaker has been open for ${time} without a break.`,
     onGone: 'It answers `410`.',
+    onAsked: 'It answers with the header `webhook-delivery: disable`, whatever the status.',
     effect: 'Its pending and new deliveries are then skipped. You can still read the messages from the feed.',
     activate: 'To come back, press Activate in the portal.',
     activateOrTest: 'To come back, press Activate in the portal, or send a Test that succeeds.',

@@ -17,6 +17,8 @@ export const TURKISH: Sentences = {
     permanent: (statuses) => `${statuses} yanıtı teslimatı hemen bitirir; yeniden denenmez.`,
     others:
       'Diğer bütün durum kodları, zaman aşımları ve ağ hataları başarısız deneme sayılır. Yönlendirmeler izlenmez.',
+    abort:
+      '`webhook-delivery: abort-message` başlığını taşıyan başarısız bir yanıt teslimatı hemen bitirir; yeniden denenmez.',
   },
 
   retries: {
@@ -60,6 +62,7 @@ export const TURKISH: Sentences = {
     onTime: (time) => `Devre kesici aralıksız ${time} açık kaldığında.`,
     onProbe: (time) => `Devre kesici aralıksız ${time} açık kaldıktan sonra bir yoklama başarısız olduğunda.`,
     onGone: '`410` yanıtı verdiğinde.',
+    onAsked: 'Durum kodu ne olursa olsun, yanıtında `webhook-delivery: disable` başlığı bulunduğunda.',
     effect: 'Bundan sonra bekleyen ve yeni teslimatları atlanır. Mesajları akıştan okumayı sürdürebilirsiniz.',
     activate: 'Geri dönmek için portalda Aktive Et düğmesine basın.',
     activateOrTest: 'Geri dönmek için portalda Aktive Et düğmesine basın ya da Test Et ile başarılı bir test gönderin.',

@@ -1,4 +1,4 @@
-import type { Outcome } from '../outcome';
+import { answeredOutcome, type Outcome } from '../outcome';
 import { matchesAny } from '../patterns';
 import { type Instant, SECOND_MS } from '../time';
 import type { Receiver } from './run';
@@ -8,10 +8,10 @@ type Row = Scenario['receiver'][number];
 
 const OK: Outcome = { kind: 'answered', status: 200 };
 
-function outcomeOf({ status = 200, error, retryAfter }: Row): Outcome {
+function outcomeOf({ status = 200, error, retryAfter, webhookDelivery }: Row): Outcome {
   if (error) return { kind: 'unreachable', cause: error };
   const header = retryAfter === undefined ? undefined : String(Math.ceil(retryAfter / SECOND_MS));
-  return { kind: 'answered', status, retryAfter: header };
+  return answeredOutcome(status, header, webhookDelivery);
 }
 
 /** Answers at once, by the last row that applies, and with 200 when none does. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CAUSES } from '../outcome';
+import { CAUSES, DELIVERY_CONTROLS } from '../outcome';
 import { duration, patterns, toMs } from '../schema';
 import { DAY_MS } from '../time';
 
@@ -35,6 +35,7 @@ const receiverRow = z
     status: z.int(STATUS).min(200, STATUS).max(599, STATUS).optional(),
     error: z.string().trim().toLowerCase().pipe(z.enum(CAUSES)).optional(),
     retryAfter: span.optional(),
+    webhookDelivery: z.string().trim().toLowerCase().pipe(z.enum(DELIVERY_CONTROLS)).optional(),
     /** The row answers only this share of requests, picked at random. */
     share: z.number().gt(0).max(1).optional(),
     /** The row answers only the requests beyond this many in a second. */
@@ -43,6 +44,10 @@ const receiverRow = z
   .refine(({ status, error }) => (status === undefined) !== (error === undefined), 'needs either "status" or "error"')
   .refine(({ retryAfter, error }) => retryAfter === undefined || !error, {
     path: ['retryAfter'],
+    error: 'needs a "status"',
+  })
+  .refine(({ webhookDelivery, error }) => !webhookDelivery || !error, {
+    path: ['webhookDelivery'],
     error: 'needs a "status"',
   });
 

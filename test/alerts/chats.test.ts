@@ -1,4 +1,4 @@
-import { describe, expect } from 'vitest';
+import { describe, expect, vi } from 'vitest';
 import { serveChannel } from '@/lib/alerts/serve-channel';
 import { waitingForLock } from '@/test/support/database';
 import { test } from '@/test/support/world';
@@ -43,6 +43,13 @@ test.for([
   ['slack', { status: 429, headers: { 'retry-after': '30' }, body: 'rate_limited' }, 30_000],
   ['discord', { status: 429, body: { message: 'You are being rate limited.', retry_after: 2.457 } }, 2457],
   ['telegram', { status: 403, body: '<h1>Blocked by a proxy</h1>' }, 5000],
+  ['telegram', { status: 200, body: '<h1>Welcome to nginx</h1>' }, 5000],
+  ['telegram', telegramError(400, 'Bad Request: SOMETHING_NEW'), 5000],
+  ['discord', { status: 403, body: { message: 'internal network error', code: 40333 } }, 5000],
+  ['discord', { status: 403, body: 'error code: 1010' }, 5000],
+  ['slack', { status: 403, body: '<h1>Blocked by a proxy</h1>' }, 5000],
+  ['slack', { status: 404, body: 'Cannot POST /T1/secret-path' }, 5000],
+  ['slack', { status: 400, body: '<h1>Bad Request</h1>' }, 5000],
 ] as const)('%s is tried again just when its answer allows (case %#)', async ([kind, answer, waitMs], { world }) => {
   const endpoint = await rejectingEndpoint(world);
   const chat = await addChat(world, endpoint.appId, kind);
@@ -53,6 +60,30 @@ test.for([
   await world.advance('1ms');
   expect(chat.texts()).toEqual([chat.texts()[0], chat.texts()[0]]);
   expect(await chat.read()).toMatchObject({ state: 'working', lastError: null, nextTextAt: null });
+});
+
+test.for(['/api', '/api/v6'])(
+  'Discord is called on v10, with the user agent that it asks for (%s)',
+  async (base, { world }) => {
+    const endpoint = await rejectingEndpoint(world);
+    const chat = await addChat(world, endpoint.appId, 'discord');
+    await world.succeed('PATCH', chat.path, { url: `${chat.origin}${base}/webhooks/1/token?thread_id=2` });
+    await endpoint.kill();
+    expect(chat.requests).toMatchObject([
+      {
+        path: '/api/v10/webhooks/1/token?thread_id=2&wait=true',
+        headers: { 'user-agent': expect.stringMatching(/^DiscordBot \(https?:\S+, \d+\.\d+\.\d+\)$/) },
+      },
+    ]);
+  },
+);
+
+test('a webhook URL whose password holds a # is refused', async ({ world }) => {
+  const { status, text } = await world.api('POST', '/alert-channel', {
+    kind: 'slack',
+    url: 'http://pos:2024#Gizli@host/hook',
+  });
+  expect([status, text]).toEqual([422, expect.stringContaining('Percent-encode')]);
 });
 
 test('a group that became a supergroup gets the alert at once, and keeps its new id', async ({ world }) => {
@@ -76,7 +107,14 @@ test.for([
   ],
   ['telegram', telegramError(400, 'Bad Request: chat not found'), 'HTTP 400: Bad Request: chat not found'],
   ['slack', { status: 410, body: 'channel_is_archived' }, 'HTTP 410: channel_is_archived'],
-  ['slack', { status: 404, body: 'Cannot POST /T1/secret-path' }, 'HTTP 404 Not Found'],
+  ['telegram', telegramError(400, 'Bad Request: CHAT_WRITE_FORBIDDEN'), 'HTTP 400: Bad Request: CHAT_WRITE_FORBIDDEN'],
+  ['telegram', telegramError(400, 'Bad Request: PEER_ID_INVALID'), 'HTTP 400: Bad Request: PEER_ID_INVALID'],
+  ['slack', { status: 400, body: 'user_not_found' }, 'HTTP 400: user_not_found'],
+  [
+    'discord',
+    { status: 401, body: { message: 'Invalid Webhook Token', code: 50027 } },
+    'HTTP 401: Invalid Webhook Token',
+  ],
   ['discord', { status: 404, body: { message: 'Unknown Webhook', code: 10015 } }, 'HTTP 404: Unknown Webhook'],
 ] as const)(
   '%s refuses for good, shows why, and is back after a test (case %#)',
@@ -117,8 +155,10 @@ test('a service that is down is tried at 5, 15 and 35 s, and given up on after a
     counts.push(chat.requests.length);
   }
   expect(counts).toEqual([1, 2, 2, 3, 3, 4]);
+  const warn = vi.spyOn(world.ctx.log, 'warn');
   await world.jump('25h');
   await world.settle();
+  expect(warn).toHaveBeenCalledWith(expect.objectContaining({ count: 1 }), 'Dropped alerts that could not be sent');
   expect(await chat.read()).toMatchObject({ state: 'failing', lastError: 'HTTP 502 Bad Gateway', nextTextAt: null });
 });
 

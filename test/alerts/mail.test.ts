@@ -1,4 +1,5 @@
-import { expect, onTestFinished } from 'vitest';
+import { Socket } from 'node:net';
+import { expect, onTestFinished, vi } from 'vitest';
 import { addGonePolicy } from '@/test/support/gone-policy';
 import { addPerson } from '@/test/support/people';
 import { startSmtp } from '@/test/support/smtp';
@@ -52,6 +53,85 @@ test('a mailbox that is busy is tried again, and one that is gone refuses the ch
   smtp.refuse(550);
   await world.advance('5s');
   expect(await read()).toMatchObject({ state: 'refused', lastError: 'SMTP 550 Mailbox unavailable', nextTextAt: null });
+});
+
+test('what is wrong with the relay or the sender is retried, and only a gone mailbox refuses', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  for (const [code, message, state] of [
+    [554, '5.7.1 <ops@example.com>: Relay access denied', 'failing'],
+    [550, 'relay not permitted', 'failing'],
+    [550, '5.1.0 <teslim@example.com>: Sender address rejected: User unknown in virtual mailbox table', 'failing'],
+    [530, '5.7.0 Authentication required', 'failing'],
+    [552, '5.2.2 Mailbox full', 'failing'],
+    [550, '5.1.1 <ops@example.com>: Recipient address rejected: User unknown in relay recipient table', 'refused'],
+  ]) {
+    const endpoint = await rejectingEndpoint(world);
+    const read = await addMailbox(world, endpoint.appId);
+    smtp.refuse(code, message);
+    await endpoint.kill();
+    expect.soft(await read()).toMatchObject({ state, lastError: `SMTP ${code} ${message}` });
+  }
+  smtp.refuse(null);
+  await world.advance('5s');
+  expect(smtp.mails).toHaveLength(5);
+});
+
+test('a mail that is turned down after its body, for the sender’s quota, is tried again', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const endpoint = await rejectingEndpoint(world);
+  const read = await addMailbox(world, endpoint.appId);
+  smtp.afterBody(() => Promise.reject(Object.assign(new Error('5.4.5 Daily quota exceeded'), { responseCode: 550 })));
+  await endpoint.kill();
+  smtp.afterBody(() => {});
+  await world.advance('5s');
+  expect([smtp.mails.length, (await read()).state]).toEqual([2, 'working']);
+});
+
+test('a server that takes 12 s after the body gets the mail once, and the lease outlasts any wait', async ({
+  world,
+}) => {
+  const smtp = await addSmtp(world);
+  const endpoint = await rejectingEndpoint(world);
+  const read = await addMailbox(world, endpoint.appId);
+  const idleLimits = vi.spyOn(Socket.prototype, 'setTimeout');
+  onTestFinished(() => idleLimits.mockRestore());
+  let leaseSeconds;
+  smtp.afterBody(async () => {
+    [{ leaseSeconds }] = await world.ctx.db.sql(
+      'select extract(epoch from lease_until - now())::int as "leaseSeconds" from teslim.alert_channel',
+    );
+    // A socket's own timer does not follow the moved clock, so those that 12 s would reach are fired here.
+    const client = idleLimits.mock.contexts.find(({ remotePort }) => remotePort === Number(new URL(smtp.url).port));
+    if (client.timeout <= 12_000) client.emit('timeout');
+    await world.jump('12s');
+  });
+  await endpoint.kill();
+  smtp.afterBody(() => {});
+  await world.advance('1m');
+  expect(smtp.mails).toHaveLength(1);
+  expect(await read()).toMatchObject({ state: 'working', nextTextAt: null });
+  expect(leaseSeconds).toBeGreaterThan(120);
+});
+
+test('a server that never answers the body is given up on after two minutes', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const endpoint = await rejectingEndpoint(world);
+  const read = await addMailbox(world, endpoint.appId);
+  smtp.afterBody(() => world.jump('2m').then(() => new Promise(() => {})));
+  await endpoint.kill();
+  expect(await read()).toMatchObject({ state: 'failing', nextTextAt: expect.any(String) });
+});
+
+test('the developers are mailed when the application’s only channel is refused', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const app = await goneEndpoint(world);
+  const developer = await addPerson(world, 'developer', { app });
+  const chat = await addChat(world, app.id, 'slack');
+  chat.answerWith({ status: 404, body: 'no_service' });
+  await world.succeed('POST', `${chat.path}/test`);
+  await world.publish('order.created', {}, { app: app.id });
+  await world.settle();
+  expect(smtp.mails.flatMap(({ to }) => to)).toEqual([developer.email]);
 });
 
 test('with no channel, the developers are mailed that an endpoint is disabled, and nobody else', async ({ world }) => {

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import presets from '@/test/cases/presets.json';
+import { PUBLISHED_PRESETS as presets } from '@/test/cases/presets';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
 import { expectInvalid } from './requests';

@@ -9,7 +9,7 @@ import { longestOutage } from '@/policy/simulator/longest-outage';
 import { scenarioOfMishap } from '@/policy/simulator/mishaps';
 import { scenarioOfAtMost } from '@/policy/simulator/scenario';
 import { simulate } from '@/policy/simulator/simulate';
-import published from '@/test/cases/presets.json';
+import { PUBLISHED_PRESETS as published } from '@/test/cases/presets';
 
 const pageOf = (name, language) => markdownOf(contractOf(name, PRESETS[name], language));
 

@@ -40,7 +40,7 @@ function presetTables() {
       ? blocks.filter(({ kind }) => kind === 'table')
       : [];
   const settings = (document) =>
-    ['permanent', 'retry', 'breaker', 'disable', 'cap', 'lifecycle', 'format', 'notices']
+    ['permanent', 'deliveryControl', 'retry', 'breaker', 'disable', 'cap', 'lifecycle', 'format', 'notices']
       .filter((rule) => document[rule])
       .map((rule) => {
         const fields = Object.entries(document[rule]).filter(([name]) => name !== 'classes');

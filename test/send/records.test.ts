@@ -55,6 +55,15 @@ test('a hook’s answer is read by its charset and its encoding, past a byte-ord
   }
 });
 
+test('an action whose kept-alive socket is reset is not sent again', async ({ world }) => {
+  const endpoint = await world.endpoint({ answers: [{ status: 200, body: {} }, 'reset', { status: 200, body: {} }] });
+  const hook = `/app/${endpoint.appId}/hook/charge`;
+  await world.succeed('PUT', hook, { endpointId: endpoint.id, kind: 'action', failMode: 'closed' });
+  await world.succeed('POST', `${hook}/call`, { payload: {} });
+  expect(await world.succeed('POST', `${hook}/call`, { payload: {} })).toMatchObject({ source: 'failMode' });
+  expect(endpoint.requests).toHaveLength(2);
+});
+
 test('a request has an accept header, and custom names as they were spelt, once each', async ({ world }) => {
   const headers = { 'X-Branch-Code': '34', 'User-Agent': 'Mudita', AUTHORIZATION: 'Bearer mine' };
   const extraSignature = { header: 'X-Pos-Sig', secret: 's', signed: '{body}', value: '{signature}', encoding: 'hex' };

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { SMTPServer } from 'smtp-server';
+import { SMTPServer, type SMTPServerOptions } from 'smtp-server';
 
 /** Takes a mail of one part, as Teslim sends them. */
 function decode(raw: string) {
@@ -17,27 +17,35 @@ function decode(raw: string) {
   return { head, subject: /^subject: (.*)/im.exec(head)?.[1], text: bytes.toString().replaceAll('\r\n', '\n') };
 }
 
-/** A mail server on loopback. */
-export async function startSmtp() {
+/** A mail server on loopback. It offers neither STARTTLS nor AUTH, unless `options` say so. */
+export async function startSmtp(options: SMTPServerOptions = {}) {
   const mails: ({ to: string[] } & ReturnType<typeof decode>)[] = [];
   let refusal: Error | null = null;
+  let afterBody: () => unknown = () => {};
   const server = new SMTPServer({
     disabledCommands: ['AUTH', 'STARTTLS'],
     disableReverseLookup: true,
     onRcptTo: (_address, _session, done) => done(refusal),
     async onData(stream, { envelope }, done) {
       mails.push({ to: envelope.rcptTo.map(({ address }) => address), ...decode(await text(stream)) });
-      done();
+      Promise.resolve()
+        .then(afterBody)
+        .then(() => done(), done);
     },
+    ...options,
   });
+  // A client that distrusts the certificate hangs up.
+  server.on('error', () => {});
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `smtp://127.0.0.1:${(server.server.address() as AddressInfo).port}`,
     mails,
     /** Answers every recipient with this code from now on, or with null accepts them again. */
-    refuse(responseCode: number | null) {
-      refusal = responseCode === null ? null : Object.assign(new Error('Mailbox unavailable'), { responseCode });
+    refuse(responseCode: number | null, message = 'Mailbox unavailable') {
+      refusal = responseCode === null ? null : Object.assign(new Error(message), { responseCode });
     },
+    /** The answer to a body waits for this, and is its error if it throws. */
+    afterBody: (step: () => unknown) => void (afterBody = step),
     close: () => new Promise<void>((resolve) => server.close(resolve)),
   };
 }

@@ -2,7 +2,20 @@ import { sendMail } from '@/lib/mail/send-mail';
 import { shorten } from '@/policy/shorten';
 import type { Service } from './service';
 
-type SmtpError = Error & { command?: string; response?: string; responseCode?: number };
+type SmtpError = Error & { command?: string; response?: string };
+
+// RFC 3463: no such mailbox, a bad address, moved, a domain that takes no mail, or disabled. Not every server gives a code.
+const MAILBOX_IS_GONE =
+  /^5\d\d[ -]#?5\.(1\.(1|3|6|10)|2\.1)\b|user unknown|unknown (user|recipient)|no such (user|mailbox|recipient)|mailbox (unavailable|not found)/i;
+// Servers put off their verdict on the sender, and on relaying, until they have heard the recipient.
+const ABOUT_THE_SENDER = /^5\d\d[ -]#?5\.7\.|\bsender\b|relay(ing)? (access )?(denied|not)/i;
+// Too large, or content that it cannot take.
+const TEXT_IS_INVALID = /^5\d\d[ -]#?5\.(2\.3|3\.4|6\.\d+)\b/;
+
+function isGone(response: string, address: string): boolean {
+  const words = response.replaceAll(address, '');
+  return words.startsWith('5') && MAILBOX_IS_GONE.test(words) && !ABOUT_THE_SENDER.test(words);
+}
 
 export const email: Service<{ kind: 'email'; address: string }> = {
   maxLength: 20_000,
@@ -11,10 +24,10 @@ export const email: Service<{ kind: 'email'; address: string }> = {
       await sendMail(ctx, { to: address, subject, text: body });
       return { result: 'sent' };
     } catch (thrown) {
-      const { command, response = '', responseCode = 0 } = thrown as SmtpError;
+      const { command, response = '' } = thrown as SmtpError;
       const error = `SMTP ${shorten(response, 200)}`;
-      if (command === 'RCPT TO') return { result: responseCode >= 500 ? 'refused' : 'failed', error };
-      if (command === 'DATA') return { result: responseCode >= 500 ? 'rejected' : 'failed', error };
+      if (command === 'RCPT TO') return { result: isGone(response, address) ? 'refused' : 'failed', error };
+      if (command === 'DATA') return { result: TEXT_IS_INVALID.test(response) ? 'rejected' : 'failed', error };
       // The rest is about the operator's mail server: theirs to mend, and not a developer's to read.
       ctx.log.warn({ err: thrown }, 'The mail server did not take an alert');
       return { result: 'failed', error: 'The mail server could not be used. The server’s log says why.' };

@@ -27,8 +27,8 @@ const TIMEOUT_MS = 10 * SECOND_MS;
 // Telegram and Discord answer with the whole message that they saved.
 const ANSWER_BYTES = 64 * 1024;
 
-export function postJson(sender: Sender, url: string, body: object): Promise<Exchange> {
-  const request = { url, headers: JSON_POST_HEADERS, body: JSON.stringify(body) };
+export function postJson(sender: Sender, url: string, body: object, headers = {}): Promise<Exchange> {
+  const request = { url, headers: { ...JSON_POST_HEADERS, ...headers }, body: JSON.stringify(body) };
   return sender.post(request, { timeoutMs: TIMEOUT_MS, maxBodyBytes: ANSWER_BYTES });
 }
 
@@ -48,18 +48,21 @@ export function statusLine(status: number): string {
 type Reading = {
   /** The service's own words for its error. */
   said?: string;
-  /** Whether those words, or the status, mean that the channel is gone. */
-  lasting: (status: number) => boolean;
+  /** Only the service itself can say that the channel is gone: a bare status may be a proxy's or a firewall's. */
+  channelIsGone: boolean;
+  /** Likewise, that it will never take this text. */
+  textIsInvalid: boolean;
   waitSeconds?: number;
 };
 
-export function verdictOf({ outcome, errorDetail, at }: Exchange, { said, lasting, waitSeconds }: Reading): Verdict {
+export function verdictOf({ outcome, errorDetail, at }: Exchange, reading: Reading): Verdict {
+  const { said, waitSeconds } = reading;
   if (outcome.kind === 'unreachable') return { result: 'failed', error: errorDetail ?? outcome.cause };
   const { status } = outcome;
   if (status < 300) return { result: 'sent' };
   const error = said ? `HTTP ${status}: ${shorten(said, 200)}` : statusLine(status);
-  if (lasting(status)) return { result: 'refused', error };
-  if (status === 400 || status === 413) return { result: 'rejected', error };
+  if (status < 500 && reading.channelIsGone) return { result: 'refused', error };
+  if (status === 413 || (status === 400 && reading.textIsInvalid)) return { result: 'rejected', error };
   const askedWaitMs = waitSeconds ? waitSeconds * SECOND_MS : parseRetryAfter(outcome.retryAfter ?? '', at);
   return { result: 'failed', error, askedWaitMs };
 }

@@ -1,5 +1,9 @@
 import { postJson, type Service, verdictOf } from './service';
 
+const CHANNEL_IS_GONE =
+  /^(no_service(_id)?|no_team|no_active_hooks|team_disabled|invalid_token|action_prohibited|(channel|user)_not_found|channel_is_archived|posting_to_general_channel_denied)$/;
+const TEXT_IS_INVALID = /^(invalid_payload|no_text|msg_too_long)$/;
+
 export const slack: Service<{ kind: 'slack'; url: string }> = {
   maxLength: 4000,
   // Links and mentions are both written in angle brackets.
@@ -7,10 +11,12 @@ export const slack: Service<{ kind: 'slack'; url: string }> = {
   async send({ sender }, { url }, { body }) {
     const plain = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
     const exchange = await postJson(sender, url, { text: body, ...plain });
+    // Slack's errors are one word, such as channel_is_archived. Another server's page may quote the secret path.
+    const said = /^[a-z_]+$/.exec(exchange.responseHead?.toString().trim() ?? '')?.[0] ?? '';
     return verdictOf(exchange, {
-      // Slack's errors are one word, such as channel_is_archived. Another server's page may quote the secret path.
-      said: /^[a-z_]+$/.exec(exchange.responseHead?.toString() ?? '')?.[0],
-      lasting: (status) => [403, 404, 410].includes(status),
+      said,
+      channelIsGone: CHANNEL_IS_GONE.test(said),
+      textIsInvalid: TEXT_IS_INVALID.test(said),
     });
   },
 };

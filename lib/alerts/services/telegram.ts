@@ -5,12 +5,16 @@ import { createSender, type Exchange } from '@/lib/send/sender';
 import { postJson, readAnswer, type Service, type Verdict, verdictOf } from './service';
 
 const answerSchema = z.object({
-  description: z.string(),
+  ok: z.boolean(),
+  error_code: z.int().optional(),
+  description: z.string().optional(),
   parameters: z.object({ retry_after: z.number().optional(), migrate_to_chat_id: z.int().optional() }).optional(),
 });
 
-// A 400 is otherwise about the one text.
-const CHAT_IS_GONE = /not found|not enough rights|need administrator rights|have no rights|TOPIC_(CLOSED|DELETED)/i;
+// Telegram answers 400 for both of these.
+const CHAT_IS_GONE =
+  /(chat|thread) not found|was deactivated|not enough rights|need administrator rights|have no rights|TOPIC_(CLOSED|DELETED)|CHAT_(WRITE_FORBIDDEN|SEND_PLAIN_FORBIDDEN|RESTRICTED|ADMIN_REQUIRED)|CHANNEL_PRIVATE|PEER_ID_INVALID|USER_(IS_BLOCKED|BANNED_IN_CHANNEL)/i;
+const TEXT_IS_INVALID = /too.long|text is empty|must be non-empty|entit(y|ies)|UTF-8/i;
 
 /** Even in plain text Telegram finds a @name and notifies its owner, but not inside code. */
 function mentionsAsCode(text: string): object[] {
@@ -39,14 +43,15 @@ async function sendMessage({ settings, clock, sender }: Context, chat: TelegramC
 
 function judge(exchange: Exchange): Verdict {
   const answer = readAnswer(exchange, answerSchema);
-  return verdictOf(exchange, {
-    said: answer?.description,
+  const said = answer?.description ?? '';
+  const verdict = verdictOf(exchange, {
+    said,
     waitSeconds: answer?.parameters?.retry_after,
-    // Without Telegram's own answer, the status is a proxy's and says nothing of the bot.
-    lasting: (status) =>
-      answer !== undefined &&
-      ([401, 403, 404].includes(status) || (status === 400 && CHAT_IS_GONE.test(answer.description))),
+    channelIsGone: [401, 403, 404].includes(answer?.error_code ?? 0) || CHAT_IS_GONE.test(said),
+    textIsInvalid: TEXT_IS_INVALID.test(said),
   });
+  if (verdict.result !== 'sent' || answer?.ok || exchange.responseCut) return verdict;
+  return { result: 'failed', error: 'The answer was not Telegram’s. Check TESLIM_TELEGRAM_URL.' };
 }
 
 export const telegram: Service<TelegramChat> = {
