@@ -76,6 +76,8 @@ type Definition<Path, Level extends Access, Query, Body, Result> = RouteFacts & 
 
 const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, limit: 'a body may have 1 MiB' };
 
+const NO_BODY = z.strictObject({}).nullable();
+
 async function grant(ctx: Context, { req }: Http, access: Access, appId = ''): Promise<Partial<Granted['app-read']>> {
   if (access === 'public') return {};
   const caller = await authenticate(ctx, {
@@ -125,6 +127,7 @@ export function route<Path extends string, Level extends Access, Query = object,
     if (definition.params) Object.assign(params, parseInput(definition.params, params, 'path'));
     const query = parseInput(querySchema, readQuery(req), 'query');
     const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules), 'body');
+    if (!bodySchema && method !== 'get') parseInput(NO_BODY, await readBody(req, bodyRules), 'body');
     const givenKey = method === 'post' && req.header('idempotency-key');
     const idempotencyKey = givenKey && granted.caller ? scopeKey(granted.caller.id, req.path, givenKey) : undefined;
 

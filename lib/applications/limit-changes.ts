@@ -3,9 +3,9 @@ import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import { HOUR_MS } from '@/policy/time';
 
-// Setting up all 100 endpoints, each with its headers and a hook, takes 300.
+// Above the 3,600 that redelivering at the full rate takes.
 export const DEVELOPER_CHANGES: RateLimit = {
-  count: 1000,
+  count: 5000,
   windowMs: HOUR_MS,
   what: 'changes per application an hour',
 };

@@ -64,7 +64,12 @@ async function routesOf(world) {
 }
 
 function call(world, route, { ids, policy }, caller, query = '') {
-  const values = { ...ids, event_type_name: 'order.created', name: route.path.includes('/hook/') ? 'approve' : policy };
+  const values = {
+    ...ids,
+    unstored_id: '1',
+    event_type_name: 'order.created',
+    name: route.path.includes('/hook/') ? 'approve' : policy,
+  };
   const path = route.path.replace(
     /\{(\w+)\}/g,
     (_, name) => values[name] ?? expect.unreachable(`furnish() lacks a ${name}`),

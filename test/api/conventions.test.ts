@@ -181,3 +181,11 @@ test('a fault of our own is a 500 that gives nothing away', async ({ world }) =>
     { code: 'internal_error', detail: 'Teslim failed. Its log has the cause.' },
   ]);
 });
+
+test('a route that takes no body refuses a field, and does nothing', async ({ world }) => {
+  const endpoint = await world.endpoint({ disabled: true });
+  expectInvalid(await world.api('POST', `${endpoint.path}/activate`, { resend: true }), 'body.resend');
+  expectInvalid(await world.api('DELETE', endpoint.path, { keep: true }), 'body.keep');
+  expect(await world.succeed('GET', endpoint.path)).toMatchObject({ disabled: true });
+  await world.succeed('POST', `${endpoint.path}/activate`, {});
+});

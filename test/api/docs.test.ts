@@ -5,8 +5,11 @@ import { expect, onTestFinished } from 'vitest';
 import { ROUTE_GROUPS } from '@/api/app';
 import { MAX_PAGE_SIZE } from '@/api/schemas/common';
 import { MAX_ROTATION_OVERLAP_SECONDS } from '@/api/schemas/endpoint';
+import { MAX_CHANNELS } from '@/lib/alerts/create-channel';
+import { DEVELOPER_CHANGES } from '@/lib/applications/limit-changes';
 import { MAX_ENDPOINTS } from '@/lib/endpoints/create-endpoint';
 import { MAX_RETIRING_SECRETS } from '@/lib/endpoints/rotate-secret';
+import { MAX_HOOKS } from '@/lib/hooks/put-hook';
 import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from '@/lib/messages/limits';
 import { MAX_HEADERS } from '@/lib/send/check-headers';
 import { MAX_URL_LENGTH } from '@/lib/send/check-url';
@@ -84,5 +87,8 @@ test('the table of limits is as the code has them', () => {
     MAX_ROTATION_OVERLAP_SECONDS,
     MAX_RETIRING_SECRETS,
     MAX_PAGE_SIZE,
+    MAX_HOOKS,
+    MAX_CHANNELS,
+    DEVELOPER_CHANGES.count,
   ]);
 });

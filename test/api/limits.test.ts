@@ -30,47 +30,44 @@ test('an application, like the operator, has at most 20 alert channels, however 
   }
 });
 
-test(
-  "an application's developers make at most 1,000 changes an hour between them",
-  { timeout: 120_000 },
-  async ({ world }) => {
-    const [endpoint, other] = [await world.endpoint(), await world.endpoint()];
-    const app = `/app/${endpoint.appId}`;
-    const { token, id: tokenId } = await make(world, `${app}/token`, { name: 'Script' });
-    const member = await addPerson(world, 'developer', { app: { id: endpoint.appId } });
-    const rename = () => world.api('PATCH', app, {}, { token });
+test("an application's developers make at most 5,000 changes an hour between them", async ({ world }) => {
+  const [endpoint, other] = [await world.endpoint(), await world.endpoint()];
+  const app = `/app/${endpoint.appId}`;
+  const { token, id: tokenId } = await make(world, `${app}/token`, { name: 'Script' });
+  const member = await addPerson(world, 'developer', { app: { id: endpoint.appId } });
+  const rename = () => world.api('PATCH', app, {}, { token });
 
-    const answers = [];
-    for (let round = 0; round < 67; round++) answers.push(...(await atOnce(15, rename)));
-    expect([countOf(answers, 200), countOf(answers, 429)]).toEqual([1000, 5]);
+  await rename();
+  await world.ctx.db.prisma.rateWindow.updateMany({ where: { count: 1 }, data: { count: 4990 } });
+  const answers = await atOnce(15, rename);
+  expect([countOf(answers, 200), countOf(answers, 429)]).toEqual([10, 5]);
 
-    const before = await world.succeed('GET', `${endpoint.path}/history`);
-    for (const [method, path, body] of [
-      ['POST', `${app}/endpoint`, { url: endpoint.url }],
-      ['PATCH', endpoint.path, { paused: true }],
-      ['PUT', `${endpoint.path}/headers`, { headers: { 'X-A': '1' } }],
-      ['POST', `${endpoint.path}/secret/rotate`],
-      ['POST', `${endpoint.path}/activate`],
-      ['POST', `${endpoint.path}/recover`],
-    ]) {
-      const headers = { ...member.as.headers, 'idempotency-key': 'k' };
-      const refused = await world.api(method, path, body, { token: null, headers });
-      expect(refused.body, path).toEqual({ code: 'rate_limited', detail: expect.stringContaining('1000 changes') });
-    }
-    expect(await world.succeed('GET', `${endpoint.path}/history`)).toEqual(before);
-    expect(await world.ctx.db.prisma.idempotentAnswer.count()).toBe(0);
+  const before = await world.succeed('GET', `${endpoint.path}/history`);
+  for (const [method, path, body] of [
+    ['POST', `${app}/endpoint`, { url: endpoint.url }],
+    ['PATCH', endpoint.path, { paused: true }],
+    ['PUT', `${endpoint.path}/headers`, { headers: { 'X-A': '1' } }],
+    ['POST', `${endpoint.path}/secret/rotate`],
+    ['POST', `${endpoint.path}/activate`],
+    ['POST', `${endpoint.path}/recover`],
+  ]) {
+    const headers = { ...member.as.headers, 'idempotency-key': 'k' };
+    const refused = await world.api(method, path, body, { token: null, headers });
+    expect(refused.body, path).toEqual({ code: 'rate_limited', detail: expect.stringContaining('5000 changes') });
+  }
+  expect(await world.succeed('GET', `${endpoint.path}/history`)).toEqual(before);
+  expect(await world.ctx.db.prisma.idempotentAnswer.count()).toBe(0);
 
-    // Reading, shutting the script out, the operator and other applications go on.
-    const neighbour = await make(world, `/app/${other.appId}/token`, { name: 'Script' });
-    const allowed = [
-      await world.api('GET', endpoint.path, undefined, { token }),
-      await world.api('DELETE', `${app}/token/${tokenId}`, undefined, member.as),
-      await world.api('POST', `${app}/token`, { name: 'New script' }, member.as),
-      await world.api('PATCH', endpoint.path, { description: 'Orders' }),
-      await world.api('PATCH', other.path, { description: 'Orders' }, { token: neighbour.token }),
-    ];
-    expect(allowed.filter(({ status }) => status >= 300)).toEqual([]);
-    await world.advance('1h');
-    expect((await world.api('PATCH', endpoint.path, { paused: true }, member.as)).status).toBe(200);
-  },
-);
+  // Reading, shutting the script out, the operator and other applications go on.
+  const neighbour = await make(world, `/app/${other.appId}/token`, { name: 'Script' });
+  const allowed = [
+    await world.api('GET', endpoint.path, undefined, { token }),
+    await world.api('DELETE', `${app}/token/${tokenId}`, undefined, member.as),
+    await world.api('POST', `${app}/token`, { name: 'New script' }, member.as),
+    await world.api('PATCH', endpoint.path, { description: 'Orders' }),
+    await world.api('PATCH', other.path, { description: 'Orders' }, { token: neighbour.token }),
+  ];
+  expect(allowed.filter(({ status }) => status >= 300)).toEqual([]);
+  await world.advance('1h');
+  expect((await world.api('PATCH', endpoint.path, { paused: true }, member.as)).status).toBe(200);
+});

@@ -96,7 +96,8 @@ export async function createWorld(given?: Awaited<ReturnType<typeof borrowDataba
     async addWorker() {
       const connections = connect({ url: database.url }, ctx.log);
       const own = testContext(connections, { clock, lookup });
-      Object.assign(own.settings, ctx.settings);
+      // The same object, so that a setting which a test changes later reaches this worker too.
+      own.settings = ctx.settings;
       closers.push(() => Promise.all([own.sender.close(), disconnect(connections)]));
       workers.push(await startWorker(own));
       return workers.at(-1);
