@@ -35,6 +35,9 @@ const MASKS: Record<string, Mask> = {
     mapFields(headers as Fields, (name, value) =>
       SIGNED_BY_TESLIM.test(name) || PLAIN_HEADERS[name] === value ? value : MASK,
     ),
+  // Its templates make a header's value, and may spell out a token.
+  extraSignature: (design) =>
+    isFields(design) && 'value' in design ? { ...design, signed: MASK, value: MASK } : design,
   payload: inNotice((payload) => (payload instanceof RawJson ? new RawJson(maskJson(payload.text)) : payload)),
   requestBody: inNotice((body) => maskJson(body as string)),
   highlights: inNotice(() => []),

@@ -5,6 +5,7 @@ import type { Attempt, Delivery } from '@/lib/db/generated/client';
 import { readRetention } from '@/lib/retention/setting';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { MASK } from '@/lib/send/check-url';
+import { secretsInTemplate } from '@/lib/send/extra-signature';
 import { echoTest } from '@/policy/echo';
 import { MINUTE_MS } from '@/policy/time';
 import { responseText } from './response-text';
@@ -19,16 +20,16 @@ const EDIT_LAG_MS = MINUTE_MS;
 const READ_ENDPOINTS = `
   select e.id, e.sealed, (
     select h.at from teslim.history_entry h
-    where h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ? 'url')
+    where h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
     order by h.id desc limit 1
   ) as "editedAt"
   from teslim.endpoint e where e.app_id = $1 and e.id = any($2::text[])`;
 
-function secretsSentBy({ url, headers }: EndpointSecrets): string[] {
+function secretsSentBy({ url, headers, extraSignature }: EndpointSecrets): string[] {
   const { pathname, search, hash, username, password } = new URL(url);
   const parts = [pathname, search, hash, username, password].flatMap((part) => [part, unescape(part)]);
   const basic = username || password ? Buffer.from(unescape(`${username}:${password}`)).toString('base64') : '';
-  return [...parts, basic, ...Object.values(headers)];
+  return [...parts, basic, ...Object.values(headers), ...(extraSignature ? secretsInTemplate(extraSignature) : [])];
 }
 
 function responseOf(attempt: Attempt): ShownResponse {

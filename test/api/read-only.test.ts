@@ -11,6 +11,7 @@ const SECRETS = [
   'newquery5t6b',
   'newvalue6y7n',
   'chatpath3u8m',
+  'signvalue2i9k',
 ];
 const [OLD, NEW] = [SECRETS.slice(0, 3), SECRETS.slice(3, 6)];
 
@@ -43,7 +44,14 @@ async function configure(world, endpoint, secrets) {
 async function setUp(world) {
   const app = await world.app({ policy: 'iletiniz' });
   const path = `/app/${app.id}`;
-  const endpoint = await world.endpoint({ app, answers: echo(404) });
+  const extraSignature = {
+    header: 'X-Sig',
+    signed: '{body}',
+    value: `key=${SECRETS[7]},v1={signature}`,
+    encoding: 'hex',
+    secret: 'hush',
+  };
+  const endpoint = await world.endpoint({ app, extraSignature, answers: echo(404) });
   const watcher = await world.endpoint({ app, filterTypes: ['delivery.*'], answers: echo(200) });
   const highlights = [{ label: 'URL', pointer: '/endpoint/url' }];
   await world.succeed('PUT', '/event-type/delivery.restored', { description: '', highlights });

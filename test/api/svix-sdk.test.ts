@@ -154,6 +154,31 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
       expect(await endpoint[upsert](appId, id, { url, disabled: false })).toMatchObject({ disabled: false });
     });
 
+    test("a secret of 75 bytes signs what Svix's verifier accepts", async ({ world }) => {
+      const secret = `whsec_${Buffer.alloc(75, 7).toString('base64')}`;
+      const receiver = await world.endpoint({ filterTypes: ['other'] });
+      await svixOf(sdk, world).endpoint.create(receiver.appId, { url: receiver.url, secret });
+      await world.publish('a');
+      const { body, headers } = await receiver.nextRequest();
+      const sentAt = new Date(headers['webhook-timestamp'] * 1000);
+      expect(headers['webhook-signature']).toBe(new sdk.Webhook(secret).sign(headers['webhook-id'], sentAt, body));
+    });
+
+    test('a receiver ends a message, or disables itself, with `webhook-delivery`', async ({ world }) => {
+      const { endpoint } = svixOf(sdk, world);
+      const answers = ['abort-message', 'disable'].map((word) => ({
+        status: 500,
+        headers: { 'webhook-delivery': word },
+      }));
+      const { appId, id, requests } = await world.endpoint({ policy: 'svix', answers });
+      for (const [index, disabled] of [false, true].entries()) {
+        await world.publish('a');
+        await world.advance('1m');
+        expect(requests).toHaveLength(index + 1);
+        expect(await endpoint.get(appId, id)).toMatchObject({ disabled });
+      }
+    });
+
     test('sendExample', async ({ world }) => {
       const svix = svixOf(sdk, world);
       const receiver = await world.endpoint({ format: 'payload' });
