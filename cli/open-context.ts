@@ -61,9 +61,10 @@ export async function openContext(
   const { connections, description } = await openMigrated(settings, folder, log, teardown);
   const ctx = createContext({ settings, log, connections });
   teardown.add(() => ctx.sender.close());
-  await checkSecret(ctx);
   if (!(await findPolicy(ctx.db.prisma, settings.defaultPolicy))) {
     throw new Refusal('invalid', `TESLIM_DEFAULT_POLICY is "${settings.defaultPolicy}", and there is no such policy.`);
   }
+  // Last, because a new secret retires the processes that have the old one.
+  await checkSecret(ctx);
   return { ctx, database: description };
 }

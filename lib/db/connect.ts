@@ -2,7 +2,7 @@ import pg from 'pg';
 import type { Logger } from 'pino';
 import type { Connections } from './database';
 import { KEEP_PLANS } from './planning';
-import { SET_SESSION, SharedBackendClient } from './session';
+import { SET_SESSION, setUp, SharedBackendClient } from './session';
 
 // How long a request waits for a connection before it is answered 503.
 const CONNECT_TIMEOUT_MS = 3000;
@@ -43,8 +43,8 @@ export function connect(
   { url, directUrl, poolSize = 10 }: { url: string; directUrl?: string; poolSize?: number },
   log: Logger,
 ): Connections {
-  const ownPool = (address: string, max: number, setUp: string): pg.Pool =>
-    createPool({ connectionString: withCheckedTls(address), max, onConnect: (client) => client.query(setUp) }, log);
+  const ownPool = (address: string, max: number, settings: string): pg.Pool =>
+    createPool({ connectionString: withCheckedTls(address), max, onConnect: (client) => setUp((text) => client.query(text), settings) }, log);
   return {
     pool: directUrl ? createSharedPool(url, { max: poolSize }, log) : ownPool(url, poolSize, SET_SESSION),
     directPool: ownPool(directUrl ?? url, DIRECT_POOL_SIZE, `${SET_SESSION}; ${KEEP_PLANS}`),

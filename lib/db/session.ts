@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { READ_ONLY_SERVER } from './faults';
+import { READ_ONLY_SERVER, sqlStateOf } from './faults';
 import { PLANNER } from './planning';
 
 // A server, a database, a role and a URL can each change these, so none is taken as found.
@@ -66,6 +66,20 @@ export const SET_SESSION = `${BEGIN}; ${setAll(SESSION_SETTINGS, 'session')}; co
 
 const BEGIN_SHARED = `${BEGIN}, read write; ${setAll(SETTINGS, 'local')}; ${LIMIT_IDLING}`;
 
+const TIMED_OUT = '57014';
+const SET_UP_TRIES = 5;
+
+/** Runs the statements that make the settings. A short `statement_timeout` can end them before they have lifted it. */
+export async function setUp(run: (text: string) => Promise<pg.QueryResult>, text: string): Promise<pg.QueryResult> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await run(tries === 1 ? text : `rollback; ${text}`);
+    } catch (error) {
+      if (sqlStateOf(error) !== TIMED_OUT || tries === SET_UP_TRIES) throw error;
+    }
+  }
+}
+
 const STARTS = /^\s*begin\s*(;|$)/i;
 const ENDS = /^\s*(commit|rollback)\s*$/i;
 
@@ -110,7 +124,7 @@ export class SharedBackendClient extends pg.Client {
   private async begin(more: string): Promise<pg.QueryResult> {
     this.inTransaction = true;
     try {
-      return await super.query(`${BEGIN_SHARED}; ${more}`);
+      return await setUp((text) => super.query(text), `${BEGIN_SHARED}; ${more}`);
     } catch (error) {
       // A standby refuses `read write` as a feature that it lacks, which would pass for a fault of our own.
       if (error instanceof pg.DatabaseError && error.code === '0A000') error.code = READ_ONLY_SERVER;

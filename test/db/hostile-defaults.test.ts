@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { findPostgres } from '@/cli/embedded/find-postgres';
 import { checkServer } from '@/lib/db/check-server';
 import { connect, disconnect } from '@/lib/db/connect';
 import { openDatabase } from '@/lib/db/database';
@@ -31,6 +32,7 @@ const SETTINGS = {
   synchronous_commit: ['off', 'on'],
   statement_timeout: ['2s', '0'],
   lock_timeout: ['1ms', '0'],
+  ...(findPostgres()?.major >= 17 && { transaction_timeout: ['2s', '0'] }),
   enable_indexscan: ['off', 'on'],
   enable_indexonlyscan: ['off', 'on'],
   enable_nestloop: ['off', 'on'],
@@ -109,6 +111,12 @@ describe.for(['directly', 'through PgBouncer'])('a database whose every default 
     // With one backend, this is the very one that Teslim used. The encoding is the client's own choice.
     const { rows } = await withClient(url, (client) => client.query(show(Object.keys(DEFAULTS))));
     expect(rows).toEqual([{ ...DEFAULTS, client_encoding: 'UTF8' }]);
+  });
+
+  test('even a statement_timeout of 1 ms ends nothing', async ({ skip }) => {
+    const { db } = await openHostile(skip, { statement_timeout: '1ms' });
+    await Promise.all(Array.from({ length: 30 }, () => db.sql('select pg_sleep(0.005)::text')));
+    expect(await migrate(db.directPool, log)).toContain('0001_init');
   });
 
   test('a stronger synchronous_commit stays', async ({ skip }) => {
