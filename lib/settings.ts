@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { retentionText, SHORTEST_RETENTION_MS } from '@/policy/retention';
 import { DURATION_FORM, parseDuration } from '@/policy/time';
 import { Refusal } from './errors';
+import { smtpOptionsOf } from './mail/smtp-options';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -159,6 +160,8 @@ export function readServingVariables(env: Environment, { local = false } = {}): 
   refuseEmpty(env, 'DATABASE_URL');
   refuseEmpty(env, 'TESLIM_SECRET');
   const read = readVariables(env);
+  // It refuses an option that would undo TLS.
+  if (read.TESLIM_SMTP_URL) smtpOptionsOf(read.TESLIM_SMTP_URL);
   if (local || read.TESLIM_URL) return read;
   if (read.TESLIM_SMTP_URL)
     throw new Refusal('invalid', 'TESLIM_SMTP_URL needs TESLIM_URL too: it is where the links in a mail lead.');

@@ -44,7 +44,14 @@ export function connect(
   log: Logger,
 ): Connections {
   const ownPool = (address: string, max: number, settings: string): pg.Pool =>
-    createPool({ connectionString: withCheckedTls(address), max, onConnect: (client) => setUp((text) => client.query(text), settings) }, log);
+    createPool(
+      {
+        connectionString: withCheckedTls(address),
+        max,
+        onConnect: (client) => setUp((text) => client.query(text), settings),
+      },
+      log,
+    );
   return {
     pool: directUrl ? createSharedPool(url, { max: poolSize }, log) : ownPool(url, poolSize, SET_SESSION),
     directPool: ownPool(directUrl ?? url, DIRECT_POOL_SIZE, `${SET_SESSION}; ${KEEP_PLANS}`),

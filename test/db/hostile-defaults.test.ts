@@ -114,7 +114,8 @@ describe.for(['directly', 'through PgBouncer'])('a database whose every default 
   });
 
   test('even a statement_timeout of 1 ms ends nothing', async ({ skip }) => {
-    const { db } = await openHostile(skip, { statement_timeout: '1ms' });
+    // With exit_on_error on as well, the limit would close the connection, and there would be no second try.
+    const { db } = await openHostile(skip, { statement_timeout: '1ms', exit_on_error: 'off' });
     await Promise.all(Array.from({ length: 30 }, () => db.sql('select pg_sleep(0.005)::text')));
     expect(await migrate(db.directPool, log)).toContain('0001_init');
   });

@@ -66,6 +66,11 @@ test.for([
   expect(readSettings({ ...env, TESLIM_URL: 'https://hooks.example.com' }).url).toBe('https://hooks.example.com');
 });
 
+test('an SMTP option that would undo TLS stops the start', () => {
+  const mail = { TESLIM_SMTP_URL: 'smtp://mail.example.com?ignoreTLS=true', TESLIM_MAIL_FROM: 'teslim@example.com' };
+  expect(() => readSettings({ TESLIM_SECRET, TESLIM_URL: 'https://hooks.example.com', ...mail })).toThrow('ignoreTLS');
+});
+
 test('only --local allows loopback targets', () => {
   expect(readSettings({ TESLIM_SECRET }).allowNetworks).toEqual([]);
   expect(readSettings({ TESLIM_SECRET }, { local: true }).allowNetworks).toEqual(['127.0.0.0/8', '::1/128']);
