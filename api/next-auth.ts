@@ -17,7 +17,7 @@ import { clientAddress } from './client-address';
 const ADDRESS_HEADER = 'x-teslim-client-address';
 const RETURN_COOKIE = 'teslim.return';
 
-type Claims = Profile & { iss: string; sub: string; email_verified?: boolean };
+type Claims = Profile & { iss: string; sub: string; email_verified?: boolean | string | null };
 
 /**
  * Gives next-auth's route its options. They go by a global, because the Next bundle holds neither lib/ nor a database.
@@ -136,15 +136,15 @@ async function returnFromProvider(
     issuer: claims.iss,
     subject: claims.sub,
     email: claims.email,
-    emailVerified: claims.email_verified,
+    // Some providers send it as a string.
+    emailVerified: claims.email_verified == null ? undefined : [true, 'true'].includes(claims.email_verified),
   };
   const cookie = headers.get('cookie') ?? '';
   const connecting = parse(cookie)[RETURN_COOKIE]?.endsWith('/account?connect');
   try {
     const caller = connecting ? await cookieCaller(ctx, cookie) : null;
     if (caller?.kind !== 'user') return { sessionId: await signInWithIdentity(ctx, identity) };
-    await connectIdentity(ctx, caller.id, identity);
-    return { redirect: '/account' };
+    return { sessionId: await connectIdentity(ctx, caller.id, identity) };
   } catch (error) {
     return { redirect: `${connecting ? '/account' : '/sign-in'}?error=oidc-${kindOf(ctx, error)}` };
   }

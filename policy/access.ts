@@ -1,3 +1,5 @@
+import { HOUR_MS } from './time';
+
 export const APP_ROLES = ['developer', 'read-only'] as const;
 export type AppRole = (typeof APP_ROLES)[number];
 export type Role = 'operator' | AppRole;
@@ -10,4 +12,36 @@ export const PASSWORD_LENGTH = { min: 8, max: 256 };
  */
 export function mayGrantAccess(caller: { kind: string; operator: boolean }, role: AppRole | undefined): boolean {
   return caller.operator || (caller.kind === 'user' && role === 'developer');
+}
+
+/** Whatever lets someone in. A `session` is among them when a sign-in link began it. */
+export const ACCESS_KINDS = ['key', 'portal', 'session', 'invitation', 'reset', 'signIn'] as const;
+export type AccessKind = (typeof ACCESS_KINDS)[number];
+
+/** `role` is the maker's in the application that it is for. What its maker could no longer make ends. */
+export function mayMake(maker: { kind: string; operator: boolean }, role: AppRole | undefined, kind: string): boolean {
+  return kind === 'key' || kind === 'invitation' ? mayGrantAccess(maker, role) : maker.operator;
+}
+
+/** These lead into an account, which has no expiry, so a key that has one makes none of them. */
+export function opensAccount(kind: AccessKind): boolean {
+  return kind !== 'key' && kind !== 'portal';
+}
+
+/** Nothing outlives the key that made it. Null is never. */
+export function cappedExpiry(wanted: Date | null, makers: Date | null): Date | null {
+  return makers && (!wanted || wanted > makers) ? makers : wanted;
+}
+
+/** How long the provider's word for someone holds, and so how long they stay in once it has disabled them. */
+export const CONNECTED_SESSION_MS = 12 * HOUR_MS;
+
+/** A connected account has no password. Only once there is no provider at all can an operator give it one again. */
+export function mayBeGivenPassword(account: { identity: string | null }, settings: { oidc?: object }): boolean {
+  return account.identity === null || !settings.oidc;
+}
+
+/** Where a stranger can be a developer, an account's address is proved by a link that only its mailbox gets. */
+export function verifiesByMail(settings: { signup: string; smtpUrl?: string }): boolean {
+  return settings.signup === 'open' && Boolean(settings.smtpUrl);
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MAIL_LANGUAGES } from '@/lib/accounts/mail-link';
-import { APP_ROLES, PASSWORD_LENGTH } from '@/policy/access';
-import { anyCase, timeIn, timeOut } from './common';
+import { ACCESS_KINDS, APP_ROLES, PASSWORD_LENGTH } from '@/policy/access';
+import { anyCase, listIn, timeIn, timeOut } from './common';
 
 const appRole = z.enum(APP_ROLES);
 const role = z.enum(['operator', ...APP_ROLES]);
@@ -34,7 +34,7 @@ export type SignInOptionsOut = z.infer<typeof signInOptionsOut>;
 
 export const linkOut = z
   .object({
-    purpose: z.enum(['signIn', 'portal', 'invitation', 'reset']),
+    purpose: z.enum(['signIn', 'portal', 'invitation', 'reset', 'signUp']),
     email: z.string().nullable(),
     hasAccount: z.boolean(),
     appId: z.string().nullable(),
@@ -51,6 +51,7 @@ export const accountOut = z
     operator: z.boolean(),
     hasPassword: z.boolean(),
     hasIdentity: z.boolean().describe('Whether an OIDC identity signs in as this user'),
+    formerProvider: z.boolean().describe('Whether that identity is from a provider that this server no longer uses'),
     createdAt: timeOut,
   })
   .meta({ id: 'AccountOut' });
@@ -62,7 +63,26 @@ export type UserOut = z.infer<typeof userOut>;
 export const resetLinkOut = z.object({ url: z.string(), expiresAt: timeOut }).meta({ id: 'ResetLinkOut' });
 export type ResetLinkOut = z.infer<typeof resetLinkOut>;
 
-export const memberPatch = z.object({ role: anyCase(appRole) });
+const KEEP = 'Ids of what they made that is to go on working. The caller becomes its maker.';
+export const keepIn = z.object({ keep: z.array(z.string().trim()).max(1000).default([]).describe(KEEP) });
+export const keepQuery = z.object({ keep: listIn(z.string()).default([]).describe(KEEP) });
+
+export const madeOut = z
+  .object({
+    id: z.string(),
+    kind: z.enum(ACCESS_KINDS).describe('A `key` with an application is its token'),
+    name: z.string().describe("A key's name, a portal link's `sessionId`, or the address that it lets in"),
+    appId: z.string().nullable(),
+    appName: z.string().nullable(),
+    makerKeyId: z.string().nullable().describe('The key that made it, and with which it is kept'),
+    createdAt: timeOut,
+    lastUsedAt: timeOut.nullable().describe('To the minute'),
+    expiresAt: timeOut.nullable(),
+  })
+  .meta({ id: 'MadeOut' });
+export type MadeOut = z.infer<typeof madeOut>;
+
+export const memberPatch = keepIn.extend({ role: anyCase(appRole) });
 
 export const memberOut = z
   .object({ id: z.string().describe("The user's id"), email: z.string(), role: appRole, createdAt: timeOut })
@@ -78,13 +98,19 @@ export const invitationOut = z
 export type InvitationOut = z.infer<typeof invitationOut>;
 
 export const newInvitationOut = invitationOut
-  .extend({ url: z.string().describe('Shown only now'), mailed: z.boolean() })
+  .extend({
+    url: z
+      .string()
+      .nullable()
+      .describe('Shown only now, and not to a developer where sign-up is open and it is mailed'),
+    mailed: z.boolean(),
+  })
   .meta({ id: 'NewInvitationOut' });
 export type NewInvitationOut = z.infer<typeof newInvitationOut>;
 
 export const keyIn = z.object({
   name: z.string().trim().min(1, 'must not be empty').max(256),
-  expiresAt: timeIn.nullish(),
+  expiresAt: timeIn.nullish().describe('Cut short to the expiry of the key that makes this call'),
 });
 export const tokenIn = keyIn.extend({ readOnly: z.boolean().default(false) });
 
@@ -98,6 +124,7 @@ export const keyOut = z
     createdAt: timeOut,
     lastUsedAt: timeOut.nullable().describe('To the minute'),
     expiresAt: timeOut.nullable(),
+    stopped: z.boolean().describe('Whether it stems from a TESLIM_API_KEY that has since been changed'),
   })
   .meta({ id: 'KeyOut' });
 export type KeyOut = z.infer<typeof keyOut>;

@@ -16,7 +16,8 @@ const capability = z.enum([
 type Capability = z.infer<typeof capability>;
 
 export const onlyViews = (list: Capability[]): boolean => list.every((each) => each === 'ViewBase');
-const doesAll = (list: Capability[]): boolean => list.includes('ManageEndpoint') && list.includes('CreateAttempts');
+const OF_A_DEVELOPER: Capability[] = ['ManageEndpoint', 'ManageEndpointSecret', 'CreateAttempts'];
+const doesAll = (list: Capability[]): boolean => OF_A_DEVELOPER.every((each) => list.includes(each));
 
 const sessionId = z.string().min(1).max(256);
 
@@ -35,7 +36,7 @@ export const appPortalAccessIn = z
       .array(capability)
       .refine(
         (list) => onlyViews(list) || doesAll(list),
-        'is supported only as ViewBase alone (read-only), or with both ManageEndpoint and CreateAttempts (everything)',
+        'is supported only as ViewBase alone (read-only), or with ManageEndpoint, ManageEndpointSecret and CreateAttempts (everything)',
       )
       .nullish(),
     sessionId: sessionId.nullish().describe('Your own name for this visit, by which expire-all can end it'),
@@ -54,6 +55,6 @@ export type AppPortalAccessOut = z.infer<typeof appPortalAccessOut>;
 export const expireAllIn = z
   .object({
     expiry: z.int().min(0).max(LONGEST_SECONDS).nullish().describe('Seconds from now; 0 by default'),
-    sessionIds: z.array(sessionId).max(100).nullish(),
+    sessionIds: z.array(sessionId).max(1000).nullish(),
   })
   .meta({ id: 'ApplicationTokenExpireIn' });

@@ -47,10 +47,11 @@ function Account(): ReactNode {
     >
       <OidcProblem name={oidcName} conflict={t('account.identityTaken')} />
       <Loaded query={account}>
-        {({ hasPassword, hasIdentity }) => (
+        {({ hasPassword, hasIdentity, formerProvider }) => (
           <div className="grid max-w-xl grid-cols-1 gap-5">
-            <PasswordCard email={me.name} hasPassword={hasPassword} />
-            {oidcName && <IdentityCard name={oidcName} connected={hasIdentity} />}
+            {!hasIdentity && <PasswordCard email={me.name} hasPassword={hasPassword} />}
+            {formerProvider && !oidcName && <Empty title={t('account.providerGone')} />}
+            {oidcName && <IdentityCard name={oidcName} connected={hasIdentity && !formerProvider} />}
           </div>
         )}
       </Loaded>

@@ -7,6 +7,7 @@ import type { InvitationOut, NewInvitationOut } from '@/api/schemas/access';
 import { api } from '@/components/data/api';
 import { useAction, useApiList } from '@/components/data/use-api';
 import { Badge } from '@/components/ui/badge';
+import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
@@ -45,6 +46,15 @@ function InviteForm({ kind, path, close }: InviteProps & { close: () => void }):
   const invite = useAction((body: object) => api<NewInvitationOut>('POST', path, body), { inline: true });
   if (invite.data) {
     const { email, mailed, url } = invite.data;
+    if (url === null) {
+      return (
+        <Banner
+          tone={mailed ? 'good' : 'bad'}
+          role="status"
+          title={t(mailed ? 'invite.mailed' : 'invite.unsent', { email })}
+        />
+      );
+    }
     const title = t(mailed ? 'invite.mailed' : 'invite.notMailed', { email });
     const hint = t(mailed ? 'invite.mailedHint' : 'invite.notMailedHint');
     return <ShownOnce title={title} hint={hint} label={t('invite.link')} secret={url} close={close} />;

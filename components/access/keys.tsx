@@ -4,9 +4,10 @@ import { KeyRound, Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { KeyOut, NewKeyOut } from '@/api/schemas/access';
-import { api } from '@/components/data/api';
+import { api, withQuery } from '@/components/data/api';
 import { serverNow } from '@/components/data/server-clock';
 import { useAction, useApiList } from '@/components/data/use-api';
+import { useMe } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
@@ -17,6 +18,7 @@ import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { RelativeTime, useNow } from '@/components/ui/time';
 import { DAY_MS } from '@/policy/time';
+import { ConfirmEnding } from './confirm-ending';
 import { RoleField } from './fields';
 import { ListCard } from './list-card';
 import { Problem } from './problem';
@@ -45,20 +47,6 @@ export function Keys({ kind, path }: KeysProps): ReactNode {
       {(close) => <NewKey kind={kind} path={path} close={close} />}
     </Dialog>
   );
-  const revoke = ({ id, name }: KeyOut): ReactNode => (
-    <Confirm
-      trigger={
-        <Button size="sm" aria-label={t('key.revokeNamed', { name })}>
-          {t('key.revoke')}
-        </Button>
-      }
-      title={t('key.revokeTitle', { name })}
-      description={t('key.revokeHint')}
-      action={t('key.revoke')}
-      done={t('key.revoked')}
-      onConfirm={() => api('DELETE', `${path}/${id}`)}
-    />
-  );
   return (
     <Page title={t(`${kind}.title`)} description={t(`${kind}.description`)} actions={create}>
       <ListCard
@@ -78,14 +66,61 @@ export function Keys({ kind, path }: KeysProps): ReactNode {
           { header: t('key.createdBy'), from: 'lg', cell: ({ createdBy }) => createdBy },
           { header: t('key.lastUsed'), from: 'sm', cell: ({ lastUsedAt }) => <TimeOrNever at={lastUsedAt} /> },
           { header: t('expires'), from: 'md', cell: ({ expiresAt }) => <TimeOrNever at={expiresAt} /> },
-          { header: t('key.revoke'), quiet: true, align: 'right', cell: revoke },
+          {
+            header: t('key.revoke'),
+            quiet: true,
+            align: 'right',
+            cell: (key) => <Revoke kind={kind} path={path} {...key} />,
+          },
         ]}
       />
     </Page>
   );
 }
 
-function KeyName({ name, hint, expiresAt }: KeyOut): ReactNode {
+function Revoke({ kind, path, id, name }: KeysProps & KeyOut): ReactNode {
+  const t = useTranslations('access.key');
+  const asking = {
+    trigger: (
+      <Button size="sm" aria-label={t('revokeNamed', { name })}>
+        {t('revoke')}
+      </Button>
+    ),
+    title: t('revokeTitle', { name }),
+    description: t('revokeHint'),
+    action: t('revoke'),
+    done: t('revoked'),
+  };
+  if (kind === 'tokens') return <Confirm {...asking} onConfirm={() => api('DELETE', `${path}/${id}`)} />;
+  return (
+    <ConfirmEnding
+      {...asking}
+      madePath={`${path}/${id}/made`}
+      onConfirm={(keep) => api('DELETE', withQuery(`${path}/${id}`, { keep: keep.join() }))}
+    />
+  );
+}
+
+function Stopped({ id, name }: Pick<KeyOut, 'id' | 'name'>): ReactNode {
+  const t = useTranslations('access.key');
+  const { operator } = useMe();
+  return (
+    <>
+      <Badge tone="warn">{t('stopped')}</Badge>
+      {operator && (
+        <Confirm
+          trigger={<Button size="sm">{t('keep')}</Button>}
+          title={t('keepTitle', { name })}
+          description={t('keepHint')}
+          action={t('keep')}
+          onConfirm={() => api('POST', '/key/settings/keep', { keep: [id] })}
+        />
+      )}
+    </>
+  );
+}
+
+function KeyName({ id, name, hint, expiresAt, stopped }: KeyOut): ReactNode {
   const t = useTranslations('access.key');
   const expired = useNow() >= Date.parse(expiresAt ?? '');
   return (
@@ -93,6 +128,7 @@ function KeyName({ name, hint, expiresAt }: KeyOut): ReactNode {
       <span className="truncate font-medium">{name}</span>
       <span className="shrink-0 font-mono text-xs text-muted max-sm:hidden">…{hint}</span>
       {expired && <Badge tone="warn">{t('expired')}</Badge>}
+      {stopped && !expired && <Stopped id={id} name={name} />}
     </div>
   );
 }

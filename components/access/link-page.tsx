@@ -14,6 +14,7 @@ import { EmailField, PasswordField, passwordIn } from './fields';
 import { InvitationLanding } from './invitation-landing';
 import { Problem } from './problem';
 import { WithOptions } from './sign-in-options';
+import { SignUpLanding } from './sign-up-page';
 
 function onHashChange(notify: () => void): () => void {
   addEventListener('hashchange', notify);
@@ -58,6 +59,8 @@ export function LinkPage(): ReactNode {
       return <ContinueLanding key={token} {...landing} />;
     case 'reset':
       return <ResetLanding key={token} {...landing} />;
+    case 'signUp':
+      return <SignUpLanding key={token} token={token} email={link.data.email ?? ''} />;
     case 'invitation':
       return <WithOptions>{(options) => <InvitationLanding key={token} {...landing} options={options} />}</WithOptions>;
   }

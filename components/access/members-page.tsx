@@ -2,17 +2,17 @@
 
 import { UserMinus, Users } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { MemberOut } from '@/api/schemas/access';
-import { api } from '@/components/data/api';
+import { api, withQuery } from '@/components/data/api';
 import { useAction, useApiList } from '@/components/data/use-api';
 import { useApp, useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
-import { Confirm } from '@/components/ui/confirm';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { RelativeTime } from '@/components/ui/time';
 import { mayGrantAccess } from '@/policy/access';
+import { ConfirmEnding } from './confirm-ending';
 import { RoleSelect } from './fields';
 import { Invite, OpenInvitations } from './invitations';
 import { ListCard } from './list-card';
@@ -64,16 +64,29 @@ export function MembersPage(): ReactNode {
 function ChangeRole({ id, email, role }: MemberOut): ReactNode {
   const t = useTranslations('access.members');
   const { path } = useApp();
-  const change = useAction((to: string) => api('PATCH', `${path}/member/${id}`, { role: to }), {
+  const [demoting, setDemoting] = useState(false);
+  const promote = useAction(() => api('PATCH', `${path}/member/${id}`, { role: 'developer' }), {
     done: t('roleChanged'),
   });
   return (
-    <RoleSelect
-      aria-label={t('roleOf', { email })}
-      value={change.isPending ? change.variables : role}
-      onChange={(event) => change.mutate(event.target.value)}
-      className="w-30"
-    />
+    <>
+      <RoleSelect
+        aria-label={t('roleOf', { email })}
+        value={promote.isPending ? 'developer' : role}
+        onChange={(event) => (event.target.value === 'developer' ? promote.mutate() : setDemoting(true))}
+        className="w-30"
+      />
+      <ConfirmEnding
+        open={demoting}
+        onOpenChange={setDemoting}
+        title={t('demoteTitle', { email })}
+        description={t('demoteHint')}
+        action={t('demote')}
+        done={t('roleChanged')}
+        madePath={`${path}/member/${id}/made`}
+        onConfirm={(keep) => api('PATCH', `${path}/member/${id}`, { role: 'read-only', keep })}
+      />
+    </>
   );
 }
 
@@ -81,13 +94,14 @@ function Remove({ id, email }: MemberOut): ReactNode {
   const t = useTranslations('access.members');
   const { path } = useApp();
   return (
-    <Confirm
+    <ConfirmEnding
       trigger={<Button size="sm" variant="ghost" icon={UserMinus} aria-label={t('removeNamed', { email })} />}
       title={t('removeTitle', { email })}
       description={t('removeHint')}
       action={t('remove')}
       done={t('removed')}
-      onConfirm={() => api('DELETE', `${path}/member/${id}`)}
+      madePath={`${path}/member/${id}/made`}
+      onConfirm={(keep) => api('DELETE', withQuery(`${path}/member/${id}`, { keep: keep.join() }))}
     />
   );
 }

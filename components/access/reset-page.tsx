@@ -18,23 +18,26 @@ export function ResetPage(): ReactNode {
     <WithOptions>
       {({ mail }) => (
         <Envelope title={t('title')} description={t(mail ? 'description' : 'noMail')} footer={<BackToSignIn />}>
-          {mail && <RequestForm />}
+          {mail && <RequestLink to="reset" />}
         </Envelope>
       )}
     </WithOptions>
   );
 }
 
-function RequestForm(): ReactNode {
-  const t = useTranslations('access.reset');
+const REQUEST_PATHS = { reset: '/auth/reset/request', signUp: '/auth/sign-up/request' };
+
+/** Has a link mailed to the address that is typed. */
+export function RequestLink({ to }: { to: keyof typeof REQUEST_PATHS }): ReactNode {
+  const t = useTranslations('access');
   const language = useLocale();
-  const request = useAction((email: string) => api('POST', '/auth/reset/request', { email, language }), {
+  const request = useAction((email: string) => api('POST', REQUEST_PATHS[to], { email, language }), {
     inline: true,
   });
   if (request.isSuccess) {
     return (
-      <Banner tone="good" role="status" title={t('sent')}>
-        <p>{t('sentHint', { email: request.variables })}</p>
+      <Banner tone="good" role="status" title={t('reset.sent')}>
+        <p>{t(`${to}.sentHint`, { email: request.variables })}</p>
       </Banner>
     );
   }
@@ -43,7 +46,7 @@ function RequestForm(): ReactNode {
       <EmailField autoFocus />
       <Problem error={request.error} />
       <Button type="submit" variant="primary" busy={request.isPending}>
-        {t('submit')}
+        {t('reset.submit')}
       </Button>
     </Form>
   );

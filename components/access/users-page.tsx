@@ -4,18 +4,18 @@ import { KeyRound, ShieldOff, Trash2, Users } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { ResetLinkOut, UserOut } from '@/api/schemas/access';
-import { api } from '@/components/data/api';
+import { api, withQuery } from '@/components/data/api';
 import { useAction, useApiList } from '@/components/data/use-api';
 import { useUrlState } from '@/components/data/use-url-state';
 import { useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
-import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Form } from '@/components/ui/form';
 import { Page } from '@/components/ui/page';
 import { SearchBox } from '@/components/ui/search-box';
 import { Empty, NoMatch } from '@/components/ui/states';
 import { RelativeTime } from '@/components/ui/time';
+import { ConfirmEnding } from './confirm-ending';
 import { Invite, OpenInvitations } from './invitations';
 import { ListCard } from './list-card';
 import { Person } from './person';
@@ -29,7 +29,7 @@ export function UsersPage(): ReactNode {
   const [{ q }, setState] = useUrlState({ q: '' });
   const list = useApiList<UserOut>('/user', { query: { q }, keep: true });
   const waysIn = ({ hasPassword, hasIdentity }: UserOut): string =>
-    t(hasPassword ? (hasIdentity ? 'byBoth' : 'byPassword') : hasIdentity ? 'byIdentity' : 'byLink');
+    t(hasIdentity ? 'byIdentity' : hasPassword ? 'byPassword' : 'byLink');
   return (
     <Page title={t('title')} description={t('description')} actions={<Invite kind="operator" path="/invitation" />}>
       <OpenInvitations path="/invitation" />
@@ -59,7 +59,7 @@ export function UsersPage(): ReactNode {
   );
 }
 
-function UserActions({ id, email, operator }: UserOut): ReactNode {
+function UserActions({ id, email, operator, hasIdentity, formerProvider }: UserOut): ReactNode {
   const t = useTranslations('access.users');
   const me = useMe();
   if (id === me.id) return null;
@@ -67,28 +67,33 @@ function UserActions({ id, email, operator }: UserOut): ReactNode {
   return (
     <div className="flex justify-end gap-0.5">
       {operator && (
-        <Confirm
+        <ConfirmEnding
           trigger={<Button {...look} icon={ShieldOff} aria-label={t('demoteNamed', { email })} />}
           title={t('demoteNamed', { email })}
           description={t('demoteHint')}
           action={t('demote')}
-          onConfirm={() => api('POST', `/user/${id}/demote`)}
+          madePath={`/user/${id}/made`}
+          madeQuery={{ losing: 'operator' }}
+          onConfirm={(keep) => api('POST', `/user/${id}/demote`, { keep })}
         />
       )}
-      <Dialog
-        trigger={<Button {...look} icon={KeyRound} aria-label={t('resetNamed', { email })} />}
-        title={t('resetNamed', { email })}
-        description={t('resetHint')}
-      >
-        {(close) => <ResetLink id={id} close={close} />}
-      </Dialog>
-      <Confirm
+      {(!hasIdentity || formerProvider) && (
+        <Dialog
+          trigger={<Button {...look} icon={KeyRound} aria-label={t('resetNamed', { email })} />}
+          title={t('resetNamed', { email })}
+          description={t('resetHint')}
+        >
+          {(close) => <ResetLink id={id} close={close} />}
+        </Dialog>
+      )}
+      <ConfirmEnding
         trigger={<Button {...look} icon={Trash2} aria-label={t('deleteNamed', { email })} />}
         title={t('deleteNamed', { email })}
         description={t('deleteHint')}
         action={t('delete')}
         done={t('deleted')}
-        onConfirm={() => api('DELETE', `/user/${id}`)}
+        madePath={`/user/${id}/made`}
+        onConfirm={(keep) => api('DELETE', withQuery(`/user/${id}`, { keep: keep.join() }))}
       />
     </div>
   );
@@ -103,7 +108,7 @@ function ResetLink({ id, close }: { id: string; close: () => void }): ReactNode 
   }
   return (
     <Form onSubmit={() => create.mutate()}>
-      <Problem error={create.error} />
+      <Problem error={create.error} means={{ 409: t('users.connected') }} />
       <DialogActions>
         <Button type="submit" variant="primary" busy={create.isPending}>
           {t('users.makeResetLink')}

@@ -1,9 +1,10 @@
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
 import { hashToken } from './bearer-token';
-import { type Caller, SETTINGS_OPERATOR } from './caller';
+import type { Caller } from './caller';
 import { findCaller } from './find-caller';
 import { readSessionCookie } from './session-cookie';
+import { settingsCaller } from './settings-key';
 
 /** A request's method, and its headers of these names. */
 export type Credentials = { method: string; authorization?: string; cookie?: string; origin?: string; host?: string };
@@ -29,10 +30,10 @@ export async function cookieCaller(ctx: Context, cookie: string | undefined): Pr
 
 async function bearerCaller(ctx: Context, token: string): Promise<Caller> {
   const hash = hashToken(token);
-  // Hashes are compared, so the time that it takes says nothing about the key.
-  if (ctx.settings.apiKey && hash === hashToken(ctx.settings.apiKey)) return SETTINGS_OPERATOR;
-  const caller = await findCaller(ctx, 'hash', hash);
-  if (!caller) throw new Refusal('unauthenticated', 'This token is unknown, revoked or expired.');
+  const caller = settingsCaller(ctx.settings, hash) ?? (await findCaller(ctx, 'hash', hash));
+  if (!caller) {
+    throw new Refusal('unauthenticated', 'This token is unknown, revoked or expired, or it ended with its maker.');
+  }
   return caller;
 }
 

@@ -1,6 +1,15 @@
-import type { Prisma } from '@/lib/db/generated/client';
+import type { Prisma, Token } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 import type { AppRole } from '@/policy/access';
+
+/** The columns by which a token or a link knows its maker. */
+export type Maker = Pick<Token, 'makerUserId' | 'makerKeyId' | 'makerSetting'>;
+
+export const NO_MAKER: Maker = { makerUserId: null, makerKeyId: null, makerSetting: null };
+
+export function makerOf({ makerUserId, makerKeyId, makerSetting }: Maker): Maker {
+  return { makerUserId, makerKeyId, makerSetting };
+}
 
 /** Who makes a request. */
 export type Caller = {
@@ -10,21 +19,27 @@ export type Caller = {
   id: string;
   /** The user's e-mail address, else the token's name. */
   name: string;
-  /** The row that lets the caller in. Null for the key in the settings. */
+  /** The row that lets the caller in. Null for the command and for TESLIM_API_KEY. */
   tokenId: string | null;
   operator: boolean;
   /** By application id. An operator needs none. */
   roles: ReadonlyMap<string, AppRole>;
+  /** For whatever the caller makes. */
+  maker: Maker;
+  /** When the caller's key expires. Null for a user, whose tokens do not end with a sign-in. */
+  keyExpiresAt: Date | null;
 };
 
-/** Whoever holds the settings: the caller behind TESLIM_API_KEY and the `teslim` command. */
-export const SETTINGS_OPERATOR: Caller = {
+/** The `teslim` command, run by whoever holds the database or its folder. It is no key, so what it makes has no maker. */
+export const COMMAND: Caller = {
   kind: 'key',
   id: 'settings',
-  name: 'TESLIM_API_KEY',
+  name: 'teslim command',
   tokenId: null,
   operator: true,
   roles: new Map(),
+  maker: NO_MAKER,
+  keyExpiresAt: null,
 };
 
 export function roleOf({ readOnly }: { readOnly: boolean }): AppRole {

@@ -1,13 +1,17 @@
 import type { Context } from '@/lib/context';
+import type { Sql } from '@/lib/db/database';
 import type { TokenKind } from '@/lib/db/generated/client';
+import { CONNECTED_SESSION_MS } from '@/policy/access';
 import { MINUTE_MS } from '@/policy/time';
-import { type Caller, roleOf } from './caller';
+import { type Caller, type Maker, NO_MAKER, roleOf } from './caller';
+import { isStopped } from './settings-key';
 
-type Row = {
+type Row = Maker & {
   id: string;
   kind: TokenKind;
   name: string;
   lastUsedAt: Date | null;
+  expiresAt: Date | null;
   userId: string | null;
   operator: boolean;
   grants: { appId: string; readOnly: boolean }[];
@@ -15,7 +19,9 @@ type Row = {
 
 // One statement, and no cache in front of it: every publish passes here, and a removal must hold from the next request.
 const selectBy = (column: 'id' | 'hash'): string => `
-  select t.id, t.kind, coalesce(u.email, t.name) as name, t.last_used_at as "lastUsedAt", u.id as "userId",
+  select t.id, t.kind::text, coalesce(u.email, t.name) as name, t.last_used_at as "lastUsedAt", u.id as "userId",
+    t.expires_at as "expiresAt", t.maker_user_id as "makerUserId", t.maker_key_id as "makerKeyId",
+    t.maker_setting as "makerSetting",
     coalesce(u.operator, t.kind = 'key' and t.app_id is null) as operator,
     array(
       select json_build_object('appId', a.id, 'readOnly', g.read_only)
@@ -28,22 +34,27 @@ const selectBy = (column: 'id' | 'hash'): string => `
     ) as grants
   from teslim.token t
   left join teslim.account u on u.id = t.user_id
-  where t.${column} = $1 and (t.expires_at is null or t.expires_at > $2)`;
+  where t.${column} = $1 and (t.expires_at is null or t.expires_at > $2)
+    and (u.identity is null or t.created_at > $3)`;
 
 const SELECT = { id: selectBy('id'), hash: selectBy('hash') };
 const KINDS = { session: 'user', key: 'key', portal: 'visitor' } as const;
 
-/** The caller behind a token row, as their roles stand now. */
-export async function findCaller(ctx: Context, by: 'id' | 'hash', value: string): Promise<Caller | null> {
-  const now = new Date(ctx.clock.now());
-  const [row] = await ctx.db.sql<Row>(SELECT[by], [value, now]);
-  if (!row) return null;
-  // A token goes with its application, also while that is still being purged.
-  if (!row.userId && !row.operator && row.grants.length === 0) return null;
+function asMaker({ id, userId, makerKeyId, makerSetting }: Row): Maker {
+  if (!userId) return { makerUserId: null, makerKeyId: id, makerSetting };
+  // What is made in a sign-in that a key's link began ends with that key too.
+  return makerKeyId ? { makerUserId: userId, makerKeyId, makerSetting } : { ...NO_MAKER, makerUserId: userId };
+}
 
-  if (row.kind === 'key' && now.getTime() - (row.lastUsedAt?.getTime() ?? 0) >= MINUTE_MS) {
-    await ctx.db.sql('update teslim.token set last_used_at = $2 where id = $1', [row.id, now]);
-  }
+async function findRow(ctx: Context, sql: Sql, by: 'id' | 'hash', value: string): Promise<Row | null> {
+  const now = ctx.clock.now();
+  const [row] = await sql<Row>(SELECT[by], [value, new Date(now), new Date(now - CONNECTED_SESSION_MS)]);
+  if (!row || isStopped(ctx.settings, row)) return null;
+  // A token goes with its application, also while that is still being purged.
+  return row.userId || row.operator || row.grants.length > 0 ? row : null;
+}
+
+function callerOf(row: Row): Caller {
   return {
     kind: KINDS[row.kind],
     id: row.userId ?? row.id,
@@ -51,5 +62,26 @@ export async function findCaller(ctx: Context, by: 'id' | 'hash', value: string)
     tokenId: row.id,
     operator: row.operator,
     roles: new Map(row.grants.map((grant) => [grant.appId, roleOf(grant)])),
+    maker: asMaker(row),
+    keyExpiresAt: row.userId ? null : row.expiresAt,
   };
+}
+
+/** The caller behind a token row, as their roles stand now. */
+export async function findCaller(ctx: Context, by: 'id' | 'hash', value: string): Promise<Caller | null> {
+  const row = await findRow(ctx, ctx.db.sql, by, value);
+  if (!row) return null;
+  const now = ctx.clock.now();
+  const isListed = row.kind !== 'session' || Boolean(row.makerUserId ?? row.makerKeyId ?? row.makerSetting);
+  if (isListed && now - (row.lastUsedAt?.getTime() ?? 0) >= MINUTE_MS) {
+    await ctx.db.sql('update teslim.token set last_used_at = $2 where id = $1', [row.id, new Date(now)]);
+  }
+  return callerOf(row);
+}
+
+/** The same caller as a transaction now sees them, or null if they have been shut out since their request began. */
+export async function findCallerAgain(ctx: Context, sql: Sql, caller: Caller): Promise<Caller | null> {
+  if (!caller.tokenId) return caller;
+  const row = await findRow(ctx, sql, 'id', caller.tokenId);
+  return row && callerOf(row);
 }

@@ -1,11 +1,13 @@
+import { createHmac } from 'node:crypto';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
+import { deriveKey } from '@/lib/secrets/vault';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { hashToken } from './bearer-token';
 import type { Scope } from './scope';
 
-/** `what` follows the count in the refusal. */
-export type RateLimit = { count: number; windowMs: number; what: string };
+/** `what` follows the count in the refusal. `ofStrangers` says that anyone can think up new subjects for it. */
+export type RateLimit = { count: number; windowMs: number; what: string; ofStrangers?: true };
 
 export const DEVELOPER_SENDS: RateLimit = {
   count: 60,
@@ -20,13 +22,20 @@ const COUNT = `
     ends_at = case when w.ends_at <= $2 then $3 else w.ends_at end
   returning count, ends_at as "endsAt"`;
 
-const keyOf = (limit: RateLimit, subject: string): string => hashToken(`${limit.what} ${subject}`);
+/** Strangers' subjects share this many rows. Two rarely meet in one, and nobody can choose whom they meet. */
+export const STRANGERS_WINDOWS = 1_000_000;
+
+function keyOf({ settings }: Context, limit: RateLimit, subject: string): string {
+  if (!limit.ofStrangers) return hashToken(`${limit.what} ${subject}`);
+  const digest = createHmac('sha256', deriveKey(settings.secret, 'rate window')).update(subject).digest();
+  return hashToken(`${limit.what} ${digest.readUIntBE(0, 6) % STRANGERS_WINDOWS}`);
+}
 
 /** Counts one use by `subject`, and refuses it past the limit. A window starts with its first use. */
-export async function spend(ctx: Context, limit: RateLimit, subject: string): Promise<void> {
+export async function spend(ctx: Context, limit: RateLimit, subject: string, sql = ctx.db.sql): Promise<void> {
   const now = ctx.clock.now();
-  const values = [keyOf(limit, subject), new Date(now), new Date(now + limit.windowMs)];
-  const [window] = await ctx.db.sql<{ count: number; endsAt: Date }>(COUNT, values);
+  const values = [keyOf(ctx, limit, subject), new Date(now), new Date(now + limit.windowMs)];
+  const [window] = await sql<{ count: number; endsAt: Date }>(COUNT, values);
   if (!window || window.count <= limit.count) return;
   const seconds = Math.ceil((window.endsAt.getTime() - now) / SECOND_MS);
   throw new Refusal('rate-limited', `The limit is ${limit.count} ${limit.what}. Try again in ${seconds} s.`);
@@ -35,7 +44,7 @@ export async function spend(ctx: Context, limit: RateLimit, subject: string): Pr
 /** Takes back a use that turned out not to count. */
 export async function refund(ctx: Context, limit: RateLimit, subject: string): Promise<void> {
   await ctx.db.sql('update teslim.rate_window set count = count - 1 where key = $1 and count > 0', [
-    keyOf(limit, subject),
+    keyOf(ctx, limit, subject),
   ]);
 }
 

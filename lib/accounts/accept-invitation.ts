@@ -1,42 +1,49 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
-import type { Link, Prisma } from '@/lib/db/generated/client';
+import type { Transaction } from '@/lib/db/database';
+import type { Link } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
+import { verifiesByMail } from '@/policy/access';
 import { createUser } from './create-user';
-import { findLink, spendLink } from './links';
+import { MEMBERS, requireRoom } from './limits';
+import { findLink, isByDeveloper, spendLink } from './links';
 import { hashPassword } from './password';
+import { countNewcomer } from './sign-up';
 
 /** For someone who has no account yet. The inviter holds the link too, so it never sets an existing one's password. */
 export async function signUpByInvitation(ctx: Context, token: string, password: string): Promise<void> {
-  const link = await findLink(ctx.db.prisma, token, ctx.clock.now(), ['invitation']);
-  const user = { email: link.email ?? '', passwordHash: await hashPassword(password) };
-  await ctx.db.transaction(async ({ prisma }) => {
-    await spendLink(prisma, link);
-    await grant(ctx, prisma, link, (await createUser(prisma, user, ctx.clock.now())).id);
+  const link = await findLink(ctx, token, ['invitation']);
+  const passwordHash = await hashPassword(password);
+  await ctx.db.transaction(async (tx) => {
+    await spendLink(tx.prisma, link);
+    const byDeveloper = await isByDeveloper(tx.prisma, link);
+    const verified = !byDeveloper || verifiesByMail(ctx.settings);
+    if (byDeveloper) await countNewcomer(ctx, tx, verified);
+    const user = await createUser(tx.prisma, { email: link.email ?? '', passwordHash, verified }, ctx.clock.now());
+    await grant(ctx, tx, link, user.id);
   });
 }
 
 /** For someone who is signed in with the invited address. */
 export async function acceptInvitation(ctx: Context, caller: Caller, token: string): Promise<void> {
-  const link = await findLink(ctx.db.prisma, token, ctx.clock.now(), ['invitation']);
+  const link = await findLink(ctx, token, ['invitation']);
   if (caller.kind !== 'user' || caller.name !== link.email) {
     throw new Refusal('forbidden', `This invitation is for ${link.email}. Sign in with that address.`);
   }
-  await ctx.db.transaction(async ({ prisma }) => {
-    await spendLink(prisma, link);
-    await grant(ctx, prisma, link, caller.id);
+  await ctx.db.transaction(async (tx) => {
+    await spendLink(tx.prisma, link);
+    await grant(ctx, tx, link, caller.id);
   });
 }
 
-async function grant(ctx: Context, db: Prisma.TransactionClient, link: Link, userId: string): Promise<void> {
-  const { appId, readOnly } = link;
+async function grant(ctx: Context, tx: Transaction, { appId, readOnly }: Link, userId: string): Promise<void> {
+  const { user, member } = tx.prisma;
   if (appId === null) {
-    await db.user.update({ where: { id: userId }, data: { operator: true } });
+    await user.update({ where: { id: userId }, data: { operator: true } });
     return;
   }
-  await db.member.upsert({
-    where: { appId_userId: { appId, userId } },
-    create: { appId, userId, readOnly, createdAt: new Date(ctx.clock.now()) },
-    update: { readOnly },
-  });
+  await requireRoom(tx, MEMBERS, appId, () => member.count({ where: { appId, userId: { not: userId } } }));
+  // It changes no member's role: a demotion has to end what they made.
+  const data = { appId, userId, readOnly, createdAt: new Date(ctx.clock.now()) };
+  await member.createMany({ data, skipDuplicates: true });
 }

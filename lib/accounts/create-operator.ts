@@ -1,22 +1,40 @@
+import { COMMAND } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
 import type { User } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
+import { mayBeGivenPassword } from '@/policy/access';
 import { createUser } from './create-user';
 import { checkEmail } from './email';
-import { hashPassword } from './password';
+import { makingAccess } from './granting';
+import { connectedRefusal, hashPassword } from './password';
 import { shutOut } from './shut-out';
+import { holdUser } from './users';
 
 /**
  * Makes an operator, or makes one of an account that exists. Anyone may have signed up with that address,
  * so a promoted account keeps neither its password nor its sign-ins.
  */
-export async function createOperator(ctx: Context, input: { email: string; password?: string }): Promise<User> {
+export async function createOperator(
+  ctx: Context,
+  input: { email: string; password?: string },
+  caller = COMMAND,
+): Promise<User> {
   const email = checkEmail(input.email);
   const passwordHash = input.password === undefined ? null : await hashPassword(input.password);
-  return ctx.db.transaction(async ({ prisma }) => {
-    const user =
-      (await prisma.user.findUnique({ where: { email } })) ?? (await createUser(prisma, { email }, ctx.clock.now()));
+  return makingAccess(ctx, caller, { kind: 'signIn' }, async (tx) => {
+    const { prisma } = tx;
+    const found = await prisma.user.findUnique({ where: { email } });
+    const user = found ? await holdUser(tx, found.id) : await createUser(prisma, { email }, ctx.clock.now());
     if (user.operator && !passwordHash) return user;
-    await shutOut(prisma, user.id, passwordHash);
-    return prisma.user.update({ where: { id: user.id }, data: { operator: true } });
+    const staysConnected = !mayBeGivenPassword(user, ctx.settings);
+    if (staysConnected && passwordHash) throw connectedRefusal(email);
+    if (staysConnected && !user.verified) {
+      throw new Refusal(
+        'conflict',
+        `Nothing shows that ${email} belongs to the OIDC identity that signs in as it. Invite it on the Users page.`,
+      );
+    }
+    await shutOut(prisma, user.id, { passwordHash, identity: staysConnected ? user.identity : null });
+    return prisma.user.update({ where: { id: user.id }, data: { operator: true, verified: true } });
   });
 }

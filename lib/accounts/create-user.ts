@@ -4,7 +4,7 @@ import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import type { Instant } from '@/policy/time';
 
-export type NewUser = Pick<User, 'email'> & Partial<Pick<User, 'passwordHash' | 'identity'>>;
+export type NewUser = Pick<User, 'email'> & Partial<Pick<User, 'passwordHash' | 'identity' | 'verified'>>;
 
 /** Never touches an account that exists. */
 export async function createUser(db: Prisma.TransactionClient, user: NewUser, now: Instant): Promise<User> {

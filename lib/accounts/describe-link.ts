@@ -15,7 +15,7 @@ export type LinkDescription = {
 /** What following a link would do, for its landing page. */
 export async function describeLink(ctx: Context, token: string): Promise<LinkDescription> {
   const { prisma } = ctx.db;
-  const link = await findLink(prisma, token, ctx.clock.now());
+  const link = await findLink(ctx, token);
   const { purpose, appId, email, userId } = link;
   const app = appId ? await prisma.application.findUnique({ where: { id: appId } }) : null;
   const whom = email ? { email } : userId && { id: userId };

@@ -4,9 +4,11 @@ import type { Context } from '@/lib/context';
 import type { Application, Link } from '@/lib/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
-import type { AppRole } from '@/policy/access';
+import { type AppRole, verifiesByMail } from '@/policy/access';
 import { HOUR_MS } from '@/policy/time';
 import { checkEmail } from './email';
+import { makingAccess } from './granting';
+import { OPEN_INVITATIONS, requireRoom } from './limits';
 import { createLink } from './links';
 import { INVITATION_MAIL, type MailLanguage, mailLink } from './mail-link';
 
@@ -17,7 +19,7 @@ type Input = { email: string; language: MailLanguage; baseUrl: string } & (
   { app: Application; role: AppRole } | { app: null; role: 'operator' }
 );
 
-export type Invitation = Link & { url: string; mailed: boolean };
+export type Invitation = Link & { url: string | null; mailed: boolean };
 
 /** Replaces any earlier invitation of that address to the same place. */
 export async function invite(ctx: Context, caller: Caller, { app, role, ...input }: Input): Promise<Invitation> {
@@ -30,15 +32,19 @@ export async function invite(ctx: Context, caller: Caller, { app, role, ...input
   if (!caller.operator) await spend(ctx, INVITATIONS, caller.id);
 
   const same = { purpose: 'invitation', email, appId } as const;
-  const draft = { ...same, readOnly: role === 'read-only', userId: caller.kind === 'user' ? caller.id : null };
-  const link = await ctx.db.transaction(async ({ prisma }) => {
-    await prisma.link.deleteMany({ where: same });
-    return createLink(prisma, draft, ctx.clock.now(), input.baseUrl);
+  const now = ctx.clock.now();
+  const link = await makingAccess(ctx, caller, { kind: 'invitation', appId }, async (tx, { maker }) => {
+    const others = { ...same, email: { not: email }, expiresAt: { gt: new Date(now) } };
+    if (appId) await requireRoom(tx, OPEN_INVITATIONS, appId, () => tx.prisma.link.count({ where: others }));
+    await tx.prisma.link.deleteMany({ where: same });
+    return createLink(tx.prisma, { ...same, ...maker, readOnly: role === 'read-only' }, now, input.baseUrl);
   });
   const place = app?.name ?? 'Teslim';
   const inviter = caller.kind === 'user' ? actorOf(caller) : 'Teslim';
   const text = INVITATION_MAIL[input.language]({ inviter, place, role, url: link.url });
-  return { ...link, mailed: await mailLink(ctx, { to: email, ...text }) };
+  // A stranger who held the link could make an account under anyone's address.
+  const url = verifiesByMail(ctx.settings) && !caller.operator ? null : link.url;
+  return { ...link, url, mailed: await mailLink(ctx, { to: email, ...text }) };
 }
 
 /** Those that can still be accepted. */

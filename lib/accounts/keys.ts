@@ -1,10 +1,15 @@
 import { newBearerToken } from '@/lib/access/bearer-token';
-import { actorOf, type Caller } from '@/lib/access/caller';
+import { actorOf, type Caller, makerOf } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
-import type { Token } from '@/lib/db/generated/client';
+import type { Prisma, Token } from '@/lib/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
+import { cappedExpiry } from '@/policy/access';
+import { endingAccess, makingAccess } from './granting';
+import { handOver, requireMade } from './keep';
+import { requireRoom, TOKENS } from './limits';
+import { keyIsAmong, type Made, withAllBelow } from './made';
 
 const HINT_LENGTH = 4;
 
@@ -14,14 +19,18 @@ type Input = { name: string; appId?: string | null; readOnly?: boolean; expiresA
 /** The only moment at which the token itself is known. */
 export async function createKey(ctx: Context, caller: Caller, input: Input): Promise<Token & { token: string }> {
   const now = ctx.clock.now();
-  const { name, appId, readOnly, expiresAt } = input;
+  const { name, appId, readOnly, expiresAt = null } = input;
   if (expiresAt && expiresAt.getTime() <= now) throw new Refusal('invalid', 'That time has passed.', ['expiresAt']);
   const { token, hash } = newBearerToken(appId ? 'tsl_app' : 'tsl_op');
   const made = { id: newId('key', now), createdBy: actorOf(caller), createdAt: new Date(now) };
-  const row = await ctx.db.prisma.token.create({
-    data: { ...made, kind: 'key', hash, hint: token.slice(-HINT_LENGTH), name, appId, readOnly, expiresAt },
+  return makingAccess(ctx, caller, { kind: 'key', appId }, async (tx, { maker, keyExpiresAt }) => {
+    if (appId) await requireRoom(tx, TOKENS, appId, () => tx.prisma.token.count({ where: { appId, kind: 'key' } }));
+    const grant = { appId, readOnly, expiresAt: cappedExpiry(expiresAt, keyExpiresAt) };
+    const row = await tx.prisma.token.create({
+      data: { ...made, ...maker, ...grant, kind: 'key', hash, hint: token.slice(-HINT_LENGTH), name },
+    });
+    return { ...row, token };
   });
-  return { ...row, token };
 }
 
 export function listKeys(ctx: Context, appId: string | null, request: PageRequest): Promise<Page<Token>> {
@@ -33,7 +42,39 @@ export function listKeys(ctx: Context, appId: string | null, request: PageReques
   );
 }
 
-export async function revokeKey(ctx: Context, appId: string | null, id: string): Promise<void> {
+export async function revokeToken(ctx: Context, appId: string, id: string): Promise<void> {
   const { count } = await ctx.db.prisma.token.deleteMany({ where: { id, appId, kind: 'key' } });
-  if (count === 0) throw new Refusal('not-found', `There is no ${appId ? 'token' : 'key'} "${id}".`);
+  if (count === 0) throw new Refusal('not-found', `There is no token "${id}".`);
+}
+
+async function findKey(db: Prisma.TransactionClient, id: string): Promise<Token> {
+  const key = await db.token.findFirst({ where: { id, appId: null, kind: 'key' } });
+  if (!key) throw new Refusal('not-found', `There is no key "${id}".`);
+  return key;
+}
+
+/** The id `settings` stands for TESLIM_API_KEY, with every value that it has had. */
+export async function madeByKey(db: Prisma.TransactionClient, id: string): Promise<Made> {
+  return id === 'settings' ? { makerSetting: { not: null } } : { makerKeyId: (await findKey(db, id)).id };
+}
+
+/** Ends an operator key with all that it made, but for what `keep` names. */
+export function revokeKey(ctx: Context, caller: Caller, id: string, keep: string[]): Promise<void> {
+  return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
+    const key = await findKey(prisma, id);
+    await requireMade(prisma, { makerKeyId: id }, keep);
+    // A key that replaces itself, or is replaced by one that it made, leaves what is kept to its own maker.
+    const endsToo = await keyIsAmong(prisma, current.maker, await withAllBelow(prisma, { id }));
+    await handOver(prisma, { makerKeyId: id }, keep, endsToo ? { maker: makerOf(key), keyExpiresAt: null } : current);
+    await prisma.token.deleteMany({ where: { id } });
+  });
+}
+
+/** Makes the caller the maker of some of what a key made, and ends nothing. */
+export function keepFromKey(ctx: Context, caller: Caller, id: string, keep: string[]): Promise<void> {
+  return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
+    const made = await madeByKey(prisma, id);
+    await requireMade(prisma, made, keep);
+    await handOver(prisma, made, keep, current);
+  });
 }

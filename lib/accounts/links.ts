@@ -1,5 +1,7 @@
 import { hashToken, newBearerToken } from '@/lib/access/bearer-token';
 import { roleOf } from '@/lib/access/caller';
+import { isStopped } from '@/lib/access/settings-key';
+import type { Context } from '@/lib/context';
 import type { Link, LinkPurpose, Prisma } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
@@ -10,6 +12,7 @@ import { DAY_MS, HOUR_MS, type Instant } from '@/policy/time';
 export const LINK_LIFETIME_MS: Record<LinkPurpose, number> = {
   signIn: HOUR_MS,
   reset: HOUR_MS,
+  signUp: HOUR_MS,
   invitation: 7 * DAY_MS,
   portal: 7 * DAY_MS,
 };
@@ -32,19 +35,29 @@ export function roleGivenBy(link: Link): Role {
   return link.appId === null ? 'operator' : roleOf(link);
 }
 
+export async function isByDeveloper(db: Db, { makerUserId }: Link): Promise<boolean> {
+  return makerUserId !== null && (await db.user.count({ where: { id: makerUserId, operator: false } })) > 0;
+}
+
 const gone = (): Refusal => new Refusal('not-found', 'This link has expired or was already used.', ['token']);
 
 /** Finds a link that still works, and leaves it working. */
-export async function findLink(db: Db, token: string, now: Instant, purposes?: LinkPurpose[]): Promise<Link> {
+export async function findLink(
+  ctx: Context,
+  token: string,
+  purposes?: LinkPurpose[],
+  db: Db = ctx.db.prisma,
+): Promise<Link> {
   const link = await db.link.findFirst({
     where: {
       hash: hashToken(token.trim()),
       purpose: purposes && { in: purposes },
-      expiresAt: { gt: new Date(now) },
+      expiresAt: { gt: new Date(ctx.clock.now()) },
       OR: [{ appId: null }, { application: { deletedAt: null } }],
     },
+    include: { token: true },
   });
-  if (!link) throw gone();
+  if (!link || isStopped(ctx.settings, link.token ?? link)) throw gone();
   return link;
 }
 

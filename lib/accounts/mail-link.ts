@@ -5,6 +5,9 @@ import type { Role } from '@/policy/access';
 export const MAIL_LANGUAGES = ['en', 'tr'] as const;
 export type MailLanguage = (typeof MAIL_LANGUAGES)[number];
 
+/** A stranger asks for a link to be mailed. `address` is their IP address. */
+export type LinkRequest = { email: string; language: MailLanguage; address: string; baseUrl: string };
+
 type Text = Omit<Mail, 'to'>;
 type Invitation = { inviter: string; place: string; role: Role; url: string };
 
@@ -32,6 +35,28 @@ export const RESET_MAIL: Record<MailLanguage, (url: string) => Text> = {
   tr: (url) => ({
     subject: 'Teslim parolanızı sıfırlayın',
     text: `Yeni parolanızı buradan belirleyin:\n\n${url}\n\nBağlantı bir saat içinde, bir kez kullanılabilir. Siz istemediyseniz yok sayın: hiçbir şey değişmedi.\n`,
+  }),
+};
+
+export const SIGN_UP_MAIL: Record<MailLanguage, (url: string) => Text> = {
+  en: (url) => ({
+    subject: 'Create your Teslim account',
+    text: `Choose a password for your account here:\n\n${url}\n\nThe link works once, within an hour. If you did not ask for it, ignore it: no account was made.\n`,
+  }),
+  tr: (url) => ({
+    subject: 'Teslim hesabınızı oluşturun',
+    text: `Hesabınızın parolasını buradan belirleyin:\n\n${url}\n\nBağlantı bir saat içinde, bir kez kullanılabilir. Siz istemediyseniz yok sayın: hesap açılmadı.\n`,
+  }),
+};
+
+export const HAS_ACCOUNT_MAIL: Record<MailLanguage, (url: string) => Text> = {
+  en: (url) => ({
+    subject: 'You already have a Teslim account',
+    text: `Someone asked to sign up with this address, which has an account. Sign in, or reset its password, here:\n\n${url}\n`,
+  }),
+  tr: (url) => ({
+    subject: 'Zaten bir Teslim hesabınız var',
+    text: `Bu adresle kaydolmak istendi, ancak adresin bir hesabı var. Buradan giriş yapın ya da parolanızı sıfırlayın:\n\n${url}\n`,
   }),
 };
 

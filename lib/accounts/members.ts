@@ -4,6 +4,9 @@ import type { Member, Prisma, User } from '@/lib/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import type { AppRole } from '@/policy/access';
+import { endingAccess } from './granting';
+import { endWhatTheyMade, requireMade } from './keep';
+import { endingWith, type Loss, type Made, ownWithin } from './made';
 
 export type MemberWithUser = Member & { user: User };
 
@@ -21,37 +24,43 @@ export function listMembers(ctx: Context, { app }: Scope, request: PageRequest):
   );
 }
 
-export function changeRole(ctx: Context, scope: Scope, userId: string, role: AppRole): Promise<MemberWithUser> {
-  return ctx.db.transaction(async ({ prisma }) => {
-    const where = await findOther(prisma, scope, userId);
-    if (role === 'read-only') await withdrawInvitations(prisma, scope, userId);
-    return prisma.member.update({ where, data: { readOnly: role === 'read-only' }, include: { user: true } });
+export function changeRole(
+  ctx: Context,
+  scope: Scope,
+  userId: string,
+  { role, keep }: { role: AppRole; keep: string[] },
+): Promise<MemberWithUser> {
+  return endingAccess(ctx, scope.caller, scope.app.id, async ({ prisma }, caller) => {
+    const loss = await lossOfOther(prisma, scope, userId);
+    const readOnly = role === 'read-only';
+    await (readOnly ? endWhatTheyMade(prisma, loss, keep, caller) : requireMade(prisma, ownWithin(loss), keep));
+    const where = { appId_userId: { appId: scope.app.id, userId } };
+    return prisma.member.update({ where, data: { readOnly }, include: { user: true } });
   });
 }
 
-export async function removeMember(ctx: Context, scope: Scope, userId: string): Promise<void> {
-  await ctx.db.transaction(async ({ prisma }) => {
-    const where = await findOther(prisma, scope, userId);
-    await withdrawInvitations(prisma, scope, userId);
-    await prisma.member.delete({ where });
+export function removeMember(ctx: Context, scope: Scope, userId: string, keep: string[]): Promise<void> {
+  return endingAccess(ctx, scope.caller, scope.app.id, async ({ prisma }, caller) => {
+    await endWhatTheyMade(prisma, await lossOfOther(prisma, scope, userId), keep, caller);
+    await prisma.member.deleteMany({ where: { appId: scope.app.id, userId } });
   });
+}
+
+/** What would end if the member were removed or made read-only. */
+export async function endingWithMember({ db }: Context, scope: Scope, userId: string): Promise<Made> {
+  return endingWith(db.prisma, await lossOf(db.prisma, scope, userId));
+}
+
+async function lossOf(db: Prisma.TransactionClient, { app }: Scope, userId: string): Promise<Loss> {
+  const where = { appId_userId: { appId: app.id, userId } };
+  if (!(await db.member.findUnique({ where }))) throw new Refusal('not-found', `There is no member "${userId}".`);
+  return { of: 'application', appId: app.id, userId };
 }
 
 /** Nobody changes their own membership, so an application cannot lose its last developer by a slip. */
-async function findOther(
-  db: Prisma.TransactionClient,
-  { app, caller }: Scope,
-  userId: string,
-): Promise<Prisma.MemberWhereUniqueInput> {
-  const where = { appId_userId: { appId: app.id, userId } };
-  if (!(await db.member.findUnique({ where }))) throw new Refusal('not-found', `There is no member "${userId}".`);
-  if (userId === caller.id && !caller.operator) {
+function lossOfOther(db: Prisma.TransactionClient, scope: Scope, userId: string): Promise<Loss> {
+  if (userId === scope.caller.id && !scope.caller.operator) {
     throw new Refusal('conflict', 'Another developer or an operator has to change your own membership.');
   }
-  return where;
-}
-
-/** Otherwise someone who expects to be removed could keep an invitation as a way back in. */
-async function withdrawInvitations(db: Prisma.TransactionClient, { app }: Scope, userId: string): Promise<void> {
-  await db.link.deleteMany({ where: { purpose: 'invitation', appId: app.id, userId } });
+  return lossOf(db, scope, userId);
 }

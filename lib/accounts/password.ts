@@ -36,3 +36,10 @@ export async function passwordMatches(password: string, stored: string | null | 
   const cost = { N: Number(N), r: Number(r), p: Number(p) };
   return timingSafeEqual(await derive(password, Buffer.from(salt, 'base64url'), cost), Buffer.from(key, 'base64url'));
 }
+
+export function connectedRefusal(email: string): Refusal {
+  return new Refusal(
+    'conflict',
+    `${email} signs in through the OIDC provider, and has no password. While that is down, use \`teslim admin sign-in-link\`.`,
+  );
+}

@@ -3,6 +3,8 @@ import { actorOf } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import { newId } from '@/lib/ids';
+import { cappedExpiry } from '@/policy/access';
+import { makingAccess } from './granting';
 import { createLink } from './links';
 
 type Input = { readOnly: boolean; lifetimeMs: number; sessionId?: string | null; baseUrl: string };
@@ -11,11 +13,14 @@ type Input = { readOnly: boolean; lifetimeMs: number; sessionId?: string | null;
 export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Promise<{ token: string; url: string }> {
   const now = ctx.clock.now();
   const { token, hash } = newBearerToken('tsl_portal');
-  const grant = { appId: scope.app.id, readOnly: input.readOnly, expiresAt: new Date(now + input.lifetimeMs) };
+  const wanted = new Date(now + input.lifetimeMs);
   const made = { id: newId('vis', now), createdBy: actorOf(scope.caller), createdAt: new Date(now) };
-  return ctx.db.transaction(async ({ prisma }) => {
-    const { sessionId } = input;
-    await prisma.token.create({ data: { ...made, ...grant, kind: 'portal', hash, name: 'Portal link', sessionId } });
+  return makingAccess(ctx, scope.caller, { kind: 'portal' }, async ({ prisma }, { maker, keyExpiresAt }) => {
+    const { sessionId, readOnly } = input;
+    const grant = { appId: scope.app.id, readOnly, expiresAt: cappedExpiry(wanted, keyExpiresAt) ?? wanted };
+    await prisma.token.create({
+      data: { ...made, ...maker, ...grant, kind: 'portal', hash, name: 'Portal link', sessionId },
+    });
     const { url } = await createLink(prisma, { ...grant, purpose: 'portal', tokenId: made.id }, now, input.baseUrl);
     return { token, url };
   });

@@ -1,25 +1,46 @@
+import type { Caller } from '@/lib/access/caller';
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
 import type { Context } from '@/lib/context';
-import type { Link, User } from '@/lib/db/generated/client';
+import type { Link } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
+import { mayBeGivenPassword } from '@/policy/access';
 import { HOUR_MS } from '@/policy/time';
 import { checkEmail } from './email';
+import { makingAccess } from './granting';
 import { createLink, findLink, spendLink } from './links';
-import { type MailLanguage, mailLink, RESET_MAIL } from './mail-link';
-import { hashPassword } from './password';
+import { type LinkRequest, mailLink, RESET_MAIL } from './mail-link';
+import { connectedRefusal, hashPassword } from './password';
 import { shutOut } from './shut-out';
+import { holdUser } from './users';
 
-export const RESET_MAILS: RateLimit = { count: 5, windowMs: HOUR_MS, what: 'reset mails per account an hour' };
-export const RESET_REQUESTS: RateLimit = { count: 30, windowMs: HOUR_MS, what: 'reset requests per address an hour' };
+export const RESET_MAILS: RateLimit = {
+  count: 5,
+  windowMs: HOUR_MS,
+  what: 'reset mails per account an hour',
+  ofStrangers: true,
+};
+export const RESET_REQUESTS: RateLimit = {
+  count: 30,
+  windowMs: HOUR_MS,
+  what: 'reset requests per address an hour',
+  ofStrangers: true,
+};
 
-export function createResetLink(ctx: Context, user: User, baseUrl: string): Promise<Link & { url: string }> {
-  return createLink(ctx.db.prisma, { purpose: 'reset', userId: user.id }, ctx.clock.now(), baseUrl);
+export function createResetLink(
+  ctx: Context,
+  caller: Caller,
+  userId: string,
+  baseUrl: string,
+): Promise<Link & { url: string }> {
+  return makingAccess(ctx, caller, { kind: 'reset' }, async (tx, { maker }) => {
+    const user = await holdUser(tx, userId);
+    if (!mayBeGivenPassword(user, ctx.settings)) throw connectedRefusal(user.email);
+    return createLink(tx.prisma, { purpose: 'reset', userId, ...maker }, ctx.clock.now(), baseUrl);
+  });
 }
 
-type Request = { email: string; language: MailLanguage; address: string; baseUrl: string };
-
 /** Answers the same whether or not the address has an account. */
-export async function requestReset(ctx: Context, { language, address, baseUrl, ...input }: Request): Promise<void> {
+export async function requestReset(ctx: Context, { language, address, baseUrl, ...input }: LinkRequest): Promise<void> {
   if (!ctx.settings.smtpUrl) {
     throw new Refusal('forbidden', 'This server sends no e-mail. Ask an operator for a reset link.');
   }
@@ -27,17 +48,19 @@ export async function requestReset(ctx: Context, { language, address, baseUrl, .
   await spend(ctx, RESET_REQUESTS, address);
   await spend(ctx, RESET_MAILS, email);
   const user = await ctx.db.prisma.user.findUnique({ where: { email } });
-  if (!user) return;
-  const { url } = await createResetLink(ctx, user, baseUrl);
+  if (!user || user.identity !== null) return;
+  const { url } = await createLink(ctx.db.prisma, { purpose: 'reset', userId: user.id }, ctx.clock.now(), baseUrl);
   // Not awaited: the mail server's time would give the account away.
   void mailLink(ctx, { to: email, ...RESET_MAIL[language](url) });
 }
 
 export async function resetPassword(ctx: Context, token: string, password: string): Promise<void> {
-  const link = await findLink(ctx.db.prisma, token, ctx.clock.now(), ['reset']);
+  const link = await findLink(ctx, token, ['reset']);
   const passwordHash = await hashPassword(password);
-  await ctx.db.transaction(async ({ prisma }) => {
-    await spendLink(prisma, link);
-    await shutOut(prisma, link.userId ?? '', passwordHash);
+  await ctx.db.transaction(async (tx) => {
+    const user = await holdUser(tx, link.userId ?? '');
+    await spendLink(tx.prisma, link);
+    if (!mayBeGivenPassword(user, ctx.settings)) throw connectedRefusal(user.email);
+    await shutOut(tx.prisma, user.id, { passwordHash, identity: null });
   });
 }

@@ -1,3 +1,4 @@
+import { NO_MAKER } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
 import type { Prisma } from '@/lib/db/generated/client';
 import { newId } from '@/lib/ids';
@@ -5,11 +6,25 @@ import { DAY_MS, type Instant } from '@/policy/time';
 
 export const SESSION_LIFETIME_MS = 30 * DAY_MS;
 
-/** Returns the id that the cookie holds. */
-export async function startSession(db: Prisma.TransactionClient, userId: string, now: Instant): Promise<string> {
+/** One more ends the oldest. */
+export const SESSIONS_PER_ACCOUNT = 100;
+
+/** Returns the id that the cookie holds. `maker` is that of the link that begins it. The account must be held. */
+export async function startSession(
+  db: Prisma.TransactionClient,
+  userId: string,
+  now: Instant,
+  maker = NO_MAKER,
+): Promise<string> {
   const times = { createdAt: new Date(now), expiresAt: new Date(now + SESSION_LIFETIME_MS) };
+  const oldest = await db.token.findMany({
+    where: { userId },
+    orderBy: { id: 'desc' },
+    skip: SESSIONS_PER_ACCOUNT - 1,
+  });
+  await db.token.deleteMany({ where: { id: { in: oldest.map(({ id }) => id) } } });
   const { id } = await db.token.create({
-    data: { id: newId('ses', now), kind: 'session', name: '', userId, ...times },
+    data: { id: newId('ses', now), kind: 'session', name: '', userId, ...times, ...maker },
   });
   return id;
 }

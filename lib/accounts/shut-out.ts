@@ -1,12 +1,12 @@
-import type { Prisma } from '@/lib/db/generated/client';
+import type { Prisma, User } from '@/lib/db/generated/client';
 
-/** Replaces a user's password and closes every other way into the account: sign-ins, links and the OIDC identity. */
+/** Changes how an account is entered, and closes the ways that were open: its sign-ins, and its links. */
 export async function shutOut(
   db: Prisma.TransactionClient,
   userId: string,
-  passwordHash: string | null,
+  data: Pick<User, 'passwordHash' | 'identity'>,
 ): Promise<void> {
-  await db.user.update({ where: { id: userId }, data: { passwordHash, identity: null } });
+  await db.user.update({ where: { id: userId }, data });
   await db.token.deleteMany({ where: { userId } });
-  await db.link.deleteMany({ where: { userId, purpose: { in: ['signIn', 'reset'] } } });
+  await db.link.deleteMany({ where: { userId } });
 }

@@ -1,17 +1,38 @@
+import { type Caller, COMMAND } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
+import type { Prisma } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 import { checkEmail } from './email';
+import { makingAccess } from './granting';
 import { createLink } from './links';
+import { keyIsAmong, withAllBelow } from './made';
 
 /** Without `email`, for the first operator. `next` is the path where it leads. */
 type Input = { email?: string; baseUrl: string; next?: string };
 
-export async function createSignInLink(ctx: Context, { email, baseUrl, next }: Input): Promise<string> {
+export async function createSignInLink(
+  ctx: Context,
+  { email, baseUrl, next }: Input,
+  caller = COMMAND,
+): Promise<string> {
   const where = email === undefined ? { operator: true } : { email: checkEmail(email) };
-  const user = await ctx.db.prisma.user.findFirst({ where, orderBy: { id: 'asc' } });
-  if (!user) throw new Refusal('not-found', email ? `${email} has no account.` : 'There is no operator yet.');
-  const link = await createLink(ctx.db.prisma, { purpose: 'signIn', userId: user.id }, ctx.clock.now(), baseUrl);
+  const link = await makingAccess(ctx, caller, { kind: 'signIn' }, async ({ prisma }, current) => {
+    const user = await prisma.user.findFirst({ where, orderBy: { id: 'asc' } });
+    if (!user) throw new Refusal('not-found', email ? `${email} has no account.` : 'There is no operator yet.');
+    // Otherwise someone whom the provider has disabled could renew their own sign-in for ever.
+    if (user.identity !== null && (await actsFor(prisma, current, user.id))) {
+      throw new Refusal(
+        'forbidden',
+        `${user.email} signs in through the OIDC provider, and cannot make their own link.`,
+      );
+    }
+    return createLink(prisma, { purpose: 'signIn', userId: user.id, ...current.maker }, ctx.clock.now(), baseUrl);
+  });
   const url = new URL(link.url);
   if (next) url.searchParams.set('next', next);
   return url.href;
+}
+
+async function actsFor(db: Prisma.TransactionClient, { id, maker }: Caller, userId: string): Promise<boolean> {
+  return id === userId || keyIsAmong(db, maker, await withAllBelow(db, { makerUserId: userId }));
 }

@@ -1,46 +1,76 @@
 import type { Context } from '@/lib/context';
+import type { Transaction } from '@/lib/db/database';
 import { isUniqueViolation } from '@/lib/db/faults';
-import type { Prisma, User } from '@/lib/db/generated/client';
+import type { User } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 import { createUser } from './create-user';
-import { checkEmail } from './email';
+import { checkEmail, normalEmail } from './email';
+import { isByDeveloper } from './links';
 import { startSession } from './sessions';
-import { createUserWithSandbox } from './sign-up';
+import { shutOut } from './shut-out';
+import { countNewcomer, createUserWithSandbox } from './sign-up';
+import { holdUser } from './users';
 
 /** What an OIDC provider vouches for. */
 export type Identity = { issuer: string; subject: string; email?: string; emailVerified?: boolean };
 
 const keyOf = ({ issuer, subject }: Identity): string => `${issuer} ${subject}`;
 
+/** Whether the account is connected to that provider, and not to an earlier one. */
+export function isConnectedTo({ identity }: User, issuer: string): boolean {
+  const bare = (url: string): string => url.replace(/\/+$/, '');
+  return identity !== null && bare(identity.split(' ')[0] ?? '') === bare(issuer);
+}
+
+async function enter(ctx: Context, { prisma }: Transaction, user: User, identity: Identity): Promise<string> {
+  if (!user.verified && identity.emailVerified && normalEmail(identity.email ?? '') === user.email) {
+    await prisma.user.update({ where: { id: user.id }, data: { verified: true } });
+  }
+  return startSession(prisma, user.id, ctx.clock.now());
+}
+
 /** Returns the id for the cookie. An address that has an account is refused: only its owner can connect an identity. */
 export function signInWithIdentity(ctx: Context, identity: Identity): Promise<string> {
-  return ctx.db.transaction(async ({ prisma }) => {
-    const known = await prisma.user.findUnique({ where: { identity: keyOf(identity) } });
-    return startSession(prisma, (known ?? (await admit(ctx, prisma, identity))).id, ctx.clock.now());
+  return ctx.db.transaction(async (tx) => {
+    const known = await tx.prisma.user.findUnique({ where: { identity: keyOf(identity) } });
+    return enter(ctx, tx, known ? await holdUser(tx, known.id) : await admit(ctx, tx, identity), identity);
   });
 }
 
-async function admit(ctx: Context, db: Prisma.TransactionClient, identity: Identity): Promise<User> {
+async function admit(ctx: Context, tx: Transaction, identity: Identity): Promise<User> {
   // Some providers never send `email_verified`. That is safe here, where an address by itself opens nothing.
   if (!identity.email || identity.emailVerified === false) {
     throw new Refusal('invalid', 'The provider gave no verified e-mail address.');
   }
   const now = ctx.clock.now();
-  const user = { email: checkEmail(identity.email), identity: keyOf(identity) };
-  const invited = await db.link.findFirst({
+  const user = {
+    email: checkEmail(identity.email),
+    identity: keyOf(identity),
+    verified: identity.emailVerified ?? false,
+  };
+  const invited = await tx.prisma.link.findFirst({
     where: { purpose: 'invitation', email: user.email, expiresAt: { gt: new Date(now) } },
   });
-  if (!invited && ctx.settings.signup === 'open') return createUserWithSandbox(ctx, db, user);
+  if (!invited || (await isByDeveloper(tx.prisma, invited))) await countNewcomer(ctx, tx, user.verified);
+  if (!invited && ctx.settings.signup === 'open') return createUserWithSandbox(ctx, tx.prisma, user);
   // The account starts empty: it is the invitation's link that gives it a role.
-  const created = await createUser(db, user, now);
+  const created = await createUser(tx.prisma, user, now);
   if (!invited) throw new Refusal('forbidden', 'Accounts here are by invitation.');
   return created;
 }
 
-/** Lets an identity sign in as a user who is signed in now. */
-export async function connectIdentity(ctx: Context, userId: string, identity: Identity): Promise<void> {
+/** Makes an identity the only way into the account of a user who is signed in now. Returns the id for a new cookie. */
+export async function connectIdentity(ctx: Context, userId: string, identity: Identity): Promise<string> {
   try {
-    await ctx.db.prisma.user.update({ where: { id: userId }, data: { identity: keyOf(identity) } });
+    return await ctx.db.transaction(async (tx) => {
+      const user = await holdUser(tx, userId);
+      // Otherwise someone whom the provider has disabled could swap in another identity of theirs.
+      if (isConnectedTo(user, identity.issuer) && user.identity !== keyOf(identity)) {
+        throw new Refusal('conflict', 'This account is connected to another identity at that provider.');
+      }
+      await shutOut(tx.prisma, userId, { passwordHash: null, identity: keyOf(identity) });
+      return enter(ctx, tx, user, identity);
+    });
   } catch (error) {
     throw isUniqueViolation(error) ? new Refusal('conflict', 'That identity belongs to another account.') : error;
   }

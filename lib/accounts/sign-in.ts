@@ -1,7 +1,10 @@
+import { makerOf } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
+import { LOCK_TO_MAKE } from './granting';
 import { findLink, spendLink } from './links';
 import { startSession } from './sessions';
+import { holdUser } from './users';
 import { type PasswordTry, verifyPassword } from './verify-password';
 
 const wrongPassword = (): Refusal => new Refusal('unauthenticated', 'The e-mail address or the password is wrong.');
@@ -12,7 +15,7 @@ export async function signInWithPassword(ctx: Context, attempt: PasswordTry): Pr
   if (!user) throw wrongPassword();
   return ctx.db.transaction(async ({ prisma, sql }) => {
     // A reset that commits while the old password is being hashed must shut this sign-in out too.
-    const unchanged = 'select id from teslim.account where id = $1 and password_hash = $2 for share';
+    const unchanged = 'select id from teslim.account where id = $1 and password_hash = $2 for no key update';
     if ((await sql(unchanged, [user.id, user.passwordHash])).length === 0) throw wrongPassword();
     return startSession(prisma, user.id, ctx.clock.now());
   });
@@ -20,12 +23,13 @@ export async function signInWithPassword(ctx: Context, attempt: PasswordTry): Pr
 
 /** Returns the id for the cookie. An invitation signs nobody in, since the inviter holds its link too. */
 export function signInWithLink(ctx: Context, token: string): Promise<string> {
-  const now = ctx.clock.now();
-  return ctx.db.transaction(async ({ prisma }) => {
-    const link = await findLink(prisma, token, now, ['signIn', 'portal']);
-    await spendLink(prisma, link);
+  return ctx.db.transaction(async (tx) => {
+    await tx.sql(LOCK_TO_MAKE);
+    const link = await findLink(ctx, token, ['signIn', 'portal'], tx.prisma);
+    const user = link.userId && (await holdUser(tx, link.userId));
+    await spendLink(tx.prisma, link);
     if (link.tokenId) return link.tokenId;
-    if (link.userId) return startSession(prisma, link.userId, now);
+    if (user) return startSession(tx.prisma, user.id, ctx.clock.now(), makerOf(link));
     throw new Error(`The link ${link.id} stands for nobody.`);
   });
 }

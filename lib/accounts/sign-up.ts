@@ -1,23 +1,71 @@
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
 import { insertApplication } from '@/lib/applications/create-application';
 import type { Context } from '@/lib/context';
+import type { Transaction } from '@/lib/db/database';
 import type { Prisma, User } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
-import { HOUR_MS } from '@/policy/time';
+import { verifiesByMail } from '@/policy/access';
+import { DAY_MS, HOUR_MS } from '@/policy/time';
 import { createUser, type NewUser } from './create-user';
 import { checkEmail } from './email';
+import { requireRoom, UNVERIFIED_ACCOUNTS } from './limits';
+import { createLink, findLink, spendLink } from './links';
+import { HAS_ACCOUNT_MAIL, type LinkRequest, mailLink, SIGN_UP_MAIL } from './mail-link';
 import { hashPassword } from './password';
 
-export const SIGN_UPS: RateLimit = { count: 20, windowMs: HOUR_MS, what: 'sign-ups per address an hour' };
+const STRANGERS_HOUR = { windowMs: HOUR_MS, ofStrangers: true } as const;
+export const SIGN_UPS: RateLimit = { count: 20, what: 'sign-ups per address an hour', ...STRANGERS_HOUR };
+export const SIGN_UP_MAILS: RateLimit = { count: 5, what: 'sign-up mails per mailbox an hour', ...STRANGERS_HOUR };
+export const ALL_SIGN_UP_MAILS: RateLimit = { count: 1000, windowMs: HOUR_MS, what: 'sign-up mails in all an hour' };
+export const NEWCOMERS: RateLimit = { count: 1000, windowMs: DAY_MS, what: 'new accounts in all a day' };
 
-type Input = { email: string; password: string; appName?: string; address: string };
+function requireOpen({ settings }: Context): void {
+  if (settings.signup !== 'open') throw new Refusal('forbidden', 'Accounts here are by invitation.');
+}
 
-export async function signUp(ctx: Context, { password, appName, address, ...input }: Input): Promise<void> {
-  if (ctx.settings.signup !== 'open') throw new Refusal('forbidden', 'Accounts here are by invitation.');
+/** Answers the same whether or not the address has an account. Only its mailbox learns which. */
+export async function requestSignUp(
+  ctx: Context,
+  { language, address, baseUrl, ...input }: LinkRequest,
+): Promise<void> {
+  requireOpen(ctx);
+  if (!verifiesByMail(ctx.settings)) throw new Refusal('forbidden', 'This server sends no e-mail. Sign up directly.');
   const email = checkEmail(input.email);
   await spend(ctx, SIGN_UPS, address);
-  const passwordHash = await hashPassword(password);
-  await ctx.db.transaction(({ prisma }) => createUserWithSandbox(ctx, prisma, { email, passwordHash }, appName));
+  await spend(ctx, SIGN_UP_MAILS, email);
+  await spend(ctx, ALL_SIGN_UP_MAILS, '');
+  const { prisma } = ctx.db;
+  const { url } = await createLink(prisma, { purpose: 'signUp', email }, ctx.clock.now(), baseUrl);
+  const taken = await prisma.user.findUnique({ where: { email } });
+  const text = taken ? HAS_ACCOUNT_MAIL[language](new URL('/sign-in', baseUrl).href) : SIGN_UP_MAIL[language](url);
+  void mailLink(ctx, { to: email, ...text });
+}
+
+/** `token` is the mailed link's. */
+type Input = { email: string; password: string; appName?: string; token?: string; address: string };
+
+export async function signUp(ctx: Context, { password, appName, token, address, ...input }: Input): Promise<void> {
+  requireOpen(ctx);
+  const email = checkEmail(input.email);
+  const link = token === undefined ? null : await findLink(ctx, token, ['signUp']);
+  if (link && link.email !== email) throw new Refusal('invalid', 'is not the address that got the link', ['email']);
+  if (!link && verifiesByMail(ctx.settings)) {
+    throw new Refusal('invalid', 'is required here: POST /auth/sign-up/request mails a link that holds it', ['token']);
+  }
+  if (!link) await spend(ctx, SIGN_UPS, address);
+  const user = { email, passwordHash: await hashPassword(password), verified: link !== null };
+  await ctx.db.transaction(async (tx) => {
+    if (link) await spendLink(tx.prisma, link);
+    await countNewcomer(ctx, tx, user.verified);
+    await createUserWithSandbox(ctx, tx.prisma, user, appName);
+  });
+}
+
+/** For each account that no operator asked for, in the transaction that makes it, so that a refused one does not count. */
+export async function countNewcomer(ctx: Context, tx: Transaction, verified: boolean): Promise<void> {
+  await spend(ctx, NEWCOMERS, '', tx.sql);
+  if (verified || ctx.settings.signup !== 'open') return;
+  await requireRoom(tx, UNVERIFIED_ACCOUNTS, '', () => tx.prisma.user.count({ where: { verified: false } }));
 }
 
 export async function createUserWithSandbox(

@@ -1,9 +1,12 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
-import type { User } from '@/lib/db/generated/client';
+import type { Transaction } from '@/lib/db/database';
+import type { Prisma, User } from '@/lib/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { normalEmail } from './email';
+import { endingAccess } from './granting';
+import { endWhatTheyMade } from './keep';
 
 export type ListedUser = User & { _count: { memberships: number } };
 
@@ -25,32 +28,41 @@ export function listUsers(ctx: Context, search: string, request: PageRequest): P
   );
 }
 
-export async function findUser(ctx: Context, id: string): Promise<User> {
-  const user = await ctx.db.prisma.user.findUnique({ where: { id } });
+export async function findUser(db: Prisma.TransactionClient, id: string): Promise<User> {
+  const user = await db.user.findUnique({ where: { id } });
   if (!user) throw new Refusal('not-found', `There is no user "${id}".`);
   return user;
 }
 
 export function findOwnAccount(ctx: Context, caller: Caller): Promise<User> {
   if (caller.kind !== 'user') throw new Refusal('forbidden', 'Only a user who signed in has an account.');
-  return findUser(ctx, caller.id);
+  return findUser(ctx.db.prisma, caller.id);
 }
 
-/** Takes the operator's role away, with the invitations made under it. It is given only by invitation or command. */
-export async function demoteOperator(ctx: Context, caller: Caller, id: string): Promise<void> {
-  await findOther(ctx, caller, id);
-  await ctx.db.transaction(async ({ prisma }) => {
-    await prisma.link.deleteMany({ where: { purpose: 'invitation', userId: id } });
+/** Takes the operator's role away. It is given only by invitation or command. */
+export function demoteOperator(ctx: Context, caller: Caller, id: string, keep: string[]): Promise<void> {
+  return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
+    await findOther(prisma, caller, id);
+    await endWhatTheyMade(prisma, { of: 'operator', userId: id }, keep, current);
     await prisma.user.update({ where: { id }, data: { operator: false } });
   });
 }
 
-export async function deleteUser(ctx: Context, caller: Caller, id: string): Promise<void> {
-  await findOther(ctx, caller, id);
-  await ctx.db.prisma.user.deleteMany({ where: { id } });
+export function deleteUser(ctx: Context, caller: Caller, id: string, keep: string[]): Promise<void> {
+  return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
+    await findOther(prisma, caller, id);
+    await endWhatTheyMade(prisma, { of: 'account', userId: id }, keep, current);
+    await prisma.user.deleteMany({ where: { id } });
+  });
 }
 
-function findOther(ctx: Context, caller: Caller, id: string): Promise<User> {
+function findOther(db: Prisma.TransactionClient, caller: Caller, id: string): Promise<User> {
   if (id === caller.id) throw new Refusal('conflict', 'Another operator has to do this to your own account.');
-  return findUser(ctx, id);
+  return findUser(db, id);
+}
+
+/** The account, which nothing else changes until the transaction ends. */
+export async function holdUser({ prisma, sql }: Transaction, id: string): Promise<User> {
+  await sql('select id from teslim.account where id = $1 for no key update', [id]);
+  return findUser(prisma, id);
 }

@@ -1,21 +1,34 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { DEVELOPER_SENDS } from '@/lib/access/rate-limit';
+import { DEVELOPER_SENDS, STRANGERS_WINDOWS } from '@/lib/access/rate-limit';
 import { INVITATIONS } from '@/lib/accounts/invite';
+import { MEMBERS, OPEN_INVITATIONS, TOKENS, UNVERIFIED_ACCOUNTS } from '@/lib/accounts/limits';
 import { RESET_MAILS, RESET_REQUESTS } from '@/lib/accounts/reset-password';
-import { SIGN_UPS } from '@/lib/accounts/sign-up';
+import { SESSIONS_PER_ACCOUNT } from '@/lib/accounts/sessions';
+import { ALL_SIGN_UP_MAILS, NEWCOMERS, SIGN_UP_MAILS, SIGN_UPS } from '@/lib/accounts/sign-up';
 import { FAILED_SIGN_INS, FAILED_SIGN_INS_ANY_ACCOUNT } from '@/lib/accounts/verify-password';
+import { DEVELOPER_CHANGES } from '@/lib/applications/limit-changes';
 
-test('the docs list the rate limits as they are', () => {
+test('the docs list the limits as they are', () => {
   const rows = readFileSync('docs/access.md', 'utf8').matchAll(/^\| (\d+) +\| (.*?) +\|$/gm);
   const limits = [
+    TOKENS,
+    MEMBERS,
+    OPEN_INVITATIONS,
+    UNVERIFIED_ACCOUNTS,
+    { count: SESSIONS_PER_ACCOUNT, what: 'sign-ins per account' },
+    { count: STRANGERS_WINDOWS, what: 'counts kept for each rate limit on strangers' },
     FAILED_SIGN_INS,
     FAILED_SIGN_INS_ANY_ACCOUNT,
     SIGN_UPS,
+    SIGN_UP_MAILS,
+    ALL_SIGN_UP_MAILS,
+    NEWCOMERS,
     RESET_REQUESTS,
     RESET_MAILS,
     INVITATIONS,
     DEVELOPER_SENDS,
+    DEVELOPER_CHANGES,
   ];
   expect([...rows].map(([, count, what]) => `${count} ${what}`)).toEqual(
     limits.map(({ count, what }) => `${count} ${what}`),

@@ -8,10 +8,13 @@ import { furnish } from './furnish';
 // These lists are the only exceptions. A new route is in none of them, so it has to refuse until someone adds it.
 const PUBLIC = [
   'GET /health',
+  'GET /health/ping',
+  'GET /ready',
   'GET /openapi.json',
   'GET /contract/{name}',
   'GET /auth/options',
   'POST /auth/sign-up',
+  'POST /auth/sign-up/request',
   'POST /auth/link',
   'POST /auth/invitation/sign-up',
   'POST /auth/reset/request',
@@ -37,6 +40,7 @@ const SECRET_READS = [
   'GET /app/{app_id}/endpoint/{endpoint_id}/secret',
   'GET /app/{app_id}/token',
   'GET /app/{app_id}/invitation',
+  'GET /app/{app_id}/member/{user_id}/made',
 ];
 
 /** Valid bodies, where an empty one would be refused before any id is looked at. */

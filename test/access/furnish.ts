@@ -69,7 +69,7 @@ export async function furnish(world, name: string) {
     task_id: recovery.id,
     channel_id: channel.id,
     token_id: token.id,
-    key_id: token.id,
+    key_id: (await make(world, '/key', { name: 'Backend' })).id,
     invitation_id: invitation.id,
     user_id: member.id,
   };

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { describe, expect } from 'vitest';
 import { signInWithLink, signInWithPassword } from '@/lib/accounts/sign-in';
 import { addPerson } from '@/test/support/people';
@@ -158,6 +160,16 @@ describe('an invitation', () => {
     smtp.refuse(550);
     const unsent = await make(world, path, { email: 'b@example.com' });
     expect([unsent.mailed, await signUp(world, unsent.url)]).toEqual([false, 204]);
+  });
+
+  test('is mailed with a link that ignores the Host header', async ({ world }) => {
+    const smtp = await withMail(world);
+    const app = await world.app();
+    const { cookie } = (await addPerson(world, 'developer', { app })).as.headers;
+    const headers = { cookie, host: 'elsewhere.example', origin: 'http://elsewhere.example' };
+    const asking = request(`${world.url}/api/v1/app/${app.id}/invitation`, { method: 'POST', headers });
+    (await once(asking.end('{"email": "a@example.com"}'), 'response'))[0].resume();
+    expect(smtp.mails[0].text).toContain(`${world.url}/link#`);
   });
 
   test('is refused for a bad address, and past 30 an hour from one developer', async ({ world }) => {

@@ -92,6 +92,33 @@ describe('signing up', () => {
     expect(members).toMatchObject([{ email: body.email, role: 'developer' }]);
     expect(JSON.stringify(await world.ctx.db.sql('select * from teslim.account'))).not.toContain(PASSWORD);
   });
+
+  test("where mail is sent, needs the link that only the address's owner gets", async ({ world }) => {
+    const smtp = await withMail(world);
+    world.ctx.settings.signup = 'open';
+    const signUp = (fields) => statusOf(world, 'POST', '/auth/sign-up', ANONYMOUS, { ...body, ...fields });
+    const ask = () => statusOf(world, 'POST', '/auth/sign-up/request', ANONYMOUS, { email: body.email });
+    expect([await signUp({}), await ask()]).toEqual([422, 204]);
+    await expect.poll(() => smtp.mails).toMatchObject([{ to: [body.email] }]);
+    expect(await world.ctx.db.prisma.user.count()).toBe(0);
+
+    const token = tokenOf(/http\S+/.exec(smtp.mails[0].text)[0]);
+    expect(await signUp({ token, email: 'other@example.com' })).toBe(422);
+    expect([await signUp({ token }), await signUp({ token })]).toEqual([204, 404]);
+
+    expect([await signUp({}), await ask()]).toEqual([422, 204]);
+    await expect.poll(() => smtp.mails[1]?.text).toContain('which has an account');
+  });
+
+  test("cannot be done under another's address by inviting it", async ({ world }) => {
+    const smtp = await withMail(world);
+    world.ctx.settings.signup = 'open';
+    const app = await world.app();
+    const stranger = await addPerson(world, 'developer', { app });
+    const invited = await make(world, `/app/${app.id}/invitation`, { email: body.email }, stranger.as);
+    expect(invited).toMatchObject({ url: null, mailed: true });
+    expect(smtp.mails[0].text).toContain('/link#');
+  });
 });
 
 describe('a new password', () => {

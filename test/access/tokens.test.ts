@@ -1,7 +1,7 @@
-import { Svix } from 'svix-1';
 import { describe, expect } from 'vitest';
 import { deleteExpiredAccess } from '@/lib/accounts/delete-expired';
 import { signInWithLink } from '@/lib/accounts/sign-in';
+import { SDKS, svixOf } from '@/test/api/requests';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
@@ -136,20 +136,19 @@ describe('keys and tokens', () => {
 });
 
 describe('portal links', () => {
-  const svix = (world, token = OPERATOR_KEY) => new Svix(token, { serverUrl: world.url });
   const rolesOf = async (world, token) => (await world.api('GET', '/me', undefined, { token })).body.roles;
 
-  test("Svix's SDK makes one with its application, and logs it out", async ({ world }) => {
+  test.for(SDKS)('svix $version makes one with its application, and logs it out', async ({ sdk }, { world }) => {
     const application = { name: 'Lokanta', uid: 'lokanta' };
-    const { url, token } = await svix(world).authentication.appPortalAccess('lokanta', { application });
-    const app = await svix(world, token).application.get('lokanta');
+    const { url, token } = await svixOf(sdk, world).authentication.appPortalAccess('lokanta', { application });
+    const app = await svixOf(sdk, world, token).application.get('lokanta');
     expect(await rolesOf(world, token)).toEqual({ [app.id]: 'developer' });
     expect(url).toMatch(`${world.url}/link#`);
 
-    await svix(world, token).authentication.logout();
+    await svixOf(sdk, world, token).authentication.logout();
     expect(await statusOf(world, 'GET', '/me', { token })).toBe(401);
     expect(await statusOf(world, 'POST', '/auth/link', ANONYMOUS, { token: tokenOf(url) })).toBe(404);
-    await expect(svix(world).authentication.logout()).rejects.toMatchObject({ code: 403 });
+    await expect(svixOf(sdk, world).authentication.logout()).rejects.toMatchObject({ code: 403 });
   });
 
   test('it is read-only if asked either way, and what Teslim cannot honour is refused by name', async ({ world }) => {
@@ -158,7 +157,15 @@ describe('portal links', () => {
     for (const body of [{ readOnly: true }, { capabilities: ['ViewBase'] }]) {
       expect(await rolesOf(world, (await make(world, path, body)).token)).toEqual({ [app.id]: 'read-only' });
     }
-    for (const body of [{ capabilities: ['ViewBase', 'CreateAttempts'] }, { featureFlags: ['beta'] }, { expiry: 60 }]) {
+    const managing = ['ViewBase', 'ManageEndpoint', 'CreateAttempts'];
+    const everything = await make(world, path, { capabilities: [...managing, 'ManageEndpointSecret'] });
+    expect(await rolesOf(world, everything.token)).toEqual({ [app.id]: 'developer' });
+    for (const body of [
+      { capabilities: ['ViewBase', 'CreateAttempts'] },
+      { capabilities: managing },
+      { featureFlags: ['beta'] },
+      { expiry: 60 },
+    ]) {
       expect((await world.api('POST', path, body)).body.detail).toMatchObject([
         { loc: ['body', ...Object.keys(body)] },
       ]);
@@ -186,9 +193,9 @@ describe('portal links', () => {
     expect([await world.ctx.db.prisma.token.count(), await world.ctx.db.prisma.link.count()]).toEqual([0, 0]);
   });
 
-  test('expire-all ends the named visits or all of them, and no token', async ({ world }) => {
+  test.for(SDKS)('svix $version ends the named visits or all of them, and no token', async ({ sdk }, { world }) => {
     const app = await world.app();
-    const { authentication } = svix(world);
+    const { authentication } = svixOf(sdk, world);
     const holders = [
       await authentication.appPortalAccess(app.id, { sessionId: 'one' }),
       await authentication.appPortalAccess(app.id, { sessionId: 'two' }),

@@ -99,6 +99,22 @@ test('a forgotten password is reset by mail, in Turkish', async ({ world, portal
   expect(await meOf(page)).toMatchObject({ name: email });
 });
 
+test('where mail is sent, a stranger signs up by its link', async ({ world, portal }) => {
+  const smtp = await withMail(world);
+  world.ctx.settings.signup = 'open';
+  const page = await portal.newPage();
+  await page.goto('/sign-up');
+  await page.getByLabel('E-mail').fill('new@example.com');
+  await button(page, 'Send the link').click();
+  await expect.poll(() => smtp.mails).toHaveLength(1);
+
+  await page.goto(/http\S+/.exec(smtp.mails[0].text)[0]);
+  await page.getByLabel('Password').fill(PASSWORD);
+  await button(page, 'Create account').click();
+  await see(page).toHaveURL(/\/app\/app_/);
+  expect(await meOf(page)).toMatchObject({ name: 'new@example.com' });
+});
+
 describe('OIDC', () => {
   async function withOidc(world) {
     const provider = await startOidc();
@@ -122,6 +138,7 @@ describe('OIDC', () => {
     await page.goto('/account');
     await button(page, 'Connect').click();
     await see(page.getByText('Connected', { exact: true })).toBeVisible();
+    await see(page.getByLabel('New password')).toBeHidden();
 
     provider.user = { sub: 'owner', email: 'changed@example.com' };
     const later = await portal.newPage();
@@ -142,7 +159,11 @@ describe('OIDC', () => {
     provider.user = { sub: 'new', email: 'New@example.com', email_verified: false };
     await pressProvider(page);
     await see(problem(page)).toContainText('no verified e-mail address');
-    provider.user.email_verified = true;
+    provider.user.email_verified = 'false';
+    await page.goto('/sign-in');
+    await pressProvider(page);
+    await see(problem(page)).toContainText('no verified e-mail address');
+    provider.user.email_verified = 'true';
     await pressProvider(page);
     await see(problem(page)).toContainText('by invitation');
     expect(await world.ctx.db.prisma.user.count()).toBe(0);

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 
 const CLIENT = { clientId: 'teslim', clientSecret: 'the-client-secret', name: 'Acme ID' };
 
-type Claims = { sub: string; email?: string; email_verified?: boolean };
+type Claims = { sub: string; email?: string; email_verified?: boolean | string };
 
 /** An OpenID provider at which whoever `provider.user` says is signed in already. It checks the client and PKCE. */
 export async function startOidc() {

@@ -14,9 +14,13 @@ export const adminAccessRoutes: Route[] = [
     access: 'operator',
     body: z.object({ email: z.string(), password: z.string().optional() }),
     response: operatorOut,
-    async handle({ ctx, body, http }) {
-      const { id, email } = await createOperator(ctx, body);
-      return { id, email, url: await createSignInLink(ctx, { email, baseUrl: linkOrigin(ctx.settings, http) }) };
+    async handle({ ctx, caller, body, http }) {
+      const { id, email } = await createOperator(ctx, body, caller);
+      return {
+        id,
+        email,
+        url: await createSignInLink(ctx, { email, baseUrl: linkOrigin(ctx.settings, http) }, caller),
+      };
     },
   }),
   route({
@@ -26,8 +30,8 @@ export const adminAccessRoutes: Route[] = [
     access: 'operator',
     body: z.object({ email: z.string().optional() }),
     response: linkOut,
-    handle: async ({ ctx, body, http }) => ({
-      url: await createSignInLink(ctx, { ...body, baseUrl: linkOrigin(ctx.settings, http) }),
+    handle: async ({ ctx, caller, body, http }) => ({
+      url: await createSignInLink(ctx, { ...body, baseUrl: linkOrigin(ctx.settings, http) }, caller),
     }),
   }),
 ];

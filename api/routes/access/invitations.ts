@@ -1,4 +1,4 @@
-import { linkOrigin } from '@/api/link-origin';
+import { linkOrigin, trustedOrigin } from '@/api/link-origin';
 import { type Route, route } from '@/api/route';
 import { invitationIn, invitationOut, newInvitationOut, operatorInvitationIn } from '@/api/schemas/access';
 import { pageOut, pageQuery } from '@/api/schemas/common';
@@ -30,8 +30,10 @@ export const invitationRoutes: Route[] = [
     body: invitationIn,
     response: newInvitationOut,
     status: 201,
-    handle: async ({ ctx, caller, scope, body, http }) =>
-      showInvitation(await invite(ctx, caller, { ...body, app: scope.app, baseUrl: linkOrigin(ctx.settings, http) })),
+    async handle({ ctx, caller, scope, body, http }) {
+      const baseUrl = (ctx.settings.smtpUrl ? trustedOrigin : linkOrigin)(ctx.settings, http);
+      return showInvitation(await invite(ctx, caller, { ...body, app: scope.app, baseUrl }));
+    },
   }),
   route({
     method: 'delete',

@@ -1,7 +1,17 @@
 import { type Route, route } from '@/api/route';
-import { keyIn, keyOut, newKeyOut, tokenIn } from '@/api/schemas/access';
+import { keepIn, keepQuery, keyIn, keyOut, madeOut, newKeyOut, tokenIn } from '@/api/schemas/access';
 import { pageOut, pageQuery } from '@/api/schemas/common';
-import { createKey, listKeys, revokeKey } from '@/lib/accounts/keys';
+import { isStopped } from '@/lib/access/settings-key';
+import { createKey, keepFromKey, listKeys, madeByKey, revokeKey, revokeToken } from '@/lib/accounts/keys';
+import { listMade } from '@/lib/accounts/made';
+import type { Context } from '@/lib/context';
+import type { Token } from '@/lib/db/generated/client';
+import { mapPage } from '@/lib/db/paging';
+import { inQuery } from './keep';
+
+function showKey<Key extends Token>({ settings }: Context, key: Key): Key & { stopped: boolean } {
+  return { ...key, stopped: isStopped(settings, key) };
+}
 
 export const keyRoutes: Route[] = [
   route({
@@ -11,7 +21,7 @@ export const keyRoutes: Route[] = [
     access: 'operator',
     query: pageQuery,
     response: pageOut(keyOut),
-    handle: ({ ctx, query }) => listKeys(ctx, null, query),
+    handle: async ({ ctx, query }) => mapPage(await listKeys(ctx, null, query), (key) => showKey(ctx, key)),
   }),
   route({
     method: 'post',
@@ -21,14 +31,32 @@ export const keyRoutes: Route[] = [
     body: keyIn,
     response: newKeyOut,
     status: 201,
-    handle: ({ ctx, caller, body }) => createKey(ctx, caller, body),
+    handle: async ({ ctx, caller, body }) => showKey(ctx, await createKey(ctx, caller, body)),
   }),
   route({
     method: 'delete',
     path: '/key/{key_id}',
-    summary: 'Revoke an operator key',
+    summary: 'Revoke an operator key, with what it made',
     access: 'operator',
-    handle: ({ ctx, params }) => revokeKey(ctx, null, params.key_id),
+    query: keepQuery,
+    handle: ({ ctx, caller, params, query }) => revokeKey(ctx, caller, params.key_id, query.keep).catch(inQuery),
+  }),
+  route({
+    method: 'get',
+    path: '/key/{key_id}/made',
+    summary: 'List what ends with a key. The id `settings` stands for TESLIM_API_KEY.',
+    access: 'operator',
+    query: pageQuery,
+    response: pageOut(madeOut),
+    handle: async ({ ctx, params, query }) => listMade(ctx, await madeByKey(ctx.db.prisma, params.key_id), query),
+  }),
+  route({
+    method: 'post',
+    path: '/key/{key_id}/keep',
+    summary: 'Become the maker of some of what a key made',
+    access: 'operator',
+    body: keepIn,
+    handle: ({ ctx, caller, params, body }) => keepFromKey(ctx, caller, params.key_id, body.keep),
   }),
   route({
     method: 'get',
@@ -37,7 +65,8 @@ export const keyRoutes: Route[] = [
     access: 'app-grant',
     query: pageQuery,
     response: pageOut(keyOut),
-    handle: ({ ctx, scope, query }) => listKeys(ctx, scope.app.id, query),
+    handle: async ({ ctx, scope, query }) =>
+      mapPage(await listKeys(ctx, scope.app.id, query), (key) => showKey(ctx, key)),
   }),
   route({
     method: 'post',
@@ -47,13 +76,14 @@ export const keyRoutes: Route[] = [
     body: tokenIn,
     response: newKeyOut,
     status: 201,
-    handle: ({ ctx, caller, scope, body }) => createKey(ctx, caller, { ...body, appId: scope.app.id }),
+    handle: async ({ ctx, caller, scope, body }) =>
+      showKey(ctx, await createKey(ctx, caller, { ...body, appId: scope.app.id })),
   }),
   route({
     method: 'delete',
     path: '/app/{app_id}/token/{token_id}',
     summary: "Revoke an application's token",
     access: 'app-grant',
-    handle: ({ ctx, scope, params }) => revokeKey(ctx, scope.app.id, params.token_id),
+    handle: ({ ctx, scope, params }) => revokeToken(ctx, scope.app.id, params.token_id),
   }),
 ];

@@ -23,7 +23,7 @@ export const meRoutes: Route[] = [
     summary: "Get the signed-in user's account",
     access: 'signed-in',
     response: accountOut,
-    handle: async ({ ctx, caller }) => showAccount(await findOwnAccount(ctx, caller)),
+    handle: async ({ ctx, caller }) => showAccount(ctx, await findOwnAccount(ctx, caller)),
   }),
   route({
     method: 'put',

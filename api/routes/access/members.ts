@@ -1,10 +1,12 @@
 import type { z } from 'zod';
 import { type Route, route } from '@/api/route';
-import { memberOut, memberPatch } from '@/api/schemas/access';
+import { keepQuery, madeOut, memberOut, memberPatch } from '@/api/schemas/access';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { roleOf } from '@/lib/access/caller';
-import { changeRole, listMembers, type MemberWithUser, removeMember } from '@/lib/accounts/members';
+import { listMade } from '@/lib/accounts/made';
+import { changeRole, endingWithMember, listMembers, type MemberWithUser, removeMember } from '@/lib/accounts/members';
 import { mapPage } from '@/lib/db/paging';
+import { inQuery } from './keep';
 
 function showMember(member: MemberWithUser): z.input<typeof memberOut> {
   return { id: member.userId, email: member.user.email, role: roleOf(member), createdAt: member.createdAt };
@@ -27,13 +29,24 @@ export const memberRoutes: Route[] = [
     access: 'app-grant',
     body: memberPatch,
     response: memberOut,
-    handle: async ({ ctx, scope, params, body }) => showMember(await changeRole(ctx, scope, params.user_id, body.role)),
+    handle: async ({ ctx, scope, params, body }) => showMember(await changeRole(ctx, scope, params.user_id, body)),
   }),
   route({
     method: 'delete',
     path: '/app/{app_id}/member/{user_id}',
-    summary: 'Remove a member',
+    summary: 'Remove a member, with what they made',
     access: 'app-grant',
-    handle: ({ ctx, scope, params }) => removeMember(ctx, scope, params.user_id),
+    query: keepQuery,
+    handle: ({ ctx, scope, params, query }) => removeMember(ctx, scope, params.user_id, query.keep).catch(inQuery),
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/member/{user_id}/made',
+    summary: 'List what ends if a member is removed or made read-only',
+    access: 'app-grant',
+    query: pageQuery,
+    response: pageOut(madeOut),
+    handle: async ({ ctx, scope, params, query }) =>
+      listMade(ctx, await endingWithMember(ctx, scope, params.user_id), query),
   }),
 ];

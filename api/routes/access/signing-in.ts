@@ -7,7 +7,7 @@ import { cookieCaller } from '@/lib/access/authenticate';
 import { acceptInvitation, signUpByInvitation } from '@/lib/accounts/accept-invitation';
 import { describeLink } from '@/lib/accounts/describe-link';
 import { requestReset, resetPassword } from '@/lib/accounts/reset-password';
-import { signUp } from '@/lib/accounts/sign-up';
+import { requestSignUp, signUp } from '@/lib/accounts/sign-up';
 
 // A link's token travels in a body, which no access log keeps.
 const link = z.object({ token: linkToken });
@@ -29,10 +29,28 @@ export const signingInRoutes: Route[] = [
   }),
   route({
     method: 'post',
+    path: '/auth/sign-up/request',
+    summary: 'Mail a link to sign up with, where sign-up is open',
+    access: 'public',
+    body: z.object({ email: z.string(), language: mailLanguage }),
+    handle: ({ ctx, body, http }) =>
+      requestSignUp(ctx, {
+        ...body,
+        address: clientAddressOf(ctx.settings, http),
+        baseUrl: trustedOrigin(ctx.settings, http),
+      }),
+  }),
+  route({
+    method: 'post',
     path: '/auth/sign-up',
     summary: 'Make an account with a sandbox application, where sign-up is open',
     access: 'public',
-    body: z.object({ email: z.string(), password: newPassword, appName: z.string().trim().max(256).optional() }),
+    body: z.object({
+      email: z.string(),
+      password: newPassword,
+      appName: z.string().trim().max(256).optional(),
+      token: linkToken.optional().describe('From the mailed link. Required where the server sends e-mail.'),
+    }),
     handle: ({ ctx, body, http }) => signUp(ctx, { ...body, address: clientAddressOf(ctx.settings, http) }),
   }),
   route({

@@ -1,15 +1,21 @@
 import { z } from 'zod';
 import { linkOrigin } from '@/api/link-origin';
 import { type Route, route } from '@/api/route';
-import { type accountOut, resetLinkOut, userOut } from '@/api/schemas/access';
-import { pageOut, pageQuery } from '@/api/schemas/common';
+import { type accountOut, keepIn, keepQuery, madeOut, resetLinkOut, userOut } from '@/api/schemas/access';
+import { anyCase, pageOut, pageQuery } from '@/api/schemas/common';
+import { endingWith, listMade } from '@/lib/accounts/made';
 import { createResetLink } from '@/lib/accounts/reset-password';
+import { isConnectedTo } from '@/lib/accounts/sign-in-with-identity';
 import { deleteUser, demoteOperator, findUser, listUsers } from '@/lib/accounts/users';
+import type { Context } from '@/lib/context';
 import type { User } from '@/lib/db/generated/client';
 import { mapPage } from '@/lib/db/paging';
+import { inQuery } from './keep';
 
-export function showAccount({ passwordHash, identity, ...user }: User): z.input<typeof accountOut> {
-  return { ...user, hasPassword: passwordHash !== null, hasIdentity: identity !== null };
+export function showAccount({ settings: { oidc } }: Context, user: User): z.input<typeof accountOut> {
+  const hasIdentity = user.identity !== null;
+  const formerProvider = hasIdentity && !(oidc && isConnectedTo(user, oidc.issuer));
+  return { ...user, hasPassword: user.passwordHash !== null && !hasIdentity, hasIdentity, formerProvider };
 }
 
 export const userRoutes: Route[] = [
@@ -22,7 +28,7 @@ export const userRoutes: Route[] = [
     response: pageOut(userOut),
     handle: async ({ ctx, query }) =>
       mapPage(await listUsers(ctx, query.q, query), (user) => ({
-        ...showAccount(user),
+        ...showAccount(ctx, user),
         applicationCount: user._count.memberships,
       })),
   }),
@@ -32,21 +38,35 @@ export const userRoutes: Route[] = [
     summary: "Make a link that resets a user's password",
     access: 'operator',
     response: resetLinkOut,
-    handle: async ({ ctx, params, http }) =>
-      createResetLink(ctx, await findUser(ctx, params.user_id), linkOrigin(ctx.settings, http)),
+    handle: ({ ctx, caller, params, http }) =>
+      createResetLink(ctx, caller, params.user_id, linkOrigin(ctx.settings, http)),
   }),
   route({
     method: 'post',
     path: '/user/{user_id}/demote',
     summary: "Take away a user's operator role",
     access: 'operator',
-    handle: ({ ctx, caller, params }) => demoteOperator(ctx, caller, params.user_id),
+    body: keepIn,
+    handle: ({ ctx, caller, params, body }) => demoteOperator(ctx, caller, params.user_id, body.keep),
   }),
   route({
     method: 'delete',
     path: '/user/{user_id}',
-    summary: 'Delete an account',
+    summary: 'Delete an account, with what it made',
     access: 'operator',
-    handle: ({ ctx, caller, params }) => deleteUser(ctx, caller, params.user_id),
+    query: keepQuery,
+    handle: ({ ctx, caller, params, query }) => deleteUser(ctx, caller, params.user_id, query.keep).catch(inQuery),
+  }),
+  route({
+    method: 'get',
+    path: '/user/{user_id}/made',
+    summary: 'List what ends if an account is deleted, or loses the operator role',
+    access: 'operator',
+    query: pageQuery.extend({ losing: anyCase(z.enum(['account', 'operator'])).default('account') }),
+    response: pageOut(madeOut),
+    async handle({ ctx, params, query }) {
+      const { id } = await findUser(ctx.db.prisma, params.user_id);
+      return listMade(ctx, await endingWith(ctx.db.prisma, { of: query.losing, userId: id }), query);
+    },
   }),
 ];
