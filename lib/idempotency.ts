@@ -4,6 +4,7 @@ import { HOUR_MS, MINUTE_MS } from '@/policy/time';
 import type { Context } from './context';
 import type { Sql } from './db/database';
 import { Refusal } from './errors';
+import { requireCurrentKey } from './secrets/current-key';
 
 export const IDEMPOTENCY_KEPT_MS = 12 * HOUR_MS;
 
@@ -72,6 +73,7 @@ export async function answerOnce(
   request: unknown,
   work: () => Promise<Answer>,
 ): Promise<Answer> {
+  await requireCurrentKey(ctx);
   const digest = digestOf(request);
   for (let step = 0; step < WAIT_STEPS; step++) {
     const now = ctx.clock.now();

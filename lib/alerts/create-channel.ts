@@ -19,7 +19,7 @@ export async function createChannel(
   owner: Owner,
   { language, triggers, ...destination }: Preferences & Destination,
 ): Promise<AlertChannel> {
-  const sealed = ctx.vault.seal(checkDestination(ctx, destination, owner?.app.environment));
+  const sealed = ctx.vault.seal(await checkDestination(ctx, owner, destination));
   const now = ctx.clock.now();
   const identity = { id: newId('ach', now), appId: owner?.app.id, kind: destination.kind, createdAt: new Date(now) };
   return ctx.db.transaction(async ({ prisma, sql }) => {

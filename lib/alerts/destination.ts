@@ -1,7 +1,8 @@
+import { normalEmail } from '@/lib/accounts/email';
 import type { Context } from '@/lib/context';
-import type { Environment } from '@/lib/db/generated/enums';
 import { Refusal } from '@/lib/errors';
 import { checkUrl, MASK } from '@/lib/send/check-url';
+import type { Owner } from './find-channel';
 
 export type TelegramChat = { kind: 'telegram'; botToken: string; chatId: string; threadId?: number | null };
 
@@ -9,17 +10,23 @@ export type TelegramChat = { kind: 'telegram'; botToken: string; chatId: string;
 export type Destination =
   TelegramChat | { kind: 'slack' | 'discord'; url: string } | { kind: 'email'; address: string };
 
-/** `environment` is the application's. An operator's channel has none, and may use http as a sandbox does. */
-export function checkDestination(
-  { settings }: Context,
-  destination: Destination,
-  environment: Environment = 'sandbox',
-): Destination {
-  if (destination.kind === 'email' && !settings.smtpUrl) {
-    throw new Refusal('invalid', 'This server sends no e-mail: TESLIM_SMTP_URL is not set.', ['kind']);
+/** With open sign-up a sandbox's developer is anyone at all, and must not have the operator's server mail strangers. */
+async function requireMember({ db, settings }: Context, owner: Owner, address: string): Promise<void> {
+  if (!owner || owner.caller.operator || settings.signup !== 'open' || owner.app.environment !== 'sandbox') return;
+  if ((await db.prisma.member.count({ where: { appId: owner.app.id, user: { email: normalEmail(address) } } })) > 0) return;
+  throw new Refusal('invalid', 'A sandbox’s alerts are mailed only to its members. Invite this address first.', ['address']);
+}
+
+export async function checkDestination(ctx: Context, owner: Owner, destination: Destination): Promise<Destination> {
+  const { smtpUrl, allowNetworks } = ctx.settings;
+  if (destination.kind === 'email') {
+    if (!smtpUrl) throw new Refusal('invalid', 'This server sends no e-mail: TESLIM_SMTP_URL is not set.', ['kind']);
+    await requireMember(ctx, owner, destination.address);
   }
   if (!('url' in destination)) return destination;
-  return { ...destination, url: checkUrl(destination.url, { environment, allowNetworks: settings.allowNetworks }).url };
+  // An operator's channel may use http, as a sandbox does.
+  const environment = owner?.app.environment ?? 'sandbox';
+  return { ...destination, url: checkUrl(destination.url, { environment, allowNetworks }).url };
 }
 
 /** Enough to tell channels apart, and no secret: a webhook's whole path is one. */

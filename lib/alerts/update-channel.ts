@@ -31,7 +31,7 @@ export async function updateChannel(
   const data: Prisma.AlertChannelUpdateManyMutationInput = { language, triggers };
   if (Object.keys(moved).length > 0) {
     const destination = { ...ctx.vault.open<Destination>(channel.sealed), ...moved };
-    const sealed = ctx.vault.seal(checkDestination(ctx, destination, owner?.app.environment));
+    const sealed = ctx.vault.seal(await checkDestination(ctx, owner, destination));
     Object.assign(data, { sealed, lastError: null, refusedAt: null, pace: FRESH_PACE });
   }
   await ctx.db.prisma.alertChannel.updateMany({ where: { id }, data });

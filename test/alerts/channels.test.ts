@@ -108,3 +108,14 @@ test('the operator’s own Telegram server needs no allowed network, and opens n
   expect((await world.api('POST', `${intruder.path}/test`)).body.error).toContain('not a public address');
   expect(telegram.requests).toHaveLength(1);
 });
+
+test('under open sign-up, a sandbox’s developer can have only its members mailed', async ({ world }) => {
+  Object.assign(world.ctx.settings, { signup: 'open', smtpUrl: 'smtp://127.0.0.1:1' });
+  const app = await world.app();
+  const { email, as } = await addPerson(world, 'developer', { app });
+  const path = `/app/${app.id}/alert-channel`;
+  expect((await world.api('POST', path, { kind: 'email', address: 'stranger@example.com' }, as)).status).toBe(422);
+  const { body } = await world.api('POST', path, { kind: 'email', address: email.toUpperCase() }, as);
+  expect((await world.api('PATCH', `${path}/${body.id}`, { address: 'stranger@example.com' }, as)).status).toBe(422);
+  await world.succeed('PATCH', `${path}/${body.id}`, { address: 'on-call@example.com' });
+});

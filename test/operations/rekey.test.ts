@@ -30,6 +30,7 @@ test('a process with only the old secret writes no secret, is not ready, and its
   expect(await world.api('POST', `${endpoint.path}/secret/rotate`, {})).toMatchObject(REFUSED);
   expect(await world.api('POST', `${app}/alert-channel`, { kind: 'slack', url: endpoint.url })).toMatchObject(REFUSED);
   expect(await world.api('POST', '/key', { name: 'Deploy' }, once)).toMatchObject(REFUSED);
+  expect((await world.succeed('GET', '/key')).data).toEqual([]);
   expect(await world.api('POST', '/admin/rekey')).toMatchObject(REFUSED);
   expect(await world.api('GET', '/ready')).toMatchObject(REFUSED);
   expect((await world.api('GET', '/health')).status).toBe(204);

@@ -18,5 +18,13 @@ export const BREAKS = {
           answer: { ...outcome.answer, payload: { expired: true }, erased: true },
         },
     },
+    {
+      changelog: 'An attempt shows `***` for every custom header',
+      amend: (_, outcome) =>
+        outcome.answer?.attempts && {
+          ...outcome,
+          answer: JSON.parse(JSON.stringify(outcome.answer).replaceAll('"x-shop":"lale"', '"x-shop":"***"')),
+        },
+    },
   ],
 };
