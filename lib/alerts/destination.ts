@@ -13,8 +13,11 @@ export type Destination =
 /** With open sign-up a sandbox's developer is anyone at all, and must not have the operator's server mail strangers. */
 async function requireMember({ db, settings }: Context, owner: Owner, address: string): Promise<void> {
   if (!owner || owner.caller.operator || settings.signup !== 'open' || owner.app.environment !== 'sandbox') return;
-  if ((await db.prisma.member.count({ where: { appId: owner.app.id, user: { email: normalEmail(address) } } })) > 0) return;
-  throw new Refusal('invalid', 'A sandbox’s alerts are mailed only to its members. Invite this address first.', ['address']);
+  if ((await db.prisma.member.count({ where: { appId: owner.app.id, user: { email: normalEmail(address) } } })) > 0)
+    return;
+  throw new Refusal('invalid', 'A sandbox’s alerts are mailed only to its members. Invite this address first.', [
+    'address',
+  ]);
 }
 
 export async function checkDestination(ctx: Context, owner: Owner, destination: Destination): Promise<Destination> {
