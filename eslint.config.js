@@ -3,31 +3,50 @@ import reactHooks from 'eslint-plugin-react-hooks';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const FOLDERS = ['policy', 'lib', 'worker', 'api', 'cli', 'components', 'app', 'test', 'bench', 'chaos', 'scripts'];
+const FOLDERS = [
+  'text',
+  'client',
+  'policy',
+  'lib',
+  'worker',
+  'api',
+  'cli',
+  'components',
+  'app',
+  'test',
+  'bench',
+  'chaos',
+  'scripts',
+];
 
 /** Imports run one way. */
 const MAY_IMPORT = {
-  policy: [],
-  lib: ['policy'],
+  text: [],
+  client: [],
+  policy: ['text'],
+  lib: ['policy', 'client', 'text'],
   worker: ['lib', 'policy'],
-  api: ['lib', 'policy'],
-  cli: ['api', 'worker', 'lib', 'policy'],
-  components: ['policy'],
-  app: ['components', 'policy'],
+  api: ['lib', 'policy', 'client', 'text'],
+  cli: ['api', 'worker', 'lib', 'policy', 'client', 'text'],
+  components: ['policy', 'client', 'text'],
+  app: ['components', 'policy', 'text'],
 };
 
 function importRule([folder, allowed]) {
-  const portal = folder === 'app' || folder === 'components';
+  const takesApiTypes = ['app', 'components', 'client'].includes(folder);
   const barred = FOLDERS.filter(
-    (other) => other !== folder && !allowed.includes(other) && !(portal && other === 'api'),
+    (other) => other !== folder && !allowed.includes(other) && !(takesApiTypes && other === 'api'),
   );
   const patterns = [
     {
       regex: `^(@|[./]*\\.\\.)/(${barred.join('|')})/`,
       message: `${folder}/ may import: ${allowed.join(', ') || 'nothing'}.`,
     },
-    portal && { regex: '^@/api/', allowTypeImports: true, message: 'The portal takes only types from the API.' },
-    folder === 'policy' && { regex: '^node:', message: 'policy/ runs in the browser too.' },
+    takesApiTypes && { regex: '^@/api/', allowTypeImports: true, message: `${folder}/ takes only types from the API.` },
+    ['policy', 'client', 'text'].includes(folder) && {
+      regex: '^node:',
+      message: `${folder}/ runs in the browser too.`,
+    },
   ];
   return {
     files: [`${folder}/**`],

@@ -26,7 +26,7 @@ import { retentionRoutes } from './routes/retention';
 
 let document: Record<string, unknown> | undefined;
 
-const serviceRoutes: Route[] = [
+const serviceRoutes = [
   route({
     method: 'get',
     path: '/health',
@@ -54,11 +54,11 @@ const serviceRoutes: Route[] = [
     summary: 'Get this document',
     access: 'public',
     response: z.record(z.string(), z.unknown()),
-    handle: () => (document ??= openApiDocument(ROUTE_GROUPS)),
+    handle: (): Record<string, unknown> => (document ??= openApiDocument(ROUTE_GROUPS)),
   }),
 ];
 
-export const ROUTE_GROUPS: Record<string, Route[]> = {
+export const ROUTE_GROUPS = {
   Applications: applicationRoutes,
   Endpoints: endpointRoutes,
   Messages: messageRoutes,
@@ -77,11 +77,13 @@ export const ROUTE_GROUPS: Record<string, Route[]> = {
   Service: serviceRoutes,
 };
 
+export type ApiRoute = (typeof ROUTE_GROUPS)[keyof typeof ROUTE_GROUPS][number];
+
 export function createApi(ctx: Context): Hono {
   // Not strict: older Svix SDKs end every path with a slash.
   const api = new Hono({ strict: false }).basePath('/api/v1');
   // The first match answers, and a fixed segment sorts before `{`: so `/msg/batch` is never taken for `/msg/{id}`.
-  const routes = Object.values(ROUTE_GROUPS)
+  const routes = Object.values<Route[]>(ROUTE_GROUPS)
     .flat()
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   for (const each of routes)
@@ -89,8 +91,7 @@ export function createApi(ctx: Context): Hono {
 
   api.onError((error) => responseForError(isOutdatedKeyFault(error) ? outdatedKey() : error, ctx.log));
   api.notFound(({ req }) => {
-    const detail = `There is no route ${req.method} ${req.path}. GET /api/v1/openapi.json lists them all.`;
-    return responseForError(new Refusal('not-found', detail), ctx.log);
+    return responseForError(new Refusal('no-route', { method: req.method, path: req.path }), ctx.log);
   });
   return api;
 }

@@ -1,6 +1,8 @@
 import type { Logger } from 'pino';
 import { isPassingFault } from '@/lib/db/faults';
-import { IteratorExpired, Refusal, type RefusalKind } from '@/lib/errors';
+import { IteratorExpired, Refusal } from '@/lib/errors';
+import { refusalText } from '@/text/refusals';
+import type { RefusalKind } from '@/text/refusals/wording';
 import type { ErrorOut, Mistake, ValidationErrorOut } from './schemas/error';
 
 const STATUS: Record<RefusalKind, number> = {
@@ -27,6 +29,13 @@ const CODE: Record<Exclude<RefusalKind, 'invalid'>, string> = {
   unavailable: 'unavailable',
 };
 
+export const INTERNAL_ERROR: ErrorOut = {
+  code: 'internal_error',
+  detail: refusalText('en', 'internal', {}),
+  reason: 'internal',
+  params: {},
+};
+
 /** Everything that a schema found wrong with one part of a request. */
 export class InvalidInput extends Error {
   constructor(readonly mistakes: Mistake[]) {
@@ -46,12 +55,13 @@ function errorResponse(status: number, body: ErrorOut | ValidationErrorOut): Res
 }
 
 function refusalResponse(refusal: Refusal): Response {
-  const { kind, message } = refusal;
+  const { kind, message, reason, params } = refusal;
   const loc = locationOf(refusal);
-  if (kind === 'invalid') return errorResponse(422, { detail: [{ loc, msg: message, type: 'value_error' }] });
-  const named = refusal.path.length > 0 ? `${loc.join('.')}: ${message}` : message;
+  if (kind === 'invalid')
+    return errorResponse(422, { detail: [{ loc, msg: message, type: 'value_error', reason, params }] });
+  const place = refusal.path.length > 0 ? { detail: `${loc.join('.')}: ${message}`, loc } : { detail: message };
   const wayOn = refusal instanceof IteratorExpired && { iterator: refusal.iterator, missed: refusal.missed };
-  return errorResponse(STATUS[kind], { code: CODE[kind], detail: named, ...wayOn });
+  return errorResponse(STATUS[kind], { code: CODE[kind], ...place, reason, params, ...wayOn });
 }
 
 /** Answers whatever a route threw, in Svix's two shapes. */
@@ -60,8 +70,8 @@ export function responseForError(error: unknown, log: Logger): Response {
   if (error instanceof Refusal) return refusalResponse(error);
   if (isPassingFault(error)) {
     log.warn({ err: error }, 'a request could not reach the database');
-    return refusalResponse(new Refusal('unavailable', 'The database is not answering. Try again shortly.'));
+    return refusalResponse(new Refusal('database-away'));
   }
   log.error({ err: error }, 'a request failed');
-  return errorResponse(500, { code: 'internal_error', detail: 'Teslim failed. Its log has the cause.' });
+  return errorResponse(500, INTERNAL_ERROR);
 }

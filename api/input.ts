@@ -2,25 +2,30 @@ import type { HonoRequest } from 'hono';
 import type { z } from 'zod';
 import { Refusal } from '@/lib/errors';
 import { parseKeepingPayloads, type PayloadPlace } from '@/lib/messages/extract-payload';
-import { RawJson } from '@/lib/raw-json';
+import { RawJson } from '@/client/raw-json';
+import { becauseOf } from '@/text/issues';
+import { refusalText } from '@/text/refusals';
 import { dropNulls } from './drop-nulls';
 import { InvalidInput } from './errors';
 import type { Mistake } from './schemas/error';
 
 type Part = 'path' | 'query' | 'body';
 
-/** What a body may hold: its size, the limit in words, and where its payloads are. */
-export type BodyRules = { maxBytes: number; limit: string; payloadsAt?: PayloadPlace };
+/** What a body may hold: its size, the refusal of a larger one, and where its payloads are. */
+export type BodyRules = {
+  maxBytes: number;
+  tooLarge: 'body-too-large' | 'payload-request-too-large' | 'batch-too-large';
+  payloadsAt?: PayloadPlace;
+};
 
 const MISTAKES_SHOWN = 20;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-async function readBytes(request: HonoRequest, { maxBytes, limit }: BodyRules): Promise<ArrayBuffer | Buffer> {
-  const tooLarge = (): Refusal => new Refusal('too-large', `The request is too large: ${limit}.`);
+async function readBytes(request: HonoRequest, { maxBytes, tooLarge }: BodyRules): Promise<ArrayBuffer | Buffer> {
   const declared = request.header('content-length');
   if (declared !== undefined) {
-    if (Number(declared) > maxBytes) throw tooLarge();
+    if (Number(declared) > maxBytes) throw new Refusal(tooLarge);
     // Read this way, the body never becomes a web stream, which costs more than all the rest of a publish.
     return request.arrayBuffer();
   }
@@ -29,7 +34,7 @@ async function readBytes(request: HonoRequest, { maxBytes, limit }: BodyRules): 
   const reader = request.raw.body?.getReader();
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
     bytes += read.value.length;
-    if (bytes > maxBytes) throw tooLarge();
+    if (bytes > maxBytes) throw new Refusal(tooLarge);
     chunks.push(read.value);
   }
   return Buffer.concat(chunks);
@@ -38,8 +43,8 @@ async function readBytes(request: HonoRequest, { maxBytes, limit }: BodyRules): 
 /** Refuses text that Postgres cannot store, wherever it stands. A payload keeps its escapes, so it may hold any. */
 export function checkStorable(value: unknown, path: Refusal['path']): void {
   if (typeof value === 'string') {
-    if (value.includes('\0')) throw new Refusal('invalid', 'must not hold the NUL character', path);
-    if (!value.isWellFormed()) throw new Refusal('invalid', 'must not hold half of a surrogate pair', path);
+    if (value.includes('\0')) throw new Refusal('has-nul').at(...path);
+    if (!value.isWellFormed()) throw new Refusal('has-half-pair').at(...path);
   } else if (typeof value === 'object' && value !== null && !(value instanceof RawJson)) {
     for (const [key, member] of Object.entries(value)) {
       checkStorable(key, path);
@@ -52,14 +57,14 @@ export function checkStorable(value: unknown, path: Refusal['path']): void {
 export async function readBody(request: HonoRequest, rules: BodyRules): Promise<unknown> {
   const bytes = await readBytes(request, rules).catch((error: unknown) => {
     // Left alone, a client's reset socket would be logged as the database's.
-    throw error instanceof Refusal ? error : new Refusal('invalid', 'ended before all of it had come');
+    throw error instanceof Refusal ? error : new Refusal('body-cut');
   });
   if (bytes.byteLength === 0) return {};
   let text: string;
   try {
     text = utf8.decode(bytes);
   } catch {
-    throw new Refusal('invalid', 'is not UTF-8 text');
+    throw new Refusal('not-utf8');
   }
   const body = parseKeepingPayloads(text, rules.payloadsAt);
   // Neither kind of unstorable text can stand in JSON without an escape.
@@ -86,12 +91,13 @@ export function readQuery(request: HonoRequest): Record<string, string> {
 function mistakesOf(issue: z.core.$ZodIssue, part: Part): Mistake[] {
   const loc = [part, ...issue.path.map((step) => (typeof step === 'number' ? step : String(step)))];
   if (issue.code === 'unrecognized_keys') {
-    const msg = `is not a ${part === 'query' ? 'parameter' : 'field'} that Teslim supports here`;
-    return issue.keys.map((key) => ({ loc: [...loc, key], msg, type: 'value_error.extra' }));
+    const reason = part === 'query' ? 'unknown-parameter' : 'unknown-field';
+    const msg = refusalText('en', reason, {});
+    return issue.keys.map((key) => ({ loc: [...loc, key], msg, type: 'value_error.extra', reason, params: {} }));
   }
-  if (issue.input === undefined) return [{ loc, msg: 'is required', type: 'value_error.missing' }];
-  const msg = issue.code === 'invalid_key' ? (issue.issues[0]?.message ?? issue.message) : issue.message;
-  return [{ loc, msg, type: 'value_error' }];
+  const { reason, params } = becauseOf(issue);
+  const msg = reason === 'invalid' ? issue.message : refusalText('en', reason, params);
+  return [{ loc, msg, type: reason === 'required' ? 'value_error.missing' : 'value_error', reason, params }];
 }
 
 /** Null for an optional field is as if it were left out, unless the field's schema takes null. */

@@ -21,7 +21,7 @@ export function createMonitoring(ctx: Context): Hono {
     })
     .get('/metrics', async (http) => {
       const caller = await authenticate(ctx, { method: 'GET', authorization: http.req.header('authorization') });
-      requireOperator(caller, 'read the metrics');
+      requireOperator(caller);
       return http.text(await renderMetrics(ctx), 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE });
     })
     .onError((error) => responseForError(error, ctx.log));

@@ -1,4 +1,4 @@
-import { RawJson } from '@/lib/raw-json';
+import { RawJson } from '@/client/raw-json';
 import { JSON_POST_HEADERS } from '@/lib/send/build-request';
 import { MASK } from '@/lib/send/check-url';
 import { isNoticeType } from '@/policy/notices';

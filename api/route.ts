@@ -2,13 +2,14 @@ import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Context as Http } from 'hono';
 import { z } from 'zod';
+import type { ParamNames } from '@/client/routes';
 import { authenticate } from '@/lib/access/authenticate';
 import { type Caller, requireOperator } from '@/lib/access/caller';
 import { requireGrant, requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
 import { spendChange } from '@/lib/applications/limit-changes';
 import type { Context } from '@/lib/context';
 import { type Answer, answerOnce, scopeKey } from '@/lib/idempotency';
-import { stringifyJson } from '@/lib/raw-json';
+import { stringifyJson } from '@/client/raw-json';
 import { type BodyRules, checkStorable, parseInput, readBody, readQuery } from './input';
 import { forReadOnly } from './read-only';
 
@@ -26,8 +27,6 @@ type Granted = {
 };
 
 export type Access = keyof Granted;
-
-type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
 
 type Reply = Omit<Answer, 'text'>;
 
@@ -63,18 +62,39 @@ type RouteFacts = {
   ownIdempotency?: true;
 };
 
-export type Route = RouteFacts & { statuses: number[]; answer(ctx: Context, http: Http): Promise<Response> };
+/** A route as its callers see it. It exists only as a type, from which `client/` takes its own. */
+type Signature = { call: string; query: unknown; body: unknown; answer: unknown };
 
-type Definition<Path, Level extends Access, Query, Body, Result> = RouteFacts & {
-  path: Path;
-  access: Level;
-  query?: z.ZodType<Query>;
-  body?: z.ZodType<Body>;
-  response?: z.ZodType<unknown, Result>;
-  handle(call: Call<Path, Query, Body> & Granted[Level]): Promise<NoInfer<Result>> | NoInfer<Result>;
+export type Route<Signed extends Signature = Signature> = RouteFacts & {
+  statuses: number[];
+  answer(ctx: Context, http: Http): Promise<Response>;
+  signature?: Signed;
 };
 
-const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, limit: 'a body may have 1 MiB' };
+type Schema = z.ZodType | undefined;
+type Input<Of extends Schema, Absent> = Of extends z.ZodType ? z.input<Of> : Absent;
+type Output<Of extends Schema, Absent> = Of extends z.ZodType ? z.output<Of> : Absent;
+
+type Definition<
+  Method,
+  Path,
+  Level extends Access,
+  Query extends Schema,
+  Body extends Schema,
+  Response extends Schema,
+> = Omit<RouteFacts, 'method' | 'path' | 'access' | 'query' | 'body' | 'response'> & {
+  method: Method;
+  path: Path;
+  access: Level;
+  query?: Query;
+  body?: Body;
+  response?: Response;
+  handle(
+    call: Call<Path, Output<Query, object>, Output<Body, undefined>> & Granted[Level],
+  ): Promise<NoInfer<Input<Response, void>>> | NoInfer<Input<Response, void>>;
+};
+
+const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, tooLarge: 'body-too-large' };
 
 const NO_BODY = z.strictObject({}).nullable();
 
@@ -110,9 +130,23 @@ function respond(http: Http, { status, headers }: Reply, text: string | null): R
 }
 
 /** Every route is made here, so none can skip the check of its caller, its input or its output. */
-export function route<Path extends string, Level extends Access, Query = object, Body = undefined, Result = void>(
-  definition: Definition<Path, Level, Query, Body, Result>,
-): Route {
+export function route<
+  Method extends RouteFacts['method'],
+  Path extends string,
+  Level extends Access,
+  Query extends Schema = undefined,
+  Body extends Schema = undefined,
+  Shown extends Schema = undefined,
+>(
+  definition: Definition<Method, Path, Level, Query, Body, Shown>,
+): NoInfer<
+  Route<{
+    call: `${Uppercase<Method>} ${Path}`;
+    query: Input<Query, object>;
+    body: Input<Body, undefined>;
+    answer: Output<Shown, void>;
+  }>
+> {
   const { method, access, response, bodyRules = ORDINARY_BODY } = definition;
   const statuses = [definition.status ?? (response ? 200 : 204)].flat();
   const querySchema = strict(definition.query ?? z.object({}));
@@ -134,7 +168,7 @@ export function route<Path extends string, Level extends Access, Query = object,
     async function run(): Promise<Answer> {
       const reply: Reply = { status: statuses[0] ?? 200, headers: { 'cache-control': 'no-store' } };
       const call = { ctx, params, query, body, idempotencyKey, reply, http, ...granted };
-      const result = await definition.handle(call as Call<Path, Query, Body> & Granted[Level]);
+      const result = await definition.handle(call as Parameters<typeof definition.handle>[0]);
       if (response) reply.headers['content-type'] = 'application/json';
       const shown = response?.parse(result);
       return { ...reply, text: response ? stringifyJson(granted.scope?.readOnly ? forReadOnly(shown) : shown) : null };

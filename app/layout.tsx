@@ -4,7 +4,7 @@ import { cookies, headers } from 'next/headers';
 import type { ReactNode } from 'react';
 import { LANGUAGE_COOKIE, languageOf, THEME_COOKIE, themeOf } from '@/components/shell/preferences';
 import { Providers } from '@/components/shell/providers';
-import { TEXTS } from '@/components/text';
+import { TEXTS } from '@/text/portal';
 import './globals.css';
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ErrorOut, ValidationErrorOut } from '@/api/schemas/error';
-import { IteratorExpired, Refusal } from '@/lib/errors';
+import { CommandError, IteratorExpired } from '@/lib/errors';
 
 /** Carries a request to the API: over HTTP, or within this process. */
 export type Transport = (url: string, init: RequestInit) => Promise<Response> | Response;
@@ -14,11 +14,11 @@ export type Client = {
 };
 
 /** No answer came, or a server's error did: the request may have been carried out all the same. */
-export class NoAnswer extends Refusal {}
+export class NoAnswer extends CommandError {}
 
 const RETRY_DELAYS_MS = [250, 1000, 3000];
 
-function refusalOf(status: number, text: string, url: string): Refusal {
+function refusalOf(status: number, text: string, url: string): CommandError {
   let answer: Partial<ErrorOut | ValidationErrorOut> = {};
   try {
     answer = (JSON.parse(text) as typeof answer | null) ?? {};
@@ -29,13 +29,13 @@ function refusalOf(status: number, text: string, url: string): Refusal {
   const { detail } = answer;
   if (Array.isArray(detail)) {
     const { loc = [], msg = '' } = detail[0] ?? {};
-    return new Refusal('invalid', `${String(loc.at(-1))}: ${msg.replace(/\.?$/, '.')}`, loc);
+    return new CommandError('invalid', `${String(loc.at(-1))}: ${msg.replace(/\.?$/, '.')}`, loc);
   }
   // The place in the request's body means nothing to someone who typed a command.
   const message = detail?.replace(/^body\.\S+: /, '') ?? `${url} answered ${status}, and not as Teslim does.`;
   return status >= 500
     ? new NoAnswer('unavailable', message)
-    : new Refusal(status === 404 ? 'not-found' : 'invalid', message);
+    : new CommandError(status === 404 ? 'not-found' : 'invalid', message);
 }
 
 export function createClient(url: string, key: string, transport: Transport = fetch): Client {
@@ -47,7 +47,7 @@ export function createClient(url: string, key: string, transport: Transport = fe
     } catch (error) {
       const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
       if (code === 'ECONNREFUSED')
-        throw new Refusal('unavailable', `Nothing is listening at ${url}. Is Teslim running?`);
+        throw new CommandError('unavailable', `Nothing is listening at ${url}. Is Teslim running?`);
       throw new NoAnswer('unavailable', `No answer from ${url}: ${message || code}.`);
     }
     if (status >= 300) throw refusalOf(status, text, url);
@@ -65,7 +65,7 @@ export function createClient(url: string, key: string, transport: Transport = fe
       try {
         return await ask(path, { method, headers, body, redirect: 'manual' });
       } catch (error) {
-        if (!(error instanceof Refusal) || error.kind !== 'unavailable') throw error;
+        if (!(error instanceof CommandError) || error.kind !== 'unavailable') throw error;
         if (tries === 0 && !(error instanceof NoAnswer)) throw error;
         if (tries === RETRY_DELAYS_MS.length) throw new NoAnswer('unavailable', error.message);
         await sleep(RETRY_DELAYS_MS[tries]);

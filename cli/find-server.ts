@@ -1,4 +1,4 @@
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { readVariables } from '@/lib/settings';
 import { type Client, createClient } from './client';
 import { urlOf } from './http-server';
@@ -12,13 +12,14 @@ export function findServer({ url: givenUrl, key: givenKey, data }: ServerOptions
   const wanted = givenUrl?.replace(/\/(api\/v1\/?)?$/, '') ?? TESLIM_URL;
   const key = givenKey?.trim() ?? TESLIM_API_KEY;
   // Checked here, because Commander's refusal would repeat it.
-  if (key && !/^[!-~]+$/.test(key)) throw new Refusal('invalid', '--key must be the key alone: ASCII, with no spaces.');
+  if (key && !/^[!-~]+$/.test(key))
+    throw new CommandError('invalid', '--key must be the key alone: ASCII, with no spaces.');
   if (key) return createClient(wanted ?? running?.url ?? urlOf({ host, port }), key);
   // The file's key goes to the server that wrote it, and to no other.
   if (running && (!givenUrl || wanted?.replace('//localhost:', '//127.0.0.1:') === running.url)) {
     return createClient(running.url, running.key);
   }
-  throw new Refusal(
+  throw new CommandError(
     'unauthenticated',
     wanted
       ? `Give a key for ${wanted} with --key or TESLIM_API_KEY.`

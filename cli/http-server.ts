@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 
 export type Address = { port: number; host: string };
 
@@ -32,7 +32,7 @@ export function urlOf({ host, port }: Address): string {
 export async function listenOn({ port, host }: Address): Promise<Listening> {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
-    throw new Refusal(
+    throw new CommandError(
       'unavailable',
       `Cannot listen on ${host}:${port}: ${REASONS[error.code ?? ''] ?? error.message}.`,
     );

@@ -4,7 +4,7 @@ import { checkServer } from '@/lib/db/check-server';
 import { connect, disconnect } from '@/lib/db/connect';
 import { migrate } from '@/lib/db/migrate';
 import { watchServer } from '@/lib/db/watch-server';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { createLog } from '@/lib/log';
 import { findPolicy } from '@/lib/policies/find-policy';
 import { checkSecret } from '@/lib/secrets/check-secret';
@@ -62,7 +62,10 @@ export async function openContext(
   const ctx = createContext({ settings, log, connections });
   teardown.add(() => ctx.sender.close());
   if (!(await findPolicy(ctx.db.prisma, settings.defaultPolicy))) {
-    throw new Refusal('invalid', `TESLIM_DEFAULT_POLICY is "${settings.defaultPolicy}", and there is no such policy.`);
+    throw new CommandError(
+      'invalid',
+      `TESLIM_DEFAULT_POLICY is "${settings.defaultPolicy}", and there is no such policy.`,
+    );
   }
   // Last, because a new secret retires the processes that have the old one.
   await checkSecret(ctx);

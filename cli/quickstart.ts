@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { shorten } from '@/policy/shorten';
 import type { Client } from './client';
 import { judgeSignature, type Received, startReceiver } from './receiver';
@@ -25,7 +25,7 @@ export function curlLine(url: string, key: string): string {
 }
 
 function orNull(error: unknown): null {
-  if (error instanceof Refusal && error.kind === 'not-found') return null;
+  if (error instanceof CommandError && error.kind === 'not-found') return null;
   throw error;
 }
 

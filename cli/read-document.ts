@@ -3,7 +3,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { z } from 'zod';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { parseKeepingPayloads } from '@/lib/messages/extract-payload';
 import { check, describeMistake } from '@/policy/mistakes';
 import { PRESETS } from '@/policy/presets';
@@ -20,14 +20,15 @@ function isReadable(file: string): boolean {
 }
 
 export async function readJsonFile(file: string): Promise<unknown> {
-  if (!isReadable(file)) throw new Refusal('not-found', `There is no file "${file}".`);
+  if (!isReadable(file)) throw new CommandError('not-found', `There is no file "${file}".`);
   const bytes = await buffer(createReadStream(file, { end: MAX_DOCUMENT_BYTES }));
-  if (bytes.length > MAX_DOCUMENT_BYTES) throw new Refusal('too-large', `${file} is larger than 1 MiB.`);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal('invalid', `${file} is not UTF-8 text. Save it as UTF-8.`);
+  if (bytes.length > MAX_DOCUMENT_BYTES) throw new CommandError('too-large', `${file} is larger than 1 MiB.`);
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new CommandError('invalid', `${file} is not UTF-8 text. Save it as UTF-8.`);
   try {
     return parseKeepingPayloads(new TextDecoder().decode(bytes));
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal(error.kind, `${file} ${error.message}.`) : error;
+    throw error instanceof CommandError ? new CommandError(error.kind, `${file} ${error.message}.`) : error;
   }
 }
 
@@ -36,7 +37,7 @@ export function checked<Value>(schema: z.ZodType<Value>, input: unknown, source:
   const { value, mistakes } = check(schema, input);
   if (!mistakes) return value;
   const more = mistakes.length > MISTAKES_SHOWN ? `; and ${mistakes.length - MISTAKES_SHOWN} more` : '';
-  throw new Refusal(
+  throw new CommandError(
     'invalid',
     `${source}: ${mistakes.slice(0, MISTAKES_SHOWN).map(describeMistake).join('; ')}${more}.`,
   );
@@ -47,7 +48,10 @@ export async function readPolicy(given: string, file = given): Promise<NamedDocu
   const preset = Object.entries(PRESETS).find(([name]) => name === given.trim().toLowerCase());
   if (preset) return { name: preset[0], document: preset[1] };
   if (!isReadable(file)) {
-    throw new Refusal('not-found', `"${given}" is neither a file nor a preset (${Object.keys(PRESETS).join(', ')}).`);
+    throw new CommandError(
+      'not-found',
+      `"${given}" is neither a file nor a preset (${Object.keys(PRESETS).join(', ')}).`,
+    );
   }
   const name = basename(file).replace(/\.json$/i, '');
   return { name, document: checked(policyDocument, await readJsonFile(file), file) };

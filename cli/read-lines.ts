@@ -1,4 +1,4 @@
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 
 export type Line = { number: number; bytes: Buffer };
 
@@ -16,7 +16,7 @@ export async function* readLines(input: AsyncIterable<Buffer>, maxBytes: number)
     unfinished = texts.pop() ?? '';
     yield texts.map(lineOf);
     if (unfinished.length > maxBytes)
-      throw new Refusal('too-large', `Line ${count + 1} has more than ${maxBytes} bytes.`);
+      throw new CommandError('too-large', `Line ${count + 1} has more than ${maxBytes} bytes.`);
   }
   yield [lineOf(unfinished)];
 }

@@ -1,10 +1,13 @@
 import { getRequestListener } from '@hono/node-server';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createApi } from '@/api/app';
+import { INTERNAL_ERROR } from '@/api/errors';
 import { createMonitoring } from '@/api/monitoring';
 import { installAuth } from '@/api/next-auth';
+import type { ErrorOut } from '@/api/schemas/error';
 import type { Context } from '@/lib/context';
 import { adoptRetention } from '@/lib/retention/setting';
+import { refusalText } from '@/text/refusals';
 import { type Address, type Listening, listenOn } from './http-server';
 import { isLoopback, SERVE_OTHERS } from './loopback';
 import { servePortal } from './portal';
@@ -12,9 +15,9 @@ import { servePortal } from './portal';
 // Next checks what its routes return against the built-in Response, so that must stay in place.
 const HONO_OPTIONS = { overrideGlobalObjects: false };
 
-function answer(response: ServerResponse, status: number, code: string, detail: string): void {
+function answer(response: ServerResponse, status: number, error: ErrorOut): void {
   if (response.headersSent) response.destroy();
-  else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ code, detail }));
+  else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(error));
 }
 
 /** Any web page can point a name of its own at 127.0.0.1, and the Host header is what gives it away. */
@@ -32,7 +35,12 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (ctx.settings.local && !isForLoopback(request)) {
-      return answer(response, 403, 'insufficient_access', `--local answers only for localhost. ${SERVE_OTHERS}`);
+      return answer(response, 403, {
+        code: 'insufficient_access',
+        detail: `${refusalText('en', 'local-only', {})} ${SERVE_OTHERS}`,
+        reason: 'local-only',
+        params: {},
+      });
     }
     if (/^\/api\/v1([/?]|$)/.test(request.url ?? '')) return api(request, response);
     if (/^\/metrics(\?|$)/.test(request.url ?? '')) return monitoring(request, response);
@@ -43,7 +51,7 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
   listening.server.on('request', (request, response) => {
     handle(request, response).catch((err: unknown) => {
       ctx.log.error({ err }, 'a request failed');
-      answer(response, 500, 'internal_error', 'Teslim failed. Its log has the cause.');
+      answer(response, 500, INTERNAL_ERROR);
     });
   });
   return listening;

@@ -1,14 +1,14 @@
 #!/usr/bin/env node
 import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { printable } from './printable';
 import { createProgram } from './program';
 
 /** A user's mistake, or the system's word on a file, is one line. Anything else is our fault, and gets its stack. */
 function describe(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  if (error instanceof Refusal || 'syscall' in error || 'severity' in error) return error.message;
+  if (error instanceof CommandError || 'syscall' in error || 'severity' in error) return error.message;
   return error.stack ?? error.message;
 }
 

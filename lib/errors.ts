@@ -1,36 +1,60 @@
-export type RefusalKind =
-  | 'invalid'
-  | 'unauthenticated'
-  | 'forbidden'
-  | 'not-found'
-  | 'conflict'
-  | 'iterator-expired'
-  | 'too-large'
-  | 'rate-limited'
-  | 'unavailable';
+import { type Params, type Reason, type ReasonArguments, REASONS, refusalText } from '@/text/refusals';
+import type { RefusalKind } from '@/text/refusals/wording';
 
-/** A request that Teslim will not carry out. The message is for whoever made it: it names the cause and holds no secret. */
-export class Refusal extends Error {
+/** Where in the input a cause lies, such as `['messages', 3, 'payload']`. */
+export type Path = (string | number)[];
+
+/** What a command cannot do, in one line for whoever ran it. It names the cause and holds no secret. */
+export class CommandError extends Error {
   constructor(
     readonly kind: RefusalKind,
     message: string,
-    /** Where in the input the cause lies, such as `['messages', 3, 'payload']`. */
-    readonly path: (string | number)[] = [],
+    public path: Path = [],
   ) {
     super(message);
   }
 }
 
+/** A request that Teslim will not carry out. Its words are in text/refusals, and its parameters hold no secret. */
+export class Refusal<Code extends Reason = Reason> extends CommandError {
+  readonly params: Params;
+
+  constructor(
+    readonly reason: Code,
+    ...given: ReasonArguments<Code>
+  ) {
+    const params: Params = given[0] ?? {};
+    super(REASONS[reason].kind, refusalText('en', reason, params));
+    this.params = params;
+  }
+
+  at(...path: Path): this {
+    this.path = path;
+    return this;
+  }
+}
+
 /** The retention has deleted messages that a feed's reader had not yet been given. */
-export class IteratorExpired extends Refusal {
+export class IteratorExpired extends Refusal<'iterator-expired'> {
   constructor(
     readonly missed: number,
     /** Goes on with what is left. */
     readonly iterator: string,
   ) {
-    super(
-      'iterator-expired',
-      `The retention has deleted messages past this iterator: ${missed}. Go on from the iterator in this answer.`,
-    );
+    super('iterator-expired', { missed });
   }
+}
+
+/** For a function that refuses one field for several reasons. */
+export function refuserAt(path: Path): <Code extends Reason>(reason: Code, ...params: ReasonArguments<Code>) => never {
+  return (reason, ...params) => {
+    throw new Refusal(reason, ...params).at(...path);
+  };
+}
+
+/** For `catch`: rethrows a refusal with the path that its cause has in a larger input. */
+export function movedTo(pathOf: (path: Path) => Path): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof Refusal ? error.at(...pathOf(error.path)) : error;
+  };
 }

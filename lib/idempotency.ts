@@ -25,10 +25,7 @@ export function scopeKey(...parts: (string | number)[]): string {
 }
 
 export function keyReused(): Refusal {
-  return new Refusal(
-    'conflict',
-    'This Idempotency-Key was used for another request. Give each request a key of its own.',
-  );
+  return new Refusal('key-reused');
 }
 
 /** `deliveryId` names a hook call whose response is part of the text. */
@@ -58,7 +55,7 @@ async function runClaimed(ctx: Context, key: string, digest: string, work: () =>
 }
 
 function repeatOf(first: Kept, digest: string): Answer {
-  if ('erased' in first) throw new Refusal('conflict', 'The answer to this Idempotency-Key has been erased.');
+  if ('erased' in first) throw new Refusal('answer-erased');
   if ((first.digest ?? digest) !== digest) throw keyReused();
   return first;
 }
@@ -83,7 +80,7 @@ export async function answerOnce(
     if (first?.sealed) return repeatOf(ctx.vault.open<Kept>(first.sealed), digest);
     await pause(WAIT_STEP_MS);
   }
-  throw new Refusal('conflict', 'A request with this Idempotency-Key is still running. Try again shortly.');
+  throw new Refusal('key-in-use');
 }
 
 /** Forgets the answers that hold a response to these deliveries. Their keys stay used, so no hook is called again. */

@@ -2,8 +2,9 @@ import ipaddr from 'ipaddr.js';
 import proxyaddr from 'proxy-addr';
 import { z } from 'zod';
 import { retentionText, SHORTEST_RETENTION_MS } from '@/policy/retention';
-import { DURATION_FORM, parseDuration } from '@/policy/time';
-import { Refusal } from './errors';
+import { parseDuration } from '@/policy/time';
+import { englishOf, says } from '@/text/issues';
+import { CommandError } from './errors';
 import { smtpOptionsOf } from './mail/smtp-options';
 
 export type Environment = Record<string, string | undefined>;
@@ -57,8 +58,8 @@ export const retention = text
   .transform(parseDuration)
   .pipe(
     z
-      .number(`must be ${DURATION_FORM}`)
-      .min(SHORTEST_RETENTION_MS, `must be at least ${retentionText(SHORTEST_RETENTION_MS)}`),
+      .number(says('not-duration'))
+      .min(SHORTEST_RETENTION_MS, says('retention-too-short', { least: retentionText(SHORTEST_RETENTION_MS) })),
   );
 
 function whole(min: number, max: number): z.ZodType<number, string> {
@@ -136,15 +137,15 @@ export function readVariables(env: Environment): Variables {
     Object.fromEntries(SETTING_NAMES.map((name) => [name, env[name]?.trim() || undefined])),
   );
   if (!parsed.success) {
-    throw new Refusal(
+    throw new CommandError(
       'invalid',
-      parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`).join(' '),
+      parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${englishOf(message)}.`).join(' '),
     );
   }
   for (const [name, ...needed] of NEEDS) {
     const missing = needed.filter((other) => !parsed.data[other]);
     if (parsed.data[name] && missing.length > 0)
-      throw new Refusal('invalid', `${name} needs ${missing.join(' and ')} too.`);
+      throw new CommandError('invalid', `${name} needs ${missing.join(' and ')} too.`);
   }
   return parsed.data;
 }
@@ -152,7 +153,7 @@ export function readVariables(env: Environment): Variables {
 /** A template that lacks a value leaves an empty one. For these, doing without means another database, or another key. */
 export function refuseEmpty(env: Environment, name: 'DATABASE_URL' | 'TESLIM_SECRET'): void {
   if (env[name]?.trim() === '')
-    throw new Refusal('invalid', `${name} is set, but empty. Give it a value, or unset it.`);
+    throw new CommandError('invalid', `${name} is set, but empty. Give it a value, or unset it.`);
 }
 
 /** With the further checks for a process that serves. Under --local, its own address is the one that people use. */
@@ -164,9 +165,9 @@ export function readServingVariables(env: Environment, { local = false } = {}): 
   if (read.TESLIM_SMTP_URL) smtpOptionsOf(read.TESLIM_SMTP_URL);
   if (local || read.TESLIM_URL) return read;
   if (read.TESLIM_SMTP_URL)
-    throw new Refusal('invalid', 'TESLIM_SMTP_URL needs TESLIM_URL too: it is where the links in a mail lead.');
+    throw new CommandError('invalid', 'TESLIM_SMTP_URL needs TESLIM_URL too: it is where the links in a mail lead.');
   if (read.TESLIM_OIDC_ISSUER)
-    throw new Refusal(
+    throw new CommandError(
       'invalid',
       'TESLIM_OIDC_ISSUER needs TESLIM_URL too: it is where the provider sends people back.',
     );
@@ -176,7 +177,7 @@ export function readServingVariables(env: Environment, { local = false } = {}): 
 export function readSettings(env: Environment, { local = false, demo = false } = {}): Settings {
   const read = readServingVariables(env, { local });
   if (!read.TESLIM_SECRET) {
-    throw new Refusal('invalid', 'DATABASE_URL needs TESLIM_SECRET too (`openssl rand -hex 32` makes one).');
+    throw new CommandError('invalid', 'DATABASE_URL needs TESLIM_SECRET too (`openssl rand -hex 32` makes one).');
   }
   const { TESLIM_OIDC_ISSUER: issuer, TESLIM_OIDC_CLIENT_ID: clientId, TESLIM_OIDC_CLIENT_SECRET: clientSecret } = read;
   return {

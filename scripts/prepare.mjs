@@ -10,10 +10,13 @@ const SHARED = ['package-lock.json', 'tsconfig.json', 'scripts/build.mjs'];
 
 const PARTS = {
   client: { output: 'lib/db/generated/client.ts', sources: [...SHARED, 'prisma/schema'] },
-  command: { output: 'dist/teslim.js', sources: [...SHARED, 'cli', 'api', 'worker', 'lib', 'policy'] },
+  command: {
+    output: 'dist/teslim.js',
+    sources: [...SHARED, 'cli', 'api', 'worker', 'lib', 'policy', 'client', 'text'],
+  },
   portal: {
     output: '.next/BUILD_ID',
-    sources: [...SHARED, 'app', 'components', 'policy', 'next.config.mjs', 'postcss.config.mjs'],
+    sources: [...SHARED, 'app', 'components', 'policy', 'client', 'text', 'next.config.mjs', 'postcss.config.mjs'],
   },
 };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { recoveredOut, rekeyOut } from '@/api/schemas/admin';
 import { timeIn } from '@/api/schemas/common';
 import { actorOf } from '@/lib/access/caller';
@@ -7,7 +7,7 @@ import { recoverAll } from '@/lib/recoveries/recover-all';
 import { rekey } from '@/lib/secrets/rekey';
 
 /** What `teslim admin` calls. */
-export const adminRoutes: Route[] = [
+export const adminRoutes = [
   route({
     method: 'post',
     path: '/admin/rekey',

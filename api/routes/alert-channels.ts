@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { alertChannelIn, alertChannelOut, alertChannelPatch, alertTestOut } from '@/api/schemas/alert-channel';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { spendRateLimit } from '@/lib/access/rate-limit';
@@ -29,14 +29,18 @@ function show({ ctx, scope }: Call, channel: AlertChannel): z.input<typeof alert
   };
 }
 
+// A path that is a type parameter hides its own parameters' names.
+const idOf = ({ params }: { params: object }): string => (params as { channel_id: string }).channel_id;
+
 const ownerOf = (call: Call): Owner => call.scope ?? null;
 
 /** An application's channels and the operator's have the same routes, under another path. */
-function routesFor(
-  path: '/app/{app_id}/alert-channel' | '/alert-channel',
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the client's types are inferred from it
+function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'>(
+  path: Path,
   whose: string,
   { read, write }: { read: 'app-read' | 'operator'; write: 'app-write' | 'operator' },
-): Route[] {
+) {
   const one = `${path}/{channel_id}` as const;
   return [
     route({
@@ -65,7 +69,7 @@ function routesFor(
       summary: `Get one of ${whose} alert channels`,
       access: read,
       response: alertChannelOut,
-      handle: async (call) => show(call, await findChannel(call.ctx, ownerOf(call), call.params.channel_id)),
+      handle: async (call) => show(call, await findChannel(call.ctx, ownerOf(call), idOf(call))),
     }),
     route({
       method: 'patch',
@@ -74,15 +78,14 @@ function routesFor(
       access: write,
       body: alertChannelPatch,
       response: alertChannelOut,
-      handle: async (call) =>
-        show(call, await updateChannel(call.ctx, ownerOf(call), call.params.channel_id, call.body)),
+      handle: async (call) => show(call, await updateChannel(call.ctx, ownerOf(call), idOf(call), call.body)),
     }),
     route({
       method: 'delete',
       path: one,
       summary: `Delete one of ${whose} alert channels`,
       access: write,
-      handle: (call) => deleteChannel(call.ctx, ownerOf(call), call.params.channel_id),
+      handle: (call) => deleteChannel(call.ctx, ownerOf(call), idOf(call)),
     }),
     route({
       method: 'post',
@@ -93,13 +96,13 @@ function routesFor(
       async handle(call) {
         const owner = ownerOf(call);
         if (owner) await spendRateLimit(call.ctx, owner);
-        return testChannel(call.ctx, owner, call.params.channel_id);
+        return testChannel(call.ctx, owner, idOf(call));
       },
     }),
   ];
 }
 
-export const alertChannelRoutes: Route[] = [
+export const alertChannelRoutes = [
   ...routesFor('/app/{app_id}/alert-channel', 'an application’s', { read: 'app-read', write: 'app-write' }),
   ...routesFor('/alert-channel', 'the operator’s', { read: 'operator', write: 'operator' }),
 ];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import {
   applicationFieldsOf,
   applicationIn,
@@ -23,7 +23,7 @@ function show(app: Application): z.input<typeof applicationOut> {
 
 const path = '/app/{app_id}';
 
-export const applicationRoutes: Route[] = [
+export const applicationRoutes = [
   route({
     method: 'get',
     path: '/app',

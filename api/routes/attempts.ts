@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import {
   attemptedMessageQuery,
   attemptQuery,
@@ -76,7 +76,7 @@ async function attemptPage(
 }
 
 /** Svix's views of deliveries and attempts. */
-export const attemptRoutes: Route[] = [
+export const attemptRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/attempt/endpoint/{endpoint_id}',

@@ -1,4 +1,4 @@
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import {
   deliveryDetailOut,
   deliveryOut,
@@ -20,7 +20,7 @@ import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { eraseMessages } from '@/lib/messages/erase';
 import { findMessage } from '@/lib/messages/find-message';
 
-export const deliveryRoutes: Route[] = [
+export const deliveryRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/delivery',

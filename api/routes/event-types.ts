@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { flagIn, identifier, pageOut } from '@/api/schemas/common';
 import { eventTypeIn, eventTypeOut, eventTypePatch, eventTypeQuery, eventTypeUpdate } from '@/api/schemas/event-type';
 import type { EventType } from '@/lib/db/generated/client';
@@ -23,15 +23,14 @@ function show(type: EventType): Shown {
 }
 
 function fieldsOf(name: string, body: z.output<typeof eventTypePatch>): Partial<EventTypeFields> {
-  if ((body.name ?? name) !== name)
-    throw new Refusal('invalid', 'must be the name in the path: an event type cannot be renamed', ['name']);
+  if ((body.name ?? name) !== name) throw new Refusal('type-renamed').at('name');
   const { description, schemas, groupName, archived, deprecated, highlights } = body;
   return { description, schemas, groupName, archived, deprecated, highlights };
 }
 
 const path = '/event-type/{event_type_name}';
 
-export const eventTypeRoutes: Route[] = [
+export const eventTypeRoutes = [
   route({
     method: 'get',
     path: '/event-type',

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { anyCase, pageOut, pageQuery } from '@/api/schemas/common';
 import { messageOut, showOwnMessage } from '@/api/schemas/message';
 import { mapPage } from '@/lib/db/paging';
 import { readFeed } from '@/lib/messages/feed';
 
-export const feedRoutes: Route[] = [
+export const feedRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/feed',

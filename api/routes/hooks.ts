@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { identifier, pageOut, pageQuery } from '@/api/schemas/common';
 import { hookCallIn, hookCallOut, hookDecisionOut, hookIn, hookOut, hookParams } from '@/api/schemas/hook';
 import { PAYLOAD_BODY } from '@/api/schemas/message';
@@ -15,7 +15,7 @@ function show(hook: HookWithUrl): z.input<typeof hookOut> {
   return { ...hook, endpointUrl: hook.endpoint.url, timeout: `${hook.timeoutMs / SECOND_MS}s` };
 }
 
-export const hookRoutes: Route[] = [
+export const hookRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/hook',

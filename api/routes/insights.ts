@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { attemptStatsOut, statsOut } from '@/api/schemas/attempt';
 import { pageQuery, timeIn } from '@/api/schemas/common';
 import { searchText } from '@/api/schemas/delivery';
@@ -20,7 +20,7 @@ function periodOf({ since, until }: z.output<typeof statsQuery>, now: Instant): 
   return { after: since?.getTime() ?? 0, before: until?.getTime() ?? now + 1 };
 }
 
-export const insightRoutes: Route[] = [
+export const insightRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/overview',

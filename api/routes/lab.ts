@@ -1,4 +1,4 @@
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { contractOut, policyReachOut, traceOut } from '@/api/schemas/lab';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { reachOfPolicies } from '@/lib/lab/policy-reach';
@@ -7,7 +7,7 @@ import { readTrace } from '@/lib/lab/read-trace';
 
 const contract = '/contract/{name}';
 
-export const labRoutes: Route[] = [
+export const labRoutes = [
   route({
     method: 'get',
     path: '/overview/policy',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { applicationFieldsOf } from '@/api/schemas/application';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import {
@@ -17,12 +17,12 @@ import {
 } from '@/api/schemas/message';
 import { ensureApplication } from '@/lib/applications/ensure-application';
 import { mapPage } from '@/lib/db/paging';
+import { movedTo } from '@/lib/errors';
 import { checkPayload } from '@/lib/messages/extract-payload';
 import { findMessage } from '@/lib/messages/find-message';
 import { listMessages } from '@/lib/messages/list-messages';
 import { type PublishedMessage, publishMessages } from '@/lib/messages/publish';
 import { discardUnstored, listUnstored } from '@/lib/messages/unstored';
-import { movedTo } from '@/lib/move-refusal';
 import { DAY_MS, earliest, HOUR_MS } from '@/policy/time';
 
 function payloadOf({ payload, transformationsParams }: MessageIn): string {
@@ -40,7 +40,7 @@ function keepMsOf({
   return earliest(days && days * DAY_MS, hours && hours * HOUR_MS);
 }
 
-export const messageRoutes: Route[] = [
+export const messageRoutes = [
   route({
     method: 'post',
     path: '/app/{app_id}/msg',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { pageOut, pageQuery, policyName } from '@/api/schemas/common';
 import { policyOut } from '@/api/schemas/policy';
 import { deletePolicy } from '@/lib/policies/delete-policy';
@@ -10,7 +10,7 @@ import { policyDocument } from '@/policy/schema';
 const path = '/policy/{name}';
 const params = z.object({ name: policyName });
 
-export const policyRoutes: Route[] = [
+export const policyRoutes = [
   route({
     method: 'get',
     path: '/policy',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { anyCase, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
 import { missedOut, missedQuery, recoverIn, recoveryOut } from '@/api/schemas/recovery';
 import { spendRateLimit } from '@/lib/access/rate-limit';
@@ -13,7 +13,7 @@ import { countExpired } from '@/lib/retention/expiring';
 
 const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
 
-export const recoveryRoutes: Route[] = [
+export const recoveryRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/endpoint/{endpoint_id}/missed',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { countExpiring } from '@/lib/retention/expire';
 import { readRetention, storeRetention } from '@/lib/retention/setting';
 import { retention } from '@/lib/settings';
@@ -21,7 +21,7 @@ const retentionOut = z
   .meta({ id: 'RetentionOut' });
 export type RetentionOut = z.infer<typeof retentionOut>;
 
-export const retentionRoutes: Route[] = [
+export const retentionRoutes = [
   route({
     method: 'post',
     path: '/admin/retention',

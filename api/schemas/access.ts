@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MAIL_LANGUAGES } from '@/lib/accounts/mail-link';
 import { ACCESS_KINDS, APP_ROLES, PASSWORD_LENGTH } from '@/policy/access';
+import { says } from '@/text/issues';
 import { anyCase, listIn, timeIn, timeOut } from './common';
 
 const appRole = z.enum(APP_ROLES);
@@ -109,7 +110,7 @@ export const newInvitationOut = invitationOut
 export type NewInvitationOut = z.infer<typeof newInvitationOut>;
 
 export const keyIn = z.object({
-  name: z.string().trim().min(1, 'must not be empty').max(256),
+  name: z.string().trim().min(1, says('empty')).max(256),
   expiresAt: timeIn.nullish().describe('Cut short to the expiry of the key that makes this call'),
 });
 export const tokenIn = keyIn.extend({ readOnly: z.boolean().default(false) });

@@ -1,23 +1,24 @@
 import { z } from 'zod';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { CHANNEL_KINDS } from '@/policy/alerts/pace';
+import { says } from '@/text/issues';
 import { anyCase, timeOut } from './common';
 
 const language = z.enum(['en', 'tr']);
 
 const triggers = z
   .array(anyCase(z.enum(TRIGGERS)))
-  .min(1, 'must name a trigger')
+  .min(1, says('no-trigger'))
   .transform((chosen) => TRIGGERS.filter((trigger) => chosen.includes(trigger)));
 
 // It goes into a URL's path. People copy it from such a URL too, where "bot" stands before it.
 const botToken = z
   .string()
   .trim()
-  .regex(/^(bot)?\d{1,20}:[\w-]{1,200}$/, 'must be the token that BotFather gave, such as 123456:ABC-DEF')
+  .regex(/^(bot)?\d{1,20}:[\w-]{1,200}$/, says('not-bot-token'))
   .transform((token) => token.replace(/^bot/, ''));
 
-const CHAT_FORM = 'must be a chat’s number, such as -1001234567890, or a channel’s @name';
+const CHAT_FORM = says('not-chat');
 
 const chatId = z
   .union(
@@ -34,11 +35,7 @@ const chatId = z
 
 const threadId = z.int().positive().nullable().describe('A topic of a forum group');
 
-const address = z
-  .string()
-  .trim()
-  .max(254)
-  .regex(z.regexes.html5Email, 'must be one e-mail address, such as name@example.com');
+const address = z.string().trim().max(254).regex(z.regexes.html5Email, says('not-one-address'));
 
 const preferences = { language: anyCase(language).default('en'), triggers: triggers.prefault([...TRIGGERS]) };
 

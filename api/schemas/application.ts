@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { says } from '@/text/issues';
 import {
   anyCase,
   eitherName,
@@ -16,7 +17,7 @@ const environment = z.enum(['production', 'sandbox']);
 
 export const applicationIn = z
   .strictObject({
-    name: z.string().trim().min(1, 'must not be empty').max(256),
+    name: z.string().trim().min(1, says('empty')).max(256),
     uid: identifier.optional(),
     metadata: metadata.optional(),
     throttleRate: throttleRate.describe('Requests a second, for each endpoint that has no rate of its own'),
@@ -44,7 +45,7 @@ export const applicationQuery = pageQuery.extend({
   exclude_apps_with_no_endpoints: flagIn.optional(),
   exclude_apps_with_disabled_endpoints: flagIn.optional().describe('Leaves out those whose endpoints are all disabled'),
   exclude_apps_with_svix_play_endpoints: flagIn
-    .refine((asked) => !asked, 'is not supported: there is no Svix Play')
+    .refine((asked) => !asked, says('no-svix-play'))
     .optional()
     .describe('Only false is supported'),
 });

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Page } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
-import { RawJson } from '@/lib/raw-json';
+import { RawJson } from '@/client/raw-json';
+import { says } from '@/text/issues';
+import { refusalText } from '@/text/refusals';
 
 export type { Page };
 
@@ -14,7 +16,7 @@ export const timeOut = z
   .transform((time) => new Date(time).toISOString())
   .pipe(z.string().meta({ format: 'date-time' }));
 
-const TIME_FORM = 'must be a time with its zone, such as 2026-01-31T09:00:00Z';
+const TIME_FORM = says('not-time');
 
 /** Seconds may be left out, and a query turns an offset's unescaped `+` into a space. */
 function tidyTime(text: string): string {
@@ -42,7 +44,7 @@ export function anyCase<Word extends string>(words: z.ZodType<Word, Word>): z.Zo
 /** ISO 8601 with a zone, in a body or a query. */
 export const timeIn = tidied(tidyTime, z.iso.datetime({ offset: true, error: TIME_FORM }))
   .transform((text) => new Date(text))
-  .refine((time) => time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999, 'must lie in the years 1 to 9999');
+  .refine((time) => time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999, says('year-out-of-range'));
 
 /** A handler gives stored JSON text, or null once it is erased; the caller gets it in the same bytes. */
 export const payloadOut = z
@@ -58,7 +60,7 @@ export const payloadIn = z
   .transform(({ text }) => text);
 
 /** A yes or no in a query. */
-export const flagIn = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'], error: 'must be true or false' });
+export const flagIn = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'], error: says('not-boolean') });
 
 /** A comma-separated list in a query. One with nothing in it counts as absent. */
 export function listIn<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[] | undefined, string> {
@@ -73,9 +75,9 @@ export function listIn<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[] | 
 export const identifier = z
   .string()
   .trim()
-  .regex(/^[\w.-]{1,256}$/, 'must be 1 to 256 letters, digits, "_", "." or "-"')
+  .regex(/^[\w.-]{1,256}$/, says('not-identifier'))
   // A URL's parser would take these out of a path.
-  .refine((text) => text !== '.' && text !== '..', 'must be more than dots');
+  .refine((text) => text !== '.' && text !== '..', says('only-dots'));
 
 /** A policy's name is kept in lower case, as the presets' are. */
 export const policyName = identifier.toLowerCase();
@@ -84,11 +86,11 @@ export const policyName = identifier.toLowerCase();
 export const label = z
   .string()
   .trim()
-  .regex(/^[\w.:#@/+=-]{1,128}$/, 'must be 1 to 128 letters, digits or any of _ . : # @ / + = -');
+  .regex(/^[\w.:#@/+=-]{1,128}$/, says('not-label'));
 
 export const metadata = z
   .record(z.string(), z.string())
-  .refine((pairs) => Buffer.byteLength(JSON.stringify(pairs)) <= 4096, 'may have 4096 bytes as JSON');
+  .refine((pairs) => Buffer.byteLength(JSON.stringify(pairs)) <= 4096, says('metadata-too-large'));
 
 export const throttleRate = z.int().min(1).max(65_535).nullish().describe('Requests a second');
 
@@ -96,22 +98,22 @@ export const throttleRate = z.int().min(1).max(65_535).nullish().describe('Reque
 export function eitherName<Body, Name extends keyof Body & string>(body: Body, name: Name, alias: Name): Body[Name] {
   const [value, other] = [body[name], body[alias]];
   if (value != null && other != null && !isDeepStrictEqual(value, other))
-    throw new Refusal('invalid', `is another name for ${name}, and must not differ from it`, [alias]);
+    throw new Refusal('alias-differs', { name }).at(alias);
   return value ?? (other === undefined ? value : other);
 }
 
 /** A field of Svix's that Teslim cannot honour. Null asks for nothing, and passes. */
-export function unsupported(reason: string): z.ZodOptional<z.ZodNull> {
+export function unsupported(reason: 'no-feature-flags' | 'no-deliver-at'): z.ZodOptional<z.ZodNull> {
   return z
-    .null({ error: `is not supported: ${reason}` })
+    .null({ error: says(reason) })
     .optional()
-    .describe(`Not supported: ${reason}`);
+    .describe(`It ${refusalText('en', reason, {})}`);
 }
 
 /** The query of every list. Extend it with the list's filters. */
 export const pageQuery = z.object({
   limit: z.coerce
-    .number({ error: `must be a whole number from 1 to ${MAX_PAGE_SIZE}` })
+    .number({ error: says('not-in-range', { least: 1, most: MAX_PAGE_SIZE }) })
     .int()
     .min(1)
     .max(MAX_PAGE_SIZE)

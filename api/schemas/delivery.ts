@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/db/generated/enums';
 import { DEAD_REASONS, SKIP_REASONS, WAITING_FOR } from '@/policy/delivery';
 import { CAUSES } from '@/policy/outcome';
+import { says } from '@/text/issues';
 import { anyCase, listIn, pageOut, pageQuery, timeIn, timeOut } from './common';
 
 const status = z.enum(DeliveryStatus);
@@ -13,7 +14,7 @@ export const resultIn = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(RESULT, `must be a status code, a class such as 5xx, or one of ${CAUSES.join(', ')}`);
+  .regex(RESULT, says('not-result', { causes: CAUSES.join(', ') }));
 
 export const searchText = z.string().trim().max(256);
 

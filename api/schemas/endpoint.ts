@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DISABLED_REASONS, HEALTH_STATES } from '@/policy/health';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { BODY_FORMATS } from '@/policy/schema';
+import { says } from '@/text/issues';
 import { anyCase, identifier, label, metadata, policyName, throttleRate, timeOut } from './common';
 
 export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
@@ -13,7 +14,7 @@ const headerChanges = z.record(z.string(), z.string().nullable());
 const typePattern = z
   .string()
   .trim()
-  .regex(/^[\w.*-]{1,256}$/, 'must be an event type, in which "*" may stand for one or more characters');
+  .regex(/^[\w.*-]{1,256}$/, says('not-type-pattern'));
 const filterTypes = z.array(typePattern).max(500).nullish();
 
 const extraSignatureOut = z.object({
@@ -41,7 +42,7 @@ export const endpointIn = z
     metadata: metadata.optional(),
     throttleRate,
     rateLimit: throttleRate.describe('The older name of throttleRate'),
-    version: z.literal(1, 'is not supported: an endpoint has no version but 1').nullish(),
+    version: z.literal(1, says('no-versions')).nullish(),
     policy: policyName.optional().describe('Only for operators'),
     format: anyCase(format).optional(),
     paused: z.boolean().optional(),

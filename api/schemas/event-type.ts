@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { JSON_POINTER } from '@/policy/highlights';
+import { says } from '@/text/issues';
 import { flagIn, identifier, orderIn, pageQuery, timeOut, unsupported } from './common';
 
-const NO_FLAGS = 'every application sees the whole catalog';
-
 const highlight = z.strictObject({
-  label: z.string().trim().min(1, 'must not be empty').max(64),
-  pointer: z.string().trim().max(256).regex(JSON_POINTER, 'must be a JSON pointer, such as /order/id'),
+  label: z.string().trim().min(1, says('empty')).max(64),
+  pointer: z
+    .string()
+    .trim()
+    .max(256)
+    .regex(JSON_POINTER, says('not-pointer', { example: '/order/id' })),
 });
 
 const schemas = z
@@ -24,8 +27,8 @@ export const eventTypeUpdate = z
     archived: z.boolean().optional(),
     deprecated: z.boolean().optional(),
     highlights: z.array(highlight).max(8).optional().describe('The values that alerts and the delivery list show'),
-    featureFlag: unsupported(NO_FLAGS),
-    featureFlags: z.array(z.string()).max(0, `is not supported: ${NO_FLAGS}`).nullish(),
+    featureFlag: unsupported('no-feature-flags'),
+    featureFlags: z.array(z.string()).max(0, says('no-feature-flags')).nullish(),
   })
   .meta({ id: 'EventTypeUpdate' });
 

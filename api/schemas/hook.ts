@@ -1,18 +1,19 @@
 import { z } from 'zod';
 import { FailMode, HookKind } from '@/lib/db/generated/enums';
 import { JSON_POINTER } from '@/policy/highlights';
-import { DURATION_FORM, parseDuration, SECOND_MS } from '@/policy/time';
+import { parseDuration, SECOND_MS } from '@/policy/time';
+import { says } from '@/text/issues';
 import { anyCase, identifier, payloadIn, payloadOut, timeOut } from './common';
 
 const MAX_TIMEOUT_MS = 10 * SECOND_MS;
 
 const timeout = z
-  .string(`must be ${DURATION_FORM}`)
-  .refine((text) => parseDuration(text) !== null, { error: `must be ${DURATION_FORM}`, abort: true })
+  .string(says('not-duration'))
+  .refine((text) => parseDuration(text) !== null, { error: says('not-duration'), abort: true })
   .transform((text) => parseDuration(text) ?? 0)
-  .refine((ms) => ms > 0 && ms <= MAX_TIMEOUT_MS, 'must be more than 0 and at most 10s');
+  .refine((ms) => ms > 0 && ms <= MAX_TIMEOUT_MS, says('hook-timeout'));
 
-const allowValue = z.union([z.string().max(256), z.number(), z.boolean()], 'must be a text, a number, true or false');
+const allowValue = z.union([z.string().max(256), z.number(), z.boolean()], says('not-plain-value'));
 
 export const hookParams = z.object({ name: identifier });
 
@@ -26,7 +27,7 @@ export const hookIn = z
       .string()
       .trim()
       .max(256)
-      .regex(JSON_POINTER, 'must be a JSON pointer, such as /result/approved')
+      .regex(JSON_POINTER, says('not-pointer', { example: '/result/approved' }))
       .nullish()
       .describe('Where a gate’s answer holds its decision, if not at /decision'),
     allowValue: allowValue.nullish().describe('The value there that allows. Any other denies.'),

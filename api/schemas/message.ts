@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { BodyRules } from '@/api/input';
 import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
+import { says } from '@/text/issues';
 import { applicationIn } from './application';
 import {
   flagIn,
@@ -18,13 +19,13 @@ import {
 /** For a body with one `payload`. There is room for a `rawPayload` of the full size, with its quotes escaped. */
 export const PAYLOAD_BODY: BodyRules = {
   maxBytes: 3 * MAX_PAYLOAD_BYTES,
-  limit: 'a payload may have 1 MiB',
+  tooLarge: 'payload-request-too-large',
   payloadsAt: ['payload'],
 };
 
 export const BATCH_BODY: BodyRules = {
   maxBytes: MAX_BATCH_BYTES,
-  limit: 'a batch may have 16 MiB',
+  tooLarge: 'batch-too-large',
   payloadsAt: ['messages', '*', 'payload'],
 };
 
@@ -39,7 +40,7 @@ const draft = z.strictObject({
     .string()
     .trim()
     .toLowerCase()
-    .regex(/^[0-9a-f]{32}$/, 'must be 32 hexadecimal digits')
+    .regex(/^[0-9a-f]{32}$/, says('not-message-id'))
     .nullish(),
   channels: z.array(label).max(10).nullish(),
   tags: z.array(label).max(10).nullish(),
@@ -52,12 +53,7 @@ const draft = z.strictObject({
     .describe(`Hours ${KEEP}`),
 });
 
-const jsonOnly = z
-  .string()
-  .regex(
-    /^\s*application\/json\s*(;\s*charset=utf-8\s*)?$/i,
-    'is not supported: every payload is sent as application/json',
-  );
+const jsonOnly = z.string().regex(/^\s*application\/json\s*(;\s*charset=utf-8\s*)?$/i, says('only-json'));
 
 export const messageIn = draft
   .extend({
@@ -68,7 +64,7 @@ export const messageIn = draft
         headers: z.strictObject({ 'content-type': jsonOnly.optional() }).nullish(),
       })
       .nullish(),
-    deliverAt: unsupported('a message is sent when it is published'),
+    deliverAt: unsupported('no-deliver-at'),
   })
   .meta({ id: 'MessageIn' });
 export type MessageIn = z.infer<typeof messageIn>;
@@ -76,8 +72,8 @@ export type MessageIn = z.infer<typeof messageIn>;
 export const batchIn = z.object({
   messages: z
     .array(draft.extend({ appId: z.string().trim().min(1).max(256) }))
-    .min(1, 'must hold a message')
-    .max(MAX_BATCH_MESSAGES, `may hold ${MAX_BATCH_MESSAGES} messages`),
+    .min(1, says('no-message-given'))
+    .max(MAX_BATCH_MESSAGES, says('batch-too-long', { most: MAX_BATCH_MESSAGES })),
 });
 
 export const contentQuery = z.object({ with_content: flagIn.default(true) });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LINK_LIFETIME_MS } from '@/lib/accounts/links';
 import { HOUR_MS, SECOND_MS } from '@/policy/time';
+import { says } from '@/text/issues';
 import { applicationIn } from './application';
 
 const LONGEST_SECONDS = LINK_LIFETIME_MS.portal / SECOND_MS;
@@ -34,13 +35,10 @@ export const appPortalAccessIn = z
     application: applicationIn.nullish().describe('Made if the application in the path does not exist'),
     capabilities: z
       .array(capability)
-      .refine(
-        (list) => onlyViews(list) || doesAll(list),
-        'is supported only as ViewBase alone (read-only), or with ManageEndpoint, ManageEndpointSecret and CreateAttempts (everything)',
-      )
+      .refine((list) => onlyViews(list) || doesAll(list), says('odd-capabilities'))
       .nullish(),
     sessionId: sessionId.nullish().describe('Your own name for this visit, by which expire-all can end it'),
-    featureFlags: z.array(z.string()).max(0, 'is not supported: every application sees every event type').nullish(),
+    featureFlags: z.array(z.string()).max(0, says('no-feature-flags')).nullish(),
   })
   .meta({ id: 'AppPortalAccessIn' });
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { says } from '@/text/issues';
 import { anyCase, listIn, timeIn, timeOut } from './common';
 import { resultIn, searchText } from './delivery';
 import { countOut } from './insights';
@@ -15,7 +16,7 @@ export const recoverIn = z
     q: searchText.optional().describe('Text from a payload'),
   })
   .refine(({ since, until }) => !since || !until || since < until, {
-    error: 'must be later than since',
+    error: says('not-after-since'),
     path: ['until'],
   })
   .meta({ id: 'RecoverIn' });

@@ -4,7 +4,7 @@ import { DEFAULT_DATA_DIR } from '@/cli/server-file';
 import { type Teardown, withTeardown } from '@/cli/teardown';
 import { hasOperator } from '@/lib/accounts/has-operator';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { keepReporting } from '@/lib/monitoring/processes';
 import { readSettings, readVariables } from '@/lib/settings';
 import { startWorker } from '@/worker/start';
@@ -15,7 +15,7 @@ export const NO_OPERATOR = 'There is no operator yet. Make one with: teslim admi
 
 async function openShared(command: string, teardown: Teardown): Promise<Context> {
   if (!readVariables(process.env).DATABASE_URL) {
-    throw new Refusal(
+    throw new CommandError(
       'invalid',
       `\`teslim ${command}\` needs DATABASE_URL. For the embedded database, run \`teslim start\`.`,
     );

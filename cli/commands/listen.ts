@@ -6,10 +6,10 @@ import { printable } from '@/cli/printable';
 import { withTeardown } from '@/cli/teardown';
 import { systemClock } from '@/lib/clock';
 import type { BodyFormat } from '@/lib/db/generated/enums';
-import { IteratorExpired, Refusal } from '@/lib/errors';
+import { CommandError, IteratorExpired } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { parseKeepingPayloads } from '@/lib/messages/extract-payload';
-import type { RawJson } from '@/lib/raw-json';
+import type { RawJson } from '@/client/raw-json';
 import { buildRequest } from '@/lib/send/build-request';
 import { createSender, type Exchange } from '@/lib/send/sender';
 import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
@@ -49,7 +49,7 @@ async function* follow(client: Client, app: string, first: FeedPage, signal: Abo
         page.iterator = error.iterator;
         continue;
       }
-      if (!(error instanceof Refusal) || error.kind !== 'unavailable') throw error;
+      if (!(error instanceof CommandError) || error.kind !== 'unavailable') throw error;
       if (!lost) console.error(`${error.message} Trying again.`);
       lost = true;
     }

@@ -4,7 +4,7 @@ import { type Client, NoAnswer } from '@/cli/client';
 import { findServer } from '@/cli/find-server';
 import type { ServerOptions } from '@/cli/options';
 import { type Line, readLines } from '@/cli/read-lines';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { checkPayload } from '@/lib/messages/extract-payload';
 import { MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
 
@@ -26,16 +26,17 @@ function hintFor(payload: string, cause: string): string {
 
 /** The payload as its editor showed it. `name` begins the sentence that refuses it. Blank input gives ''. */
 function payloadOf(bytes: Buffer, name: string): string {
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal('invalid', `${name} is not UTF-8 text. Save it as UTF-8.`);
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new CommandError('invalid', `${name} is not UTF-8 text. Save it as UTF-8.`);
   // JSON allows no raw line end inside a string, so this changes no value. `trim` takes a byte-order mark too.
   const payload = bytes.toString().replace(/\r\n?/g, '\n').trim();
   try {
     if (payload) checkPayload(payload, []);
     return payload;
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof CommandError)) throw error;
     const cause = payload.includes('\n') ? error.message : error.message.replace('line 1, ', '');
-    throw new Refusal(error.kind, `${name} ${cause}.${hintFor(payload, cause)}`);
+    throw new CommandError(error.kind, `${name} ${cause}.${hintFor(payload, cause)}`);
   }
 }
 
@@ -55,10 +56,10 @@ async function sendOne(
   for await (const chunk of input) {
     chunks.push(chunk);
     if ((size += chunk.length) <= MAX_INPUT_BYTES) continue;
-    throw new Refusal('too-large', `${name} is larger than a payload's 1 MiB. ${LINES_HINT}`);
+    throw new CommandError('too-large', `${name} is larger than a payload's 1 MiB. ${LINES_HINT}`);
   }
   const payload = payloadOf(Buffer.concat(chunks), name);
-  if (!payload) throw new Refusal('invalid', `${name} is empty.`);
+  if (!payload) throw new CommandError('invalid', `${name} is empty.`);
   const body = withPayload({ eventType, eventId: options.eventId }, payload);
   const answer = await client.request('POST', `/app/${encodeURIComponent(app)}/msg`, body);
   console.log(options.json ? answer : `Published ${(JSON.parse(answer) as { id: string }).id}`);
@@ -93,8 +94,8 @@ async function sendLines(
     await client.request('POST', '/msg/batch', `{"messages":[${messages.join(',')}]}`).catch((error: unknown) => {
       if (error instanceof NoAnswer)
         throw new NoAnswer(error.kind, `${error.message} Lines ${first} to ${last} may or may not be stored.`);
-      if (!(error instanceof Refusal) || error.path[3] !== 'payload') throw error;
-      throw new Refusal(error.kind, `Line ${lines[Number(error.path[2])]?.number}, ${error.message}`);
+      if (!(error instanceof CommandError) || error.path[3] !== 'payload') throw error;
+      throw new CommandError(error.kind, `Line ${lines[Number(error.path[2])]?.number}, ${error.message}`);
     });
     Object.assign(done, { sent: done.sent + lines.length, lastLine: last });
     showProgress(done.sent);
@@ -119,7 +120,7 @@ async function sendLines(
     for await (const lines of readLines(input, MAX_INPUT_BYTES)) await take(lines);
     if (!options.json) console.log(summary());
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal(error.kind, `${error.message} ${summary()}`) : error;
+    throw error instanceof CommandError ? new CommandError(error.kind, `${error.message} ${summary()}`) : error;
   } finally {
     if (options.json) console.log(JSON.stringify(done));
   }
@@ -134,7 +135,7 @@ export async function send(
   const target = { client: findServer(options), app, eventType };
   const fromFile = file !== undefined && file !== '-';
   if (fromFile && statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
-    throw new Refusal('not-found', `There is no file ${file}.`);
+    throw new CommandError('not-found', `There is no file ${file}.`);
   if (!fromFile && process.stdin.isTTY) console.error('Type the JSON, then press Ctrl-D.');
   const input = fromFile ? createReadStream(file, { highWaterMark: MAX_PAYLOAD_BYTES }) : process.stdin;
   await (options.lines

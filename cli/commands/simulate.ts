@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { checked, type NamedDocument, readJsonFile, readPolicy } from '@/cli/read-document';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { wordingOf } from '@/policy/contract/wording';
 import { DELIVERY_STATUSES } from '@/policy/delivery';
 import { compilePolicy, policyDocument } from '@/policy/schema';
@@ -24,7 +24,7 @@ function readPolicies(given: string[]): Promise<NamedDocument[]> {
 
 async function planOfFile(file: string, options: SimulateOptions): Promise<Plan> {
   if (options.outage !== undefined || options.every !== undefined) {
-    throw new Refusal('invalid', '--outage and --every take the place of a scenario file. Give one or the other.');
+    throw new CommandError('invalid', '--outage and --every take the place of a scenario file. Give one or the other.');
   }
   const { policy, ...rest } = checked(z.looseObject({}, 'must hold a JSON object'), await readJsonFile(file), file);
   const scenario = checked(scenarioSchema, rest, file);
@@ -35,8 +35,9 @@ async function planOfFile(file: string, options: SimulateOptions): Promise<Plan>
 }
 
 async function planOfOutage({ outage, every = MINUTE_MS, policy = ['standard'] }: SimulateOptions): Promise<Plan> {
-  if (outage === undefined) throw new Refusal('invalid', 'Give a scenario file, or an outage such as --outage 3h.');
-  if (every === 0) throw new Refusal('invalid', '--every must be longer than 0s.');
+  if (outage === undefined)
+    throw new CommandError('invalid', 'Give a scenario file, or an outage such as --outage 3h.');
+  if (every === 0) throw new CommandError('invalid', '--every must be longer than 0s.');
   const document = scenarioOfMishap({ kind: 'outage', lengthMs: outage }, { type: 'order.created', everyMs: every });
   return {
     scenario: checked(scenarioSchema, document, 'This --outage and --every cannot be simulated'),

@@ -13,7 +13,7 @@ import { createOperator } from '@/lib/accounts/create-operator';
 import { hasOperator } from '@/lib/accounts/has-operator';
 import { createSignInLink } from '@/lib/accounts/sign-in-link';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { keepReporting } from '@/lib/monitoring/processes';
 import { deriveKey } from '@/lib/secrets/vault';
 import { readVariables, type Settings } from '@/lib/settings';
@@ -24,9 +24,9 @@ export type StartOptions = { port?: number; host?: string; data?: string; local?
 
 function refuseOthers(host: string, url: string | undefined): void {
   if (!isLoopback(host))
-    throw new Refusal('invalid', `--local listens only on loopback, and ${host} is not. ${SERVE_OTHERS}`);
+    throw new CommandError('invalid', `--local listens only on loopback, and ${host} is not. ${SERVE_OTHERS}`);
   if (url && !isLoopback(new URL(url).hostname)) {
-    throw new Refusal('invalid', `--local serves only this machine, but TESLIM_URL is ${url}. ${SERVE_OTHERS}`);
+    throw new CommandError('invalid', `--local serves only this machine, but TESLIM_URL is ${url}. ${SERVE_OTHERS}`);
   }
 }
 
@@ -49,7 +49,7 @@ function settingsOf(
   const { TESLIM_HOST, TESLIM_URL, DATABASE_URL } = readVariables(env);
   if (local) refuseOthers(TESLIM_HOST, TESLIM_URL);
   if (demo && DATABASE_URL)
-    throw new Refusal('invalid', '--demo keeps its made-up data in a folder of its own: unset DATABASE_URL.');
+    throw new CommandError('invalid', '--demo keeps its made-up data in a folder of its own: unset DATABASE_URL.');
   const settings = settingsFor(env, folder, { local, demo });
   // The other commands need a key. A laptop's stays the same, so that yesterday's curl line still works.
   const ownKey = local ? deriveKey(settings.secret, 'local key') : randomBytes(32);

@@ -3,7 +3,7 @@ import { createApi } from '@/api/app';
 import { type Client, createClient } from '@/cli/client';
 import type { Teardown } from '@/cli/teardown';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { createSender } from '@/lib/send/sender';
 import { HOUR_MS, type Instant } from '@/policy/time';
 import { chance, oneOf } from './chance';
@@ -67,7 +67,7 @@ async function sendTraffic(ctx: Context, signal: AbortSignal): Promise<void> {
     await (chance(0.1) && story.hooks.length > 0 ? callAnyHook(ctx, story) : publishUsual(ctx, story, 1)).catch(
       (err: unknown) => {
         // A visitor may have deleted the application or the hook.
-        if (!(err instanceof Refusal)) ctx.log.warn({ err }, 'the demo could not send a message');
+        if (!(err instanceof CommandError)) ctx.log.warn({ err }, 'the demo could not send a message');
       },
     );
   }

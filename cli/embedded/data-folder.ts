@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 
 /** Each is also the name of the database's own folder, inside the data folder. */
 export type Kind = 'pglite' | 'postgres';
@@ -17,7 +17,7 @@ export function kindIn(dir: string): Kind | null {
 
 export function makeFolder(dir: string): void {
   if (statSync(dir, { throwIfNoEntry: false })?.isFile())
-    throw new Refusal('invalid', `${dir} is a file, and --data must name a folder.`);
+    throw new CommandError('invalid', `${dir} is a file, and --data must name a folder.`);
   // It may lie in someone's repository, and it holds secrets.
   if (mkdirSync(dir, { recursive: true, mode: 0o700 })) writeFileSync(join(dir, '.gitignore'), '*\n');
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, realpathSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join, relative } from 'node:path';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 
 // The lock is a socket in the folder. Unlike a pid file, it cannot seem held once its process has gone.
 
@@ -40,7 +40,10 @@ export async function lockFolder(dir: string): Promise<() => void> {
     if (!(await isLocked(dir))) rmSync(path, { force: true });
     if (!(await take())) {
       close();
-      throw new Refusal('conflict', `Another Teslim is using ${dir}. Stop it, or choose another folder with --data.`);
+      throw new CommandError(
+        'conflict',
+        `Another Teslim is using ${dir}. Stop it, or choose another folder with --data.`,
+      );
     }
   }
   return () => {

@@ -5,7 +5,7 @@ import type { Teardown } from '@/cli/teardown';
 import { OLDEST_POSTGRES } from '@/lib/db/check-server';
 import { connect } from '@/lib/db/connect';
 import type { Connections } from '@/lib/db/database';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { type DataFolder, keepPrivate, kindIn, makeFolder } from './data-folder';
 import { findPostgres, type PostgresPrograms } from './find-postgres';
 import { lockFolder } from './lock-folder';
@@ -15,14 +15,14 @@ export type OpenedDatabase = { connections: Connections; description: string };
 
 function programsForNew({ dir, mayCreate }: DataFolder): PostgresPrograms | null {
   if (mayCreate.length === 0) {
-    throw new Refusal(
+    throw new CommandError(
       'invalid',
       `DATABASE_URL is not set, and ${resolve(dir)} holds no database. Set DATABASE_URL, or ask for a new embedded database: --data DIR, or \`teslim start --local\` to try Teslim out.`,
     );
   }
   const programs = findPostgres();
   if (programs || mayCreate.includes('pglite')) return programs;
-  throw new Refusal(
+  throw new CommandError(
     'invalid',
     `A new database in ${dir} needs the programs of PostgreSQL ${OLDEST_POSTGRES} or later, and they are not on PATH. Install them, or set DATABASE_URL. Only --local and --demo make do with PGlite, which a power cut can lose.`,
   );
@@ -37,7 +37,7 @@ export function programsFor(folder: DataFolder): PostgresPrograms | null {
   const major = Number(readFileSync(join(dir, 'postgres/PG_VERSION'), 'utf8'));
   const programs = findPostgres(major);
   if (programs) return programs;
-  throw new Refusal(
+  throw new CommandError(
     'unavailable',
     `${dir} holds a PostgreSQL ${major} database, but that version's programs are not on PATH.`,
   );

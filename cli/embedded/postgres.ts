@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import type { PostgresPrograms } from './find-postgres';
 
 /** A private PostgreSQL server. It has no port, only a socket in a folder that its owner alone can enter. */
@@ -135,10 +135,10 @@ export async function startPostgres({ programs, dir, config = {}, onCrash }: Opt
     return child.once('exit', () => child.stdio[4]?.destroy());
   }
 
-  function failure(): Refusal {
+  function failure(): CommandError {
     const lines = readFileSync(logFile, 'utf8').trim().split('\n');
     const cause = lines.find((line) => /FATAL|PANIC|error/.test(line)) ?? lines.at(-1);
-    return new Refusal('unavailable', `PostgreSQL did not start: ${cause} (more in ${logFile})`);
+    return new CommandError('unavailable', `PostgreSQL did not start: ${cause} (more in ${logFile})`);
   }
 
   /** Under another name until it is whole, so that an interrupted first start leaves nothing in the way. */

@@ -11,7 +11,7 @@ const STATUS: Record<string, number> = { unauthenticated: 401, 'not-found': 404,
 export async function signInBy(provider: 'password' | 'link', fields: Record<string, string>): Promise<void> {
   // By default next-auth would keep this page's address in a cookie, a link's token included.
   const result = await signIn(provider, { ...fields, redirect: false, callbackUrl: '/' });
-  if (!result || result.error) throw new ApiError(STATUS[result?.error ?? ''] ?? 503, result?.error ?? '');
+  if (!result || result.error) throw new ApiError(STATUS[result?.error ?? ''] ?? 503, []);
 }
 
 /** Where `?next=` asks to go after signing in. Anyone can write it into a link, so it never leads to another site. */

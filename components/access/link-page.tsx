@@ -36,7 +36,7 @@ export function LinkPage(): ReactNode {
     staleTime: 'static',
   });
 
-  if (token === '' || (link.error instanceof ApiError && link.error.status < 500)) {
+  if (token === '' || (link.error instanceof ApiError && !link.error.passing)) {
     return (
       <Envelope title={t('gone')} description={t('goneHint')}>
         <ButtonLink href="/" prefetch={false}>

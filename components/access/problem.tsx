@@ -9,7 +9,7 @@ import { Banner } from '@/components/ui/banner';
 export function Problem({ error, means = {} }: { error: Error | null; means?: Record<number, string> }): ReactNode {
   const t = useTranslations();
   if (!error) return null;
-  const status = error instanceof ApiError ? error.status : 503;
+  const status = (error instanceof ApiError && error.status) || 503;
   const usual = status === 429 ? t('access.tooMany') : status >= 500 ? t('ui.unreachable') : error.message;
   return <Banner tone="bad" role="alert" title={means[status] ?? usual} />;
 }

@@ -5,7 +5,6 @@ import { type ReactNode, useState } from 'react';
 import type { AlertChannelOut } from '@/api/schemas/alert-channel';
 import { api, fieldError } from '@/components/data/api';
 import { useAction } from '@/components/data/use-api';
-import { LANGUAGES } from '@/components/shell/preferences';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Checkbox, Field, Input, Select } from '@/components/ui/fields';
@@ -13,6 +12,7 @@ import { Form, FormError } from '@/components/ui/form';
 import { Segmented } from '@/components/ui/tabs';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { CHANNEL_KINDS, type ChannelKind } from '@/policy/alerts/pace';
+import { LANGUAGES } from '@/text/translator';
 
 const DESTINATION_TEXTS = ['botToken', 'chatId', 'url', 'address'];
 

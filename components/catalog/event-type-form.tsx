@@ -33,7 +33,7 @@ export function EventTypeForm({ type, close }: { type?: EventTypeOut; close: () 
   const [highlights, setHighlights] = useState(type?.highlights ?? []);
 
   function mistake(field: string, msg: string): ApiError {
-    return new ApiError(422, msg, [{ loc: [field], msg }]);
+    return new ApiError(422, [{ reason: '', params: {}, field: [field], text: msg }]);
   }
 
   function parse(field: string, text: string): unknown {

@@ -16,8 +16,10 @@ export function useMe(): Me {
 
 export interface CurrentApplication {
   app: ApplicationOut;
-  /** `/app/{id}`, which starts both its pages and its API routes. */
+  /** `/app/{id}`, which starts its pages' addresses. */
   path: string;
+  /** For its routes. */
+  params: { app_id: string };
   canWrite: boolean;
 }
 
@@ -25,5 +27,10 @@ export function useApp(): CurrentApplication {
   const me = useMe();
   const app = use(ApplicationContext);
   if (!app) throw new Error('useApp is for pages under /app/[app].');
-  return { app, path: `/app/${app.id}`, canWrite: me.operator || me.roles[app.id] === 'developer' };
+  return {
+    app,
+    path: `/app/${app.id}`,
+    params: { app_id: app.id },
+    canWrite: me.operator || me.roles[app.id] === 'developer',
+  };
 }

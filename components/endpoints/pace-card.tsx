@@ -2,67 +2,49 @@
 
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { EndpointPatch } from '@/api/schemas/endpoint';
-import { api, fieldError } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import { numberIn, requiredNumberIn, useEdit } from '@/components/data/edit';
 import { useApp } from '@/components/data/use-viewer';
-import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
-import { Field, Input, Switch } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
+import { Form, FormError, Submit, SwitchField, TextField } from '@/components/ui/edit-form';
 import { useEndpoint } from './use-endpoint';
 
 export function PaceCard(): ReactNode {
   const t = useTranslations('endpoints.pace');
   const { app } = useApp();
-  const { endpoint, route, canWrite } = useEndpoint();
-  const { maxConcurrency, throttleRate, ordered } = endpoint;
-  const save = useAction((fields: EndpointPatch) => api('PATCH', route, fields), { done: t('saved'), inline: true });
+  const { endpoint, params, canWrite } = useEndpoint();
+  const edit = useEdit({
+    values: {
+      maxConcurrency: String(endpoint.maxConcurrency),
+      throttleRate: String(endpoint.throttleRate ?? ''),
+      ordered: endpoint.ordered,
+    },
+    toBody: (values) => ({
+      maxConcurrency: requiredNumberIn(values, 'maxConcurrency'),
+      throttleRate: numberIn(values, 'throttleRate'),
+      ordered: values.ordered,
+    }),
+    send: (api, { changes }) => api('PATCH /app/{app_id}/endpoint/{endpoint_id}', { params, body: changes }),
+    done: t('saved'),
+  });
   return (
     <Card title={t('title')} description={t('description')}>
-      <Form
-        onSubmit={(text, data) =>
-          save.mutate({
-            maxConcurrency: Number(text('maxConcurrency')),
-            throttleRate: text('throttleRate') ? Number(text('throttleRate')) : null,
-            ordered: data.has('ordered'),
-          })
-        }
-      >
+      <Form edit={edit}>
         <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
-          <Field label={t('concurrency')} error={fieldError(save.error, 'maxConcurrency')}>
-            <Input
-              name="maxConcurrency"
-              type="number"
-              min={1}
-              required
-              disabled={!canWrite}
-              defaultValue={maxConcurrency}
-            />
-          </Field>
-          <Field label={t('rate')} error={fieldError(save.error, 'throttleRate')}>
-            <Input
-              name="throttleRate"
-              type="number"
-              min={1}
-              disabled={!canWrite}
-              placeholder={app.throttleRate ? t('inherited', { rate: app.throttleRate }) : t('unlimited')}
-              defaultValue={throttleRate ?? ''}
-            />
-          </Field>
+          <TextField name="maxConcurrency" label={t('concurrency')} inputMode="numeric" disabled={!canWrite} />
+          <TextField
+            name="throttleRate"
+            label={t('rate')}
+            inputMode="numeric"
+            disabled={!canWrite}
+            placeholder={app.throttleRate ? t('inherited', { rate: app.throttleRate }) : t('unlimited')}
+          />
         </div>
-        <Switch
-          name="ordered"
-          label={t('ordered')}
-          hint={t('orderedHint')}
-          disabled={!canWrite}
-          defaultChecked={ordered}
-        />
-        <FormError error={save.error} fields={['maxConcurrency', 'throttleRate']} />
+        <SwitchField name="ordered" label={t('ordered')} hint={t('orderedHint')} disabled={!canWrite} />
+        <FormError />
         {canWrite && (
-          <Button type="submit" busy={save.isPending} className="justify-self-end">
+          <Submit variant="secondary" className="justify-self-end">
             {t('save')}
-          </Button>
+          </Submit>
         )}
       </Form>
     </Card>

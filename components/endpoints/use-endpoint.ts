@@ -10,6 +10,8 @@ export interface CurrentEndpoint {
   endpoint: EndpointOut;
   /** Its path in the API. */
   route: string;
+  /** For its routes. */
+  params: { app_id: string; endpoint_id: string };
   /** The name of the policy that it follows. */
   policy: string;
   canWrite: boolean;
@@ -19,5 +21,11 @@ export function useEndpoint(): CurrentEndpoint {
   const { app, path, canWrite } = useApp();
   const endpoint = use(EndpointContext);
   if (!endpoint) throw new Error('useEndpoint is for the parts of the endpoint page.');
-  return { endpoint, route: `${path}/endpoint/${endpoint.id}`, policy: endpoint.policy ?? app.policy, canWrite };
+  return {
+    endpoint,
+    params: { app_id: app.id, endpoint_id: endpoint.id },
+    route: `${path}/endpoint/${endpoint.id}`,
+    policy: endpoint.policy ?? app.policy,
+    canWrite,
+  };
 }

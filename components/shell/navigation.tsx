@@ -23,7 +23,7 @@ import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { type ReactNode, use } from 'react';
 import { ApplicationContext, useMe } from '@/components/data/use-viewer';
-import type { Texts } from '@/components/text';
+import type { Texts } from '@/text/portal';
 
 type Name = keyof Texts['shell']['nav'];
 

@@ -1,5 +1,5 @@
-export const LANGUAGES = ['en', 'tr'] as const;
-export type Language = (typeof LANGUAGES)[number];
+import { type Language, LANGUAGES } from '@/text/translator';
+
 export const LANGUAGE_COOKIE = 'teslim-language';
 
 export const THEMES = ['system', 'light', 'dark'] as const;

@@ -2,11 +2,15 @@
 
 import { QueryClientProvider } from '@tanstack/react-query';
 import { NextIntlClientProvider } from 'next-intl';
+import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { createContext, type ReactNode, useState } from 'react';
 import { createQueryClient } from '@/components/data/query-client';
-import type { Texts } from '@/components/text';
+import { UnsavedWorkProvider } from '@/components/ui/unsaved-work';
+import type { Texts } from '@/text/portal';
 import { ToastProvider } from '@/components/ui/toast';
-import type { Language, Theme } from './preferences';
+import type { Language } from '@/text/translator';
+import { useDoubleClickGuard } from './double-click';
+import type { Theme } from './preferences';
 
 export const ThemeContext = createContext<Theme>('system');
 
@@ -19,13 +23,18 @@ interface ProvidersProps {
 
 export function Providers({ language, texts, theme, children }: ProvidersProps): ReactNode {
   const [queryClient] = useState(createQueryClient);
+  useDoubleClickGuard();
   // The server's zone differs, but it renders no time: all data is fetched by the browser.
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   return (
     <NextIntlClientProvider locale={language} messages={texts} timeZone={timeZone}>
       <QueryClientProvider client={queryClient}>
         <ThemeContext value={theme}>
-          <ToastProvider>{children}</ToastProvider>
+          <ToastProvider>
+            <UnsavedWorkProvider>
+              <NuqsAdapter>{children}</NuqsAdapter>
+            </UnsavedWorkProvider>
+          </ToastProvider>
         </ThemeContext>
       </QueryClientProvider>
     </NextIntlClientProvider>

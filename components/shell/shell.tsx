@@ -4,20 +4,20 @@ import { Lock } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useParams, useRouter } from 'next/navigation';
 import { type ReactNode, useEffect } from 'react';
-import type { Me } from '@/api/schemas/access';
-import type { ApplicationOut } from '@/api/schemas/application';
-import { ApiError, withQuery } from '@/components/data/api';
-import { useApi } from '@/components/data/use-api';
+import { ApiError } from '@/client/api-error';
+import { withQuery } from '@/client/client';
+import { useRead } from '@/components/data/read';
 import { ApplicationContext, MeContext, useMe } from '@/components/data/use-viewer';
 import { Empty, Failed, Loaded } from '@/components/ui/states';
 import { Frame } from './frame';
 import { PublicFrame } from './public-frame';
 
-const SESSION_CHECK_MS = 60_000;
+// A page that polls nothing still learns of a removal or a deletion this soon.
+const ACCESS_CHECK_MS = 10_000;
 
 function SignedIn({ children }: { children: ReactNode }): ReactNode {
   const router = useRouter();
-  const me = useApi<Me>('/me', { live: SESSION_CHECK_MS });
+  const me = useRead('/me', { live: ACCESS_CHECK_MS });
   const signedOut = me.error instanceof ApiError && me.error.status === 401 && !me.isFetching;
   useEffect(() => {
     if (signedOut) router.replace(withQuery('/sign-in', { next: location.pathname + location.search }));
@@ -63,8 +63,8 @@ export function ApplicationShell({ children }: { children: ReactNode }): ReactNo
 }
 
 function InApplication({ children }: { children: ReactNode }): ReactNode {
-  const app = useApi<ApplicationOut>(`/app/${useParams<{ app: string }>().app}`);
-  if (app.isPending) return null;
+  const app = useRead('/app/{app_id}', { params: { app_id: useParams<{ app: string }>().app }, live: ACCESS_CHECK_MS });
+  if (app.isPending && !app.isFetched) return null;
   return (
     <ApplicationContext value={app.data ?? null}>
       <Frame>

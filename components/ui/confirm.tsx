@@ -1,10 +1,10 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { useAction } from '@/components/data/use-api';
-import { Button } from './button';
+import type { Client } from '@/client/client';
+import { useEdit } from '@/components/data/edit';
 import { Dialog, DialogActions } from './dialog';
-import { Form, FormError } from './form';
+import { Form, FormError, Submit } from './edit-form';
 
 interface ConfirmProps {
   trigger: ReactNode;
@@ -12,7 +12,7 @@ interface ConfirmProps {
   description: ReactNode;
   /** The confirming button's text, which names the deed. */
   action: string;
-  onConfirm: () => Promise<unknown>;
+  onConfirm: (api: Client) => Promise<unknown>;
   /** A toast to show afterwards. */
   done?: string;
 }
@@ -32,14 +32,12 @@ function ConfirmForm({
   done,
   close,
 }: Pick<ConfirmProps, 'action' | 'onConfirm' | 'done'> & { close: () => void }): ReactNode {
-  const confirm = useAction(onConfirm, { done, onDone: close, inline: true });
+  const edit = useEdit({ values: {}, send: onConfirm, done, onDone: close });
   return (
-    <Form onSubmit={() => confirm.mutate()}>
-      <FormError error={confirm.error} />
+    <Form edit={edit}>
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="danger" busy={confirm.isPending}>
-          {action}
-        </Button>
+        <Submit variant="danger">{action}</Submit>
       </DialogActions>
     </Form>
   );

@@ -4,8 +4,9 @@ import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { Dialog as RadixDialog } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { createContext, type ReactNode, use, useMemo, useState } from 'react';
 import { Button } from './button';
+import { UnsavedContext } from './unsaved-work';
 
 interface DialogProps {
   title: string;
@@ -19,12 +20,23 @@ interface DialogProps {
   children: ReactNode | ((close: () => void) => ReactNode);
 }
 
+const CloseContext = createContext<() => void>(() => undefined);
+
 export function Dialog({ title, description, trigger, open, onOpenChange, wide, children }: DialogProps): ReactNode {
   const t = useTranslations('ui');
   const [ownOpen, setOwnOpen] = useState(false);
   const setOpen = onOpenChange ?? setOwnOpen;
+  const close = (): void => setOpen(false);
+  const outer = use(UnsavedContext);
+  const [forms] = useState(() => new Set<object>());
+  const holders = useMemo(
+    () => outer.flatMap((page, depth) => (depth === 0 ? [page, { ...page, forms }] : page)),
+    [outer, forms],
+  );
+  // Escape, the cross and a click outside are easy to hit by mistake. Cancel is not, and asks nothing.
+  const dismiss = (): void => (forms.size > 0 && outer[0] ? outer[0].askThen(close) : close());
   return (
-    <RadixDialog.Root open={open ?? ownOpen} onOpenChange={setOpen}>
+    <RadixDialog.Root open={open ?? ownOpen} onOpenChange={(opening) => (opening ? setOpen(true) : dismiss())}>
       {trigger && <RadixDialog.Trigger asChild>{trigger}</RadixDialog.Trigger>}
       <RadixDialog.Portal>
         <RadixDialog.Overlay className="fixed inset-0 z-40 grid grid-cols-1 items-start justify-items-center overflow-y-auto bg-scrim p-3 sm:pt-[12vh]">
@@ -39,7 +51,11 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
             {description && (
               <RadixDialog.Description className="mt-1 wrap-anywhere text-muted">{description}</RadixDialog.Description>
             )}
-            <div className="mt-4">{typeof children === 'function' ? children(() => setOpen(false)) : children}</div>
+            <UnsavedContext value={holders}>
+              <CloseContext value={close}>
+                <div className="mt-4">{typeof children === 'function' ? children(close) : children}</div>
+              </CloseContext>
+            </UnsavedContext>
             <RadixDialog.Close asChild>
               <Button variant="ghost" size="sm" icon={X} aria-label={t('close')} className="absolute top-4 right-4" />
             </RadixDialog.Close>
@@ -55,9 +71,7 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
   const t = useTranslations('ui');
   return (
     <div className="flex flex-wrap justify-end gap-2 pt-1">
-      <RadixDialog.Close asChild>
-        <Button>{t('cancel')}</Button>
-      </RadixDialog.Close>
+      <Button onClick={use(CloseContext)}>{t('cancel')}</Button>
       {children}
     </div>
   );

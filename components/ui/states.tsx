@@ -1,10 +1,13 @@
 'use client';
 
 import type { UseInfiniteQueryResult } from '@tanstack/react-query';
-import { CloudAlert, FileQuestion, Inbox, type LucideIcon, SearchX } from 'lucide-react';
+import clsx from 'clsx';
+import { CloudAlert, FileQuestion, Inbox, Lock, type LucideIcon, SearchX } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { ApiError } from '@/components/data/api';
+import { ApiError } from '@/client/api-error';
+import { useErrorText } from '@/components/data/error-text';
+import { isShutOut } from '@/components/data/query-client';
 import { Button } from './button';
 
 export function Loading({ rows = 4 }: { rows?: number }): ReactNode {
@@ -50,15 +53,21 @@ export function NoMatch({ onClear }: { onClear: () => void }): ReactNode {
 
 export function Failed({ error, onRetry }: { error: Error; onRetry: () => void }): ReactNode {
   const t = useTranslations('ui');
+  const reason = useErrorText()(error);
+  const status = error instanceof ApiError ? error.status : null;
   return (
     <div role="alert">
-      {error instanceof ApiError && error.status === 404 ? (
+      {status === 404 ? (
         <Empty icon={FileQuestion} title={t('notFound')}>
           {t('notFoundHint')}
         </Empty>
+      ) : status === 401 || status === 403 ? (
+        <Empty icon={Lock} title={t('noAccess')}>
+          {reason}
+        </Empty>
       ) : (
         <Empty icon={CloudAlert} title={t('failed')} action={<Button onClick={onRetry}>{t('tryAgain')}</Button>}>
-          {error instanceof ApiError ? error.message : t('unreachable')}
+          {reason}
         </Empty>
       )}
     </div>
@@ -66,14 +75,28 @@ export function Failed({ error, onRetry }: { error: Error; onRetry: () => void }
 }
 
 interface LoadedProps<Data> {
-  query: { data: Data | undefined; error: Error | null; refetch: () => unknown };
+  query: { data: Data | undefined; error: Error | null; refetch: () => unknown; isPlaceholderData?: boolean };
   children: (data: Data) => ReactNode;
 }
 
-/** Loading, failed, or its children with the data. Data already on screen outlives a poll that fails. */
+/**
+ * Loading, failed, or its children with the data. Data already on screen outlives a poll that gets no answer.
+ * What is kept from an earlier query is dimmed and marked busy.
+ */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
-  if (query.data !== undefined) return children(query.data);
-  return query.error ? <Failed error={query.error} onRetry={() => void query.refetch()} /> : <Loading />;
+  if (query.error && (query.data === undefined || query.isPlaceholderData || isShutOut(query.error))) {
+    return <Failed error={query.error} onRetry={() => void query.refetch()} />;
+  }
+  if (query.data === undefined) return <Loading />;
+  return (
+    <div
+      aria-busy={query.isPlaceholderData || undefined}
+      inert={query.isPlaceholderData}
+      className={clsx('contents', query.isPlaceholderData && '*:opacity-40')}
+    >
+      {children(query.data)}
+    </div>
+  );
 }
 
 export function LoadMore({ query }: { query: UseInfiniteQueryResult }): ReactNode {

@@ -17,7 +17,7 @@ export async function authenticate(ctx: Context, credentials: Credentials): Prom
   if (token !== undefined) return bearerCaller(ctx, token);
 
   const caller = await cookieCaller(ctx, credentials.cookie);
-  if (!caller) throw new Refusal('unauthenticated', 'Sign in, or send a token as "Authorization: Bearer …".');
+  if (!caller) throw new Refusal('not-signed-in');
   if (!READS.has(credentials.method)) requireOwnOrigin(ctx, credentials);
   return caller;
 }
@@ -32,7 +32,7 @@ async function bearerCaller(ctx: Context, token: string): Promise<Caller> {
   const hash = hashToken(token);
   const caller = settingsCaller(ctx.settings, hash) ?? (await findCaller(ctx, 'hash', hash));
   if (!caller) {
-    throw new Refusal('unauthenticated', 'This token is unknown, revoked or expired, or it ended with its maker.');
+    throw new Refusal('token-ended');
   }
   return caller;
 }
@@ -42,8 +42,5 @@ function requireOwnOrigin({ settings }: Context, { origin = '', host }: Credenti
   // The Host header serves too: a page cannot choose it, and the cookie reaches only the host that set it.
   const own = settings.url ? new URL(settings.url) : null;
   if (from && (from.origin === own?.origin || (from.host === host && (!own || from.protocol === own.protocol)))) return;
-  throw new Refusal(
-    'forbidden',
-    "A change made with a cookie needs the portal's own Origin header. Behind a proxy, set TESLIM_URL to the public address.",
-  );
+  throw new Refusal('foreign-origin');
 }

@@ -55,7 +55,8 @@ export function visibleApplications(caller: Caller): Prisma.ApplicationWhereInpu
   return { deletedAt: null, ...(caller.operator ? {} : { AND: { id: { in: [...caller.roles.keys()] } } }) };
 }
 
-/** `action` completes "Only an operator may …". */
-export function requireOperator(caller: Caller, action = 'do this'): void {
-  if (!caller.operator) throw new Refusal('forbidden', `Only an operator may ${action}.`);
+/** `field` names what only an operator may set, where the rest of the request is open to others. */
+export function requireOperator(caller: Caller, field?: string): void {
+  if (caller.operator) return;
+  throw field ? new Refusal('operators-only-field', { field }) : new Refusal('operators-only');
 }

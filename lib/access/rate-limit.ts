@@ -3,16 +3,17 @@ import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
 import { deriveKey } from '@/lib/secrets/vault';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
+import type { Reason } from '@/text/refusals';
 import { hashToken } from './bearer-token';
 import type { Scope } from './scope';
 
-/** `what` follows the count in the refusal. `ofStrangers` says that anyone can think up new subjects for it. */
-export type RateLimit = { count: number; windowMs: number; what: string; ofStrangers?: true };
+/** `ofStrangers` says that anyone can think up new subjects for it. */
+export type RateLimit = { count: number; windowMs: number; reason: Reason & `rate-${string}`; ofStrangers?: true };
 
 export const DEVELOPER_SENDS: RateLimit = {
   count: 60,
   windowMs: MINUTE_MS,
-  what: 'tests, redeliveries and recoveries per application a minute',
+  reason: 'rate-sends',
 };
 
 const COUNT = `
@@ -26,9 +27,9 @@ const COUNT = `
 export const STRANGERS_WINDOWS = 1_000_000;
 
 function keyOf({ settings }: Context, limit: RateLimit, subject: string): string {
-  if (!limit.ofStrangers) return hashToken(`${limit.what} ${subject}`);
+  if (!limit.ofStrangers) return hashToken(`${limit.reason} ${subject}`);
   const digest = createHmac('sha256', deriveKey(settings.secret, 'rate window')).update(subject).digest();
-  return hashToken(`${limit.what} ${digest.readUIntBE(0, 6) % STRANGERS_WINDOWS}`);
+  return hashToken(`${limit.reason} ${digest.readUIntBE(0, 6) % STRANGERS_WINDOWS}`);
 }
 
 /** Counts one use by `subject`, and refuses it past the limit. A window starts with its first use. */
@@ -38,7 +39,7 @@ export async function spend(ctx: Context, limit: RateLimit, subject: string, sql
   const [window] = await sql<{ count: number; endsAt: Date }>(COUNT, values);
   if (!window || window.count <= limit.count) return;
   const seconds = Math.ceil((window.endsAt.getTime() - now) / SECOND_MS);
-  throw new Refusal('rate-limited', `The limit is ${limit.count} ${limit.what}. Try again in ${seconds} s.`);
+  throw new Refusal(limit.reason, { count: limit.count, seconds });
 }
 
 /** Takes back a use that turned out not to count. */

@@ -13,15 +13,15 @@ export async function scopeFor(ctx: Context, caller: Caller, appIdOrUid: string)
     where: { ...visibleApplications(caller), OR: [{ id: appIdOrUid }, { uid: appIdOrUid }] },
   });
   const app = found.find(({ id }) => id === appIdOrUid) ?? found[0];
-  if (!app) throw new Refusal('not-found', `There is no application "${appIdOrUid}".`);
+  if (!app) throw new Refusal('no-application', { app: appIdOrUid });
   return { caller, app, readOnly: !caller.operator && caller.roles.get(app.id) !== 'developer' };
 }
 
 export function requireWrite(scope: Scope): void {
-  if (scope.readOnly) throw new Refusal('forbidden', 'Read-only access cannot change anything or see a secret.');
+  if (scope.readOnly) throw new Refusal('read-only');
 }
 
 export function requireGrant({ caller, app }: Scope): void {
   if (mayGrantAccess(caller, caller.roles.get(app.id))) return;
-  throw new Refusal('forbidden', 'Only an operator, or a developer who signed in, may manage members and tokens.');
+  throw new Refusal('may-not-grant');
 }

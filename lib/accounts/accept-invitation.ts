@@ -28,7 +28,7 @@ export async function signUpByInvitation(ctx: Context, token: string, password: 
 export async function acceptInvitation(ctx: Context, caller: Caller, token: string): Promise<void> {
   const link = await findLink(ctx, token, ['invitation']);
   if (caller.kind !== 'user' || caller.name !== link.email) {
-    throw new Refusal('forbidden', `This invitation is for ${link.email}. Sign in with that address.`);
+    throw new Refusal('invitation-for-another', { email: link.email ?? '' });
   }
   await ctx.db.transaction(async (tx) => {
     await spendLink(tx.prisma, link);

@@ -14,14 +14,14 @@ export async function changePassword(ctx: Context, caller: Caller, input: Input)
   if (identity !== null) throw connectedRefusal(email);
   const attempt = { email, password: input.currentPassword ?? '', address: input.address };
   if (current && !(await verifyPassword(ctx, attempt))) {
-    throw new Refusal('invalid', 'That is not your current password.', ['currentPassword']);
+    throw new Refusal('wrong-current-password').at('currentPassword');
   }
   const passwordHash = await hashPassword(input.password);
   await ctx.db.transaction(async (tx) => {
     const { prisma } = tx;
     // A reset or a connection may have ended this sign-in while the password was being hashed.
     await holdUser(tx, userId);
-    if (!(await findCallerAgain(ctx, tx.sql, caller))) throw new Refusal('unauthenticated', 'Sign in again.');
+    if (!(await findCallerAgain(ctx, tx.sql, caller))) throw new Refusal('sign-in-again');
     await prisma.user.update({ where: { id: userId }, data: { passwordHash } });
     await prisma.token.deleteMany({ where: { userId, id: { not: caller.tokenId ?? '' } } });
     await prisma.link.deleteMany({ where: { userId } });

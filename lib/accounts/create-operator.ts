@@ -29,10 +29,7 @@ export async function createOperator(
     const staysConnected = !mayBeGivenPassword(user, ctx.settings);
     if (staysConnected && passwordHash) throw connectedRefusal(email);
     if (staysConnected && !user.verified) {
-      throw new Refusal(
-        'conflict',
-        `Nothing shows that ${email} belongs to the OIDC identity that signs in as it. Invite it on the Users page.`,
-      );
+      throw new Refusal('identity-unproved', { email });
     }
     await shutOut(prisma, user.id, { passwordHash, identity: staysConnected ? user.identity : null });
     return prisma.user.update({ where: { id: user.id }, data: { operator: true, verified: true } });

@@ -12,6 +12,6 @@ export async function createUser(db: Prisma.TransactionClient, user: NewUser, no
     return await db.user.create({ data: { id: newId('usr', now), createdAt: new Date(now), ...user } });
   } catch (error) {
     if (!isUniqueViolation(error)) throw error;
-    throw new Refusal('conflict', `${user.email} already has an account. Sign in to it.`, ['email']);
+    throw new Refusal('account-exists', { email: user.email }).at('email');
   }
 }

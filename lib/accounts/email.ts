@@ -12,5 +12,5 @@ export function normalEmail(text: string): string {
 export function checkEmail(text: string): string {
   const email = normalEmail(text);
   if (email.length <= MAX_LENGTH && z.regexes.html5Email.test(email)) return email;
-  throw new Refusal('invalid', 'That is not an e-mail address: one looks like name@example.com.', ['email']);
+  throw new Refusal('not-email').at('email');
 }

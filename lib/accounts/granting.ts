@@ -18,7 +18,7 @@ function locked<T>(ctx: Context, lock: string, caller: Caller, { kind, appId }: 
     await tx.sql(lock);
     const current = await findCallerAgain(ctx, tx.sql, caller);
     if (!current || !mayMake(current, current.roles.get(appId ?? ''), kind)) {
-      throw new Refusal('forbidden', 'Your access ended while this request was under way.');
+      throw new Refusal('access-ended');
     }
     return work(tx, current);
   });
@@ -27,10 +27,7 @@ function locked<T>(ctx: Context, lock: string, caller: Caller, { kind, appId }: 
 /** The transaction in which a caller lets someone in. `work` gets the caller as they stand now. */
 export async function makingAccess<T>(ctx: Context, caller: Caller, wanted: Wanted, work: Work<T>): Promise<T> {
   if (caller.keyExpiresAt && opensAccount(wanted.kind)) {
-    throw new Refusal(
-      'forbidden',
-      'A key that expires cannot open an account, which would outlive it. Sign in, or use a key with no expiry.',
-    );
+    throw new Refusal('expiring-key');
   }
   return locked(ctx, LOCK_TO_MAKE, caller, wanted, work);
 }

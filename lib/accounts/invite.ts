@@ -13,7 +13,7 @@ import { createLink } from './links';
 import { INVITATION_MAIL, type MailLanguage, mailLink } from './mail-link';
 
 /** With open sign-up anyone can be a developer, and must not be able to use the operator's mail server for spam. */
-export const INVITATIONS: RateLimit = { count: 30, windowMs: HOUR_MS, what: 'invitations per developer an hour' };
+export const INVITATIONS: RateLimit = { count: 30, windowMs: HOUR_MS, reason: 'rate-invitations' };
 
 type Input = { email: string; language: MailLanguage; baseUrl: string } & (
   { app: Application; role: AppRole } | { app: null; role: 'operator' }
@@ -27,7 +27,7 @@ export async function invite(ctx: Context, caller: Caller, { app, role, ...input
   const appId = app?.id ?? null;
   const holdsRole = appId ? { memberships: { some: { appId } } } : { operator: true };
   if (await ctx.db.prisma.user.findFirst({ where: { email, ...holdsRole } })) {
-    throw new Refusal('conflict', `${email} is already ${app ? 'a member' : 'an operator'}.`, ['email']);
+    throw new Refusal(app ? 'already-member' : 'already-operator', { email }).at('email');
   }
   if (!caller.operator) await spend(ctx, INVITATIONS, caller.id);
 
@@ -60,5 +60,5 @@ export function listInvitations(ctx: Context, appId: string | null, request: Pag
 
 export async function revokeInvitation(ctx: Context, appId: string | null, id: string): Promise<void> {
   const { count } = await ctx.db.prisma.link.deleteMany({ where: { id, appId, purpose: 'invitation' } });
-  if (count === 0) throw new Refusal('not-found', `There is no invitation "${id}".`);
+  if (count === 0) throw new Refusal('no-invitation', { id });
 }

@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Prisma } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
+import { refuserAt } from '@/lib/errors';
 import { cappedExpiry } from '@/policy/access';
 import { endingWith, keyIsAmong, type Loss, type Made, ownWithin, withAllBelow } from './made';
 
@@ -9,7 +9,7 @@ type Db = Prisma.TransactionClient;
 /** Who becomes the maker of what is kept. */
 export type Heir = Pick<Caller, 'maker' | 'keyExpiresAt'>;
 
-const refuse = (message: string): Refusal => new Refusal('invalid', message, ['keep']);
+const refuse = refuserAt(['keep']);
 
 async function findNamed(db: Db, made: Made, ids: string[]): Promise<{ id: string; expiresAt: Date | null }[]> {
   const query = { where: { AND: made, id: { in: ids } }, select: { id: true, expiresAt: true } } as const;
@@ -20,17 +20,17 @@ async function findNamed(db: Db, made: Made, ids: string[]): Promise<{ id: strin
 export async function requireMade(db: Db, roots: Made, keep: string[]): Promise<void> {
   const found = await findNamed(db, await withAllBelow(db, roots), keep);
   const stray = keep.find((id) => !found.some((each) => each.id === id));
-  if (stray !== undefined) throw refuse(`names "${stray}", which they did not make`);
+  if (stray !== undefined) refuse('keep-not-theirs', { id: stray });
 }
 
 /** Gives a new maker to what `keep` names among `roots` or below them. A key takes along what it made. */
 export async function handOver(db: Db, roots: Made, keep: string[], { maker, keyExpiresAt }: Heir): Promise<void> {
   const named = await findNamed(db, await withAllBelow(db, roots), keep);
   const longer = named.find(({ expiresAt }) => cappedExpiry(expiresAt, keyExpiresAt) !== expiresAt);
-  if (longer) throw refuse(`names "${longer.id}", which would outlive the key that keeps it`);
+  if (longer) refuse('keep-outlives', { id: longer.id });
   const kept = { id: { in: named.map(({ id }) => id) } };
   const keptAndBelow = await withAllBelow(db, kept);
-  if (await keyIsAmong(db, maker, keptAndBelow)) throw refuse('names the key that makes this call, or its maker');
+  if (await keyIsAmong(db, maker, keptAndBelow)) refuse('keep-own-key');
 
   for (const change of [
     { where: keptAndBelow, data: { makerSetting: maker.makerSetting } },
@@ -46,7 +46,7 @@ export async function endWhatTheyMade(db: Db, loss: Loss, keep: string[], caller
   await requireMade(db, ownWithin(loss), keep);
   const ending = await endingWith(db, loss);
   if (keep.length > 0 && (await keyIsAmong(db, caller.maker, await withAllBelow(db, ending)))) {
-    throw refuse('needs a caller who does not end with this user: another operator, or their key');
+    refuse('keep-needs-heir');
   }
   await handOver(db, ending, keep, caller);
   // The foreign keys take along what these made.

@@ -20,7 +20,7 @@ type Input = { name: string; appId?: string | null; readOnly?: boolean; expiresA
 export async function createKey(ctx: Context, caller: Caller, input: Input): Promise<Token & { token: string }> {
   const now = ctx.clock.now();
   const { name, appId, readOnly, expiresAt = null } = input;
-  if (expiresAt && expiresAt.getTime() <= now) throw new Refusal('invalid', 'That time has passed.', ['expiresAt']);
+  if (expiresAt && expiresAt.getTime() <= now) throw new Refusal('time-passed').at('expiresAt');
   const { token, hash } = newBearerToken(appId ? 'tsl_app' : 'tsl_op');
   const made = { id: newId('key', now), createdBy: actorOf(caller), createdAt: new Date(now) };
   return makingAccess(ctx, caller, { kind: 'key', appId }, async (tx, { maker, keyExpiresAt }) => {
@@ -44,12 +44,12 @@ export function listKeys(ctx: Context, appId: string | null, request: PageReques
 
 export async function revokeToken(ctx: Context, appId: string, id: string): Promise<void> {
   const { count } = await ctx.db.prisma.token.deleteMany({ where: { id, appId, kind: 'key' } });
-  if (count === 0) throw new Refusal('not-found', `There is no token "${id}".`);
+  if (count === 0) throw new Refusal('no-token', { id });
 }
 
 async function findKey(db: Prisma.TransactionClient, id: string): Promise<Token> {
   const key = await db.token.findFirst({ where: { id, appId: null, kind: 'key' } });
-  if (!key) throw new Refusal('not-found', `There is no key "${id}".`);
+  if (!key) throw new Refusal('no-key', { id });
   return key;
 }
 

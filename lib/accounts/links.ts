@@ -39,7 +39,7 @@ export async function isByDeveloper(db: Db, { makerUserId }: Link): Promise<bool
   return makerUserId !== null && (await db.user.count({ where: { id: makerUserId, operator: false } })) > 0;
 }
 
-const gone = (): Refusal => new Refusal('not-found', 'This link has expired or was already used.', ['token']);
+const gone = (): Refusal => new Refusal('link-ended').at('token');
 
 /** Finds a link that still works, and leaves it working. */
 export async function findLink(

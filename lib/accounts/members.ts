@@ -53,14 +53,14 @@ export async function endingWithMember({ db }: Context, scope: Scope, userId: st
 
 async function lossOf(db: Prisma.TransactionClient, { app }: Scope, userId: string): Promise<Loss> {
   const where = { appId_userId: { appId: app.id, userId } };
-  if (!(await db.member.findUnique({ where }))) throw new Refusal('not-found', `There is no member "${userId}".`);
+  if (!(await db.member.findUnique({ where }))) throw new Refusal('no-member', { id: userId });
   return { of: 'application', appId: app.id, userId };
 }
 
 /** Nobody changes their own membership, so an application cannot lose its last developer by a slip. */
 function lossOfOther(db: Prisma.TransactionClient, scope: Scope, userId: string): Promise<Loss> {
   if (userId === scope.caller.id && !scope.caller.operator) {
-    throw new Refusal('conflict', 'Another developer or an operator has to change your own membership.');
+    throw new Refusal('own-membership');
   }
   return lossOf(db, scope, userId);
 }

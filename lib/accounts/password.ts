@@ -24,7 +24,7 @@ const MATCHES_NOTHING = format(COST, Buffer.alloc(SALT_BYTES), Buffer.alloc(KEY_
 export async function hashPassword(password: string): Promise<string> {
   const { min, max } = PASSWORD_LENGTH;
   if (password.length < min || password.length > max) {
-    throw new Refusal('invalid', `A password has ${min} to ${max} characters.`, ['password']);
+    throw new Refusal('password-length', { least: min, most: max }).at('password');
   }
   const salt = randomBytes(SALT_BYTES);
   return format(COST, salt, await derive(password, salt, COST));
@@ -38,8 +38,5 @@ export async function passwordMatches(password: string, stored: string | null | 
 }
 
 export function connectedRefusal(email: string): Refusal {
-  return new Refusal(
-    'conflict',
-    `${email} signs in through the OIDC provider, and has no password. While that is down, use \`teslim admin sign-in-link\`.`,
-  );
+  return new Refusal('provider-only', { email });
 }

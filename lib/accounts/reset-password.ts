@@ -16,13 +16,13 @@ import { holdUser } from './users';
 export const RESET_MAILS: RateLimit = {
   count: 5,
   windowMs: HOUR_MS,
-  what: 'reset mails per account an hour',
+  reason: 'rate-reset-mails',
   ofStrangers: true,
 };
 export const RESET_REQUESTS: RateLimit = {
   count: 30,
   windowMs: HOUR_MS,
-  what: 'reset requests per address an hour',
+  reason: 'rate-reset-requests',
   ofStrangers: true,
 };
 
@@ -42,7 +42,7 @@ export function createResetLink(
 /** Answers the same whether or not the address has an account. */
 export async function requestReset(ctx: Context, { language, address, baseUrl, ...input }: LinkRequest): Promise<void> {
   if (!ctx.settings.smtpUrl) {
-    throw new Refusal('forbidden', 'This server sends no e-mail. Ask an operator for a reset link.');
+    throw new Refusal('no-reset-mail');
   }
   const email = checkEmail(input.email);
   await spend(ctx, RESET_REQUESTS, address);

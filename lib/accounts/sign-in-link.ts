@@ -18,13 +18,10 @@ export async function createSignInLink(
   const where = email === undefined ? { operator: true } : { email: checkEmail(email) };
   const link = await makingAccess(ctx, caller, { kind: 'signIn' }, async ({ prisma }, current) => {
     const user = await prisma.user.findFirst({ where, orderBy: { id: 'asc' } });
-    if (!user) throw new Refusal('not-found', email ? `${email} has no account.` : 'There is no operator yet.');
+    if (!user) throw email ? new Refusal('no-account', { email }) : new Refusal('no-operator');
     // Otherwise someone whom the provider has disabled could renew their own sign-in for ever.
     if (user.identity !== null && (await actsFor(prisma, current, user.id))) {
-      throw new Refusal(
-        'forbidden',
-        `${user.email} signs in through the OIDC provider, and cannot make their own link.`,
-      );
+      throw new Refusal('own-sign-in-link', { email: user.email });
     }
     return createLink(prisma, { purpose: 'signIn', userId: user.id, ...current.maker }, ctx.clock.now(), baseUrl);
   });

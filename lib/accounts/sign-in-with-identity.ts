@@ -40,7 +40,7 @@ export function signInWithIdentity(ctx: Context, identity: Identity): Promise<st
 async function admit(ctx: Context, tx: Transaction, identity: Identity): Promise<User> {
   // Some providers never send `email_verified`. That is safe here, where an address by itself opens nothing.
   if (!identity.email || identity.emailVerified === false) {
-    throw new Refusal('invalid', 'The provider gave no verified e-mail address.');
+    throw new Refusal('provider-unverified');
   }
   const now = ctx.clock.now();
   const user = {
@@ -55,7 +55,7 @@ async function admit(ctx: Context, tx: Transaction, identity: Identity): Promise
   if (!invited && ctx.settings.signup === 'open') return createUserWithSandbox(ctx, tx.prisma, user);
   // The account starts empty: it is the invitation's link that gives it a role.
   const created = await createUser(tx.prisma, user, now);
-  if (!invited) throw new Refusal('forbidden', 'Accounts here are by invitation.');
+  if (!invited) throw new Refusal('by-invitation');
   return created;
 }
 
@@ -66,12 +66,12 @@ export async function connectIdentity(ctx: Context, userId: string, identity: Id
       const user = await holdUser(tx, userId);
       // Otherwise someone whom the provider has disabled could swap in another identity of theirs.
       if (isConnectedTo(user, identity.issuer) && user.identity !== keyOf(identity)) {
-        throw new Refusal('conflict', 'This account is connected to another identity at that provider.');
+        throw new Refusal('other-identity');
       }
       await shutOut(tx.prisma, userId, { passwordHash: null, identity: keyOf(identity) });
       return enter(ctx, tx, user, identity);
     });
   } catch (error) {
-    throw isUniqueViolation(error) ? new Refusal('conflict', 'That identity belongs to another account.') : error;
+    throw isUniqueViolation(error) ? new Refusal('identity-taken') : error;
   }
 }

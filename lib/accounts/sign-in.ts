@@ -7,7 +7,7 @@ import { startSession } from './sessions';
 import { holdUser } from './users';
 import { type PasswordTry, verifyPassword } from './verify-password';
 
-const wrongPassword = (): Refusal => new Refusal('unauthenticated', 'The e-mail address or the password is wrong.');
+const wrongPassword = (): Refusal => new Refusal('wrong-password');
 
 /** Returns the id for the cookie. */
 export async function signInWithPassword(ctx: Context, attempt: PasswordTry): Promise<string> {

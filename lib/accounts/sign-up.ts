@@ -14,13 +14,13 @@ import { HAS_ACCOUNT_MAIL, type LinkRequest, mailLink, SIGN_UP_MAIL } from './ma
 import { hashPassword } from './password';
 
 const STRANGERS_HOUR = { windowMs: HOUR_MS, ofStrangers: true } as const;
-export const SIGN_UPS: RateLimit = { count: 20, what: 'sign-ups per address an hour', ...STRANGERS_HOUR };
-export const SIGN_UP_MAILS: RateLimit = { count: 5, what: 'sign-up mails per mailbox an hour', ...STRANGERS_HOUR };
-export const ALL_SIGN_UP_MAILS: RateLimit = { count: 1000, windowMs: HOUR_MS, what: 'sign-up mails in all an hour' };
-export const NEWCOMERS: RateLimit = { count: 1000, windowMs: DAY_MS, what: 'new accounts in all a day' };
+export const SIGN_UPS: RateLimit = { count: 20, reason: 'rate-sign-ups', ...STRANGERS_HOUR };
+export const SIGN_UP_MAILS: RateLimit = { count: 5, reason: 'rate-sign-up-mails', ...STRANGERS_HOUR };
+export const ALL_SIGN_UP_MAILS: RateLimit = { count: 1000, windowMs: HOUR_MS, reason: 'rate-all-sign-up-mails' };
+export const NEWCOMERS: RateLimit = { count: 1000, windowMs: DAY_MS, reason: 'rate-newcomers' };
 
 function requireOpen({ settings }: Context): void {
-  if (settings.signup !== 'open') throw new Refusal('forbidden', 'Accounts here are by invitation.');
+  if (settings.signup !== 'open') throw new Refusal('by-invitation');
 }
 
 /** Answers the same whether or not the address has an account. Only its mailbox learns which. */
@@ -29,7 +29,7 @@ export async function requestSignUp(
   { language, address, baseUrl, ...input }: LinkRequest,
 ): Promise<void> {
   requireOpen(ctx);
-  if (!verifiesByMail(ctx.settings)) throw new Refusal('forbidden', 'This server sends no e-mail. Sign up directly.');
+  if (!verifiesByMail(ctx.settings)) throw new Refusal('no-sign-up-mail');
   const email = checkEmail(input.email);
   await spend(ctx, SIGN_UPS, address);
   await spend(ctx, SIGN_UP_MAILS, email);
@@ -48,9 +48,9 @@ export async function signUp(ctx: Context, { password, appName, token, address, 
   requireOpen(ctx);
   const email = checkEmail(input.email);
   const link = token === undefined ? null : await findLink(ctx, token, ['signUp']);
-  if (link && link.email !== email) throw new Refusal('invalid', 'is not the address that got the link', ['email']);
+  if (link && link.email !== email) throw new Refusal('not-linked-address').at('email');
   if (!link && verifiesByMail(ctx.settings)) {
-    throw new Refusal('invalid', 'is required here: POST /auth/sign-up/request mails a link that holds it', ['token']);
+    throw new Refusal('sign-up-link-needed').at('token');
   }
   if (!link) await spend(ctx, SIGN_UPS, address);
   const user = { email, passwordHash: await hashPassword(password), verified: link !== null };

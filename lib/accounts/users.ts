@@ -30,12 +30,12 @@ export function listUsers(ctx: Context, search: string, request: PageRequest): P
 
 export async function findUser(db: Prisma.TransactionClient, id: string): Promise<User> {
   const user = await db.user.findUnique({ where: { id } });
-  if (!user) throw new Refusal('not-found', `There is no user "${id}".`);
+  if (!user) throw new Refusal('no-user', { id });
   return user;
 }
 
 export function findOwnAccount(ctx: Context, caller: Caller): Promise<User> {
-  if (caller.kind !== 'user') throw new Refusal('forbidden', 'Only a user who signed in has an account.');
+  if (caller.kind !== 'user') throw new Refusal('no-own-account');
   return findUser(ctx.db.prisma, caller.id);
 }
 
@@ -57,7 +57,7 @@ export function deleteUser(ctx: Context, caller: Caller, id: string, keep: strin
 }
 
 function findOther(db: Prisma.TransactionClient, caller: Caller, id: string): Promise<User> {
-  if (id === caller.id) throw new Refusal('conflict', 'Another operator has to do this to your own account.');
+  if (id === caller.id) throw new Refusal('own-account');
   return findUser(db, id);
 }
 

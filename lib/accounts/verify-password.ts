@@ -8,7 +8,7 @@ import { passwordMatches } from './password';
 export const FAILED_SIGN_INS: RateLimit = {
   count: 10,
   windowMs: 10 * MINUTE_MS,
-  what: 'failed sign-ins per account and address in 10 minutes',
+  reason: 'rate-sign-ins',
   ofStrangers: true,
 };
 
@@ -16,7 +16,7 @@ export const FAILED_SIGN_INS: RateLimit = {
 export const FAILED_SIGN_INS_ANY_ACCOUNT: RateLimit = {
   count: 200,
   windowMs: 10 * MINUTE_MS,
-  what: 'failed sign-ins per address in 10 minutes',
+  reason: 'rate-sign-ins-any-account',
   ofStrangers: true,
 };
 

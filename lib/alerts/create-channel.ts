@@ -25,7 +25,7 @@ export async function createChannel(
   return ctx.db.transaction(async ({ prisma, sql }) => {
     await sql(TAKE_TURN, [owner?.app.id ?? '']);
     if ((await prisma.alertChannel.count({ where: ownedBy(owner) })) >= MAX_CHANNELS) {
-      throw new Refusal('invalid', `The limit is ${MAX_CHANNELS} alert channels. Delete one first.`);
+      throw new Refusal('limit-channels', { count: MAX_CHANNELS });
     }
     return prisma.alertChannel.create({ data: { ...identity, sealed, language, triggers, pace: FRESH_PACE } });
   });

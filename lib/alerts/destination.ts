@@ -15,15 +15,13 @@ async function requireMember({ db, settings }: Context, owner: Owner, address: s
   if (!owner || owner.caller.operator || settings.signup !== 'open' || owner.app.environment !== 'sandbox') return;
   if ((await db.prisma.member.count({ where: { appId: owner.app.id, user: { email: normalEmail(address) } } })) > 0)
     return;
-  throw new Refusal('invalid', 'A sandbox’s alerts are mailed only to its members. Invite this address first.', [
-    'address',
-  ]);
+  throw new Refusal('mail-members-only').at('address');
 }
 
 export async function checkDestination(ctx: Context, owner: Owner, destination: Destination): Promise<Destination> {
   const { smtpUrl, allowNetworks } = ctx.settings;
   if (destination.kind === 'email') {
-    if (!smtpUrl) throw new Refusal('invalid', 'This server sends no e-mail: TESLIM_SMTP_URL is not set.', ['kind']);
+    if (!smtpUrl) throw new Refusal('no-mail').at('kind');
     await requireMember(ctx, owner, destination.address);
   }
   if (!('url' in destination)) return destination;

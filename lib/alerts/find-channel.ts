@@ -22,6 +22,6 @@ export function listChannels(ctx: Context, owner: Owner, page: PageRequest): Pro
 
 export async function findChannel(ctx: Context, owner: Owner, id: string): Promise<AlertChannel> {
   const channel = await ctx.db.prisma.alertChannel.findFirst({ where: { id, ...ownedBy(owner) } });
-  if (!channel) throw new Refusal('not-found', `There is no alert channel "${id}".`);
+  if (!channel) throw new Refusal('no-channel', { id });
   return channel;
 }

@@ -27,7 +27,7 @@ export async function updateChannel(
 ): Promise<AlertChannel> {
   const channel = await findChannel(ctx, owner, id);
   const foreign = Object.keys(moved).find((field) => !FIELDS[channel.kind].includes(field));
-  if (foreign) throw new Refusal('invalid', `A channel of the kind "${channel.kind}" has no ${foreign}.`, [foreign]);
+  if (foreign) throw new Refusal('foreign-channel-field', { kind: channel.kind, field: foreign }).at(foreign);
   const data: Prisma.AlertChannelUpdateManyMutationInput = { language, triggers };
   if (Object.keys(moved).length > 0) {
     const destination = { ...ctx.vault.open<Destination>(channel.sealed), ...moved };

@@ -1,7 +1,6 @@
 import type { Context } from '@/lib/context';
 import { findOrCreate } from '@/lib/db/uid';
-import { Refusal } from '@/lib/errors';
-import { movedTo } from '@/lib/move-refusal';
+import { movedTo, Refusal } from '@/lib/errors';
 import { type ApplicationFields, createApplication } from './create-application';
 import { findApplication } from './find-application';
 
@@ -10,7 +9,7 @@ export async function ensureApplication(ctx: Context, named: string, fields: App
   await findOrCreate({
     find: () => findApplication(ctx, named),
     async create() {
-      if (fields.uid !== named) throw new Refusal('invalid', 'must be the uid that the path names', ['uid']);
+      if (fields.uid !== named) throw new Refusal('uid-not-in-path').at('uid');
       return createApplication(ctx, fields);
     },
   }).catch(movedTo((path) => ['application', ...path]));

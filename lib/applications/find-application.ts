@@ -15,6 +15,6 @@ export function findApplication(ctx: Context, idOrUid: string): Promise<Applicat
 export async function lockApplication({ prisma, sql }: Transaction, id: string): Promise<Application> {
   await sql('select id from teslim.application where id = $1 for no key update', [id]);
   const app = await prisma.application.findUnique({ where: { id, deletedAt: null } });
-  if (!app) throw new Refusal('not-found', `There is no application "${id}".`);
+  if (!app) throw new Refusal('no-application', { app: id });
   return app;
 }

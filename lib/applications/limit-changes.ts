@@ -7,7 +7,7 @@ import { HOUR_MS } from '@/policy/time';
 export const DEVELOPER_CHANGES: RateLimit = {
   count: 5000,
   windowMs: HOUR_MS,
-  what: 'changes per application an hour',
+  reason: 'rate-changes',
 };
 
 /**

@@ -14,8 +14,7 @@ import { lockApplication } from './find-application';
 async function requireHttps({ prisma }: Transaction, appId: string): Promise<void> {
   const plain = await prisma.endpoint.findFirst({ where: { appId, deletedAt: null, url: { startsWith: 'http:' } } });
   if (!plain) return;
-  const reason = `A production application accepts only https URLs. First change or delete the endpoint ${plain.url}.`;
-  throw new Refusal('invalid', reason, ['environment']);
+  throw new Refusal('has-http-endpoint', { url: plain.url }).at('environment');
 }
 
 /** Changes the fields that are given. A developer may change the name alone. */
@@ -30,8 +29,7 @@ export function updateApplication(
       (field) => fields[field] !== undefined && !isDeepStrictEqual(fields[field], app[field]),
     );
     if (changed.length === 0) return app;
-    for (const field of changed)
-      if (field !== 'name') requireOperator(scope.caller, `change an application's ${field}`);
+    for (const field of changed) if (field !== 'name') requireOperator(scope.caller, field);
     if (fields.policy) await holdPolicy(tx.prisma, fields.policy);
     if (fields.environment === 'production') await requireHttps(tx, app.id);
 

@@ -68,6 +68,6 @@ export async function findAttempt(
 ): Promise<ListedAttempt> {
   const deliveryId = { in: await deliveryIdsOf(ctx, message.appId, message.id) };
   const attempt = await ctx.db.prisma.attempt.findFirst({ where: { deliveryId, id }, include: { delivery: true } });
-  if (!attempt) throw new Refusal('not-found', `This message has no attempt "${id}".`);
+  if (!attempt) throw new Refusal('no-attempt', { id });
   return attempt;
 }

@@ -1,7 +1,7 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import type pg from 'pg';
 import type { Logger } from 'pino';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { createSharedPool } from './connect';
 import { READ_ONLY_SERVER } from './faults';
 
@@ -24,12 +24,12 @@ function cureFor({ code = '', message, syscall }: NodeJS.ErrnoException): string
   return '';
 }
 
-function refusalToConnect(error: NodeJS.ErrnoException, setting: string): Refusal {
+function refusalToConnect(error: NodeJS.ErrnoException, setting: string): CommandError {
   if (error.code === READ_ONLY_SERVER)
-    return new Refusal('unavailable', `${setting} leads to a standby, which takes no writes. Name the primary.`);
+    return new CommandError('unavailable', `${setting} leads to a standby, which takes no writes. Name the primary.`);
   // A host with several addresses fails with an AggregateError, which has a code and no message.
   const cause = (error.message || String(error.code)).trim().replace(/\.$/, '');
-  return new Refusal('unavailable', `Cannot connect to ${setting}: ${cause}.${cureFor(error)}`);
+  return new CommandError('unavailable', `Cannot connect to ${setting}: ${cause}.${cureFor(error)}`);
 }
 
 async function checkVersion(pool: pg.Pool, setting: string): Promise<void> {
@@ -43,9 +43,9 @@ async function checkVersion(pool: pg.Pool, setting: string): Promise<void> {
   }
   for (const { major, encoding } of rows) {
     if (major < OLDEST_POSTGRES)
-      throw new Refusal('invalid', `${setting} is PostgreSQL ${major}. Teslim needs ${OLDEST_POSTGRES} or later.`);
+      throw new CommandError('invalid', `${setting} is PostgreSQL ${major}. Teslim needs ${OLDEST_POSTGRES} or later.`);
     if (encoding !== 'UTF8')
-      throw new Refusal('invalid', `${setting} has the encoding ${encoding}. Teslim needs UTF8.`);
+      throw new CommandError('invalid', `${setting} has the encoding ${encoding}. Teslim needs UTF8.`);
   }
 }
 
@@ -66,7 +66,7 @@ async function checkListening(pool: pg.Pool, setting: string): Promise<void> {
     clearTimeout(timer);
     listener.release(true);
   }
-  throw new Refusal(
+  throw new CommandError(
     'invalid',
     `${setting} leads through a pooler in transaction mode, such as PgBouncer: LISTEN hears nothing there. Set TESLIM_DIRECT_DATABASE_URL to PostgreSQL's own address.`,
   );
@@ -85,7 +85,7 @@ async function checkSameDatabase(pool: pg.Pool, directPool: pg.Pool): Promise<vo
   } finally {
     holder.release(true);
   }
-  throw new Refusal(
+  throw new CommandError(
     'invalid',
     'TESLIM_DIRECT_DATABASE_URL and DATABASE_URL lead to different databases. They must name the same one, without and with the pooler.',
   );

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type pg from 'pg';
 import type { Logger } from 'pino';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { QUEUE_SCHEMA, TASK_NAMES } from '@/lib/jobs/add-jobs';
 import { queueLog } from '@/lib/log';
 import { PACKAGE_ROOT } from '@/lib/package-root';
@@ -56,12 +56,12 @@ async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Pro
   for (const { name, checksum } of history) {
     const known = migrations.find((migration) => migration.name === name);
     if (!known)
-      throw new Refusal(
+      throw new CommandError(
         'conflict',
         `The database is newer than this Teslim: it has migration ${name}. Upgrade Teslim.`,
       );
     if (known.checksum !== checksum)
-      throw new Refusal('conflict', `Migration ${name} has changed since this database applied it.`);
+      throw new CommandError('conflict', `Migration ${name} has changed since this database applied it.`);
   }
   const missing = migrations.filter(({ name }) => !history.some((applied) => applied.name === name));
   for (const { name, sql, checksum } of missing) {
@@ -75,8 +75,8 @@ async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Pro
   return missing.map(({ name }) => name);
 }
 
-function needsOwner(cause: string): Refusal {
-  return new Refusal(
+function needsOwner(cause: string): CommandError {
+  return new CommandError(
     'forbidden',
     `This role cannot bring the database up to date: ${cause}. Run \`teslim migrate\` as the role that owns the schemas, or may create them, and give this one the grants under "Two roles" in docs/operations.md.`,
   );

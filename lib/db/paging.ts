@@ -11,7 +11,7 @@ const FORWARD = 'next_';
 const BACKWARD = 'prev_';
 
 export function invalidIterator(): Refusal {
-  return new Refusal('invalid', 'must be an iterator or prevIterator that this list returned', ['query', 'iterator']);
+  return new Refusal('bad-iterator').at('query', 'iterator');
 }
 
 function decode(iterator: string | undefined): { backward: boolean; key?: string } {

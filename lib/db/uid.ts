@@ -6,18 +6,18 @@ const ID_FORM = /^(app|ep)_[0-9A-HJKMNP-TV-Z]{26}$/;
 
 /** Runs a write that sets `uid`, and says so if another `thing` has it. */
 export async function withUid<T>(thing: string, uid: string | null | undefined, write: () => Promise<T>): Promise<T> {
-  if (uid && ID_FORM.test(uid)) throw new Refusal('invalid', "must not have the form of Teslim's own ids", ['uid']);
+  if (uid && ID_FORM.test(uid)) throw new Refusal('uid-like-id').at('uid');
   try {
     return await write();
   } catch (error) {
-    if (uid && isUniqueViolation(error)) throw new Refusal('conflict', `Another ${thing} has the uid "${uid}".`);
+    if (uid && isUniqueViolation(error)) throw new Refusal('uid-taken', { thing, uid });
     throw error;
   }
 }
 
 /** The uid of the row that a PUT creates, where its path `named` none that exists. */
 export function uidOfNew(named: string, given: string | null | undefined): string {
-  if (ID_FORM.test(named)) throw new Refusal('not-found', `Nothing has the id "${named}".`);
+  if (ID_FORM.test(named)) throw new Refusal('no-such-id', { id: named });
   return given ?? named;
 }
 

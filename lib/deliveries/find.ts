@@ -4,7 +4,7 @@ import type { Delivery } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 
 export function noSuchDelivery(id: string): Refusal {
-  return new Refusal('not-found', `This application has no delivery "${id}".`);
+  return new Refusal('no-delivery', { id });
 }
 
 export async function findDelivery(ctx: Context, scope: Scope, id: string): Promise<Delivery> {

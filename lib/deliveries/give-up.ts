@@ -22,6 +22,6 @@ export async function giveUp(ctx: Context, delivery: Delivery): Promise<void> {
   await ctx.db.sqlTransaction(async (sql) => {
     await lockLanes(sql, [delivery.endpointId]);
     const cancelled = await cancelDeliveries(sql, [delivery.id], ctx.clock.now());
-    if (cancelled === 0) throw new Refusal('conflict', 'This delivery has finished, so there is nothing to give up.');
+    if (cancelled === 0) throw new Refusal('nothing-to-give-up');
   });
 }

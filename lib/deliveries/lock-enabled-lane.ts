@@ -7,5 +7,5 @@ import { lockLanes } from '@/lib/lanes/lock';
 export async function lockEnabledLane(sql: Sql, endpointId: string): Promise<void> {
   const lane = (await lockLanes(sql, [endpointId])).get(endpointId);
   if (!lane) throw noSuchEndpoint(endpointId);
-  if (lane.health.disabled) throw new Refusal('conflict', 'This endpoint is disabled. Activate it first.');
+  if (lane.health.disabled) throw new Refusal('endpoint-disabled');
 }

@@ -24,18 +24,17 @@ export async function redeliver(
   return ctx.db.transaction(async ({ prisma, sql }) => {
     await lockEnabledLane(sql, endpointId);
     const message = await prisma.message.findUnique({ where: { appId_id: { appId, id: messageId } } });
-    if (!message) throw new Refusal('not-found', `There is no message "${messageId}".`);
+    if (!message) throw new Refusal('no-message', { id: messageId });
     const { kind, eventType, payload } = message;
-    if (kind !== 'message') throw new Refusal('conflict', `This is a ${kind}. Only a message can be sent again.`);
-    if (payload === null)
-      throw new Refusal('conflict', "This message's content was erased, so it cannot be sent again.");
+    if (kind !== 'message') throw new Refusal('not-a-message', { kind });
+    if (payload === null) throw new Refusal('message-erased');
 
     const earlier = (await deliveriesOfMessages(prisma, appId, [messageId])).filter(
       (row) => row.endpointId === endpointId,
     );
     const pending = earlier.find(({ status }) => status === 'pending');
     if (pending && pending.id === sourceId) {
-      throw new Refusal('conflict', 'This delivery is still pending. Retry now brings its next attempt forward.');
+      throw new Refusal('still-pending');
     }
     const now = new Date(ctx.clock.now());
     await wakeLanes(sql, [endpointId]);

@@ -36,9 +36,9 @@ export async function retryNow(
   ctx: Context,
   { id, endpointId, status, track, reason, dueAt }: Delivery,
 ): Promise<void> {
-  if (status !== 'pending') throw new Refusal('conflict', 'This delivery has finished. Redeliver sends it again.');
+  if (status !== 'pending') throw new Refusal('already-finished');
   if (track === 'unplaced' || (reason === 'cap' && Number(dueAt) > ctx.clock.now())) {
-    throw new Refusal('conflict', "This delivery is waiting for its place under the application's cap.");
+    throw new Refusal('waits-for-cap');
   }
   await ctx.db.sqlTransaction(async (sql) => {
     await lockEnabledLane(sql, endpointId);

@@ -27,11 +27,11 @@ export function createEndpoint(
 ): Promise<Endpoint> {
   const { url: givenUrl, secret, headers, extraSignature, disabled, paused, policy = null, ...settings } = fields;
   return ctx.db.transaction(async (tx) => {
-    if (policy !== null) requireOperator(scope.caller, 'give an endpoint a policy');
+    if (policy !== null) requireOperator(scope.caller, 'policy');
     const app = await lockApplication(tx, scope.app.id);
     if (policy !== null) await holdPolicy(tx.prisma, policy);
     if ((await tx.prisma.endpoint.count({ where: { appId: app.id, deletedAt: null } })) >= MAX_ENDPOINTS)
-      throw new Refusal('invalid', `An application has at most ${MAX_ENDPOINTS} endpoints.`);
+      throw new Refusal('limit-endpoints', { count: MAX_ENDPOINTS });
 
     const { url, shownUrl } = checkUrl(givenUrl, {
       environment: app.environment,

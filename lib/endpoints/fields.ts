@@ -34,6 +34,6 @@ export function extraSignatureAfter(
 ): ExtraSignature | null {
   if (!given) return given === null ? null : current;
   const secret = given.secret ?? current?.secret;
-  if (secret === undefined) throw new Refusal('invalid', 'is required', ['extraSignature', 'secret']);
+  if (secret === undefined) throw new Refusal('required').at('extraSignature', 'secret');
   return checkExtraSignature({ ...given, secret });
 }

@@ -5,7 +5,7 @@ import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 
 export function noSuchEndpoint(idOrUid: string): Refusal {
-  return new Refusal('not-found', `This application has no endpoint "${idOrUid}".`);
+  return new Refusal('no-endpoint', { id: idOrUid });
 }
 
 export function findEndpointOrNull(ctx: Context, scope: Scope, idOrUid: string): Promise<Endpoint | null> {

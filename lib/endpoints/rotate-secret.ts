@@ -22,8 +22,7 @@ export async function rotateSecret(
       .map((old) => ({ ...old, until: Math.min(old.until, overlapUntil) }))
       .filter((old) => old.until > now && old.secret !== secret);
     if (retiring.length > MAX_RETIRING_SECRETS) {
-      const reason = `At most ${MAX_RETIRING_SECRETS} earlier secrets may overlap. Wait, or rotate with no grace period.`;
-      throw new Refusal('invalid', reason, ['gracePeriodSeconds']);
+      throw new Refusal('limit-overlaps', { count: MAX_RETIRING_SECRETS }).at('gracePeriodSeconds');
     }
     const detail = { overlapUntil: new Date(overlapUntil).toISOString() };
     return save({ action: 'secret-rotated', detail, secrets: { secret, retiring } });

@@ -8,7 +8,7 @@ import { testEndpoint } from './test-endpoint';
 export async function sendExample(ctx: Context, endpoint: Endpoint, eventType: string, index = 0): Promise<Message> {
   const { length } = await examplesOf(ctx.db.prisma, eventType);
   if (index > 0 && index >= length)
-    throw new Refusal('invalid', `names no example: ${eventType} has ${length}`, ['exampleIndex']);
+    throw new Refusal('no-example', { type: eventType, count: length }).at('exampleIndex');
   const { deliveryId } = await testEndpoint(ctx, endpoint, eventType, index);
   return ctx.db.prisma.delivery.findUniqueOrThrow({ where: { id: deliveryId } }).message();
 }

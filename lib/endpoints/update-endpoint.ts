@@ -38,7 +38,7 @@ async function saveFields(
     const [from, to] = [endpoint[field], settings[field]];
     if (to !== undefined && !isDeepStrictEqual(from, to)) changes[field] = { from, to };
   }
-  if (changes.policy) requireOperator(scope.caller, "change an endpoint's policy");
+  if (changes.policy) requireOperator(scope.caller, 'policy');
   if (settings.policy) await holdPolicy(tx.prisma, settings.policy);
 
   // A client that sends back the URL it was shown keeps the credentials that were masked in it.

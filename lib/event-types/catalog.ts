@@ -19,7 +19,7 @@ function columnOf(schemas: Schemas | null | undefined): Prisma.EventTypeCreateIn
 }
 
 function noSuchType(name: string): Refusal {
-  return new Refusal('not-found', `The catalog has no event type "${name}".`);
+  return new Refusal('no-event-type', { name });
 }
 
 export function findEventTypeOrNull(ctx: Context, name: string): Promise<EventType | null> {
@@ -53,7 +53,7 @@ export async function createEventType(ctx: Context, name: string, fields: EventT
   const [restored] = await types.updateManyAndReturn({ where: { name, archived: true }, data });
   if (restored) return restored;
   return types.create({ data: { ...data, name, createdAt: now } }).catch((error: unknown) => {
-    throw isUniqueViolation(error) ? new Refusal('conflict', `The catalog already has "${name}".`) : error;
+    throw isUniqueViolation(error) ? new Refusal('event-type-exists', { name }) : error;
   });
 }
 

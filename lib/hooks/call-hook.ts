@@ -70,7 +70,7 @@ async function answer(ctx: Context, hook: Found, delivery: Subject, payload: str
 /** Calls a hook of the application with this id or uid, logs the call as a delivery, and returns its decision. */
 export async function callHook(ctx: Context, app: string, name: string, payload: string): Promise<HookResult> {
   const [hook] = await ctx.db.sql<Found>(FIND_HOOK, [app, name]);
-  if (!hook) throw new Refusal('not-found', `There is no hook "${name}" in an application "${app}".`);
+  if (!hook) throw new Refusal('no-hook-in-application', { name, app });
 
   const {
     answer: result,

@@ -24,6 +24,6 @@ export function listHooks(ctx: Context, scope: Scope, page: PageRequest): Promis
 
 export async function findHook(ctx: Context, scope: Scope, name: string): Promise<HookWithUrl> {
   const hook = await ctx.db.prisma.hook.findFirst({ where: { appId: scope.app.id, name }, include: WITH_URL });
-  if (!hook) throw new Refusal('not-found', `There is no hook "${name}".`);
+  if (!hook) throw new Refusal('no-hook', { name });
   return hook;
 }

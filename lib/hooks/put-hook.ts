@@ -21,7 +21,7 @@ export async function putHook(
 ): Promise<{ hook: HookWithUrl; created: boolean }> {
   if (draft.kind === 'action' && (decisionPointer !== null || allowValue !== null)) {
     const field = decisionPointer === null ? 'allowValue' : 'decisionPointer';
-    throw new Refusal('invalid', `Only a gate has a decision to read, so an action takes no ${field}.`, [field]);
+    throw new Refusal('gates-only', { field }).at(field);
   }
   const endpoint = await findEndpoint(ctx, scope, draft.endpointId);
   const key = { appId: scope.app.id, name };
@@ -40,7 +40,7 @@ export async function putHook(
       throw noSuchEndpoint(draft.endpointId);
     const { count } = await prisma.hook.createMany({ data: { ...key, ...data, createdAt: now }, skipDuplicates: true });
     if (count > 0 && (await prisma.hook.count({ where: { appId: key.appId } })) > MAX_HOOKS)
-      throw new Refusal('invalid', `An application has at most ${MAX_HOOKS} hooks. Delete one first.`);
+      throw new Refusal('limit-hooks', { count: MAX_HOOKS });
     return {
       hook: await prisma.hook.update({ where: { appId_name: key }, data, include: WITH_URL }),
       created: count > 0,

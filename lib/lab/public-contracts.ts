@@ -14,7 +14,7 @@ async function findDocument({ db }: Context, name: string): Promise<Found | null
 
 export async function publishContract(ctx: Context, name: string): Promise<void> {
   const found = await findDocument(ctx, name);
-  if (!found) throw new Refusal('not-found', `There is no policy "${name}".`);
+  if (!found) throw new Refusal('no-policy', { name });
   const row = { policy: name, policyCreatedAt: found.policyCreatedAt };
   await ctx.db.prisma.publicContract.upsert({ where: { policy: name }, create: row, update: row });
 }
@@ -28,5 +28,5 @@ export async function readPublicContract(ctx: Context, name: string): Promise<Po
   const found = await findDocument(ctx, name);
   const where = { policy: name, policyCreatedAt: found?.policyCreatedAt };
   if (found && (await ctx.db.prisma.publicContract.count({ where })) > 0) return found.document;
-  throw new Refusal('not-found', `There is no public contract "${name}".`);
+  throw new Refusal('no-public-contract', { name });
 }

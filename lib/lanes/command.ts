@@ -40,8 +40,5 @@ export const hastenProbe = command(hasten);
 export async function requireResumable(sql: Sql, endpointId: string): Promise<void> {
   const lane = (await lockLanes(sql, [endpointId])).get(endpointId);
   if (!lane || !pauseBecameDisable(lane.health)) return;
-  throw new Refusal(
-    'conflict',
-    'This endpoint is disabled, because its pause outlasted the retention. Activate it, then recover what it missed.',
-  );
+  throw new Refusal('pause-became-disable');
 }

@@ -14,7 +14,7 @@ export const MAIL_DEADLINE_MS = 2 * MINUTE_MS;
 
 /** Sends plain text. Throws nodemailer's error, which has `responseCode` where the server refused. */
 export async function sendMail({ settings, clock }: Context, { to, subject, text }: Mail): Promise<void> {
-  if (!settings.smtpUrl) throw new Refusal('invalid', 'This server sends no e-mail: TESLIM_SMTP_URL is not set.');
+  if (!settings.smtpUrl) throw new Refusal('no-mail');
   const transport = createTransport({
     ...smtpOptionsOf(settings.smtpUrl),
     connectionTimeout: CONNECT_MS,

@@ -1,6 +1,6 @@
 import type { ConnectionUrlOptions } from 'nodemailer/lib/shared';
 import { parseConnectionUrl } from 'nodemailer/lib/shared';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { isLoopback } from '@/policy/address';
 
 // nodemailer takes any of its options from the query, and several of them undo TLS or send the mail elsewhere.
@@ -15,7 +15,7 @@ export function smtpOptionsOf(url: string): ConnectionUrlOptions {
   for (const [name, value] of new URL(url).searchParams) {
     const option = `${name}=${value}`;
     if (HARMLESS.test(option) || (local && ON_LOOPBACK.test(option))) continue;
-    throw new Refusal(
+    throw new CommandError(
       'invalid',
       `TESLIM_SMTP_URL cannot have the option "${name}". Mail goes over verified TLS, except to loopback. ` +
         'To trust a private authority, set NODE_EXTRA_CA_CERTS.',

@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { Refusal } from '@/lib/errors';
-import { RawJson } from '@/lib/raw-json';
+import { RawJson } from '@/client/raw-json';
 import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from './limits';
 
 type Path = Refusal['path'];
@@ -28,7 +28,7 @@ function endOfString(text: string, start: number): number {
 }
 
 function tooDeep(path: Path): Refusal {
-  return new Refusal('invalid', `is nested more than ${MAX_PAYLOAD_DEPTH} deep`, path);
+  return new Refusal('too-deep', { most: MAX_PAYLOAD_DEPTH }).at(...path);
 }
 
 /** The offset of the comma or bracket after the value at `start`. It judges depth before anything is parsed. */
@@ -46,8 +46,7 @@ function endOfValue(text: string, start: number, path: Path): number {
 
 function checkSize(payload: string, path: Path): void {
   const bytes = Buffer.byteLength(payload);
-  if (bytes > MAX_PAYLOAD_BYTES)
-    throw new Refusal('too-large', `is ${bytes} bytes; a payload may have ${MAX_PAYLOAD_BYTES} (1 MiB)`, path);
+  if (bytes > MAX_PAYLOAD_BYTES) throw new Refusal('payload-too-large', { bytes, most: MAX_PAYLOAD_BYTES }).at(...path);
 }
 
 /** Says where the first mistake is without quoting it, as `JSON.parse` would: it may be part of a secret. */
@@ -58,11 +57,12 @@ function withSyntaxRefused<T>(text: string, path: Path, parse: () => T): T {
     if (!(error instanceof SyntaxError)) throw error;
     const onError = (code: number, _offset: number, _length: number, line: number, column: number): never => {
       const mistake = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
-      const place = `line ${line + 1}, column ${column + 1}`;
-      throw new Refusal('invalid', `is not valid JSON: ${mistake.toLowerCase()} at ${place}`, path);
+      throw new Refusal('bad-json-at', { mistake: mistake.toLowerCase(), line: line + 1, column: column + 1 }).at(
+        ...path,
+      );
     };
     if (text.length <= MAX_LENGTH_TO_LOCATE) visit(text, { onError }, { disallowComments: true });
-    throw new Refusal('invalid', 'is not valid JSON', path);
+    throw new Refusal('bad-json').at(...path);
   }
 }
 
@@ -88,7 +88,7 @@ function cutPayloads(text: string, place: PayloadPlace): { frame: string; payloa
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
     if ((char === COMMA || char === COLON) && ++values > MAX_VALUES_OUTSIDE_PAYLOADS)
-      throw new Refusal('too-large', `has more than ${MAX_VALUES_OUTSIDE_PAYLOADS} values`, path.slice(0, 1));
+      throw new Refusal('too-many-values', { most: MAX_VALUES_OUTSIDE_PAYLOADS }).at(...path.slice(0, 1));
     if (char === QUOTE) {
       stringStart = at;
       stringEnd = at = endOfString(text, at);

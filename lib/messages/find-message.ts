@@ -4,7 +4,7 @@ import type { Message } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 
 export function noSuchMessage(idOrEventId: string): Refusal {
-  return new Refusal('not-found', `This application has no message "${idOrEventId}".`);
+  return new Refusal('no-message', { id: idOrEventId });
 }
 
 /** The one with this id, else all with this eventId, newest first. */

@@ -45,7 +45,7 @@ export async function publishMessages(
 ): Promise<PublishedMessage[]> {
   const queue = queueOf(ctx);
   if (queue.weight > QUEUE_BYTES) {
-    throw new Refusal('unavailable', 'Messages are coming in faster than the database takes them. Try again shortly.');
+    throw new Refusal('publishing-too-fast');
   }
   const result = await queue.add({ drafts, idempotencyKey });
   if (result instanceof Refusal) throw result;

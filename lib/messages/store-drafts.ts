@@ -3,7 +3,7 @@ import type { Sql } from '@/lib/db/database';
 import { Refusal } from '@/lib/errors';
 import { keyReused } from '@/lib/idempotency';
 import { isNoticeType } from '@/policy/notices';
-import { differenceOf } from '@/policy/repeat';
+import { type Difference, differenceOf } from '@/policy/repeat';
 import type { Instant } from '@/policy/time';
 import { type Audience, findAudiences } from './find-audiences';
 import { type EarlierMessage, findEarlier, findKeys, hasPayload, type MessageKey } from './find-earlier';
@@ -38,9 +38,9 @@ function candidatesOf(drafts: Draft[], audiences: Map<string, Audience>, now: In
   for (const [index, draft] of drafts.entries()) {
     const { eventType, payload, eventId = null } = draft;
     const audience = audiences.get(draft.app);
-    if (!audience) return new Refusal('not-found', `There is no application "${draft.app}".`, [index, 'appId']);
+    if (!audience) return new Refusal('no-application', { app: draft.app }).at(index, 'appId');
     if (!draft.notice && isNoticeType(eventType)) {
-      return new Refusal('invalid', `"${eventType}" is a notice, which only Teslim publishes`, [index, 'eventType']);
+      return new Refusal('notice-type', { type: eventType }).at(index, 'eventType');
     }
     const { appId } = audience;
     const ownId = draft.id ?? (eventId === null ? null : messageIdOfEvent(appId, eventType, eventId));
@@ -85,7 +85,7 @@ function digestOf(drafts: Draft[]): string {
   return digest.digest().toString('base64url', 0, 16);
 }
 
-function differenceFrom(first: EarlierMessage, message: NewMessage): string | null {
+function differenceFrom(first: EarlierMessage, message: NewMessage): Difference | null {
   return differenceOf(first, message, { samePayload: hasPayload(first, message.payload) });
 }
 
@@ -114,8 +114,8 @@ function admit(candidates: Candidate[], known: Known): PublishedMessage[] | Refu
       added.get(nameOf(message))?.message ?? known.messages.get(nameOf(message));
     const difference = first && differenceFrom(first, message);
     if (difference) {
-      const path = [index, message.eventId === null || difference === 'another eventId' ? 'id' : 'eventId'];
-      return new Refusal('conflict', `Message ${message.id} has already been published with ${difference}.`, path);
+      const path = [index, message.eventId === null || difference === 'other-event-id' ? 'id' : 'eventId'];
+      return new Refusal(difference, { id: message.id }).at(...path);
     }
     const isNew = !first || first.unpublished;
     if (isNew) added.set(nameOf(message), candidate);

@@ -29,5 +29,5 @@ export function listUnstored(ctx: Context, request: PageRequest): Promise<Page<O
 export async function discardUnstored(ctx: Context, id: string): Promise<void> {
   const deleted =
     ROW_ID.test(id) && (await ctx.db.prisma.outbox.deleteMany({ where: { ...UNSTORED, id: BigInt(id) } })).count;
-  if (!deleted) throw new Refusal('not-found', `There is no unstored message "${id}".`);
+  if (!deleted) throw new Refusal('no-unstored-message', { id });
 }

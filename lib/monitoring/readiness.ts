@@ -11,12 +11,12 @@ import { reportProcess } from './processes';
 const PATIENCE_MS = 5 * SECOND_MS;
 
 // Anyone may ask, so the database's own words, which can name hosts and roles, go to the log alone.
-const CAUSES: Record<string, string> = {
-  [READ_ONLY_SERVER]: 'The database is read-only.',
-  '53100': "The database's disk is full.",
-  '53300': 'The database has no connection to spare.',
-  '42501': "Teslim's role lacks a privilege in the database.",
-};
+const CAUSES = {
+  [READ_ONLY_SERVER]: 'database-read-only',
+  '53100': 'disk-full',
+  '53300': 'no-connection-left',
+  '42501': 'lacks-privilege',
+} as const;
 
 async function tryWork(ctx: Context): Promise<void> {
   try {
@@ -27,8 +27,10 @@ async function tryWork(ctx: Context): Promise<void> {
     if (err instanceof Refusal) throw err;
     ctx.log.warn({ err }, 'not ready');
     const state = sqlStateOf(err);
-    const general = state ? `The database answers with the error ${state}.` : 'The database is not answering.';
-    throw new Refusal('unavailable', CAUSES[state ?? ''] ?? general);
+    if (!state) throw new Refusal('database-away');
+    throw Object.hasOwn(CAUSES, state)
+      ? new Refusal(CAUSES[state as keyof typeof CAUSES])
+      : new Refusal('database-error', { state });
   }
 }
 
@@ -41,8 +43,7 @@ export async function requireReady(ctx: Context): Promise<void> {
   shared.work ??= tryWork(ctx).finally(() => (shared.work = null));
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
-    const cause = `The database has not committed a write in ${PATIENCE_MS / SECOND_MS} seconds.`;
-    timer = setTimeout(() => reject(new Refusal('unavailable', cause)), PATIENCE_MS);
+    timer = setTimeout(() => reject(new Refusal('commit-stalled', { seconds: PATIENCE_MS / SECOND_MS })), PATIENCE_MS);
   });
   await Promise.race([shared.work, late]).finally(() => clearTimeout(timer));
 }

@@ -3,17 +3,16 @@ import { Refusal } from '@/lib/errors';
 import { isPreset } from '@/policy/presets';
 
 export async function deletePolicy(ctx: Context, name: string): Promise<void> {
-  if (isPreset(name)) throw new Refusal('conflict', `"${name}" is a preset, which cannot be deleted.`);
-  if (name === ctx.settings.defaultPolicy) throw new Refusal('conflict', `"${name}" is TESLIM_DEFAULT_POLICY.`);
+  if (isPreset(name)) throw new Refusal('preset-not-deletable', { name });
+  if (name === ctx.settings.defaultPolicy) throw new Refusal('default-policy', { name });
   await ctx.db.transaction(async ({ prisma }) => {
     // Deleted first, which waits for whoever is assigning it just now.
     const { count } = await prisma.policy.deleteMany({ where: { name } });
-    if (count === 0) throw new Refusal('not-found', `There is no policy "${name}".`);
+    if (count === 0) throw new Refusal('no-policy', { name });
     const following = { policy: name, deletedAt: null };
     const applications = await prisma.application.count({ where: following });
     const endpoints = await prisma.endpoint.count({ where: following });
     if (applications + endpoints === 0) return;
-    const users = `applications: ${applications}, endpoints: ${endpoints}`;
-    throw new Refusal('conflict', `"${name}" is in use (${users}). Give those another policy first.`);
+    throw new Refusal('policy-in-use', { name, applications, endpoints });
   });
 }

@@ -8,5 +8,5 @@ export async function holdPolicy(prisma: Prisma.TransactionClient, name: string)
   const held = await prisma.$queryRaw<unknown[]>`select name from teslim.policy where name = ${name} for key share`;
   if (held.length > 0) return;
   const presets = Object.keys(PRESETS).join(', ');
-  throw new Refusal('invalid', `There is no policy "${name}". The presets are ${presets}.`, ['policy']);
+  throw new Refusal('unknown-policy', { name, presets }).at('policy');
 }

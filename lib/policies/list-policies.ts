@@ -27,7 +27,7 @@ async function visiblePolicies(ctx: Context, caller: Caller, only?: string): Pro
 
 export async function readPolicy(ctx: Context, caller: Caller, name: string): Promise<NamedPolicy> {
   const [policy] = await visiblePolicies(ctx, caller, name);
-  if (!policy) throw new Refusal('not-found', `There is no policy "${name}".`);
+  if (!policy) throw new Refusal('no-policy', { name });
   return policy;
 }
 

@@ -13,7 +13,7 @@ const SAVE = `
   returning xmax = 0 as created`;
 
 export async function savePolicy(ctx: Context, name: string, document: PolicyDocument): Promise<{ created: boolean }> {
-  if (isPreset(name)) throw new Refusal('conflict', `"${name}" is a preset. Save your copy under another name.`);
+  if (isPreset(name)) throw new Refusal('preset-read-only', { name });
   return ctx.db.sqlTransaction(async (sql) => {
     const [saved] = await sql<{ created: boolean }>(SAVE, [name, JSON.stringify(document), new Date(ctx.clock.now())]);
     if (saved?.created === false) await wakeLanesUnder(sql, { policy: name });

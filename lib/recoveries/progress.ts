@@ -45,7 +45,7 @@ function visibleTo(caller: Caller, endpointId?: string): Prisma.RecoveryWhereInp
 
 export async function findRecovery(ctx: Context, caller: Caller, id: string, endpointId?: string): Promise<Recovery> {
   const recovery = await ctx.db.prisma.recovery.findFirst({ where: { id, ...visibleTo(caller, endpointId) } });
-  if (!recovery) throw new Refusal('not-found', `There is no recovery "${id}".`);
+  if (!recovery) throw new Refusal('no-recovery', { id });
   return recovery;
 }
 

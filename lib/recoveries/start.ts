@@ -16,8 +16,7 @@ export async function startRecovery(ctx: Context, endpointId: string, wanted: Mi
   return ctx.db.transaction(async ({ prisma, sql }) => {
     await lockEnabledLane(sql, endpointId);
     const running = (await runningRecoveries(sql, [endpointId])).get(endpointId);
-    if (running)
-      throw new Refusal('conflict', `Recovery ${running} is running at this endpoint. Wait for it, or cancel it.`);
+    if (running) throw new Refusal('recovery-running', { id: running });
     const id = newId('rec', now);
     await addJobs(sql, [recoveryJob(id)]);
     return prisma.recovery.create({

@@ -1,6 +1,6 @@
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { wakeLanes } from '@/lib/lanes/wake';
 import { retentionAtStart, retentionText } from '@/policy/retention';
 import { DAY_MS } from '@/policy/time';
@@ -38,7 +38,7 @@ export async function adoptRetention(ctx: Context): Promise<void> {
     if (step.do === 'store') await sql(STORE, [String(step.ms)]);
     else if (step.do === 'refuse') {
       const asked = retentionText(askedMs ?? 0);
-      throw new Refusal(
+      throw new CommandError(
         'conflict',
         `TESLIM_RETENTION is ${asked}, and this installation keeps ${keeps}. Unset it, or shorten the retention for everyone with \`teslim admin set-retention ${asked}\`, which says what will go.`,
       );

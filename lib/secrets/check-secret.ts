@@ -1,6 +1,6 @@
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
-import { Refusal } from '@/lib/errors';
+import { CommandError } from '@/lib/errors';
 import { CURRENT_KEY, LOCK_CURRENT_KEY } from './current-key';
 import { keyIdOf } from './vault';
 
@@ -31,7 +31,7 @@ export async function checkSecret(ctx: Context): Promise<void> {
       [KEY_IN_USE, current],
     );
     if (found.some(({ name }) => name !== previous)) {
-      throw new Refusal(
+      throw new CommandError(
         'invalid',
         'This database was encrypted with another TESLIM_SECRET. Set that one, or keep it in TESLIM_SECRET_PREVIOUS until `teslim admin rekey` has run.',
       );

@@ -13,10 +13,7 @@ export const LOCK_CURRENT_KEY = `select pg_advisory_xact_lock(hashtext('teslim.c
 const standing = perContext(({ settings }) => ({ keyId: keyIdOf(settings.secret), outdated: false }));
 
 export function outdatedKey(): Refusal {
-  return new Refusal(
-    'unavailable',
-    'The database has moved to another TESLIM_SECRET. Start this process again with the new one.',
-  );
+  return new Refusal('secret-outdated');
 }
 
 /** Whether the database has refused a value for its key. */

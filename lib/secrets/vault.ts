@@ -41,8 +41,7 @@ export function createVault(secret: string, previousSecret?: string): Vault {
     open<T>(sealed: string): T {
       const [keyId, data = ''] = sealed.split('.');
       const key = known.find(({ id }) => id === keyId)?.key;
-      if (!key)
-        throw new Refusal('unavailable', 'This value was encrypted with a TESLIM_SECRET that this process lacks.');
+      if (!key) throw new Refusal('secret-unknown');
       const bytes = Buffer.from(data, 'base64url');
       const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES));
       decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));

@@ -116,8 +116,7 @@ export class Call implements Dispatcher.DispatchHandler {
 
   private onDeadline(lateMs: number): void {
     if (this.status) return this.answered(false);
-    if (lateMs > STALL_MS)
-      return this.abort(new Refusal('unavailable', 'This process stood still while the request was out.'));
+    if (lateMs > STALL_MS) return this.abort(new Refusal('process-stalled'));
     const awaited = this.connection?.state === 'connecting' ? `connection to ${this.plan.url.host}` : 'answer';
     this.unreachable(new Unreachable('timeout', `No ${awaited} within ${this.plan.timeoutMs / 1000} s`));
   }

@@ -1,4 +1,4 @@
-import { Refusal } from '@/lib/errors';
+import { Refusal, refuserAt } from '@/lib/errors';
 
 export const MAX_HEADERS = 32;
 // Common servers refuse a request whose headers pass 8 KiB in one line or 16 KiB in all.
@@ -18,13 +18,11 @@ export function isSensitiveHeader(name: string): boolean {
 
 /** Refuses a header that cannot be sent, or that is Teslim's own to set. The value is never quoted. */
 export function checkHeader(name: string, value: string, path: Refusal['path']): void {
-  const refuse = (reason: string): never => {
-    throw new Refusal('invalid', reason, path);
-  };
-  if (name.length + value.length > MAX_HEADER_LENGTH) refuse(`A header holds at most ${MAX_HEADER_LENGTH} characters.`);
-  if (!NAME.test(name)) refuse(`"${name}" is not a header name. Use letters, digits and hyphens.`);
-  if (RESERVED.test(name)) refuse(`The header "${name}" is reserved and cannot be set.`);
-  if (!VALUE.test(value)) refuse(`The value of "${name}" has a line break or a character outside Latin-1.`);
+  const refuse = refuserAt(path);
+  if (name.length + value.length > MAX_HEADER_LENGTH) refuse('header-too-long', { most: MAX_HEADER_LENGTH });
+  if (!NAME.test(name)) refuse('not-header-name', { name });
+  if (RESERVED.test(name)) refuse('header-reserved', { name });
+  if (!VALUE.test(value)) refuse('bad-header-value', { name });
 }
 
 /** An endpoint's whole set of custom headers, trimmed. */
@@ -34,16 +32,16 @@ export function checkHeaders(
 ): Record<string, string> {
   const entries = Object.entries(headers).map(([name, value]) => [name.trim(), value.trim()] as const);
   if (entries.length > MAX_HEADERS) {
-    throw new Refusal('invalid', `An endpoint has at most ${MAX_HEADERS} custom headers.`, path);
+    throw new Refusal('limit-headers', { count: MAX_HEADERS }).at(...path);
   }
   const seen = new Set<string>();
   for (const [name, value] of entries) {
     checkHeader(name, value, [...path, name]);
-    if (seen.has(name.toLowerCase())) throw new Refusal('invalid', `"${name}" is given twice.`, [...path, name]);
+    if (seen.has(name.toLowerCase())) throw new Refusal('header-twice', { name }).at(...path, name);
     seen.add(name.toLowerCase());
   }
   if (entries.flat().join('').length > MAX_TOTAL_LENGTH) {
-    throw new Refusal('invalid', `Custom headers hold at most ${MAX_TOTAL_LENGTH} characters in all.`, path);
+    throw new Refusal('headers-too-long', { most: MAX_TOTAL_LENGTH }).at(...path);
   }
   return Object.fromEntries(entries);
 }

@@ -1,7 +1,7 @@
 import type { Environment } from '@/lib/db/generated/enums';
-import { Refusal } from '@/lib/errors';
+import { type Refusal, refuserAt } from '@/lib/errors';
 import { literalAddress, mayReach } from '@/policy/address';
-import { ENCODE_CREDENTIALS, hasStrayCredentials } from './stray-credentials';
+import { hasStrayCredentials } from './stray-credentials';
 
 export const MAX_URL_LENGTH = 2048;
 
@@ -23,26 +23,23 @@ export function checkUrl(
   { environment, allowNetworks }: { environment: Environment; allowNetworks: string[] },
   path: Refusal['path'] = ['url'],
 ): { url: string; shownUrl: string } {
-  const refuse = (reason: string): never => {
-    throw new Refusal('invalid', reason, path);
-  };
-  const tooLong = `A URL has at most ${MAX_URL_LENGTH} characters.`;
+  const refuse = refuserAt(path);
   const trimmed = text.trim();
-  if (trimmed.length > MAX_URL_LENGTH) refuse(tooLong);
-  if (!/^https?:\/\//i.test(trimmed)) refuse('The URL needs https:// at its start.');
-  if (hasStrayCredentials(trimmed)) refuse(ENCODE_CREDENTIALS);
-  if (!URL.canParse(trimmed)) refuse('This is not a valid URL. Check its host name and port.');
+  if (trimmed.length > MAX_URL_LENGTH) refuse('url-too-long', { most: MAX_URL_LENGTH });
+  if (!/^https?:\/\//i.test(trimmed)) refuse('url-without-scheme');
+  if (hasStrayCredentials(trimmed)) refuse('url-credentials-unescaped');
+  if (!URL.canParse(trimmed)) refuse('not-url');
 
   const url = new URL(trimmed);
-  if (url.href.length > MAX_URL_LENGTH) refuse(tooLong);
+  if (url.href.length > MAX_URL_LENGTH) refuse('url-too-long', { most: MAX_URL_LENGTH });
   if (url.protocol === 'http:' && environment === 'production') {
-    refuse('The URL needs https://. Only a sandbox application accepts http://.');
+    refuse('url-needs-https');
   }
-  if (url.port === '0') refuse('Nothing can listen on port 0.');
-  if (url.username === MASK) refuse(`The credentials in this URL are masked. Put the real ones in place of ${MASK}.`);
+  if (url.port === '0') refuse('url-port-zero');
+  if (url.username === MASK) refuse('url-masked', { mask: MASK });
   const address = literalAddress(url.hostname);
   if (address && !mayReach(address, allowNetworks)) {
-    refuse(`${address} is not a public address. An operator can allow its network with TESLIM_ALLOW_NETWORKS.`);
+    refuse('url-not-public', { address });
   }
   return { url: url.href, shownUrl: maskCredentials(url.href) };
 }

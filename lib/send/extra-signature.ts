@@ -14,9 +14,13 @@ function checkTemplate(template: string, required: string, path: Refusal['path']
   const known = [required, 'timestamp', 'id'];
   const used = [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
   const unknown = used.find((name) => !known.includes(name));
-  if (unknown) throw new Refusal('invalid', `{${unknown}} is unknown here. Use {${known.join('}, {')}}.`, path);
+  if (unknown)
+    throw new Refusal('unknown-placeholder', {
+      name: `{${unknown}}`,
+      known: known.map((each) => `{${each}}`).join(', '),
+    }).at(...path);
   if (used.filter((name) => name === required).length !== 1) {
-    throw new Refusal('invalid', `It must hold {${required}}, once.`, path);
+    throw new Refusal('placeholder-needed', { name: `{${required}}` }).at(...path);
   }
 }
 
@@ -26,7 +30,7 @@ export function checkExtraSignature(extra: ExtraSignature, path: Refusal['path']
   checkHeader(header, extra.value, [...path, 'value']);
   checkTemplate(extra.signed, 'body', [...path, 'signed']);
   checkTemplate(extra.value, 'signature', [...path, 'value']);
-  if (extra.secret === '') throw new Refusal('invalid', 'The secret is empty.', [...path, 'secret']);
+  if (extra.secret === '') throw new Refusal('secret-empty').at(...path, 'secret');
   return { ...extra, header };
 }
 

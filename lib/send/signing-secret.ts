@@ -19,11 +19,7 @@ export function checkSigningSecret(text: string, path: Refusal['path'] = ['secre
   const encoded = /^(?:whsec_)?([A-Za-z0-9+/]+)={0,2}$/.exec(text.trim())?.[1] ?? '';
   const key = Buffer.from(encoded, 'base64');
   if (key.length >= MIN_KEY_BYTES && key.length <= MAX_KEY_BYTES) return PREFIX + key.toString('base64');
-  throw new Refusal(
-    'invalid',
-    `A secret is "${PREFIX}" followed by the base64 of ${MIN_KEY_BYTES} to ${MAX_KEY_BYTES} random bytes.`,
-    path,
-  );
+  throw new Refusal('not-signing-secret', { prefix: PREFIX, least: MIN_KEY_BYTES, most: MAX_KEY_BYTES }).at(...path);
 }
 
 /** A Standard Webhooks signature. `timestamp` is in seconds. */

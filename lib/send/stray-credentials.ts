@@ -1,9 +1,5 @@
 import { isIP } from 'node:net';
 
-export const ENCODE_CREDENTIALS =
-  'The user name or password in this URL seems to hold one of # / ? @ \\. Percent-encode them, as %23 %2F %3F %40 %5C. ' +
-  'If the URL has no credentials, write its @ as %40.';
-
 /**
  * Whether a URL's credentials hold a character that ends them early. A parser would take the user name for the host,
  * and the rest of the password, which is then no longer masked, for a path. An honest `@` in a path or a query passes.

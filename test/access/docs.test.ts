@@ -8,6 +8,7 @@ import { SESSIONS_PER_ACCOUNT } from '@/lib/accounts/sessions';
 import { ALL_SIGN_UP_MAILS, NEWCOMERS, SIGN_UP_MAILS, SIGN_UPS } from '@/lib/accounts/sign-up';
 import { FAILED_SIGN_INS, FAILED_SIGN_INS_ANY_ACCOUNT } from '@/lib/accounts/verify-password';
 import { DEVELOPER_CHANGES } from '@/lib/applications/limit-changes';
+import { REASONS } from '@/text/refusals';
 
 test('the docs list the limits as they are', () => {
   const rows = readFileSync('docs/access.md', 'utf8').matchAll(/^\| (\d+) +\| (.*?) +\|$/gm);
@@ -31,6 +32,6 @@ test('the docs list the limits as they are', () => {
     DEVELOPER_CHANGES,
   ];
   expect([...rows].map(([, count, what]) => `${count} ${what}`)).toEqual(
-    limits.map(({ count, what }) => `${count} ${what}`),
+    limits.map(({ count, reason, what = /\{count\} (.*?)\./.exec(REASONS[reason].en)[1] }) => `${count} ${what}`),
   );
 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { checkPayload, parseKeepingPayloads } from '@/lib/messages/extract-payload';
-import { RawJson, stringifyJson } from '@/lib/raw-json';
+import { RawJson, stringifyJson } from '@/client/raw-json';
 
 const SEEDED = { seed: 20_260_101, numRuns: 300 };
 const BATCH = ['messages', '*', 'payload'];

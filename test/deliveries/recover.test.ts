@@ -37,7 +37,7 @@ test('disable, publish, activate: the message shows as skipped, and Recover send
     data: { total: 1, succeeded: 1 },
   });
   expect((await get(world, '/background-task?status=running')).data).toEqual([]);
-  expect((await get(world, `${endpoint.path}/missed`)).missed).toEqual({ count: 0, exact: true });
+  expect((await get(world, `${endpoint.path}/missed`)).missed).toEqual({ count: 0, exact: true, expired: 0 });
 });
 
 test('10,000 missed messages arrive once each, behind live traffic, with no hook, test or notice among them', async ({
@@ -60,7 +60,7 @@ test('10,000 missed messages arrive once each, behind live traffic, with no hook
   await world.succeed('POST', `${endpoint.path}/activate`);
   await world.settle();
   endpoint.requests.length = 0;
-  expect((await get(world, `${endpoint.path}/missed`)).missed).toEqual({ count: 10_000, exact: true });
+  expect((await get(world, `${endpoint.path}/missed`)).missed).toEqual({ count: 10_000, exact: true, expired: 0 });
 
   // The recovery's requests are held, so the live message can only arrive by passing all of them.
   let release = () => {};

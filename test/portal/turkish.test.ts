@@ -1,6 +1,6 @@
 import { createTranslator } from 'next-intl';
 import { expect, test as plainTest } from 'vitest';
-import { TEXTS } from '@/components/text';
+import { TEXTS } from '@/text/portal';
 import { see, test } from '@/test/support/browser';
 import { button, link } from './pages';
 

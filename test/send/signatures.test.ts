@@ -1,7 +1,7 @@
 import { verify as verifyAsGitHub } from '@octokit/webhooks-methods';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
-import { Webhook as SvixWebhook } from 'svix';
+import { Webhook as SvixWebhook } from 'svix-1';
 import { describe, expect, test } from 'vitest';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { buildRequest } from '@/lib/send/build-request';

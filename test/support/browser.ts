@@ -1,4 +1,10 @@
-import { type Browser, type BrowserContextOptions, chromium, expect as playwrightExpect } from '@playwright/test';
+import {
+  type Browser,
+  type BrowserContextOptions,
+  type Locator,
+  chromium,
+  expect as playwrightExpect,
+} from '@playwright/test';
 import { expect, onTestFinished } from 'vitest';
 import { serve } from '@/cli/server';
 import type { Role } from '@/policy/access';
@@ -93,3 +99,14 @@ export const test = worldTest.extend<{
     await portal.close();
   },
 });
+
+/** Two clicks at one place, `gapMs` apart, as a hand makes them: the second lands on whatever is there by then. */
+export async function doubleClick(locator: Locator, gapMs = 0) {
+  await locator.hover();
+  const { mouse } = locator.page();
+  for (const clickCount of [1, 2]) {
+    await mouse.down({ clickCount });
+    await mouse.up({ clickCount });
+    if (clickCount === 1 && gapMs > 0) await locator.page().waitForTimeout(gapMs);
+  }
+}

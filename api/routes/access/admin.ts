@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { linkOrigin } from '@/api/link-origin';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { linkOut, operatorOut } from '@/api/schemas/admin';
 import { createOperator } from '@/lib/accounts/create-operator';
 import { createSignInLink } from '@/lib/accounts/sign-in-link';
 
 /** What `teslim admin` calls to let someone in. */
-export const adminAccessRoutes: Route[] = [
+export const adminAccessRoutes = [
   route({
     method: 'post',
     path: '/admin/operator',

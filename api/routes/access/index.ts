@@ -1,4 +1,3 @@
-import type { Route } from '@/api/route';
 import { adminAccessRoutes } from './admin';
 import { invitationRoutes } from './invitations';
 import { keyRoutes } from './keys';
@@ -8,7 +7,7 @@ import { portalLinkRoutes } from './portal-links';
 import { signingInRoutes } from './signing-in';
 import { userRoutes } from './users';
 
-export const accessRoutes: Route[] = [
+export const accessRoutes = [
   ...portalLinkRoutes,
   ...keyRoutes,
   ...memberRoutes,

@@ -1,5 +1,5 @@
 import { linkOrigin, trustedOrigin } from '@/api/link-origin';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { invitationIn, invitationOut, newInvitationOut, operatorInvitationIn } from '@/api/schemas/access';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { invite, listInvitations, revokeInvitation } from '@/lib/accounts/invite';
@@ -12,7 +12,7 @@ function showInvitation<Row extends Link>(link: Row): Row & { email: string; rol
   return { ...link, email: link.email ?? '', role: roleGivenBy(link) };
 }
 
-export const invitationRoutes: Route[] = [
+export const invitationRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/invitation',

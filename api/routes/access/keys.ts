@@ -1,4 +1,4 @@
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { keepIn, keepQuery, keyIn, keyOut, madeOut, newKeyOut, tokenIn } from '@/api/schemas/access';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { isStopped } from '@/lib/access/settings-key';
@@ -13,7 +13,7 @@ function showKey<Key extends Token>({ settings }: Context, key: Key): Key & { st
   return { ...key, stopped: isStopped(settings, key) };
 }
 
-export const keyRoutes: Route[] = [
+export const keyRoutes = [
   route({
     method: 'get',
     path: '/key',

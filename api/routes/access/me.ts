@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { clientAddressOf } from '@/api/client-address';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { accountOut, meOut, newPassword } from '@/api/schemas/access';
 import { changePassword } from '@/lib/accounts/change-password';
 import { endSession } from '@/lib/accounts/sessions';
@@ -8,7 +8,7 @@ import { findOwnAccount } from '@/lib/accounts/users';
 import { Refusal } from '@/lib/errors';
 import { showAccount } from './users';
 
-export const meRoutes: Route[] = [
+export const meRoutes = [
   route({
     method: 'get',
     path: '/me',
@@ -42,7 +42,7 @@ export const meRoutes: Route[] = [
     ownIdempotency: true,
     async handle({ ctx, caller }) {
       if (caller.kind === 'key' || !caller.tokenId) {
-        throw new Refusal('forbidden', "Only a portal link's token or a sign-in can log out. Revoke a key instead.");
+        throw new Refusal('key-cannot-log-out');
       }
       await endSession(ctx, caller.tokenId);
     },

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { keepQuery, madeOut, memberOut, memberPatch } from '@/api/schemas/access';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { roleOf } from '@/lib/access/caller';
@@ -12,7 +12,7 @@ function showMember(member: MemberWithUser): z.input<typeof memberOut> {
   return { id: member.userId, email: member.user.email, role: roleOf(member), createdAt: member.createdAt };
 }
 
-export const memberRoutes: Route[] = [
+export const memberRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/member',

@@ -1,5 +1,5 @@
 import { linkOrigin } from '@/api/link-origin';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { applicationFieldsOf } from '@/api/schemas/application';
 import { appPortalAccessIn, appPortalAccessOut, expireAllIn, onlyViews } from '@/api/schemas/portal-access';
 import { scopeFor } from '@/lib/access/scope';
@@ -7,7 +7,7 @@ import { createPortalAccess, expirePortalAccess } from '@/lib/accounts/portal-ac
 import { ensureApplication } from '@/lib/applications/ensure-application';
 import { SECOND_MS } from '@/policy/time';
 
-export const portalLinkRoutes: Route[] = [
+export const portalLinkRoutes = [
   route({
     method: 'post',
     path: '/auth/app-portal-access/{app_id}',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { clientAddressOf } from '@/api/client-address';
 import { trustedOrigin } from '@/api/link-origin';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { linkOut, linkToken, mailLanguage, newPassword, signInOptionsOut } from '@/api/schemas/access';
 import { cookieCaller } from '@/lib/access/authenticate';
 import { acceptInvitation, signUpByInvitation } from '@/lib/accounts/accept-invitation';
@@ -13,7 +13,7 @@ import { requestSignUp, signUp } from '@/lib/accounts/sign-up';
 const link = z.object({ token: linkToken });
 
 /** What comes before a sign-in. The sign-in itself is next-auth's, under /api/auth. */
-export const signingInRoutes: Route[] = [
+export const signingInRoutes = [
   route({
     method: 'get',
     path: '/auth/options',

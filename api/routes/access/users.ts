@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { linkOrigin } from '@/api/link-origin';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { type accountOut, keepIn, keepQuery, madeOut, resetLinkOut, userOut } from '@/api/schemas/access';
 import { anyCase, pageOut, pageQuery } from '@/api/schemas/common';
 import { endingWith, listMade } from '@/lib/accounts/made';
@@ -18,7 +18,7 @@ export function showAccount({ settings: { oidc } }: Context, user: User): z.inpu
   return { ...user, hasPassword: user.passwordHash !== null && !hasIdentity, hasIdentity, formerProvider };
 }
 
-export const userRoutes: Route[] = [
+export const userRoutes = [
   route({
     method: 'get',
     path: '/user',

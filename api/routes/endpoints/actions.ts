@@ -1,4 +1,4 @@
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { endpointOut, exampleIn, testIn, testOut } from '@/api/schemas/endpoint';
 import { messageOut, showMessage } from '@/api/schemas/message';
 import { actorOf } from '@/lib/access/caller';
@@ -9,7 +9,7 @@ import { testEndpoint } from '@/lib/endpoints/test-endpoint';
 import { activateEndpoint } from '@/lib/lanes/command';
 import { ENDPOINT_PATH, showEndpoint } from './show';
 
-export const actionRoutes: Route[] = [
+export const actionRoutes = [
   route({
     method: 'post',
     path: `${ENDPOINT_PATH}/test`,

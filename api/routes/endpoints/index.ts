@@ -1,6 +1,5 @@
-import type { Route } from '@/api/route';
 import { actionRoutes } from './actions';
 import { secretRoutes } from './secrets';
 import { settingRoutes } from './settings';
 
-export const endpointRoutes: Route[] = [...settingRoutes, ...secretRoutes, ...actionRoutes];
+export const endpointRoutes = [...settingRoutes, ...secretRoutes, ...actionRoutes];

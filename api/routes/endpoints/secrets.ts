@@ -1,4 +1,4 @@
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { headersIn, headersOut, headersPatch, secretOut, secretRotateIn } from '@/api/schemas/endpoint';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
@@ -14,7 +14,7 @@ async function readSecrets(ctx: Context, scope: Scope, idOrUid: string): Promise
   return ctx.vault.open((await findEndpoint(ctx, scope, idOrUid)).sealed);
 }
 
-export const secretRoutes: Route[] = [
+export const secretRoutes = [
   route({
     method: 'get',
     path: `${ENDPOINT_PATH}/secret`,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Route, route } from '@/api/route';
+import { route } from '@/api/route';
 import { eitherName, identifier, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
 import { endpointIn, endpointOut, type EndpointPatch, endpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
 import { mapPage } from '@/lib/db/paging';
@@ -39,7 +39,7 @@ const LEFT_OUT = {
   throttleRate: null,
 };
 
-export const settingRoutes: Route[] = [
+export const settingRoutes = [
   route({
     method: 'get',
     path: '/app/{app_id}/endpoint',

@@ -1,37 +1,47 @@
-import type { Language } from '@/components/shell/preferences';
 import accessEn from './access.en.json';
 import accessTr from './access.tr.json';
 import alertsEn from './alerts.en.json';
 import alertsTr from './alerts.tr.json';
 import applicationsEn from './applications.en.json';
 import applicationsTr from './applications.tr.json';
+import backlogEn from './backlog.en.json';
+import backlogTr from './backlog.tr.json';
 import catalogEn from './catalog.en.json';
 import catalogTr from './catalog.tr.json';
 import chartsEn from './charts.en.json';
 import chartsTr from './charts.tr.json';
 import deliveriesEn from './deliveries.en.json';
 import deliveriesTr from './deliveries.tr.json';
+import deliveryEn from './delivery.en.json';
+import deliveryTr from './delivery.tr.json';
 import endpointsEn from './endpoints.en.json';
 import endpointsTr from './endpoints.tr.json';
+import healthEn from './health.en.json';
+import healthTr from './health.tr.json';
+import hooksEn from './hooks.en.json';
+import hooksTr from './hooks.tr.json';
 import labEn from './lab.en.json';
 import labTr from './lab.tr.json';
 import messagesEn from './messages.en.json';
 import messagesTr from './messages.tr.json';
 import overviewEn from './overview.en.json';
 import overviewTr from './overview.tr.json';
+import recoveryEn from './recovery.en.json';
+import recoveryTr from './recovery.tr.json';
 import shellEn from './shell.en.json';
 import shellTr from './shell.tr.json';
+import type { Language } from './translator';
 import uiEn from './ui.en.json';
 import uiTr from './ui.tr.json';
 
 const en = {
   access: accessEn,
-  alerts: alertsEn,
+  alerts: { ...alertsEn, ...hooksEn },
   applications: applicationsEn,
-  catalog: catalogEn,
+  catalog: { ...catalogEn, ...backlogEn },
   charts: chartsEn,
-  deliveries: deliveriesEn,
-  endpoints: endpointsEn,
+  deliveries: { ...deliveriesEn, ...deliveryEn },
+  endpoints: { ...endpointsEn, ...healthEn, ...recoveryEn },
   lab: labEn,
   messages: messagesEn,
   overview: overviewEn,
@@ -41,12 +51,12 @@ const en = {
 
 const tr = {
   access: accessTr,
-  alerts: alertsTr,
+  alerts: { ...alertsTr, ...hooksTr },
   applications: applicationsTr,
-  catalog: catalogTr,
+  catalog: { ...catalogTr, ...backlogTr },
   charts: chartsTr,
-  deliveries: deliveriesTr,
-  endpoints: endpointsTr,
+  deliveries: { ...deliveriesTr, ...deliveryTr },
+  endpoints: { ...endpointsTr, ...healthTr, ...recoveryTr },
   lab: labTr,
   messages: messagesTr,
   overview: overviewTr,

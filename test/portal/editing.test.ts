@@ -1,0 +1,66 @@
+import { expect } from 'vitest';
+import { doubleClick, see, test } from '@/test/support/browser';
+
+const settingsOf = ({ appId, id }) => ({ app: { id: appId }, path: `/app/${appId}/endpoints/${id}?tab=settings` });
+const paceOf = (page) => page.getByRole('region', { name: 'Pace' });
+
+test('two people edit different fields, and neither undoes the other', async ({ world, portal }) => {
+  const endpoint = await world.endpoint();
+  const [first, second] = [
+    await portal.signIn('developer', settingsOf(endpoint)),
+    await portal.signIn('developer', settingsOf(endpoint)),
+  ];
+  await paceOf(first).locator('[name=maxConcurrency]').fill('4');
+  await paceOf(second).locator('[name=throttleRate]').fill('9');
+  for (const page of [first, second]) {
+    const sent = page.waitForRequest((request) => request.method() === 'PATCH');
+    await doubleClick(paceOf(page).getByRole('button', { name: 'Save' }));
+    expect(Object.keys((await sent).postDataJSON())).toHaveLength(1);
+    await see(page.getByText('saved')).toBeVisible();
+  }
+  expect(await world.succeed('GET', endpoint.path)).toMatchObject({ maxConcurrency: 4, throttleRate: 9 });
+  await see(paceOf(first).locator('[name=throttleRate]')).toHaveValue('9');
+  await world.succeed('PATCH', endpoint.path, { maxConcurrency: 7 });
+  await see(paceOf(first).locator('[name=maxConcurrency]')).toHaveValue('7');
+});
+
+test('a mistake is worded at its field in the viewer’s language, and leaving asks first', async ({ world, portal }) => {
+  const endpoint = await world.endpoint();
+  const page = await portal.signIn('developer', { ...settingsOf(endpoint), locale: 'tr' });
+  portal.expectRefusal(422);
+  const rate = page.locator('[name=throttleRate]');
+  for (const [typed, said] of [
+    ['1,5', 'Bir tam sayı olmalı.'],
+    ['70000', 'En çok 65535 olmalı.'],
+  ]) {
+    await rate.fill(typed);
+    await page
+      .locator('form', { has: rate })
+      .getByRole('button', { name: /Kaydet/i })
+      .click();
+    await see(rate).toHaveAccessibleDescription(said);
+  }
+
+  await page.getByRole('link', { name: 'Genel bakış' }).click();
+  await page.getByRole('button', { name: 'Düzenlemeye devam et' }).click();
+  await see(rate).toHaveValue('70000');
+  await page.getByRole('link', { name: 'Genel bakış' }).click();
+  await page.getByRole('button', { name: 'Vazgeç ve sil' }).click();
+  await see(page).toHaveURL(`/app/${endpoint.appId}`);
+});
+
+test('a page whose endpoint or application is deleted elsewhere says so', async ({ world, portal }) => {
+  const endpoint = await world.endpoint();
+  const page = await portal.signIn('developer', settingsOf(endpoint));
+  portal.expectRefusal(404);
+  await see(paceOf(page)).toBeVisible();
+  await world.succeed('DELETE', endpoint.path);
+  await see(page.getByText('Not found')).toBeVisible();
+  await see(page.getByRole('button', { name: 'Test', exact: true })).toHaveCount(0);
+
+  await page.getByRole('link', { name: 'Endpoints' }).first().click();
+  await see(page.getByRole('button', { name: 'Add endpoint' }).first()).toBeVisible();
+  await world.succeed('DELETE', `/app/${endpoint.appId}`);
+  await see(page.getByText('Not found')).toBeVisible();
+  await see(page.getByText('Lale Lokantası')).toHaveCount(0);
+});

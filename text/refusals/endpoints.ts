@@ -1,0 +1,122 @@
+import type { Wordings } from './wording';
+
+export const ENDPOINTS = {
+  'endpoint-disabled': {
+    kind: 'conflict',
+    en: 'This endpoint is disabled. Activate it first.',
+    tr: 'Bu endpoint devre dışı. Önce aktive edin.',
+  },
+  'pause-became-disable': {
+    kind: 'conflict',
+    en: 'This endpoint is disabled, because its pause outlasted the retention. Activate it, then recover what it missed.',
+    tr: 'Duraklatma saklama süresini aştığı için bu endpoint devre dışı. Aktive edin, sonra kaçırdıklarını kurtarın.',
+  },
+  'limit-endpoints': {
+    kind: 'invalid',
+    en: 'An application has at most {count} endpoints.',
+    tr: 'Bir uygulamanın en çok {count} endpoint’i olabilir.',
+  },
+  'no-endpoint': {
+    kind: 'not-found',
+    en: 'This application has no endpoint "{id}".',
+    tr: 'Bu uygulamada “{id}” diye bir endpoint yok. Silinmiş olabilir.',
+  },
+  'limit-overlaps': {
+    kind: 'invalid',
+    en: 'At most {count} earlier secrets may overlap. Wait, or rotate with no grace period.',
+    tr: 'En çok {count} eski anahtar birlikte geçerli olabilir. Bekleyin ya da geçiş süresi olmadan yenileyin.',
+  },
+  'no-example': {
+    kind: 'invalid',
+    en: 'names no example: {type} has {count}',
+    tr: 'böyle bir örnek yok: {type} türünün {count} örneği var',
+  },
+  'header-too-long': {
+    kind: 'invalid',
+    en: 'A header holds at most {most} characters.',
+    tr: 'Bir başlık en çok {most} karakter olabilir.',
+  },
+  'not-header-name': {
+    kind: 'invalid',
+    en: '"{name}" is not a header name. Use letters, digits and hyphens.',
+    tr: '“{name}” bir başlık adı değil. Harf (a–z), rakam ve tire kullanın.',
+  },
+  'header-reserved': {
+    kind: 'invalid',
+    en: 'The header "{name}" is reserved and cannot be set.',
+    tr: '“{name}” başlığı ayrılmıştır ve ayarlanamaz.',
+  },
+  'bad-header-value': {
+    kind: 'invalid',
+    en: 'The value of "{name}" has a line break or a character outside Latin-1.',
+    tr: '“{name}” değerinde satır sonu ya da Latin-1 dışında bir karakter (ğ, ı, ş gibi) var.',
+  },
+  'limit-headers': {
+    kind: 'invalid',
+    en: 'An endpoint has at most {count} custom headers.',
+    tr: 'Bir endpoint’in en çok {count} özel başlığı olabilir.',
+  },
+  'header-twice': { kind: 'invalid', en: '"{name}" is given twice.', tr: '“{name}” iki kez verilmiş.' },
+  'headers-too-long': {
+    kind: 'invalid',
+    en: 'Custom headers hold at most {most} characters in all.',
+    tr: 'Özel başlıklar toplam en çok {most} karakter olabilir.',
+  },
+  'url-too-long': {
+    kind: 'invalid',
+    en: 'A URL has at most {most} characters.',
+    tr: 'Bir URL en çok {most} karakter olabilir.',
+  },
+  'url-without-scheme': {
+    kind: 'invalid',
+    en: 'The URL needs https:// at its start.',
+    tr: 'URL https:// ile başlamalı.',
+  },
+  'url-credentials-unescaped': {
+    kind: 'invalid',
+    en: 'The user name or password in this URL seems to hold one of # / ? @ \\. Percent-encode them, as %23 %2F %3F %40 %5C. If the URL has no credentials, write its @ as %40.',
+    tr: 'Kullanıcı adı ve paroladaki #, /, ?, @ ve \\ karakterlerini yüzde kodlamasıyla yazın: %23, %2F, %3F, %40, %5C. Yoldaki bir @ için de %40 yazın.',
+  },
+  'not-url': {
+    kind: 'invalid',
+    en: 'This is not a valid URL. Check its host name and port.',
+    tr: 'Bu geçerli bir URL değil. Alan adını ve portu kontrol edin.',
+  },
+  'url-needs-https': {
+    kind: 'invalid',
+    en: 'The URL needs https://. Only a sandbox application accepts http://.',
+    tr: 'URL https:// ile başlamalı. http:// adreslerini yalnızca sandbox uygulamaları kabul eder.',
+  },
+  'url-port-zero': {
+    kind: 'invalid',
+    en: 'Nothing can listen on port 0.',
+    tr: '0 numaralı portu hiçbir şey dinleyemez.',
+  },
+  'url-masked': {
+    kind: 'invalid',
+    en: 'The credentials in this URL are masked. Put the real ones in place of {mask}.',
+    tr: 'Bu URL’deki kimlik bilgileri gizlenmiş. {mask} yerine gerçeklerini yazın.',
+  },
+  'url-not-public': {
+    kind: 'invalid',
+    en: '{address} is not a public address. An operator can allow its network with TESLIM_ALLOW_NETWORKS.',
+    tr: '{address} herkese açık bir adres değil. Bir operatör bu ağa TESLIM_ALLOW_NETWORKS ile izin verebilir.',
+  },
+  'unknown-placeholder': {
+    kind: 'invalid',
+    en: '{name} is unknown here. Use {known}.',
+    tr: '{name} burada bilinmiyor. Şunları kullanın: {known}.',
+  },
+  'placeholder-needed': { kind: 'invalid', en: 'It must hold {name}, once.', tr: 'Tam bir kez {name} içermeli.' },
+  'secret-empty': { kind: 'invalid', en: 'The secret is empty.', tr: 'Gizli anahtar boş.' },
+  'not-signing-secret': {
+    kind: 'invalid',
+    en: 'A secret is "{prefix}" followed by the base64 of {least} to {most} random bytes.',
+    tr: 'Gizli anahtar, “{prefix}” ve ardından {least} ile {most} arası rastgele baytın base64’üdür.',
+  },
+  'not-type-pattern': {
+    kind: 'invalid',
+    en: 'must be an event type, in which "*" may stand for one or more characters',
+    tr: 'bir olay türü olmalı; “*” bir ya da daha çok karakterin yerini tutar',
+  },
+} as const satisfies Wordings;

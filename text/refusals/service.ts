@@ -1,0 +1,103 @@
+import type { Wordings } from './wording';
+
+export const SERVICE = {
+  'no-route': {
+    kind: 'not-found',
+    en: 'There is no route {method} {path}. GET /api/v1/openapi.json lists them all.',
+    tr: '{method} {path} diye bir yol yok. Sayfayı yenileyin.',
+    portal: 'The portal asked for something that this server lacks. Reload the page.',
+  },
+  'database-away': {
+    kind: 'unavailable',
+    en: 'The database is not answering. Try again shortly.',
+    tr: 'Veritabanı yanıt vermiyor. Birazdan yeniden deneyin.',
+  },
+  internal: {
+    kind: 'unavailable',
+    en: 'Teslim failed. Its log has the cause.',
+    tr: 'Teslim bir hatayla karşılaştı. Nedeni günlüğünde.',
+  },
+  'no-answer': {
+    kind: 'unavailable',
+    en: 'Teslim is not answering. Check your connection, and try again.',
+    tr: 'Teslim yanıt vermiyor. Bağlantınızı kontrol edip yeniden deneyin.',
+  },
+  'foreign-answer': {
+    kind: 'unavailable',
+    en: 'Something in front of Teslim answered {status}. Try again shortly.',
+    tr: 'Teslim yerine başka bir sunucu {status} yanıtını verdi. Birazdan yeniden deneyin.',
+  },
+  'portal-fault': {
+    kind: 'unavailable',
+    en: 'The portal failed. Reload the page.',
+    tr: 'Portalda bir hata oluştu. Sayfayı yenileyin.',
+  },
+  'key-reused': {
+    kind: 'conflict',
+    en: 'This Idempotency-Key was used for another request. Give each request a key of its own.',
+    tr: 'Bu işlem önceki denemenizde yapılmış. Sonucu görmek için sayfayı yenileyin.',
+    portal: 'Your earlier try went through. Reload the page to see it.',
+  },
+  'answer-erased': {
+    kind: 'conflict',
+    en: 'The answer to this Idempotency-Key has been erased.',
+    tr: 'Bu isteğin yanıtı silinmiş.',
+  },
+  'key-in-use': {
+    kind: 'conflict',
+    en: 'A request with this Idempotency-Key is still running. Try again shortly.',
+    tr: 'Önceki denemeniz hâlâ sürüyor. Birazdan yeniden deneyin.',
+    portal: 'Your earlier try is still running. Try again shortly.',
+  },
+  'secret-outdated': {
+    kind: 'unavailable',
+    en: 'The database has moved to another TESLIM_SECRET. Start this process again with the new one.',
+    tr: 'Veritabanı başka bir TESLIM_SECRET’a geçti. Bu süreç yenisiyle yeniden başlatılmalı.',
+  },
+  'secret-unknown': {
+    kind: 'unavailable',
+    en: 'This value was encrypted with a TESLIM_SECRET that this process lacks.',
+    tr: 'Bu değer, bu süreçte bulunmayan bir TESLIM_SECRET ile şifrelenmiş.',
+  },
+  'process-stalled': {
+    kind: 'unavailable',
+    en: 'This process stood still while the request was out.',
+    tr: 'İstek yoldayken bu süreç durakladı. Yeniden deneyin.',
+  },
+  'commit-stalled': {
+    kind: 'unavailable',
+    en: 'The database has not committed a write in {seconds} seconds.',
+    tr: 'Veritabanı {seconds} saniyedir hiçbir yazmayı tamamlamadı.',
+  },
+  'database-read-only': {
+    kind: 'unavailable',
+    en: 'The database is read-only.',
+    tr: 'Veritabanı salt okunur durumda.',
+  },
+  'disk-full': { kind: 'unavailable', en: "The database's disk is full.", tr: 'Veritabanının diski dolu.' },
+  'no-connection-left': {
+    kind: 'unavailable',
+    en: 'The database has no connection to spare.',
+    tr: 'Veritabanında boş bağlantı kalmadı.',
+  },
+  'lacks-privilege': {
+    kind: 'unavailable',
+    en: "Teslim's role lacks a privilege in the database.",
+    tr: 'Teslim’in rolünde bir veritabanı yetkisi eksik.',
+  },
+  'database-error': {
+    kind: 'unavailable',
+    en: 'The database answers with the error {state}.',
+    tr: 'Veritabanı {state} hatasını veriyor.',
+  },
+  'no-mail': {
+    kind: 'invalid',
+    en: 'This server sends no e-mail: TESLIM_SMTP_URL is not set.',
+    tr: 'Bu sunucu e-posta göndermiyor: TESLIM_SMTP_URL ayarlanmamış.',
+  },
+  'local-only': {
+    kind: 'forbidden',
+    en: '--local answers only for localhost.',
+    tr: '--local yalnızca localhost için yanıt verir.',
+  },
+} as const satisfies Wordings;

@@ -1,0 +1,16 @@
+/** Each has its HTTP status. */
+export type RefusalKind =
+  | 'invalid'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not-found'
+  | 'conflict'
+  | 'iterator-expired'
+  | 'too-large'
+  | 'rate-limited'
+  | 'unavailable';
+
+/** ICU messages. `en` is what the API answers, and `portal` stands in for it where that speaks to a program's author. */
+export type Wording = { kind: RefusalKind; en: string; tr: string; portal?: string };
+
+export type Wordings = Record<string, Wording>;
