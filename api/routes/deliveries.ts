@@ -1,12 +1,7 @@
 import { route } from '@/api/route';
-import {
-  deliveryDetailOut,
-  deliveryOut,
-  deliveryPageOut,
-  deliveryQuery,
-  hastenedOut,
-  messageFatesOut,
-} from '@/api/schemas/delivery';
+import { deliveryDetailOut, deliveryOut, deliveryPageOut, hastenedOut } from '@/api/schemas/delivery';
+import { deliveryQuery } from '@/api/schemas/delivery-filter';
+import { messageFatesOut } from '@/api/schemas/fate';
 import { actorOf } from '@/lib/access/caller';
 import { describeDeliveries, describeDelivery } from '@/lib/deliveries/describe';
 import { detailOf } from '@/lib/deliveries/detail';

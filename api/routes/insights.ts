@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { route } from '@/api/route';
 import { attemptStatsOut, statsOut } from '@/api/schemas/attempt';
 import { pageQuery, timeIn } from '@/api/schemas/common';
-import { searchText } from '@/api/schemas/delivery';
+import { searchText } from '@/api/schemas/delivery-filter';
 import { applicationHealthPageOut, backlogOut, chartOut, overviewOut } from '@/api/schemas/insights';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';

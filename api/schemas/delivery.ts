@@ -2,33 +2,10 @@ import { z } from 'zod';
 import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/db/generated/enums';
 import { DEAD_REASONS, SKIP_REASONS, WAITING_FOR } from '@/policy/delivery';
 import { CAUSES } from '@/policy/outcome';
-import { says } from '@/text/issues';
-import { anyCase, listIn, pageOut, pageQuery, timeIn, timeOut } from './common';
+import { pageOut, timeOut } from './common';
 
 const status = z.enum(DeliveryStatus);
 const headers = z.record(z.string(), z.string());
-
-const RESULT = new RegExp(`^([1-9]\\d\\d|[1-5]xx|${CAUSES.join('|')})$`);
-
-export const resultIn = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .regex(RESULT, says('not-result', { causes: CAUSES.join(', ') }));
-
-export const searchText = z.string().trim().max(256);
-
-export const deliveryQuery = pageQuery.extend({
-  endpoint_id: z.string().trim().optional(),
-  msg_id: z.string().trim().optional(),
-  kind: listIn(anyCase(z.enum(DeliveryKind))).optional(),
-  status: listIn(anyCase(status)).optional(),
-  event_types: listIn(z.string()).optional(),
-  status_code: listIn(resultIn).optional().describe("The last attempt's result: 502, 5xx or timeout"),
-  after: timeIn.optional().describe('Created at this time or later'),
-  before: timeIn.optional().describe('Created before this time'),
-  q: searchText.optional().describe('Any id, an eventId, or text from a payload'),
-});
 
 const deliveryLink = z.object({ id: z.string(), origin: z.enum(DeliveryOrigin), status, createdAt: timeOut });
 
@@ -102,29 +79,9 @@ export const deliveryDetailOut = deliveryOut
   })
   .meta({ id: 'DeliveryDetailOut' });
 
-export const messageFateOut = z
-  .object({
-    endpointId: z.string(),
-    endpointUrl: z.string(),
-    description: z.string(),
-    fate: z
-      .enum([...status.options, 'filtered-type', 'filtered-channel', 'created-later', 'not-subscribed', 'expired'])
-      .describe(
-        "The latest delivery's status, or why there is none. not-subscribed: its filter admits the message today " +
-          'and has been edited since. expired: the retention deleted the delivery.',
-      ),
-    delivery: deliveryOut.nullable(),
-    canSend: z.boolean().describe('Whether `resend` would make a delivery'),
-  })
-  .meta({ id: 'MessageFateOut' });
-
-export const messageFatesOut = z.object({ data: z.array(messageFateOut) });
-
 export const hastenedOut = z.object({ count: z.int().describe('How many attempts were brought forward') });
 
 export type DeliveryOut = z.output<typeof deliveryOut>;
 export type DeliveryPageOut = z.output<typeof deliveryPageOut>;
 export type AttemptOut = z.output<typeof attemptOut>;
 export type DeliveryDetailOut = z.output<typeof deliveryDetailOut>;
-export type MessageFateOut = z.output<typeof messageFateOut>;
-export type MessageFatesOut = z.output<typeof messageFatesOut>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { says } from '@/text/issues';
 import { anyCase, listIn, timeIn, timeOut } from './common';
-import { resultIn, searchText } from './delivery';
+import { resultIn, searchText } from './delivery-filter';
 import { countOut } from './insights';
 
 const missedStatus = anyCase(z.enum(['dead', 'skipped', 'dropped']));

@@ -4,7 +4,7 @@ import { Send, Webhook } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { MessageFateOut, MessageFatesOut } from '@/api/schemas/delivery';
+import type { MessageFateOut, MessageFatesOut } from '@/api/schemas/fate';
 import { api } from '@/components/data/api';
 import { useAction, useApi } from '@/components/data/use-api';
 import { useApp } from '@/components/data/use-viewer';
