@@ -35,6 +35,8 @@ export type PendingDelivery = {
   eventType: string;
   track: Track;
   attemptCount: number;
+  /** Of those, the ones before it was last sent by hand, which starts the policy's retries again. */
+  attemptsBefore?: number;
   createdAt: Instant;
   dueAt: Instant;
   reason: Delay | null;

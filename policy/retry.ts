@@ -37,7 +37,7 @@ export type AfterAttempt =
 export function afterAttempt(
   policy: Policy,
   health: Health,
-  delivery: Pick<PendingDelivery, 'kind' | 'track' | 'attemptCount' | 'createdAt'>,
+  delivery: Pick<PendingDelivery, 'kind' | 'track' | 'attemptCount' | 'attemptsBefore' | 'createdAt'>,
   outcome: Outcome,
   { now, random }: { now: Instant; random: () => number },
 ): AfterAttempt {
@@ -47,7 +47,7 @@ export function afterAttempt(
     return { status: 'dead', reason: 'rejected' };
   }
 
-  const waitMs = policy.retry.waitsMs[delivery.attemptCount];
+  const waitMs = policy.retry.waitsMs[delivery.attemptCount - (delivery.attemptsBefore ?? 0)];
   if (waitMs === undefined || maxAttempts(policy, delivery.kind) === 1) return { status: 'dead', reason: 'exhausted' };
 
   const backoffMs = Math.round(waitMs * (1 + policy.retry.jitter * (2 * random() - 1)));

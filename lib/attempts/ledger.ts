@@ -91,7 +91,7 @@ export class Ledger {
         messageId,
         eventType,
         attempts,
-        maxAttempts: maxAttempts(policy),
+        maxAttempts: (delivery.attemptsBefore ?? 0) + maxAttempts(policy),
         lastError,
       },
     });

@@ -110,7 +110,10 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
       msgId: messageId,
       endpointUrl: standing.url,
       // The policy may have been changed to one with fewer attempts than were made.
-      maxAttempts: Math.max(maxAttempts(standing.policy, kind), attemptCount + (status === 'pending' ? 1 : 0)),
+      maxAttempts: Math.max(
+        delivery.attemptsBefore + maxAttempts(standing.policy, kind),
+        attemptCount + (status === 'pending' ? 1 : 0),
+      ),
       lastStatusCode: lastResult && !lastError ? Number(lastResult) : null,
       lastError,
       sentAgainAs:

@@ -43,7 +43,7 @@ export async function redeliver(
       if (isDoubleClick({ track: pending.track, lastAttemptAt: last?.at.getTime() }, now.getTime())) return pending.id;
       await prisma.delivery.updateMany({
         where: { id: pending.id, status: 'pending' },
-        data: { track: 'bypass', dueAt: now, reason: null },
+        data: { track: 'bypass', dueAt: now, reason: null, attemptsBefore: pending.attemptCount },
       });
       return pending.id;
     }
@@ -57,6 +57,7 @@ export async function redeliver(
         eventType,
         origin: 'redeliver',
         sourceId: sourceId ?? earlier.at(-1)?.id,
+        hadArrived: earlier.some(({ status, hadArrived }) => hadArrived || status === 'succeeded'),
         status: 'pending',
         track: 'bypass',
         dueAt: now,

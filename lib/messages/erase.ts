@@ -5,7 +5,8 @@ import { endpointIdsOf } from '@/lib/deliveries/find';
 import { cancelDeliveries } from '@/lib/deliveries/give-up';
 import { eraseAnswers } from '@/lib/idempotency';
 import { lockLanes } from '@/lib/lanes/lock';
-import { findMessages, noSuchMessage } from './find-message';
+import { noSuchMessage } from './find-message';
+import { type Draft, storeDrafts } from './store-drafts';
 
 const ERASE = `
   with messages as (
@@ -15,8 +16,13 @@ const ERASE = `
   )
   select id, kind from teslim.delivery where app_id = $1 and message_id = any($2::text[])`;
 
-const DELETE_UNPUBLISHED = `
-  delete from teslim.outbox where app_id = $1 and (message_id = lower($2) or event_id = $2) returning true`;
+const TAKE_UNPUBLISHED = `
+  delete from teslim.outbox where app_id = $1 and kind = 'message' and (message_id = lower($2) or event_id = $2)
+  returning app_id as app, message_id as id, event_type as "eventType", event_id as "eventId", payload`;
+
+const FIND_NAMED = `
+  select id from teslim.message where app_id = $1 and id = lower($2)
+  union select id from teslim.message where app_id = $1 and event_id = $2`;
 
 const ERASED_RESPONSE = 'response_head = null, response_headers = null, response_cut = false';
 const ERASE_RESPONSES = `update teslim.attempt set ${ERASED_RESPONSE} where delivery_id = any($1::text[])`;
@@ -34,17 +40,28 @@ export async function eraseContent(ctx: Context, sql: Sql, appId: string, messag
   if (deliveries.some(({ kind }) => kind === 'hook')) await eraseAnswers(ctx, sql, ids);
 }
 
-/** Erases the message with this id, or every one with this eventId, those that a worker has yet to take up included. */
+/** Erases the message with this id and every one with this eventId, those that a worker has yet to take up included. */
 export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: string): Promise<void> {
   const appId = scope.app.id;
-  // First, so that one which a worker is taking up just now is found below.
-  const unpublished = await ctx.db.sql(DELETE_UNPUBLISHED, [appId, idOrEventId]);
-  const ids = (await findMessages(ctx, scope, idOrEventId)).map(({ id }) => id);
-  if (ids.length + unpublished.length === 0) throw noSuchMessage(idOrEventId);
   const endpointIds = await endpointIdsOf(ctx, appId);
   await ctx.db.sqlTransaction(async (sql) => {
+    // They are stored and erased in one commit, so nothing is sent, and a later repeat of the event finds them.
+    const unpublished = await sql<Draft>(TAKE_UNPUBLISHED, [appId, idOrEventId]);
+    if (unpublished.length > 0)
+      await storeDrafts(
+        sql,
+        unpublished.map((draft) => ({ drafts: [draft] })),
+        ctx.clock.now(),
+      );
+    const named = await sql<{ id: string }>(FIND_NAMED, [appId, idOrEventId]);
+    if (named.length === 0) throw noSuchMessage(idOrEventId);
     await lockLanes(sql, endpointIds);
-    await eraseContent(ctx, sql, appId, ids);
+    await eraseContent(
+      ctx,
+      sql,
+      appId,
+      named.map(({ id }) => id),
+    );
   });
 }
 

@@ -40,8 +40,8 @@ export async function findEarlier(sql: Sql, wanted: MessageKey[]): Promise<Earli
   return sql<EarlierMessage>(FIND_MESSAGES, [wanted.map(({ appId }) => appId), wanted.map(({ id }) => id)]);
 }
 
-/** For an erased message, this compares what `teslim.checksum` made of its payload. */
+/** For an erased message, this compares what `teslim.checksum` made of its payload. Release 0.1 kept none. */
 export function hasPayload(earlier: EarlierMessage, payload: string): boolean {
   if (earlier.payload !== null) return earlier.payload === payload;
-  return earlier.erasedChecksum === hash('sha256', earlier.id + payload).slice(0, 8);
+  return !earlier.erasedChecksum || earlier.erasedChecksum === hash('sha256', earlier.id + payload).slice(0, 8);
 }

@@ -123,3 +123,17 @@ export async function insertMessages(
   ]);
   for (const lane of woken) worker?.wake(lane);
 }
+
+const ERASE_SOONER = `
+  update teslim.message set erase_at = asked.at
+  from unnest($1::text[], $2::text[], $3::timestamptz[]) as asked(app_id, id, at)
+  where message.app_id = asked.app_id and message.id = asked.id and payload is not null and (erase_at <= asked.at) is not true`;
+
+/** For repeats of stored messages: each publisher's bound on keeping the content holds, so the earliest does. */
+export async function eraseSooner(sql: Sql, repeats: NewMessage[]): Promise<void> {
+  if (repeats.length === 0) return;
+  await sql(
+    ERASE_SOONER,
+    (['appId', 'id', 'eraseAt'] as const).map((column) => repeats.map((message) => message[column])),
+  );
+}

@@ -7,7 +7,7 @@ import { type Difference, differenceOf } from '@/policy/repeat';
 import type { Instant } from '@/policy/time';
 import { type Audience, findAudiences } from './find-audiences';
 import { type EarlierMessage, findEarlier, findKeys, hasPayload, type MessageKey } from './find-earlier';
-import { type FindWorker, insertMessages, type NewMessage, type PublishKey } from './insert-messages';
+import { eraseSooner, type FindWorker, insertMessages, type NewMessage, type PublishKey } from './insert-messages';
 import { messageIdOfEvent, newMessageId } from './message-id';
 
 export type Draft = {
@@ -68,6 +68,8 @@ type Known = {
   keys: Map<string, PublishKey>;
   fresh: Candidate[];
   freshKeys: PublishKey[];
+  /** Repeats that ask for their content to be erased by some time. */
+  erasing: NewMessage[];
 };
 
 const nameOf = ({ appId, id }: MessageKey): string => `${appId} ${id}`;
@@ -79,7 +81,18 @@ function messagesOf({ appIds, messageIds }: PublishKey): MessageKey[] {
 function digestOf(drafts: Draft[]): string {
   const digest = createHash('sha256');
   for (const { app, eventType, eventId, id, channels, tags, keepMs, payload } of drafts) {
-    digest.update(JSON.stringify([app, eventType, eventId, id, channels ?? [], tags ?? [], keepMs, payload.length]));
+    digest.update(
+      JSON.stringify([
+        app,
+        eventType,
+        eventId,
+        id,
+        channels?.toSorted() ?? [],
+        tags?.toSorted() ?? [],
+        keepMs,
+        payload.length,
+      ]),
+    );
     digest.update(payload);
   }
   return digest.digest().toString('base64url', 0, 16);
@@ -95,13 +108,18 @@ function answerOf(first: EarlierMessage, { payload }: NewMessage): PublishedMess
 
 /** The first answer to a key, if this request is the one that got it. */
 function repeat(used: PublishKey, digest: string, candidates: Candidate[], known: Known): PublishedMessage[] | Refusal {
-  const firsts = messagesOf(used).map((key) => known.messages.get(nameOf(key)));
-  if ((used.digest ?? digest) !== digest || firsts.length !== candidates.length) return keyReused();
-  const published = candidates.flatMap(({ message }, index) => {
-    const first = firsts[index];
+  if ((used.digest ?? digest) !== digest) return keyReused();
+  // Not by their places: release 0.1 left out of a key the messages that only repeated an event.
+  const named = new Set(candidates.flatMap(({ named, message }) => (named ? nameOf(message) : [])));
+  const unnamed = messagesOf(used)
+    .map(nameOf)
+    .filter((name) => !named.has(name))
+    .reverse();
+  const published = candidates.flatMap(({ named, message }) => {
+    const first = known.messages.get((named ? nameOf(message) : unnamed.pop()) ?? '');
     return first?.appId === message.appId && !differenceFrom(first, message) ? answerOf(first, message) : [];
   });
-  return published.length === candidates.length ? published : keyReused();
+  return published.length === candidates.length && unnamed.length === 0 ? published : keyReused();
 }
 
 /** Settles one request's messages against those that are known, and enters the new ones. */
@@ -125,6 +143,8 @@ function admit(candidates: Candidate[], known: Known): PublishedMessage[] | Refu
     known.messages.set(name, candidate.message);
     known.fresh.push(candidate);
   }
+  for (const { message } of candidates)
+    if (message.eraseAt && added.get(nameOf(message))?.message !== message) known.erasing.push(message);
   return published;
 }
 
@@ -173,10 +193,12 @@ export async function storeDrafts(
     keys: new Map(keys.map((used) => [used.key, used])),
     fresh: [],
     freshKeys: [],
+    erasing: [],
   };
   const results = prepared.map(({ request, candidates }) =>
     candidates instanceof Refusal ? candidates : settle(request, candidates, known),
   );
   await insertMessages(sql, known.fresh, known.freshKeys, now, findWorker);
+  await eraseSooner(sql, known.erasing);
   return { results, stored: known.fresh.filter(({ message }) => message.kind === 'message').length };
 }

@@ -13,12 +13,11 @@ export type MissedFilter = Pick<DeliveryFilter, 'after' | 'before' | 'eventTypes
 
 /**
  * Whether the message of delivery `d` is still missed at its endpoint, and not yet sent by the recovery in `parameter`.
- * The endpoint is compared inside the aggregates, so that the index on messages is the only one that can serve.
+ * The endpoint is compared inside the aggregate, so that the index on messages is the only one that can serve.
  */
 export const stillMissedSql = (parameter: string): string => `
   d.kind = 'message' and (
-    select (array_agg(o.status order by o.id desc) filter (where o.endpoint_id = d.endpoint_id))[1] <> 'succeeded'
-      and bool_or(o.status = 'pending' or o.recovery_id = ${parameter}::text) filter (where o.endpoint_id = d.endpoint_id) is not true
+    select bool_or(o.status in ('pending', 'succeeded') or o.had_arrived or o.recovery_id = ${parameter}::text) filter (where o.endpoint_id = d.endpoint_id) is not true
     from teslim.delivery o where o.message_id = d.message_id
   ) and (select m.payload is not null from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
 

@@ -8,10 +8,16 @@ export const TIDIED_ON = 'tidied-on';
 const REWIND_TASK_IDS = `
   select setval(pg_get_serial_sequence('${QUEUE_SCHEMA}._private_tasks', 'id'), max(id)) from ${QUEUE_SCHEMA}._private_tasks`;
 
+// An edit is kept while an attempt from before it is: it tells that the attempt's response may quote an earlier secret.
 const TRIM_ENDPOINTS = `
   with batch as (select array(select id from teslim.endpoint where id > $1 order by id limit 200) as ids),
   counters as (delete from teslim.counter where endpoint_id = any((select ids from batch)::text[]) and bucket < $2),
-  history as (delete from teslim.history_entry where endpoint_id = any((select ids from batch)::text[]) and at < $2),
+  history as (
+    delete from teslim.history_entry h where endpoint_id = any((select ids from batch)::text[]) and at < least($2, (
+      select a.at - interval '1 minute' from teslim.attempt a
+      where a.endpoint_id = h.endpoint_id and h.action in ('edited', 'headers-changed') order by a.id limit 1
+    ))
+  ),
   recoveries as (
     delete from teslim.recovery r where endpoint_id = any((select ids from batch)::text[]) and updated_at < $2
       and filter is null and (select true from teslim.delivery d where d.recovery_id = r.id limit 1) is null

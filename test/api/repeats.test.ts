@@ -52,6 +52,25 @@ describe('an Idempotency-Key that comes with another request', () => {
     expect((await keyed(world, path, tagged)).status).toBe(202);
   });
 
+  test('is told from a true repeat also where release 0.1 stored it', async ({ world }) => {
+    const appId = (await world.app()).id;
+    const [event, plain] = [
+      { ...ORDER, appId, eventId: 'order-1' },
+      { ...ORDER, appId, payload: 2 },
+    ];
+    const first = await keyed(world, '/msg/batch', { messages: [event, plain] });
+    await world.succeed('DELETE', `/app/${appId}/msg/order-1/content`);
+    await world.ctx.db.sql('update teslim.message set erased_checksum = null');
+    await world.ctx.db.sql(
+      'update teslim.publish_key set digest = null, app_ids = app_ids[2:], message_ids = message_ids[2:]',
+    );
+    const again = await keyed(world, '/msg/batch', { messages: [event, plain] });
+    expect(again.body.data).toMatchObject(first.body.data.map(({ id }) => ({ id })));
+    for (const messages of [[event], [event, plain, plain], [event, { ...plain, payload: 3 }]]) {
+      expect((await keyed(world, '/msg/batch', { messages })).status).toBe(409);
+    }
+  });
+
   test('lets one of several that arrive together through', async ({ world }) => {
     const path = `/app/${(await world.app()).id}/msg`;
     const answers = await Promise.all([1, 2, 3, 4].map((n) => keyed(world, path, { ...ORDER, payload: n })));

@@ -138,3 +138,16 @@ test.for([[false], [true]])(
     expect(endpoint.requests).toHaveLength(3);
   },
 );
+
+test('resend starts a waiting copy’s retries again, so no click shortens its life', async ({ world }) => {
+  const endpoint = await world.endpoint({ policy: 'muditapos', answers: 500 });
+  const { id } = await world.publish('order.created');
+  for (let click = 0; click < 3; click++) {
+    await world.advance('1s');
+    await world.succeed('POST', `/app/${endpoint.appId}/msg/${id}/endpoint/${endpoint.id}/resend`);
+  }
+  await world.advance('119s');
+  expect(await list(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 5, maxAttempts: 6 }]);
+  await world.advance('1s');
+  expect(await list(world, endpoint)).toMatchObject([{ status: 'dead', attemptCount: 6 }]);
+});

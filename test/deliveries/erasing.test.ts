@@ -18,6 +18,37 @@ test('erasing by an eventId reaches every type that has it, and one that is stil
   expect((await world.api('DELETE', `/app/${app.id}/msg/user-8/content`)).status).toBe(404);
 });
 
+test('an event that was erased on its way from SQL is not sent when it is published again', async ({ world }) => {
+  const endpoint = await world.endpoint();
+  await world.stopWorkers();
+  const publish = () =>
+    world.ctx.db.sql(`select teslim.publish($1, 'a', '"tckn-1"', 'user-7') as id`, [endpoint.appId]);
+  const [{ id }] = await publish();
+  await world.succeed('DELETE', `/app/${endpoint.appId}/msg/user-7/content`);
+  await publish();
+  await world.addWorker();
+  await world.settle();
+  expect(await get(world, `/app/${endpoint.appId}/msg/${id}`)).toMatchObject({ erased: true });
+  expect([endpoint.requests, await tablesHolding(world, 'tckn-1')]).toEqual([[], []]);
+});
+
+test('erasing by a name that is one message’s id and another’s eventId reaches both', async ({ world }) => {
+  const [app, name] = [await world.app(), 'a'.repeat(32)];
+  await world.publish('a', 'tckn-1', { id: name });
+  await world.publish('b', 'tckn-2', { eventId: name });
+  await world.succeed('DELETE', `/app/${app.id}/msg/${name}/content`);
+  expect(await tablesHolding(world, 'tckn-')).toEqual([]);
+});
+
+test('a repeat may shorten a payload’s retention, and never lengthens it', async ({ world }) => {
+  await world.app();
+  for (const payloadRetentionHours of [undefined, 1, 5])
+    await world.publish('a', 'tckn-1', { eventId: 'e', payloadRetentionHours });
+  await world.jump('1h');
+  await retain(world);
+  expect(await tablesHolding(world, 'tckn-1')).toEqual([]);
+});
+
 test('Svix’s routes stand in for a payload that is left out or erased, and a field says which', async ({ world }) => {
   const endpoint = await world.endpoint();
   const app = `/app/${endpoint.appId}`;

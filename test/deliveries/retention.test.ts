@@ -60,6 +60,17 @@ describe('missed messages that outlast the retention', () => {
     expect(chat.texts()).toEqual([expect.stringContaining(endpoint.url)]);
   });
 
+  test('do not include one that arrived before a copy of it was refused', async ({ world }) => {
+    const endpoint = await world.endpoint({ policy: 'iletiniz', answers: [200, 400] });
+    const { id } = await world.publish('order.created');
+    await pass(world, '2d');
+    await world.succeed('POST', `/app/${endpoint.appId}/msg/${id}/endpoint/${endpoint.id}/resend`);
+    for (const duration of ['1s', '29d', '2d']) {
+      await pass(world, duration);
+      expect((await get(world, `${endpoint.path}/missed`)).missed).toMatchObject({ count: 0, expired: 0 });
+    }
+  });
+
   test('Resume says that a pause has become a disable, and Activate is the way back', async ({ world }) => {
     const endpoint = await world.endpoint({ paused: true });
     await publishMany(world, endpoint, 2);
@@ -116,6 +127,17 @@ describe('the retention', () => {
     expect(await stored(world)).toBe(2);
     expect((await get(world, paused.path)).health.disabledReason).toBe('paused-too-long');
     await restart(world, 7);
+  });
+
+  test('keeps an edit in the history for as long as an attempt from before it', async ({ world }) => {
+    const endpoint = await world.endpoint({ policy: 'svix', answers: 500 });
+    await world.publish('order.created');
+    await world.settle();
+    await world.succeed('PATCH', endpoint.path, { url: `${endpoint.origin}/new` });
+    await pass(world, '31d');
+    expect((await get(world, `${endpoint.path}/history`)).data).toContainEqual(
+      expect.objectContaining({ action: 'edited' }),
+    );
   });
 
   test('deletes nothing after an upgrade that finds a longer history than it was told of', async ({ world }) => {

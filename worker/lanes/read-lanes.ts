@@ -33,7 +33,8 @@ function millisecondsOf(column: string): string {
 /** The columns of a `Waiting` but its payload, from a `delivery` and its `message`. */
 export const WAITING_COLUMNS = `
   delivery.id, delivery.message_id as "messageId", delivery.kind, delivery.event_type as "eventType", delivery.track,
-  delivery.attempt_count as "attemptCount", delivery.reason, ${millisecondsOf('delivery.created_at')} as "createdAt",
+  delivery.attempt_count as "attemptCount", delivery.attempts_before as "attemptsBefore",
+  delivery.reason, ${millisecondsOf('delivery.created_at')} as "createdAt",
   ${millisecondsOf('delivery.due_at')} as "dueAt", ${millisecondsOf('message.created_at')} as "publishedAt",
   coalesce(octet_length(message.payload), 0) as bytes`;
 
@@ -67,7 +68,7 @@ const READ_LANES = `
     order by due_at, id limit coalesce(page, greatest(concurrency - busy, 1))
   ) as delivery, ${WITH_MESSAGE}
   union all
-  select id, view, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
+  select id, view, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
 
 /** Deliveries that a lane is already dealing with. */
 export function omitted(lane: Lane): string[] {

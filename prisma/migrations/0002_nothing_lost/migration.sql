@@ -21,6 +21,11 @@ GROUP BY request;
 ALTER TABLE "message" DROP COLUMN "idempotency_key", ADD COLUMN "erase_at" TIMESTAMPTZ(3), ADD COLUMN "erased_checksum" TEXT;
 CREATE INDEX "message_erase_at" ON "message" (erase_at, id) WHERE erase_at IS NOT NULL;
 
+ALTER TABLE "delivery" ADD COLUMN "had_arrived" BOOLEAN NOT NULL DEFAULT false, ADD COLUMN "attempts_before" INTEGER NOT NULL DEFAULT 0;
+UPDATE "delivery" later SET had_arrived = true FROM "delivery" earlier
+WHERE later.origin <> 'publish' AND earlier.status = 'succeeded' AND earlier.id < later.id
+  AND (earlier.message_id, earlier.endpoint_id) = (later.message_id, later.endpoint_id);
+
 ALTER TABLE "idempotent_answer" ADD COLUMN "delivery_id" TEXT COLLATE "C";
 CREATE INDEX "idempotent_answer_delivery" ON "idempotent_answer" (delivery_id) WHERE delivery_id IS NOT NULL;
 
@@ -105,8 +110,7 @@ BEGIN
   IF event_id IS NOT NULL THEN
     SELECT what INTO differing FROM (
       SELECT CASE
-        WHEN (m.payload = publish.payload OR m.erased_checksum = teslim.checksum(m.id, publish.payload)) IS NOT TRUE
-          THEN 'another payload'
+        WHEN m.payload <> publish.payload OR m.erased_checksum <> teslim.checksum(m.id, publish.payload) THEN 'another payload'
         WHEN m.channels <> '{}' THEN 'other channels' END
       FROM teslim.message m WHERE m.app_id = found_app AND m.id = new_id
       UNION ALL
