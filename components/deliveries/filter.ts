@@ -1,16 +1,36 @@
 'use client';
 
-import type { Query } from '@/components/data/api';
-import { useUrlState } from '@/components/data/use-url-state';
+import { createParser, parseAsString, useQueryStates } from 'nuqs';
 
-const NO_FILTER = { q: '', status: '', type: '', code: '', endpoint: '', after: '', before: '' };
+/** Reads an address's time, or a form's in the viewer's zone. */
+export function timeOrNothing(text: string): string {
+  return Number.isNaN(Date.parse(text)) ? '' : new Date(text).toISOString();
+}
 
-export type FilterValues = typeof NO_FILTER;
+const text = parseAsString.withDefault('');
+const time = createParser({ parse: timeOrNothing, serialize: String }).withDefault('');
+
+const PARSERS = {
+  q: text,
+  status: text,
+  type: text,
+  /** The last attempt's result. */
+  code: text,
+  endpoint: text,
+  after: time,
+  before: time,
+  /** Any attempt's result, in the period of the next two. */
+  attempt: text,
+  attemptAfter: time,
+  attemptBefore: time,
+};
+
+export type FilterValues = Record<keyof typeof PARSERS, string>;
 
 export interface DeliveryFilter {
   values: FilterValues;
   /** The same, under the API's names. */
-  query: Query;
+  query: Record<string, string>;
   active: boolean;
   change: (changes: Partial<FilterValues>) => void;
   clear: () => void;
@@ -18,19 +38,13 @@ export interface DeliveryFilter {
 
 /** The one filter, kept in the URL, that the list, the charts and Recover share. */
 export function useDeliveryFilter(): DeliveryFilter {
-  const [typed, change] = useUrlState(NO_FILTER);
-  const values = { ...typed, after: timeOrNothing(typed.after), before: timeOrNothing(typed.before) };
+  const [values, change] = useQueryStates(PARSERS);
   const { q, status, type, code, endpoint, after, before } = values;
   return {
     values,
     query: { q, status, event_types: type, status_code: code, endpoint_id: endpoint, after, before },
     active: Object.values(values).some(Boolean),
-    change,
-    clear: () => change(NO_FILTER),
+    change: (changes) => void change(changes),
+    clear: () => void change(null),
   };
-}
-
-/** Reads an address's time, or a form's in the viewer's zone. */
-export function timeOrNothing(text: string): string {
-  return Number.isNaN(Date.parse(text)) ? '' : new Date(text).toISOString();
 }
