@@ -134,6 +134,7 @@ export async function addHistory(
           attempts: each,
           succeeded: each,
           firstTry: each,
+          delivered: each,
         });
       }
       await site.ctx.db.sql(addTallySql('$1'), [tally.encode()]);

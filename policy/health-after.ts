@@ -15,9 +15,11 @@ export type CountedAttempt = Pick<PendingDelivery, 'kind' | 'track'> & {
   probe: boolean;
   /** Whether this attempt left its delivery dead. */
   died: boolean;
+  /** The endpoint's URL was changed while the request was out. */
+  oldUrl?: boolean;
 };
 
-function afterSuccess(policy: Policy, before: Health, { kind }: CountedAttempt, now: Instant): HealthStep {
+function afterSuccess(policy: Policy, before: Health, { kind, oldUrl }: CountedAttempt, now: Instant): HealthStep {
   const disabledByPolicy = before.disabled !== null && before.disabled.reason !== 'manual';
   const reactivates = kind === 'test' && disabledByPolicy && policy.disable.testReactivates;
   const { health, changes } = reactivates ? activate(before) : clearFailures(before);
@@ -25,7 +27,7 @@ function afterSuccess(policy: Policy, before: Health, { kind }: CountedAttempt, 
     health.breaker.state === 'closed'
       ? { ...health.breaker, window: countInWindow(policy.breaker, health.breaker.window, false, now) }
       : health.breaker;
-  return { health: { ...health, breaker, lastSuccessAt: now }, changes };
+  return { health: { ...health, breaker, lastSuccessAt: now, confirmed: !oldUrl || before.confirmed }, changes };
 }
 
 /** For deliveries that have just died, after an attempt or at their ceiling. */
@@ -59,11 +61,19 @@ function afterFailure(policy: Policy, before: Health, attempt: CountedAttempt, n
   const redeliveredPastBreaker = kind === 'message' && track === 'bypass' && before.breaker.state !== 'closed';
   if (kind === 'test' || redeliveredPastBreaker || before.disabled) return unchanged(before);
 
+  const lastError = { at: now, result: resultOf(outcome), detail: attempt.errorDetail };
+  if (attempt.oldUrl) {
+    // It must neither lengthen the cooldown nor disable the new address, nor hide what that has answered.
+    const marked: Health = { ...before, lastError: before.lastError ?? { ...lastError, oldUrl: true } };
+    return attempt.probe ? abandonProbe(marked) : unchanged(marked);
+  }
+
   const hold = holdMs(policy, outcome, now);
   const failed: Health = {
     ...before,
     failing: before.failing ?? { since: now, alerted: false },
-    lastError: { at: now, result: resultOf(outcome), detail: attempt.errorDetail },
+    lastError,
+    confirmed: false,
     heldUntil: hold === null ? before.heldUntil : Math.max(before.heldUntil, now + hold),
   };
   const counted = healthAfterDeaths(policy, failed, attempt.died && kind === 'message' ? 1 : 0, now);
@@ -81,7 +91,8 @@ export function healthAfterAttempt(policy: Policy, before: Health, attempt: Coun
   const health = responsive === before.responsive ? before : { ...before, responsive };
   if (attempt.kind === 'notice') return unchanged(health);
   const step = (verdictOf(policy, outcome) === 'success' ? afterSuccess : afterFailure)(policy, health, attempt, now);
-  if (attempt.kind === 'test' || step.health.disabled || obeyedControl(policy, outcome) !== 'disable') return step;
+  if (attempt.kind === 'test' || attempt.oldUrl || step.health.disabled || obeyedControl(policy, outcome) !== 'disable')
+    return step;
   // The step's own changes go unannounced: a breaker that opens or closes at this instant is no news beside this.
   return disable(step.health, 'asked', now);
 }

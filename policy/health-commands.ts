@@ -25,8 +25,11 @@ function mended({ disabled, breaker, failing }: Health): HealthChange[] {
 
 /** Enables an endpoint and clears its health. A pause is its owner's wish rather than health, and stays. */
 export function activate(health: Health): HealthStep {
-  const { pausedAt, resumedAt, lastSuccessAt, responsive } = health;
-  return { health: { ...initialHealth, pausedAt, resumedAt, lastSuccessAt, responsive }, changes: mended(health) };
+  const { pausedAt, resumedAt, lastSuccessAt, confirmed, responsive } = health;
+  return {
+    health: { ...initialHealth, pausedAt, resumedAt, lastSuccessAt, confirmed, responsive },
+    changes: mended(health),
+  };
 }
 
 /** Clears what a success clears. A disabled endpoint stays as it is, and keeps the story of how it came to be so. */
@@ -51,6 +54,12 @@ export function hasten(health: Health, now: Instant): HealthStep {
   const { breaker } = health;
   const hastened = breaker.state === 'open' ? { ...breaker, probeAt: Math.min(breaker.probeAt, now) } : breaker;
   return unchanged({ ...health, breaker: hastened, heldUntil: 0 });
+}
+
+/** What is known of the old address says nothing of the new one, which is tried at once. */
+export function changeUrl(health: Health, now: Instant): HealthStep {
+  const lastError = health.lastError && ({ ...health.lastError, oldUrl: true } as const);
+  return hasten({ ...health, lastError, confirmed: false }, now);
 }
 
 export function startProbe(health: Health, now: Instant): HealthStep {

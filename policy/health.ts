@@ -23,6 +23,8 @@ export type LastError = {
   /** A status code or a `Cause`. */
   result: string;
   detail: string | null;
+  /** Set when it came from a URL that the endpoint no longer has. */
+  oldUrl?: true;
 };
 
 export type Health = {
@@ -37,6 +39,8 @@ export type Health = {
   failing: { since: Instant; alerted: boolean } | null;
   lastError: LastError | null;
   lastSuccessAt: Instant | null;
+  /** Whether its last counted attempt succeeded, at the URL that it has now. */
+  confirmed: boolean;
   /** False until it first answers, and again after a timeout. Such endpoints share half of a worker's requests. */
   responsive: boolean;
 };
@@ -61,6 +65,7 @@ export const initialHealth: Health = {
   failing: null,
   lastError: null,
   lastSuccessAt: null,
+  confirmed: false,
   responsive: false,
 };
 
@@ -101,6 +106,7 @@ export function probeIsDue(health: Health, now: Instant): boolean {
 
 export type HealthDescription = {
   state: HealthState;
+  confirmed: boolean;
   /** When that state began. Null while healthy. */
   since: Instant | null;
   consecutiveDead: number;
@@ -108,7 +114,7 @@ export type HealthDescription = {
   nextProbeAt: Instant | null;
   disablesAt: Instant | null;
   disabledReason: DisabledReason | null;
-  lastError: LastError | null;
+  lastError: (Omit<LastError, 'oldUrl'> & { oldUrl: boolean }) | null;
   lastSuccessAt: Instant | null;
 };
 
@@ -116,13 +122,14 @@ export function describeHealth(policy: Policy, health: Health): HealthDescriptio
   const opening = health.breaker.state === 'closed' ? null : health.breaker;
   return {
     state: healthState(health),
+    confirmed: health.confirmed,
     since: health.disabled?.at ?? health.pausedAt ?? opening?.since ?? health.failing?.since ?? null,
     consecutiveDead: health.consecutiveDead,
     breakerCause: opening?.cause ?? null,
     nextProbeAt: nextProbeAt(health),
     disablesAt: disablesAt(policy, health),
     disabledReason: health.disabled?.reason ?? null,
-    lastError: health.lastError,
+    lastError: health.lastError && { oldUrl: false, ...health.lastError },
     lastSuccessAt: health.lastSuccessAt,
   };
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { DISABLED_REASONS, HEALTH_STATES } from '@/policy/health';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { BODY_FORMATS } from '@/policy/schema';
 import { says } from '@/text/issues';
 import { anyCase, identifier, label, metadata, policyName, throttleRate, timeOut } from './common';
+import { healthOut } from './health';
 
 export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
 
@@ -66,27 +66,6 @@ export const endpointPatch = endpointIn
   .meta({ id: 'EndpointPatch' });
 export type EndpointPatch = z.input<typeof endpointPatch>;
 
-const healthOut = z
-  .object({
-    state: z.enum(HEALTH_STATES),
-    since: timeOut.nullable().describe('When that state began'),
-    consecutiveDead: z.int(),
-    breakerCause: z.enum(['consecutive-dead', 'failure-rate']).nullable(),
-    nextProbeAt: timeOut.nullable(),
-    disablesAt: timeOut.nullable(),
-    disabledReason: z.enum(DISABLED_REASONS).nullable(),
-    lastError: z
-      .object({
-        at: timeOut,
-        result: z.string().describe('A status code, or why none came'),
-        detail: z.string().nullable(),
-      })
-      .nullable(),
-    lastSuccessAt: timeOut.nullable(),
-  })
-  .meta({ id: 'EndpointHealthOut' });
-export type HealthOut = z.infer<typeof healthOut>;
-
 export const endpointOut = z
   .object({
     id: z.string(),
@@ -138,19 +117,6 @@ export const headersPatch = z.object({
   headers: headerChanges.default({}).describe('Null removes a header'),
   deleteHeaders: z.array(z.string()).default([]),
 });
-
-export const testIn = z.object({ eventType: identifier.nullish() });
-
-export const testOut = z.object({
-  succeeded: z.boolean(),
-  statusCode: z.int().nullable(),
-  error: z.string().nullable().describe('Why no status came, such as `timeout`'),
-  durationMs: z.number(),
-  deliveryId: z.string(),
-});
-export type TestOut = z.infer<typeof testOut>;
-
-export const exampleIn = z.object({ eventType: identifier, exampleIndex: z.int().min(0).optional() });
 
 export const historyEntryOut = z.object({
   id: z.string(),

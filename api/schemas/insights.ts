@@ -16,14 +16,17 @@ export const totalsOut = z
     totalMs: z.number(),
     maxMs: z.int(),
     succeeded: z.int(),
-    firstTry: z.int(),
     dead: z.int(),
     skipped: z.int(),
     dropped: z.int(),
+    delivered: z.int().describe('Messages that arrived at an endpoint for the first time'),
+    firstTry: z.int().describe('Those of them that arrived with the first attempt of their first delivery'),
+    missed: z.int().describe('Messages that were dead, skipped or dropped at an endpoint, and have not arrived since'),
   })
   .meta({
     id: 'TotalsOut',
-    description: 'The first four count attempts of every kind. The rest count deliveries of messages, as they end.',
+    description:
+      'The first four count attempts of every kind. The next four count deliveries of messages, as they end. The last three count a message once at each endpoint.',
   });
 
 export const chartRowOut = totalsOut.extend({

@@ -3,7 +3,7 @@
 import { Ban, Check, type LucideIcon, Pause, Radar, TriangleAlert, Unplug } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { HealthOut } from '@/api/schemas/endpoint';
+import type { HealthOut } from '@/api/schemas/health';
 import { Badge } from '@/components/ui/badge';
 import type { Tone } from '@/components/ui/tone';
 import type { HealthState } from '@/policy/health';

@@ -2,7 +2,7 @@
 
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { HealthOut } from '@/api/schemas/endpoint';
+import type { HealthOut } from '@/api/schemas/health';
 import type { PolicyOut } from '@/api/schemas/policy';
 import { useApi } from '@/components/data/use-api';
 import { Diagnosis } from '@/components/deliveries/diagnosis';

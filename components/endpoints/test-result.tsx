@@ -6,7 +6,7 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { DeliveryDetailOut } from '@/api/schemas/delivery';
-import type { TestOut } from '@/api/schemas/endpoint';
+import type { TestOut } from '@/api/schemas/health';
 import { api } from '@/components/data/api';
 import { useAction } from '@/components/data/use-api';
 import { useApp } from '@/components/data/use-viewer';

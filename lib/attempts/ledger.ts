@@ -11,6 +11,7 @@ import { maxAttempts, verdictOf } from '@/policy/retry';
 import type { Instant } from '@/policy/time';
 import type { Attempt, Subject } from './entry';
 import type { Move } from './move-deliveries';
+import type { Past } from './read-pasts';
 
 const WRITE = `
   with attempts as (
@@ -71,11 +72,19 @@ export class Ledger {
   }
 
   /** Counts a message's delivery that has ended, and alerts if it is dead. */
-  addEnding(lane: LockedLane, { delivery, next, attempt, result }: Move, now: Instant): void {
+  addEnding(lane: LockedLane, { delivery, next, attempt, result }: Move, past: Past, now: Instant): void {
     if (delivery.kind !== 'message' || next.status === 'pending') return;
     const counts = this.tally.of(lane.endpointId, attempt?.exchange.at ?? now, result);
     counts[next.status]++;
-    if (next.status === 'succeeded' && delivery.attemptCount === 0) counts.firstTry++;
+    if (!past.arrived && next.status === 'succeeded') {
+      counts.delivered++;
+      if (past.first && delivery.attemptCount === 0) counts.firstTry++;
+      if (past.missed) this.tally.of(lane.endpointId, past.missed.at, past.missed.result).missed--;
+    } else if (!past.arrived && !past.missed) {
+      // Under the time and the result that its row keeps, so that a later arrival finds this counter again.
+      const refused = next.status === 'dead' && next.reason !== 'expired';
+      this.tally.of(lane.endpointId, now, refused ? result : '').missed++;
+    }
     if (next.status !== 'dead') return;
 
     const { appId, endpointId, health, policy } = lane;

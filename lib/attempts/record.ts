@@ -14,6 +14,7 @@ import type { Entry, Subject } from './entry';
 import { insertCalls } from './insert-calls';
 import { Ledger } from './ledger';
 import { admitLateAttempts, type Move, moveDeliveries, type NextState } from './move-deliveries';
+import { NO_PAST, type Past, readPasts } from './read-pasts';
 
 // Past this many rows a commit gains no speed, and only makes the next one wait.
 const GROUP_ROWS = 500;
@@ -37,13 +38,21 @@ function moveOf(ctx: Context, { policy, health }: LockedLane, { attempted, unsen
   return { delivery, next, attempt, result: resultOf(outcome) };
 }
 
-function enterMove(ledger: Ledger, { lane, fenced }: Pick<Item, 'lane' | 'fenced'>, move: Move, now: Instant): void {
+function enterMove(
+  ledger: Ledger,
+  { lane, fenced }: Pick<Item, 'lane' | 'fenced'>,
+  move: Move,
+  past: Past,
+  now: Instant,
+): void {
   const { delivery, attempt, next } = move;
   const died = next.status === 'dead';
-  ledger.addEnding(lane, move, now);
+  ledger.addEnding(lane, move, past, now);
   if (!attempt) return ledger.addStep(lane, healthAfterDeaths(lane.policy, lane.health, Number(died), now));
   const { outcome, errorDetail } = attempt.exchange;
-  const counted = { kind: delivery.kind, track: delivery.track, outcome, errorDetail, probe: attempt.probe, died };
+  const { kind, track } = delivery;
+  const oldUrl = attempt.shownUrl !== lane.url;
+  const counted = { kind, track, outcome, errorDetail, probe: attempt.probe, died, oldUrl };
   ledger.addAttempt(lane, delivery, attempt, { erased: false });
   if (!fenced) ledger.addStep(lane, healthAfterAttempt(lane.policy, lane.health, counted, attempt.endedAt));
 }
@@ -70,13 +79,18 @@ async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger):
   );
   const unmoved = items.flatMap(({ move }) => (move?.attempt && !moved.has(move.delivery.id) ? move : []));
   const late = await admitLateAttempts(sql, unmoved);
+  const pasts = await readPasts(
+    sql,
+    items.flatMap(({ move }) => move ?? []),
+  );
 
   for (const { entry, lane, fenced, move } of items) {
     const stateBefore = healthState(lane.health);
     if (entry.step && !fenced) ledger.addStep(lane, entry.step(lane.policy, lane.health, now));
     if (move) {
       const lateness = late.get(move.delivery.id);
-      if (moved.has(move.delivery.id)) enterMove(ledger, { lane, fenced }, move, now);
+      const past = pasts.get(move.delivery.id) ?? NO_PAST;
+      if (moved.has(move.delivery.id)) enterMove(ledger, { lane, fenced }, move, past, now);
       else if (move.attempt && lateness) ledger.addAttempt(lane, move.delivery, move.attempt, lateness);
     }
     // A test or a hook acts from outside the lane, which must hear of a new state, or of a call left for it to probe with.

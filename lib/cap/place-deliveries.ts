@@ -73,7 +73,11 @@ async function placePage(sql: Sql, appId: string, clock: Context['clock']): Prom
     } as const;
     const { placing, ledger: next } = place(appPolicy, ledger, endpoint, pending, now);
     ledger = next;
-    if (placing.status !== 'pending') tally.of(delivery.endpointId, now)[placing.status]++;
+    if (placing.status !== 'pending') {
+      const counts = tally.of(delivery.endpointId, now);
+      counts[placing.status]++;
+      counts.missed++;
+    }
     if (placing.status === 'dropped' && placing.announce) {
       const data = { capClass: placing.capClass.name, capCount: placing.capCount, limit: placing.capClass.perMinute };
       notices.push({ appId, type: 'delivery.throttled', subjectId: null, data });

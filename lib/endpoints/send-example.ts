@@ -9,6 +9,6 @@ export async function sendExample(ctx: Context, endpoint: Endpoint, eventType: s
   const { length } = await examplesOf(ctx.db.prisma, eventType);
   if (index > 0 && index >= length)
     throw new Refusal('no-example', { type: eventType, count: length }).at('exampleIndex');
-  const { deliveryId } = await testEndpoint(ctx, endpoint, eventType, index);
+  const { deliveryId } = await testEndpoint(ctx, endpoint, eventType, { exampleIndex: index });
   return ctx.db.prisma.delivery.findUniqueOrThrow({ where: { id: deliveryId } }).message();
 }

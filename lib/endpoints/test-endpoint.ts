@@ -2,10 +2,11 @@ import { makeAttempt } from '@/lib/attempts/make-attempt';
 import { newCallDelivery } from '@/lib/attempts/new-call';
 import { record } from '@/lib/attempts/record';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
+import type { Endpoint, Prisma } from '@/lib/db/generated/client';
 import { examplesOf } from '@/lib/event-types/example';
 import { policyOfEndpoint } from '@/lib/policies/find-policy';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { filteredBy } from '@/policy/filter';
 import { isNoticeType } from '@/policy/notices';
 import type { Cause } from '@/policy/outcome';
 import { verdictOf } from '@/policy/retry';
@@ -21,19 +22,39 @@ export type TestResult = {
 const FALLBACK_TYPE = 'message.delivered';
 const FALLBACK_PAYLOAD = '{"test":true}';
 
+const TYPES_TRIED = 20;
+
+/** The first type that its filter names. Else one from the catalog that it wants, with an example if there is such. */
+async function defaultTypeOf(prisma: Prisma.TransactionClient, { filterTypes }: Endpoint): Promise<string> {
+  const named = filterTypes.find((type) => !type.includes('*') && !isNoticeType(type));
+  if (named) return named;
+  const catalog = await prisma.eventType.findMany({
+    where: { archived: false },
+    select: { name: true },
+    orderBy: [{ deprecated: 'asc' }, { name: 'asc' }],
+  });
+  const wanted = catalog
+    .map(({ name }) => name)
+    .filter(
+      (eventType) =>
+        !isNoticeType(eventType) && !filteredBy({ filterTypes, channels: [] }, { eventType, channels: [] }),
+    );
+  for (const name of wanted.slice(0, TYPES_TRIED)) if ((await examplesOf(prisma, name)).length > 0) return name;
+  return wanted[0] ?? FALLBACK_TYPE;
+}
+
 /** Sends one signed fake message, whatever the endpoint's health, and returns what really happened. */
 export async function testEndpoint(
   ctx: Context,
   endpoint: Endpoint,
   chosenType?: string,
-  exampleIndex = 0,
+  { payload: ownPayload, exampleIndex = 0 }: { payload?: string; exampleIndex?: number } = {},
 ): Promise<TestResult> {
   const { prisma } = ctx.db;
   const app = await prisma.application.findUniqueOrThrow({ where: { id: endpoint.appId } });
   const policy = await policyOfEndpoint(prisma, app, endpoint);
-  const ownType = endpoint.filterTypes.find((type) => !type.includes('*') && !isNoticeType(type));
-  const eventType = chosenType ?? ownType ?? FALLBACK_TYPE;
-  const payload = (await examplesOf(prisma, eventType))[exampleIndex] ?? FALLBACK_PAYLOAD;
+  const eventType = chosenType ?? (await defaultTypeOf(prisma, endpoint));
+  const payload = ownPayload ?? (await examplesOf(prisma, eventType))[exampleIndex] ?? FALLBACK_PAYLOAD;
 
   const delivery = newCallDelivery('test', eventType, ctx.clock.now());
   const target = { format: endpoint.format, secrets: ctx.vault.open<EndpointSecrets>(endpoint.sealed) };

@@ -6,6 +6,7 @@ import type { Endpoint } from '@/lib/db/generated/client';
 import {
   activateEndpoint,
   disableEndpoint,
+  noteNewUrl,
   pauseEndpoint,
   requireResumable,
   resumeEndpoint,
@@ -62,6 +63,7 @@ async function saveFields(
 
   if (Object.keys(changes).length === 0) return endpoint;
   const columns = { ...settings, url: shownUrl, policySince: changes.policy && new Date(now) };
+  if (changes.url) await noteNewUrl(ctx, tx.sql, endpoint.id, actorOf(scope.caller));
   return edit.save({ action: 'edited', detail: { changes }, secrets: next, columns });
 }
 

@@ -9,7 +9,8 @@ const SUMS = `
   coalesce(sum(total_ms), 0)::float8 as "totalMs", coalesce(max(max_ms), 0) as "maxMs",
   coalesce(sum(succeeded), 0)::float8 as succeeded, coalesce(sum(first_try), 0)::float8 as "firstTry",
   coalesce(sum(dead), 0)::float8 as dead, coalesce(sum(skipped), 0)::float8 as skipped,
-  coalesce(sum(dropped), 0)::float8 as dropped
+  coalesce(sum(dropped), 0)::float8 as dropped, coalesce(sum(delivered), 0)::float8 as delivered,
+  coalesce(sum(greatest(missed, 0)), 0)::float8 as missed
   from teslim.counter where endpoint_id = any($1::text[]) and bucket >= $2 and bucket < $3`;
 
 const TOTALS = `select ${SUMS}`;

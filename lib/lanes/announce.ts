@@ -20,7 +20,7 @@ type Announcement = {
 
 // From the counters, because this runs in the commit that every lane shares, and a million may have been missed.
 const COUNT_MISSED = `
-  select coalesce(sum(dead + skipped + dropped), 0)::float8 as missed
+  select coalesce(sum(greatest(missed, 0)), 0)::float8 as missed
   from teslim.counter where endpoint_id = $1 and bucket >= $2::text::timestamptz`;
 
 function iso(instant: Instant | null): string | null {

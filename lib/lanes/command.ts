@@ -3,7 +3,7 @@ import type { Sql } from '@/lib/db/database';
 import { Refusal } from '@/lib/errors';
 import { addJobs } from '@/lib/jobs/add-jobs';
 import { type Health, healthState, type HealthStep } from '@/policy/health';
-import { activate, disable, hasten, pause, pauseBecameDisable, resume } from '@/policy/health-commands';
+import { activate, changeUrl, disable, hasten, pause, pauseBecameDisable, resume } from '@/policy/health-commands';
 import type { Instant } from '@/policy/time';
 import { announce } from './announce';
 import { lockLanes } from './lock';
@@ -36,6 +36,20 @@ export const disableEndpoint = command((health, now) => disable(health, 'manual'
 export const pauseEndpoint = command(pause);
 export const resumeEndpoint = command(resume);
 export const hastenProbe = command(hasten);
+
+// A probe is a due delivery. When all of them wait out a retry, the one that would be next goes.
+const HASTEN_NEXT_RETRY = `
+  update teslim.delivery set due_at = $2, reason = null
+  where due_at > $2 and reason is distinct from 'cap' and id = (
+    select next.id from unnest('{held,recovery}'::teslim.track[]) as line, lateral (
+      select id, due_at from teslim.delivery where endpoint_id = $1 and track = line order by due_at limit 1
+    ) as next order by next.due_at limit 1
+  ) and (select state in ('open', 'half-open') from teslim.lane where endpoint_id = $1)`;
+
+export const noteNewUrl: Command = async (ctx, sql, endpointId, actor) => {
+  await command(changeUrl)(ctx, sql, endpointId, actor);
+  await sql(HASTEN_NEXT_RETRY, [endpointId, new Date(ctx.clock.now())]);
+};
 
 export async function requireResumable(sql: Sql, endpointId: string): Promise<void> {
   const lane = (await lockLanes(sql, [endpointId])).get(endpointId);

@@ -16,6 +16,8 @@ const NOTHING = {
   dead: 0,
   skipped: 0,
   dropped: 0,
+  delivered: 0,
+  missed: 0,
 };
 
 export type Counts = typeof NOTHING;
@@ -42,15 +44,17 @@ export class Tally {
 export function addTallySql(parameter: string): string {
   return `
     insert into teslim.counter
-      (endpoint_id, bucket, result, attempts, failures, total_ms, max_ms, succeeded, first_try, dead, skipped, dropped)
+      (endpoint_id, bucket, result, attempts, failures, total_ms, max_ms, succeeded, first_try, dead, skipped, dropped,
+      delivered, missed)
     select * from json_to_recordset(${parameter}::json) as tally(
       "endpointId" text, bucket timestamptz, result text, attempts int, failures int, "totalMs" bigint, "maxMs" int,
-      succeeded int, "firstTry" int, dead int, skipped int, dropped int)
+      succeeded int, "firstTry" int, dead int, skipped int, dropped int, delivered int, missed int)
     order by 1, 2, 3
     on conflict (endpoint_id, bucket, result) do update set
       attempts = counter.attempts + excluded.attempts, failures = counter.failures + excluded.failures,
       total_ms = counter.total_ms + excluded.total_ms, max_ms = greatest(counter.max_ms, excluded.max_ms),
       succeeded = counter.succeeded + excluded.succeeded, first_try = counter.first_try + excluded.first_try,
       dead = counter.dead + excluded.dead, skipped = counter.skipped + excluded.skipped,
-      dropped = counter.dropped + excluded.dropped`;
+      dropped = counter.dropped + excluded.dropped,
+      delivered = counter.delivered + excluded.delivered, missed = counter.missed + excluded.missed`;
 }

@@ -1,6 +1,7 @@
 import { route } from '@/api/route';
-import { endpointOut, exampleIn, testIn, testOut } from '@/api/schemas/endpoint';
-import { messageOut, showMessage } from '@/api/schemas/message';
+import { endpointOut } from '@/api/schemas/endpoint';
+import { exampleIn, testIn, testOut } from '@/api/schemas/health';
+import { messageOut, PAYLOAD_BODY, showMessage } from '@/api/schemas/message';
 import { actorOf } from '@/lib/access/caller';
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
@@ -16,11 +17,12 @@ export const actionRoutes = [
     summary: 'Send one signed fake message, and say how it went',
     access: 'app-write',
     body: testIn,
+    bodyRules: PAYLOAD_BODY,
     response: testOut,
     async handle({ ctx, scope, params, body }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       await spendRateLimit(ctx, scope);
-      return testEndpoint(ctx, endpoint, body.eventType ?? undefined);
+      return testEndpoint(ctx, endpoint, body.eventType ?? undefined, { payload: body.payload });
     },
   }),
   route({
