@@ -77,11 +77,11 @@ function optionsFor(ctx: Context, headers: Headers): AuthOptions {
   };
 }
 
-/** next-auth shows an error's message to the browser, so it gets only the kind, which the page puts into words. */
-function kindOf(ctx: Context, error: unknown): string {
-  if (error instanceof Refusal) return error.kind;
+/** What the browser is told of a failure. The page puts it into words. */
+function causeOf(ctx: Context, error: unknown): Pick<Refusal, 'reason' | 'params'> {
+  if (error instanceof Refusal) return { reason: error.reason, params: error.params };
   ctx.log.error({ err: error }, 'A sign-in failed');
-  return 'unavailable';
+  return { reason: 'sign-in-failed', params: {} };
 }
 
 function credentials(
@@ -98,7 +98,8 @@ function credentials(
       try {
         return { id: await signIn((name) => String(body?.[name] ?? '')) };
       } catch (error) {
-        throw new Error(kindOf(ctx, error), { cause: error });
+        // next-auth passes on an error's message, and nothing else.
+        throw new Error(JSON.stringify(causeOf(ctx, error)), { cause: error });
       }
     },
   };
@@ -146,6 +147,6 @@ async function returnFromProvider(
     if (caller?.kind !== 'user') return { sessionId: await signInWithIdentity(ctx, identity) };
     return { sessionId: await connectIdentity(ctx, caller.id, identity) };
   } catch (error) {
-    return { redirect: `${connecting ? '/account' : '/sign-in'}?error=oidc-${kindOf(ctx, error)}` };
+    return { redirect: `${connecting ? '/account' : '/sign-in'}?error=${causeOf(ctx, error).reason}` };
   }
 }

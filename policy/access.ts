@@ -6,6 +6,18 @@ export type Role = 'operator' | AppRole;
 
 export const PASSWORD_LENGTH = { min: 8, max: 256 };
 
+/** What a history or `createdBy` holds for the `teslim` command, and for a guest. The portal words them. */
+export const COMMAND_NAME = 'teslim command';
+export const GUEST_NAME = 'Portal link';
+
+/** Someone who came by a portal link. A guest sees no member's address, and cannot rename the application. */
+export function isGuest(caller: { kind: string }): boolean {
+  return caller.kind === 'visitor';
+}
+
+/** The header in which a tab of the portal names the caller whom it shows. Its cookie is shared with other tabs. */
+export const EXPECTED_CALLER_HEADER = 'teslim-expected-caller';
+
 /**
  * Whether a caller may let others into an application, or shut them out.
  * A token or a portal link may not: what it handed out would outlive its own expiry or revocation.

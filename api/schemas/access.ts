@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { MAIL_LANGUAGES } from '@/lib/accounts/mail-link';
+import { OPEN_INVITATIONS, TOKENS } from '@/lib/accounts/limits';
 import { ACCESS_KINDS, APP_ROLES, PASSWORD_LENGTH } from '@/policy/access';
 import { says } from '@/text/issues';
+import { LANGUAGES } from '@/text/translator';
 import { anyCase, listIn, timeIn, timeOut } from './common';
 
 const appRole = z.enum(APP_ROLES);
@@ -9,7 +10,7 @@ const role = z.enum(['operator', ...APP_ROLES]);
 
 export const newPassword = z.string().describe(`${PASSWORD_LENGTH.min} to ${PASSWORD_LENGTH.max} characters`);
 export const linkToken = z.string().max(256).describe("What follows the # in the link's URL");
-export const mailLanguage = anyCase(z.enum(MAIL_LANGUAGES)).default('en').describe('The language of the e-mail');
+export const mailLanguage = anyCase(z.enum(LANGUAGES)).default('en').describe('The language of the e-mail');
 
 export const meOut = z
   .object({
@@ -29,6 +30,7 @@ export const signInOptionsOut = z
     mail: z.boolean().describe('Whether invitations and reset links are mailed'),
     oidcName: z.string().nullable(),
     signedInAs: z.string().nullable().describe("The address of the user whom the request's cookie stands for"),
+    signedInAsGuest: z.boolean().describe('Whether that cookie stands for a portal link instead'),
   })
   .meta({ id: 'SignInOptionsOut' });
 export type SignInOptionsOut = z.infer<typeof signInOptionsOut>;
@@ -66,13 +68,16 @@ export type ResetLinkOut = z.infer<typeof resetLinkOut>;
 
 const KEEP = 'Ids of what they made that is to go on working. The caller becomes its maker.';
 export const keepIn = z.object({ keep: z.array(z.string().trim()).max(1000).default([]).describe(KEEP) });
-export const keepQuery = z.object({ keep: listIn(z.string()).default([]).describe(KEEP) });
+// All that a member can have made. Many more would not fit in a URL.
+const MOST_IN_QUERY = TOKENS.count + OPEN_INVITATIONS.count;
+export const keepQuery = z.object({ keep: listIn(z.string(), MOST_IN_QUERY).default([]).describe(KEEP) });
 
 export const madeOut = z
   .object({
     id: z.string(),
     kind: z.enum(ACCESS_KINDS).describe('A `key` with an application is its token'),
     name: z.string().describe("A key's name, a portal link's `sessionId`, or the address that it lets in"),
+    hint: z.string().describe("A key's last characters"),
     appId: z.string().nullable(),
     appName: z.string().nullable(),
     makerKeyId: z.string().nullable().describe('The key that made it, and with which it is kept'),

@@ -63,11 +63,11 @@ export const payloadIn = z
 export const flagIn = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'], error: says('not-boolean') });
 
 /** A comma-separated list in a query. One with nothing in it counts as absent. */
-export function listIn<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[] | undefined, string> {
+export function listIn<Item>(item: z.ZodType<Item, string>, most = 100): z.ZodType<Item[] | undefined, string> {
   return z
     .string()
     .transform((text) => text.split(',').flatMap((part) => part.trim() || []))
-    .pipe(z.array(item).max(100))
+    .pipe(z.array(item).max(most))
     .transform((items) => (items.length > 0 ? items : undefined));
 }
 

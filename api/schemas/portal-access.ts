@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LINK_LIFETIME_MS } from '@/lib/accounts/links';
 import { HOUR_MS, SECOND_MS } from '@/policy/time';
 import { says } from '@/text/issues';
+import { keyOut } from './access';
 import { applicationIn } from './application';
 
 const LONGEST_SECONDS = LINK_LIFETIME_MS.portal / SECOND_MS;
@@ -49,6 +50,12 @@ export const appPortalAccessOut = z
   })
   .meta({ id: 'AppPortalAccessOut' });
 export type AppPortalAccessOut = z.infer<typeof appPortalAccessOut>;
+
+export const portalLinkOut = keyOut
+  .omit({ name: true, hint: true })
+  .extend({ sessionId: z.string().nullable() })
+  .meta({ id: 'PortalLinkOut' });
+export type PortalLinkOut = z.infer<typeof portalLinkOut>;
 
 export const expireAllIn = z
   .object({

@@ -3,12 +3,15 @@ import Link from 'next/link';
 import type { ComponentProps, ReactNode } from 'react';
 
 const SHOWN_FROM = { sm: 'max-sm:hidden', md: 'max-md:hidden', lg: 'max-lg:hidden', xl: 'max-xl:hidden' };
+const HIDDEN_FROM = { sm: 'sm:hidden', md: 'md:hidden', lg: 'lg:hidden', xl: 'xl:hidden' };
 
 export interface Column<Row> {
   header: string;
   cell: (row: Row) => ReactNode;
   /** Hides the column on screens narrower than this. */
   from?: keyof typeof SHOWN_FROM;
+  /** Where `from` hides it, it is a line under the cell that grows. For what tells rows apart. */
+  folds?: boolean;
   align?: 'right';
   /** Takes the width that the others leave. Its content should `truncate`. */
   grow?: boolean;
@@ -51,9 +54,10 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
               key={rowKey(row)}
               className="relative border-t has-[[data-row-link]]:hover:bg-canvas [&_:is(button,time)]:relative"
             >
-              {columns.map(({ cell }, index) => (
+              {columns.map(({ cell, grow }, index) => (
                 <td key={index} className={clsx(classes[index], 'h-11 py-1.5')}>
                   {cell(row)}
+                  {grow && <Folded columns={columns} row={row} />}
                 </td>
               ))}
             </tr>
@@ -61,6 +65,18 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
         </tbody>
       </table>
     </div>
+  );
+}
+
+function Folded<Row>({ columns, row }: { columns: Column<Row>[]; row: Row }): ReactNode {
+  return columns.map(
+    ({ header, cell, from, folds }) =>
+      folds &&
+      from && (
+        <div key={header} className={clsx('text-xs wrap-anywhere text-muted', HIDDEN_FROM[from])}>
+          {header}: {cell(row)}
+        </div>
+      ),
   );
 }
 

@@ -6,8 +6,15 @@ import { findCaller } from './find-caller';
 import { readSessionCookie } from './session-cookie';
 import { settingsCaller } from './settings-key';
 
-/** A request's method, and its headers of these names. */
-export type Credentials = { method: string; authorization?: string; cookie?: string; origin?: string; host?: string };
+/** A request's method, and its headers of these names. `expected` is the id of the caller whom a tab shows. */
+export type Credentials = {
+  method: string;
+  authorization?: string;
+  cookie?: string;
+  origin?: string;
+  host?: string;
+  expected?: string;
+};
 
 const READS = new Set(['GET', 'HEAD']);
 
@@ -16,8 +23,10 @@ export async function authenticate(ctx: Context, credentials: Credentials): Prom
   const token = /^\s*bearer\s+(.*\S)/i.exec(credentials.authorization ?? '')?.[1];
   if (token !== undefined) return bearerCaller(ctx, token);
 
-  const caller = await cookieCaller(ctx, credentials.cookie);
-  if (!caller) throw new Refusal('not-signed-in');
+  const tokenId = credentials.cookie && (await readSessionCookie(ctx.settings, credentials.cookie));
+  const caller = tokenId ? await findCaller(ctx, 'id', tokenId) : null;
+  if (!caller) throw new Refusal(tokenId?.startsWith('vis_') ? 'guest-link-ended' : 'not-signed-in');
+  if (credentials.expected && credentials.expected !== caller.id) throw new Refusal('other-sign-in');
   if (!READS.has(credentials.method)) requireOwnOrigin(ctx, credentials);
   return caller;
 }

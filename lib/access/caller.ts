@@ -1,14 +1,21 @@
 import type { Prisma, Token } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
-import type { AppRole } from '@/policy/access';
+import { type AppRole, COMMAND_NAME, isGuest } from '@/policy/access';
 
 /** The columns by which a token or a link knows its maker. */
-export type Maker = Pick<Token, 'makerUserId' | 'makerKeyId' | 'makerSetting'>;
+export type Maker = Pick<Token, 'makerUserId' | 'makerKeyId' | 'makerSetting' | 'makerOperatorIds'>;
 
-export const NO_MAKER: Maker = { makerUserId: null, makerKeyId: null, makerSetting: null };
+export const NO_MAKER: Maker = { makerUserId: null, makerKeyId: null, makerSetting: null, makerOperatorIds: [] };
 
-export function makerOf({ makerUserId, makerKeyId, makerSetting }: Maker): Maker {
-  return { makerUserId, makerKeyId, makerSetting };
+export function makerOf({ makerUserId, makerKeyId, makerSetting, makerOperatorIds }: Maker): Maker {
+  return { makerUserId, makerKeyId, makerSetting, makerOperatorIds };
+}
+
+/** The makers of what a user makes on the word of `above`, such as the maker of the link that signed them in. */
+export function userBelow(above: Maker, userId: string): Maker {
+  const operators = new Set([...above.makerOperatorIds, above.makerUserId ?? userId]);
+  operators.delete(userId);
+  return { ...makerOf(above), makerUserId: userId, makerOperatorIds: [...operators] };
 }
 
 /** Who makes a request. */
@@ -34,7 +41,7 @@ export type Caller = {
 export const COMMAND: Caller = {
   kind: 'key',
   id: 'settings',
-  name: 'teslim command',
+  name: COMMAND_NAME,
   tokenId: null,
   operator: true,
   roles: new Map(),
@@ -59,4 +66,8 @@ export function visibleApplications(caller: Caller): Prisma.ApplicationWhereInpu
 export function requireOperator(caller: Caller, field?: string): void {
   if (caller.operator) return;
   throw field ? new Refusal('operators-only-field', { field }) : new Refusal('operators-only');
+}
+
+export function refuseGuest(caller: Caller): void {
+  if (isGuest(caller)) throw new Refusal('not-for-guests');
 }

@@ -3,7 +3,7 @@ import type { Sql } from '@/lib/db/database';
 import type { TokenKind } from '@/lib/db/generated/client';
 import { CONNECTED_SESSION_MS } from '@/policy/access';
 import { MINUTE_MS } from '@/policy/time';
-import { type Caller, type Maker, NO_MAKER, roleOf } from './caller';
+import { type Caller, type Maker, NO_MAKER, roleOf, userBelow } from './caller';
 import { isStopped } from './settings-key';
 
 type Row = Maker & {
@@ -21,7 +21,7 @@ type Row = Maker & {
 const selectBy = (column: 'id' | 'hash'): string => `
   select t.id, t.kind::text, coalesce(u.email, t.name) as name, t.last_used_at as "lastUsedAt", u.id as "userId",
     t.expires_at as "expiresAt", t.maker_user_id as "makerUserId", t.maker_key_id as "makerKeyId",
-    t.maker_setting as "makerSetting",
+    t.maker_setting as "makerSetting", t.maker_operator_ids as "makerOperatorIds",
     coalesce(u.operator, t.kind = 'key' and t.app_id is null) as operator,
     array(
       select json_build_object('appId', a.id, 'readOnly', g.read_only)
@@ -40,10 +40,9 @@ const selectBy = (column: 'id' | 'hash'): string => `
 const SELECT = { id: selectBy('id'), hash: selectBy('hash') };
 const KINDS = { session: 'user', key: 'key', portal: 'visitor' } as const;
 
-function asMaker({ id, userId, makerKeyId, makerSetting }: Row): Maker {
-  if (!userId) return { makerUserId: null, makerKeyId: id, makerSetting };
-  // What is made in a sign-in that a key's link began ends with that key too.
-  return makerKeyId ? { makerUserId: userId, makerKeyId, makerSetting } : { ...NO_MAKER, makerUserId: userId };
+function asMaker(row: Row): Maker {
+  // What is made in a sign-in that a link began ends with the link's maker too.
+  return row.userId ? userBelow(row, row.userId) : { ...NO_MAKER, makerKeyId: row.id, makerSetting: row.makerSetting };
 }
 
 async function findRow(ctx: Context, sql: Sql, by: 'id' | 'hash', value: string): Promise<Row | null> {

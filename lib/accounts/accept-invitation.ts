@@ -6,7 +6,7 @@ import { Refusal } from '@/lib/errors';
 import { verifiesByMail } from '@/policy/access';
 import { createUser } from './create-user';
 import { MEMBERS, requireRoom } from './limits';
-import { findLink, isByDeveloper, spendLink } from './links';
+import { findLink, isByDeveloper, isVouchedFor, spendLink } from './links';
 import { hashPassword } from './password';
 import { countNewcomer } from './sign-up';
 
@@ -15,10 +15,10 @@ export async function signUpByInvitation(ctx: Context, token: string, password: 
   const link = await findLink(ctx, token, ['invitation']);
   const passwordHash = await hashPassword(password);
   await ctx.db.transaction(async (tx) => {
+    const vouchedFor = await isVouchedFor(tx.prisma, { id: link.id });
     await spendLink(tx.prisma, link);
-    const byDeveloper = await isByDeveloper(tx.prisma, link);
-    const verified = !byDeveloper || verifiesByMail(ctx.settings);
-    if (byDeveloper) await countNewcomer(ctx, tx, verified);
+    const verified = !(await isByDeveloper(tx.prisma, link)) || verifiesByMail(ctx.settings);
+    if (!vouchedFor) await countNewcomer(ctx, tx, verified);
     const user = await createUser(tx.prisma, { email: link.email ?? '', passwordHash, verified }, ctx.clock.now());
     await grant(ctx, tx, link, user.id);
   });

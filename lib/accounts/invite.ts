@@ -6,16 +6,17 @@ import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { type AppRole, verifiesByMail } from '@/policy/access';
 import { HOUR_MS } from '@/policy/time';
+import type { Language } from '@/text/translator';
 import { checkEmail } from './email';
 import { makingAccess } from './granting';
 import { OPEN_INVITATIONS, requireRoom } from './limits';
 import { createLink } from './links';
-import { INVITATION_MAIL, type MailLanguage, mailLink } from './mail-link';
+import { mailLink } from './mail-link';
 
 /** With open sign-up anyone can be a developer, and must not be able to use the operator's mail server for spam. */
 export const INVITATIONS: RateLimit = { count: 30, windowMs: HOUR_MS, reason: 'rate-invitations' };
 
-type Input = { email: string; language: MailLanguage; baseUrl: string } & (
+type Input = { email: string; language: Language; baseUrl: string } & (
   { app: Application; role: AppRole } | { app: null; role: 'operator' }
 );
 
@@ -41,10 +42,10 @@ export async function invite(ctx: Context, caller: Caller, { app, role, ...input
   });
   const place = app?.name ?? 'Teslim';
   const inviter = caller.kind === 'user' ? actorOf(caller) : 'Teslim';
-  const text = INVITATION_MAIL[input.language]({ inviter, place, role, url: link.url });
+  const mail = { to: email, language: input.language, inviter, place, role, url: link.url };
   // A stranger who held the link could make an account under anyone's address.
   const url = verifiesByMail(ctx.settings) && !caller.operator ? null : link.url;
-  return { ...link, url, mailed: await mailLink(ctx, { to: email, ...text }) };
+  return { ...link, url, mailed: await mailLink(ctx, { kind: 'invitation', ...mail }) };
 }
 
 /** Those that can still be accepted. */

@@ -1,4 +1,4 @@
-import type { Caller } from '@/lib/access/caller';
+import { type Caller, type Maker, userBelow } from '@/lib/access/caller';
 import type { Prisma } from '@/lib/db/generated/client';
 import { refuserAt } from '@/lib/errors';
 import { cappedExpiry } from '@/policy/access';
@@ -11,8 +11,10 @@ export type Heir = Pick<Caller, 'maker' | 'keyExpiresAt'>;
 
 const refuse = refuserAt(['keep']);
 
-async function findNamed(db: Db, made: Made, ids: string[]): Promise<{ id: string; expiresAt: Date | null }[]> {
-  const query = { where: { AND: made, id: { in: ids } }, select: { id: true, expiresAt: true } } as const;
+type Named = Maker & { id: string; expiresAt: Date | null };
+
+async function findNamed(db: Db, made: Made, ids: string[]): Promise<Named[]> {
+  const query = { where: { AND: made, id: { in: ids } } };
   return [...(await db.token.findMany(query)), ...(await db.link.findMany(query))];
 }
 
@@ -23,19 +25,33 @@ export async function requireMade(db: Db, roots: Made, keep: string[]): Promise<
   if (stray !== undefined) refuse('keep-not-theirs', { id: stray });
 }
 
+/** The heir takes the place of the keys above a row, and of `leaverId`. Every other user that it ends with stays. */
+function makerAfter({ makerUserId, makerOperatorIds }: Maker, heir: Maker, leaverId?: string): Maker {
+  const operators = new Set([...heir.makerOperatorIds, ...makerOperatorIds.filter((id) => id !== leaverId)]);
+  const above = { ...heir, makerOperatorIds: [...operators] };
+  const userId = (makerUserId === leaverId ? null : makerUserId) ?? heir.makerUserId;
+  return userId ? userBelow(above, userId) : above;
+}
+
 /** Gives a new maker to what `keep` names among `roots` or below them. A key takes along what it made. */
-export async function handOver(db: Db, roots: Made, keep: string[], { maker, keyExpiresAt }: Heir): Promise<void> {
+export async function handOver(
+  db: Db,
+  roots: Made,
+  keep: string[],
+  { maker, keyExpiresAt }: Heir,
+  leaverId?: string,
+): Promise<void> {
   const named = await findNamed(db, await withAllBelow(db, roots), keep);
   const longer = named.find(({ expiresAt }) => cappedExpiry(expiresAt, keyExpiresAt) !== expiresAt);
   if (longer) refuse('keep-outlives', { id: longer.id });
-  const kept = { id: { in: named.map(({ id }) => id) } };
-  const keptAndBelow = await withAllBelow(db, kept);
+  const keptAndBelow = await withAllBelow(db, { id: { in: named.map(({ id }) => id) } });
   if (await keyIsAmong(db, maker, keptAndBelow)) refuse('keep-own-key');
 
-  for (const change of [
+  const changes = [
     { where: keptAndBelow, data: { makerSetting: maker.makerSetting } },
-    { where: kept, data: maker },
-  ]) {
+    ...named.map((row) => ({ where: { id: row.id }, data: makerAfter(row, maker, leaverId) })),
+  ];
+  for (const change of changes) {
     await db.token.updateMany(change);
     await db.link.updateMany(change);
   }
@@ -45,10 +61,11 @@ export async function handOver(db: Db, roots: Made, keep: string[], { maker, key
 export async function endWhatTheyMade(db: Db, loss: Loss, keep: string[], caller: Caller): Promise<void> {
   await requireMade(db, ownWithin(loss), keep);
   const ending = await endingWith(db, loss);
-  if (keep.length > 0 && (await keyIsAmong(db, caller.maker, await withAllBelow(db, ending)))) {
+  const letInByThem = loss.of !== 'application' && caller.maker.makerOperatorIds.includes(loss.userId);
+  if (keep.length > 0 && (letInByThem || (await keyIsAmong(db, caller.maker, await withAllBelow(db, ending))))) {
     refuse('keep-needs-heir');
   }
-  await handOver(db, ending, keep, caller);
+  await handOver(db, ending, keep, caller, loss.userId);
   // The foreign keys take along what these made.
   const where = { AND: ending, id: { notIn: keep } };
   await db.link.deleteMany({ where });

@@ -75,6 +75,12 @@ export function keepFromKey(ctx: Context, caller: Caller, id: string, keep: stri
   return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
     const made = await madeByKey(prisma, id);
     await requireMade(prisma, made, keep);
+    // Such a call would change nothing, and whoever made it would go on to change the setting.
+    const { makerSetting } = current.maker;
+    const named = { where: { id: { in: keep }, makerSetting } };
+    if (id === 'settings' && makerSetting && (await prisma.token.count(named)) + (await prisma.link.count(named)) > 0) {
+      throw new Refusal('keep-same-setting').at('keep');
+    }
     await handOver(prisma, made, keep, current);
   });
 }

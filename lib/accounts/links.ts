@@ -39,6 +39,16 @@ export async function isByDeveloper(db: Db, { makerUserId }: Link): Promise<bool
   return makerUserId !== null && (await db.user.count({ where: { id: makerUserId, operator: false } })) > 0;
 }
 
+/** Whether one of these invitations comes from an operator or a production application, which no stranger can have. */
+export async function isVouchedFor(db: Db, invitations: Prisma.LinkWhereInput): Promise<boolean> {
+  const OR = [
+    { makerUserId: null },
+    { makerUser: { operator: true } },
+    { application: { environment: 'production' } } as const,
+  ];
+  return (await db.link.findFirst({ where: { AND: invitations, OR } })) !== null;
+}
+
 const gone = (): Refusal => new Refusal('link-ended').at('token');
 
 /** Finds a link that still works, and leaves it working. */

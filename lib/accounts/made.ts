@@ -9,7 +9,7 @@ type Db = Prisma.TransactionClient;
 /** Picks rows of both tables, tokens and links. */
 export type Made = Pick<
   Prisma.TokenWhereInput & Prisma.LinkWhereInput,
-  'id' | 'appId' | 'makerUserId' | 'makerKeyId' | 'makerSetting'
+  'id' | 'appId' | 'makerUserId' | 'makerKeyId' | 'makerSetting' | 'makerOperatorIds'
 > & { OR?: Made[]; AND?: Made[] };
 
 /** What a user is about to lose: the right to grant in one application, the operator's role, or the account. */
@@ -34,7 +34,10 @@ export async function keyIsAmong(db: Db, { makerKeyId }: Maker, made: Made): Pro
 
 /** What the user made where the loss applies. */
 export function ownWithin(loss: Loss): Made {
-  return { makerUserId: loss.userId, ...(loss.of === 'application' && { appId: loss.appId }) };
+  const own = { makerUserId: loss.userId };
+  return loss.of === 'application'
+    ? { ...own, appId: loss.appId }
+    : { OR: [own, { makerOperatorIds: { has: loss.userId } }] };
 }
 
 /** What the user made and could no longer make. */
@@ -46,7 +49,9 @@ export async function endingWith(db: Db, loss: Loss): Promise<Made> {
   const roles = new Map(loss.of === 'operator' ? user.memberships.map((each) => [each.appId, roleOf(each)]) : []);
   const links = await db.link.findMany({ where });
   const own = [...(await db.token.findMany({ where })), ...links.map((link) => ({ ...link, kind: link.purpose }))];
-  const ending = own.filter(({ kind, appId }) => !mayMake(after, roles.get(appId ?? ''), kind));
+  const ending = own.filter(
+    ({ kind, appId, makerUserId }) => makerUserId !== loss.userId || !mayMake(after, roles.get(appId ?? ''), kind),
+  );
   return { id: { in: ending.map(({ id }) => id) } };
 }
 
@@ -54,6 +59,7 @@ export type MadeAccess = {
   id: string;
   kind: AccessKind;
   name: string;
+  hint: string;
   appId: string | null;
   appName: string | null;
   makerKeyId: string | null;
@@ -77,7 +83,13 @@ export async function listMade(ctx: Context, roots: Made, request: PageRequest):
       const links = await prisma.link.findMany({ ...page, where: { ...where, ...ahead } });
       const rows = [
         ...tokens.map((token) => ({ ...token, name: token.sessionId ?? token.name })),
-        ...links.map((link) => ({ ...link, kind: link.purpose as AccessKind, name: link.email, lastUsedAt: null })),
+        ...links.map((link) => ({
+          ...link,
+          kind: link.purpose as AccessKind,
+          name: link.email,
+          hint: '',
+          lastUsedAt: null,
+        })),
       ];
       return rows
         .sort((a, b) => (a.id < b.id === (order === 'asc') ? -1 : 1))

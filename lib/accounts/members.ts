@@ -1,3 +1,4 @@
+import { refuseGuest } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Member, Prisma, User } from '@/lib/db/generated/client';
@@ -10,7 +11,8 @@ import { endingWith, type Loss, type Made, ownWithin } from './made';
 
 export type MemberWithUser = Member & { user: User };
 
-export function listMembers(ctx: Context, { app }: Scope, request: PageRequest): Promise<Page<MemberWithUser>> {
+export function listMembers(ctx: Context, { app, caller }: Scope, request: PageRequest): Promise<Page<MemberWithUser>> {
+  refuseGuest(caller);
   return readPage(
     { ...request, order: 'ascending' },
     ({ userId }) => userId,

@@ -2,8 +2,11 @@ import { newBearerToken } from '@/lib/access/bearer-token';
 import { actorOf } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
+import type { Token } from '@/lib/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
-import { cappedExpiry } from '@/policy/access';
+import { cappedExpiry, GUEST_NAME } from '@/policy/access';
 import { makingAccess } from './granting';
 import { createLink } from './links';
 
@@ -19,11 +22,27 @@ export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Pr
     const { sessionId, readOnly } = input;
     const grant = { appId: scope.app.id, readOnly, expiresAt: cappedExpiry(wanted, keyExpiresAt) ?? wanted };
     await prisma.token.create({
-      data: { ...made, ...maker, ...grant, kind: 'portal', hash, name: 'Portal link', sessionId },
+      data: { ...made, ...maker, ...grant, kind: 'portal', hash, name: GUEST_NAME, sessionId },
     });
     const { url } = await createLink(prisma, { ...grant, purpose: 'portal', tokenId: made.id }, now, input.baseUrl);
     return { token, url };
   });
+}
+
+/** Those that have not expired, newest first. */
+export function listPortalAccess(ctx: Context, { app }: Scope, request: PageRequest): Promise<Page<Token>> {
+  const open = { appId: app.id, kind: 'portal', expiresAt: { gt: new Date(ctx.clock.now()) } } as const;
+  return readPage(
+    request,
+    ({ id }) => id,
+    ({ order, past, take }) =>
+      ctx.db.prisma.token.findMany({ where: { ...open, id: past }, orderBy: { id: order }, take }),
+  );
+}
+
+export async function endPortalAccess(ctx: Context, { app }: Scope, id: string): Promise<void> {
+  const { count } = await ctx.db.prisma.token.deleteMany({ where: { id, appId: app.id, kind: 'portal' } });
+  if (count === 0) throw new Refusal('no-portal-link', { id });
 }
 
 /** Ends an application's portal links and visits, or those with the given session ids, now or after a delay. */

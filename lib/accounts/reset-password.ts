@@ -8,7 +8,7 @@ import { HOUR_MS } from '@/policy/time';
 import { checkEmail } from './email';
 import { makingAccess } from './granting';
 import { createLink, findLink, spendLink } from './links';
-import { type LinkRequest, mailLink, RESET_MAIL } from './mail-link';
+import { type LinkRequest, mailLink } from './mail-link';
 import { connectedRefusal, hashPassword } from './password';
 import { shutOut } from './shut-out';
 import { holdUser } from './users';
@@ -39,19 +39,24 @@ export function createResetLink(
   });
 }
 
-/** Answers the same whether or not the address has an account. */
-export async function requestReset(ctx: Context, { language, address, baseUrl, ...input }: LinkRequest): Promise<void> {
+/** Answers the same whether or not the address has an account. `invitation` is the token of one to go on to. */
+export async function requestReset(
+  ctx: Context,
+  { language, address, baseUrl, invitation, ...input }: LinkRequest & { invitation?: string },
+): Promise<void> {
   if (!ctx.settings.smtpUrl) {
     throw new Refusal('no-reset-mail');
   }
   const email = checkEmail(input.email);
   await spend(ctx, RESET_REQUESTS, address);
+  const invited = invitation === undefined ? null : await findLink(ctx, invitation, ['invitation']);
+  if (invited && invited.email !== email) throw new Refusal('not-linked-address').at('email');
   await spend(ctx, RESET_MAILS, email);
   const user = await ctx.db.prisma.user.findUnique({ where: { email } });
   if (!user || user.identity !== null) return;
   const { url } = await createLink(ctx.db.prisma, { purpose: 'reset', userId: user.id }, ctx.clock.now(), baseUrl);
   // Not awaited: the mail server's time would give the account away.
-  void mailLink(ctx, { to: email, ...RESET_MAIL[language](url) });
+  void mailLink(ctx, { kind: 'reset', to: email, language, url: invitation ? `${url}&${invitation.trim()}` : url });
 }
 
 export async function resetPassword(ctx: Context, token: string, password: string): Promise<void> {

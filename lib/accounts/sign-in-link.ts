@@ -5,7 +5,7 @@ import { Refusal } from '@/lib/errors';
 import { checkEmail } from './email';
 import { makingAccess } from './granting';
 import { createLink } from './links';
-import { keyIsAmong, withAllBelow } from './made';
+import { keyIsAmong, ownWithin, withAllBelow } from './made';
 
 /** Without `email`, for the first operator. `next` is the path where it leads. */
 type Input = { email?: string; baseUrl: string; next?: string };
@@ -31,5 +31,6 @@ export async function createSignInLink(
 }
 
 async function actsFor(db: Prisma.TransactionClient, { id, maker }: Caller, userId: string): Promise<boolean> {
-  return id === userId || keyIsAmong(db, maker, await withAllBelow(db, { makerUserId: userId }));
+  if (id === userId || maker.makerOperatorIds.includes(userId)) return true;
+  return keyIsAmong(db, maker, await withAllBelow(db, ownWithin({ of: 'account', userId })));
 }

@@ -5,7 +5,7 @@ import type { User } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
 import { createUser } from './create-user';
 import { checkEmail, normalEmail } from './email';
-import { isByDeveloper } from './links';
+import { isVouchedFor } from './links';
 import { startSession } from './sessions';
 import { shutOut } from './shut-out';
 import { countNewcomer, createUserWithSandbox } from './sign-up';
@@ -48,10 +48,9 @@ async function admit(ctx: Context, tx: Transaction, identity: Identity): Promise
     identity: keyOf(identity),
     verified: identity.emailVerified ?? false,
   };
-  const invited = await tx.prisma.link.findFirst({
-    where: { purpose: 'invitation', email: user.email, expiresAt: { gt: new Date(now) } },
-  });
-  if (!invited || (await isByDeveloper(tx.prisma, invited))) await countNewcomer(ctx, tx, user.verified);
+  const invitations = { purpose: 'invitation', email: user.email, expiresAt: { gt: new Date(now) } } as const;
+  const invited = await tx.prisma.link.findFirst({ where: invitations });
+  if (!(await isVouchedFor(tx.prisma, invitations))) await countNewcomer(ctx, tx, user.verified);
   if (!invited && ctx.settings.signup === 'open') return createUserWithSandbox(ctx, tx.prisma, user);
   // The account starts empty: it is the invitation's link that gives it a role.
   const created = await createUser(tx.prisma, user, now);

@@ -10,7 +10,7 @@ import { createUser, type NewUser } from './create-user';
 import { checkEmail } from './email';
 import { requireRoom, UNVERIFIED_ACCOUNTS } from './limits';
 import { createLink, findLink, spendLink } from './links';
-import { HAS_ACCOUNT_MAIL, type LinkRequest, mailLink, SIGN_UP_MAIL } from './mail-link';
+import { type LinkRequest, mailLink } from './mail-link';
 import { hashPassword } from './password';
 
 const STRANGERS_HOUR = { windowMs: HOUR_MS, ofStrangers: true } as const;
@@ -37,8 +37,10 @@ export async function requestSignUp(
   const { prisma } = ctx.db;
   const { url } = await createLink(prisma, { purpose: 'signUp', email }, ctx.clock.now(), baseUrl);
   const taken = await prisma.user.findUnique({ where: { email } });
-  const text = taken ? HAS_ACCOUNT_MAIL[language](new URL('/sign-in', baseUrl).href) : SIGN_UP_MAIL[language](url);
-  void mailLink(ctx, { to: email, ...text });
+  const mail = taken
+    ? ({ kind: 'hasAccount', url: new URL('/sign-in', baseUrl).href } as const)
+    : ({ kind: 'signUp', url } as const);
+  void mailLink(ctx, { to: email, language, ...mail });
 }
 
 /** `token` is the mailed link's. */
@@ -61,11 +63,12 @@ export async function signUp(ctx: Context, { password, appName, token, address, 
   });
 }
 
-/** For each account that no operator asked for, in the transaction that makes it, so that a refused one does not count. */
+/** For each account that a stranger can make, in the transaction that makes it, so that a refused one does not count. */
 export async function countNewcomer(ctx: Context, tx: Transaction, verified: boolean): Promise<void> {
   await spend(ctx, NEWCOMERS, '', tx.sql);
   if (verified || ctx.settings.signup !== 'open') return;
-  await requireRoom(tx, UNVERIFIED_ACCOUNTS, '', () => tx.prisma.user.count({ where: { verified: false } }));
+  const where = { verified: false, memberships: { none: { application: { environment: 'production' } } } } as const;
+  await requireRoom(tx, UNVERIFIED_ACCOUNTS, '', () => tx.prisma.user.count({ where }));
 }
 
 export async function createUserWithSandbox(

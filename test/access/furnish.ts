@@ -55,6 +55,7 @@ export async function furnish(world, name: string) {
   const token = await make(world, `${path}/token`, { name: 'Deploy script' });
   const invitation = await make(world, `${path}/invitation`, { email: `invited@${name}.example.com` });
   const member = await addPerson(world, 'developer', { app, email: `developer@${name}.example.com` });
+  await make(world, `/auth/app-portal-access/${app.id}`, { sessionId: 'user-42' });
   const first = async (list: string) => (await world.api('GET', `${path}/${list}`)).body.data[0];
   const delivery = await first(`delivery?endpoint_id=${failing.id}&msg_id=${message.id}`);
   const attempt = await first(`attempt/msg/${message.id}?endpoint_id=${failing.id}`);
@@ -71,6 +72,7 @@ export async function furnish(world, name: string) {
     token_id: token.id,
     key_id: (await make(world, '/key', { name: 'Backend' })).id,
     invitation_id: invitation.id,
+    portal_link_id: (await world.succeed('GET', `/auth${path}/portal-link`)).data[0].id,
     user_id: member.id,
   };
   return {

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { spend } from '@/lib/access/rate-limit';
 import { signInWithIdentity } from '@/lib/accounts/sign-in-with-identity';
-import { signUp } from '@/lib/accounts/sign-up';
+import { NEWCOMERS, signUp } from '@/lib/accounts/sign-up';
 import { FAILED_SIGN_INS_ANY_ACCOUNT, verifyPassword } from '@/lib/accounts/verify-password';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
@@ -74,7 +74,7 @@ test('strangers make 1000 accounts a day at most, from however many addresses an
   world,
 }) => {
   world.ctx.settings.signup = 'open';
-  const app = await world.app();
+  const app = await world.app({ environment: 'sandbox' });
   const developer = await addPerson(world, 'developer', { app });
   expect(await signUpFrom(world, 'first')).toBe('made');
   await world.ctx.db.sql(
@@ -102,3 +102,32 @@ test('there are 10000 accounts with an unverified address at most', async ({ wor
   const full = 'The limit is 10000 accounts with an unverified address';
   expect((await times(3, (n) => signUpFrom(world, n))).sort()).toEqual([full, full, 'made']);
 });
+
+test.for(['new accounts', 'unverified accounts'])(
+  'strangers who use up the %s block no invitation to a production application',
+  async (limit, { world }) => {
+    world.ctx.settings.signup = 'open';
+    if (limit === 'new accounts') {
+      await spend(world.ctx, NEWCOMERS, '');
+      await world.ctx.db.sql('update teslim.rate_window set count = $1', [NEWCOMERS.count]);
+    } else {
+      await addAccounts(world, 10_000);
+      await world.ctx.db.sql('update teslim.account set verified = false');
+    }
+    expect(await signUpFrom(world, 'stranger')).toContain('The limit is');
+    const invite = async (environment, email) => {
+      const app = await world.app({ environment });
+      return make(world, `/app/${app.id}/invitation`, { email }, (await addPerson(world, 'developer', { app })).as);
+    };
+    const token = tokenOf((await invite('production', 'colleague@example.com')).url);
+    expect(await statusOf(world, 'POST', '/auth/invitation/sign-up', ANONYMOUS, { token, password: PASSWORD })).toBe(
+      204,
+    );
+
+    const identity = { issuer: 'i', subject: 's', email: 'other@example.com' };
+    await invite('sandbox', identity.email);
+    await expect(signInWithIdentity(world.ctx, identity)).rejects.toThrow('The limit is');
+    await invite('production', identity.email);
+    expect(await signInWithIdentity(world.ctx, identity)).toMatch(/^ses_/);
+  },
+);

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { findCaller } from '@/lib/access/find-caller';
 import { signInWithLink } from '@/lib/accounts/sign-in';
 import { OPERATOR_KEY } from '@/test/support/context';
-import { addPerson } from '@/test/support/people';
+import { addPerson, followLink } from '@/test/support/people';
 import { test } from '@/test/support/world';
 import { ANONYMOUS, make, statusOf, tokenOf } from './calls';
 
@@ -81,6 +81,17 @@ describe('what a member made', () => {
     expect(await statusOf(world, 'DELETE', `${path}?keep=${here.id}`, keeper.as)).toBe(204);
     await world.succeed('DELETE', `/app/${app.id}/member/${keeper.id}`);
     expect(await work(world, here, there)).toEqual([false, true]);
+  });
+
+  test('can all be kept, and two of one name are told apart', async ({ world }) => {
+    const app = await world.app();
+    const leaver = await addPerson(world, 'developer', { app });
+    const tokens = await Promise.all(Array.from({ length: 200 }, () => makeToken(world, app, leaver.as)));
+    const path = `/app/${app.id}/member/${leaver.id}`;
+    const { data } = await world.succeed('GET', `${path}/made?limit=250`);
+    expect(data.map(({ hint }) => hint).sort()).toEqual(tokens.map(({ token }) => token.slice(-4)).sort());
+    await world.succeed('DELETE', `${path}?keep=${tokens.map(({ id }) => id)}`);
+    expect((await world.succeed('GET', `/app/${app.id}/token?limit=250`)).data).toHaveLength(200);
   });
 
   test('does not slip through while they are being removed', async ({ world }) => {
@@ -222,5 +233,51 @@ describe('what a key made', () => {
     const key = await makeKey(world, { token: (world.ctx.settings.apiKey = 'tsl_local_one') });
     world.ctx.settings.apiKey = 'tsl_local_two';
     expect([key.createdBy, await work(world, key)]).toEqual(['teslim command', [true]]);
+  });
+});
+
+describe('what is made in a sign-in that a link began', () => {
+  const signIn = async (world, { email }, by?) =>
+    (await followLink(world, await make(world, '/admin/sign-in-link', { email }, by))).as;
+
+  test.for(['user', 'keeper'])('ends with its %s after it was kept from the key', async (leaving, { world }) => {
+    const app = await world.app();
+    const [user, keeper] = [await addPerson(world, 'developer', { app }), await addPerson(world, 'operator')];
+    const old = await makeKey(world, keeper.as);
+    const token = await makeToken(world, app, await signIn(world, user, holding(old)));
+    const next = await makeKey(world, holding(old));
+    expect(await statusOf(world, 'DELETE', `/key/${old.id}?keep=${next.id},${token.id}`, holding(next))).toBe(204);
+    expect(await work(world, token)).toEqual([true]);
+    await world.succeed('DELETE', leaving === 'user' ? `/app/${app.id}/member/${user.id}` : `/user/${keeper.id}`);
+    expect(await work(world, token)).toEqual([false]);
+  });
+
+  test.for(['demoted', 'deleted'])('ends when any operator on the way there is %s', async (loss, { world }) => {
+    const [first, second, third] = await Promise.all([1, 2, 3].map(() => addPerson(world, 'operator')));
+    const asThird = await signIn(world, third, await signIn(world, second, first.as));
+    const [key, kept] = [await makeKey(world, asThird), await makeKey(world, asThird)];
+    const made = [key, await makeKey(world, holding(key)), kept, await makeKey(world, third.as)];
+    const { data } = await world.succeed('GET', `/user/${first.id}/made?losing=operator`);
+    expect(data.map(({ kind }) => kind)).toEqual(['key', 'key', 'key', 'session', 'session']);
+
+    const shutOut = (by) =>
+      loss === 'demoted'
+        ? statusOf(world, 'POST', `/user/${first.id}/demote`, by, { keep: [kept.id] })
+        : statusOf(world, 'DELETE', `/user/${first.id}?keep=${kept.id}`, by);
+    expect([await shutOut(asThird), await shutOut({})]).toEqual([422, 204]);
+    expect(await work(world, ...made)).toEqual([false, false, true, true]);
+    expect(await statusOf(world, 'GET', '/me', asThird)).toBe(401);
+    await world.succeed('DELETE', `/user/${third.id}`);
+    expect(await work(world, kept)).toEqual([false]);
+  });
+
+  test('stops with TESLIM_API_KEY, and only another sign-in can keep it', async ({ world }) => {
+    const operator = await addPerson(world, 'operator');
+    const byLink = await signIn(world, operator);
+    const [kept, left] = [await makeKey(world, byLink), await makeKey(world, byLink)];
+    const keep = (by) => statusOf(world, 'POST', '/key/settings/keep', by, { keep: [kept.id] });
+    expect([await keep(byLink), await keep(operator.as)]).toEqual([422, 204]);
+    world.ctx.settings.apiKey = 'the-next-key-of-enough-characters';
+    expect(await work(world, kept, left)).toEqual([true, false]);
   });
 });

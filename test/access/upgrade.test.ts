@@ -20,9 +20,15 @@ const KEYS = [
   ['by-removed', 'removed@example.com', 'app', null],
   ['by-deleted', 'deleted@example.com', 'app', null],
   ['by-revoked', 'a revoked key', null, null],
+  ['rotated', 'rotated', null, null],
+  ['by-rotated', 'rotated', 'app', null],
+  ['ran-out', 'TESLIM_API_KEY', null, '2026-03-01Z'],
+  ['successor', 'ran-out', null, null],
+  ['leavers', 'deleted@example.com', null, '2026-03-01Z'],
+  ['below-leavers', 'leavers', null, null],
 ];
 
-test("release 0.1's keys get their makers, and only those whose maker is gone expire", async ({ world }) => {
+test("release 0.1's keys get their makers, and only what stems from a user who has left expires", async ({ world }) => {
   const rows = await world.ctx.db.sqlTransaction(async (sql) => {
     await sql('create schema released');
     await sql('set local search_path = released');
@@ -65,7 +71,13 @@ test("release 0.1's keys get their makers, and only those whose maker is gone ex
     'below-demoted': ['by-demoted', 2026],
     'by-removed': ['removed', 2026],
     'by-deleted': [null, 2026],
-    'by-revoked': [null, 2026],
+    'by-revoked': [null, null],
+    rotated: [null, null],
+    'by-rotated': ['rotated', null],
+    'ran-out': [null, 2026],
+    successor: [null, null],
+    leavers: [null, 2026],
+    'below-leavers': ['leavers', 2026],
     invitation: ['developer', 2100],
   });
 });

@@ -53,7 +53,7 @@ test("failed sign-ins count against the client's real address, whatever headers 
     return new URL(url).searchParams.get('error');
   };
   await Promise.all(Array.from({ length: 10 }, (_, n) => attempt('wrong', `203.0.113.${n}`)));
-  expect(await attempt(PASSWORD, '203.0.113.99')).toBe('rate-limited');
+  expect(await attempt(PASSWORD, '203.0.113.99')).toContain('"reason":"rate-sign-ins"');
   world.ctx.settings.trustProxy = ['127.0.0.1'];
   expect(await attempt(PASSWORD, '203.0.113.99')).toBeNull();
   expect((await request.post('/api/auth/callback/password', { form: { email: 'x'.repeat(20_000) } })).status()).toBe(

@@ -3,6 +3,7 @@ import { sessionCookie } from '@/lib/access/session-cookie';
 import { createUser } from '@/lib/accounts/create-user';
 import { hashPassword } from '@/lib/accounts/password';
 import { startSession } from '@/lib/accounts/sessions';
+import { signInWithLink } from '@/lib/accounts/sign-in';
 import type { Context } from '@/lib/context';
 import type { Role } from '@/policy/access';
 
@@ -23,12 +24,16 @@ export async function addPerson({ ctx, url }: { ctx: Context; url: string }, rol
       data: { appId: app.id, userId: id, readOnly: role === 'read-only', createdAt: new Date(now) },
     });
   }
+  return { id, email, ...(await holding({ ctx, url }, await startSession(prisma, id, now))) };
+}
+
+async function holding({ ctx, url }: { ctx: Context; url: string }, tokenId: string) {
   const { name, secret } = sessionCookie(ctx.settings);
-  const value = await encode({ token: { sub: await startSession(prisma, id, now) }, secret });
-  return {
-    id,
-    email,
-    cookie: { name, value },
-    as: { token: null, headers: { cookie: `${name}=${value}`, origin: url } },
-  };
+  const value = await encode({ token: { sub: tokenId }, secret });
+  return { cookie: { name, value }, as: { token: null, headers: { cookie: `${name}=${value}`, origin: url } } };
+}
+
+/** The browser that has followed a sign-in link or a portal link. */
+export async function followLink(world: { ctx: Context; url: string }, link: { url: string }) {
+  return holding(world, await signInWithLink(world.ctx, new URL(link.url).hash.slice(1)));
 }

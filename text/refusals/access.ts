@@ -12,6 +12,21 @@ export const ACCESS = {
     tr: 'Oturumunuz sona erdi. Yeniden giriş yapın.',
     portal: 'Your sign-in has ended. Sign in again.',
   },
+  'guest-link-ended': {
+    kind: 'unauthenticated',
+    en: 'Your portal link has ended. Get a new one where you got it.',
+    tr: 'Portal bağlantınız sona erdi. Aldığınız yerden yenisini alın.',
+  },
+  'other-sign-in': {
+    kind: 'unauthenticated',
+    en: 'This browser has since signed in as someone else, so nothing was done.',
+    tr: 'Bu tarayıcıda bu arada başka biri olarak giriş yapıldı; bu yüzden işlem yapılmadı.',
+  },
+  'not-for-guests': {
+    kind: 'forbidden',
+    en: 'A portal link cannot see the members or rename the application.',
+    tr: 'Portal bağlantısıyla üyeler görülemez ve uygulamanın adı değiştirilemez.',
+  },
   'token-ended': {
     kind: 'unauthenticated',
     en: 'This token is unknown, revoked or expired, or it ended with its maker.',
@@ -58,6 +73,11 @@ export const ACCESS = {
     en: 'That is not your current password.',
     tr: 'Şu anki parolanız bu değil.',
   },
+  'sign-in-failed': {
+    kind: 'unavailable',
+    en: 'Teslim could not sign you in just now. Try again shortly.',
+    tr: 'Teslim şu anda girişinizi yapamadı. Birazdan yeniden deneyin.',
+  },
   'sign-in-again': { kind: 'unauthenticated', en: 'Sign in again.', tr: 'Yeniden giriş yapın.' },
   'identity-unproved': {
     kind: 'conflict',
@@ -86,7 +106,12 @@ export const ACCESS = {
   },
   'already-member': { kind: 'conflict', en: '{email} is already a member.', tr: '{email} zaten üye.' },
   'already-operator': { kind: 'conflict', en: '{email} is already an operator.', tr: '{email} zaten operatör.' },
-  'no-invitation': { kind: 'not-found', en: 'There is no invitation "{id}".', tr: '“{id}” daveti artık yok.' },
+  'no-invitation': {
+    kind: 'not-found',
+    en: 'There is no invitation "{id}".',
+    tr: '“{id}” daveti artık yok.',
+    portal: 'This invitation was accepted or withdrawn.',
+  },
   'keep-not-theirs': {
     kind: 'invalid',
     en: 'names "{id}", which they did not make',
@@ -107,8 +132,29 @@ export const ACCESS = {
     en: 'needs a caller who does not end with this user: another operator, or their key',
     tr: 'bu kullanıcıyla birlikte sona ermeyecek biri gerekli: başka bir operatör ya da onun anahtarı',
   },
-  'no-token': { kind: 'not-found', en: 'There is no token "{id}".', tr: '“{id}” token’ı artık yok.' },
-  'no-key': { kind: 'not-found', en: 'There is no key "{id}".', tr: '“{id}” anahtarı artık yok.' },
+  'keep-same-setting': {
+    kind: 'invalid',
+    en: 'needs a caller who does not stem from the same TESLIM_API_KEY: sign in with a password or the provider',
+    tr: 'aynı TESLIM_API_KEY’e dayanmayan biri gerekli: parolayla ya da sağlayıcıyla giriş yapın',
+  },
+  'no-portal-link': {
+    kind: 'not-found',
+    en: 'There is no portal link "{id}".',
+    tr: '“{id}” portal bağlantısı artık yok.',
+    portal: 'This portal link has already ended.',
+  },
+  'no-token': {
+    kind: 'not-found',
+    en: 'There is no token "{id}".',
+    tr: '“{id}” token’ı artık yok.',
+    portal: 'This token has already been revoked.',
+  },
+  'no-key': {
+    kind: 'not-found',
+    en: 'There is no key "{id}".',
+    tr: '“{id}” anahtarı artık yok.',
+    portal: 'This key has already been revoked.',
+  },
   'limit-tokens': {
     kind: 'invalid',
     en: 'The limit is {count} tokens per application. Revoke one first.',
@@ -189,7 +235,12 @@ export const ACCESS = {
     en: 'This link has expired or was already used.',
     tr: 'Bu bağlantının süresi dolmuş ya da bağlantı daha önce kullanılmış.',
   },
-  'no-member': { kind: 'not-found', en: 'There is no member "{id}".', tr: '“{id}” artık üye değil.' },
+  'no-member': {
+    kind: 'not-found',
+    en: 'There is no member "{id}".',
+    tr: '“{id}” artık üye değil.',
+    portal: 'This person is no longer a member.',
+  },
   'own-membership': {
     kind: 'conflict',
     en: 'Another developer or an operator has to change your own membership.',
@@ -254,7 +305,12 @@ export const ACCESS = {
     tr: 'Kaydolmak için e-postayla gelen bağlantıyı kullanın.',
     portal: 'Sign up by the link that is mailed to you.',
   },
-  'no-user': { kind: 'not-found', en: 'There is no user "{id}".', tr: '“{id}” kullanıcısı artık yok.' },
+  'no-user': {
+    kind: 'not-found',
+    en: 'There is no user "{id}".',
+    tr: '“{id}” kullanıcısı artık yok.',
+    portal: 'This account has been deleted.',
+  },
   'no-own-account': {
     kind: 'forbidden',
     en: 'Only a user who signed in has an account.',

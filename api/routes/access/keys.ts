@@ -9,7 +9,7 @@ import type { Token } from '@/lib/db/generated/client';
 import { mapPage } from '@/lib/db/paging';
 import { inQuery } from './keep';
 
-function showKey<Key extends Token>({ settings }: Context, key: Key): Key & { stopped: boolean } {
+export function showKey<Key extends Token>({ settings }: Context, key: Key): Key & { stopped: boolean } {
   return { ...key, stopped: isStopped(settings, key) };
 }
 

@@ -1,11 +1,25 @@
 import { linkOrigin } from '@/api/link-origin';
 import { route } from '@/api/route';
 import { applicationFieldsOf } from '@/api/schemas/application';
-import { appPortalAccessIn, appPortalAccessOut, expireAllIn, onlyViews } from '@/api/schemas/portal-access';
+import { pageOut, pageQuery } from '@/api/schemas/common';
+import {
+  appPortalAccessIn,
+  appPortalAccessOut,
+  expireAllIn,
+  onlyViews,
+  portalLinkOut,
+} from '@/api/schemas/portal-access';
 import { scopeFor } from '@/lib/access/scope';
-import { createPortalAccess, expirePortalAccess } from '@/lib/accounts/portal-access';
+import {
+  createPortalAccess,
+  endPortalAccess,
+  expirePortalAccess,
+  listPortalAccess,
+} from '@/lib/accounts/portal-access';
 import { ensureApplication } from '@/lib/applications/ensure-application';
+import { mapPage } from '@/lib/db/paging';
 import { SECOND_MS } from '@/policy/time';
+import { showKey } from './keys';
 
 export const portalLinkRoutes = [
   route({
@@ -25,6 +39,23 @@ export const portalLinkRoutes = [
         baseUrl: linkOrigin(ctx.settings, http),
       });
     },
+  }),
+  route({
+    method: 'get',
+    path: '/auth/app/{app_id}/portal-link',
+    summary: "List an application's portal links that have not ended",
+    access: 'app-operator',
+    query: pageQuery,
+    response: pageOut(portalLinkOut),
+    handle: async ({ ctx, scope, query }) =>
+      mapPage(await listPortalAccess(ctx, scope, query), (link) => showKey(ctx, link)),
+  }),
+  route({
+    method: 'delete',
+    path: '/auth/app/{app_id}/portal-link/{portal_link_id}',
+    summary: 'End one portal link, and the visit that it began',
+    access: 'app-operator',
+    handle: ({ ctx, scope, params }) => endPortalAccess(ctx, scope, params.portal_link_id),
   }),
   route({
     method: 'post',

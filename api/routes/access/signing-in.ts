@@ -8,6 +8,7 @@ import { acceptInvitation, signUpByInvitation } from '@/lib/accounts/accept-invi
 import { describeLink } from '@/lib/accounts/describe-link';
 import { requestReset, resetPassword } from '@/lib/accounts/reset-password';
 import { requestSignUp, signUp } from '@/lib/accounts/sign-up';
+import { isGuest } from '@/policy/access';
 
 // A link's token travels in a body, which no access log keeps.
 const link = z.object({ token: linkToken });
@@ -24,7 +25,13 @@ export const signingInRoutes = [
       const { signup, smtpUrl, oidc } = ctx.settings;
       const caller = await cookieCaller(ctx, http.req.header('cookie'));
       const signedInAs = caller?.kind === 'user' ? caller.name : null;
-      return { openSignUp: signup === 'open', mail: Boolean(smtpUrl), oidcName: oidc?.name ?? null, signedInAs };
+      return {
+        openSignUp: signup === 'open',
+        mail: Boolean(smtpUrl),
+        oidcName: oidc?.name ?? null,
+        signedInAs,
+        signedInAsGuest: caller !== null && isGuest(caller),
+      };
     },
   }),
   route({
@@ -83,7 +90,13 @@ export const signingInRoutes = [
     path: '/auth/reset/request',
     summary: 'Mail a password reset link, if the address has an account',
     access: 'public',
-    body: z.object({ email: z.string(), language: mailLanguage }),
+    body: z.object({
+      email: z.string(),
+      language: mailLanguage,
+      invitation: linkToken
+        .optional()
+        .describe('The token of an invitation to that address, to which the link then leads on'),
+    }),
     handle: ({ ctx, body, http }) =>
       requestReset(ctx, {
         ...body,
