@@ -1,4 +1,8 @@
+import { CAUSES } from './outcome';
 import { matchesAny } from './patterns';
+
+/** What deliveries can be filtered by: a status code, a class such as 5xx, or a `Cause`. */
+export const RESULT_PATTERN = new RegExp(`^([1-9]\\d\\d|[1-5]xx|${CAUSES.join('|')})$`);
 
 export type Filter = { filterTypes: readonly string[]; channels: readonly string[] };
 

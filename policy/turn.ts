@@ -16,6 +16,8 @@ export type Situation<Delivery extends PendingDelivery> = {
   pending: Delivery[];
   /** On an ordered endpoint, the one published delivery that may go. */
   nextInOrder: Delivery | null;
+  /** On an ordered endpoint, the one recovered delivery that may go. */
+  nextRecovered: Delivery | null;
   /** The delivery to try, if the cooldown has passed and one is due. */
   probe: Delivery | null;
 };
@@ -53,7 +55,7 @@ export function planTurn<Delivery extends PendingDelivery>(
         delivery.track === 'first' && delivery.dueAt <= now && skipsFirstAttempts(policy, health, delivery.dueAt, now);
       if (spared) unsent.push({ delivery, decision: { do: 'hold' } });
     } else if (delivery.track === 'recovery') {
-      recoveries.push(delivery);
+      if (!pace.ordered || delivery === situation.nextRecovered) recoveries.push(delivery);
     } else if (!pace.ordered || !isInOrder(delivery) || delivery === situation.nextInOrder) {
       live.push(delivery);
     }

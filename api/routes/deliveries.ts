@@ -1,19 +1,20 @@
+import { readFilter } from '@/api/read-filter';
 import { route } from '@/api/route';
-import { deliveryDetailOut, deliveryOut, deliveryPageOut, hastenedOut } from '@/api/schemas/delivery';
-import { deliveryQuery } from '@/api/schemas/delivery-filter';
+import { deliveryDetailOut, deliveryOut, hastenedOut } from '@/api/schemas/delivery';
+import { deliveryListOut, deliveryQuery } from '@/api/schemas/delivery-filter';
 import { messageFatesOut } from '@/api/schemas/fate';
 import { actorOf } from '@/lib/access/caller';
 import { describeDeliveries, describeDelivery } from '@/lib/deliveries/describe';
 import { detailOf } from '@/lib/deliveries/detail';
 import { fatesOf } from '@/lib/deliveries/fates';
-import { findDelivery } from '@/lib/deliveries/find';
+import { findDelivery, findOnlyMessage, requireMessages } from '@/lib/deliveries/find';
 import { giveUp } from '@/lib/deliveries/give-up';
 import { listDeliveryIds } from '@/lib/deliveries/list';
 import { redeliver } from '@/lib/deliveries/redeliver';
 import { retryAllNow, retryNow } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { eraseMessages } from '@/lib/messages/erase';
-import { findMessage } from '@/lib/messages/find-message';
+import { findMessages } from '@/lib/messages/find-message';
 
 export const deliveryRoutes = [
   route({
@@ -22,21 +23,13 @@ export const deliveryRoutes = [
     summary: 'List or search deliveries, newest first',
     access: 'app-read',
     query: deliveryQuery,
-    response: deliveryPageOut,
+    response: deliveryListOut,
     async handle({ ctx, scope, query }) {
-      const filter = {
-        endpointId: query.endpoint_id && (await findEndpoint(ctx, scope, query.endpoint_id)).id,
-        messageId: query.msg_id && (await findMessage(ctx, scope, query.msg_id)).id,
-        kinds: query.kind,
-        statuses: query.status,
-        eventTypes: query.event_types,
-        results: query.status_code,
-        after: query.after?.getTime(),
-        before: query.before?.getTime(),
-        search: query.q,
-      };
+      const endpointId = query.endpoint_id && (await findEndpoint(ctx, scope, query.endpoint_id)).id;
+      const filter = { ...(await readFilter(ctx, scope, query)), endpointId, missed: query.missed };
       const page = await listDeliveryIds(ctx, scope, filter, query);
-      return { ...page, data: await describeDeliveries(ctx, scope, page.data) };
+      const messages = query.q ? await findMessages(ctx, scope, query.q) : [];
+      return { ...page, data: await describeDeliveries(ctx, scope, page.data), messages };
     },
   }),
   route({
@@ -67,7 +60,7 @@ export const deliveryRoutes = [
     status: 202,
     response: deliveryOut,
     async handle({ ctx, scope, params }) {
-      const { id: messageId } = await findMessage(ctx, scope, params.msg_id);
+      const { id: messageId } = await findOnlyMessage(ctx, scope, params.msg_id);
       const { id: endpointId } = await findEndpoint(ctx, scope, params.endpoint_id);
       return describeDelivery(ctx, scope, await redeliver(ctx, scope, { endpointId, messageId }));
     },
@@ -111,9 +104,12 @@ export const deliveryRoutes = [
     summary: 'Say what became of a message at each endpoint, and why',
     access: 'app-read',
     response: messageFatesOut,
-    handle: async ({ ctx, scope, params }) => ({
-      data: await fatesOf(ctx, scope, await findMessage(ctx, scope, params.msg_id)),
-    }),
+    async handle({ ctx, scope, params }) {
+      const messages = await requireMessages(ctx, scope, params.msg_id);
+      const data = [];
+      for (const message of messages) data.push(...(await fatesOf(ctx, scope, message)));
+      return { data, messages };
+    },
   }),
   route({
     method: 'delete',

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { readFilter } from '@/api/read-filter';
 import { route } from '@/api/route';
 import { anyCase, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
-import { missedOut, missedQuery, recoverIn, recoveryOut } from '@/api/schemas/recovery';
+import { filterQuery } from '@/api/schemas/delivery-filter';
+import { asFilterQuery, missedOut, recoverIn, recoveryOut } from '@/api/schemas/recovery';
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import { countWaiting } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
@@ -19,14 +21,13 @@ export const recoveryRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/missed',
     summary: 'Count what Recover and Retry now would send',
     access: 'app-read',
-    query: missedQuery,
+    query: filterQuery,
     response: missedOut,
     async handle({ ctx, scope, params, query }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      const { after, before, status: statuses, event_types: eventTypes, status_code: results, q: text } = query;
-      const filter = { after: after?.getTime(), before: before?.getTime(), statuses, eventTypes, results, text };
-      const missed = { ...(await countMissed(ctx.db, id, filter)), expired: await countExpired(ctx, id) };
-      return { missed, waiting: await countWaiting(ctx, id) };
+      const { unwanted, ...count } = await countMissed(ctx.db, id, await readFilter(ctx, scope, query));
+      const missed = { ...count, expired: await countExpired(ctx, id) };
+      return { missed, unwanted: { count: unwanted, exact: count.exact }, waiting: await countWaiting(ctx, id) };
     },
   }),
   route({
@@ -37,10 +38,10 @@ export const recoveryRoutes = [
     body: recoverIn,
     status: 202,
     response: recoveryOut,
-    async handle({ ctx, scope, params, body: { since, until, statusCodes: results, q: text, ...lists } }) {
+    async handle({ ctx, scope, params, body }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
       await spendRateLimit(ctx, scope);
-      const filter = { ...lists, after: since?.getTime(), before: until?.getTime(), results, text };
+      const filter = await readFilter(ctx, scope, asFilterQuery(body));
       return progressOf(ctx, await startRecovery(ctx, id, filter));
     },
   }),

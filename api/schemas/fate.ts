@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { DeliveryStatus } from '@/lib/db/generated/enums';
 import { deliveryOut } from './delivery';
+import { namedMessages } from './delivery-filter';
 
 export const messageFateOut = z
   .object({
+    msgId: z.string(),
+    eventType: z.string(),
     endpointId: z.string(),
     endpointUrl: z.string(),
     description: z.string(),
@@ -25,7 +28,10 @@ export const messageFateOut = z
   })
   .meta({ id: 'MessageFateOut' });
 
-export const messageFatesOut = z.object({ data: z.array(messageFateOut) });
+export const messageFatesOut = z.object({
+  data: z.array(messageFateOut),
+  messages: namedMessages.describe('An eventId names the message of every type that has it, newest first'),
+});
 
 export type MessageFateOut = z.output<typeof messageFateOut>;
 export type MessageFatesOut = z.output<typeof messageFatesOut>;

@@ -1,35 +1,48 @@
 import { z } from 'zod';
 import { says } from '@/text/issues';
-import { anyCase, listIn, timeIn, timeOut } from './common';
-import { resultIn, searchText } from './delivery-filter';
+import { timeIn, timeOut } from './common';
+import { type FilterQuery, resultIn, searchText, statusIn } from './delivery-filter';
 import { countOut } from './insights';
 
-const missedStatus = anyCase(z.enum(['dead', 'skipped', 'dropped']));
+const results = z.array(resultIn).max(100).optional();
 
+const inOrder = (start?: Date, end?: Date | null): boolean => !start || !end || start < end;
+
+/** The list's filter, under the names that Svix's SDKs began. */
 export const recoverIn = z
   .object({
     since: timeIn.optional().describe('By default, as far back as deliveries are kept'),
     until: timeIn.nullish(),
-    statuses: z.array(missedStatus).optional(),
+    msgId: z.string().trim().optional(),
+    statuses: z.array(statusIn).optional(),
     eventTypes: z.array(z.string().trim().max(256)).max(100).optional(),
-    statusCodes: z.array(resultIn).max(100).optional(),
-    q: searchText.optional().describe('Text from a payload'),
+    statusCodes: results,
+    attemptCodes: results,
+    attemptSince: timeIn.optional(),
+    attemptUntil: timeIn.optional(),
+    q: searchText.optional().describe('Any id, or text from an eventId or a payload'),
   })
-  .refine(({ since, until }) => !since || !until || since < until, {
+  .refine((body) => inOrder(body.since, body.until), { error: says('not-after-since'), path: ['until'] })
+  .refine((body) => inOrder(body.attemptSince, body.attemptUntil), {
     error: says('not-after-since'),
-    path: ['until'],
+    path: ['attemptUntil'],
   })
   .meta({ id: 'RecoverIn' });
 
-/** The same filter, under the names that the delivery list gives it. */
-export const missedQuery = z.object({
-  after: timeIn.optional(),
-  before: timeIn.optional(),
-  status: listIn(missedStatus).optional(),
-  event_types: listIn(z.string()).optional(),
-  status_code: listIn(resultIn).optional(),
-  q: searchText.optional(),
-});
+export function asFilterQuery(body: z.output<typeof recoverIn>): FilterQuery {
+  return {
+    after: body.since,
+    before: body.until ?? undefined,
+    msg_id: body.msgId,
+    status: body.statuses,
+    event_types: body.eventTypes,
+    status_code: body.statusCodes,
+    attempt_code: body.attemptCodes,
+    attempt_after: body.attemptSince,
+    attempt_before: body.attemptUntil,
+    q: body.q,
+  };
+}
 
 export const missedOut = z
   .object({
@@ -38,6 +51,9 @@ export const missedOut = z
         expired: z.int().describe('Missed messages that the retention has deleted, ever, whatever the filter'),
       })
       .describe('Messages that Recover would send'),
+    unwanted: countOut.describe(
+      'Missed messages that it would leave out, because the endpoint no longer listens to them',
+    ),
     waiting: countOut.describe('Deliveries that Retry now would bring forward, whatever the filter'),
   })
   .meta({ id: 'MissedOut' });
@@ -56,6 +72,7 @@ export const recoveryOut = z
       retrying: z.int(),
       succeeded: z.int(),
       failed: z.int().describe('Dead, skipped or cancelled'),
+      untried: z.int().describe('Those of the failed that ended without a request'),
     }),
     createdAt: timeOut,
     updatedAt: timeOut,

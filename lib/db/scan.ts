@@ -46,7 +46,7 @@ export async function scanPage(
   request: PageRequest,
   bounds: { from: string; to: string },
   look: Look,
-): Promise<ScannedPage<string>> {
+): Promise<ScannedPage<string> & Pick<Scan, 'stoppedAt'>> {
   let found: Scan = { ids: [] };
   const page = await readPage(request, String, async (range) => {
     found = await scan(bounds, range, look);
@@ -57,5 +57,5 @@ export async function scanPage(
   const { ids, stoppedAt } = found;
   if (!stoppedAt) return { ...page, searchedTo: null };
   const data = page.data.filter((id) => ids.includes(id));
-  return { ...page, data, done: false, searchedTo: decodeTime(stoppedAt.slice(stoppedAt.indexOf('_') + 1)) };
+  return { ...page, data, done: false, stoppedAt, searchedTo: decodeTime(stoppedAt.slice(stoppedAt.indexOf('_') + 1)) };
 }

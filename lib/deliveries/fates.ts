@@ -11,6 +11,8 @@ import { deliveriesOfMessages } from './find';
 type Absence = 'created-later' | 'filtered-type' | 'filtered-channel' | 'not-subscribed' | 'expired';
 
 export type Fate = {
+  msgId: string;
+  eventType: string;
   endpointId: string;
   endpointUrl: string;
   description: string;
@@ -47,6 +49,8 @@ export async function fatesOf(ctx: Context, scope: Scope, message: Message): Pro
     const delivery = deliveries.find(({ endpointId }) => endpointId === endpoint.id) ?? null;
     if (!delivery && message.kind !== 'message') return [];
     return {
+      msgId: message.id,
+      eventType: message.eventType,
       endpointId: endpoint.id,
       endpointUrl: endpoint.url,
       description: endpoint.description,

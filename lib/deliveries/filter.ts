@@ -1,17 +1,22 @@
 import type { DeliveryKind, DeliveryStatus } from '@/lib/db/generated/enums';
 import { firstIdAt } from '@/lib/ids';
 import type { Instant } from '@/policy/time';
-import { searchPatterns } from './search-text';
 
 /** One filter for the list, the count of what was missed, and Recover. An empty list admits everything. */
 export type DeliveryFilter = {
+  messageIds?: string[];
   statuses?: DeliveryStatus[];
   kinds?: DeliveryKind[];
   eventTypes?: string[];
   /** Of the last attempt: a code, a class such as 5xx, or a `Cause`. */
   results?: string[];
-  /** Part of the payload. */
+  /** These three are asked of any one attempt. */
+  attemptResults?: string[];
+  attemptAfter?: Instant;
+  attemptBefore?: Instant;
+  /** Any id, or part of the eventId or the payload. */
   text?: string;
+  /** `text` is not sought in a notice's payload. */
   skipsNotices?: boolean;
   channel?: string;
   tag?: string;
@@ -22,8 +27,17 @@ export type DeliveryFilter = {
 /** Ids that lie strictly between these two. */
 export type IdRange = { from: string; to: string };
 
-export function idRange(prefix: string, { after, before }: Pick<DeliveryFilter, 'after' | 'before'>): IdRange {
-  return { from: firstIdAt(prefix, after ?? 0), to: before === undefined ? `${prefix}_Z` : firstIdAt(prefix, before) };
+export function idRange(prefix: string, period: Pick<DeliveryFilter, 'after' | 'before' | 'attemptBefore'>): IdRange {
+  // No delivery is younger than its attempts.
+  const before = Math.min(period.before ?? Infinity, period.attemptBefore ?? Infinity);
+  return {
+    from: firstIdAt(prefix, period.after ?? 0),
+    to: before === Infinity ? `${prefix}_Z` : firstIdAt(prefix, before),
+  };
+}
+
+export function isWithin({ from, to }: IdRange, id: string): boolean {
+  return id > from && id < to;
 }
 
 export function expandResults(results: string[] = []): string[] {
@@ -33,11 +47,31 @@ export function expandResults(results: string[] = []): string[] {
 
 /** The value of the parameter in `filterSql`. */
 export function encodeFilter(filter: DeliveryFilter): string {
-  const { statuses, kinds, eventTypes, results, text, skipsNotices, channel, tag } = filter;
-  const lists = { statuses, kinds, eventTypes, results: expandResults(results), text: text && searchPatterns(text) };
+  const {
+    messageIds,
+    statuses,
+    kinds,
+    eventTypes,
+    results,
+    attemptResults,
+    attemptAfter,
+    attemptBefore,
+    channel,
+    tag,
+  } = filter;
+  const lists = {
+    messageIds,
+    statuses,
+    kinds,
+    eventTypes,
+    results: expandResults(results),
+    attemptResults: expandResults(attemptResults),
+  };
+  const timeOf = (instant?: Instant): Date | undefined => (instant === undefined ? undefined : new Date(instant));
   return JSON.stringify({
     ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list?.length)),
-    skipsNotices,
+    attemptAfter: timeOf(attemptAfter),
+    attemptBefore: timeOf(attemptBefore),
     channel,
     tag,
   });
@@ -46,20 +80,28 @@ export function encodeFilter(filter: DeliveryFilter): string {
 /** The filter as a one-row relation `f`, to join with. */
 export function filterSql(parameter: string): string {
   return `json_to_record(${parameter}::text::json) as f(
-    statuses text[], kinds text[], "eventTypes" text[], results text[], text text[],
-    "skipsNotices" boolean, channel text, tag text)`;
+    "messageIds" text[], statuses text[], kinds text[], "eventTypes" text[], results text[],
+    "attemptResults" text[], "attemptAfter" timestamptz, "attemptBefore" timestamptz, channel text, tag text)`;
 }
 
-/** Whether the delivery `d` passes the filter `f`, times aside. Its message is read only if the filter asks about that. */
+/**
+ * Whether the delivery `d` passes the filter `f`, but for its period and its text. Its attempts and its message
+ * are read only if the filter asks about them.
+ */
 export const MATCHES = `(
-  (f.statuses is null or d.status::text = any(f.statuses))
+  (f."messageIds" is null or d.message_id = any(f."messageIds"))
+  and (f.statuses is null or d.status::text = any(f.statuses))
   and (f.kinds is null or d.kind::text = any(f.kinds))
-  and (f."skipsNotices" is not true or d.kind <> 'notice')
   and (f."eventTypes" is null or d.event_type = any(f."eventTypes"))
   and (f.results is null or d.last_result = any(f.results))
-  and ((f.text is null and f.channel is null and f.tag is null) or (
+  and ((f."attemptResults" is null and f."attemptAfter" is null and f."attemptBefore" is null) or (
+    select bool_or(
+      (f."attemptResults" is null or coalesce(t.status_code::text, t.error) = any(f."attemptResults"))
+      and t.at >= coalesce(f."attemptAfter", '-infinity') and t.at < coalesce(f."attemptBefore", 'infinity'))
+    from teslim.attempt t where t.delivery_id = d.id
+  ))
+  and ((f.channel is null and f.tag is null) or (
     select (f.channel is null or f.channel = any(m.channels)) and (f.tag is null or f.tag = any(m.tags))
-      and (f.text is null or m.payload ilike any(f.text))
     from teslim.message m where m.app_id = d.app_id and m.id = d.message_id
   ))
 ) is true`;

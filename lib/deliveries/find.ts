@@ -1,7 +1,8 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import type { Delivery } from '@/lib/db/generated/client';
+import type { Delivery, Message } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
+import { findMessages, noSuchMessage } from '@/lib/messages/find-message';
 
 export function noSuchDelivery(id: string): Refusal {
   return new Refusal('no-delivery', { id });
@@ -28,4 +29,23 @@ export async function deliveriesOfMessages(
 export async function endpointIdsOf(ctx: Context, appId: string): Promise<string[]> {
   const endpoints = await ctx.db.prisma.endpoint.findMany({ where: { appId, deletedAt: null }, select: { id: true } });
   return endpoints.map(({ id }) => id);
+}
+
+/** The message with this id, else those of every type that has this eventId, newest first. There is at least one. */
+export async function requireMessages(
+  ctx: Context,
+  scope: Scope,
+  idOrEventId: string,
+): Promise<[Message, ...Message[]]> {
+  const [first, ...rest] = await findMessages(ctx, scope, idOrEventId);
+  if (!first) throw noSuchMessage(idOrEventId);
+  return [first, ...rest];
+}
+
+/** For sending: an eventId that several types share does not say which is meant. */
+export async function findOnlyMessage(ctx: Context, scope: Scope, idOrEventId: string): Promise<Message> {
+  const messages = await requireMessages(ctx, scope, idOrEventId);
+  if (messages.length === 1) return messages[0];
+  const choices = messages.map(({ id, eventType }) => `${id} (${eventType})`).join(', ');
+  throw new Refusal('shared-event-id', { eventId: idOrEventId, choices });
 }

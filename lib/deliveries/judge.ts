@@ -1,36 +1,35 @@
 import { byIndex } from '@/lib/db/by-index';
 import type { Database } from '@/lib/db/database';
+import type { Delivery } from '@/lib/db/generated/client';
 import type { Verdict } from '@/lib/db/scan';
 import { type DeliveryFilter, encodeFilter, filterSql, MATCHES } from './filter';
 import type { Order } from './merge-endpoints';
+import { searchDeliveries } from './search';
 
 /** Something more to ask of the delivery `d`: constant SQL, in which `$3` onwards are the values. */
 export type Condition = { sql: string; values: unknown[] };
 
-// How much payload one look may search. `octet_length` reads a payload's header alone.
-const SEARCH_BYTES = 16 * 1024 * 1024;
+export type Judged = Verdict & Pick<Delivery, 'appId' | 'endpointId' | 'messageId' | 'kind' | 'eventType'>;
 
 const judgeSql = (order: Order, condition: string): string => `
-  select d.id, d.message_id as "messageId",
-    case when coalesce(sum(size.bytes) over earlier, 0) < ${SEARCH_BYTES} then ${MATCHES} and (${condition}) is true end as matches
-  from ${filterSql('$2')}, teslim.delivery d
-  left join lateral (
-    select octet_length(m.payload) as bytes from teslim.message m
-    where f.text is not null and m.app_id = d.app_id and m.id = d.message_id limit 1
-  ) size on true
-  where d.id = any($1::text[])
-  window earlier as (order by d.id ${order} rows between unbounded preceding and 1 preceding)
-  order by d.id ${order}`;
+  select d.id, d.app_id as "appId", d.endpoint_id as "endpointId", d.message_id as "messageId", d.kind,
+    d.event_type as "eventType", ${MATCHES} and (${condition}) is true as matches
+  from ${filterSql('$2')}, teslim.delivery d where d.id = any($1::text[]) order by d.id ${order}`;
 
-/** Says of each of these deliveries, in order, whether it passes the filter. */
+/** Says of each of these deliveries, in order, whether it passes the filter. A search may stop before the last. */
 export async function judge(
   db: Database,
   ids: string[],
   order: Order,
   filter: DeliveryFilter,
   condition: Condition = { sql: 'true', values: [] },
-): Promise<(Verdict & { messageId: string })[]> {
-  return ids.length === 0
-    ? []
-    : byIndex(db)(judgeSql(order, condition.sql), [ids, encodeFilter(filter), ...condition.values]);
+): Promise<Judged[]> {
+  if (ids.length === 0) return [];
+  const values = [ids, encodeFilter(filter), ...condition.values];
+  const rows = await byIndex(db)<Judged>(judgeSql(order, condition.sql), values);
+  const { text, skipsNotices } = filter;
+  if (!text) return rows;
+  const passing = rows.filter(({ matches }) => matches);
+  const found = await searchDeliveries(db, passing, { text, skipsNotices });
+  return rows.map((row) => (row.matches ? { ...row, matches: found.get(row.id) ?? null } : row));
 }

@@ -1,69 +1,61 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { PageRequest } from '@/lib/db/paging';
-import { type ScannedPage, scanPage } from '@/lib/db/scan';
-import { type DeliveryFilter, idRange } from './filter';
+import { type ScannedPage, scanPage, type Verdict } from '@/lib/db/scan';
+import { failedOnly, judgeMissed } from '@/lib/recoveries/missed';
+import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { endpointIdsOf } from './find';
 import { type Condition, judge } from './judge';
-import { mergeEndpoints, rangesFor } from './merge-endpoints';
+import { candidatesFor, type Order } from './merge-endpoints';
+import { findNamed } from './search';
 
-export type ListFilter = Omit<DeliveryFilter, 'text'> & {
+export type ListFilter = DeliveryFilter & {
   endpointId?: string;
-  messageId?: string;
-  /** Any id or, failing that, part of a payload. */
-  search?: string;
+  /** Only the failed deliveries of messages that Recover would send. */
+  missed?: boolean;
   condition?: Condition;
 };
 
-const FIND_NAMED = `
-  select id from teslim.delivery where app_id = $1 and id = any(array(
-    select $3::text
-    union all
-    select delivery_id from teslim.attempt where endpoint_id = any($2::text[]) and id = $3
-    union all
-    select id from teslim.delivery where message_id = any(array(
-      select $4::text union all select id from teslim.message where app_id = $1 and event_id = $5
-    ))
-  ))`;
+// Ends an iterator whose reader has had all that the search names.
+const HAD_NAMED = '.named';
 
-/** The deliveries that `text` names, by their own id, an attempt's, their message's, or its eventId. */
-async function findNamed(ctx: Context, scope: Scope, endpointIds: string[], text: string): Promise<string[]> {
-  const id = text.replace(
-    /^(\w+_)(\w+)$/,
-    (_, prefix: string, ulid: string) => prefix.toLowerCase() + ulid.toUpperCase(),
-  );
-  const rows = await ctx.db.sql<{ id: string }>(FIND_NAMED, [scope.app.id, endpointIds, id, text.toLowerCase(), text]);
-  return rows.map((row) => row.id);
-}
+const EMPTY = { data: [], iterator: null, prevIterator: null, done: true, searchedTo: null };
 
 /** The ids of an application's deliveries, newest first. */
 export async function listDeliveryIds(
   ctx: Context,
   scope: Scope,
-  { endpointId, messageId, search, condition, ...rest }: ListFilter,
+  { endpointId, missed, condition, ...asked }: ListFilter,
   request: PageRequest,
 ): Promise<ScannedPage<string>> {
-  const { prisma } = ctx.db;
-  const all = await endpointIdsOf(ctx, scope.app.id);
-  const searchedEndpoint = all.find((id) => id.toLowerCase() === search?.toLowerCase());
-  const endpointIds = all.filter((id) => [endpointId, searchedEndpoint].every((wanted) => !wanted || wanted === id));
-
-  const named = search && !searchedEndpoint ? await findNamed(ctx, scope, endpointIds, search) : [];
-  const text = searchedEndpoint || named.length > 0 ? undefined : search;
+  const { db } = ctx;
+  const narrowed = missed ? failedOnly(asked) : asked;
+  if (!narrowed) return EMPTY;
   // A notice holds an endpoint's whole URL, which a search would give away letter by letter.
-  const filter = { ...rest, text, skipsNotices: scope.readOnly && Boolean(text) };
+  const filter = { ...narrowed, skipsNotices: scope.readOnly };
+  const endpointIds = (await endpointIdsOf(ctx, scope.app.id)).filter((id) => !endpointId || id === endpointId);
+  const verdictsOn = (ids: string[], order: Order): Promise<Verdict[]> =>
+    missed ? judgeMissed(db, ids, order, filter) : judge(db, ids, order, filter, condition);
 
-  return scanPage(request, idRange('dlv', filter), async (stretch) => {
-    const { from, to, order, limit } = stretch;
-    let ids: string[];
-    if (messageId || named.length > 0) {
-      // A message has few deliveries. Given the range and the order too, the planner might walk the primary key for them.
-      const id = named.length > 0 ? { in: named } : undefined;
-      const rows = await prisma.delivery.findMany({ where: { messageId, id }, select: { id: true, endpointId: true } });
-      ids = rows.flatMap((row) => (endpointIds.includes(row.endpointId) && row.id > from && row.id < to ? row.id : []));
-    } else {
-      ids = await mergeEndpoints(ctx.db, endpointIds, rangesFor(filter), stretch);
-    }
-    return (await judge(ctx.db, ids, order, filter, condition)).slice(0, limit);
+  const bounds = idRange('dlv', filter);
+  const named = (filter.text ? await findNamed(db, scope.app.id, filter.text) : [])
+    .filter((row) => endpointIds.includes(row.endpointId) && isWithin(bounds, row.id))
+    .map(({ id }) => id);
+  const hadNamed = request.iterator?.endsWith(HAD_NAMED) ?? false;
+  const iterator = hadNamed ? request.iterator?.slice(0, -HAD_NAMED.length) : request.iterator;
+
+  const { stoppedAt, ...page } = await scanPage({ ...request, iterator }, bounds, async (stretch) => {
+    const verdicts = await verdictsOn(await candidatesFor(db, endpointIds, filter, stretch), stretch.order);
+    return verdicts.map((each) => (hadNamed && named.includes(each.id) ? { ...each, matches: false } : each));
   });
+
+  // An id is found by the first call, however far it lies beyond the payloads that one call can search.
+  const beyond = stoppedAt && !iterator ? named.filter((id) => id < stoppedAt) : [];
+  const early = (await verdictsOn(beyond, 'desc')).filter(({ matches }) => matches).map(({ id }) => id);
+  const givesEarly = early.length > 0 && page.data.length + early.length <= request.limit;
+  return {
+    ...page,
+    data: givesEarly ? [...page.data, ...early] : page.data,
+    iterator: page.iterator && (givesEarly || hadNamed) ? page.iterator + HAD_NAMED : page.iterator,
+  };
 }

@@ -1,7 +1,7 @@
 import { byIndex } from '@/lib/db/by-index';
 import type { Database } from '@/lib/db/database';
 import { DeliveryStatus } from '@/lib/db/generated/enums';
-import { type DeliveryFilter, expandResults, type IdRange } from './filter';
+import { type DeliveryFilter, expandResults, type IdRange, isWithin } from './filter';
 
 export type Order = 'asc' | 'desc';
 
@@ -48,4 +48,22 @@ export async function mergeEndpoints(
 ): Promise<string[]> {
   const rows = await byIndex(db)<{ id: string }>(mergeSql(index, order), [endpointIds, values, from, to, limit]);
   return rows.map(({ id }) => id);
+}
+
+/** The first `limit` ids, at these endpoints, among which are all that pass the filter. */
+export async function candidatesFor(
+  db: Database,
+  endpointIds: string[],
+  filter: DeliveryFilter,
+  stretch: IdRange & { order: Order; limit: number },
+): Promise<string[]> {
+  if (!filter.messageIds) return mergeEndpoints(db, endpointIds, rangesFor(filter), stretch);
+  // A message has few deliveries. Given the range and the order too, the planner might walk the primary key for them.
+  const where = { messageId: { in: filter.messageIds } };
+  const rows = await db.prisma.delivery.findMany({ where, select: { id: true, endpointId: true } });
+  const ids = rows
+    .filter((row) => endpointIds.includes(row.endpointId) && isWithin(stretch, row.id))
+    .map(({ id }) => id)
+    .sort();
+  return (stretch.order === 'asc' ? ids : ids.reverse()).slice(0, stretch.limit);
 }

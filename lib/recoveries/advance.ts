@@ -1,11 +1,12 @@
 import type { Context } from '@/lib/context';
 import { Prisma, type Recovery } from '@/lib/db/generated/client';
+import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { cancelDeliveries } from '@/lib/deliveries/give-up';
 import { newId } from '@/lib/ids';
 import { addJobs, type Job } from '@/lib/jobs/add-jobs';
 import { lockLanes } from '@/lib/lanes/lock';
 import { wakeLanes } from '@/lib/lanes/wake';
-import { findMissed, type MissedFilter, stillMissedSql } from './missed';
+import { findMissed, stillMissedSql } from './missed';
 
 // A batch holds the lane's lock, for which the outcomes of live traffic wait.
 const BATCH = 500;
@@ -19,9 +20,10 @@ const MOVE_CURSOR = `
 // Asks again, now under the lane's lock: a redelivery or an erasure may have come between.
 const QUEUE = `
   insert into teslim.delivery
-    (id, app_id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id, status, track, due_at, created_at)
+    (id, app_id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id, status, track, due_at, created_at, seq)
   select ($2::text[])[array_position($1::text[], d.id)], d.app_id, d.endpoint_id, d.message_id, d.kind, d.event_type,
-    'recover', d.id, $3, 'pending', 'recovery', $4, $4
+    'recover', d.id, $3, 'pending', 'recovery', $4, $4,
+    (select seq from teslim.message where app_id = d.app_id and id = d.message_id)
   from teslim.delivery d where d.id = any($1::text[]) and ${stillMissedSql('$3')}`;
 
 const FINISH = `
@@ -36,18 +38,18 @@ export function recoveryJob(recoveryId: string): Job {
 
 async function queueBatch(ctx: Context, { id, endpointId, cursor, filter }: Recovery): Promise<void> {
   const stretch = { order: 'asc', limit: BATCH, cursor } as const;
-  const { ids, stoppedAt } = await findMissed(ctx.db, endpointId, filter as MissedFilter, stretch);
+  const { ids, stoppedAt } = await findMissed(ctx.db, endpointId, filter as DeliveryFilter, stretch);
   await ctx.db.sqlTransaction(async (sql) => {
     const lane = (await lockLanes(sql, [endpointId])).get(endpointId);
     const now = new Date(ctx.clock.now());
     if ((await sql(MOVE_CURSOR, [id, cursor, stoppedAt ?? cursor, now])).length === 0) return;
     // At an endpoint that has been disabled since, every further delivery would only be skipped.
     const stopped = !lane || lane.health.disabled !== null;
-    if (!stopped && ids.length > 0) {
-      await sql(QUEUE, [ids, ids.map(() => newId('dlv', now.getTime())), id, now]);
-      await wakeLanes(sql, [endpointId]);
-    }
-    if (stopped || stoppedAt === null) await sql(FINISH, [id]);
+    const [queues, ends] = [!stopped && ids.length > 0, stopped || stoppedAt === null];
+    if (queues) await sql(QUEUE, [ids, ids.map(() => newId('dlv', now.getTime())), id, now]);
+    if (ends) await sql(FINISH, [id]);
+    // An ordered endpoint sends none of them until all are queued.
+    if (lane && (queues || ends)) await wakeLanes(sql, [endpointId]);
   });
 }
 

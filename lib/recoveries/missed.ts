@@ -1,15 +1,15 @@
+import { byIndex } from '@/lib/db/by-index';
 import type { Database } from '@/lib/db/database';
-import { type DeliveryFilter, idRange } from '@/lib/deliveries/filter';
-import { judge } from '@/lib/deliveries/judge';
-import { mergeEndpoints, type Order, rangesFor } from '@/lib/deliveries/merge-endpoints';
+import { type DeliveryFilter, idRange, isWithin } from '@/lib/deliveries/filter';
+import { judge, type Judged } from '@/lib/deliveries/judge';
+import { candidatesFor, type Order } from '@/lib/deliveries/merge-endpoints';
+import { findNamed } from '@/lib/deliveries/search';
 import type { Count } from '@/lib/insights/count';
+import { filteredBy } from '@/policy/filter';
 
 export const MISSED_STATUSES = ['dead', 'skipped', 'dropped'] as const;
 
-/** A message is recovered if a delivery of it passes this, and its latest is dead, skipped or dropped. */
-export type MissedFilter = Pick<DeliveryFilter, 'after' | 'before' | 'eventTypes' | 'results' | 'text'> & {
-  statuses?: (typeof MISSED_STATUSES)[number][];
-};
+const READ_CHANNELS = 'select id, channels from teslim.message where app_id = $1 and id = any($2::text[])';
 
 /**
  * Whether the message of delivery `d` is still missed at its endpoint, and not yet sent by the recovery in `parameter`.
@@ -29,36 +29,105 @@ export const hasFailuresSql = (endpointId: string, pastId: string): string => `e
   ) failed
 )`;
 
+/** A filter narrowed to failed deliveries. Null if it admits none. */
+export function failedOnly(filter: DeliveryFilter): DeliveryFilter | null {
+  const statuses = MISSED_STATUSES.filter((status) => !filter.statuses?.length || filter.statuses.includes(status));
+  return statuses.length > 0 ? { ...filter, statuses } : null;
+}
+
+/** `unwanted`: it would match, but that its endpoint's filter now turns its message away. */
+type MissedVerdict = Judged & { unwanted: boolean };
+
+/** Says of each of these failed deliveries, in order, whether it passes the filter and Recover would send its message. */
+export async function judgeMissed(
+  db: Database,
+  ids: string[],
+  order: Order,
+  filter: DeliveryFilter,
+): Promise<MissedVerdict[]> {
+  const verdicts = await judge(db, ids, order, filter, { sql: stillMissedSql('$3'), values: [null] });
+  const missed = verdicts.filter(({ matches }) => matches);
+  if (!missed[0]) return verdicts.map((verdict) => ({ ...verdict, unwanted: false }));
+  const endpoints = await db.prisma.endpoint.findMany({
+    where: { id: { in: [...new Set(missed.map(({ endpointId }) => endpointId))] } },
+    select: { id: true, filterTypes: true, channels: true },
+  });
+  const messages = endpoints.some(({ channels }) => channels.length > 0)
+    ? await byIndex(db)<{ id: string; channels: string[] }>(READ_CHANNELS, [
+        missed[0].appId,
+        missed.map(({ messageId }) => messageId),
+      ])
+    : [];
+  const filters = new Map(endpoints.map((endpoint) => [endpoint.id, endpoint]));
+  const channels = new Map(messages.map((message) => [message.id, message.channels]));
+  return verdicts.map((verdict) => {
+    const { matches, endpointId, eventType, messageId } = verdict;
+    const wants = matches && filters.get(endpointId);
+    const unwanted = Boolean(wants && filteredBy(wants, { eventType, channels: channels.get(messageId) ?? [] }));
+    return { ...verdict, matches: matches && !unwanted, unwanted };
+  });
+}
+
 type Stretch = { order: Order; limit: number; cursor?: string };
 
-/** A delivery for each missed message, and the last delivery looked at, unless there is no other. */
-export type Missed = { ids: string[]; stoppedAt: string | null };
+/** What was looked at, and the last of it, unless there is no other. */
+type Looked = { verdicts: MissedVerdict[]; stoppedAt: string | null };
 
-/** Looks at `limit` of an endpoint's failed deliveries. An ascending look may go on from a `cursor`. */
+async function look(
+  db: Database,
+  endpointId: string,
+  asked: DeliveryFilter,
+  { order, limit, cursor }: Stretch,
+): Promise<Looked> {
+  const filter = failedOnly(asked);
+  if (!filter) return { verdicts: [], stoppedAt: null };
+  const { from, to } = idRange('dlv', filter);
+  const ids = await candidatesFor(db, [endpointId], filter, { from: cursor || from, to, order, limit });
+  const verdicts = await judgeMissed(db, ids, order, filter);
+  const cut = verdicts.findIndex(({ matches }) => matches === null);
+  if (cut < 0) return { verdicts, stoppedAt: ids[limit - 1] ?? null };
+  return { verdicts: verdicts.slice(0, cut), stoppedAt: verdicts[cut - 1]?.id ?? null };
+}
+
+/**
+ * Looks at `limit` of an endpoint's failed deliveries, and gives one for each message to send. An ascending look may
+ * go on from a `cursor`, which is where the one before stopped.
+ */
 export async function findMissed(
   db: Database,
   endpointId: string,
-  missed: MissedFilter,
+  filter: DeliveryFilter,
   stretch: Stretch,
-): Promise<Missed> {
-  const { order, limit, cursor } = stretch;
-  const filter = { ...missed, statuses: missed.statuses?.length ? missed.statuses : [...MISSED_STATUSES] };
-  const { from, to } = idRange('dlv', filter);
-  const ids = await mergeEndpoints(db, [endpointId], rangesFor(filter), { from: cursor || from, to, order, limit });
-  const verdicts = await judge(db, ids, order, filter, { sql: stillMissedSql('$3'), values: [null] });
-  const seen = verdicts.filter(({ matches }) => matches !== null);
-  const byMessage = new Map(seen.filter(({ matches }) => matches).map(({ messageId, id }) => [messageId, id]));
-  const stoppedAt = seen.length < verdicts.length ? seen.at(-1)?.id : ids[limit - 1];
-  return { ids: [...byMessage.values()], stoppedAt: stoppedAt ?? null };
+): Promise<{ ids: string[]; stoppedAt: string | null }> {
+  const { verdicts, stoppedAt } = await look(db, endpointId, filter, stretch);
+  const byMessage = new Map(verdicts.filter(({ matches }) => matches).map(({ messageId, id }) => [messageId, id]));
+  return { ids: [...byMessage.values()], stoppedAt };
 }
 
-/** Counts among the newest `limit` failed deliveries. */
+/** Counts among the newest `limit` failed deliveries and, as the list does, any that a search names. */
 export async function countMissed(
   db: Database,
   endpointId: string,
-  filter: MissedFilter,
+  asked: DeliveryFilter,
   limit = 20_000,
-): Promise<Count> {
-  const { ids, stoppedAt } = await findMissed(db, endpointId, filter, { order: 'desc', limit });
-  return { count: ids.length, exact: stoppedAt === null };
+): Promise<Count & { unwanted: number }> {
+  const { verdicts, stoppedAt } = await look(db, endpointId, asked, { order: 'desc', limit });
+  const filter = failedOnly(asked);
+  if (stoppedAt && verdicts[0] && filter?.text) {
+    const rest = { from: idRange('dlv', filter).from, to: stoppedAt };
+    const named = (await findNamed(db, verdicts[0].appId, filter.text)).filter(
+      (row) => row.endpointId === endpointId && isWithin(rest, row.id),
+    );
+    verdicts.push(
+      ...(await judgeMissed(
+        db,
+        named.map(({ id }) => id),
+        'desc',
+        filter,
+      )),
+    );
+  }
+  const messagesThat = (are: 'matches' | 'unwanted'): number =>
+    new Set(verdicts.filter((verdict) => verdict[are]).map(({ messageId }) => messageId)).size;
+  return { count: messagesThat('matches'), exact: stoppedAt === null, unwanted: messagesThat('unwanted') };
 }

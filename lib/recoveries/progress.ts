@@ -5,7 +5,7 @@ import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { RUNNING } from './running';
 
-type Counts = { queued: number; waiting: number; retrying: number; succeeded: number; failed: number };
+type Counts = { queued: number; waiting: number; retrying: number; succeeded: number; failed: number; untried: number };
 
 export type Progress = Pick<Recovery, 'id' | 'createdAt' | 'updatedAt'> & {
   task: 'endpoint.recover';
@@ -18,12 +18,13 @@ const COUNT = `
     count(*) filter (where status = 'pending' and attempt_count = 0)::int as waiting,
     count(*) filter (where status = 'pending' and attempt_count > 0)::int as retrying,
     count(*) filter (where status = 'succeeded')::int as succeeded,
-    count(*) filter (where status not in ('pending', 'succeeded'))::int as failed
+    count(*) filter (where status not in ('pending', 'succeeded'))::int as failed,
+    count(*) filter (where status not in ('pending', 'succeeded') and attempt_count = 0)::int as untried
   from teslim.delivery where recovery_id = $1`;
 
 const FIND_RUNNING = `select id from teslim.recovery r where ${RUNNING}`;
 
-const NONE: Counts = { queued: 0, waiting: 0, retrying: 0, succeeded: 0, failed: 0 };
+const NONE: Counts = { queued: 0, waiting: 0, retrying: 0, succeeded: 0, failed: 0, untried: 0 };
 
 /** In the shape of Svix's background tasks. */
 export async function progressOf(ctx: Context, recovery: Recovery): Promise<Progress> {

@@ -1,14 +1,15 @@
 import type { Context } from '@/lib/context';
 import type { Recovery } from '@/lib/db/generated/client';
+import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { addJobs } from '@/lib/jobs/add-jobs';
 import { recoveryJob } from './advance';
-import { countMissed, type MissedFilter } from './missed';
+import { countMissed } from './missed';
 import { runningRecoveries } from './running';
 
-export async function startRecovery(ctx: Context, endpointId: string, wanted: MissedFilter): Promise<Recovery> {
+export async function startRecovery(ctx: Context, endpointId: string, wanted: DeliveryFilter): Promise<Recovery> {
   const now = ctx.clock.now();
   // What is published after the click is no part of it, or a recovery at a failing endpoint would never end.
   const filter = { ...wanted, before: Math.min(wanted.before ?? Infinity, now + 1) };

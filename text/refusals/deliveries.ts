@@ -21,6 +21,17 @@ export const DELIVERIES = {
     en: 'This application has no message "{id}".',
     tr: 'Bu uygulamada “{id}” diye bir mesaj yok.',
   },
+  'shared-event-id': {
+    kind: 'conflict',
+    en: 'Several messages have the eventId "{eventId}". Give the id of one: {choices}.',
+    tr: '“{eventId}” eventId’si birden çok mesajda var. Birinin kimliğini verin: {choices}.',
+  },
+  'ends-before-start': {
+    kind: 'invalid',
+    en: 'must not be earlier than {start}',
+    tr: 'dönemin bitişi, başlangıcından önce olamaz',
+    portal: 'the period must not end before it starts',
+  },
   'not-a-message': {
     kind: 'conflict',
     en: 'This is a {kind}. Only a message can be sent again.',

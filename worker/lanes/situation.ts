@@ -16,7 +16,16 @@ function waiting(selection: string): string {
 
 const BEHIND_BREAKER = `endpoint_id = $1 and track in ('first', 'held', 'recovery') and id <> all($2::text[])`;
 
-const NEXT_IN_ORDER = waiting('where endpoint_id = $1 and track is not null and seq is not null order by seq limit 1');
+const lineOf = (origin: 'publish' | 'recover'): string =>
+  `where endpoint_id = $1 and origin = '${origin}' and track is not null and seq is not null`;
+
+const NEXT_IN_ORDER = waiting(`${lineOf('publish')} order by seq limit 1`);
+
+// A recovery queues in the order of failing, so the first message may be in its last batch.
+const NEXT_RECOVERED = waiting(`
+  ${lineOf('recover')} and not exists (
+    select from teslim.recovery where endpoint_id = $1 and filter is not null and cancelled_at is null
+  ) order by seq limit 1`);
 
 const OLDEST = waiting(`
   where endpoint_id = $1 and status = 'pending' and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::text[])
@@ -55,13 +64,18 @@ export async function situationOf(
   const working = isActive(health) && pending.length > 0;
   const inOrder = working && view.ordered && pending.some(({ track }) => track === 'first' || track === 'held');
   const [nextInOrder = null] = inOrder ? await find(NEXT_IN_ORDER) : [];
+  const recovering = working && view.ordered && pending.some(({ track }) => track === 'recovery');
+  const [nextRecovered = null] = recovering ? await find(NEXT_RECOVERED) : [];
   if (working && breaker.state !== 'closed' && policy.retry.ceilingMs !== null) {
     await find(OLDEST, snapshot.omit, lane.clearing ? CLEARING_PAGE : 1);
   }
 
   let probe: Waiting | null = null;
   if (working && breaker.state === 'open' && probeIsDue(health, now)) {
-    const [delivery] = inOrder ? [nextInOrder] : await find(PROBE[probeEnd(breaker)], snapshot.omit, new Date(now));
+    const [delivery] =
+      inOrder || recovering
+        ? [inOrder ? nextInOrder : nextRecovered]
+        : await find(PROBE[probeEnd(breaker)], snapshot.omit, new Date(now));
     const due = delivery && delivery.dueAt <= now && delivery.track !== 'unplaced';
     probe = due ? delivery : (pending.find(({ track }) => track === 'probe') ?? null);
   }
@@ -69,5 +83,15 @@ export async function situationOf(
   lane.recentSends ??= view.recentSends;
   const { recentSends } = lane;
   pending.sort(byDueTimeThenAge);
-  return { policy, health, pace: view, recentSends, inFlight: snapshot.inFlight, pending, nextInOrder, probe };
+  return {
+    policy,
+    health,
+    pace: view,
+    recentSends,
+    inFlight: snapshot.inFlight,
+    pending,
+    nextInOrder,
+    nextRecovered,
+    probe,
+  };
 }

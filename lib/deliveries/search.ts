@@ -1,0 +1,90 @@
+import { byIndex } from '@/lib/db/by-index';
+import type { Database } from '@/lib/db/database';
+import type { Delivery } from '@/lib/db/generated/client';
+import { holdsTyped } from '@/policy/fold';
+import { searchFor } from '@/policy/search';
+
+// How much payload one look may search.
+const SEARCH_BYTES = 16 * 1024 * 1024;
+
+// Payloads are searched on the thread that also serves publishes, which get their turn between two batches.
+const BATCH_BYTES = 256 * 1024;
+
+const FIND_NAMED = `
+  select id, endpoint_id as "endpointId" from teslim.delivery where app_id = $1 and id = any(array(
+    select $2::text
+    union all
+    select delivery_id from teslim.attempt
+    where endpoint_id = any(array(select id from teslim.endpoint where app_id = $1)) and id = $2
+    union all
+    select id from teslim.delivery where message_id = any(array(
+      select $3::text union all select id from teslim.message where app_id = $1 and event_id = $4
+    ))
+  ))`;
+
+// `octet_length` reads a payload's header alone.
+const READ_SIZES = `
+  select id, event_id as "eventId", coalesce(octet_length(payload), 0) as bytes
+  from teslim.message where app_id = $1 and id = any($2::text[])`;
+
+const READ_PAYLOADS = `
+  select id, payload from teslim.message where app_id = $1 and id = any($2::text[]) and payload is not null`;
+
+function asId(text: string): string {
+  return text.replace(
+    /^([a-z]+_)(\w+)$/i,
+    (_, prefix: string, ulid: string) => prefix.toLowerCase() + ulid.toUpperCase(),
+  );
+}
+
+/** The deliveries that `text` names, by their own id, an attempt's, their message's, or its eventId. */
+export function findNamed(db: Database, appId: string, text: string): Promise<Pick<Delivery, 'id' | 'endpointId'>[]> {
+  return byIndex(db)(FIND_NAMED, [appId, asId(text), text.toLowerCase(), text]);
+}
+
+/** Whether each message holds the text, in its eventId or its payload. Those past the limit of one look are left out. */
+async function searchMessages(db: Database, appId: string, ids: string[], text: string): Promise<Map<string, boolean>> {
+  const sql = byIndex(db);
+  const rows = await sql<{ id: string; eventId: string | null; bytes: number }>(READ_SIZES, [appId, ids]);
+  const messages = new Map(rows.map((row) => [row.id, row]));
+  const found = new Map<string, boolean>();
+  const batches = new Map<number, string[]>();
+  let total = 0;
+  for (const id of ids) {
+    if (total >= SEARCH_BYTES) break;
+    const { eventId = null, bytes = 0 } = messages.get(id) ?? {};
+    found.set(id, holdsTyped(text, eventId));
+    if (found.get(id)) continue;
+    const number = Math.floor(total / BATCH_BYTES);
+    const batch = batches.get(number) ?? [];
+    batch.push(id);
+    batches.set(number, batch);
+    total += bytes;
+  }
+  const holdsText = searchFor(text);
+  for (const batch of batches.values()) {
+    const payloads = await sql<{ id: string; payload: string }>(READ_PAYLOADS, [appId, batch]);
+    for (const { id, payload } of payloads) found.set(id, holdsText(payload));
+  }
+  return found;
+}
+
+type Searched = Pick<Delivery, 'id' | 'appId' | 'endpointId' | 'messageId' | 'kind'>;
+
+/** Says of each of these deliveries of one application whether a search finds it. Null is "not looked at". */
+export async function searchDeliveries(
+  db: Database,
+  deliveries: Searched[],
+  { text, skipsNotices }: { text: string; skipsNotices?: boolean },
+): Promise<Map<string, boolean | null>> {
+  const appId = deliveries[0]?.appId;
+  if (!appId) return new Map();
+  const named = new Set([asId(text), ...(await findNamed(db, appId, text)).map(({ id }) => id)]);
+  const isNamed = ({ id, endpointId }: Searched): boolean => named.has(id) || named.has(endpointId);
+  const isRead = (each: Searched): boolean => !isNamed(each) && !(skipsNotices && each.kind === 'notice');
+  const messageIds = new Set(deliveries.filter(isRead).map(({ messageId }) => messageId));
+  const found = await searchMessages(db, appId, [...messageIds], text);
+  return new Map(
+    deliveries.map((each) => [each.id, isRead(each) ? (found.get(each.messageId) ?? null) : isNamed(each)]),
+  );
+}
