@@ -10,6 +10,8 @@ import { spendChange } from '@/lib/applications/limit-changes';
 import type { Context } from '@/lib/context';
 import { type Answer, answerOnce, scopeKey } from '@/lib/idempotency';
 import { stringifyJson } from '@/client/raw-json';
+import { EXPECTED_CALLER_HEADER, isGuest } from '@/policy/access';
+import { forGuest } from './guest';
 import { type BodyRules, checkStorable, parseInput, readBody, readQuery } from './input';
 import { forReadOnly } from './read-only';
 
@@ -105,6 +107,7 @@ async function grant(ctx: Context, { req }: Http, access: Access, appId = ''): P
     cookie: req.header('cookie'),
     origin: req.header('origin'),
     host: req.header('host'),
+    expected: req.header(EXPECTED_CALLER_HEADER),
     method: req.method,
   });
   if (access.endsWith('operator')) requireOperator(caller);
@@ -170,7 +173,8 @@ export function route<
       const call = { ctx, params, query, body, idempotencyKey, reply, http, ...granted };
       const result = await definition.handle(call as Parameters<typeof definition.handle>[0]);
       if (response) reply.headers['content-type'] = 'application/json';
-      const shown = response?.parse(result);
+      const whole = response?.parse(result);
+      const shown = granted.caller && isGuest(granted.caller) ? forGuest(whole) : whole;
       return { ...reply, text: response ? stringifyJson(granted.scope?.readOnly ? forReadOnly(shown) : shown) : null };
     }
 
