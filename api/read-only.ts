@@ -30,16 +30,28 @@ function inNotice(mask: (value: unknown) => unknown): Mask {
 
 const maskJson = (text: string): string => JSON.stringify(forReadOnly(JSON.parse(text)));
 
+const maskHeaders = (headers: unknown): Fields =>
+  mapFields(headers as Fields, (name, value) =>
+    SIGNED_BY_TESLIM.test(name) || PLAIN_HEADERS[name] === value ? value : MASK,
+  );
+
+const maskBody = inNotice((body) => maskJson(body as string));
+
+/** For the fields of a `{method, url, headers, body}`, whose names mean other things elsewhere. */
+function inRequest(mask: Mask): Mask {
+  return (value, { method, headers }) =>
+    method ? mask(value, { eventType: (headers as Fields)['teslim-event-type'] }) : undefined;
+}
+
 const MASKS: Record<string, Mask> = {
-  requestHeaders: (headers) =>
-    mapFields(headers as Fields, (name, value) =>
-      SIGNED_BY_TESLIM.test(name) || PLAIN_HEADERS[name] === value ? value : MASK,
-    ),
+  requestHeaders: maskHeaders,
+  headers: inRequest(maskHeaders),
+  body: inRequest(maskBody),
   // Its templates make a header's value, and may spell out a token.
   extraSignature: (design) =>
     isFields(design) && 'value' in design ? { ...design, signed: MASK, value: MASK } : design,
   payload: inNotice((payload) => (payload instanceof RawJson ? new RawJson(maskJson(payload.text)) : payload)),
-  requestBody: inNotice((body) => maskJson(body as string)),
+  requestBody: maskBody,
   highlights: inNotice(() => []),
   // Its names are the user's own, and mean nothing here.
   metadata: (value) => value,

@@ -57,6 +57,11 @@ export function skipsFirstAttempts(policy: Policy, health: Health, dueAt: Instan
   return breaker.state === 'open' ? !probeIsDue(health, now) : dueAt > breaker.probeAt;
 }
 
+/** Whether it can go only as a probe, or after one has succeeded. */
+export function isBehindBreaker(health: Health, { track }: Pick<PendingDelivery, 'track'>): boolean {
+  return health.breaker.state !== 'closed' && track !== 'bypass';
+}
+
 /** What to do with a pending delivery now. Choosing the probe, and the endpoint's pace, come on top of this. */
 export function decide(policy: Policy, health: Health, delivery: PendingDelivery, now: Instant): Decision {
   const { track, dueAt } = delivery;
@@ -67,16 +72,15 @@ export function decide(policy: Policy, health: Health, delivery: PendingDelivery
     return probeIsDue(health, now) ? { do: 'wait', for: 'breaker' } : { do: 'skip', reason: 'open' };
   if (health.pausedAt !== null) return { do: 'wait', for: 'pause' };
 
-  const blocked = breaker.state !== 'closed' && track !== 'bypass';
+  const blocked = isBehindBreaker(health, delivery);
   if (blocked && (ceilingAt(policy, health, delivery.createdAt) ?? Infinity) <= now) return { do: 'expire' };
-  if (dueAt > now)
-    return { do: 'wait', for: blocked && breaker.probeAt > dueAt ? 'breaker' : (delivery.reason ?? 'turn') };
+  if (dueAt > now) return { do: 'wait', for: blocked ? 'breaker' : (delivery.reason ?? 'turn') };
 
   if (blocked) {
     const untried = track === 'first' || track === 'unplaced';
     const skipped =
       untried && skipsFirstAttempts(policy, health, dueAt, now) && !isLifecycle(policy, delivery.eventType);
-    return skipped ? { do: 'skip', reason: breaker.state } : { do: 'wait', for: 'breaker' };
+    return skipped ? { do: 'skip', reason: breaker.state === 'open' ? 'open' : 'half-open' } : { do: 'wait', for: 'breaker' };
   }
   return health.heldUntil > now ? { do: 'wait', for: 'retry-after' } : { do: 'send' };
 }

@@ -2,6 +2,7 @@ import { type Cause, CAUSES } from './outcome';
 
 export type Diagnosis =
   | Cause
+  | 'dns-unanswered'
   | 'certificate-expired'
   | 'certificate-name'
   | 'certificate-untrusted'
@@ -16,6 +17,7 @@ export type Diagnosis =
   | 'wrong-method'
   | 'gone'
   | 'too-large'
+  | 'csrf'
   | 'rate-limited'
   | 'rejected'
   | 'gateway'
@@ -39,6 +41,7 @@ const BY_STATUS: Record<string, Diagnosis> = {
   410: 'gone',
   413: 'too-large',
   415: 'bad-request',
+  419: 'csrf',
   422: 'bad-request',
   429: 'rate-limited',
   502: 'gateway',
@@ -56,9 +59,13 @@ const BY_TLS_CODE: [RegExp, Diagnosis][] = [
   [/ALERT_HANDSHAKE_FAILURE/, 'handshake-refused'],
 ];
 
+// The name may well exist: its name servers failed, refused or kept silent.
+const DNS_UNANSWERED = /\((ETIMEOUT|ESERVFAIL|EREFUSED|ECONNREFUSED|EAI_AGAIN)\)$/;
+
 /** The likeliest reason for a failed attempt, as finely as the cure differs. */
 export function diagnose({ result, detail, unreadable }: Failure): Diagnosis {
   if (unreadable) return 'unreadable';
+  if (result === 'dns' && DNS_UNANSWERED.test(detail ?? '')) return 'dns-unanswered';
   if (result === 'tls') return BY_TLS_CODE.find(([code]) => code.test(detail ?? ''))?.[1] ?? 'tls';
   return causeOf(result) ?? BY_STATUS[result] ?? BY_CLASS[result.charAt(0)] ?? 'protocol';
 }

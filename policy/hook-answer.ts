@@ -1,4 +1,5 @@
 import { parseTree } from 'jsonc-parser';
+import { type Health, healthState } from './health';
 import { nodeAt } from './highlights';
 
 export const MAX_HOOK_ANSWER_BYTES = 64 * 1024;
@@ -15,7 +16,16 @@ export type HookRule = {
 /** `data` is JSON text. */
 export type HookReading = { decision: 'allow' | 'deny'; reason?: string; data?: string };
 
-export function failModeDecision({ failMode }: HookRule): HookReading['decision'] {
+export const NOT_CALLED_REASONS = ['open', 'half-open', 'paused', 'disabled'] as const;
+export type NotCalled = (typeof NOT_CALLED_REASONS)[number];
+
+/** Why `failMode` answers an endpoint's hooks at once, with no request. Null while its receiver is asked. */
+export function whyNotCalled(health: Health): NotCalled | null {
+  const state = healthState(health);
+  return NOT_CALLED_REASONS.find((reason) => reason === state) ?? null;
+}
+
+export function failModeDecision({ failMode }: Pick<HookRule, 'failMode'>): HookReading['decision'] {
   return failMode === 'open' ? 'allow' : 'deny';
 }
 

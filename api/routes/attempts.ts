@@ -25,6 +25,7 @@ import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { eraseResponse } from '@/lib/messages/erase';
 import { findMessage } from '@/lib/messages/find-message';
 import { showEndpoints } from './endpoints/show';
+import { sentRequestRoute } from './sent-request';
 
 function filterOf({
   after,
@@ -75,8 +76,9 @@ async function attemptPage(
   });
 }
 
-/** Svix's views of deliveries and attempts. */
+/** What an attempt sent, and Svix's views of deliveries and attempts. */
 export const attemptRoutes = [
+  sentRequestRoute,
   route({
     method: 'get',
     path: '/app/{app_id}/attempt/endpoint/{endpoint_id}',

@@ -1,18 +1,22 @@
 import type { z } from 'zod';
 import { route } from '@/api/route';
 import { identifier, pageOut, pageQuery } from '@/api/schemas/common';
-import { hookCallIn, hookCallOut, hookDecisionOut, hookIn, hookOut, hookParams } from '@/api/schemas/hook';
+import { hookCallIn, hookCallOut, hookCreateIn, hookDecisionOut, hookIn, hookOut, hookParams, hookPatchIn } from '@/api/schemas/hook';
 import { PAYLOAD_BODY } from '@/api/schemas/message';
 import { mapPage } from '@/lib/db/paging';
 import { callHook } from '@/lib/hooks/call-hook';
 import { deleteHook } from '@/lib/hooks/delete-hook';
-import { findHook, type HookWithUrl, listHooks } from '@/lib/hooks/find-hook';
-import { putHook } from '@/lib/hooks/put-hook';
+import { findHook, type HookWithEndpoint, listHooks } from '@/lib/hooks/find-hook';
+import { createHook, patchHook, putHook } from '@/lib/hooks/put-hook';
 import { listDecisions } from '@/lib/hooks/list-decisions';
+import { type Health, initialHealth } from '@/policy/health';
+import { whyNotCalled } from '@/policy/hook-answer';
 import { SECOND_MS } from '@/policy/time';
 
-function show(hook: HookWithUrl): z.input<typeof hookOut> {
-  return { ...hook, endpointUrl: hook.endpoint.url, timeout: `${hook.timeoutMs / SECOND_MS}s` };
+function show(hook: HookWithEndpoint): z.input<typeof hookOut> {
+  const { url, lane } = hook.endpoint;
+  const notCalled = whyNotCalled((lane?.health ?? initialHealth) as Health);
+  return { ...hook, endpointUrl: url, timeout: `${hook.timeoutMs / SECOND_MS}s`, notCalled };
 }
 
 export const hookRoutes = [
@@ -46,6 +50,29 @@ export const hookRoutes = [
       const { hook, created } = await putHook(ctx, scope, params.name.trim(), { ...fields, timeoutMs: timeout });
       if (created) reply.status = 201;
       return show(hook);
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/app/{app_id}/hook',
+    summary: 'Create a hook, unless its name is taken',
+    access: 'app-write',
+    body: hookCreateIn,
+    response: hookOut,
+    status: 201,
+    handle: async ({ ctx, scope, body: { name, timeout, ...fields } }) =>
+      show((await createHook(ctx, scope, name, { ...fields, timeoutMs: timeout })).hook),
+  }),
+  route({
+    method: 'patch',
+    path: '/app/{app_id}/hook/{name}',
+    summary: 'Change some fields of a hook',
+    access: 'app-write',
+    body: hookPatchIn,
+    response: hookOut,
+    async handle({ ctx, scope, params, body: { timeout, ...fields } }) {
+      const changes = { ...fields, ...(timeout !== undefined && { timeoutMs: timeout }) };
+      return show((await patchHook(ctx, scope, params.name, changes)).hook);
     },
   }),
   route({

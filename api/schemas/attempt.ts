@@ -52,3 +52,20 @@ export const statsOut = z
 export const attemptStatsOut = z
   .object({ success: z.int(), fail: z.int(), canceled: z.int() })
   .meta({ id: 'EndpointAttemptStatsOut' });
+
+export const requestQuery = z.object({
+  repeatable: flagIn
+    .default(false)
+    .describe("The same body, with the endpoint's URL and headers of today and a valid signature. Needs write access."),
+});
+
+export const requestOut = z
+  .object({
+    method: z.literal('POST'),
+    url: z.string(),
+    headers: z.record(z.string(), z.string()),
+    body: z.string().nullable().describe('Null once the message is erased'),
+  })
+  .meta({ id: 'AttemptRequestOut' });
+
+export type RequestOut = z.output<typeof requestOut>;

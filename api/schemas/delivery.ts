@@ -3,11 +3,12 @@ import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/db/generated
 import { DEAD_REASONS, SKIP_REASONS, WAITING_FOR } from '@/policy/delivery';
 import { CAUSES } from '@/policy/outcome';
 import { pageOut, timeOut } from './common';
+import { hookCallFacts } from './hook';
 
 const status = z.enum(DeliveryStatus);
 const headers = z.record(z.string(), z.string());
 
-const deliveryLink = z.object({ id: z.string(), origin: z.enum(DeliveryOrigin), status, createdAt: timeOut });
+const deliveryLink = z.object({ id: z.string(), origin: z.enum(DeliveryOrigin), status, attemptCount: z.int(), createdAt: timeOut });
 
 export const deliveryOut = z
   .object({
@@ -22,17 +23,21 @@ export const deliveryOut = z
     status,
     nextAttemptAt: timeOut.nullable().describe('Null when it is finished, or waits for something other than a time'),
     waitingFor: z.enum(WAITING_FOR).nullable(),
+    inFlight: z.boolean().describe('A request of its own is out. False where that is not certain.'),
     deadReason: z.enum(DEAD_REASONS).nullable(),
     skipReason: z.enum(SKIP_REASONS).nullable(),
     capClass: z.string().nullable(),
     capCount: z.int().nullable(),
     attemptCount: z.int(),
-    maxAttempts: z.int(),
+    maxAttempts: z.int().describe('Under the policy in force or, once it is finished, the one that it ended under'),
     lastStatusCode: z.int().nullable(),
     lastError: z.enum(CAUSES).nullable().describe('Why the last attempt got no status'),
     origin: z.enum(DeliveryOrigin),
     sourceId: z.string().nullable().describe('The delivery that this one sends again'),
     sentAgainAs: deliveryLink.nullable().describe('The latest delivery of this message here, if that is another'),
+    arrived: z.boolean().describe('Whether this or any other delivery of the message has succeeded here'),
+    endpointDisabled: z.boolean().describe('Nothing can be sent again until it is activated'),
+    hookCall: z.object(hookCallFacts).nullable().describe("What a hook's caller was told, and why"),
     erased: z.boolean().describe("The message's content is gone, so it cannot be sent again"),
     createdAt: timeOut,
     finishedAt: timeOut.nullable(),
@@ -68,13 +73,14 @@ export const attemptOut = z
 
 export const deliveryDetailOut = deliveryOut
   .extend({
-    policy: z.string(),
-    requestBody: z.string().nullable().describe('The text of the request, byte for byte. Null once erased.'),
+    policy: z.string().describe("The endpoint's policy today"),
+    requestBody: z.string().nullable().describe('The body of the latest attempt, or of one made now. Null once erased.'),
     attempts: z.array(attemptOut),
     plannedAttempts: z
       .array(z.object({ number: z.int(), at: timeOut }))
-      .describe('What follows if every attempt fails at once, before jitter and further probes'),
-    givesUpAt: timeOut.nullable().describe('When it would then end'),
+      .describe('What follows if every attempt fails at once, before jitter. Empty while no time decides the next.'),
+    givesUpAt: timeOut.nullable().describe('When it would then end, or when it ends if no probe succeeds'),
+    nextProbeAt: timeOut.nullable().describe('Of the open breaker that it waits behind'),
     related: z.array(deliveryLink).describe('Every delivery of this message to this endpoint, oldest first'),
   })
   .meta({ id: 'DeliveryDetailOut' });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FailMode, HookKind } from '@/lib/db/generated/enums';
 import { JSON_POINTER } from '@/policy/highlights';
+import { NOT_CALLED_REASONS } from '@/policy/hook-answer';
 import { parseDuration, SECOND_MS } from '@/policy/time';
 import { says } from '@/text/issues';
 import { anyCase, identifier, payloadIn, payloadOut, timeOut } from './common';
@@ -34,6 +35,12 @@ export const hookIn = z
   })
   .meta({ id: 'HookIn' });
 
+export const hookCreateIn = hookIn.extend(hookParams.shape).meta({ id: 'HookCreateIn' });
+
+export const hookPatchIn = hookIn.extend({ timeout }).partial().meta({ id: 'HookPatch' });
+
+const notCalled = z.enum(NOT_CALLED_REASONS).nullable();
+
 export const hookOut = z
   .object({
     name: z.string(),
@@ -44,6 +51,7 @@ export const hookOut = z
     timeout: z.string(),
     decisionPointer: z.string().nullable(),
     allowValue: z.unknown(),
+    notCalled: notCalled.describe('The state of its endpoint, while that makes failMode answer every call at once'),
     createdAt: timeOut,
     updatedAt: timeOut,
   })
@@ -51,15 +59,19 @@ export const hookOut = z
 
 export const hookCallIn = z.object({ payload: payloadIn });
 
-const verdict = {
-  decision: z.enum(['allow', 'deny']),
-  source: z.enum(['receiver', 'failMode']),
-  deliveryId: z.string(),
+const verdict = { decision: z.enum(['allow', 'deny']), source: z.enum(['receiver', 'failMode']) };
+
+export const hookCallFacts = {
+  ...verdict,
+  notCalled: notCalled.describe('The state of its endpoint, if that made failMode answer at once'),
+  probe: z.boolean().describe("It was then kept as the breaker's probe, whose answer the caller never saw"),
+  timeoutMs: z.int().nullable().describe("The hook's limit at the time"),
 };
 
 export const hookCallOut = z
   .object({
     ...verdict,
+    deliveryId: z.string(),
     reason: z.string().optional(),
     data: payloadOut.optional().describe('An action’s answer, byte for byte'),
   })
@@ -67,7 +79,8 @@ export const hookCallOut = z
 
 export const hookDecisionOut = z
   .object({
-    ...verdict,
+    ...hookCallFacts,
+    deliveryId: z.string(),
     hook: z.string(),
     result: z.string().nullable().describe('A status code, or why none came. Null if no request was made.'),
     unreadable: z.boolean().describe('The status was a success, and the body held no answer'),

@@ -2,6 +2,7 @@ import type { BodyFormat } from '@/lib/db/generated/enums';
 import type { Exchange } from '@/lib/send/sender';
 import type { PendingDelivery } from '@/policy/delivery';
 import type { Health, HealthStep } from '@/policy/health';
+import type { NotCalled } from '@/policy/hook-answer';
 import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import type { Unsent } from '@/policy/turn';
@@ -20,7 +21,13 @@ export type Attempt = {
   probe: boolean;
 };
 
-export type HookAnswer = { decision: 'allow' | 'deny'; source: 'receiver' | 'failMode' };
+/** What a hook's caller was told, and why. Release 0.1 kept only the first two. */
+export type HookAnswer = {
+  decision: 'allow' | 'deny';
+  source: 'receiver' | 'failMode';
+  notCalled?: NotCalled | null;
+  timeoutMs?: number;
+};
 
 /** A test or a hook call. Its message and its delivery are stored with their result. */
 export type Call = { delivery: Subject; payload: string; hookAnswer: HookAnswer | null };

@@ -9,7 +9,7 @@ export type NextState =
   | { status: 'skipped'; reason: SkipReason }
   | { status: 'pending'; track: Track; dueAt: Instant; reason: Delay | null };
 
-export type Move = { delivery: Subject; next: NextState; attempt?: Attempt; result?: string };
+export type Move = { delivery: Subject; next: NextState; policyAttempts?: number; attempt?: Attempt; result?: string };
 
 // A final state never changes. The count makes it safe to repeat a commit whose answer was lost.
 // Standing alone, `finished_at is null` looks so rare to the planner that on a young table it reads every row first.
@@ -18,16 +18,18 @@ const MOVE_IF_UNCHANGED = `
     status = next.status, track = next.track, due_at = to_timestamp(next."dueAt" / 1000), reason = next.reason,
     attempt_count = next."attemptCount" + (next.result is not null)::int,
     last_result = coalesce(next.result, last_result),
+    policy_attempts = case when next.status <> 'pending' then next.most end,
     finished_at = case when next.status <> 'pending' then $2::timestamptz end
   from json_to_recordset($1::json) as next(
-    id text, "attemptCount" int, result text, status teslim.delivery_status, track teslim.track, "dueAt" float8, reason text)
+    id text, "attemptCount" int, result text, status teslim.delivery_status, track teslim.track, "dueAt" float8, reason text,
+    most int)
   where delivery.id = next.id and next."attemptCount" = case when delivery.finished_at is null then delivery.attempt_count end
   returning delivery.id`;
 
 /** Returns the ids of those that were still as their lane had read them. Their lanes must be locked. */
 export async function moveDeliveries(sql: Sql, moves: Move[], now: Instant): Promise<Set<string>> {
   if (moves.length === 0) return new Set();
-  const rows = moves.map(({ delivery: { id, attemptCount }, next, result }) => ({ id, attemptCount, result, ...next }));
+  const rows = moves.map(({ delivery: { id, attemptCount }, next, result, policyAttempts: most }) => ({ id, attemptCount, result, most, ...next }));
   const moved = await sql<{ id: string }>(MOVE_IF_UNCHANGED, [JSON.stringify(rows), new Date(now)]);
   return new Set(moved.map(({ id }) => id));
 }

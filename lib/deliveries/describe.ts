@@ -1,7 +1,9 @@
 import type { Scope } from '@/lib/access/scope';
+import type { HookAnswer } from '@/lib/attempts/entry';
 import type { Context } from '@/lib/context';
 import { byIndex } from '@/lib/db/by-index';
 import type { Delivery } from '@/lib/db/generated/client';
+import { describeCall, type HookCall } from '@/lib/hooks/describe-call';
 import { type DeadReason, type SkipReason, type WaitingFor, waitingFor } from '@/policy/delivery';
 import { type Highlight, highlightsOf, type HighlightValue } from '@/policy/highlights';
 import { type Cause, CAUSES } from '@/policy/outcome';
@@ -9,9 +11,10 @@ import { nextAttemptAt } from '@/policy/plan';
 import { maxAttempts } from '@/policy/retry';
 import type { Instant } from '@/policy/time';
 import { noSuchDelivery } from './find';
-import { asPending, readStandings, type Standing } from './standing';
+import { readInFlight } from './in-flight';
+import { asPending, isBehindInOrder, readStandings, type Standing } from './standing';
 
-type Link = Pick<Delivery, 'id' | 'origin' | 'status' | 'createdAt'>;
+type Link = Pick<Delivery, 'id' | 'origin' | 'status' | 'attemptCount' | 'createdAt'>;
 
 type StatusDetail = {
   nextAttemptAt: Instant | null;
@@ -32,42 +35,44 @@ export type DescribedDelivery = Delivery &
     lastError: Cause | null;
     sentAgainAs: Link | null;
     erased: boolean;
+    inFlight: boolean;
+    arrived: boolean;
+    endpointDisabled: boolean;
+    hookCall: HookCall | null;
   };
 
 // A page of 250 is parsed on the thread that also serves publishes.
 const HIGHLIGHTED_BYTES = 128 * 1024;
 
 const READ_MESSAGES = `
-  select m.id, m.event_id as "eventId", m.payload is null as erased, t.highlights,
+  select m.id, m.event_id as "eventId", m.payload is null as erased, m.hook_answer as "hookAnswer", t.highlights,
     case when t.name is not null and octet_length(m.payload) <= ${HIGHLIGHTED_BYTES} then m.payload end as payload
   from teslim.message m left join teslim.event_type t on t.name = m.event_type and t.highlights <> '[]'
   where m.app_id = $1 and m.id = any($2::text[])`;
 
 // Only what was made by hand can follow a delivery, so the other endpoints' deliveries of a message are not fetched.
 const READ_LATER = `
-  select id, origin, status, created_at as "createdAt", message_id as "messageId", endpoint_id as "endpointId"
+  select id, origin, status, attempt_count as "attemptCount", created_at as "createdAt", message_id as "messageId", endpoint_id as "endpointId"
   from teslim.delivery where message_id = any($1::text[]) and origin <> 'publish'`;
 
 type MessageRow = {
   id: string;
   eventId: string | null;
   erased: boolean;
+  hookAnswer: HookAnswer | null;
   highlights: Highlight[] | null;
   payload: string | null;
 };
 
-function statusDetail(
-  delivery: Delivery,
-  { policy, health, throttled, headSeq }: Standing,
-  now: Instant,
-): StatusDetail {
-  const { status, reason, seq } = delivery;
+function statusDetail(delivery: Delivery, standing: Standing, now: Instant): StatusDetail {
+  const { policy, health, pace } = standing;
+  const { status, reason } = delivery;
   const pending = asPending(delivery);
-  const behindInOrder = headSeq !== null && seq !== null && seq > BigInt(headSeq);
+  const [behindInOrder, throttled] = [isBehindInOrder(delivery, standing), pace.throttleRate !== null];
   const waiting = pending && waitingFor(policy, health, pending, { now, behindInOrder, throttled });
   return {
     waitingFor: waiting,
-    nextAttemptAt: pending && waiting !== 'order' ? nextAttemptAt(policy, health, pending, now) : null,
+    nextAttemptAt: pending && !behindInOrder ? nextAttemptAt(policy, health, pending, now) : null,
     deadReason: status === 'dead' ? (reason as DeadReason) : null,
     skipReason: status === 'skipped' ? (reason as SkipReason) : null,
     capClass: status === 'dropped' ? reason : null,
@@ -95,6 +100,7 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
     ]),
   );
   later.sort((a, b) => (a.id < b.id ? 1 : -1));
+  const inFlight = await readInFlight(ctx, standings, deliveries);
   const now = ctx.clock.now();
 
   return deliveries.flatMap((delivery) => {
@@ -103,6 +109,7 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
     const message = messages.get(messageId);
     if (!standing || !message) return [];
     const lastError = CAUSES.find((cause) => cause === lastResult) ?? null;
+    const copies = later.filter((row) => row.messageId === messageId && row.endpointId === endpointId);
     return {
       ...delivery,
       ...message,
@@ -111,13 +118,16 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
       endpointUrl: standing.url,
       // The policy may have been changed to one with fewer attempts than were made.
       maxAttempts: Math.max(
-        delivery.attemptsBefore + maxAttempts(standing.policy, kind),
+        delivery.attemptsBefore + (delivery.policyAttempts ?? maxAttempts(standing.policy, kind)),
         attemptCount + (status === 'pending' ? 1 : 0),
       ),
       lastStatusCode: lastResult && !lastError ? Number(lastResult) : null,
       lastError,
-      sentAgainAs:
-        later.find((row) => row.messageId === messageId && row.endpointId === endpointId && row.id > id) ?? null,
+      sentAgainAs: copies.find((row) => row.id > id) ?? null,
+      inFlight: status === 'pending' && inFlight.has(id),
+      arrived: delivery.hadArrived || [delivery, ...copies].some((row) => row.status === 'succeeded'),
+      endpointDisabled: standing.health.disabled !== null,
+      hookCall: message.hookAnswer && describeCall(message.hookAnswer, delivery),
     };
   });
 }

@@ -7,7 +7,7 @@ import type { Cause } from '@/policy/outcome';
 import { NO_PLAN, type Plan, planOf } from '@/policy/plan';
 import { type DescribedDelivery, describeDelivery } from './describe';
 import { deliveriesOfMessages, noSuchDelivery } from './find';
-import { asPending, readStandings } from './standing';
+import { asPending, isBehindInOrder, readStandings } from './standing';
 
 type Headers = Record<string, string>;
 
@@ -35,14 +35,14 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
   if (!standing || !message) throw noSuchDelivery(id);
 
   const pending = asPending(delivery);
-  const plan =
-    pending && delivery.nextAttemptAt !== null && planOf(standing.policy, standing.health, pending, ctx.clock.now());
+  const facts = { now: ctx.clock.now(), inFlight: delivery.inFlight, behindInOrder: isBehindInOrder(delivery, standing) };
+  const plan = pending ? planOf(standing.policy, standing.health, pending, facts) : NO_PLAN;
   const { payload, createdAt } = message;
   const format = attempts.at(-1)?.format ?? standing.format;
   const responseOf = await responsesFor(ctx, scope, attempts);
   return {
     ...delivery,
-    ...(plan || NO_PLAN),
+    ...plan,
     policy: standing.policyName,
     requestBody: payload && bodyOf(format, { ...message, messageId, payload, createdAt: createdAt.getTime() }),
     attempts: attempts.map((attempt) => ({ ...attempt, ...responseOf(attempt, delivery) }) as ShownAttempt),

@@ -3,6 +3,7 @@ import type { BodyFormat, Delivery } from '@/lib/db/generated/client';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
 import type { Delay, PendingDelivery } from '@/policy/delivery';
 import type { Health } from '@/policy/health';
+import type { Pace } from '@/policy/pace';
 import type { Policy } from '@/policy/schema';
 
 /** What explains the deliveries of one endpoint. */
@@ -12,17 +13,23 @@ export type Standing = {
   health: Health;
   policy: Policy;
   policyName: string;
-  throttled: boolean;
-  /** At an ordered endpoint, the number of the delivery that the others wait behind. */
-  headSeq: string | null;
+  pace: Pace;
+  /** A worker is sending to it. */
+  leased: boolean;
+  /** At an ordered endpoint, the number of the delivery that the others of its origin wait behind. */
+  heads: Partial<Record<Delivery['origin'], string | null>> | null;
 };
 
+const headSql = (origin: Delivery['origin']): string => `'${origin}', (
+  select min(seq)::text from teslim.delivery
+  where endpoint_id = e.id and origin = '${origin}' and track is not null and seq is not null)`;
+
 const READ = `
-  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref,
-    coalesce(e.throttle_rate, a.throttle_rate) is not null as throttled,
-    case when e.ordered then (
-      select min(seq) from teslim.delivery where endpoint_id = e.id and track is not null and seq is not null
-    ) end as "headSeq"
+  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref, (l.lease_until > now()) is true as leased,
+    json_build_object(
+      'ordered', e.ordered, 'maxConcurrency', e.max_concurrency, 'throttleRate', coalesce(e.throttle_rate, a.throttle_rate)
+    ) as pace,
+    case when e.ordered then json_build_object(${headSql('publish')}, ${headSql('recover')}) end as heads
   from teslim.endpoint e join teslim.lane l on l.endpoint_id = e.id join teslim.application a on a.id = e.app_id
   where e.id = any($1::text[])`;
 
@@ -38,4 +45,10 @@ export async function readStandings(ctx: Context, endpointIds: string[]): Promis
 export function asPending({ track, dueAt, createdAt, reason, ...delivery }: Delivery): PendingDelivery | null {
   if (!track || !dueAt) return null;
   return { ...delivery, track, dueAt: dueAt.getTime(), createdAt: createdAt.getTime(), reason: reason as Delay | null };
+}
+
+/** One that was sent by hand stands outside the order. */
+export function isBehindInOrder({ origin, track, seq }: Delivery, { heads }: Standing): boolean {
+  const head = heads?.[origin] ?? null;
+  return head !== null && seq !== null && track !== 'bypass' && seq > BigInt(head);
 }

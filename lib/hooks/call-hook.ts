@@ -6,8 +6,8 @@ import type { BodyFormat } from '@/lib/db/generated/enums';
 import { Refusal } from '@/lib/errors';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { type Health, healthState, probeIsDue } from '@/policy/health';
-import { failModeDecision, type HookReading } from '@/policy/hook-answer';
+import { type Health, probeIsDue } from '@/policy/health';
+import { failModeDecision, type HookReading, whyNotCalled } from '@/policy/hook-answer';
 import { resultOf } from '@/policy/outcome';
 import { attemptHook, type TimedHook } from './attempt-hook';
 
@@ -40,9 +40,9 @@ async function answer(ctx: Context, hook: Found, delivery: Subject, payload: str
     source: 'failMode',
     reason,
   });
-  const state = healthState(hook.health);
+  const state = whyNotCalled(hook.health);
 
-  if (state === 'healthy' || state === 'failing') {
+  if (state === null) {
     const target = { format: hook.format, secrets: ctx.vault.open<EndpointSecrets>(hook.sealed) };
     const { attempt, reading } = await attemptHook(
       ctx,
@@ -77,7 +77,9 @@ export async function callHook(ctx: Context, app: string, name: string, payload:
     delivery,
     ...happened
   } = await answer(ctx, hook, newCallDelivery('hook', name, ctx.clock.now()), payload);
-  const call = { delivery, payload, hookAnswer: { decision: result.decision, source: result.source } };
+  const { decision, source } = result;
+  const hookAnswer = { decision, source, notCalled: whyNotCalled(hook.health), timeoutMs: hook.timeoutMs };
+  const call = { delivery, payload, hookAnswer };
   await record(ctx, { endpointId: hook.endpointId, leaseToken: null, call, ...happened });
   return { ...result, deliveryId: delivery.id };
 }

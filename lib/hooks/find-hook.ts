@@ -4,11 +4,11 @@ import type { Hook } from '@/lib/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 
-export type HookWithUrl = Hook & { endpoint: { url: string } };
+export type HookWithEndpoint = Hook & { endpoint: { url: string; lane: { health: unknown } | null } };
 
-export const WITH_URL = { endpoint: { select: { url: true } } };
+export const WITH_ENDPOINT = { endpoint: { select: { url: true, lane: { select: { health: true } } } } };
 
-export function listHooks(ctx: Context, scope: Scope, page: PageRequest): Promise<Page<HookWithUrl>> {
+export function listHooks(ctx: Context, scope: Scope, page: PageRequest): Promise<Page<HookWithEndpoint>> {
   return readPage(
     { ...page, order: 'ascending' },
     ({ name }) => name,
@@ -17,13 +17,13 @@ export function listHooks(ctx: Context, scope: Scope, page: PageRequest): Promis
         where: { appId: scope.app.id, name: past },
         orderBy: { name: order },
         take,
-        include: WITH_URL,
+        include: WITH_ENDPOINT,
       }),
   );
 }
 
-export async function findHook(ctx: Context, scope: Scope, name: string): Promise<HookWithUrl> {
-  const hook = await ctx.db.prisma.hook.findFirst({ where: { appId: scope.app.id, name }, include: WITH_URL });
+export async function findHook(ctx: Context, scope: Scope, name: string): Promise<HookWithEndpoint> {
+  const hook = await ctx.db.prisma.hook.findFirst({ where: { appId: scope.app.id, name }, include: WITH_ENDPOINT });
   if (!hook) throw new Refusal('no-hook', { name });
   return hook;
 }

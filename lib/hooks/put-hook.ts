@@ -3,47 +3,71 @@ import { lockApplication } from '@/lib/applications/find-application';
 import type { Context } from '@/lib/context';
 import { type Hook, Prisma } from '@/lib/db/generated/client';
 import { findEndpoint, noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
-import { Refusal } from '@/lib/errors';
-import { type HookWithUrl, WITH_URL } from './find-hook';
+import { movedTo, Refusal } from '@/lib/errors';
+import { type HookWithEndpoint, WITH_ENDPOINT } from './find-hook';
 
 export const MAX_HOOKS = 100;
 
 type HookDraft = Pick<Hook, 'endpointId' | 'kind' | 'failMode' | 'timeoutMs'> & {
   decisionPointer?: string | null;
-  allowValue?: string | number | boolean | null;
+  allowValue?: Hook['allowValue'];
 };
 
-export async function putHook(
+type Saved = { hook: HookWithEndpoint; created: boolean };
+
+/** Stores what `draftFrom` makes of the hook as it stands, under a lock that keeps two edits apart. */
+async function saveHook(
   ctx: Context,
   scope: Scope,
-  name: string,
-  { decisionPointer = null, allowValue = null, ...draft }: HookDraft,
-): Promise<{ hook: HookWithUrl; created: boolean }> {
-  if (draft.kind === 'action' && (decisionPointer !== null || allowValue !== null)) {
-    const field = decisionPointer === null ? 'allowValue' : 'decisionPointer';
-    throw new Refusal('gates-only', { field }).at(field);
-  }
-  const endpoint = await findEndpoint(ctx, scope, draft.endpointId);
+  { name, endpointId: given }: { name: string; endpointId?: string },
+  draftFrom: (stored: Hook | null) => HookDraft,
+): Promise<Saved> {
+  const chosen = given === undefined ? null : await findEndpoint(ctx, scope, given).catch(movedTo(() => ['endpointId']));
   const key = { appId: scope.app.id, name };
   const now = new Date(ctx.clock.now());
-  const data = {
-    ...draft,
-    endpointId: endpoint.id,
-    decisionPointer,
-    allowValue: allowValue ?? Prisma.DbNull,
-    updatedAt: now,
-  };
   return ctx.db.transaction(async (tx) => {
     const { prisma } = tx;
-    await lockApplication(tx, scope.app.id);
-    if ((await prisma.endpoint.count({ where: { id: endpoint.id, deletedAt: null } })) === 0)
-      throw noSuchEndpoint(draft.endpointId);
-    const { count } = await prisma.hook.createMany({ data: { ...key, ...data, createdAt: now }, skipDuplicates: true });
-    if (count > 0 && (await prisma.hook.count({ where: { appId: key.appId } })) > MAX_HOOKS)
+    await lockApplication(tx, key.appId);
+    const stored = await prisma.hook.findUnique({ where: { appId_name: key } });
+    const { kind, failMode, timeoutMs, decisionPointer = null, allowValue = null, ...draft } = draftFrom(stored);
+    if (kind === 'action' && (decisionPointer !== null || allowValue !== null)) {
+      const field = decisionPointer === null ? 'allowValue' : 'decisionPointer';
+      throw new Refusal('gates-only', { field }).at(field);
+    }
+    const endpointId = chosen?.id ?? draft.endpointId;
+    if ((await prisma.endpoint.count({ where: { id: endpointId, deletedAt: null } })) === 0)
+      throw noSuchEndpoint(endpointId).at('endpointId');
+    if (!stored && (await prisma.hook.count({ where: { appId: key.appId } })) >= MAX_HOOKS)
       throw new Refusal('limit-hooks', { count: MAX_HOOKS });
-    return {
-      hook: await prisma.hook.update({ where: { appId_name: key }, data, include: WITH_URL }),
-      created: count > 0,
-    };
+
+    const rules = { kind, failMode, timeoutMs, decisionPointer, allowValue: allowValue ?? Prisma.DbNull };
+    const data = { ...rules, endpointId, updatedAt: now };
+    const hook = await prisma.hook.upsert({
+      where: { appId_name: key },
+      create: { ...key, ...data, createdAt: now },
+      update: data,
+      include: WITH_ENDPOINT,
+    });
+    return { hook, created: !stored };
+  });
+}
+
+export function putHook(ctx: Context, scope: Scope, name: string, draft: HookDraft): Promise<Saved> {
+  return saveHook(ctx, scope, { ...draft, name }, () => draft);
+}
+
+export function createHook(ctx: Context, scope: Scope, name: string, draft: HookDraft): Promise<Saved> {
+  return saveHook(ctx, scope, { ...draft, name }, (stored) => {
+    if (stored) throw new Refusal('hook-exists', { name }).at('name');
+    return draft;
+  });
+}
+
+/** A gate that becomes an action loses the shape of its answer. */
+export function patchHook(ctx: Context, scope: Scope, name: string, changes: Partial<HookDraft>): Promise<Saved> {
+  return saveHook(ctx, scope, { ...changes, name }, (stored) => {
+    if (!stored) throw new Refusal('no-hook', { name });
+    const unshaped = changes.kind === 'action' && { decisionPointer: null, allowValue: null };
+    return { ...stored, ...unshaped, ...changes };
   });
 }

@@ -1,0 +1,64 @@
+import { requireWrite, type Scope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import type { Attempt, Delivery } from '@/lib/db/generated/client';
+import { findDelivery, noSuchDelivery } from '@/lib/deliveries/find';
+import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { Refusal } from '@/lib/errors';
+import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { bodyOf, type Sendable } from '@/lib/send/body';
+import { buildRequest } from '@/lib/send/build-request';
+import { MINUTE_MS } from '@/policy/time';
+
+type Headers = Record<string, string>;
+
+export type ShownRequest = { method: 'POST'; url: string; headers: Headers; body: string | null };
+
+type AttemptKey = { deliveryId: string; attemptId: string };
+
+// Verifiers allow five minutes, so an attempt this young can be repeated to the byte, with its own timestamp.
+const STILL_FRESH_MS = MINUTE_MS;
+
+/** `message` is null once it is erased. */
+async function findSent(
+  ctx: Context,
+  scope: Scope,
+  { deliveryId, attemptId: id }: AttemptKey,
+): Promise<{ delivery: Delivery; attempt: Attempt; message: Sendable | null }> {
+  const { prisma } = ctx.db;
+  const delivery = await findDelivery(ctx, scope, deliveryId);
+  const { appId, messageId } = delivery;
+  const [attempt, stored] = await Promise.all([
+    prisma.attempt.findUnique({ where: { deliveryId_id: { deliveryId, id } } }),
+    prisma.message.findUnique({ where: { appId_id: { appId, id: messageId } } }),
+  ]);
+  if (!stored) throw noSuchDelivery(deliveryId);
+  if (!attempt) throw new Refusal('no-attempt', { id });
+  const { payload, createdAt } = stored;
+  const message = payload === null ? null : { ...stored, messageId, payload, createdAt: createdAt.getTime() };
+  return { delivery, attempt, message };
+}
+
+/** What an attempt sent, whatever has become of its endpoint's settings since. */
+export async function sentRequest(ctx: Context, scope: Scope, key: AttemptKey): Promise<ShownRequest> {
+  const { attempt, message } = await findSent(ctx, scope, key);
+  const body = message && bodyOf(attempt.format, message);
+  return { method: 'POST', url: attempt.url, headers: attempt.requestHeaders as Headers, body };
+}
+
+/** An attempt's body, addressed and signed so that its endpoint accepts it today. Credentials stay masked. */
+export async function repeatableRequest(ctx: Context, scope: Scope, key: AttemptKey): Promise<ShownRequest> {
+  requireWrite(scope);
+  const { delivery, attempt, message } = await findSent(ctx, scope, key);
+  if (!message) throw new Refusal('message-erased');
+  const secrets = ctx.vault.open<EndpointSecrets>((await findEndpoint(ctx, scope, delivery.endpointId)).sealed);
+  const [now, sentAt] = [ctx.clock.now(), Number((attempt.requestHeaders as Headers)['webhook-timestamp']) * 1000];
+  const { shownUrl, shownHeaders, headers, body } = buildRequest(
+    { format: attempt.format, secrets },
+    { ...message, deliveryId: delivery.id, attempt: attempt.number },
+    now - sentAt < STILL_FRESH_MS ? sentAt : now,
+  );
+  // Nobody could fill in a signature by hand, and whoever may write can read its template.
+  const extra = secrets.extraSignature?.header;
+  if (extra) shownHeaders[extra.toLowerCase()] = headers[extra] ?? '';
+  return { method: 'POST', url: shownUrl, headers: shownHeaders, body: body.toString() };
+}

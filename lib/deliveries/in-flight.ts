@@ -1,0 +1,40 @@
+import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
+import type { Delivery } from '@/lib/db/generated/client';
+import { inFlightAmong } from '@/policy/in-flight';
+import { concurrencyOf } from '@/policy/pace';
+import { asPending, isBehindInOrder, type Standing } from './standing';
+
+// One more than can be out, so that a single candidate for the probe can be told from several.
+const READ_DUE = `
+  select d.id from unnest($1::text[], $2::int[]) as lane(id, width),
+    unnest('{first,held,recovery,bypass,probe}'::teslim.track[]) as tracks(track), lateral (
+      select id from teslim.delivery
+      where endpoint_id = lane.id and track = tracks.track and due_at <= $3 order by due_at, id limit lane.width + 1
+    ) d`;
+
+/** The ids of deliveries whose request is out, at the endpoints where any of `shown` is due. */
+export async function readInFlight(
+  ctx: Context,
+  standings: Map<string, Standing>,
+  shown: Delivery[],
+): Promise<Set<string>> {
+  const now = ctx.clock.now();
+  const wanted = new Set(shown.flatMap(({ dueAt, endpointId }) => (dueAt && dueAt.getTime() <= now ? endpointId : [])));
+  const held = [...standings].filter(([id, { leased }]) => leased && wanted.has(id));
+  if (held.length === 0) return new Set();
+
+  const values = [held.map(([id]) => id), held.map(([, { pace }]) => concurrencyOf(pace)), new Date(now)];
+  const ids = (await byIndex(ctx.db)<{ id: string }>(READ_DUE, values)).map(({ id }) => id);
+  const rows = await ctx.db.prisma.delivery.findMany({ where: { id: { in: ids } } });
+  rows.sort((a, b) => Number(a.dueAt) - Number(b.dueAt) || (a.id < b.id ? -1 : 1));
+  return new Set(
+    held.flatMap(([endpointId, standing]) => {
+      const due = rows.flatMap((row) => {
+        const pending = row.endpointId === endpointId && !isBehindInOrder(row, standing) && asPending(row);
+        return pending ? { ...pending, id: row.id } : [];
+      });
+      return inFlightAmong(standing, due, now).map(({ id }) => id);
+    }),
+  );
+}
