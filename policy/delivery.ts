@@ -80,7 +80,9 @@ export function decide(policy: Policy, health: Health, delivery: PendingDelivery
     const untried = track === 'first' || track === 'unplaced';
     const skipped =
       untried && skipsFirstAttempts(policy, health, dueAt, now) && !isLifecycle(policy, delivery.eventType);
-    return skipped ? { do: 'skip', reason: breaker.state === 'open' ? 'open' : 'half-open' } : { do: 'wait', for: 'breaker' };
+    return skipped
+      ? { do: 'skip', reason: breaker.state === 'open' ? 'open' : 'half-open' }
+      : { do: 'wait', for: 'breaker' };
   }
   return health.heldUntil > now ? { do: 'wait', for: 'retry-after' } : { do: 'send' };
 }

@@ -33,7 +33,8 @@ export function planOf(
   policy: Policy,
   health: Health,
   delivery: PendingDelivery,
-  { now, inFlight, behindInOrder }: { now: Instant; inFlight: boolean; behindInOrder: boolean },
+  now: Instant,
+  { inFlight = false, behindInOrder = false } = {},
 ): Plan {
   if (isBehindBreaker(health, delivery)) {
     const end = earliest(ceilingAt(policy, health, delivery.createdAt), disablesAt(policy, health));

@@ -1,7 +1,16 @@
 import type { z } from 'zod';
 import { route } from '@/api/route';
 import { identifier, pageOut, pageQuery } from '@/api/schemas/common';
-import { hookCallIn, hookCallOut, hookCreateIn, hookDecisionOut, hookIn, hookOut, hookParams, hookPatchIn } from '@/api/schemas/hook';
+import {
+  hookCallIn,
+  hookCallOut,
+  hookCreateIn,
+  hookDecisionOut,
+  hookIn,
+  hookOut,
+  hookParams,
+  hookPatchIn,
+} from '@/api/schemas/hook';
 import { PAYLOAD_BODY } from '@/api/schemas/message';
 import { mapPage } from '@/lib/db/paging';
 import { callHook } from '@/lib/hooks/call-hook';

@@ -8,7 +8,13 @@ import { hookCallFacts } from './hook';
 const status = z.enum(DeliveryStatus);
 const headers = z.record(z.string(), z.string());
 
-const deliveryLink = z.object({ id: z.string(), origin: z.enum(DeliveryOrigin), status, attemptCount: z.int(), createdAt: timeOut });
+const deliveryLink = z.object({
+  id: z.string(),
+  origin: z.enum(DeliveryOrigin),
+  status,
+  attemptCount: z.int(),
+  createdAt: timeOut,
+});
 
 export const deliveryOut = z
   .object({
@@ -74,7 +80,10 @@ export const attemptOut = z
 export const deliveryDetailOut = deliveryOut
   .extend({
     policy: z.string().describe("The endpoint's policy today"),
-    requestBody: z.string().nullable().describe('The body of the latest attempt, or of one made now. Null once erased.'),
+    requestBody: z
+      .string()
+      .nullable()
+      .describe('The body of the latest attempt, or of one made now. Null once erased.'),
     attempts: z.array(attemptOut),
     plannedAttempts: z
       .array(z.object({ number: z.int(), at: timeOut }))

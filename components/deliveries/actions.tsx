@@ -5,8 +5,7 @@ import { useTranslations } from 'next-intl';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
-import { api } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import { useAction } from '@/components/data/action';
 import { useApp } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
@@ -17,8 +16,8 @@ function canRedeliver({ kind, status, erased }: DeliveryOut): boolean {
 
 export function RedeliverInRow({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const t = useTranslations('deliveries');
-  const { path } = useApp();
-  const redeliver = useAction(() => api('POST', `${path}/delivery/${delivery.id}/redeliver`), {
+  const params = { ...useApp().params, delivery_id: delivery.id };
+  const redeliver = useAction((api) => api('POST /app/{app_id}/delivery/{delivery_id}/redeliver', { params }), {
     done: t('redelivered'),
   });
   if (!canRedeliver(delivery)) return null;
@@ -28,21 +27,36 @@ export function RedeliverInRow({ delivery }: { delivery: DeliveryOut }): ReactNo
       size="sm"
       variant={missed ? 'secondary' : 'ghost'}
       icon={RotateCw}
-      busy={redeliver.isPending}
-      onClick={() => redeliver.mutate()}
+      busy={redeliver.busy}
+      onClick={() => redeliver.run()}
     >
       <span className="max-sm:sr-only">{t('redeliver')}</span>
     </Button>
   );
 }
 
+type RetryResult = 'tried' | 'ended' | 'going' | Exclude<DeliveryOut['waitingFor'], 'turn' | 'backoff' | null>;
+
+/** A quick receiver may have answered before the API did. */
+function retryResult({ attemptCount, waitingFor, inFlight }: DeliveryOut, attemptsBefore: number): RetryResult {
+  if (attemptCount > attemptsBefore || waitingFor === 'backoff') return 'tried';
+  if (waitingFor === null) return 'ended';
+  return inFlight || waitingFor === 'turn' ? 'going' : waitingFor;
+}
+
 export function DeliveryActions({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const t = useTranslations('deliveries');
   const router = useRouter();
-  const { path } = useApp();
-  const route = `${path}/delivery/${delivery.id}`;
-  const retry = useAction(() => api('POST', `${route}/retry-now`), { done: t('retried') });
-  const redeliver = useAction(() => api<DeliveryOut>('POST', `${route}/redeliver`), {
+  const { path, params: app } = useApp();
+  const params = { ...app, delivery_id: delivery.id };
+  const retry = useAction(
+    async (api, attemptsBefore: number) => {
+      const after = await api('POST /app/{app_id}/delivery/{delivery_id}/retry-now', { params });
+      return retryResult(after, attemptsBefore);
+    },
+    { done: (result) => [t(`retried.${result}`), result === 'going' || result === 'tried' ? 'good' : 'warn'] },
+  );
+  const redeliver = useAction((api) => api('POST /app/{app_id}/delivery/{delivery_id}/redeliver', { params }), {
     done: t('redelivered'),
     onDone: ({ id }) => router.push(`${path}/deliveries/${id}`),
   });
@@ -52,8 +66,8 @@ export function DeliveryActions({ delivery }: { delivery: DeliveryOut }): ReactN
       <Button
         variant={delivery.status === 'succeeded' ? 'secondary' : 'primary'}
         icon={RotateCw}
-        busy={redeliver.isPending}
-        onClick={() => redeliver.mutate()}
+        busy={redeliver.busy}
+        onClick={() => redeliver.run()}
       >
         {t('redeliver')}
       </Button>
@@ -65,11 +79,17 @@ export function DeliveryActions({ delivery }: { delivery: DeliveryOut }): ReactN
       <Confirm
         trigger={<Button icon={Ban}>{t('giveUp.action')}</Button>}
         title={t('giveUp.title')}
-        description={t('giveUp.description')}
+        description={t(delivery.inFlight ? 'giveUp.inFlight' : 'giveUp.description')}
         action={t('giveUp.action')}
-        onConfirm={() => api('POST', `${route}/give-up`)}
+        onConfirm={(api) => api('POST /app/{app_id}/delivery/{delivery_id}/give-up', { params })}
       />
-      <Button variant="primary" icon={Zap} busy={retry.isPending} onClick={() => retry.mutate()}>
+      <Button
+        variant="primary"
+        icon={Zap}
+        busy={retry.busy}
+        disabled={delivery.inFlight}
+        onClick={() => retry.run(delivery.attemptCount)}
+      >
         {t('retryNow')}
       </Button>
     </>

@@ -3,10 +3,10 @@
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import { useParams } from 'next/navigation';
+import { parseAsInteger, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { DeliveryDetailOut } from '@/api/schemas/delivery';
-import { useApi } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
+import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { shortUrl } from '@/components/endpoints/name';
 import { Banner } from '@/components/ui/banner';
@@ -17,29 +17,27 @@ import { Fact, Facts } from '@/components/ui/facts';
 import { Page } from '@/components/ui/page';
 import { Loaded } from '@/components/ui/states';
 import { RowLink, Table } from '@/components/ui/table';
-import { RelativeTime } from '@/components/ui/time';
+import { RelativeTime, useNow } from '@/components/ui/time';
 import { DeliveryActions } from './actions';
 import { DeliveryMark } from './delivery-table';
 import { Diagnosis, failureOf } from './diagnosis';
-import { RequestCard, ResponseCard } from './exchange';
+import { ResponseCard } from './exchange';
 import { Explanation } from './explanation';
+import { RequestCard, UnsentCard } from './request-card';
 import { DeliveryStatus, STATUS_LOOKS } from './status';
 import { Timeline } from './timeline';
 
 export function DeliveryPage(): ReactNode {
-  const { path } = useApp();
-  const delivery = useApi<DeliveryDetailOut>(`${path}/delivery/${useParams<{ delivery: string }>().delivery}`, {
-    live: true,
-  });
+  const params = { ...useApp().params, delivery_id: useParams<{ delivery: string }>().delivery };
+  const delivery = useRead('/app/{app_id}/delivery/{delivery_id}', { params, live: true });
   return <Loaded query={delivery}>{(data) => <Delivery delivery={data} />}</Loaded>;
 }
 
 function Delivery({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
   const t = useTranslations('deliveries');
   const { path, canWrite } = useApp();
-  const [chosen, choose] = useUrlState({ attempt: '' });
-  const attempt =
-    delivery.attempts.findLast(({ number }) => String(number) === chosen.attempt) ?? delivery.attempts.at(-1);
+  const [chosen, choose] = useQueryState('attempt', parseAsInteger);
+  const attempt = delivery.attempts.findLast(({ number }) => number === chosen) ?? delivery.attempts.at(-1);
 
   return (
     <Page
@@ -62,18 +60,18 @@ function Delivery({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
       <div className="grid grid-cols-1 items-start gap-5 md:grid-cols-[minmax(0,2fr)_minmax(0,3fr)] xl:grid-cols-[24rem_minmax(0,1fr)]">
         <div className="grid grid-cols-1 gap-5">
           <Card title={t('timeline.title')} flush>
-            <Timeline
-              delivery={delivery}
-              selectedId={attempt?.id}
-              onSelect={(number) => choose({ attempt: String(number) })}
-            />
+            <Timeline delivery={delivery} selectedId={attempt?.id} onSelect={(number) => void choose(number)} />
           </Card>
           <Details delivery={delivery} />
           {delivery.related.length > 1 && <Related delivery={delivery} />}
         </div>
         <div className="grid grid-cols-1 gap-5">
           {attempt && <ResponseCard attempt={attempt} erased={delivery.erased} />}
-          <RequestCard attempt={attempt} body={delivery.requestBody} />
+          {attempt ? (
+            <RequestCard key={attempt.id} delivery={delivery} attempt={attempt} />
+          ) : (
+            <UnsentCard delivery={delivery} />
+          )}
         </div>
       </div>
     </Page>
@@ -83,8 +81,10 @@ function Delivery({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
 function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
   const t = useTranslations('deliveries');
   const { path } = useApp();
-  const { sentAgainAs, status, waitingFor } = delivery;
+  const { sentAgainAs, status, waitingFor, nextProbeAt } = delivery;
+  const now = useNow();
   const last = delivery.attempts.at(-1);
+  const neverSent = sentAgainAs?.status !== 'pending' && sentAgainAs?.attemptCount === 0;
   const heldByEndpoint = status === 'skipped' || waitingFor === 'breaker' || waitingFor === 'pause';
   const nextStep = sentAgainAs
     ? { href: `${path}/deliveries/${sentAgainAs.id}`, label: t('seeLatest') }
@@ -95,11 +95,17 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
       role="status"
       title={
         <>
-          <Explanation delivery={delivery} /> {sentAgainAs && t('sentAgainSince', { status: sentAgainAs.status })}
+          <Explanation delivery={delivery} />{' '}
+          {nextProbeAt &&
+            Date.parse(nextProbeAt) > now &&
+            t.rich('nextProbe', { time: () => <RelativeTime at={nextProbeAt} /> })}
+          {sentAgainAs && t('sentAgainSince', { status: neverSent ? 'unsent' : sentAgainAs.status })}
         </>
       }
       actions={nextStep && <ButtonLink href={nextStep.href}>{nextStep.label}</ButtonLink>}
-      below={last && !last.succeeded && <Diagnosis failure={failureOf(last)} policy={delivery.policy} />}
+      below={
+        last && !last.succeeded && <Diagnosis failure={failureOf(last, delivery.hookCall)} policy={delivery.policy} />
+      }
     />
   );
 }
@@ -135,7 +141,7 @@ function Details({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
             <Copyable text={delivery.eventId} />
           </Fact>
         )}
-        <Fact label={t('policy')}>{delivery.policy}</Fact>
+        <Fact label={t(delivery.finishedAt ? 'policyToday' : 'policy')}>{delivery.policy}</Fact>
       </Facts>
     </Card>
   );

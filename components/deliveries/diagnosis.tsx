@@ -4,25 +4,31 @@ import { Stethoscope } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { AttemptOut } from '@/api/schemas/delivery';
-import type { PolicyOut } from '@/api/schemas/policy';
-import { useApi } from '@/components/data/use-api';
+import type { AttemptOut, DeliveryOut } from '@/api/schemas/delivery';
+import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { useDuration } from '@/components/ui/time';
 import { diagnose, type Failure } from '@/policy/diagnosis';
-import { parseDuration } from '@/policy/time';
+import { verdictOf } from '@/policy/retry';
+import { compilePolicy } from '@/policy/schema';
 
 export interface ShownFailure extends Failure {
   /** Where a redirect pointed. */
   location?: string;
+  /** How long the attempt was given, where that is known. Today's policy may not be the one that timed it out. */
+  limit?: { of: 'attempt' | 'hook'; ms: number };
 }
 
-export function failureOf({ statusCode, error, errorDetail, responseHeaders }: AttemptOut): ShownFailure {
+export function failureOf(
+  { statusCode, error, errorDetail, responseHeaders, durationMs }: AttemptOut,
+  call?: DeliveryOut['hookCall'],
+): ShownFailure {
   return {
     result: String(statusCode ?? error),
     detail: errorDetail,
     unreadable: statusCode !== null && error !== null,
     location: responseHeaders?.location,
+    limit: { of: call ? 'hook' : 'attempt', ms: call?.timeoutMs ?? durationMs },
   };
 }
 
@@ -33,13 +39,17 @@ export function Diagnosis({ failure, policy }: { failure: ShownFailure; policy: 
   const duration = useDuration();
   const { path } = useApp();
   const diagnosis = diagnose(failure);
-  const quotesPolicy = diagnosis === 'wrong-success' || diagnosis === 'timeout';
-  const rules = useApi<PolicyOut>(quotesPolicy ? `/policy/${encodeURIComponent(policy)}` : null).data?.document;
+  const params = { policy_name: policy };
+  const rules = useRead('/policy/{policy_name}', { params, enabled: diagnosis === 'wrong-success' }).data?.document;
+  const outcome = { kind: 'answered', status: Number(failure.result) } as const;
+  const acceptedToday = rules && verdictOf(compilePolicy(rules), outcome) === 'success';
+  const wording = diagnosis === 'wrong-success' && acceptedToday ? 'former-wrong-success' : diagnosis;
   const values = {
     result: failure.result,
     policy,
     success: rules ? format.list(rules.success, { type: 'disjunction' }) : '…',
-    timeout: rules ? duration(parseDuration(rules.timeout) ?? 0) : '…',
+    limitOf: failure.limit?.of ?? 'unknown',
+    timeout: duration(failure.limit?.ms ?? 0),
     guide: (text: ReactNode) => (
       <Link href={`${path}/guide`} className="link">
         {text}
@@ -51,8 +61,8 @@ export function Diagnosis({ failure, policy }: { failure: ShownFailure; policy: 
     <div className="flex gap-2.5 rounded-md border bg-surface px-3 py-2.5 text-left">
       <Stethoscope className="mt-0.5 text-muted" />
       <div className="min-w-0 space-y-0.5 wrap-anywhere">
-        <p className="font-medium">{t(`diagnoses.${diagnosis}.cause`, { result: failure.result })}</p>
-        <p className="max-w-3xl text-muted">{t.rich(`diagnoses.${diagnosis}.cure`, values)}</p>
+        <p className="font-medium">{t(`diagnoses.${wording}.cause`, { result: failure.result })}</p>
+        <p className="max-w-3xl text-muted">{t.rich(`diagnoses.${wording}.cure`, values)}</p>
         {diagnosis === 'redirect' && failure.location && (
           <p>
             {t('redirectTarget')} <code className="text-xs">{failure.location}</code>

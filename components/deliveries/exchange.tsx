@@ -2,54 +2,23 @@
 
 import { Scissors } from 'lucide-react';
 import { useTranslations } from 'next-intl';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { AttemptOut } from '@/api/schemas/delivery';
-import { useUrlState } from '@/components/data/use-url-state';
 import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
-import { CopyButton } from '@/components/ui/copy';
 import { JsonBlock } from '@/components/ui/json-block';
 import { Segmented } from '@/components/ui/tabs';
 import { useDuration } from '@/components/ui/time';
-import { curlCommand } from './curl';
 import { Result } from './status';
 
-export function RequestCard({ attempt, body }: { attempt: AttemptOut | undefined; body: string | null }): ReactNode {
-  const t = useTranslations('deliveries.request');
-  const withheld = useTranslations('endpoints.withheld');
-  const { canWrite } = useApp();
-  return (
-    <Card
-      title={t('title')}
-      description={attempt ? !canWrite && withheld('request') : t('unsent')}
-      actions={
-        canWrite &&
-        attempt &&
-        body !== null && (
-          <CopyButton text={curlCommand(attempt.url, attempt.requestHeaders, body)}>{t('curl')}</CopyButton>
-        )
-      }
-    >
-      <div className="grid grid-cols-1 gap-4">
-        {attempt && (
-          <div className="grid grid-cols-1 gap-2">
-            <p className="font-mono text-xs wrap-anywhere">
-              <span className="font-semibold">POST</span> {attempt.url}
-            </p>
-            <HeaderList headers={attempt.requestHeaders} />
-          </div>
-        )}
-        <Body label={t('body')} text={body} />
-      </div>
-    </Card>
-  );
-}
+const VIEW = parseAsStringLiteral(['formatted', 'raw']).withDefault('formatted');
 
 /** A payload, formatted or byte for byte. Null is one that was erased. */
 export function Body({ label, text }: { label: string; text: string | null }): ReactNode {
   const t = useTranslations('deliveries.request');
-  const [{ body: view }, change] = useUrlState({ body: 'formatted' });
+  const [view, setView] = useQueryState('body', VIEW);
   if (text === null) return <p className="text-muted">{t('erased')}</p>;
   return (
     <div className="grid grid-cols-1 gap-2">
@@ -58,7 +27,7 @@ export function Body({ label, text }: { label: string; text: string | null }): R
         <Segmented
           label={t('view')}
           value={view}
-          onChange={(body) => change({ body })}
+          onChange={(next) => void setView(next)}
           options={[
             { value: 'formatted', label: t('formatted') },
             { value: 'raw', label: t('raw') },
@@ -79,7 +48,7 @@ export function ResponseCard({ attempt, erased }: { attempt: AttemptOut; erased:
   return (
     <Card
       title={t('title', { number: attempt.number })}
-      description={!canWrite && statusCode !== null && withheld('response')}
+      description={!canWrite && responseHeaders !== null && withheld('response')}
       actions={
         <>
           <span className="text-xs text-muted">{duration(attempt.durationMs)}</span>
@@ -92,7 +61,9 @@ export function ResponseCard({ attempt, erased }: { attempt: AttemptOut; erased:
         {responseBody ? (
           <CodeBlock label={t('body')} code={responseBody} wrap />
         ) : (
-          <p className="text-muted">{t(statusCode === null ? 'none' : erased ? 'erased' : 'empty')}</p>
+          <p className="text-muted">
+            {t(statusCode === null && !responseHeaders ? 'none' : responseBody === null || erased ? 'erased' : 'empty')}
+          </p>
         )}
         {statusCode === null && attempt.errorDetail && (
           <p className="font-mono text-xs wrap-anywhere">{attempt.errorDetail}</p>

@@ -3,19 +3,30 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
-import { RelativeTime } from '@/components/ui/time';
+import { RelativeTime, useNow } from '@/components/ui/time';
 
 /** One sentence: why a delivery waits, or how it ended. */
 export function Explanation({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const t = useTranslations('deliveries');
-  const { nextAttemptAt, attemptCount: count } = delivery;
-  switch (delivery.status) {
+  const now = useNow();
+  const { nextAttemptAt, attemptCount: count, hookCall, status } = delivery;
+  if (hookCall) {
+    const { source, notCalled, decision, probe } = hookCall;
+    return (
+      <>
+        {t(`call.${notCalled ?? source}`)} {t(`call.told.${source}`, { decision })}{' '}
+        {probe && t('call.probe', { status })}
+      </>
+    );
+  }
+  switch (status) {
     case 'pending':
+      if (delivery.inFlight) return t('inFlight', { number: count + 1 });
       return (
         <>
           {t(`waiting.${delivery.waitingFor ?? 'turn'}`)}{' '}
           {nextAttemptAt &&
-            delivery.waitingFor !== 'turn' &&
+            Date.parse(nextAttemptAt) > now &&
             t.rich('nextAttempt', { time: () => <RelativeTime at={nextAttemptAt} /> })}
         </>
       );

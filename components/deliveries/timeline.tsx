@@ -1,12 +1,13 @@
 'use client';
 
 import clsx from 'clsx';
-import { Check, Ellipsis, Flag, type LucideIcon, Mail, X } from 'lucide-react';
+import { Check, Ellipsis, Flag, type LucideIcon, Mail, Send, X } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryDetailOut } from '@/api/schemas/delivery';
-import { ExactTime, RelativeTime, useDuration } from '@/components/ui/time';
+import { ExactTime, RelativeTime, useDuration, useNow } from '@/components/ui/time';
 import { type Tone, TONES } from '@/components/ui/tone';
+import { SECOND_MS } from '@/policy/time';
 import { Result, STATUS_LOOKS } from './status';
 
 const PLANNED_SHOWN = 4;
@@ -21,7 +22,11 @@ interface TimelineProps {
 export function Timeline({ delivery, selectedId, onSelect }: TimelineProps): ReactNode {
   const t = useTranslations('deliveries');
   const duration = useDuration();
-  const { attempts, plannedAttempts, givesUpAt, finishedAt, status } = delivery;
+  const now = useNow();
+  const { attempts, plannedAttempts, givesUpAt, finishedAt, status, inFlight, waitingFor } = delivery;
+  const next = { number: delivery.attemptCount + 1 };
+  const heldBy =
+    !inFlight && (waitingFor === 'breaker' || waitingFor === 'pause' || waitingFor === 'order') && waitingFor;
   return (
     <ol className="p-2">
       <Step icon={Mail} at={delivery.createdAt} title={t('timeline.created')} />
@@ -39,7 +44,7 @@ export function Timeline({ delivery, selectedId, onSelect }: TimelineProps): Rea
               onClick={() => onSelect(number)}
               className="after:absolute after:inset-0"
             >
-              {t('timeline.attempt', { number })}
+              {t(delivery.hookCall?.probe ? 'timeline.probe' : 'timeline.attempt', { number })}
             </button>
           }
         >
@@ -47,11 +52,26 @@ export function Timeline({ delivery, selectedId, onSelect }: TimelineProps): Rea
           <Result result={statusCode ?? error ?? ''} succeeded={succeeded} />
         </Step>
       ))}
-      {plannedAttempts.slice(0, PLANNED_SHOWN).map(({ number, at }) => (
-        <Step key={number} planned at={at} title={t('timeline.planned', { number })} />
-      ))}
+      {inFlight && <Step icon={Send} tone="accent" title={t('timeline.inFlight', next)} />}
+      {heldBy && <Step planned title={t(`timeline.after.${heldBy}`, next)} />}
+      {plannedAttempts
+        .slice(0, PLANNED_SHOWN)
+        .map(({ number, at }) =>
+          Date.parse(at) <= now + SECOND_MS && number === next.number ? (
+            <Step key={number} planned title={t('timeline.due', next)} />
+          ) : (
+            <Step key={number} planned at={at} title={t('timeline.planned', { number })} />
+          ),
+        )}
       <LaterAttempts attempts={plannedAttempts.slice(PLANNED_SHOWN)} />
-      {givesUpAt && <Step planned icon={Flag} at={givesUpAt} title={t('timeline.givesUp')} />}
+      {givesUpAt && (
+        <Step
+          planned
+          icon={Flag}
+          at={givesUpAt}
+          title={t(waitingFor === 'breaker' ? 'timeline.endsUnprobed' : 'timeline.givesUp')}
+        />
+      )}
       {finishedAt && (
         <Step icon={Flag} tone={STATUS_LOOKS[status].tone} at={finishedAt} title={t(`statuses.${status}`)} />
       )}

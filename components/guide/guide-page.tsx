@@ -2,8 +2,8 @@
 
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useUrlState } from '@/components/data/use-url-state';
 import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
@@ -16,7 +16,9 @@ const STEPS = ['verify', 'answer', 'deduplicate', 'log', 'watch'] as const;
 const LANGUAGES = [
   { value: 'node', label: 'Node.js' },
   { value: 'python', label: 'Python' },
-];
+] as const;
+
+const CODE = parseAsStringLiteral(LANGUAGES.map(({ value }) => value)).withDefault('node');
 
 function Steps(): ReactNode {
   const t = useTranslations('alerts.guide.steps');
@@ -59,8 +61,7 @@ function Steps(): ReactNode {
 
 export function GuidePage(): ReactNode {
   const t = useTranslations('alerts.guide');
-  const [{ code }, change] = useUrlState({ code: 'node' });
-  const language = code === 'python' ? 'python' : 'node';
+  const [language, setLanguage] = useQueryState('code', CODE);
   return (
     <Page title={t('title')} description={t('description')}>
       <div className="grid grid-cols-1 items-start gap-5 xl:grid-cols-5">
@@ -75,7 +76,7 @@ export function GuidePage(): ReactNode {
               <Segmented
                 label={t('language')}
                 value={language}
-                onChange={(next) => change({ code: next })}
+                onChange={(next) => void setLanguage(next)}
                 options={LANGUAGES}
               />
             }

@@ -2,12 +2,12 @@
 
 import { Ban, Check } from 'lucide-react';
 import { useTranslations } from 'next-intl';
+import { parseAsString, useQueryState, type UseQueryStateReturn } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { HookDecisionOut } from '@/api/schemas/hook';
-import { useApiList } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
+import { useList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
-import { Result } from '@/components/deliveries/status';
+import { Result, useResultName } from '@/components/deliveries/status';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { Select } from '@/components/ui/fields';
@@ -15,19 +15,42 @@ import { Empty, Loaded, LoadMore, NoMatch } from '@/components/ui/states';
 import { type Column, RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useDuration } from '@/components/ui/time';
 
-function Answer({ result, source, unreadable }: HookDecisionOut): ReactNode {
+export function useHookFilter(): UseQueryStateReturn<string, string> {
+  return useQueryState('hook', parseAsString.withDefault(''));
+}
+
+function Answer({ result, source, unreadable, notCalled, probe }: HookDecisionOut): ReactNode {
   const t = useTranslations('alerts.hooks.decisions');
-  if (!result) return <span className="text-muted">{t('notCalled')}</span>;
+  const resultName = useResultName();
+  if (notCalled || !result) {
+    return (
+      <span className="text-muted">
+        {t('notCalled', { reason: notCalled ?? 'unknown' })}
+        {probe && result && t('probe', { result: resultName(result) })}
+      </span>
+    );
+  }
   if (unreadable) return <Badge tone="bad">{t('unreadable', { status: result })}</Badge>;
   return <Result result={result} succeeded={source === 'receiver'} />;
+}
+
+function Source({ source }: HookDecisionOut): ReactNode {
+  const t = useTranslations('alerts.hooks.decisions');
+  if (source === 'receiver') return t('receiver');
+  return (
+    <Badge tone="warn" mono>
+      failMode
+    </Badge>
+  );
 }
 
 export function Decisions({ names }: { names: string[] }): ReactNode {
   const t = useTranslations('alerts.hooks.decisions');
   const duration = useDuration();
-  const { path } = useApp();
-  const [{ hook }, change] = useUrlState({ hook: '' });
-  const decisions = useApiList<HookDecisionOut>(`${path}/hook-decision`, {
+  const { path, params } = useApp();
+  const [hook, setHook] = useHookFilter();
+  const decisions = useList('/app/{app_id}/hook-decision', {
+    params,
     query: { hook, limit: 25 },
     live: true,
     keep: true,
@@ -46,27 +69,20 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
       header: t('hook'),
       grow: true,
       cell: (row) => (
-        <RowLink href={`${path}/deliveries/${row.deliveryId}`} className="block truncate font-mono text-xs">
-          {row.hook}
-        </RowLink>
+        <>
+          <RowLink href={`${path}/deliveries/${row.deliveryId}`} className="block truncate font-mono text-xs">
+            {row.hook}
+          </RowLink>
+          <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted lg:hidden">
+            <Source {...row} />
+            <Answer {...row} />
+            <RelativeTime at={row.at} />
+          </div>
+        </>
       ),
     },
-    {
-      header: t('source'),
-      from: 'sm',
-      cell: ({ source }) =>
-        source === 'receiver' ? (
-          t('receiver')
-        ) : (
-          <Badge tone="warn" mono>
-            failMode
-          </Badge>
-        ),
-    },
-    {
-      header: t('result'),
-      cell: (row) => <Answer {...row} />,
-    },
+    { header: t('source'), from: 'lg', cell: (row) => <Source {...row} /> },
+    { header: t('result'), from: 'lg', cell: (row) => <Answer {...row} /> },
     {
       header: t('duration'),
       from: 'lg',
@@ -75,7 +91,7 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
     },
     {
       header: t('time'),
-      from: 'md',
+      from: 'lg',
       align: 'right',
       cell: ({ at }) => (
         <span className="text-muted">
@@ -85,15 +101,20 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
     },
   ];
 
-  const filter = names.length > 1 && (
+  // A deleted hook's decisions stay, and so does a way to choose them and to clear that choice.
+  const rows = decisions.data?.rows ?? [];
+  const choices = [...new Set([...names, ...rows.map((row) => row.hook), hook])].filter(Boolean).sort();
+  if (choices.length === 0 && !decisions.error) return null;
+
+  const filter = (choices.length > 1 || hook !== '') && (
     <Select
       aria-label={t('hook')}
       value={hook}
-      onChange={(event) => change({ hook: event.target.value })}
+      onChange={(event) => void setHook(event.target.value)}
       className="max-w-56"
     >
       <option value="">{t('everyHook')}</option>
-      {names.map((name) => (
+      {choices.map((name) => (
         <option key={name}>{name}</option>
       ))}
     </Select>
@@ -102,11 +123,11 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
   return (
     <Card title={t('title')} actions={filter} flush>
       <Loaded query={decisions}>
-        {(rows) => {
+        {() => {
           if (rows.length > 0)
             return <Table label={t('title')} columns={columns} rows={rows} rowKey={(row) => row.deliveryId} />;
           return hook ? (
-            <NoMatch onClear={() => change({ hook: '' })} />
+            <NoMatch onClear={() => void setHook(null)} />
           ) : (
             <Empty title={t('empty')}>{t('emptyHint')}</Empty>
           );

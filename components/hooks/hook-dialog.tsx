@@ -2,131 +2,86 @@
 
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
+import { useWatch } from 'react-hook-form';
 import type { EndpointOut } from '@/api/schemas/endpoint';
 import type { HookOut } from '@/api/schemas/hook';
-import { api, fieldError } from '@/components/data/api';
-import { useAction, useApiList } from '@/components/data/use-api';
+import { useEdit } from '@/components/data/edit';
+import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
-import { Button, ButtonLink } from '@/components/ui/button';
+import { ButtonLink } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Field, Input, Select } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
 import { Empty, Loaded } from '@/components/ui/states';
+import { bodyOf, valuesOf } from './hook-values';
 
 interface HookProps {
   /** The one to edit. Without it, a new one is made. */
   hook?: HookOut;
-  /** Names in use, which a new hook would replace. */
-  taken?: string[];
 }
 
-/** `true`, `1` and `"1"` are read as JSON, and anything else as the text itself. */
-function readValue(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text || null;
-  }
-}
-
-function AnswerShape({ hook, error }: { hook?: HookOut; error: Error | null }): ReactNode {
+function AnswerShape({ needed }: { needed: boolean }): ReactNode {
   const t = useTranslations('alerts.hooks.form');
-  const allowValue = hook?.allowValue == null ? '' : JSON.stringify(hook.allowValue);
+  const [opened, setOpened] = useState(false);
   return (
-    <details open={Boolean(hook?.decisionPointer || allowValue)}>
+    <details open={opened || needed} onToggle={({ currentTarget }) => setOpened(currentTarget.open)}>
       <summary className="cursor-pointer font-medium">{t('shape')}</summary>
-      <div className="mt-3 grid grid-cols-1 gap-4 sm:grid-cols-2">
-        <Field
+      <div className="mt-3 grid grid-cols-1 items-start gap-4 sm:grid-cols-2">
+        <TextField
+          name="decisionPointer"
           label={t('decisionPointer')}
           hint={t('decisionPointerHint')}
-          error={fieldError(error, 'decisionPointer')}
-        >
-          <Input name="decisionPointer" defaultValue={hook?.decisionPointer ?? ''} placeholder="/decision" />
-        </Field>
-        <Field label={t('allowValue')} hint={t('allowValueHint')} error={fieldError(error, 'allowValue')}>
-          <Input name="allowValue" defaultValue={allowValue} placeholder="allow" />
-        </Field>
+          placeholder="/decision"
+        />
+        <TextField name="allowValue" label={t('allowValue')} hint={t('allowValueHint')} placeholder="allow" />
       </div>
     </details>
   );
 }
 
-function HookForm({
-  hook,
-  taken = [],
-  endpoints,
-  close,
-}: HookProps & { endpoints: EndpointOut[]; close: () => void }): ReactNode {
+function HookForm({ hook, endpoints, close }: HookProps & { endpoints: EndpointOut[]; close: () => void }): ReactNode {
   const t = useTranslations('alerts.hooks');
   const ui = useTranslations('ui');
-  const { path } = useApp();
-  const [kind, setKind] = useState(hook?.kind ?? 'gate');
-  const save = useAction(
-    (text: (name: string) => string) =>
-      api('PUT', `${path}/hook/${encodeURIComponent(hook?.name ?? text('name'))}`, {
-        kind,
-        endpointId: text('endpointId'),
-        failMode: text('failMode'),
-        timeout: `${text('timeout')}s`,
-        decisionPointer: text('decisionPointer') || null,
-        allowValue: readValue(text('allowValue')),
-      }),
-    { done: t('saved'), onDone: close, inline: true },
-  );
+  const { params } = useApp();
+  // The list may change while the form is open, and a choice that nobody touched must not.
+  const [firstEndpointId] = useState(endpoints[0]?.id ?? '');
+  const edit = useEdit({
+    values: valuesOf(hook, firstEndpointId),
+    toBody: bodyOf,
+    send: (api, edited) =>
+      hook
+        ? api('PATCH /app/{app_id}/hook/{name}', { params: { ...params, name: hook.name }, body: edited.changes })
+        : api('POST /app/{app_id}/hook', { params, body: { ...edited.body, name: edited.values.name } }),
+    done: t('saved'),
+    onDone: close,
+  });
+  const kind = useWatch({ control: edit.form.control, name: 'kind' });
+  const { decisionPointer, allowValue } = edit.form.formState.errors;
+  const shaped = hook?.decisionPointer != null || hook?.allowValue != null;
   return (
-    <Form onSubmit={(text) => save.mutate(text)}>
-      {!hook && (
-        <Field label={t('form.name')} hint={t('form.nameHint')} error={fieldError(save.error, 'name')}>
-          <Input
-            name="name"
-            required
-            placeholder="order.accept"
-            onChange={({ target }) =>
-              target.setCustomValidity(taken.includes(target.value.trim()) ? t('form.taken') : '')
-            }
-          />
-        </Field>
-      )}
-      <Field label={t('form.endpoint')}>
-        <Select name="endpointId" defaultValue={hook?.endpointId}>
-          {endpoints.map(({ id, url }) => (
-            <option key={id} value={id}>
-              {url}
-            </option>
-          ))}
-        </Select>
-      </Field>
-      <Field label={t('form.kind')} hint={t(`form.${kind}Hint`)}>
-        <Select value={kind} onChange={(event) => setKind(event.target.value as typeof kind)}>
-          <option value="gate">{t('kinds.gate')}</option>
-          <option value="action">{t('kinds.action')}</option>
-        </Select>
-      </Field>
-      <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
-        <Field label={t('form.failMode')}>
-          <Select name="failMode" defaultValue={hook?.failMode}>
-            <option value="open">{t('form.open')}</option>
-            <option value="closed">{t('form.closed')}</option>
-          </Select>
-        </Field>
-        <Field label={t('form.timeout')} error={fieldError(save.error, 'timeout')}>
-          <Input
-            name="timeout"
-            type="number"
-            required
-            min={0.001}
-            max={10}
-            step="any"
-            defaultValue={parseFloat(hook?.timeout ?? '3')}
-          />
-        </Field>
+    <Form edit={edit}>
+      {!hook && <TextField name="name" label={t('form.name')} hint={t('form.nameHint')} placeholder="order.accept" />}
+      <SelectField name="endpointId" label={t('form.endpoint')}>
+        {endpoints.map(({ id, url, description }) => (
+          <option key={id} value={id}>
+            {description ? `${description} · ${url}` : url}
+          </option>
+        ))}
+      </SelectField>
+      <SelectField name="kind" label={t('form.kind')} hint={t(`form.${kind}Hint`)}>
+        <option value="gate">{t('kinds.gate')}</option>
+        <option value="action">{t('kinds.action')}</option>
+      </SelectField>
+      <div className="grid grid-cols-1 items-start gap-4 sm:grid-cols-2">
+        <SelectField name="failMode" label={t('form.failMode')}>
+          <option value="open">{t('form.open')}</option>
+          <option value="closed">{t('form.closed')}</option>
+        </SelectField>
+        <TextField name="timeout" label={t('form.timeout')} inputMode="decimal" />
       </div>
-      {kind === 'gate' && <AnswerShape hook={hook} error={save.error} />}
-      <FormError error={save.error} fields={['name', 'timeout', 'decisionPointer', 'allowValue']} />
+      {kind === 'gate' && <AnswerShape needed={shaped || Boolean(decisionPointer ?? allowValue)} />}
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {ui(hook ? 'save' : 'add')}
-        </Button>
+        <Submit>{ui(hook ? 'save' : 'add')}</Submit>
       </DialogActions>
     </Form>
   );
@@ -134,8 +89,8 @@ function HookForm({
 
 function FormOrFirstStep(props: HookProps & { close: () => void }): ReactNode {
   const t = useTranslations('alerts.hooks.form');
-  const { path } = useApp();
-  const endpoints = useApiList<EndpointOut>(`${path}/endpoint`, { query: { limit: 250 } });
+  const { path, params } = useApp();
+  const endpoints = useWholeList('/app/{app_id}/endpoint', { params });
   return (
     <Loaded query={endpoints}>
       {(rows) =>
@@ -152,11 +107,11 @@ function FormOrFirstStep(props: HookProps & { close: () => void }): ReactNode {
   );
 }
 
-export function HookDialog({ trigger, ...props }: HookProps & { trigger: ReactNode }): ReactNode {
+export function HookDialog({ trigger, hook }: HookProps & { trigger: ReactNode }): ReactNode {
   const t = useTranslations('alerts.hooks');
   return (
-    <Dialog trigger={trigger} title={props.hook ? t('edit', { name: props.hook.name }) : t('add')}>
-      {(close) => <FormOrFirstStep {...props} close={close} />}
+    <Dialog trigger={trigger} title={hook ? t('edit', { name: hook.name }) : t('add')}>
+      {(close) => <FormOrFirstStep hook={hook} close={close} />}
     </Dialog>
   );
 }

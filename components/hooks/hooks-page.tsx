@@ -5,28 +5,31 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { HookOut } from '@/api/schemas/hook';
-import { api } from '@/components/data/api';
-import { useApiList } from '@/components/data/use-api';
+import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
-import { Button } from '@/components/ui/button';
+import { Banner } from '@/components/ui/banner';
+import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Confirm } from '@/components/ui/confirm';
 import { Page } from '@/components/ui/page';
-import { Empty, Loaded, LoadMore } from '@/components/ui/states';
+import { Empty, Loaded } from '@/components/ui/states';
 import { useDuration } from '@/components/ui/time';
+import { failModeDecision } from '@/policy/hook-answer';
 import { parseDuration } from '@/policy/time';
-import { Decisions } from './decisions';
+import { Decisions, useHookFilter } from './decisions';
 import { HookDialog } from './hook-dialog';
 
 function HookRow({ hook }: { hook: HookOut }): ReactNode {
   const t = useTranslations('alerts.hooks');
   const ui = useTranslations('ui');
   const duration = useDuration();
-  const { path, canWrite } = useApp();
+  const { path, params, canWrite } = useApp();
+  const [filter, setFilter] = useHookFilter();
+  const { name, notCalled, kind } = hook;
   return (
-    <li className="flex items-center gap-4 px-4 py-3">
-      <div className="min-w-0 grow space-y-0.5">
+    <li className="flex flex-wrap items-center gap-x-4 gap-y-2.5 px-4 py-3">
+      <div className="min-w-0 grow basis-0 space-y-0.5">
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <span className="font-mono font-medium wrap-anywhere">{hook.name}</span>
           <Badge tone="accent">{t(`kinds.${hook.kind}`)}</Badge>
@@ -54,9 +57,28 @@ function HookRow({ hook }: { hook: HookOut }): ReactNode {
             title={t('deleteTitle', { name: hook.name })}
             description={t('deleteHint')}
             action={ui('delete')}
-            onConfirm={() => api('DELETE', `${path}/hook/${hook.name}`)}
+            onConfirm={async (api) => {
+              await api('DELETE /app/{app_id}/hook/{name}', { params: { ...params, name } });
+              if (filter === name) await setFilter(null);
+            }}
             done={t('deleted')}
           />
+        </div>
+      )}
+      {notCalled && (
+        <div className="w-full">
+          <Banner
+            tone={hook.failMode === 'closed' || notCalled === 'disabled' ? 'bad' : 'warn'}
+            role="status"
+            title={`${t(`notCalled.${notCalled}`)} ${t('notCalled.told', { decision: failModeDecision(hook) })}`}
+            actions={
+              <ButtonLink size="sm" href={`${path}/endpoints/${hook.endpointId}`}>
+                {t('seeEndpoint')}
+              </ButtonLink>
+            }
+          >
+            {notCalled === 'open' && <p className="text-muted">{t(`notCalled.wayOut.${kind}`)}</p>}
+          </Banner>
         </div>
       )}
     </li>
@@ -65,12 +87,10 @@ function HookRow({ hook }: { hook: HookOut }): ReactNode {
 
 export function HooksPage(): ReactNode {
   const t = useTranslations('alerts.hooks');
-  const { path, canWrite } = useApp();
-  const hooks = useApiList<HookOut>(`${path}/hook`);
-  const names = hooks.data?.map(({ name }) => name) ?? [];
+  const { params, canWrite } = useApp();
+  const hooks = useWholeList('/app/{app_id}/hook', { params, live: true });
   const add = canWrite && (
     <HookDialog
-      taken={names}
       trigger={
         <Button variant="primary" icon={Plus}>
           {t('add')}
@@ -96,9 +116,8 @@ export function HooksPage(): ReactNode {
             )
           }
         </Loaded>
-        <LoadMore query={hooks} />
       </Card>
-      {names.length > 0 && <Decisions names={names} />}
+      {hooks.data && <Decisions names={hooks.data.map(({ name }) => name)} />}
     </Page>
   );
 }

@@ -29,7 +29,13 @@ const MOVE_IF_UNCHANGED = `
 /** Returns the ids of those that were still as their lane had read them. Their lanes must be locked. */
 export async function moveDeliveries(sql: Sql, moves: Move[], now: Instant): Promise<Set<string>> {
   if (moves.length === 0) return new Set();
-  const rows = moves.map(({ delivery: { id, attemptCount }, next, result, policyAttempts: most }) => ({ id, attemptCount, result, most, ...next }));
+  const rows = moves.map(({ delivery: { id, attemptCount }, next, result, policyAttempts: most }) => ({
+    id,
+    attemptCount,
+    result,
+    most,
+    ...next,
+  }));
   const moved = await sql<{ id: string }>(MOVE_IF_UNCHANGED, [JSON.stringify(rows), new Date(now)]);
   return new Set(moved.map(({ id }) => id));
 }

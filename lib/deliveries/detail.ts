@@ -35,8 +35,11 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
   if (!standing || !message) throw noSuchDelivery(id);
 
   const pending = asPending(delivery);
-  const facts = { now: ctx.clock.now(), inFlight: delivery.inFlight, behindInOrder: isBehindInOrder(delivery, standing) };
-  const plan = pending ? planOf(standing.policy, standing.health, pending, facts) : NO_PLAN;
+  const facts = {
+    inFlight: delivery.inFlight,
+    behindInOrder: isBehindInOrder(delivery, standing),
+  };
+  const plan = pending ? planOf(standing.policy, standing.health, pending, ctx.clock.now(), facts) : NO_PLAN;
   const { payload, createdAt } = message;
   const format = attempts.at(-1)?.format ?? standing.format;
   const responseOf = await responsesFor(ctx, scope, attempts);

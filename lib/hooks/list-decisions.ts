@@ -49,7 +49,8 @@ export async function listDecisions(
   const all = idRange('dlv', {});
   const ids = await readPage(page, String, async ({ order, past, take: limit }) => {
     const [from, to] = [past.gt ?? all.from, past.lt ?? all.to];
-    if (!hook) return mergeEndpoints(ctx.db, endpointIds, { index: 'kind', values: ['hook'] }, { from, to, order, limit });
+    if (!hook)
+      return mergeEndpoints(ctx.db, endpointIds, { index: 'kind', values: ['hook'] }, { from, to, order, limit });
     const calls = await byIndex(ctx.db)<{ id: string }>(callsOfHookSql(order), [endpointIds, hook, from, to, limit]);
     return calls.map(({ id }) => id);
   });

@@ -22,7 +22,8 @@ async function saveHook(
   { name, endpointId: given }: { name: string; endpointId?: string },
   draftFrom: (stored: Hook | null) => HookDraft,
 ): Promise<Saved> {
-  const chosen = given === undefined ? null : await findEndpoint(ctx, scope, given).catch(movedTo(() => ['endpointId']));
+  const chosen =
+    given === undefined ? null : await findEndpoint(ctx, scope, given).catch(movedTo(() => ['endpointId']));
   const key = { appId: scope.app.id, name };
   const now = new Date(ctx.clock.now());
   return ctx.db.transaction(async (tx) => {
