@@ -39,8 +39,8 @@ export function Diagnosis({ failure, policy }: { failure: ShownFailure; policy: 
   const duration = useDuration();
   const { path } = useApp();
   const diagnosis = diagnose(failure);
-  const params = { policy_name: policy };
-  const rules = useRead('/policy/{policy_name}', { params, enabled: diagnosis === 'wrong-success' }).data?.document;
+  const params = { name: policy };
+  const rules = useRead('/policy/{name}', { params, enabled: diagnosis === 'wrong-success' }).data?.document;
   const outcome = { kind: 'answered', status: Number(failure.result) } as const;
   const acceptedToday = rules && verdictOf(compilePolicy(rules), outcome) === 'success';
   const wording = diagnosis === 'wrong-success' && acceptedToday ? 'former-wrong-success' : diagnosis;

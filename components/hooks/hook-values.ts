@@ -23,7 +23,7 @@ function timeoutIn(typed: string): string {
   const text = typed.trim().replace(',', '.');
   if (text === '') throw mistakeAt('timeout', 'required');
   if (text.startsWith('-')) throw mistakeAt('timeout', 'hook-timeout');
-  const ms = parseDuration(`${text}s`.replace(/(?<=[a-z])s$/i, ''));
+  const ms = parseDuration(text) ?? parseDuration(`${text}s`);
   if (ms === null) throw mistakeAt('timeout', 'not-number');
   return `${ms}ms`;
 }

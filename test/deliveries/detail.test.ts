@@ -55,7 +55,7 @@ test('a pending delivery says what it waits for', async ({ world }) => {
   expect(await waits({ paused: true }, 1)).toEqual(['pause', null]);
   expect(await waits({ ordered: true, answers: 500 }, 2)).toEqual(['order', null]);
   expect(await waits({ throttleRate: 1 }, 2)).toEqual(['rate', minutesFromNow(world, 0)]);
-  expect(await waits({ answers: 500 }, 25)).toEqual(['breaker', minutesFromNow(world, 0.5)]);
+  expect(await waits({ answers: 500 }, 25)).toEqual(['breaker', null]);
   expect(await waits({ policy: 'restomenum' }, 121)).toEqual(['cap', minutesFromNow(world, 1)]);
 });
 

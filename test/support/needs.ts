@@ -11,6 +11,7 @@ const FOUND = {
   postgresql: inject('postgresUrl'),
   chromium:
     process.env.CHROMIUM ?? findProgram('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'),
+  curl: findProgram('curl'),
   openssl: findProgram('openssl'),
   pgbouncer: findProgram('pgbouncer'),
 };
