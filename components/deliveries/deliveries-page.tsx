@@ -1,13 +1,10 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
 import { Page } from '@/components/ui/page';
 import { DeliveryList } from './delivery-list';
-import { useDeliveryFilter } from './filter';
 
 export function DeliveriesPage(): ReactNode {
   const t = useTranslations('deliveries');
@@ -16,20 +13,7 @@ export function DeliveriesPage(): ReactNode {
       <Card flush>
         <DeliveryList />
       </Card>
-      <MessageLookUp />
+      <p className="text-muted">{t('lookUpHint')}</p>
     </Page>
   );
-}
-
-/** A message that every endpoint filtered out has no delivery to find, so the searched text is tried as its id. */
-function MessageLookUp(): ReactNode {
-  const t = useTranslations('deliveries');
-  const { path } = useApp();
-  const { q } = useDeliveryFilter().values;
-  const link = (text: ReactNode): ReactNode => (
-    <Link href={`${path}/messages/${encodeURIComponent(q)}`} prefetch={false} className="link">
-      {text}
-    </Link>
-  );
-  return <p className="wrap-anywhere text-muted">{q ? t.rich('lookUp', { q, link }) : t('lookUpHint')}</p>;
 }

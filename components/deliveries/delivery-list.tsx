@@ -2,6 +2,7 @@
 
 import { ArrowUp, SearchX, Send } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useApp } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
@@ -11,21 +12,22 @@ import { DeliveryTable } from './delivery-table';
 import { useDeliveryFilter } from './filter';
 import { FilterBar } from './filter-bar';
 import { useDeliveries } from './use-deliveries';
+import { useSteadyRows } from './use-steady-rows';
 
 /** An application's deliveries, or one endpoint's, with their filters. It fills a flush card. */
 export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode {
   const t = useTranslations('deliveries');
   const format = useFormatter();
   const count = useCount();
-  const { path } = useApp();
   const filter = useDeliveryFilter();
-  const { list, newer, showNewer } = useDeliveries(`${path}/delivery`, {
+  const { list, rows, outdated, newer, showNewer, edition, leave } = useDeliveries({
     ...filter.query,
     ...(endpointId && { endpoint_id: endpointId }),
   });
+  const steady = useSteadyRows(rows, edition);
 
   function withoutRows(): ReactNode {
-    if (list.isPlaceholderData) return <Loading />;
+    if (outdated) return <Loading />;
     if (list.hasNextPage) return <Empty icon={SearchX} title={t('noMatchYet')} />;
     if (filter.active) return <NoMatch onClear={filter.clear} />;
     return (
@@ -37,7 +39,7 @@ export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode
 
   return (
     <>
-      <FilterBar rows={list.data?.rows ?? []} byEndpoint={!endpointId} />
+      <FilterBar rows={rows} byEndpoint={!endpointId} />
       <div aria-live="polite" className="sticky top-14 z-10 flex h-0 justify-center lg:top-3">
         {newer.count > 0 && (
           <Button
@@ -51,25 +53,52 @@ export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode
           </Button>
         )}
       </div>
-      <Loaded query={list}>
-        {({ rows, searchedTo }) => (
-          <>
-            {rows.length > 0 ? <DeliveryTable rows={rows} showEndpoint={!endpointId} /> : withoutRows()}
-            {searchedTo && list.hasNextPage ? (
-              <div className="flex flex-wrap items-center justify-center gap-3 border-t p-2 text-muted">
-                {t('searchedTo', {
-                  time: format.dateTime(new Date(searchedTo), { dateStyle: 'medium', timeStyle: 'short' }),
-                })}
-                <Button size="sm" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
-                  {t('searchFurther')}
-                </Button>
-              </div>
-            ) : (
-              <LoadMore query={list} />
-            )}
-          </>
-        )}
+      <Loaded query={{ ...list, isPlaceholderData: outdated }}>
+        {({ pages }) => {
+          const searchedTo = pages.at(-1)?.searchedTo;
+          return (
+            <>
+              {steady.rows.length > 0 ? (
+                <div {...steady.handlers}>
+                  <DeliveryTable
+                    rows={steady.rows}
+                    hasLeft={steady.hasLeft}
+                    showEndpoint={!endpointId}
+                    onOpen={leave}
+                  />
+                </div>
+              ) : (
+                withoutRows()
+              )}
+              {!outdated && Boolean(pages[0]?.messages.length) && <MessageLookUp q={filter.values.q} onOpen={leave} />}
+              {searchedTo && list.hasNextPage ? (
+                <div className="flex flex-wrap items-center justify-center gap-3 border-t p-2 text-muted">
+                  {t('searchedTo', {
+                    time: format.dateTime(new Date(searchedTo), { dateStyle: 'medium', timeStyle: 'short' }),
+                  })}
+                  <Button size="sm" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+                    {t('searchFurther')}
+                  </Button>
+                </div>
+              ) : (
+                <LoadMore query={list} />
+              )}
+            </>
+          );
+        }}
       </Loaded>
     </>
   );
+}
+
+/** A message that every endpoint filtered out has no delivery to find. */
+function MessageLookUp({ q, onOpen }: { q: string; onOpen: () => void }): ReactNode {
+  const t = useTranslations('deliveries');
+  const { path } = useApp();
+  const link = (text: ReactNode): ReactNode => (
+    <Link href={`${path}/messages/${encodeURIComponent(q)}`} prefetch={false} onClick={onOpen} className="link">
+      {text}
+    </Link>
+  );
+  return <p className="border-t px-4 py-2.5 text-center wrap-anywhere text-muted">{t.rich('lookUp', { q, link })}</p>;
 }

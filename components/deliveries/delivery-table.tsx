@@ -9,34 +9,57 @@ import { useEndpoints } from '@/components/endpoints/use-endpoints';
 import { Badge } from '@/components/ui/badge';
 import { type Column, RowLink, Table } from '@/components/ui/table';
 import { RelativeTime } from '@/components/ui/time';
-import { RedeliverInRow } from './actions';
+import { Redeliver } from './redeliver';
 import { DeliveryStatus, Result } from './status';
 
-export function DeliveryTable({ rows, showEndpoint }: { rows: DeliveryOut[]; showEndpoint: boolean }): ReactNode {
+interface DeliveryTableProps {
+  rows: DeliveryOut[];
+  /** Such a row has changed since it was last read, so it shows only what cannot change. */
+  hasLeft: (row: DeliveryOut) => boolean;
+  showEndpoint: boolean;
+  onOpen: () => void;
+}
+
+export function DeliveryTable({ rows, hasLeft, showEndpoint, onOpen }: DeliveryTableProps): ReactNode {
   const t = useTranslations('deliveries');
   const { canWrite } = useApp();
   const endpoints = useEndpoints(showEndpoint);
   const nameOf = ({ endpointId, endpointUrl }: DeliveryOut): string =>
     endpointName({ url: endpointUrl, description: endpoints.find(({ id }) => id === endpointId)?.description ?? '' });
   const columns: (Column<DeliveryOut> | false)[] = [
-    { header: t('columns.status'), from: 'sm', cell: (row) => <DeliveryStatus status={row.status} /> },
-    { header: t('columns.event'), grow: true, cell: (row) => <Event delivery={row} /> },
+    {
+      header: t('columns.status'),
+      from: 'sm',
+      cell: (row) => (hasLeft(row) ? <Badge>{t('changed')}</Badge> : <DeliveryStatus status={row.status} />),
+    },
+    {
+      header: t('columns.event'),
+      grow: true,
+      cell: (row) => (
+        <Event delivery={row} endpoint={showEndpoint && endpoints.length > 1 && nameOf(row)} onOpen={onOpen} />
+      ),
+    },
     showEndpoint && {
       header: t('columns.endpoint'),
       from: 'xl',
       cell: (row) => <span className="block max-w-44 truncate text-muted">{nameOf(row)}</span>,
     },
-    { header: t('columns.result'), from: 'sm', cell: (row) => <LastResult delivery={row} /> },
+    { header: t('columns.result'), from: 'sm', cell: (row) => !hasLeft(row) && <LastResult delivery={row} /> },
     {
       header: t('columns.attempts'),
       from: 'md',
-      cell: (row) => (
-        <span className="text-muted">
-          <span className="text-ink">{row.attemptCount}</span>/{row.maxAttempts}
-        </span>
-      ),
+      cell: (row) =>
+        !hasLeft(row) && (
+          <span className="text-muted">
+            <span className="text-ink">{row.attemptCount}</span>/{row.maxAttempts}
+          </span>
+        ),
     },
-    { header: t('columns.next'), from: 'md', cell: (row) => <Next delivery={row} /> },
+    {
+      header: t('columns.next'),
+      from: 'md',
+      cell: (row) => <div className="grid h-9 content-center">{!hasLeft(row) && <Next delivery={row} />}</div>,
+    },
     {
       header: t('columns.created'),
       from: 'sm',
@@ -51,7 +74,7 @@ export function DeliveryTable({ rows, showEndpoint }: { rows: DeliveryOut[]; sho
       header: t('columns.actions'),
       quiet: true,
       align: 'right',
-      cell: (row) => <RedeliverInRow delivery={row} />,
+      cell: (row) => <Redeliver delivery={row} inRow />,
     },
   ];
   return (
@@ -71,21 +94,35 @@ export function DeliveryMark({ delivery: { kind, origin } }: { delivery: Deliver
   return origin !== 'publish' && <Badge>{t(origin)}</Badge>;
 }
 
-function Event({ delivery }: { delivery: DeliveryOut }): ReactNode {
+function Event({
+  delivery,
+  endpoint,
+  onOpen,
+}: {
+  delivery: DeliveryOut;
+  endpoint: string | false;
+  onOpen: () => void;
+}): ReactNode {
   const { path } = useApp();
   const highlights = delivery.highlights.map(({ label, value }) => `${label}: ${value}`).join(' · ');
   return (
     <>
       <div className="flex items-center gap-2">
-        <RowLink href={`${path}/deliveries/${delivery.id}`}>{delivery.eventType}</RowLink>
+        <RowLink href={`${path}/deliveries/${delivery.id}`} onClick={onOpen}>
+          {delivery.eventType}
+        </RowLink>
         <DeliveryMark delivery={delivery} />
       </div>
       <p className="truncate text-xs text-muted">{highlights || delivery.eventId}</p>
+      {endpoint && <p className="truncate text-xs text-muted xl:hidden">{endpoint}</p>}
       <div className="my-1 flex flex-wrap items-center gap-1.5 text-xs text-muted sm:hidden">
         <DeliveryStatus status={delivery.status} />
         <LastResult delivery={delivery} />
         <RelativeTime at={delivery.createdAt} />
       </div>
+      <p className="truncate text-xs text-muted md:hidden">
+        <Sequel delivery={delivery} />
+      </p>
     </>
   );
 }
@@ -95,9 +132,34 @@ function LastResult({ delivery }: { delivery: DeliveryOut }): ReactNode {
   return result && <Result result={result} succeeded={delivery.status === 'succeeded'} />;
 }
 
-function Next({ delivery: { waitingFor, nextAttemptAt, sentAgainAs } }: { delivery: DeliveryOut }): ReactNode {
+function sequelOf({
+  status,
+  arrived,
+  sentAgainAs: copy,
+}: DeliveryOut): 'arrived' | 'hadArrived' | 'underWay' | 'notSent' | 'failed' | null {
+  if (copy?.status === 'succeeded') return 'arrived';
+  if (arrived && status !== 'succeeded' && status !== 'pending') return 'hadArrived';
+  if (!copy) return null;
+  if (copy.status === 'pending') return 'underWay';
+  return copy.attemptCount === 0 ? 'notSent' : 'failed';
+}
+
+/** What the message's other deliveries to this endpoint came to. */
+function Sequel({ delivery }: { delivery: DeliveryOut }): ReactNode {
+  const t = useTranslations('deliveries.sequels');
+  const sequel = sequelOf(delivery);
+  return sequel && t(sequel);
+}
+
+function Next({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const t = useTranslations('deliveries');
-  if (!waitingFor) return sentAgainAs && <span className="text-muted">{t('sentAgain')}</span>;
+  const { waitingFor, nextAttemptAt } = delivery;
+  if (!waitingFor)
+    return (
+      <span className="text-xs text-muted">
+        <Sequel delivery={delivery} />
+      </span>
+    );
   return (
     <>
       {nextAttemptAt && waitingFor !== 'turn' && <RelativeTime at={nextAttemptAt} />}

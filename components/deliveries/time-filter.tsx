@@ -3,11 +3,12 @@
 import { CalendarClock } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { useEdit } from '@/components/data/edit';
+import { mistakeAt } from '@/components/data/error-text';
 import { serverNow } from '@/components/data/server-clock';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Field, Input } from '@/components/ui/fields';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/policy/time';
 import { timeOrNothing, useDeliveryFilter } from './filter';
 
@@ -25,65 +26,85 @@ function wallClock(time: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
 }
 
-export function TimeFilter(): ReactNode {
+/** Writes a period, either end of which may be empty. Only this year goes without saying. */
+export function usePeriodName(): (after: string, before: string) => string {
   const t = useTranslations('deliveries.time');
   const format = useFormatter();
-  const { values, change } = useDeliveryFilter();
-  const { after, before } = values;
+  return (after, before) => {
+    const [from, to] = [new Date(after), new Date(before)];
+    const otherYear = [after, before].some(
+      (time) => time && new Date(time).getFullYear() !== new Date(serverNow()).getFullYear(),
+    );
+    const style = {
+      year: otherYear ? 'numeric' : undefined,
+      month: 'short',
+      day: 'numeric',
+      hour: 'numeric',
+      minute: 'numeric',
+    } as const;
+    if (after && before) return format.dateTimeRange(from, to, style);
+    if (after) return t('since', { time: format.dateTime(from, style) });
+    return before ? t('until', { time: format.dateTime(to, style) }) : t('any');
+  };
+}
 
-  function label(): string {
-    const style = { month: 'short', day: 'numeric', hour: 'numeric', minute: 'numeric' } as const;
-    if (after && before) return format.dateTimeRange(new Date(after), new Date(before), style);
-    if (after) return t('since', { time: format.dateTime(new Date(after), style) });
-    return before ? t('until', { time: format.dateTime(new Date(before), style) }) : t('any');
-  }
-
+export function TimeFilter(): ReactNode {
+  const t = useTranslations('deliveries.time');
+  const { after, before } = useDeliveryFilter().values;
   return (
     <Dialog
       title={t('title')}
       description={t('description')}
       trigger={
         <Button icon={CalendarClock} className="font-normal max-sm:grow">
-          {label()}
+          {usePeriodName()(after, before)}
         </Button>
       }
     >
-      {(close) => (
-        <Form
-          onSubmit={(text) => {
-            change({ after: timeOrNothing(text('after')), before: timeOrNothing(text('before')) });
-            close();
-          }}
-        >
-          <div className="flex flex-wrap gap-2">
-            {SHORTCUTS.map(([name, ms]) => (
-              <Button
-                key={name}
-                size="sm"
-                onClick={() => {
-                  change({ after: ms ? new Date(serverNow() - ms).toISOString() : '', before: '' });
-                  close();
-                }}
-              >
-                {t(name)}
-              </Button>
-            ))}
-          </div>
-          <div className="grid grid-cols-1 gap-3 sm:grid-cols-2">
-            <Field label={t('from')}>
-              <Input type="datetime-local" name="after" defaultValue={wallClock(after)} />
-            </Field>
-            <Field label={t('to')}>
-              <Input type="datetime-local" name="before" defaultValue={wallClock(before)} />
-            </Field>
-          </div>
-          <DialogActions>
-            <Button type="submit" variant="primary">
-              {t('apply')}
-            </Button>
-          </DialogActions>
-        </Form>
-      )}
+      {(close) => <TimeForm close={close} />}
     </Dialog>
+  );
+}
+
+function TimeForm({ close }: { close: () => void }): ReactNode {
+  const t = useTranslations('deliveries.time');
+  const { values, change } = useDeliveryFilter();
+  function apply(period: { after: string; before: string }): void {
+    change(period);
+    close();
+  }
+  const edit = useEdit({
+    values: { after: wallClock(values.after), before: wallClock(values.before) },
+    toBody(typed) {
+      const [after, before] = [timeOrNothing(typed.after), timeOrNothing(typed.before)];
+      if (Date.parse(after) >= Date.parse(before)) throw mistakeAt('before', 'not-after-since');
+      return { after, before };
+    },
+    send: (_, { body }) => Promise.resolve(body),
+    onDone: apply,
+    guarded: false,
+  });
+  return (
+    <Form edit={edit}>
+      <div className="flex flex-wrap gap-2">
+        {SHORTCUTS.map(([name, ms]) => (
+          <Button
+            key={name}
+            size="sm"
+            onClick={() => apply({ after: ms ? new Date(serverNow() - ms).toISOString() : '', before: '' })}
+          >
+            {t(name)}
+          </Button>
+        ))}
+      </div>
+      <div className="grid grid-cols-1 gap-3 sm:grid-cols-2">
+        <TextField type="datetime-local" name="after" label={t('from')} />
+        <TextField type="datetime-local" name="before" label={t('to')} />
+      </div>
+      <FormError />
+      <DialogActions>
+        <Submit>{t('apply')}</Submit>
+      </DialogActions>
+    </Form>
   );
 }

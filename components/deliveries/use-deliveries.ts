@@ -1,78 +1,85 @@
 'use client';
 
-import { keepPreviousData, useInfiniteQuery, type UseInfiniteQueryResult, useQueryClient } from '@tanstack/react-query';
+import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
-import type { DeliveryOut, DeliveryPageOut } from '@/api/schemas/delivery';
+import type { DeliveryOut } from '@/api/schemas/delivery';
 import type { CountOut } from '@/api/schemas/insights';
-import { api, type Query, withQuery } from '@/components/data/api';
-import { LIVE_MS, useApi } from '@/components/data/use-api';
+import { withQuery } from '@/client/client';
+import { type Listed, LIVE_MS, useList, useRead } from '@/components/data/read';
+import { useApp } from '@/components/data/use-viewer';
+import type { ListQuery } from './filter';
+import { forgetPlace, leaveList, type ListPlace, placeLeftIn } from './way-back';
 
+const PATH = '/app/{app_id}/delivery';
 const PAGE_SIZE = 50;
 // A search reads payloads, so it is repeated less often.
 const SEARCH_LIVE_MS = 15_000;
 
-interface Listed {
-  rows: DeliveryOut[];
-  pageCount: number;
-  searchedTo: string | null;
-}
-
 export interface LiveDeliveries {
-  list: UseInfiniteQueryResult<Listed>;
+  list: UseInfiniteQueryResult<Listed<typeof PATH>>;
+  /** Newest first. */
+  rows: DeliveryOut[];
+  /** The rows are still those of an earlier filter. */
+  outdated: boolean;
   newer: CountOut;
   showNewer: () => void;
+  /** Changes when the viewer asks for other rows. */
+  edition: string;
+  /** Notes where the list stands, for the way back to it. */
+  leave: () => void;
 }
 
 /**
- * A list whose rows update in place and never move: it is pinned just after its newest row, and what arrives later is
- * only counted. An empty list has no pin, so its first delivery simply appears.
+ * A list whose rows update in place and never move: it is pinned to its newest row, and what arrives later is only
+ * counted, even if the viewer sent it. An empty list has no pin, so its first delivery simply appears.
  */
-export function useDeliveries(path: string, query: Query): LiveDeliveries {
+export function useDeliveries(query: ListQuery): LiveDeliveries {
+  const { path, params } = useApp();
   const view = withQuery(path, query);
-  const [pin, setPin] = useState<{ view: string; at: string } | null>(null);
-  if (pin && pin.view !== view) setPin(null);
-  const pinnedAt = pin?.view === view ? pin.at : null;
+  const [place, setPlace] = useState<ListPlace | null>(() => placeLeftIn(path, view));
+  useEffect(() => forgetPlace(path), [path]);
+  if (place && place.view !== view) setPlace(null);
+  const pin = place?.view === view ? place.pin : null;
   const live = query.q ? SEARCH_LIVE_MS : LIVE_MS;
 
-  const list = useInfiniteQuery({
-    queryKey: [view, pinnedAt],
-    queryFn: ({ pageParam: iterator }) =>
-      api<DeliveryPageOut>(
-        'GET',
-        withQuery(path, { ...query, before: pinnedAt ?? query.before, limit: PAGE_SIZE, iterator }),
-      ),
-    initialPageParam: null as string | null,
-    getNextPageParam: (page) => (page.done ? null : page.iterator),
-    select: ({ pages }): Listed => ({
-      rows: pages.flatMap((page) => page.data),
-      pageCount: pages.length,
-      searchedTo: pages.at(-1)?.searchedTo ?? null,
-    }),
-    refetchInterval: live,
-    placeholderData: keepPreviousData,
-    // A remembered unpinned page would pin the list in the past.
-    gcTime: 0,
-  });
+  const before = pin ? new Date(Date.parse(pin.createdAt) + 1).toISOString() : query.before;
+  // A remembered unpinned page would pin the list in the past.
+  const list = useList(PATH, { params, query: { ...query, before, limit: PAGE_SIZE }, live, keep: true, fresh: !pin });
+  // What a search names may come pages early.
+  const found = (list.data?.rows ?? []).toSorted((a, b) => (a.id < b.id ? 1 : -1));
+  const rows = found.filter(({ id }) => !pin || id <= pin.id);
 
-  const newest = list.isPlaceholderData ? undefined : list.data?.rows[0];
-  if (!pinnedAt && newest) setPin({ view, at: new Date(Date.parse(newest.createdAt) + 1).toISOString() });
+  const arrived = list.data !== undefined && !list.isPlaceholderData;
+  const [shownView, setShownView] = useState(view);
+  if (arrived && shownView !== view) setShownView(view);
+  const pageCount = list.data?.pages.length ?? 0;
+  // A pin beyond where the search has got to would hide what lies between.
+  const newest = rows.find(({ createdAt }) => createdAt >= (list.data?.pages.at(-1)?.searchedTo ?? ''));
+  if (arrived && !pin && newest) setPlace({ view, pin: { id: newest.id, createdAt: newest.createdAt }, pageCount });
 
-  const newer = useApi<DeliveryPageOut>(pinnedAt && path, {
-    query: { ...query, after: pinnedAt, limit: PAGE_SIZE },
+  const { fetchNextPage } = list;
+  const lacksPages =
+    arrived && pageCount < (place?.pageCount ?? 0) && list.hasNextPage && !list.isFetching && !list.error;
+  useEffect(() => {
+    if (lacksPages) void fetchNextPage();
+  }, [lacksPages, pageCount, fetchNextPage]);
+
+  const since = useRead(PATH, {
+    params,
+    query: { ...query, after: pin?.createdAt, limit: PAGE_SIZE },
+    enabled: pin !== null,
     live,
   }).data;
-  const count = newer?.data.length ?? 0;
+  const count = (pin && since?.data.filter(({ id }) => id > pin.id).length) ?? 0;
 
-  // What the viewer has just sent shows at once, unless they are working through later pages.
-  const mutations = useQueryClient().getMutationCache();
-  const onFirstPage = list.data?.pageCount === 1;
-  useEffect(
-    () =>
-      mutations.subscribe((event) => {
-        if (onFirstPage && event.type === 'updated' && event.action.type === 'success') setPin(null);
-      }),
-    [mutations, onFirstPage],
-  );
-
-  return { list, newer: { count, exact: count < PAGE_SIZE }, showNewer: () => setPin(null) };
+  return {
+    list,
+    rows,
+    outdated: shownView !== view,
+    newer: { count, exact: count < PAGE_SIZE },
+    showNewer: () => setPlace(null),
+    edition: `${shownView} ${pin?.id}`,
+    // A list that fits on one page loses no row by starting afresh.
+    leave: () => leaveList(path, place && (pageCount > 1 || list.hasNextPage) ? { ...place, pageCount } : null),
+  };
 }

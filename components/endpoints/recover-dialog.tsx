@@ -3,19 +3,16 @@
 import { History } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { MissedOut } from '@/api/schemas/recovery';
-import { api } from '@/components/data/api';
-import { useAction, useApi } from '@/components/data/use-api';
+import { useEdit } from '@/components/data/edit';
+import { useRead } from '@/components/data/read';
 import { useDeliveryFilter } from '@/components/deliveries/filter';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError } from '@/components/ui/form';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { useCountValues } from '@/components/ui/numbers';
 import { Loaded } from '@/components/ui/states';
 import { useEndpoint } from './use-endpoint';
-
-const NOTHING = { missed: { count: 0, exact: true } };
 
 /** Recovers what the list's filter matches, after saying how many that is. */
 export function RecoverDialog(): ReactNode {
@@ -38,45 +35,27 @@ export function RecoverDialog(): ReactNode {
 function RecoverForm({ close }: { close: () => void }): ReactNode {
   const t = useTranslations('endpoints.recovery.dialog');
   const countValues = useCountValues();
-  const { route } = useEndpoint();
-  const { values, query, active } = useDeliveryFilter();
-  const listOf = (text: string): string[] | undefined => (text ? text.split(',') : undefined);
-  const statuses = listOf(values.status)?.filter((status) => status !== 'pending' && status !== 'succeeded');
-  const possible = statuses?.length !== 0;
-
-  const count = useApi<MissedOut>(possible ? `${route}/missed` : null, {
-    query: { ...query, endpoint_id: null, status: statuses?.join() },
+  const { endpoint, params } = useEndpoint();
+  const { countQuery, recoverBody, active } = useDeliveryFilter();
+  const edit = useEdit({
+    values: {},
+    send: (api) => api('POST /app/{app_id}/endpoint/{endpoint_id}/recover', { params, body: recoverBody }),
+    onDone: close,
   });
-  const recover = useAction(
-    () =>
-      api('POST', `${route}/recover`, {
-        since: values.after || undefined,
-        until: values.before || undefined,
-        q: values.q || undefined,
-        statuses,
-        eventTypes: listOf(values.type),
-        statusCodes: listOf(values.code),
-      }),
-    { onDone: close, inline: true },
-  );
+  const count = useRead('/app/{app_id}/endpoint/{endpoint_id}/missed', { params, query: countQuery, fresh: true });
 
   return (
-    <Loaded query={{ ...count, data: possible ? count.data : NOTHING }}>
-      {({ missed }) => (
-        <Form onSubmit={() => recover.mutate()}>
+    <Loaded query={count}>
+      {({ missed, unwanted }) => (
+        <Form edit={edit}>
           <Banner tone={missed.count > 0 ? 'accent' : 'neutral'} title={t('count', countValues(missed))}>
+            {unwanted.count > 0 && <p>{t('unwanted', countValues(unwanted))}</p>}
+            {endpoint.ordered && missed.count > 1 && <p>{t('ordered')}</p>}
             <p>{t(active ? 'filtered' : 'unfiltered')}</p>
           </Banner>
-          <FormError error={recover.error} />
+          <FormError />
           <DialogActions>
-            <Button
-              type="submit"
-              variant="primary"
-              disabled={missed.count === 0 && missed.exact}
-              busy={recover.isPending}
-            >
-              {t('start')}
-            </Button>
+            <Submit disabled={missed.count === 0 && missed.exact}>{t('start')}</Submit>
           </DialogActions>
         </Form>
       )}

@@ -4,22 +4,38 @@ import { History, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
 import type { RecoveryOut } from '@/api/schemas/recovery';
-import { api, type Page } from '@/components/data/api';
-import { useApi } from '@/components/data/use-api';
+import { useRead } from '@/components/data/read';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Progress } from '@/components/ui/facts';
 import { useCountValues } from '@/components/ui/numbers';
+import { Loaded } from '@/components/ui/states';
+import { ExactTime } from '@/components/ui/time';
 import { Remedy } from './remedies';
 import { useEndpoint } from './use-endpoint';
 import { useMissed } from './use-missed';
 
-/** The recovery under way, or how the one just watched ended, or the offer to send what a mended endpoint lacks. */
-export function Recovery(): ReactNode {
+const RECORDED = 10;
+
+function useCountsText(): (recovery: RecoveryOut) => string {
   const t = useTranslations('endpoints.recovery');
-  const { route } = useEndpoint();
-  const recoveries = useApi<Page<RecoveryOut>>(`${route}/recovery`, { query: { limit: 1 }, live: true }).data;
+  return ({ status, data: { total, succeeded, retrying, failed, untried } }) => {
+    const refused = failed - untried;
+    // One that was stopped may never have queued them all.
+    const unsent = status === 'running' ? untried : total - succeeded - retrying - refused;
+    return t('counts', { succeeded, retrying, refused, unsent });
+  };
+}
+
+/** The recovery under way or just watched, the offer to send what a mended endpoint lacks, and earlier recoveries. */
+export function Recovery(): ReactNode {
+  const { params } = useEndpoint();
+  const recoveries = useRead('/app/{app_id}/endpoint/{endpoint_id}/recovery', {
+    params,
+    query: { limit: 1 },
+    live: true,
+  }).data;
   const latest = recoveries?.data[0];
   // The one that had already ended when the page opened, or that the viewer has dismissed since.
   const [old, setOld] = useState<{ id: string | undefined } | null>(null);
@@ -27,33 +43,72 @@ export function Recovery(): ReactNode {
 
   if (!old) return null;
   if (latest?.status === 'running') return <Running recovery={latest} />;
-  if (!latest || latest.id === old.id) return <Offers />;
-  const { cancelled, succeeded, retrying, failed } = latest.data;
+  return (
+    <>
+      {latest && latest.id !== old.id && <Ended recovery={latest} onDismiss={() => setOld({ id: latest.id })} />}
+      <Offers />
+      {latest && latest.id === old.id && <Record latest={latest} />}
+    </>
+  );
+}
+
+function Ended({ recovery, onDismiss }: { recovery: RecoveryOut; onDismiss: () => void }): ReactNode {
+  const t = useTranslations('endpoints.recovery');
+  const { cancelled, succeeded, total } = recovery.data;
   return (
     <Banner
       role="status"
-      tone={cancelled || retrying + failed > 0 ? 'warn' : 'good'}
+      tone={cancelled || succeeded < total ? 'warn' : 'good'}
       title={t(cancelled ? 'cancelled' : 'finished')}
-      actions={
-        <Button
-          variant="ghost"
-          size="sm"
-          icon={X}
-          aria-label={t('dismiss')}
-          onClick={() => setOld({ id: latest.id })}
-        />
-      }
+      actions={<Button variant="ghost" size="sm" icon={X} aria-label={t('dismiss')} onClick={onDismiss} />}
     >
-      <p>{t('counts', { succeeded, retrying, failed })}</p>
+      <p>{useCountsText()(recovery)}</p>
     </Banner>
+  );
+}
+
+/** The last recovery in a line, which opens to show those before it. */
+function Record({ latest }: { latest: RecoveryOut }): ReactNode {
+  const t = useTranslations('endpoints.recovery');
+  const countsText = useCountsText();
+  const { params } = useEndpoint();
+  const [open, setOpen] = useState(false);
+  const all = useRead('/app/{app_id}/endpoint/{endpoint_id}/recovery', {
+    params,
+    query: { limit: RECORDED },
+    enabled: open,
+  });
+  const line = (recovery: RecoveryOut): ReactNode =>
+    t.rich(recovery.data.cancelled ? 'record.stopped' : 'record.finished', {
+      counts: countsText(recovery),
+      time: () => <ExactTime at={recovery.createdAt} />,
+    });
+  return (
+    <details className="text-muted" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary className="cursor-pointer">{line(latest)}</summary>
+      {open && (
+        <Loaded query={all}>
+          {({ data: [, ...earlier], done }) => (
+            <ul className="mt-1 space-y-1 pl-4">
+              {earlier.map((recovery) => (
+                <li key={recovery.id}>{line(recovery)}</li>
+              ))}
+              {earlier.length === 0 && <li>{t('record.none')}</li>}
+              {!done && <li>{t('record.more', { count: RECORDED })}</li>}
+            </ul>
+          )}
+        </Loaded>
+      )}
+    </details>
   );
 }
 
 function Running({ recovery }: { recovery: RecoveryOut }): ReactNode {
   const t = useTranslations('endpoints.recovery');
-  const { route, canWrite } = useEndpoint();
-  const { total, succeeded, retrying, failed, cancelled } = recovery.data;
-  const tried = succeeded + retrying + failed;
+  const countsText = useCountsText();
+  const { params, canWrite } = useEndpoint();
+  const { total, succeeded, retrying, failed, untried, cancelled } = recovery.data;
+  const tried = succeeded + retrying + failed - untried;
   return (
     <Banner
       tone="accent"
@@ -68,13 +123,17 @@ function Running({ recovery }: { recovery: RecoveryOut }): ReactNode {
             title={t('cancel.title')}
             description={t('cancel.description')}
             action={t('cancel.action')}
-            onConfirm={() => api('POST', `${route}/recovery/${recovery.id}/cancel`)}
+            onConfirm={(api) =>
+              api('POST /app/{app_id}/endpoint/{endpoint_id}/recovery/{recovery_id}/cancel', {
+                params: { ...params, recovery_id: recovery.id },
+              })
+            }
           />
         )
       }
     >
       <p>
-        {t('counts', { succeeded, retrying, failed })} {t('yields')}
+        {countsText(recovery)} {t('yields')}
       </p>
     </Banner>
   );

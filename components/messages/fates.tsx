@@ -4,49 +4,52 @@ import { Send, Webhook } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { MessageFateOut, MessageFatesOut } from '@/api/schemas/fate';
-import { api } from '@/components/data/api';
-import { useAction, useApi } from '@/components/data/use-api';
+import type { MessageFateOut } from '@/api/schemas/fate';
+import { useAction } from '@/components/data/action';
 import { useApp } from '@/components/data/use-viewer';
 import { Explanation } from '@/components/deliveries/explanation';
-import { DeliveryStatus } from '@/components/deliveries/status';
+import { useSentText } from '@/components/deliveries/redeliver';
+import { DeliveryStatus, STATUS_LOOKS } from '@/components/deliveries/status';
 import { endpointName } from '@/components/endpoints/name';
 import { Badge } from '@/components/ui/badge';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
-import { Empty, Loaded } from '@/components/ui/states';
+import { Empty } from '@/components/ui/states';
 
-type Absence = Exclude<MessageFateOut['fate'], NonNullable<MessageFateOut['delivery']>['status']>;
-
-/** For each endpoint, what became of the message there, or why it was never owed to it. */
-export function Fates({ route }: { route: string }): ReactNode {
+/** For each endpoint, what became of a message there, or why it was never owed to it. */
+export function Fates({ fates }: { fates: MessageFateOut[] }): ReactNode {
   const t = useTranslations('messages');
-  const fates = useApi<MessageFatesOut>(`${route}/fate`, { live: true });
   return (
     <Card title={t('fatesTitle')} description={t('fatesDescription')} flush>
-      <Loaded query={fates}>
-        {({ data }) =>
-          data.length === 0 ? (
-            <Empty icon={Webhook} title={t('noEndpoints')} />
-          ) : (
-            <ul className="divide-y">
-              {data.map((fate) => (
-                <Fate key={fate.endpointId} fate={fate} route={route} />
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+      {fates.length === 0 ? (
+        <Empty icon={Webhook} title={t('noEndpoints')} />
+      ) : (
+        <ul className="divide-y">
+          {fates.map((fate) => (
+            <Fate key={fate.endpointId} fate={fate} />
+          ))}
+        </ul>
+      )}
     </Card>
   );
 }
 
-function Fate({ fate, route }: { fate: MessageFateOut; route: string }): ReactNode {
+function isAbsence(fate: MessageFateOut['fate']): fate is Exclude<typeof fate, keyof typeof STATUS_LOOKS> {
+  return !(fate in STATUS_LOOKS);
+}
+
+function Fate({ fate }: { fate: MessageFateOut }): ReactNode {
   const t = useTranslations('messages');
-  const { path, canWrite } = useApp();
-  const { endpointId, delivery } = fate;
-  const absence = fate.fate as Absence;
-  const send = useAction(() => api('POST', `${route}/endpoint/${endpointId}/resend`), { done: t('sent') });
+  const { path, params, canWrite } = useApp();
+  const { msgId, endpointId, delivery } = fate;
+  const absence = isAbsence(fate.fate) && fate.fate;
+  const send = useAction(
+    (api) =>
+      api('POST /app/{app_id}/msg/{msg_id}/endpoint/{endpoint_id}/resend', {
+        params: { ...params, msg_id: msgId, endpoint_id: endpointId },
+      }),
+    { done: useSentText() },
+  );
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
       <div className="min-w-0 grow basis-64">
@@ -54,15 +57,18 @@ function Fate({ fate, route }: { fate: MessageFateOut; route: string }): ReactNo
           <Link href={`${path}/endpoints/${endpointId}`} className="truncate font-medium hover:underline">
             {endpointName({ description: fate.description, url: fate.endpointUrl })}
           </Link>
-          {delivery ? <DeliveryStatus status={delivery.status} /> : <Badge>{t(`absences.${absence}.name`)}</Badge>}
+          {delivery && <DeliveryStatus status={delivery.status} />}
+          {absence && <Badge>{t(`absences.${absence}.name`)}</Badge>}
         </p>
         <p className="mt-0.5 text-muted">
-          {delivery ? <Explanation delivery={delivery} /> : t(`absences.${absence}.why`)}
+          {delivery && <Explanation delivery={delivery} />}
+          {absence && t(`absences.${absence}.why`)}
         </p>
+        {delivery?.arrived && delivery.status !== 'succeeded' && <p className="text-muted">{t('hadArrived')}</p>}
       </div>
       <div className="flex gap-2">
-        {canWrite && fate.canSend && fate.fate !== 'succeeded' && (
-          <Button size="sm" icon={Send} busy={send.isPending} onClick={() => send.mutate()}>
+        {canWrite && fate.canSend && !delivery?.arrived && (
+          <Button size="sm" icon={Send} busy={send.busy} onClick={() => send.run()}>
             {t('sendNow')}
           </Button>
         )}

@@ -4,9 +4,12 @@ import { Eraser } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useParams } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { api, ApiError } from '@/components/data/api';
+import type { MessageFateOut } from '@/api/schemas/fate';
+import { ApiError } from '@/client/api-error';
+import { useRead } from '@/components/data/read';
 import { useApp, useMe } from '@/components/data/use-viewer';
 import { Body } from '@/components/deliveries/exchange';
+import { listHref } from '@/components/deliveries/way-back';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
@@ -15,16 +18,18 @@ import { Copyable } from '@/components/ui/copy';
 import { Fact, Facts } from '@/components/ui/facts';
 import { Page } from '@/components/ui/page';
 import { Loaded } from '@/components/ui/states';
-import { ExactTime, RelativeTime } from '@/components/ui/time';
+import { ExactTime } from '@/components/ui/time';
 import { Fates } from './fates';
 import { type Message, useMessage } from './use-message';
 
+/** The message with this id, or those of every type that has this eventId. */
 export function MessagePage(): ReactNode {
   const t = useTranslations('messages');
-  const { path } = useApp();
-  const query = useMessage(`${path}/msg/${useParams<{ message: string }>().message}`);
-  const back = { href: `${path}/deliveries`, label: t('back') };
-  if (query.error instanceof ApiError && query.error.status === 404) {
+  const { path, params } = useApp();
+  const asked = useParams<{ message: string }>().message;
+  const query = useRead('/app/{app_id}/msg/{msg_id}/fate', { params: { ...params, msg_id: asked }, live: true });
+  const back = { href: listHref(path), label: t('back') };
+  if (query.error instanceof ApiError && query.error.causes[0]?.reason === 'no-message') {
     return (
       <Page title={t('unknown.title')} back={back}>
         <Banner title={t('unknown.description')} />
@@ -33,23 +38,50 @@ export function MessagePage(): ReactNode {
   }
   return (
     <Loaded query={query}>
-      {(message) => (
-        <Page
-          title={message.eventType}
-          back={back}
-          description={t.rich('published', { time: () => <RelativeTime at={message.timestamp} /> })}
-        >
-          <Fates route={`${path}/msg/${message.id}`} />
-          <Content message={message} />
-        </Page>
-      )}
+      {({ messages, data }) => {
+        const several = messages.length > 1;
+        return (
+          <Page
+            title={several ? asked : (messages[0]?.eventType ?? asked)}
+            back={back}
+            description={several && t('several', { count: messages.length })}
+          >
+            {messages.map(({ id, eventType }) => (
+              <OneMessage
+                key={id}
+                id={id}
+                heading={several && eventType}
+                fates={data.filter(({ msgId }) => msgId === id)}
+              />
+            ))}
+          </Page>
+        );
+      }}
     </Loaded>
+  );
+}
+
+function OneMessage({
+  id,
+  heading,
+  fates,
+}: {
+  id: string;
+  heading: string | false;
+  fates: MessageFateOut[];
+}): ReactNode {
+  return (
+    <>
+      {heading && <h2 className="pt-2 text-base font-semibold wrap-anywhere">{heading}</h2>}
+      <Fates fates={fates} />
+      <Loaded query={useMessage(id)}>{(message) => <Content message={message} />}</Loaded>
+    </>
   );
 }
 
 function Content({ message }: { message: Message }): ReactNode {
   const t = useTranslations('messages');
-  const { path } = useApp();
+  const { params } = useApp();
   const { operator } = useMe();
   const erase = (
     <Confirm
@@ -61,7 +93,9 @@ function Content({ message }: { message: Message }): ReactNode {
       title={t('erase.title')}
       description={t('erase.description')}
       action={t('erase.action')}
-      onConfirm={() => api('DELETE', `${path}/msg/${message.id}/content`)}
+      onConfirm={(api) =>
+        api('DELETE /app/{app_id}/msg/{msg_id}/content', { params: { ...params, msg_id: message.id } })
+      }
     />
   );
   return (

@@ -7,6 +7,36 @@ import { Input } from './fields';
 
 const TYPING_PAUSE_MS = 300;
 
+interface Typing {
+  text: string;
+  setText: (text: string) => void;
+  paused: boolean;
+}
+
+/** A box's text. It is reported, trimmed, when typing pauses, and follows `value` when something else changes that. */
+export function useTyping(value: string, onPause: (text: string) => unknown): Typing {
+  const [text, setText] = useState(value);
+  const [followed, setFollowed] = useState(value);
+  const [reported, setReported] = useState<string | null>(null);
+  const [pausedAt, setPausedAt] = useState(value);
+  if (value !== followed) {
+    setFollowed(value);
+    if (value !== reported) setText(value);
+    setReported(null);
+  }
+  const report = useEffectEvent(() => {
+    setPausedAt(text);
+    if (text.trim() === value) return;
+    setReported(text.trim());
+    onPause(text.trim());
+  });
+  useEffect(() => {
+    const timer = setTimeout(() => report(), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return { text, setText, paused: pausedAt === text };
+}
+
 interface SearchBoxProps {
   label: string;
   value: string;
@@ -14,26 +44,8 @@ interface SearchBoxProps {
   className?: string;
 }
 
-/** Reports its trimmed text when typing pauses, and follows `value` when something else changes it. */
 export function SearchBox({ label, value, onSearch, className }: SearchBoxProps): ReactNode {
-  const [text, setText] = useState(value);
-  const [followed, setFollowed] = useState(value);
-  const [reported, setReported] = useState<string | null>(null);
-  if (value !== followed) {
-    setFollowed(value);
-    if (value !== reported) setText(value);
-    setReported(null);
-  }
-  const report = useEffectEvent(() => {
-    if (text.trim() === value) return;
-    setReported(text.trim());
-    onSearch(text.trim());
-  });
-  useEffect(() => {
-    const timer = setTimeout(() => report(), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-
+  const { text, setText } = useTyping(value, onSearch);
   return (
     <div className={clsx('relative', className)}>
       <Search className="pointer-events-none absolute top-2.25 left-2.5 size-3.5 text-muted" />
