@@ -3,7 +3,7 @@ import type pg from 'pg';
 import type { ChildPostgres } from '@/cli/embedded/postgres';
 import { QUEUE_SCHEMA } from '@/lib/jobs/add-jobs';
 import { type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
-import { LEASE_MS } from '@/worker/lanes/leases';
+import { FROZEN_MS } from '@/worker/lanes/peers';
 import type { Cluster, Member, Role } from './cluster';
 import { ENDPOINTS } from './fleet';
 import type { Arrival, Fault, FaultKind, Ledger, ReceiverFault } from './ledger';
@@ -56,10 +56,10 @@ export class Saboteur {
       case 'term-worker':
         return this.replace(kind, await this.choose('worker', whom));
       case 'freeze-worker':
-        return this.freeze(whom, LEASE_MS + (2 + 8 * howLong) * SECOND_MS);
+        return this.freeze(whom, FROZEN_MS + (2 + 8 * howLong) * SECOND_MS);
       case 'crash-postgres':
         // One outage in three outlasts every lease.
-        return this.crash(howLong > 2 / 3 ? LEASE_MS + SECOND_MS : (1 + 3 * howLong) * SECOND_MS);
+        return this.crash(howLong > 2 / 3 ? FROZEN_MS + SECOND_MS : (1 + 3 * howLong) * SECOND_MS);
       case 'cut-connections':
         return this.during(kind, () => this.targets.network.cut((0.1 + howLong) * SECOND_MS));
       case 'end-sessions':

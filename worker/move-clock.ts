@@ -17,19 +17,19 @@ const RING_TIMERS_AND_LOOK = `
   )
   select (select min(due_at) from jobs where due_at > $1) as "nextAt",
     exists (select from jobs where run_at <= clock_timestamp() or locked_at is not null or due_at <= $1 and last_error is null)
-      or exists (select from teslim.lane where woken and lease_until > now()) as busy`;
+      or exists (select from teslim.lane where woken and worker_id in (select id from teslim.worker)) as busy`;
 
-function wakeCount(workers: Worker[]): number {
-  return workers.reduce((sum, { lanes }) => sum + lanes.wakeCount, 0);
+function eventCount(workers: Worker[]): number {
+  return workers.reduce((sum, { lanes }) => sum + lanes.eventCount, 0);
 }
 
 /** Waits until the workers have done all that is due by the context's clock, and returns when more will be. */
 export async function settle(ctx: Context, workers: Worker[]): Promise<Instant | null> {
   for (;;) {
     await Promise.all(workers.map(({ lanes }) => lanes.untilIdle()));
-    const [before, wasIdle] = [wakeCount(workers), workers.every(({ lanes }) => lanes.idle)];
+    const [before, wasIdle] = [eventCount(workers), workers.every(({ lanes }) => lanes.idle)];
     const [jobs] = await ctx.db.sql<{ nextAt: Instant | null; busy: boolean }>(RING_TIMERS_AND_LOOK, [ctx.clock.now()]);
-    if (jobs && !jobs.busy && wasIdle && wakeCount(workers) === before) return jobs.nextAt;
+    if (jobs && !jobs.busy && wasIdle && eventCount(workers) === before) return jobs.nextAt;
     // Jobs say nothing when they end, so this asks again.
     await new Promise((resolve) => setTimeout(resolve, 2));
   }

@@ -4,11 +4,14 @@ import { runTaskList, type TaskList, type WorkerEvents, type WorkerPool } from '
 import type { Context } from '@/lib/context';
 import { type Payloads, QUEUE_SCHEMA, type TaskName } from '@/lib/jobs/add-jobs';
 import { queueLog } from '@/lib/log';
-import { WAKE_CHANNEL } from './lanes/leases';
+import { LANE_CHANNEL } from './lanes/ownership';
 
 export type Tasks = { [Name in TaskName]: (payload: Payloads[Name]) => Promise<void> | void };
 
 export type Queue = { readonly poolId: string; stop(): Promise<void> };
+
+/** Notices that were sent before `onListening` have been missed. */
+type LaneListener = { onLaneNotice(payload: string): void; onListening(): void };
 
 // Timers are found by polling, so this is how late an idle system may start a retry.
 const POLL_MS = 100;
@@ -53,18 +56,19 @@ function isDatabaseUp(ctx: Context): Promise<boolean> {
 }
 
 /** Runs graphile-worker, and starts it again if a fault of the database has made it give up. */
-export function startQueue(ctx: Context, tasks: Tasks, onLaneMarked: (endpointId: string) => void): Queue {
+export function startQueue(ctx: Context, tasks: Tasks, { onLaneNotice, onListening }: LaneListener): Queue {
   const events: WorkerEvents = new EventEmitter();
   // Its listening connection, which it keeps alive, carries the lanes' channel too, once its own LISTEN has run.
   events.on('pool:listen:success', ({ client }) => {
     client.once('drain', () => {
       client
-        .query(`listen ${WAKE_CHANNEL}`)
+        .query(`listen ${LANE_CHANNEL}`)
+        .then(onListening)
         .catch((err: unknown) => ctx.log.debug({ err }, 'Could not listen for lanes'));
     });
   });
   events.on('pool:listen:notification', ({ message }) => {
-    if (message.channel === WAKE_CHANNEL && message.payload) onLaneMarked(message.payload);
+    if (message.channel === LANE_CHANNEL && message.payload) onLaneNotice(message.payload);
   });
 
   const stopping = new AbortController();

@@ -1,5 +1,4 @@
 import type { Context } from '@/lib/context';
-import { newId } from '@/lib/ids';
 import { addJobs, type Job, TASK_NAMES } from '@/lib/jobs/add-jobs';
 import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
 import { publishOutbox } from '@/lib/messages/outbox';
@@ -7,8 +6,11 @@ import { adoptRetention } from '@/lib/retention/setting';
 import { hasOutdatedKey, outdatedKey } from '@/lib/secrets/current-key';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Dispatcher } from './lanes/dispatcher';
+import { Heartbeat } from './lanes/heartbeat';
+import { parseLaneNotice } from './lanes/ownership';
+import { rebalancer } from './lanes/rebalance';
 import { startQueue, type Tasks } from './queue';
-import { findNeglectedLanes, report, signOff, SWEEP_MS } from './sweeper';
+import { findNeglectedLanes, SWEEP_MS } from './sweeper';
 import { runAlerts } from './tasks/alerts';
 import { runPurge } from './tasks/purge';
 import { runRecover } from './tasks/recover';
@@ -25,24 +27,36 @@ export type Worker = {
   stop(graceMs?: number): Promise<void>;
 };
 
-/** Runs never overlap. The returned function ends them, and waits for the last. */
-function repeat(ctx: Context, intervalMs: number, name: string, work: () => Promise<void>): () => Promise<void> {
-  let running: Promise<void> | null = null;
-  const timer = setInterval(() => {
-    running ??= work()
-      .catch((err: unknown) => ctx.log.warn({ err }, `Could not ${name}`))
-      .finally(() => (running = null));
-  }, intervalMs);
-  return async () => {
-    clearInterval(timer);
-    await running;
+type Repeated = { now(): void; stop(): Promise<void> };
+
+/** Runs never overlap: one that is asked for during another follows it. `stop` waits for the last. */
+function repeat(ctx: Context, intervalMs: number, name: string, work: () => Promise<void>): Repeated {
+  let [last, waiting, stopped] = [Promise.resolve(), false, false];
+  function now(): void {
+    if (waiting) return;
+    waiting = true;
+    last = last
+      .then(() => {
+        waiting = false;
+        return stopped ? undefined : work();
+      })
+      .catch((err: unknown) => ctx.log.warn({ err }, `Could not ${name}`));
+  }
+  const timer = setInterval(now, intervalMs);
+  return {
+    now,
+    stop() {
+      stopped = true;
+      clearInterval(timer);
+      return last;
+    },
   };
 }
 
 export async function startWorker(ctx: Context): Promise<Worker> {
   await adoptRetention(ctx);
-  const id = newId('wrk', ctx.clock.now());
-  const lanes = new Dispatcher(ctx, id);
+  const heartbeat = new Heartbeat(ctx);
+  const lanes = new Dispatcher(ctx, heartbeat);
   const tasks: Tasks = {
     wake: (payload) => payload.lanes.forEach((key) => lanes.wake(key)),
     outbox: () => publishOutbox(ctx),
@@ -51,7 +65,15 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     purge: () => runPurge(ctx),
     retention: () => runRetention(ctx),
   };
-  const queue = startQueue(ctx, tasks, (endpointId) => lanes.heed(endpointId));
+  // Before any job is taken: a lane may name only a worker that has a row.
+  await heartbeat.join();
+  const queue = startQueue(ctx, tasks, {
+    onLaneNotice(payload) {
+      const { workerId, lane } = parseLaneNotice(payload);
+      if (workerId === heartbeat.id) lanes.wake(lane, 'marked');
+    },
+    onListening: () => sweeping.now(),
+  });
 
   async function sweep(): Promise<void> {
     if (await hasOutdatedKey(ctx)) {
@@ -60,8 +82,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
       void stop();
       return;
     }
-    await report(ctx, id, queue.poolId);
-    for (const key of await findNeglectedLanes(ctx)) lanes.wake(key);
+    for (const key of await findNeglectedLanes(ctx, heartbeat.id)) lanes.wake(key, 'marked');
   }
 
   // These finish what a lost job has left undone. Their keys keep several workers from adding them twice over.
@@ -73,20 +94,24 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     );
   }
 
-  const stopRenewing = repeat(ctx, SECOND_MS, 'renew the leases', () => lanes.renew());
-  const stopSweeping = repeat(ctx, SWEEP_MS, 'sweep', sweep);
-  const stopChores = repeat(ctx, MINUTE_MS, 'add the chores', addChores);
+  const sweeping = repeat(ctx, SWEEP_MS, 'sweep', sweep);
+  const chores = repeat(ctx, MINUTE_MS, 'add the chores', addChores);
+  heartbeat.start({
+    report: () => ({ lanes: lanes.stopping ? null : lanes.lanes.size, poolId: queue.poolId }),
+    onBeat: rebalancer(lanes),
+    onPeerGone: sweeping.now,
+    onLost: () => lanes.lanes.forEach((lane) => lanes.dispatch(lane, { type: 'lost' })),
+  });
 
   async function shutDown(graceMs: number): Promise<void> {
     nearbyWorkers(ctx).delete(lanes);
     lanes.stopSending(graceMs);
-    await Promise.all([stopSweeping(), stopChores(), queue.stop()]);
+    await Promise.all([sweeping.stop(), chores.stop(), queue.stop()]);
     await lanes.untilIdle();
-    await stopRenewing();
-    // Without a database there is nothing to hand back: the leases run out, and a sweeper finds the lanes.
-    await Promise.all([lanes.handBack(), signOff(ctx, id)]).catch((err: unknown) =>
-      ctx.log.warn({ err }, 'Could not sign off'),
-    );
+    // Without a database there is nothing to hand back: the other workers bury this one, and free its lanes.
+    const warn = (err: unknown): void => ctx.log.warn({ err }, 'Could not sign off');
+    await lanes.handBack().catch(warn);
+    await heartbeat.stop().catch(warn);
   }
   let stopping: Promise<void> | undefined;
   const stop = (graceMs = GRACE_MS): Promise<void> => (stopping ??= shutDown(graceMs));

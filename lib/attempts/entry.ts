@@ -35,8 +35,8 @@ export type Call = { delivery: Subject; payload: string; hookAnswer: HookAnswer 
 /** One thing that has happened at an endpoint, for the recorder to commit. */
 export type Entry = {
   endpointId: string;
-  /** A lane's entry changes state only while this lease is still its own, but a success always ends its delivery. Tests and hooks need none. */
-  leaseToken: string | null;
+  /** A lane's entry changes state only while the lane is still this worker's, but a success always ends its delivery. Tests and hooks name none. */
+  workerId: string | null;
   call?: Call;
   attempted?: { delivery: Subject; attempt: Attempt };
   unsent?: { delivery: Subject; decision: Unsent };

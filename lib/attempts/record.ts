@@ -19,7 +19,7 @@ import { NO_PAST, type Past, readPasts } from './read-pasts';
 // Past this many rows a commit gains no speed, and only makes the next one wait.
 const GROUP_ROWS = 500;
 
-/** An entry with its locked lane. One that is `fenced` comes from a lane that has lost its lease. */
+/** An entry with its locked lane. One that is `fenced` comes from a worker that has lost the lane. */
 type Item = { entry: Entry; lane: LockedLane; fenced: boolean; move: Move | null };
 
 function stateOfUnsent({ dueAt, reason }: Subject, decision: Unsent): NextState {
@@ -63,7 +63,7 @@ async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger):
   const items = entries.flatMap((entry): Item[] => {
     const lane = lanes.get(entry.endpointId);
     if (!lane) return [];
-    const fenced = entry.leaseToken !== null && entry.leaseToken !== lane.leaseToken;
+    const fenced = entry.workerId !== null && entry.workerId !== lane.workerId;
     return [{ entry, lane, fenced, move: moveOf(ctx, lane, entry) }];
   });
 
@@ -73,7 +73,7 @@ async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger):
   );
   const moved = await moveDeliveries(
     sql,
-    // A success is a fact whoever holds the lease now, and to throw it away would be to send it again.
+    // A success is a fact whoever holds the lane now, and to throw it away would be to send it again.
     items.flatMap(({ fenced, move }) => (move && (!fenced || move.next.status === 'succeeded') ? move : [])),
     now,
   );
@@ -98,9 +98,9 @@ async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger):
   }
   await ledger.write(sql, now);
 
-  return entries.map(({ endpointId, leaseToken }) => {
+  return entries.map(({ endpointId, workerId }) => {
     const lane = lanes.get(endpointId);
-    return lane && (leaseToken === null || leaseToken === lane.leaseToken) ? lane.health : null;
+    return lane && (workerId === null || workerId === lane.workerId) ? lane.health : null;
   });
 }
 
@@ -119,7 +119,7 @@ const recorderOf = perContext(
 
 /**
  * Commits an entry with all that it sets off, together with the other entries of this process.
- * It returns the endpoint's health afterwards, or null if the endpoint is gone or the lease lost. Repeating an entry is safe.
+ * It returns the endpoint's health afterwards, or null if the endpoint is gone or the lane lost. Repeating an entry is safe.
  */
 export function record(ctx: Context, entry: Entry): Promise<Health | null> {
   return recorderOf(ctx).add(entry);

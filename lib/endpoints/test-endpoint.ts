@@ -61,7 +61,7 @@ export async function testEndpoint(
   const content = { payload, publishedAt: delivery.createdAt };
   const attempt = await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs });
   const call = { delivery, payload, hookAnswer: null };
-  await record(ctx, { endpointId: endpoint.id, leaseToken: null, call, attempted: { delivery, attempt } });
+  await record(ctx, { endpointId: endpoint.id, workerId: null, call, attempted: { delivery, attempt } });
 
   const { outcome, durationMs } = attempt.exchange;
   return {

@@ -80,6 +80,6 @@ export async function callHook(ctx: Context, app: string, name: string, payload:
   const { decision, source } = result;
   const hookAnswer = { decision, source, notCalled: whyNotCalled(hook.health), timeoutMs: hook.timeoutMs };
   const call = { delivery, payload, hookAnswer };
-  await record(ctx, { endpointId: hook.endpointId, leaseToken: null, call, ...happened });
+  await record(ctx, { endpointId: hook.endpointId, workerId: null, call, ...happened });
   return { ...result, deliveryId: delivery.id };
 }

@@ -37,12 +37,12 @@ const READ_PENDING = `
 
 const COUNT_STATES = 'select state, count(*)::int as count from teslim.lane group by state';
 
-// A worker reports by Postgres's clock, as its leases run.
+// The last worker to die has nobody to bury it.
 const READ_WORKERS = `
   select w.id, w.host, w.started_at as "startedAt", w.seen_at as "seenAt", coalesce(held.lanes, 0) as lanes
   from teslim.worker w left join (
-    select lease_token, count(*)::int as lanes from teslim.lane where lease_until > now() group by lease_token
-  ) held on held.lease_token = w.id
+    select worker_id, count(*)::int as lanes from teslim.lane group by worker_id
+  ) held on held.worker_id = w.id
   where w.seen_at > now() - interval '30 seconds' order by w.started_at`;
 
 type PendingRow = Named & { count: number; oldestPendingAt: Date; whole: boolean };

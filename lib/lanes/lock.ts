@@ -8,14 +8,14 @@ export type LockedLane = {
   appId: string;
   /** With its credentials masked. */
   url: string;
-  leaseToken: string | null;
+  workerId: string | null;
   policy: Policy;
   health: Health;
 };
 
 // In one order, and not FOR UPDATE, which would deadlock with the checks of foreign keys.
 const LOCK_LANES = `
-  select lane.endpoint_id as "endpointId", lane.lease_token as "leaseToken", lane.health, owner.*
+  select lane.endpoint_id as "endpointId", lane.worker_id as "workerId", lane.health, owner.*
   from (
     select * from teslim.lane where endpoint_id = any($1::text[]) order by endpoint_id for no key update
   ) as lane, lateral (

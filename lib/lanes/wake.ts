@@ -27,7 +27,7 @@ const FIND_UNDER = `
   select endpoint.app_id, endpoint.id from teslim.application app
   join teslim.endpoint on endpoint.app_id = app.id
   join teslim.lane on lane.endpoint_id = endpoint.id
-  where (lane.state <> 'healthy' or lane.wake_at is not null or lane.lease_token is not null)`;
+  where (lane.state <> 'healthy' or lane.wake_at is not null or lane.worker_id is not null)`;
 
 /** After a change of an application's policy or rate, or of a stored policy. */
 export function wakeLanesUnder(sql: Sql, changed: { appId: string } | { policy: string }): Promise<void> {

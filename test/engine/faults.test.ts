@@ -15,7 +15,7 @@ test('the sweeper sends a retry whose job row was deleted', async ({ world }) =>
   expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 1 });
 });
 
-test('the sweeper sends a new delivery whose job row was deleted, and one whose worker died holding the lease', async ({
+test('the sweeper sends a new delivery whose job row was deleted, and one whose worker died holding its lane', async ({
   world,
 }) => {
   const lost = await world.endpoint();
@@ -23,30 +23,28 @@ test('the sweeper sends a new delivery whose job row was deleted, and one whose 
   await world.stopWorkers();
   await world.publish('order.created');
   await deleteJobs(world);
-  await world.ctx.db.sql(`update teslim.lane set lease_token = 'dead', lease_until = now() where endpoint_id = $1`, [
-    orphaned.id,
-  ]);
+  await world.ctx.db.sql(`update teslim.lane set worker_id = 'dead' where endpoint_id = $1`, [orphaned.id]);
   await world.addWorker();
   await world.settle();
   expect([lost.requests.length, orphaned.requests.length]).toEqual([1, 1]);
 });
 
-test('a worker that has lost its lease records a failed attempt and changes nothing else', async ({ world }) => {
+test('a worker that has lost its lane records a failed attempt and changes nothing else', async ({ world }) => {
   const endpoint = await world.endpoint({ policy: 'iletiniz', answers: 'hang' });
   await world.publish('order.created');
   const { response } = await endpoint.nextRequest();
-  await world.ctx.db.sql(`update teslim.lane set lease_token = 'other', lease_until = now() + interval '1h'`);
+  await world.ctx.db.sql(`update teslim.lane set worker_id = 'other'`);
   response.writeHead(404).end();
   await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
   expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 0 }]);
   expect(await healthOf(world, endpoint)).toMatchObject({ state: 'healthy' });
 });
 
-test('a success ends its delivery even after the lease was lost, so that it is not sent again', async ({ world }) => {
+test('a success ends its delivery even after the lane was lost, so that it is not sent again', async ({ world }) => {
   const endpoint = await world.endpoint({ answers: 'hang' });
   await world.publish('order.created');
   const { response } = await endpoint.nextRequest();
-  await world.ctx.db.sql(`update teslim.lane set lease_token = 'other', lease_until = now() + interval '1h'`);
+  await world.ctx.db.sql(`update teslim.lane set worker_id = 'other'`);
   response.end();
   await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
   expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'succeeded', attemptCount: 1 }]);
@@ -116,8 +114,8 @@ test('a waiting lane does not spin', async ({ world }) => {
   await publishMany(world, open, 50);
   await world.advance('10s');
   const { lanes } = world.workers[0];
-  const before = lanes.wakeCount;
+  const before = lanes.eventCount;
   await world.workers[0].sweep();
   await world.advance('19s');
-  expect(lanes.wakeCount).toBe(before);
+  expect(lanes.eventCount).toBe(before);
 });

@@ -13,6 +13,6 @@ process.on('disconnect', () => process.exit());
 process.on('message', async (instant: number) => {
   clock.moveTo(instant);
   await lanes.untilIdle();
-  process.send(lanes.wakeCount);
+  process.send(lanes.eventCount);
 });
 process.send(0);

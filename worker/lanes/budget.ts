@@ -1,42 +1,58 @@
-import { MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
+import { fitsShare } from '@/policy/share';
 
-const REQUESTS = 2048;
-const BYTES = 64 * 1024 * 1024;
+const LIMIT = { requests: 2048, bytes: 64 * 1024 * 1024 };
 
-/** A count of requests and of their payloads' bytes. */
-class Share {
-  requests = 0;
-  bytes = 0;
+type Use = { requests: number; bytes: number };
 
-  /** Whether it is below `part` of the whole budget, with room for any payload. */
-  isBelow(part: number): boolean {
-    return this.requests < REQUESTS * part && this.bytes + MAX_PAYLOAD_BYTES <= BYTES * part;
-  }
+const NOTHING: Use = { requests: 0, bytes: 0 };
 
-  add(sign: 1 | -1, bytes: number): void {
-    this.requests += sign;
-    this.bytes += sign * bytes;
-  }
+function add(use: Use, sign: 1 | -1, bytes: number): void {
+  use.requests += sign;
+  use.bytes += sign * bytes;
 }
 
 /**
  * What one process may have under way. A request counts until its outcome is committed, which bounds the recorder's queue.
- * Requests to doubtful endpoints, which last timed out or have never answered, get half at most while they are out.
+ * Requests to unproven endpoints, which last timed out or have never answered, get half at most while they are out.
  */
 export class Budget {
-  readonly all = new Share();
-  readonly doubtful = new Share();
-
-  get full(): boolean {
-    return !this.all.isBelow(1);
-  }
+  private readonly all = { ...NOTHING };
+  private readonly unproven = { ...NOTHING };
+  private readonly byApp = new Map<string, Use>();
 
   get freeRequests(): number {
-    return REQUESTS - this.all.requests;
+    return LIMIT.requests - this.all.requests;
+  }
+
+  get idle(): boolean {
+    return this.all.requests === 0;
+  }
+
+  admits(appId: string, bytes: number): boolean {
+    const own = this.byApp.get(appId) ?? NOTHING;
+    return (
+      fitsShare({ limit: LIMIT.requests, all: this.all.requests, own: own.requests }, 1) &&
+      fitsShare({ limit: LIMIT.bytes, all: this.all.bytes, own: own.bytes }, bytes)
+    );
   }
 
   /** A second request needs more slack than a first, so that a few endpoints that hang cannot keep a new one waiting. */
-  allowsDoubtful({ first }: { first: boolean }): boolean {
-    return this.doubtful.isBelow(first ? 1 / 2 : 1 / 4);
+  admitsUnproven(bytes: number, { first }: { first: boolean }): boolean {
+    const part = first ? 1 / 2 : 1 / 4;
+    return (
+      this.unproven.requests < LIMIT.requests * part &&
+      fitsShare({ limit: LIMIT.bytes * part, all: this.unproven.bytes, own: 0 }, bytes)
+    );
+  }
+
+  count(appId: string, sign: 1 | -1, bytes: number): void {
+    const own = this.byApp.get(appId) ?? { ...NOTHING };
+    for (const use of [this.all, own]) add(use, sign, bytes);
+    if (own.requests > 0) this.byApp.set(appId, own);
+    else this.byApp.delete(appId);
+  }
+
+  countUnproven(sign: 1 | -1, bytes: number): void {
+    add(this.unproven, sign, bytes);
   }
 }

@@ -2,82 +2,97 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
 import { isPassingFault } from '@/lib/db/faults';
 import { GroupCommit } from '@/lib/db/group-commit';
+import { lockedWaitMs, untilUnlocked } from '@/lib/db/locked';
 import { addJobs, type LaneKey } from '@/lib/jobs/add-jobs';
 import { wakeJobs } from '@/lib/lanes/wake';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
-import { type Instant, SECOND_MS } from '@/policy/time';
+import { HOUR_MS, type Instant, SECOND_MS } from '@/policy/time';
 import { Budget } from './budget';
-import { Courier, RETRY_DATABASE_MS } from './courier';
-import { Lane } from './lane';
-import { LEASE_MS, type Release, releaseLeases, renewLeases, takeLeases } from './leases';
-import { omitted, readLanes } from './read-lanes';
-import type { Snapshot } from './situation';
-import { type Crew, takeTurn, type Wish } from './take-turn';
+import type { Heartbeat } from './heartbeat';
+import { HeldLane } from './held-lane';
+import { type LaneEffect, type LaneEvent, stepLane, type TurnEnd } from './lane-state';
+import { claimLanes, type Release, releaseLanes, type Result } from './ownership';
+import { readLanes } from './read-lanes';
+import { type LaneDependencies, RETRY_DATABASE_MS } from './send-delivery';
+import { snapshotOf } from './situation';
+import { StartLimiter } from './start-limiter';
+import { takeTurn } from './take-turn';
 import { TurnQueue } from './turn-queue';
 
 const RELEASES_PER_COMMIT = 500;
 const LAST_COMMIT_MS = 5 * SECOND_MS;
 const RETRY_BROKEN_LANE_MS = 10 * SECOND_MS;
-const NOTHING_LEFT: Wish = { for: 'time', wakeAt: null, sentAll: true };
+// Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.
+const STARTS_PER_TURN = 32;
+// How many applications' parked lanes one event looks at.
+const PARKED_LOOKS = 16;
 
-function snapshotOf(lane: Lane, now: Instant): Snapshot {
-  for (const [id, until] of lane.setAside) if (until <= now) lane.setAside.delete(id);
-  const recoveries = [...lane.inFlight.values()].filter((track) => track === 'recovery').length;
-  return { inFlight: { all: lane.inFlight.size, recoveries }, probing: lane.probing, omit: omitted(lane) };
-}
-
-/** Runs all the lanes of one process. It leases and reads them in rounds, so that many share each query. */
+/** Runs `stepLane` for all the lanes of one process, and its effects. It claims and reads in rounds, so that many lanes share each query. */
 export class Dispatcher {
-  /** Grows whenever a lane wants a turn. */
-  wakeCount = 0;
-  private readonly lanes = new Map<string, Lane>();
+  /** Grows with everything that happens to a lane. */
+  eventCount = 0;
+  readonly lanes = new Map<string, HeldLane>();
   private readonly queue = new TurnQueue();
-  /** Lanes that wait for room in the doubtful endpoints' share. */
   private readonly parked = new TurnQueue();
-  private readonly crew: Crew;
-  private readonly releases: GroupCommit<Release, boolean>;
+  private readonly budget = new Budget();
+  private readonly requests = new AbortController();
+  private readonly commits = new AbortController();
+  private readonly dependencies: LaneDependencies;
+  private readonly releases: GroupCommit<Release, Result>;
   private readonly idleWaiters: (() => void)[] = [];
-  private turnsUnderWay = 0;
+  /** Lanes that are in a turn, or being released. */
+  private busy = 0;
   private pumping = false;
-  private stopping = false;
+  stopping = false;
 
   constructor(
     private readonly ctx: Context,
-    private readonly token: string,
+    private readonly heartbeat: Heartbeat,
   ) {
-    const budget = new Budget();
-    this.crew = { ctx, budget, courier: new Courier(ctx, token, budget, (lane) => this.giveTurn(lane)) };
-    this.releases = new GroupCommit((releases) => releaseLeases(ctx, token, releases), RELEASES_PER_COMMIT);
+    this.dependencies = {
+      ctx,
+      heartbeat,
+      budget: this.budget,
+      startLimiter: new StartLimiter(STARTS_PER_TURN),
+      abortRequests: this.requests.signal,
+      abortCommits: this.commits.signal,
+      dispatch: (lane, event) => this.dispatch(lane, event),
+    };
+    this.releases = new GroupCommit((releases) => releaseLanes(ctx, heartbeat.id, releases), RELEASES_PER_COMMIT);
   }
 
-  wake([appId, endpointId]: LaneKey): void {
-    const lane = this.lanes.get(endpointId) ?? new Lane(appId, endpointId);
+  wake([appId, endpointId]: LaneKey, type: 'wake' | 'marked' = 'wake'): void {
+    const lane = this.lanes.get(endpointId) ?? new HeldLane(appId, endpointId);
     this.lanes.set(endpointId, lane);
-    this.want(lane);
+    this.dispatch(lane, { type });
   }
 
-  /** Word that a process has found this lane taken. */
-  heed(endpointId: string): void {
-    const lane = this.lanes.get(endpointId);
-    if (!lane?.leased) return;
-    lane.marked = true;
-    this.want(lane);
+  dispatch(lane: HeldLane, event: LaneEvent): void {
+    this.eventCount++;
+    const before = lane.state.is;
+    const { state, effects } = stepLane(lane.state, event);
+    if (state) lane.state = state;
+    else this.lanes.delete(lane.endpointId);
+    if (state?.is !== before) {
+      lane.cancelTimer?.();
+      lane.cancelTimer = null;
+      if (before === 'queued' || before === 'parked') (before === 'queued' ? this.queue : this.parked).delete(lane);
+      this.busy +=
+        Number(state?.is === 'in-turn' || state?.is === 'releasing') -
+        Number(before === 'in-turn' || before === 'releasing');
+    }
+    for (const effect of effects) this.run(lane, effect);
+    if (event.type === 'settled' || event.type === 'turn-ended') this.unpark();
+    this.proceed();
   }
 
-  async renew(): Promise<void> {
-    const soon = performance.now() + (LEASE_MS * 2) / 3;
-    const ageing = [...this.lanes.values()].filter(({ leasedUntil }) => leasedUntil > 0 && leasedUntil < soon);
-    if (ageing.length === 0) return;
-    for (const { endpointId } of await renewLeases(this.ctx, this.token, ageing)) this.heed(endpointId);
-    for (const lane of ageing) if (!lane.leased && this.lanes.get(lane.endpointId) === lane) this.want(lane);
-  }
-
+  /** A full process claims no lane, which leaves it to a worker that has room. */
   get hasRoom(): boolean {
-    return !this.stopping && !this.crew.budget.full;
+    return !this.stopping && this.budget.freeRequests > 1;
   }
 
   get idle(): boolean {
-    return !this.pumping && this.turnsUnderWay === 0 && this.crew.budget.all.requests === 0;
+    return !this.pumping && this.busy === 0 && this.budget.idle;
   }
 
   async untilIdle(): Promise<void> {
@@ -87,61 +102,55 @@ export class Dispatcher {
   /** Starts no more requests. Those still out after `graceMs` are aborted, as a fault of our own. */
   stopSending(graceMs: number): void {
     this.stopping = true;
-    const { requests, commits } = this.crew.courier;
-    setTimeout(() => requests.abort(new Error('The worker is stopping.')), graceMs).unref();
-    setTimeout(() => commits.abort(), graceMs + LAST_COMMIT_MS).unref();
+    setTimeout(() => this.requests.abort(new Error('The worker is stopping.')), graceMs).unref();
+    setTimeout(() => this.commits.abort(), graceMs + LAST_COMMIT_MS).unref();
   }
 
-  /** Once it is idle for good: releases every lane, with a job for the next worker. */
+  /** Once it is idle for good: frees every lane, with a job for the next worker. */
   async handBack(): Promise<void> {
     const lanes = [...this.lanes.values()];
     if (lanes.length === 0) return;
     for (const lane of lanes) lane.cancelTimer?.();
-    await releaseLeases(
-      this.ctx,
-      this.token,
-      lanes.map((lane) => ({ lane, wakeAt: null })),
-      { evenIfMarked: true },
-    );
+    await Promise.all(lanes.map((lane) => this.letGo({ lane, heir: null })));
     await addJobs(this.ctx.db.sql, wakeJobs(lanes.map(({ appId, endpointId }) => [appId, endpointId])));
   }
 
-  /** For a lane that must look at its endpoint again. */
-  private want(lane: Lane): void {
-    lane.drained = false;
-    this.giveTurn(lane);
+  private run(lane: HeldLane, effect: LaneEffect): void {
+    switch (effect.do) {
+      case 'enqueue':
+        return this.queue.add(lane);
+      case 'park':
+        return this.parked.add(lane);
+      case 'set-timer':
+        return this.setTimer(lane, effect.at);
+      case 'release':
+        return void this.release({ lane, wakeAt: effect.wakeAt });
+      case 'hand-over':
+        return void this.release({ lane, heir: effect.heir });
+    }
   }
 
-  private giveTurn(lane: Lane): void {
-    this.wakeCount++;
-    if (lane.inTurn) lane.another = true;
-    else this.enqueue(lane);
-    this.proceed();
+  private setTimer(lane: HeldLane, at: Instant): void {
+    const wake = (): void => this.dispatch(lane, { type: 'wake' });
+    // A timer cannot wait longer than 24 days, and an early look costs little.
+    const delayMs = Math.min(at - this.ctx.clock.now(), HOUR_MS);
+    if (delayMs <= 0) wake();
+    else lane.cancelTimer = this.ctx.clock.after(delayMs, wake);
   }
 
-  /** A drained lane needs no read, so it lets go of its lease without waiting behind those that do. */
-  private enqueue(lane: Lane): void {
-    if (!lane.drained || !lane.leased) return this.queue.add(lane);
-    this.beginTurn(lane);
-    void this.turn(lane, () => Promise.resolve(NOTHING_LEFT));
-  }
-
-  private beginTurn(lane: Lane): void {
-    this.turnsUnderWay++;
-    lane.cancelTimer?.();
-    Object.assign(lane, { inTurn: true, another: false });
+  private unpark(): void {
+    if (this.parked.empty) return;
+    const lane = this.parked.next(PARKED_LOOKS).find(({ appId, wanted: { bytes, unproven } }) => {
+      return this.budget.admits(appId, bytes) && (!unproven || this.budget.admitsUnproven(bytes, { first: true }));
+    });
+    if (lane) this.dispatch(lane, { type: 'wake' });
   }
 
   private proceed(): void {
-    if (!this.parked.empty && this.crew.budget.allowsDoubtful({ first: true })) {
-      for (const lane of this.parked.take(1))
-        if (!lane.inTurn && this.lanes.get(lane.endpointId) === lane) this.queue.add(lane);
-    }
     if (!this.pumping && this.hasRound()) void this.pump();
     else if (this.idle) for (const resolve of this.idleWaiters.splice(0)) resolve();
   }
 
-  /** A full process takes no lease, which leaves the lane to a worker that has room. */
   private hasRound(): boolean {
     return this.hasRoom && !this.queue.empty;
   }
@@ -150,76 +159,72 @@ export class Dispatcher {
     this.pumping = true;
     // A commit returns many deliveries at once. Waiting for the last of them lets one read serve them all.
     await new Promise(setImmediate);
-    while (this.hasRound()) await this.round(this.queue.take(this.crew.budget.freeRequests / DEFAULT_CONCURRENCY));
+    while (this.hasRound()) await this.round(this.queue.take(this.budget.freeRequests / DEFAULT_CONCURRENCY));
     this.pumping = false;
     this.proceed();
   }
 
-  private async round(lanes: Lane[]): Promise<void> {
-    for (const lane of lanes) this.beginTurn(lane);
+  private async round(lanes: HeldLane[]): Promise<void> {
+    const workerId = this.heartbeat.id;
+    const toClaim = lanes.filter(({ state }) => state.is === 'queued' && state.claim);
+    const unread = new Set(lanes);
+    for (const lane of lanes) this.dispatch(lane, { type: 'turn-began' });
     try {
-      await takeLeases(
-        this.ctx,
-        this.token,
-        lanes.filter((lane) => lane.marked || !lane.leased),
-      );
+      const results = await claimLanes(this.ctx, workerId, toClaim);
+      for (const [index, lane] of toClaim.entries()) {
+        if (results[index] === 'done') Object.assign(lane, { workerId, lockedTries: 0 });
+        else if (unread.delete(lane)) void this.turn(lane, () => this.afterFailedClaim(lane, results[index]));
+      }
       const now = this.ctx.clock.now();
-      const held = lanes.filter((lane) => lane.leased);
-      for (const lane of held) Object.assign(lane, { outdated: false, drained: true });
-      const snapshots = new Map(held.map((lane) => [lane, snapshotOf(lane, now)]));
-      const views = await readLanes(this.ctx, held);
-      for (const lane of lanes) {
-        const [view, snapshot] = [views.get(lane.endpointId), snapshots.get(lane)];
-        if (view && snapshot) void this.turn(lane, () => takeTurn(this.crew, lane, view, snapshot));
-        // Another worker holds it, or it has been deleted.
-        else this.endTurn(Object.assign(lane, { leasedUntil: 0, recentSends: null, drained: false }));
+      const snapshots = [...unread].map((lane) => ({ lane, snapshot: snapshotOf(lane, now) }));
+      const views = await readLanes(this.ctx, [...unread]);
+      for (const { lane, snapshot } of snapshots) {
+        const view = views.get(lane.endpointId);
+        void this.turn(lane, async () =>
+          view ? takeTurn(this.dependencies, lane, view, snapshot) : { next: 'not-ours' },
+        );
       }
     } catch (err) {
       this.ctx.log.warn({ err }, 'Could not read the lanes; trying again');
       await sleep(RETRY_DATABASE_MS);
-      for (const lane of lanes) this.endTurn(Object.assign(lane, { another: true, drained: false }));
+      for (const lane of unread) this.dispatch(lane, { type: 'turn-ended', end: { next: 'claim' } });
     }
   }
 
-  private async turn(lane: Lane, take: () => Promise<Wish>): Promise<void> {
+  /** A lane whose row is locked waits a moment by itself, and joins a later round. */
+  private async afterFailedClaim(lane: HeldLane, result: Result | undefined): Promise<TurnEnd> {
+    if (result === 'locked') {
+      await sleep(lockedWaitMs(lane.lockedTries++));
+      return { next: 'claim' };
+    }
+    lane.recentSends = null;
+    return { next: 'not-ours' };
+  }
+
+  private async turn(lane: HeldLane, take: () => Promise<TurnEnd>): Promise<void> {
+    let end: TurnEnd;
     try {
-      const wish = this.stopping ? ({ for: 'turn' } as const) : await take();
-      lane.drained &&= wish.for === 'time' && wish.sentAll;
-      if (wish.for === 'turn') lane.another = true;
-      else if (wish.for === 'doubtful-share') this.parked.add(lane);
-      else if (lane.inFlight.size > 0 || lane.setAside.size > 0) this.wakeLater(lane, wish.wakeAt);
-      else if (!lane.another) await this.release(lane, wish.wakeAt);
+      end = this.stopping ? { next: 'claim' } : await take();
     } catch (err) {
       this.ctx.log.error({ err, endpointId: lane.endpointId }, 'A lane could not take its turn');
-      this.wakeLater(lane, this.ctx.clock.now() + (isPassingFault(err) ? RETRY_DATABASE_MS : RETRY_BROKEN_LANE_MS));
-      Object.assign(lane, { marked: true, drained: false });
-      if (!lane.leased) lane.another = true;
-    } finally {
-      this.endTurn(lane);
+      end = {
+        next: 'rest',
+        wakeAt: this.ctx.clock.now() + (isPassingFault(err) ? RETRY_DATABASE_MS : RETRY_BROKEN_LANE_MS),
+      };
     }
+    this.dispatch(lane, { type: 'turn-ended', end });
   }
 
-  private wakeLater(lane: Lane, wakeAt: Instant | null): void {
-    // A timer cannot wait longer than 24 days, and an early look costs little.
-    const delayMs = Math.min((wakeAt ?? 0) - this.ctx.clock.now(), 3600 * SECOND_MS);
-    if (wakeAt !== null && delayMs <= 0) lane.another = true;
-    else if (wakeAt !== null) lane.cancelTimer = this.ctx.clock.after(delayMs, () => this.want(lane));
+  private async letGo(release: Release): Promise<boolean> {
+    return (await untilUnlocked(() => this.releases.add(release), this.commits.signal)) === 'done';
   }
 
-  private async release(lane: Lane, wakeAt: Instant | null): Promise<void> {
-    lane.leasedUntil = 0;
-    if (await this.releases.add({ lane, wakeAt })) lane.recentSends = null;
-    else lane.another = true;
-  }
-
-  private endTurn(lane: Lane): void {
-    lane.inTurn = false;
-    this.turnsUnderWay--;
-    if (lane.another) this.enqueue(lane);
-    else if (lane.leasedUntil === 0 && lane.inFlight.size === 0) {
-      lane.cancelTimer?.();
-      this.lanes.delete(lane.endpointId);
-    }
-    this.proceed();
+  private async release(release: Release): Promise<void> {
+    const done = await this.letGo(release).catch(async (err: unknown) => {
+      this.ctx.log.warn({ err }, 'Could not release a lane');
+      return sleep(RETRY_DATABASE_MS, false);
+    });
+    if (done) release.lane.recentSends = null;
+    this.dispatch(release.lane, { type: 'released', done });
   }
 }

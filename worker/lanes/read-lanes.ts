@@ -5,7 +5,7 @@ import { type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
 import type { Health } from '@/policy/health';
 import { concurrencyOf, type Pace, type RecentSends } from '@/policy/pace';
 import type { Instant } from '@/policy/time';
-import type { Lane } from './lane';
+import type { HeldLane } from './held-lane';
 
 /** A pending delivery. Its payload comes with it only if it is small and likely to go at once. */
 export type Waiting = Subject & { publishedAt: Instant; bytes: number; payload: string | null };
@@ -71,16 +71,16 @@ const READ_LANES = `
   select id, view, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
 
 /** Deliveries that a lane is already dealing with. */
-export function omitted(lane: Lane): string[] {
+export function omitted(lane: HeldLane): string[] {
   return [...lane.inFlight.keys(), ...lane.setAside.keys()];
 }
 
 /** An endpoint that has been deleted is left out. */
-export async function readLanes(ctx: Context, lanes: Lane[]): Promise<Map<string, View>> {
+export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<string, View>> {
   if (lanes.length === 0) return new Map();
   const asked = lanes.map((lane) => ({
     id: lane.endpointId,
-    page: lane.clearing ? CLEARING_PAGE : null,
+    page: lane.lastTurn === 'cleared' ? CLEARING_PAGE : null,
     busy: lane.inFlight.size,
     omit: omitted(lane),
   }));

@@ -4,11 +4,18 @@ import { isActive, probeIsDue } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import type { Situation } from '@/policy/turn';
-import type { Lane } from './lane';
-import { CLEARING_PAGE, type View, type Waiting, WAITING_COLUMNS, WITH_MESSAGE } from './read-lanes';
+import type { HeldLane } from './held-lane';
+import { CLEARING_PAGE, omitted, type View, type Waiting, WAITING_COLUMNS, WITH_MESSAGE } from './read-lanes';
 
 /** A lane's requests as they stood when its view was read. */
 export type Snapshot = { inFlight: Situation<Waiting>['inFlight']; probing: boolean; omit: string[] };
+
+export function snapshotOf(lane: HeldLane, now: Instant): Snapshot {
+  for (const [id, until] of lane.setAside) if (until <= now) lane.setAside.delete(id);
+  const out = [...lane.inFlight.values()];
+  const recoveries = out.filter(({ track }) => track === 'recovery').length;
+  return { inFlight: { all: out.length, recoveries }, probing: out.some(({ probe }) => probe), omit: omitted(lane) };
+}
 
 function waiting(selection: string): string {
   return `select ${WAITING_COLUMNS}, null as payload from (select * from teslim.delivery ${selection}) as delivery, ${WITH_MESSAGE}`;
@@ -48,7 +55,7 @@ function byDueTimeThenAge(a: Waiting, b: Waiting): number {
 /** Adds to a view what only an ordered endpoint or an open breaker needs. */
 export async function situationOf(
   ctx: Context,
-  lane: Lane,
+  lane: HeldLane,
   { view, policy, snapshot, now }: { view: View; policy: Policy; snapshot: Snapshot; now: Instant },
 ): Promise<Situation<Waiting>> {
   const { health, pending } = view;
@@ -67,7 +74,7 @@ export async function situationOf(
   const recovering = working && view.ordered && pending.some(({ track }) => track === 'recovery');
   const [nextRecovered = null] = recovering ? await find(NEXT_RECOVERED) : [];
   if (working && breaker.state !== 'closed' && policy.retry.ceilingMs !== null) {
-    await find(OLDEST, snapshot.omit, lane.clearing ? CLEARING_PAGE : 1);
+    await find(OLDEST, snapshot.omit, lane.lastTurn === 'cleared' ? CLEARING_PAGE : 1);
   }
 
   let probe: Waiting | null = null;

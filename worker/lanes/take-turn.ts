@@ -1,6 +1,5 @@
 import type { Entry } from '@/lib/attempts/entry';
 import { placeDeliveries } from '@/lib/cap/place-deliveries';
-import type { Context } from '@/lib/context';
 import { policyOf } from '@/lib/policies/find-policy';
 import { readRetention } from '@/lib/retention/setting';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
@@ -8,72 +7,77 @@ import { probeIsDue } from '@/policy/health';
 import { abandonProbe, startProbe, unchanged } from '@/policy/health-commands';
 import { healthAt, healthChangesAt } from '@/policy/health-over-time';
 import { afterSends } from '@/policy/pace';
-import { earliest, type Instant } from '@/policy/time';
+import { earliest } from '@/policy/time';
 import { nextWakeAt, planTurn, type Situation, type Turn } from '@/policy/turn';
-import type { Budget } from './budget';
-import type { Courier } from './courier';
-import type { Lane } from './lane';
+import type { HeldLane } from './held-lane';
+import type { TurnEnd } from './lane-state';
 import type { View, Waiting } from './read-lanes';
+import { commitEntry, type LaneDependencies, sendDelivery, setAside } from './send-delivery';
 import { situationOf, type Snapshot } from './situation';
 
-/**
- * What a lane wants after a turn: another, a share of the budget for doubtful endpoints, or nothing until `wakeAt`.
- * One that has `sentAll` that is pending wants nothing more unless a request fails.
- */
-export type Wish =
-  { for: 'turn' } | { for: 'doubtful-share' } | { for: 'time'; wakeAt: Instant | null; sentAll: boolean };
+const READ_AGAIN: TurnEnd = { next: 'read' };
 
-export type Crew = { ctx: Context; budget: Budget; courier: Courier };
-
-const ANOTHER: Wish = { for: 'turn' };
-
-/** Sends as many of a turn's deliveries as the process's budget allows. Null if nothing is left over for want of it. */
+/** Sends as many of a turn's deliveries as the process's budget allows. Null if the lane need only wait for their outcomes. */
 async function send(
-  { ctx, budget, courier }: Crew,
-  lane: Lane,
+  dependencies: LaneDependencies,
+  lane: HeldLane,
   view: View,
   situation: Situation<Waiting>,
   turn: Turn<Waiting>,
-): Promise<Wish | null> {
-  const doubtful = !view.health.responsive;
+): Promise<TurnEnd | null> {
+  const { ctx, budget } = dependencies;
+  const unproven = !view.health.responsive;
   const target = { format: view.format, secrets: ctx.vault.open<EndpointSecrets>(view.sealed) };
-  const errand = { policy: situation.policy, target, doubtful, probe: turn.probing };
+  const sending = { policy: situation.policy, target, unproven, probe: turn.probing };
   let sent = 0;
   try {
     for (const delivery of turn.send) {
+      const { bytes } = delivery;
       const first = lane.inFlight.size === 0;
-      if (budget.full) return ANOTHER;
-      // A doubtful endpoint starts with one request, and earns another with each that comes back.
-      if (doubtful && (lane.inFlight.size > lane.returned || !budget.allowsDoubtful({ first }))) {
-        return first ? { for: 'doubtful-share' } : null;
+      // An unproven endpoint starts with one request, and earns another with each that comes back.
+      if (unproven && lane.inFlight.size > lane.returned) return null;
+      if (!budget.admits(lane.appId, bytes) || (unproven && !budget.admitsUnproven(bytes, { first }))) {
+        lane.wanted = { bytes, unproven };
+        return first ? { next: 'room' } : null;
       }
       if (turn.probing) {
-        const health = await courier.commit(lane, {
+        const health = await commitEntry(dependencies, lane, {
           step: (_, before, now) => (probeIsDue(before, now) ? startProbe(before, now) : unchanged(before)),
         });
-        if (health?.breaker.state !== 'half-open') return ANOTHER;
+        if (health?.breaker.state !== 'half-open') return READ_AGAIN;
       }
-      void courier.carry(lane, delivery, errand);
+      void sendDelivery(dependencies, lane, delivery, sending);
       sent++;
     }
-    return turn.probing ? ANOTHER : null;
+    return turn.probing ? READ_AGAIN : null;
   } finally {
     situation.recentSends = lane.recentSends = afterSends(view, situation.recentSends, sent, ctx.clock.now());
   }
 }
 
 /** Each is an entry of its own, so that one which cannot be stored holds up no other. */
-async function endUnsent({ courier }: Crew, lane: Lane, unsent: Turn<Waiting>['unsent']): Promise<void> {
+async function endUnsent(
+  dependencies: LaneDependencies,
+  lane: HeldLane,
+  unsent: Turn<Waiting>['unsent'],
+): Promise<void> {
   await Promise.all(
     unsent.map((one) =>
-      courier.commit(lane, { unsent: one }).catch((error: unknown) => courier.setAside(lane, one.delivery, error)),
+      commitEntry(dependencies, lane, { unsent: one }).catch((error: unknown) =>
+        setAside(dependencies, lane, one.delivery, error),
+      ),
     ),
   );
 }
 
 /** Does what the rules say of a lane as it was just read. */
-export async function takeTurn(crew: Crew, lane: Lane, view: View, snapshot: Snapshot): Promise<Wish> {
-  const { ctx, courier } = crew;
+export async function takeTurn(
+  dependencies: LaneDependencies,
+  lane: HeldLane,
+  view: View,
+  snapshot: Snapshot,
+): Promise<TurnEnd> {
+  const { ctx } = dependencies;
   const { health } = view;
   // It bears on nothing here but a pause.
   const retentionMs = health.pausedAt === null ? Infinity : await readRetention(ctx.db.sql);
@@ -86,31 +90,31 @@ export async function takeTurn(crew: Crew, lane: Lane, view: View, snapshot: Sna
       ? abandonProbe(before)
       : healthAt(rules, before, at, retentionMs);
   if (bringUpToDate(policy, health, now).health !== health) {
-    await courier.commit(lane, { step: bringUpToDate });
-    return ANOTHER;
+    await commitEntry(dependencies, lane, { step: bringUpToDate });
+    return READ_AGAIN;
   }
 
   // Placing takes every other turn at most, or a steady stream of new deliveries would keep any from being sent.
   const unplaced = view.pending.some(({ track }) => track === 'unplaced');
-  lane.justPlaced = unplaced && !lane.justPlaced;
-  if (lane.justPlaced) {
+  if (unplaced && lane.lastTurn !== 'placed') {
+    lane.lastTurn = 'placed';
     await placeDeliveries(ctx, lane.appId);
-    return ANOTHER;
+    return READ_AGAIN;
   }
 
   const situation = await situationOf(ctx, lane, { view, policy, snapshot, now });
-  if (lane.outdated || !lane.leased) return ANOTHER;
+  if (lane.state.is === 'in-turn' && lane.state.stale) return READ_AGAIN;
   const turn = planTurn(situation, now);
-  const wish = turn.send.length > 0 ? await send(crew, lane, view, situation, turn) : null;
+  const cutShort = turn.send.length > 0 ? await send(dependencies, lane, view, situation, turn) : null;
 
-  lane.clearing = turn.unsent.length > 0;
-  if (lane.clearing) await endUnsent(crew, lane, turn.unsent);
-  if (lane.clearing || unplaced) return ANOTHER;
+  lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
+  if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
+  if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;
   const wakeAt = earliest(
     nextWakeAt(situation, now),
     healthChangesAt(policy, health, retentionMs),
     ...lane.setAside.values(),
   );
   const sentAll = wakeAt === null && view.whole && view.pending.every(({ id }) => lane.inFlight.has(id));
-  return wish ?? { for: 'time', wakeAt, sentAll };
+  return cutShort ?? { next: 'time', wakeAt, sentAll, setAside: lane.setAside.size > 0 };
 }

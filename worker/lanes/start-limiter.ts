@@ -1,5 +1,5 @@
 /** Lets a few callers through in each turn of the event loop, in the order that they came. */
-export class Turnstile {
+export class StartLimiter {
   private readonly waiting: (() => void)[] = [];
   private passed = 0;
 
