@@ -21,7 +21,7 @@ export async function readInFlight(
 ): Promise<Set<string>> {
   const now = ctx.clock.now();
   const wanted = new Set(shown.flatMap(({ dueAt, endpointId }) => (dueAt && dueAt.getTime() <= now ? endpointId : [])));
-  const held = [...standings].filter(([id, { leased }]) => leased && wanted.has(id));
+  const held = [...standings].filter(([id, { held }]) => held && wanted.has(id));
   if (held.length === 0) return new Set();
 
   const values = [held.map(([id]) => id), held.map(([, { pace }]) => concurrencyOf(pace)), new Date(now)];

@@ -15,7 +15,7 @@ export type Standing = {
   policyName: string;
   pace: Pace;
   /** A worker is sending to it. */
-  leased: boolean;
+  held: boolean;
   /** At an ordered endpoint, the number of the delivery that the others of its origin wait behind. */
   heads: Partial<Record<Delivery['origin'], string | null>> | null;
 };
@@ -25,7 +25,7 @@ const headSql = (origin: Delivery['origin']): string => `'${origin}', (
   where endpoint_id = e.id and origin = '${origin}' and track is not null and seq is not null)`;
 
 const READ = `
-  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref, (l.lease_until > now()) is true as leased,
+  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref, l.worker_id is not null as held,
     json_build_object(
       'ordered', e.ordered, 'maxConcurrency', e.max_concurrency, 'throttleRate', coalesce(e.throttle_rate, a.throttle_rate)
     ) as pace,

@@ -118,7 +118,9 @@ export function simulate(seed: number, step = stepLane) {
         const done = heir ? (lane.workerId ?? workerId) === workerId : lane.workerId === workerId && !lane.woken;
         if (done) Object.assign(lane, { workerId: heir ?? null, woken: Boolean(heir) });
         if (done && heir) {
- notify(heir, lane); stats.handovers++; }
+          notify(heir, lane);
+          stats.handovers++;
+        }
         return done;
       }
       ask(letGo, (done) => dispatch(lane, { type: 'released', done }));
@@ -314,7 +316,9 @@ export function simulate(seed: number, step = stepLane) {
       if (!victim) return;
       if (random() < 0.5) Object.assign(victim, { frozenUntil: now + below(1.5 * FROZEN_MS), cutOff: random() < 0.3 });
       else {
- victim.alive = false; after(below(3000), startProcess); }
+        victim.alive = false;
+        after(below(3000), startProcess);
+      }
     });
   }
 
