@@ -1,22 +1,21 @@
 'use client';
 
 import { Check } from 'lucide-react';
-import { signIn } from 'next-auth/react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
-import type { AccountOut, SignInOptionsOut } from '@/api/schemas/access';
-import { api, fieldError } from '@/components/data/api';
-import { useAction, useApi } from '@/components/data/use-api';
+import { useAction } from '@/components/data/action';
+import { useEdit } from '@/components/data/edit';
+import { useRead } from '@/components/data/read';
 import { useMe } from '@/components/data/use-viewer';
 import { Shell } from '@/components/shell/shell';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
-import { PasswordField, passwordIn } from './fields';
-import { Problem } from './problem';
+import { goToProvider } from './enter';
+import { PasswordField } from './fields';
 import { OidcProblem } from './sign-in-options';
 
 export function AccountPage(): ReactNode {
@@ -30,8 +29,9 @@ export function AccountPage(): ReactNode {
 function Account(): ReactNode {
   const t = useTranslations('access');
   const me = useMe();
-  const account = useApi<AccountOut>(me.kind === 'user' ? '/me/account' : null);
-  const oidcName = useApi<SignInOptionsOut>('/auth/options').data?.oidcName ?? null;
+  const account = useRead('/me/account', { enabled: me.kind === 'user' });
+  const oidcName = useRead('/auth/options').data?.oidcName ?? null;
+  const [timesSaved, setTimesSaved] = useState(0);
   if (me.kind !== 'user') {
     return (
       <Page title={t('account.title')}>
@@ -45,11 +45,18 @@ function Account(): ReactNode {
       description={me.name}
       badge={me.operator && <Badge tone="accent">{t('role.operator')}</Badge>}
     >
-      <OidcProblem name={oidcName} conflict={t('account.identityTaken')} />
+      <OidcProblem name={oidcName} />
       <Loaded query={account}>
         {({ hasPassword, hasIdentity, formerProvider }) => (
           <div className="grid max-w-xl grid-cols-1 gap-5">
-            {!hasIdentity && <PasswordCard email={me.name} hasPassword={hasPassword} />}
+            {!hasIdentity && (
+              <PasswordCard
+                key={timesSaved}
+                email={me.name}
+                hasPassword={hasPassword}
+                onSaved={() => setTimesSaved(timesSaved + 1)}
+              />
+            )}
             {formerProvider && !oidcName && <Empty title={t('account.providerGone')} />}
             {oidcName && <IdentityCard name={oidcName} connected={hasIdentity && !formerProvider} />}
           </div>
@@ -59,33 +66,31 @@ function Account(): ReactNode {
   );
 }
 
-function PasswordCard({ email, hasPassword }: { email: string; hasPassword: boolean }): ReactNode {
+interface PasswordCardProps {
+  email: string;
+  hasPassword: boolean;
+  onSaved: () => void;
+}
+
+function PasswordCard({ email, hasPassword, onSaved }: PasswordCardProps): ReactNode {
   const t = useTranslations('access');
-  const [timesSaved, setTimesSaved] = useState(0);
-  const change = useAction((body: object) => api('PUT', '/me/password', body), {
+  const edit = useEdit({
+    values: { currentPassword: '', password: '' },
+    send: (api, { body }) => api('PUT /me/password', { body }),
+    // A password manager fills it in unasked.
+    guarded: false,
     done: t('account.passwordSaved'),
-    onDone: () => setTimesSaved(timesSaved + 1),
-    inline: true,
+    onDone: onSaved,
   });
   return (
     <Card title={t('password')} description={t(hasPassword ? 'account.changeHint' : 'account.setHint')}>
-      <Form
-        key={timesSaved}
-        onSubmit={(_, data) =>
-          change.mutate({ password: passwordIn(data), currentPassword: passwordIn(data, 'current') })
-        }
-      >
+      <Form edit={edit}>
         {/* Tells a password manager whose password this is. */}
         <input hidden readOnly autoComplete="username" value={email} />
-        {hasPassword && <PasswordField label={t('account.current')} name="current" />}
+        {hasPassword && <PasswordField label={t('account.current')} name="currentPassword" />}
         <PasswordField label={t('newPassword')} fresh />
-        <Problem
-          error={change.error}
-          means={fieldError(change.error, 'currentPassword') ? { 422: t('account.wrongCurrent') } : {}}
-        />
-        <Button type="submit" variant="primary" busy={change.isPending} className="justify-self-start">
-          {t(hasPassword ? 'account.change' : 'account.set')}
-        </Button>
+        <FormError />
+        <Submit className="justify-self-start">{t(hasPassword ? 'account.change' : 'account.set')}</Submit>
       </Form>
     </Card>
   );
@@ -93,6 +98,11 @@ function PasswordCard({ email, hasPassword }: { email: string; hasPassword: bool
 
 function IdentityCard({ name, connected }: { name: string; connected: boolean }): ReactNode {
   const t = useTranslations('access.account');
+  const connect = useAction(async (api) => {
+    // The way through the provider goes by the cookie alone, so first see that it is still this tab's.
+    await api('GET /me');
+    await goToProvider('/account?connect');
+  });
   return (
     <Card
       title={name}
@@ -103,7 +113,9 @@ function IdentityCard({ name, connected }: { name: string; connected: boolean })
             {t('connected')}
           </Badge>
         ) : (
-          <Button onClick={() => void signIn('oidc', { callbackUrl: '/account?connect' })}>{t('connect')}</Button>
+          <Button busy={connect.busy} onClick={() => connect.run()}>
+            {t('connect')}
+          </Button>
         )
       }
     />

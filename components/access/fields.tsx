@@ -3,22 +3,24 @@
 import { Eye, EyeOff } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ComponentProps, type ReactNode, useState } from 'react';
+import { useFormContext, useWatch } from 'react-hook-form';
 import { Button } from '@/components/ui/button';
-import { Field, Input, Select } from '@/components/ui/fields';
+import { SelectField, TextField, useMistake } from '@/components/ui/edit-form';
+import { Field, Input } from '@/components/ui/fields';
 import { APP_ROLES, type AppRole, PASSWORD_LENGTH } from '@/policy/access';
-
-/** Not trimmed, unlike other text: a space is part of a password. */
-export function passwordIn(data: FormData, name = 'password'): string {
-  const value = data.get(name);
-  return typeof value === 'string' ? value : '';
-}
 
 export function EmailField(input: ComponentProps<'input'>): ReactNode {
   const t = useTranslations('access');
   return (
-    <Field label={t('email')}>
-      <Input name="email" type="email" autoComplete="username" required className="read-only:bg-sunken" {...input} />
-    </Field>
+    <TextField
+      type="email"
+      autoComplete="username"
+      required
+      {...input}
+      name="email"
+      label={t('email')}
+      className="[&_input:read-only]:bg-sunken"
+    />
   );
 }
 
@@ -33,18 +35,20 @@ interface PasswordFieldProps {
 export function PasswordField({ label, name = 'password', fresh, autoFocus }: PasswordFieldProps): ReactNode {
   const t = useTranslations();
   const [shown, setShown] = useState(false);
-  const rules = fresh ? { minLength: PASSWORD_LENGTH.min, maxLength: PASSWORD_LENGTH.max } : {};
   return (
-    <Field label={label ?? t('access.password')} hint={fresh && t('access.passwordHint', { min: PASSWORD_LENGTH.min })}>
+    <Field
+      label={label ?? t('access.password')}
+      hint={fresh && t('access.passwordHint', { min: PASSWORD_LENGTH.min })}
+      error={useMistake(name)}
+    >
       <div className="relative">
         <Input
-          name={name}
           type={shown ? 'text' : 'password'}
           autoComplete={fresh ? 'new-password' : 'current-password'}
           autoFocus={autoFocus}
           required
           className="w-full pr-9"
-          {...rules}
+          {...useFormContext().register(name)}
         />
         <Button
           variant="ghost"
@@ -59,25 +63,24 @@ export function PasswordField({ label, name = 'password', fresh, autoFocus }: Pa
   );
 }
 
-export function RoleSelect(select: ComponentProps<'select'>): ReactNode {
+export function RoleOptions(): ReactNode {
   const t = useTranslations('access.role');
-  return (
-    <Select {...select}>
-      {APP_ROLES.map((role) => (
-        <option key={role} value={role}>
-          {t(role)}
-        </option>
-      ))}
-    </Select>
-  );
+  return APP_ROLES.map((role) => (
+    <option key={role} value={role}>
+      {t(role)}
+    </option>
+  ));
 }
 
 export function RoleField({ label }: { label: string }): ReactNode {
   const t = useTranslations('access.roleHint');
-  const [role, setRole] = useState<AppRole>('developer');
+  const role = useWatch<{ role: AppRole }, 'role'>({ name: 'role' });
   return (
-    <Field label={label} hint={t(role)}>
-      <RoleSelect name="role" value={role} onChange={(event) => setRole(event.target.value as AppRole)} />
-    </Field>
+    <SelectField name="role" label={label} hint={t(role)}>
+      <RoleOptions />
+    </SelectField>
   );
 }
+
+/** A new form's role. */
+export const DEVELOPER: { role: AppRole } = { role: 'developer' };

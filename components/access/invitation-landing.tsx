@@ -1,16 +1,14 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { LinkOut, SignInOptionsOut } from '@/api/schemas/access';
-import { api } from '@/components/data/api';
 import { Envelope } from '@/components/shell/public-frame';
-import { Button } from '@/components/ui/button';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { signInBy, useEnter } from './enter';
-import { EmailField, PasswordField, passwordIn } from './fields';
-import { Problem } from './problem';
-import { ForgotPassword, OidcChoice } from './sign-in-options';
+import { EmailField, PasswordField } from './fields';
+import { RequestLink } from './reset-page';
+import { OidcChoice, Replaces } from './sign-in-options';
 
 interface InvitationLandingProps {
   token: string;
@@ -22,34 +20,47 @@ export function InvitationLanding({ token, link, options }: InvitationLandingPro
   const t = useTranslations('access');
   const email = link.email ?? '';
   const step = options.signedInAs === email ? 'accept' : link.hasAccount ? 'signIn' : 'signUp';
-  const { enter, busy, error } = useEnter(async (password: string) => {
-    if (step === 'signUp') await api('POST', '/auth/invitation/sign-up', { token, password });
+  const [forgot, setForgot] = useState(false);
+  const edit = useEnter({ email, password: '' }, async (api, { password }) => {
+    if (step === 'signUp') await api('POST /auth/invitation/sign-up', { body: { token, password } });
     if (step !== 'accept') await signInBy('password', { email, password });
-    if (step !== 'signUp') await api('POST', '/auth/invitation/accept', { token });
+    if (step !== 'signUp') await api('POST /auth/invitation/accept', { body: { token } });
     return link.appId ? `/app/${link.appId}` : '/';
   });
+  const toggle = (
+    <button type="button" className="link justify-self-center text-xs" onClick={() => setForgot(!forgot)}>
+      {t(forgot ? 'invitation.back' : 'signIn.forgot')}
+    </button>
+  );
+  if (forgot) {
+    return (
+      <Envelope
+        title={t('reset.title')}
+        description={t(options.mail ? 'invitation.resetHint' : 'invitation.resetNoMail')}
+        footer={toggle}
+      >
+        {options.mail && <RequestLink to="reset" invitation={{ token, email }} />}
+      </Envelope>
+    );
+  }
   return (
     <Envelope
       title={t('invitation.title', { place: link.appName ?? 'Teslim' })}
       description={`${t(`invitation.as.${link.role ?? 'operator'}`)} ${t(`invitation.${step}`, { email })}`}
       footer={t('link.once')}
     >
+      <Replaces email={email} />
       {step !== 'accept' && <OidcChoice name={options.oidcName} returnTo={() => location.href} />}
-      <Form onSubmit={(_, data) => enter(passwordIn(data))}>
+      <Form edit={edit}>
         {step !== 'accept' && (
           <>
-            <EmailField value={email} readOnly />
+            <EmailField readOnly />
             <PasswordField fresh={step === 'signUp'} autoFocus />
           </>
         )}
-        <Problem
-          error={error}
-          means={{ 401: t('signIn.wrong'), 404: t('link.gone'), 409: t('signUp.taken'), 429: t('signIn.locked') }}
-        />
-        <Button type="submit" variant="primary" busy={busy}>
-          {t('link.continue')}
-        </Button>
-        {step === 'signIn' && <ForgotPassword />}
+        <FormError />
+        <Submit>{t('link.continue')}</Submit>
+        {step === 'signIn' && toggle}
       </Form>
     </Envelope>
   );

@@ -3,28 +3,28 @@
 import { UserPlus } from 'lucide-react';
 import { useLocale, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { InvitationOut, NewInvitationOut } from '@/api/schemas/access';
-import { api } from '@/components/data/api';
-import { useAction, useApiList } from '@/components/data/use-api';
+import type { InvitationOut } from '@/api/schemas/access';
+import { useEdit } from '@/components/data/edit';
+import { useList } from '@/components/data/read';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { RelativeTime } from '@/components/ui/time';
-import { EmailField, RoleField } from './fields';
+import { DEVELOPER, EmailField, RoleField } from './fields';
 import { ListCard } from './list-card';
-import { Problem } from './problem';
 import { ShownOnce } from './shown-once';
 
-interface InviteProps {
-  kind: 'member' | 'operator';
-  path: string;
+/** With an application, for its members. Without, for operators. */
+interface Place {
+  params?: { app_id: string };
 }
 
-export function Invite({ kind, path }: InviteProps): ReactNode {
+export function Invite({ params }: Place): ReactNode {
   const t = useTranslations('access');
+  const kind = params ? 'member' : 'operator';
   return (
     <Dialog
       title={t(`invite.${kind}`)}
@@ -35,17 +35,23 @@ export function Invite({ kind, path }: InviteProps): ReactNode {
         </Button>
       }
     >
-      {(close) => <InviteForm kind={kind} path={path} close={close} />}
+      {(close) => <InviteForm params={params} close={close} />}
     </Dialog>
   );
 }
 
-function InviteForm({ kind, path, close }: InviteProps & { close: () => void }): ReactNode {
+function InviteForm({ params, close }: Place & { close: () => void }): ReactNode {
   const t = useTranslations('access');
   const language = useLocale();
-  const invite = useAction((body: object) => api<NewInvitationOut>('POST', path, body), { inline: true });
-  if (invite.data) {
-    const { email, mailed, url } = invite.data;
+  const edit = useEdit({
+    values: { email: '', ...DEVELOPER },
+    send: (api, { body: { email, role } }) =>
+      params
+        ? api('POST /app/{app_id}/invitation', { params, body: { email, role, language } })
+        : api('POST /invitation', { body: { email, language } }),
+  });
+  if (edit.answer) {
+    const { email, mailed, url } = edit.answer;
     if (url === null) {
       return (
         <Banner
@@ -60,24 +66,25 @@ function InviteForm({ kind, path, close }: InviteProps & { close: () => void }):
     return <ShownOnce title={title} hint={hint} label={t('invite.link')} secret={url} close={close} />;
   }
   return (
-    <Form onSubmit={(text) => invite.mutate({ email: text('email'), language, role: text('role') || undefined })}>
+    <Form edit={edit}>
       <EmailField autoComplete="off" />
-      {kind === 'member' && <RoleField label={t('roleLabel')} />}
-      <Problem error={invite.error} means={{ 409: t('invite.already') }} />
+      {params && <RoleField label={t('roleLabel')} />}
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={invite.isPending}>
-          {t('invite.submit')}
-        </Button>
+        <Submit>{t('invite.submit')}</Submit>
       </DialogActions>
     </Form>
   );
 }
 
 /** Takes no room while there are none. */
-export function OpenInvitations({ path }: { path: string }): ReactNode {
+export function OpenInvitations({ params }: Place): ReactNode {
   const t = useTranslations('access');
-  const list = useApiList<InvitationOut>(path, { live: true });
-  if (list.isPending || list.data?.length === 0) return null;
+  const list = useList(params ? '/app/{app_id}/invitation' : '/invitation', {
+    params: params ?? { app_id: '' },
+    live: true,
+  });
+  if (list.isPending || list.data?.rows.length === 0) return null;
   const withdraw = ({ id, email }: InvitationOut): ReactNode => (
     <Confirm
       trigger={
@@ -88,7 +95,11 @@ export function OpenInvitations({ path }: { path: string }): ReactNode {
       title={t('invite.withdrawTitle', { email })}
       description={t('invite.withdrawHint')}
       action={t('invite.withdraw')}
-      onConfirm={() => api('DELETE', `${path}/${id}`)}
+      onConfirm={(api) =>
+        params
+          ? api('DELETE /app/{app_id}/invitation/{invitation_id}', { params: { ...params, invitation_id: id } })
+          : api('DELETE /invitation/{invitation_id}', { params: { invitation_id: id } })
+      }
     />
   );
   return (
@@ -97,9 +108,9 @@ export function OpenInvitations({ path }: { path: string }): ReactNode {
       label={t('invite.open')}
       list={list}
       columns={[
-        { header: t('email'), grow: true, cell: ({ email }) => <p className="truncate font-medium">{email}</p> },
-        { header: t('roleLabel'), cell: ({ role }) => <Badge>{t(`role.${role}`)}</Badge> },
-        { header: t('expires'), from: 'sm', cell: ({ expiresAt }) => <RelativeTime at={expiresAt} /> },
+        { header: t('email'), grow: true, cell: ({ email }) => <p className="font-medium wrap-anywhere">{email}</p> },
+        { header: t('roleLabel'), from: 'sm', folds: true, cell: ({ role }) => <Badge>{t(`role.${role}`)}</Badge> },
+        { header: t('expires'), from: 'sm', folds: true, cell: ({ expiresAt }) => <RelativeTime at={expiresAt} /> },
         { header: t('invite.withdraw'), quiet: true, align: 'right', cell: withdraw },
       ]}
     />

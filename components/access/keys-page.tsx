@@ -2,5 +2,5 @@ import type { ReactNode } from 'react';
 import { Keys } from './keys';
 
 export function KeysPage(): ReactNode {
-  return <Keys kind="keys" path="/key" />;
+  return <Keys />;
 }

@@ -2,39 +2,38 @@
 
 import { KeyRound, Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
-import type { KeyOut, NewKeyOut } from '@/api/schemas/access';
-import { api, withQuery } from '@/components/data/api';
+import { type ReactNode, useState } from 'react';
+import type { KeyOut } from '@/api/schemas/access';
+import { useEdit } from '@/components/data/edit';
+import { useList } from '@/components/data/read';
 import { serverNow } from '@/components/data/server-clock';
-import { useAction, useApiList } from '@/components/data/use-api';
 import { useMe } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Field, Input, Select } from '@/components/ui/fields';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { RelativeTime, useNow } from '@/components/ui/time';
 import { DAY_MS } from '@/policy/time';
+import { Actor } from './actor';
 import { ConfirmEnding } from './confirm-ending';
-import { RoleField } from './fields';
+import { DEVELOPER, RoleField } from './fields';
 import { ListCard } from './list-card';
-import { Problem } from './problem';
 import { ShownOnce } from './shown-once';
 
 const LIFETIME_DAYS = [7, 30, 90, 365];
 
-/** An operator's keys and an application's tokens differ in their words, and in that a token can be read-only. */
+/** With an application, its tokens. Without, the operators' keys. */
 interface KeysProps {
-  kind: 'keys' | 'tokens';
-  path: string;
+  params?: { app_id: string };
 }
 
-export function Keys({ kind, path }: KeysProps): ReactNode {
+export function Keys({ params }: KeysProps): ReactNode {
   const t = useTranslations('access');
-  const list = useApiList<KeyOut>(path);
+  const kind = params ? 'tokens' : 'keys';
+  const list = useList(params ? '/app/{app_id}/token' : '/key', { params: params ?? { app_id: '' }, live: true });
   const create = (
     <Dialog
       title={t(`${kind}.create`)}
@@ -44,7 +43,7 @@ export function Keys({ kind, path }: KeysProps): ReactNode {
         </Button>
       }
     >
-      {(close) => <NewKey kind={kind} path={path} close={close} />}
+      {(close) => <NewKey params={params} close={close} />}
     </Dialog>
   );
   return (
@@ -61,16 +60,23 @@ export function Keys({ kind, path }: KeysProps): ReactNode {
           { header: t('key.name'), grow: true, cell: (key) => <KeyName {...key} /> },
           kind === 'tokens' && {
             header: t('key.access'),
+            from: 'sm',
+            folds: true,
             cell: ({ readOnly }) => <Badge>{t(readOnly ? 'role.read-only' : 'role.developer')}</Badge>,
           },
-          { header: t('key.createdBy'), from: 'lg', cell: ({ createdBy }) => createdBy },
-          { header: t('key.lastUsed'), from: 'sm', cell: ({ lastUsedAt }) => <TimeOrNever at={lastUsedAt} /> },
-          { header: t('expires'), from: 'md', cell: ({ expiresAt }) => <TimeOrNever at={expiresAt} /> },
+          { header: t('key.createdBy'), from: 'xl', folds: true, cell: ({ createdBy }) => <Actor name={createdBy} /> },
+          {
+            header: t('key.lastUsed'),
+            from: 'sm',
+            folds: true,
+            cell: ({ lastUsedAt }) => <TimeOrNever at={lastUsedAt} />,
+          },
+          { header: t('expires'), from: 'md', folds: true, cell: ({ expiresAt }) => <TimeOrNever at={expiresAt} /> },
           {
             header: t('key.revoke'),
             quiet: true,
             align: 'right',
-            cell: (key) => <Revoke kind={kind} path={path} {...key} />,
+            cell: (key) => <Revoke params={params} {...key} />,
           },
         ]}
       />
@@ -78,8 +84,9 @@ export function Keys({ kind, path }: KeysProps): ReactNode {
   );
 }
 
-function Revoke({ kind, path, id, name }: KeysProps & KeyOut): ReactNode {
+function Revoke({ params, id, hint, ...key }: KeysProps & KeyOut): ReactNode {
   const t = useTranslations('access.key');
+  const name = `${key.name} (…${hint})`;
   const asking = {
     trigger: (
       <Button size="sm" aria-label={t('revokeNamed', { name })}>
@@ -91,17 +98,24 @@ function Revoke({ kind, path, id, name }: KeysProps & KeyOut): ReactNode {
     action: t('revoke'),
     done: t('revoked'),
   };
-  if (kind === 'tokens') return <Confirm {...asking} onConfirm={() => api('DELETE', `${path}/${id}`)} />;
+  if (params) {
+    return (
+      <Confirm
+        {...asking}
+        onConfirm={(api) => api('DELETE /app/{app_id}/token/{token_id}', { params: { ...params, token_id: id } })}
+      />
+    );
+  }
   return (
     <ConfirmEnding
       {...asking}
-      madePath={`${path}/${id}/made`}
-      onConfirm={(keep) => api('DELETE', withQuery(`${path}/${id}`, { keep: keep.join() }))}
+      ending={{ path: '/key/{key_id}/made', params: { key_id: id } }}
+      onConfirm={(api, keep) => api('DELETE /key/{key_id}', { params: { key_id: id }, query: { keep } })}
     />
   );
 }
 
-function Stopped({ id, name }: Pick<KeyOut, 'id' | 'name'>): ReactNode {
+export function Stopped({ id, name }: Pick<KeyOut, 'id' | 'name'>): ReactNode {
   const t = useTranslations('access.key');
   const { operator } = useMe();
   return (
@@ -113,7 +127,7 @@ function Stopped({ id, name }: Pick<KeyOut, 'id' | 'name'>): ReactNode {
           title={t('keepTitle', { name })}
           description={t('keepHint')}
           action={t('keep')}
-          onConfirm={() => api('POST', '/key/settings/keep', { keep: [id] })}
+          onConfirm={(api) => api('POST /key/{key_id}/keep', { params: { key_id: 'settings' }, body: { keep: [id] } })}
         />
       )}
     </>
@@ -124,56 +138,52 @@ function KeyName({ id, name, hint, expiresAt, stopped }: KeyOut): ReactNode {
   const t = useTranslations('access.key');
   const expired = useNow() >= Date.parse(expiresAt ?? '');
   return (
-    <div className="flex items-center gap-2">
-      <span className="truncate font-medium">{name}</span>
-      <span className="shrink-0 font-mono text-xs text-muted max-sm:hidden">…{hint}</span>
+    <div className="flex flex-wrap items-center gap-x-2">
+      <span className="min-w-0 font-medium wrap-anywhere">{name}</span>
+      <span className="shrink-0 font-mono text-xs text-muted">…{hint}</span>
       {expired && <Badge tone="warn">{t('expired')}</Badge>}
       {stopped && !expired && <Stopped id={id} name={name} />}
     </div>
   );
 }
 
-function TimeOrNever({ at }: { at: string | null }): ReactNode {
+export function TimeOrNever({ at }: { at: string | null }): ReactNode {
   const t = useTranslations('access.key');
   return at ? <RelativeTime at={at} /> : <span className="text-muted">{t('never')}</span>;
 }
 
-function NewKey({ kind, path, close }: KeysProps & { close: () => void }): ReactNode {
+function NewKey({ params, close }: KeysProps & { close: () => void }): ReactNode {
   const t = useTranslations('access');
-  const create = useAction((body: object) => api<NewKeyOut>('POST', path, body), { inline: true });
-  if (create.data) {
-    const texts = { title: t('key.copyNow'), hint: t('key.copyNowHint'), label: t(`${kind}.one`) };
-    return <ShownOnce {...texts} secret={create.data.token} close={close} />;
+  // Fixed, so that a second try after a lost answer is the same request.
+  const [openedAt] = useState(serverNow);
+  const edit = useEdit({
+    values: { name: '', days: '', ...DEVELOPER },
+    send(api, { values: { name, days, role } }) {
+      const body = { name, expiresAt: days ? new Date(openedAt + Number(days) * DAY_MS).toISOString() : null };
+      return params
+        ? api('POST /app/{app_id}/token', { params, body: { ...body, readOnly: role === 'read-only' } })
+        : api('POST /key', { body });
+    },
+  });
+  if (edit.answer) {
+    const texts = { title: t('key.copyNow'), hint: t('key.copyNowHint'), label: t(params ? 'tokens.one' : 'keys.one') };
+    return <ShownOnce {...texts} secret={edit.answer.token} close={close} />;
   }
   return (
-    <Form
-      onSubmit={(text) =>
-        create.mutate({
-          name: text('name'),
-          expiresAt: text('days') ? new Date(serverNow() + Number(text('days')) * DAY_MS) : null,
-          ...(kind === 'tokens' && { readOnly: text('role') === 'read-only' }),
-        })
-      }
-    >
-      <Field label={t('key.name')} hint={t('key.nameHint')}>
-        <Input name="name" required maxLength={256} autoComplete="off" />
-      </Field>
-      {kind === 'tokens' && <RoleField label={t('key.access')} />}
-      <Field label={t('expires')}>
-        <Select name="days">
-          <option value="">{t('key.never')}</option>
-          {LIFETIME_DAYS.map((days) => (
-            <option key={days} value={days}>
-              {t('inDays', { days })}
-            </option>
-          ))}
-        </Select>
-      </Field>
-      <Problem error={create.error} />
+    <Form edit={edit}>
+      <TextField name="name" label={t('key.name')} hint={t('key.nameHint')} required />
+      {params && <RoleField label={t('key.access')} />}
+      <SelectField name="days" label={t('expires')}>
+        <option value="">{t('key.never')}</option>
+        {LIFETIME_DAYS.map((days) => (
+          <option key={days} value={days}>
+            {t('inDays', { days })}
+          </option>
+        ))}
+      </SelectField>
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={create.isPending}>
-          {t('create')}
-        </Button>
+        <Submit>{t('create')}</Submit>
       </DialogActions>
     </Form>
   );

@@ -4,16 +4,16 @@ import { useQuery } from '@tanstack/react-query';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useSyncExternalStore } from 'react';
 import type { LinkOut } from '@/api/schemas/access';
-import { api, ApiError } from '@/components/data/api';
+import { ApiError } from '@/client/api-error';
+import { portalClient } from '@/components/data/client';
 import { Envelope, PublicFrame } from '@/components/shell/public-frame';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { Form } from '@/components/ui/form';
+import { ButtonLink } from '@/components/ui/button';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { Loaded } from '@/components/ui/states';
 import { signInBy, useEnter, useNext } from './enter';
-import { EmailField, PasswordField, passwordIn } from './fields';
+import { EmailField, PasswordField } from './fields';
 import { InvitationLanding } from './invitation-landing';
-import { Problem } from './problem';
-import { WithOptions } from './sign-in-options';
+import { Replaces, WithOptions } from './sign-in-options';
 import { SignUpLanding } from './sign-up-page';
 
 function onHashChange(notify: () => void): () => void {
@@ -24,14 +24,16 @@ function onHashChange(notify: () => void): () => void {
 /** Where every one-time link lands. Opening it spends nothing: the button does. */
 export function LinkPage(): ReactNode {
   const t = useTranslations('access.link');
-  const token = useSyncExternalStore(
+  const fragment = useSyncExternalStore(
     onHashChange,
     () => location.hash.slice(1),
     () => null,
   );
+  // A reset link that was asked for from an invitation carries that invitation's token after its own.
+  const [token, invitation] = fragment?.split('&') ?? [];
   const link = useQuery({
     queryKey: ['link', token],
-    queryFn: () => api<LinkOut>('POST', '/auth/link', { token }),
+    queryFn: () => portalClient()('POST /auth/link', { body: { token: token ?? '' } }),
     enabled: Boolean(token),
     staleTime: 'static',
   });
@@ -45,7 +47,7 @@ export function LinkPage(): ReactNode {
       </Envelope>
     );
   }
-  if (!link.data || token === null) {
+  if (!link.data || token === undefined) {
     return (
       <PublicFrame narrow>
         <Loaded query={link}>{() => null}</Loaded>
@@ -56,9 +58,10 @@ export function LinkPage(): ReactNode {
   switch (link.data.purpose) {
     case 'signIn':
     case 'portal':
-      return <ContinueLanding key={token} {...landing} />;
+      // Continue is not offered before the page knows whom it would replace.
+      return <WithOptions>{() => <ContinueLanding key={token} {...landing} />}</WithOptions>;
     case 'reset':
-      return <ResetLanding key={token} {...landing} />;
+      return <ResetLanding key={token} {...landing} invitation={invitation} />;
     case 'signUp':
       return <SignUpLanding key={token} token={token} email={link.data.email ?? ''} />;
     case 'invitation':
@@ -66,10 +69,15 @@ export function LinkPage(): ReactNode {
   }
 }
 
-function ContinueLanding({ token, link }: { token: string; link: LinkOut }): ReactNode {
+interface Landing {
+  token: string;
+  link: LinkOut;
+}
+
+function ContinueLanding({ token, link }: Landing): ReactNode {
   const t = useTranslations('access.link');
   const next = useNext();
-  const { enter, busy, error } = useEnter(async () => {
+  const edit = useEnter({}, async () => {
     await signInBy('link', { token });
     return link.appId ? `/app/${link.appId}` : next();
   });
@@ -78,31 +86,32 @@ function ContinueLanding({ token, link }: { token: string; link: LinkOut }): Rea
     : { title: t('signIn'), description: t('signInAs', { email: link.email ?? '' }) };
   return (
     <Envelope {...heading} footer={t('once')}>
-      <Problem error={error} means={{ 404: t('gone') }} />
-      <Button variant="primary" busy={busy} autoFocus onClick={() => enter()}>
-        {t('continue')}
-      </Button>
+      <Replaces email={link.email} />
+      <Form edit={edit}>
+        <FormError />
+        <Submit autoFocus>{t('continue')}</Submit>
+      </Form>
     </Envelope>
   );
 }
 
-function ResetLanding({ token, link }: { token: string; link: LinkOut }): ReactNode {
+function ResetLanding({ token, link, invitation }: Landing & { invitation?: string }): ReactNode {
   const t = useTranslations('access');
   const email = link.email ?? '';
-  const { enter, busy, error } = useEnter(async (password: string) => {
-    await api('POST', '/auth/reset', { token, password });
+  const edit = useEnter({ email, password: '' }, async (api, { password }) => {
+    await api('POST /auth/reset', { body: { token, password } });
     await signInBy('password', { email, password });
-    return '/';
+    // With a query, since a change of the fragment alone would load nothing.
+    return invitation ? `/link?invited#${invitation}` : '/';
   });
   return (
     <Envelope title={t('reset.choose')} description={t('reset.chooseHint')} footer={t('link.once')}>
-      <Form onSubmit={(_, data) => enter(passwordIn(data))}>
-        <EmailField value={email} readOnly />
+      <Replaces email={email} />
+      <Form edit={edit}>
+        <EmailField readOnly />
         <PasswordField label={t('newPassword')} fresh autoFocus />
-        <Problem error={error} means={{ 404: t('link.gone') }} />
-        <Button type="submit" variant="primary" busy={busy}>
-          {t('link.continue')}
-        </Button>
+        <FormError />
+        <Submit>{t('link.continue')}</Submit>
       </Form>
     </Envelope>
   );

@@ -9,7 +9,9 @@ import { type Column, Table } from '@/components/ui/table';
 interface ListCardProps<Row> {
   label: string;
   titled?: boolean;
-  list: UseInfiniteQueryResult<Row[]>;
+  description?: string;
+  actions?: ReactNode;
+  list: UseInfiniteQueryResult<{ rows: Row[] }>;
   /** A column that is `false` is left out. */
   columns: (Column<Row> | false)[];
   empty?: ReactNode;
@@ -21,11 +23,12 @@ export function ListCard<Row extends { id: string }>({
   list,
   columns,
   empty,
+  ...card
 }: ListCardProps<Row>): ReactNode {
   return (
-    <Card flush title={titled && label}>
+    <Card flush title={titled && label} {...card}>
       <Loaded query={list}>
-        {(rows) =>
+        {({ rows }) =>
           rows.length === 0 ? (
             empty
           ) : (

@@ -1,36 +1,47 @@
 'use client';
 
-import { UserMinus, Users } from 'lucide-react';
+import { Lock, UserMinus, Users } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
 import type { MemberOut } from '@/api/schemas/access';
-import { api, withQuery } from '@/components/data/api';
-import { useAction, useApiList } from '@/components/data/use-api';
+import { useAction } from '@/components/data/action';
+import { useList } from '@/components/data/read';
 import { useApp, useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
+import { Select } from '@/components/ui/fields';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { RelativeTime } from '@/components/ui/time';
-import { mayGrantAccess } from '@/policy/access';
+import { isGuest, mayGrantAccess } from '@/policy/access';
 import { ConfirmEnding } from './confirm-ending';
-import { RoleSelect } from './fields';
+import { RoleOptions } from './fields';
 import { Invite, OpenInvitations } from './invitations';
 import { ListCard } from './list-card';
 import { Person } from './person';
 import { PortalLinks } from './portal-link';
 
 export function MembersPage(): ReactNode {
+  const t = useTranslations('access.members');
+  if (!isGuest(useMe())) return <Members />;
+  return (
+    <Page title={t('title')}>
+      <Empty icon={Lock} title={t('notForGuests')} />
+    </Page>
+  );
+}
+
+function Members(): ReactNode {
   const t = useTranslations('access');
   const me = useMe();
-  const { app, path } = useApp();
-  const list = useApiList<MemberOut>(`${path}/member`, { live: true });
+  const { app, params } = useApp();
+  const list = useList('/app/{app_id}/member', { params, live: true });
   const canGrant = mayGrantAccess(me, me.roles[app.id]);
   const canChange = ({ id }: MemberOut): boolean => canGrant && (me.operator || id !== me.id);
   return (
     <Page
       title={t('members.title')}
       description={t('members.description')}
-      actions={canGrant && <Invite kind="member" path={`${path}/invitation`} />}
+      actions={canGrant && <Invite params={params} />}
     >
       <ListCard
         label={t('members.title')}
@@ -55,27 +66,32 @@ export function MembersPage(): ReactNode {
           },
         ]}
       />
-      {canGrant && <OpenInvitations path={`${path}/invitation`} />}
-      {me.operator && <PortalLinks appId={app.id} />}
+      {canGrant && <OpenInvitations params={params} />}
+      {me.operator && <PortalLinks />}
     </Page>
   );
 }
 
 function ChangeRole({ id, email, role }: MemberOut): ReactNode {
   const t = useTranslations('access.members');
-  const { path } = useApp();
+  const params = { ...useApp().params, user_id: id };
   const [demoting, setDemoting] = useState(false);
-  const promote = useAction(() => api('PATCH', `${path}/member/${id}`, { role: 'developer' }), {
-    done: t('roleChanged'),
-  });
+  const promote = useAction(
+    (api) => api('PATCH /app/{app_id}/member/{user_id}', { params, body: { role: 'developer' } }),
+    {
+      done: t('roleChanged'),
+    },
+  );
   return (
     <>
-      <RoleSelect
+      <Select
         aria-label={t('roleOf', { email })}
-        value={promote.isPending ? 'developer' : role}
-        onChange={(event) => (event.target.value === 'developer' ? promote.mutate() : setDemoting(true))}
+        value={promote.busy ? 'developer' : role}
+        onChange={(event) => (event.target.value === 'developer' ? promote.run() : setDemoting(true))}
         className="w-30"
-      />
+      >
+        <RoleOptions />
+      </Select>
       <ConfirmEnding
         open={demoting}
         onOpenChange={setDemoting}
@@ -83,8 +99,10 @@ function ChangeRole({ id, email, role }: MemberOut): ReactNode {
         description={t('demoteHint')}
         action={t('demote')}
         done={t('roleChanged')}
-        madePath={`${path}/member/${id}/made`}
-        onConfirm={(keep) => api('PATCH', `${path}/member/${id}`, { role: 'read-only', keep })}
+        ending={{ path: '/app/{app_id}/member/{user_id}/made', params }}
+        onConfirm={(api, keep) =>
+          api('PATCH /app/{app_id}/member/{user_id}', { params, body: { role: 'read-only', keep } })
+        }
       />
     </>
   );
@@ -92,7 +110,7 @@ function ChangeRole({ id, email, role }: MemberOut): ReactNode {
 
 function Remove({ id, email }: MemberOut): ReactNode {
   const t = useTranslations('access.members');
-  const { path } = useApp();
+  const params = { ...useApp().params, user_id: id };
   return (
     <ConfirmEnding
       trigger={<Button size="sm" variant="ghost" icon={UserMinus} aria-label={t('removeNamed', { email })} />}
@@ -100,8 +118,8 @@ function Remove({ id, email }: MemberOut): ReactNode {
       description={t('removeHint')}
       action={t('remove')}
       done={t('removed')}
-      madePath={`${path}/member/${id}/made`}
-      onConfirm={(keep) => api('DELETE', withQuery(`${path}/member/${id}`, { keep: keep.join() }))}
+      ending={{ path: '/app/{app_id}/member/{user_id}/made', params }}
+      onConfirm={(api, keep) => api('DELETE /app/{app_id}/member/{user_id}', { params, query: { keep } })}
     />
   );
 }

@@ -10,9 +10,7 @@ export function Person({ id, email, operator }: { id: string; email: string; ope
   const me = useMe();
   return (
     <div className="flex flex-wrap items-center gap-x-2">
-      <span title={email} className="truncate font-medium">
-        {email}
-      </span>
+      <span className="min-w-0 font-medium wrap-anywhere">{email}</span>
       {operator && <Badge tone="accent">{t('role.operator')}</Badge>}
       {id === me.id && <Badge>{t('you')}</Badge>}
     </div>

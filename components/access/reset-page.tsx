@@ -2,14 +2,11 @@
 
 import { useLocale, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { api } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import { useEdit } from '@/components/data/edit';
 import { Envelope } from '@/components/shell/public-frame';
 import { Banner } from '@/components/ui/banner';
-import { Button } from '@/components/ui/button';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { EmailField } from './fields';
-import { Problem } from './problem';
 import { BackToSignIn, WithOptions } from './sign-in-options';
 
 export function ResetPage(): ReactNode {
@@ -25,29 +22,37 @@ export function ResetPage(): ReactNode {
   );
 }
 
-const REQUEST_PATHS = { reset: '/auth/reset/request', signUp: '/auth/sign-up/request' };
+interface RequestLinkProps {
+  to: 'reset' | 'signUp';
+  /** For a reset: the invitation to which its link leads on. */
+  invitation?: { token: string; email: string };
+}
 
 /** Has a link mailed to the address that is typed. */
-export function RequestLink({ to }: { to: keyof typeof REQUEST_PATHS }): ReactNode {
+export function RequestLink({ to, invitation }: RequestLinkProps): ReactNode {
   const t = useTranslations('access');
   const language = useLocale();
-  const request = useAction((email: string) => api('POST', REQUEST_PATHS[to], { email, language }), {
-    inline: true,
+  const edit = useEdit({
+    values: { email: invitation?.email ?? '' },
+    guarded: false,
+    async send(api, { body: { email } }) {
+      if (to === 'signUp') await api('POST /auth/sign-up/request', { body: { email, language } });
+      else await api('POST /auth/reset/request', { body: { email, language, invitation: invitation?.token } });
+      return { email };
+    },
   });
-  if (request.isSuccess) {
+  if (edit.answer) {
     return (
       <Banner tone="good" role="status" title={t('reset.sent')}>
-        <p>{t(`${to}.sentHint`, { email: request.variables })}</p>
+        <p>{t(`${to}.sentHint`, edit.answer)}</p>
       </Banner>
     );
   }
   return (
-    <Form onSubmit={(text) => request.mutate(text('email'))}>
-      <EmailField autoFocus />
-      <Problem error={request.error} />
-      <Button type="submit" variant="primary" busy={request.isPending}>
-        {t('reset.submit')}
-      </Button>
+    <Form edit={edit}>
+      <EmailField autoFocus readOnly={Boolean(invitation)} />
+      <FormError />
+      <Submit>{t('reset.submit')}</Submit>
     </Form>
   );
 }

@@ -2,15 +2,15 @@
 
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
+import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { SignInOptionsOut } from '@/api/schemas/access';
 import { Envelope } from '@/components/shell/public-frame';
-import { Button } from '@/components/ui/button';
-import { Form } from '@/components/ui/form';
+import { Banner } from '@/components/ui/banner';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { signInBy, useEnter, useNext } from './enter';
-import { EmailField, PasswordField, passwordIn } from './fields';
-import { Problem } from './problem';
-import { ForgotPassword, OidcChoice, OidcProblem, WithOptions } from './sign-in-options';
+import { EmailField, PasswordField } from './fields';
+import { OidcChoice, OidcProblem, Replaces, WithOptions } from './sign-in-options';
 
 export function SignInPage(): ReactNode {
   return <WithOptions>{(options) => <SignIn {...options} />}</WithOptions>;
@@ -19,7 +19,8 @@ export function SignInPage(): ReactNode {
 function SignIn({ openSignUp, oidcName }: SignInOptionsOut): ReactNode {
   const t = useTranslations('access.signIn');
   const next = useNext();
-  const { enter, busy, error } = useEnter(async (fields: { email: string; password: string }) => {
+  const [ended] = useQueryState('ended');
+  const edit = useEnter({ email: '', password: '' }, async (_, fields) => {
     await signInBy('password', fields);
     return next();
   });
@@ -34,16 +35,18 @@ function SignIn({ openSignUp, oidcName }: SignInOptionsOut): ReactNode {
       description={t('description')}
       footer={openSignUp ? t.rich('toSignUp', { link: signUpLink }) : t('byInvitation')}
     >
+      {ended && <Banner tone="warn" role="status" title={t('ended')} />}
+      <Replaces />
       <OidcProblem name={oidcName} />
       <OidcChoice name={oidcName} returnTo={next} />
-      <Form onSubmit={(text, data) => enter({ email: text('email'), password: passwordIn(data) })}>
+      <Form edit={edit}>
         <EmailField autoFocus />
         <PasswordField />
-        <Problem error={error} means={{ 401: t('wrong'), 429: t('locked') }} />
-        <Button type="submit" variant="primary" busy={busy}>
-          {t('submit')}
-        </Button>
-        <ForgotPassword />
+        <FormError />
+        <Submit>{t('submit')}</Submit>
+        <Link href="/reset" className="link justify-self-center text-xs">
+          {t('forgot')}
+        </Link>
       </Form>
     </Envelope>
   );

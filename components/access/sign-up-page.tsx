@@ -2,17 +2,13 @@
 
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { Me, SignInOptionsOut } from '@/api/schemas/access';
-import { api } from '@/components/data/api';
+import type { SignInOptionsOut } from '@/api/schemas/access';
 import { Envelope } from '@/components/shell/public-frame';
-import { Button } from '@/components/ui/button';
-import { Field, Input } from '@/components/ui/fields';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
 import { signInBy, useEnter } from './enter';
-import { EmailField, PasswordField, passwordIn } from './fields';
-import { Problem } from './problem';
+import { EmailField, PasswordField } from './fields';
 import { RequestLink } from './reset-page';
-import { BackToSignIn, OidcChoice, WithOptions } from './sign-in-options';
+import { BackToSignIn, OidcChoice, Replaces, WithOptions } from './sign-in-options';
 
 export function SignUpPage(): ReactNode {
   return <WithOptions>{(options) => <SignUp {...options} />}</WithOptions>;
@@ -45,25 +41,25 @@ export function SignUpLanding(link: MailedLink): ReactNode {
 
 function SignUpForm({ link }: { link?: MailedLink }): ReactNode {
   const t = useTranslations('access');
-  const { enter, busy, error } = useEnter(async (input: { email: string; password: string; appName: string }) => {
-    await api('POST', '/auth/sign-up', { ...input, token: link?.token });
+  const edit = useEnter({ email: link?.email ?? '', password: '', appName: '' }, async (api, input) => {
+    await api('POST /auth/sign-up', { body: { ...input, token: link?.token } });
     await signInBy('password', { email: input.email, password: input.password });
-    const [appId] = Object.keys((await api<Me>('GET', '/me')).roles);
+    const [appId] = Object.keys((await api('GET /me')).roles);
     return `/app/${appId}`;
   });
   return (
-    <Form
-      onSubmit={(text, data) => enter({ email: text('email'), password: passwordIn(data), appName: text('appName') })}
-    >
-      {link ? <EmailField value={link.email} readOnly /> : <EmailField autoFocus />}
+    <Form edit={edit}>
+      <Replaces />
+      <EmailField readOnly={Boolean(link)} autoFocus={!link} />
       <PasswordField fresh autoFocus={Boolean(link)} />
-      <Field label={t('signUp.appName')} hint={t('signUp.appNameHint')}>
-        <Input name="appName" maxLength={256} autoComplete="organization" />
-      </Field>
-      <Problem error={error} means={{ 404: t('link.gone'), 409: t('signUp.taken') }} />
-      <Button type="submit" variant="primary" busy={busy}>
-        {t('signUp.submit')}
-      </Button>
+      <TextField
+        name="appName"
+        label={t('signUp.appName')}
+        hint={t('signUp.appNameHint')}
+        autoComplete="organization"
+      />
+      <FormError />
+      <Submit>{t('signUp.submit')}</Submit>
     </Form>
   );
 }

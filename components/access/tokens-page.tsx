@@ -13,8 +13,8 @@ import { Keys } from './keys';
 export function TokensPage(): ReactNode {
   const t = useTranslations('access.tokens');
   const me = useMe();
-  const { app, path } = useApp();
-  if (mayGrantAccess(me, me.roles[app.id])) return <Keys kind="tokens" path={`${path}/token`} />;
+  const { app, params } = useApp();
+  if (mayGrantAccess(me, me.roles[app.id])) return <Keys params={params} />;
   return (
     <Page title={t('title')} description={t('description')}>
       <Card flush>

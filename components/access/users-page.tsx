@@ -2,15 +2,15 @@
 
 import { KeyRound, ShieldOff, Trash2, Users } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
+import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import type { ResetLinkOut, UserOut } from '@/api/schemas/access';
-import { api, withQuery } from '@/components/data/api';
-import { useAction, useApiList } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
+import type { UserOut } from '@/api/schemas/access';
+import { useEdit } from '@/components/data/edit';
+import { useList } from '@/components/data/read';
 import { useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form } from '@/components/ui/form';
+import { Form, FormError, Submit } from '@/components/ui/edit-form';
 import { Page } from '@/components/ui/page';
 import { SearchBox } from '@/components/ui/search-box';
 import { Empty, NoMatch } from '@/components/ui/states';
@@ -19,31 +19,31 @@ import { ConfirmEnding } from './confirm-ending';
 import { Invite, OpenInvitations } from './invitations';
 import { ListCard } from './list-card';
 import { Person } from './person';
-import { Problem } from './problem';
 import { ShownOnce } from './shown-once';
 
 export function UsersPage(): ReactNode {
   const t = useTranslations('access.users');
   const common = useTranslations();
   const format = useFormatter();
-  const [{ q }, setState] = useUrlState({ q: '' });
-  const list = useApiList<UserOut>('/user', { query: { q }, keep: true });
+  const [q, setQ] = useQueryState('q', { defaultValue: '' });
+  const list = useList('/user', { query: { q }, keep: true });
   const waysIn = ({ hasPassword, hasIdentity }: UserOut): string =>
     t(hasIdentity ? 'byIdentity' : hasPassword ? 'byPassword' : 'byLink');
   return (
-    <Page title={t('title')} description={t('description')} actions={<Invite kind="operator" path="/invitation" />}>
-      <OpenInvitations path="/invitation" />
-      <SearchBox label={t('search')} value={q} onSearch={(text) => setState({ q: text })} className="max-w-sm" />
+    <Page title={t('title')} description={t('description')} actions={<Invite />}>
+      <OpenInvitations />
+      <SearchBox label={t('search')} value={q} onSearch={(text) => void setQ(text)} className="max-w-sm" />
       <ListCard
         label={t('title')}
         list={list}
-        empty={q ? <NoMatch onClear={() => setState({ q: '' })} /> : <Empty icon={Users} title={t('empty')} />}
+        empty={q ? <NoMatch onClear={() => void setQ('')} /> : <Empty icon={Users} title={t('empty')} />}
         columns={[
           { header: common('access.email'), grow: true, cell: (user) => <Person {...user} /> },
-          { header: t('signsInBy'), from: 'md', cell: waysIn },
+          { header: t('signsInBy'), from: 'md', folds: true, cell: waysIn },
           {
             header: t('applications'),
             from: 'sm',
+            folds: true,
             align: 'right',
             cell: ({ operator, applicationCount }) => (operator ? t('all') : format.number(applicationCount)),
           },
@@ -63,6 +63,7 @@ function UserActions({ id, email, operator, hasIdentity, formerProvider }: UserO
   const t = useTranslations('access.users');
   const me = useMe();
   if (id === me.id) return null;
+  const params = { user_id: id };
   const look = { size: 'sm', variant: 'ghost' } as const;
   return (
     <div className="flex justify-end gap-0.5">
@@ -72,9 +73,9 @@ function UserActions({ id, email, operator, hasIdentity, formerProvider }: UserO
           title={t('demoteNamed', { email })}
           description={t('demoteHint')}
           action={t('demote')}
-          madePath={`/user/${id}/made`}
-          madeQuery={{ losing: 'operator' }}
-          onConfirm={(keep) => api('POST', `/user/${id}/demote`, { keep })}
+          done={t('demoted')}
+          ending={{ path: '/user/{user_id}/made', params, query: { losing: 'operator' } }}
+          onConfirm={(api, keep) => api('POST /user/{user_id}/demote', { params, body: { keep } })}
         />
       )}
       {(!hasIdentity || formerProvider) && (
@@ -92,8 +93,8 @@ function UserActions({ id, email, operator, hasIdentity, formerProvider }: UserO
         description={t('deleteHint')}
         action={t('delete')}
         done={t('deleted')}
-        madePath={`/user/${id}/made`}
-        onConfirm={(keep) => api('DELETE', withQuery(`/user/${id}`, { keep: keep.join() }))}
+        ending={{ path: '/user/{user_id}/made', params, query: { losing: 'account' } }}
+        onConfirm={(api, keep) => api('DELETE /user/{user_id}', { params, query: { keep } })}
       />
     </div>
   );
@@ -101,18 +102,19 @@ function UserActions({ id, email, operator, hasIdentity, formerProvider }: UserO
 
 function ResetLink({ id, close }: { id: string; close: () => void }): ReactNode {
   const t = useTranslations('access');
-  const create = useAction(() => api<ResetLinkOut>('POST', `/user/${id}/reset-link`), { inline: true });
-  if (create.data) {
+  const edit = useEdit({
+    values: {},
+    send: (api) => api('POST /user/{user_id}/reset-link', { params: { user_id: id } }),
+  });
+  if (edit.answer) {
     const texts = { title: t('linkReady'), hint: t('users.resetReadyHint'), label: t('users.resetLink') };
-    return <ShownOnce {...texts} secret={create.data.url} close={close} />;
+    return <ShownOnce {...texts} secret={edit.answer.url} close={close} />;
   }
   return (
-    <Form onSubmit={() => create.mutate()}>
-      <Problem error={create.error} means={{ 409: t('users.connected') }} />
+    <Form edit={edit}>
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={create.isPending}>
-          {t('users.makeResetLink')}
-        </Button>
+        <Submit>{t('users.makeResetLink')}</Submit>
       </DialogActions>
     </Form>
   );

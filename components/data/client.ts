@@ -1,5 +1,16 @@
 import { type Client, createClient } from '@/client/client';
+import { EXPECTED_CALLER_HEADER } from '@/policy/access';
 import { noteServerDate } from './server-clock';
+
+let callerId: string | null = null;
+
+/** Tabs share one cookie. From now on the server refuses this tab's calls if the cookie stands for anyone else. */
+export function expectCaller(id: string | null): void {
+  callerId = id;
+}
+
+/** Whether this tab has shown someone as signed in. */
+export const hasShownCaller = (): boolean => callerId !== null;
 
 /** The API, under the session's cookie. Screens reach it through `useRead`, `useAction` and `useEdit`. */
 export function portalClient(headers?: Record<string, string>): Client {
@@ -7,7 +18,9 @@ export function portalClient(headers?: Record<string, string>): Client {
     url: '',
     headers,
     async fetch(url, init) {
-      const response = await fetch(url, init);
+      const sent = new Headers(init.headers);
+      if (callerId) sent.set(EXPECTED_CALLER_HEADER, callerId);
+      const response = await fetch(url, { ...init, headers: sent });
       noteServerDate(response.headers.get('date'));
       return response;
     },

@@ -5,6 +5,7 @@ import { useTranslations } from 'next-intl';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
+import { WithinRole } from './lost-role';
 import { Masthead, Sidebar } from './sidebar';
 import { StaleNotice } from './stale-notice';
 
@@ -29,7 +30,7 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
       <main id="page" tabIndex={-1} className="outline-none lg:pl-58">
         <div className="mx-auto max-w-7xl px-4 pt-5 pb-16 lg:px-8 lg:pt-7">
           <StaleNotice />
-          {children}
+          <WithinRole>{children}</WithinRole>
         </div>
       </main>
     </>

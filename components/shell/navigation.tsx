@@ -23,6 +23,7 @@ import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { type ReactNode, use } from 'react';
 import { ApplicationContext, useMe } from '@/components/data/use-viewer';
+import { isGuest } from '@/policy/access';
 import type { Texts } from '@/text/portal';
 
 type Name = keyof Texts['shell']['nav'];
@@ -63,6 +64,8 @@ function applicationGroups(path: string): Group[] {
   ];
 }
 
+const NOT_FOR_GUESTS: Name[] = ['members', 'tokens'];
+
 const HOME: Group = { links: [['applications', Boxes, '/']] };
 
 const OPERATOR: Group = {
@@ -95,21 +98,23 @@ export function Navigation(): ReactNode {
       {groups.map(({ heading, links }) => (
         <div key={heading ?? ''} className="grid gap-px">
           {heading && <p className="px-2 pb-1 text-xs text-muted">{t(heading)}</p>}
-          {links.map(([name, Icon, href]) => (
-            <Link
-              key={href}
-              href={href}
-              prefetch={false}
-              aria-current={href === current ? 'page' : undefined}
-              className={clsx(
-                'flex h-8 items-center gap-2.5 rounded-md px-2 font-medium',
-                href === current ? 'bg-accent-soft text-accent' : 'hover:bg-sunken [&>svg]:text-muted',
-              )}
-            >
-              <Icon />
-              {t(name)}
-            </Link>
-          ))}
+          {links
+            .filter(([name]) => !(isGuest(me) && NOT_FOR_GUESTS.includes(name)))
+            .map(([name, Icon, href]) => (
+              <Link
+                key={href}
+                href={href}
+                prefetch={false}
+                aria-current={href === current ? 'page' : undefined}
+                className={clsx(
+                  'flex h-8 items-center gap-2.5 rounded-md px-2 font-medium',
+                  href === current ? 'bg-accent-soft text-accent' : 'hover:bg-sunken [&>svg]:text-muted',
+                )}
+              >
+                <Icon />
+                {t(name)}
+              </Link>
+            ))}
         </div>
       ))}
     </nav>

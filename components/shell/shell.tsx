@@ -2,28 +2,31 @@
 
 import { Lock } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import { useParams, useRouter } from 'next/navigation';
-import { type ReactNode, useEffect } from 'react';
-import { ApiError } from '@/client/api-error';
-import { withQuery } from '@/client/client';
+import { useParams } from 'next/navigation';
+import { type ReactNode, useLayoutEffect } from 'react';
+import { expectCaller } from '@/components/data/client';
+import { isShutOut } from '@/components/data/query-client';
 import { useRead } from '@/components/data/read';
 import { ApplicationContext, MeContext, useMe } from '@/components/data/use-viewer';
+import { ButtonLink } from '@/components/ui/button';
 import { Empty, Failed, Loaded } from '@/components/ui/states';
 import { Frame } from './frame';
 import { PublicFrame } from './public-frame';
+import { ShutOut } from './shut-out';
 
 // A page that polls nothing still learns of a removal or a deletion this soon.
 const ACCESS_CHECK_MS = 10_000;
 
 function SignedIn({ children }: { children: ReactNode }): ReactNode {
-  const router = useRouter();
   const me = useRead('/me', { live: ACCESS_CHECK_MS });
-  const signedOut = me.error instanceof ApiError && me.error.status === 401 && !me.isFetching;
-  useEffect(() => {
-    if (signedOut) router.replace(withQuery('/sign-in', { next: location.pathname + location.search }));
-  }, [signedOut, router]);
+  const id = me.data?.id;
+  // Before the page's own effects, which make its first calls.
+  useLayoutEffect(() => {
+    if (id) expectCaller(id);
+  }, [id]);
 
-  if (signedOut) return null;
+  if (isShutOut(me.error) && me.error.status === 401 && !me.isFetching)
+    return <ShutOut reason={me.error.causes[0]?.reason} />;
   if (me.data) return <MeContext value={me.data}>{children}</MeContext>;
   return me.error && !me.isFetching ? (
     <PublicFrame>
@@ -68,8 +71,23 @@ function InApplication({ children }: { children: ReactNode }): ReactNode {
   return (
     <ApplicationContext value={app.data ?? null}>
       <Frame>
-        <Loaded query={app}>{() => children}</Loaded>
+        {isShutOut(app.error) && app.error.status === 404 ? (
+          <NoApplication />
+        ) : (
+          <Loaded query={app}>{() => children}</Loaded>
+        )}
       </Frame>
     </ApplicationContext>
+  );
+}
+
+function NoApplication(): ReactNode {
+  const t = useTranslations('shell');
+  return (
+    <div role="alert">
+      <Empty icon={Lock} title={t('gone.title')} action={<ButtonLink href="/">{t('notFound.action')}</ButtonLink>}>
+        {t('gone.description')}
+      </Empty>
+    </div>
   );
 }

@@ -1,12 +1,17 @@
 'use client';
 
 import { CircleUser, Ellipsis, Eye, FlaskConical, LogOut } from 'lucide-react';
-import { signOut } from 'next-auth/react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, use } from 'react';
+import { leaveFor } from '@/components/access/enter';
+import { useAction } from '@/components/data/action';
+import { useErrorText } from '@/components/data/error-text';
+import { isShutOut } from '@/components/data/query-client';
 import { ApplicationContext, useMe } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Menu, MenuItem } from '@/components/ui/menu';
+import { useToast } from '@/components/ui/toast';
+import { isGuest } from '@/policy/access';
 import { Logo } from './logo';
 import { Navigation } from './navigation';
 import { PreferenceChoices } from './preference-choices';
@@ -35,6 +40,14 @@ export function Masthead(): ReactNode {
 export function Sidebar(): ReactNode {
   const t = useTranslations('shell');
   const me = useMe();
+  const [toast, errorText] = [useToast(), useErrorText()];
+  // A guest has no password to sign in with, and is told that their link has ended.
+  const signOut = useAction((api) => api('POST /auth/logout').then(() => leaveFor(isGuest(me) ? '/' : '/sign-in')), {
+    onError(error) {
+      // Otherwise this tab's sign-in is over already, which the shell is about to say.
+      if (!isShutOut(error) || error.status !== 401) toast(t('signOutFailed', { reason: errorText(error) }), 'bad');
+    },
+  });
   return (
     <div className="flex h-full flex-col gap-3 p-3">
       <div className="px-1.5">
@@ -52,7 +65,7 @@ export function Sidebar(): ReactNode {
             className="flex h-9 shrink-0 items-center gap-2.5 rounded-md px-2 text-left hover:bg-sunken"
           >
             <CircleUser className="text-muted" />
-            <span className="min-w-0 grow truncate">{me.kind === 'visitor' ? t('visitor') : me.name}</span>
+            <span className="min-w-0 grow truncate">{isGuest(me) ? t('visitor') : me.name}</span>
             <Ellipsis className="text-muted" />
           </button>
         }
@@ -63,7 +76,7 @@ export function Sidebar(): ReactNode {
             {t('account')}
           </MenuItem>
         )}
-        <MenuItem icon={LogOut} onSelect={() => void signOut({ callbackUrl: '/sign-in' })}>
+        <MenuItem icon={LogOut} onSelect={() => signOut.run()}>
           {t('signOut')}
         </MenuItem>
       </Menu>

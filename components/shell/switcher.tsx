@@ -5,9 +5,7 @@ import { useLocale, useTranslations } from 'next-intl';
 import Link from 'next/link';
 import { Popover } from 'radix-ui';
 import { type ReactNode, use, useState } from 'react';
-import type { ApplicationHealthOut } from '@/api/schemas/insights';
-import type { Page } from '@/components/data/api';
-import { useApi } from '@/components/data/use-api';
+import { useRead } from '@/components/data/read';
 import { ApplicationContext } from '@/components/data/use-viewer';
 import { SearchBox } from '@/components/ui/search-box';
 import { Loaded } from '@/components/ui/states';
@@ -48,7 +46,7 @@ export function Switcher(): ReactNode {
 function Choices({ currentId }: { currentId: string | undefined }): ReactNode {
   const t = useTranslations('shell');
   const [q, setQ] = useState('');
-  const applications = useApi<Page<ApplicationHealthOut>>('/overview/application', {
+  const applications = useRead('/overview/application', {
     query: { q, limit: 8 },
     keep: true,
   });

@@ -47,7 +47,7 @@ export async function handOver(
   const keptAndBelow = await withAllBelow(db, { id: { in: named.map(({ id }) => id) } });
   if (await keyIsAmong(db, maker, keptAndBelow)) refuse('keep-own-key');
 
-  const changes = [
+  const changes: { where: Made; data: Partial<Maker> }[] = [
     { where: keptAndBelow, data: { makerSetting: maker.makerSetting } },
     ...named.map((row) => ({ where: { id: row.id }, data: makerAfter(row, maker, leaverId) })),
   ];

@@ -4,7 +4,7 @@ import type { Transaction } from '@/lib/db/database';
 import type { Prisma, User } from '@/lib/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
-import { normalEmail } from './email';
+import { fold } from '@/policy/fold';
 import { endingAccess } from './granting';
 import { endWhatTheyMade } from './keep';
 
@@ -12,8 +12,8 @@ export type ListedUser = User & { _count: { memberships: number } };
 
 /** By address. `search` is any part of one. */
 export function listUsers(ctx: Context, search: string, request: PageRequest): Promise<Page<ListedUser>> {
-  // Prisma hands `contains` to LIKE as it is.
-  const contains = normalEmail(search).replace(/[\\%_]/g, '\\$&');
+  // An address is stored in lower-case ASCII, which is its own fold. Prisma hands `contains` to LIKE as it is.
+  const contains = fold(search.trim()).replace(/[\\%_]/g, '\\$&');
   const include = { _count: { select: { memberships: { where: { application: { deletedAt: null } } } } } };
   return readPage(
     { ...request, order: 'ascending' },

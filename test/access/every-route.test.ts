@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
-import { ANONYMOUS, make } from './calls';
+import { ANONYMOUS, make, withMail } from './calls';
 import { furnish } from './furnish';
 
 // These lists are the only exceptions. A new route is in none of them, so it has to refuse until someone adds it.
@@ -184,4 +184,25 @@ test('every list gives a page for any iterator, or refuses it by name', async ({
     if (status !== 200) expect([status, body.detail[0].loc]).toEqual([422, ['query', 'iterator']]);
   });
   await fc.assert(holds, { seed: 8, numRuns: 400 });
+});
+
+test("a guest reads no member's address on any route", async ({ world }) => {
+  const own = await furnish(world, 'own');
+  const { as, email } = own.member;
+  await world.api('PATCH', `${own.path}/endpoint/${own.ids.endpoint_id}`, { description: 'Till' }, as);
+  await withMail(world);
+  await make(world, `${own.path}/alert-channel`, { kind: 'email', address: email }, as);
+  const guest = await make(world, `/auth/app-portal-access/${own.app.id}`, {});
+  const reads = (await routesOf(world)).filter(({ method }) => method === 'GET');
+  const showingTo = async (caller) => {
+    const names = [];
+    for (const route of reads) if ((await call(world, route, own, caller)).text.includes(email)) names.push(route.name);
+    return names;
+  };
+  expect(await showingTo(as)).toEqual(
+    expect.arrayContaining(
+      ['member', 'alert-channel', 'endpoint/{endpoint_id}/history'].map((end) => `GET /app/{app_id}/${end}`),
+    ),
+  );
+  expect(await showingTo({ token: guest.token })).toEqual([]);
 });

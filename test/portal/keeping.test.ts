@@ -10,9 +10,10 @@ test.for(['Remove', 'Make read-only'])(
     const app = await world.app();
     const leaver = await addPerson(world, 'developer', { app });
     const makeToken = (name) => make(world, `/app/${app.id}/token`, { name }, leaver.as);
-    const tokens = [await makeToken('Deploy script'), await makeToken('Laptop')];
+    const tokens = [await makeToken('Deploy script'), await makeToken('Deploy script')];
     const statusWith = ({ token }) => statusOf(world, 'GET', '/me', { token });
     await statusWith(tokens[0]);
+    await make(world, `/app/${app.id}/invitation`, { email: 'new@example.com' }, leaver.as);
 
     const page = await portal.signIn('developer', { app, path: `/app/${app.id}/members` });
     const open = () =>
@@ -21,12 +22,13 @@ test.for(['Remove', 'Make read-only'])(
         : page.getByLabel(`Role of ${leaver.email}`).selectOption('read-only');
     const dialog = page.getByRole('dialog');
     await open();
-    await see(dialog.getByRole('checkbox')).toHaveCount(2);
+    await see(dialog.getByRole('checkbox')).toHaveCount(3);
     await button(dialog, 'Cancel').click();
     await makeToken('Made meanwhile');
     await open();
-    await see(dialog.getByRole('checkbox')).toHaveCount(3);
-    await see(dialog.getByRole('checkbox', { name: /Keep Laptop.*Never used/ })).not.toBeChecked();
+    await see(dialog.getByRole('checkbox')).toHaveCount(4);
+    await see(dialog.getByRole('checkbox', { name: /Keep new@example.com.*Invitation/ })).not.toBeChecked();
+    await see(dialog.getByRole('checkbox', { name: `Keep Deploy script …${tokens[1].hint}` })).not.toBeChecked();
     await dialog.getByRole('checkbox', { name: /Keep Deploy script.*Last used/ }).check();
     await button(dialog, action).click();
     await see(dialog).toBeHidden();

@@ -78,7 +78,7 @@ test('a scanner that opens a link spends nothing, Continue does, and it never le
 
   portal.expectRefusal(401);
   await button(scanner, 'Continue').click();
-  await see(problem(scanner)).toHaveText('This link no longer works');
+  await see(problem(scanner)).toHaveText('This link has expired or was already used.');
 });
 
 test('a forgotten password is reset by mail, in Turkish', async ({ world, portal }) => {

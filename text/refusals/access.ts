@@ -35,6 +35,8 @@ export const ACCESS = {
   'foreign-origin': {
     kind: 'forbidden',
     en: "A change made with a cookie needs the portal's own Origin header. Behind a proxy, set TESLIM_URL to the public address.",
+    portal:
+      "This change must be made at the portal's own address. Behind a proxy, an operator has to set TESLIM_URL to it.",
     tr: 'Bu değişiklik portalın kendi adresinden yapılmalı. Bir proxy varsa operatör TESLIM_URL’i herkese açık adrese ayarlamalı.',
   },
   'operators-only': {
@@ -223,6 +225,7 @@ export const ACCESS = {
   'rate-sign-ins': {
     kind: 'rate-limited',
     en: 'The limit is {count} failed sign-ins per account and address in 10 minutes. Try again in {seconds} s.',
+    portal: 'Too many failed sign-ins. Try again in {seconds} s, or reset your password.',
     tr: 'Bir hesaba bir adresten 10 dakikada en çok {count} hatalı giriş denenebilir. {seconds} saniye sonra yeniden deneyin.',
   },
   'rate-sign-ins-any-account': {
@@ -255,6 +258,7 @@ export const ACCESS = {
     kind: 'conflict',
     en: '{email} signs in through the OIDC provider, and has no password. While that is down, use `teslim admin sign-in-link`.',
     tr: '{email} OIDC sağlayıcısıyla giriş yapar ve parolası yoktur. Sağlayıcı kapalıyken `teslim admin sign-in-link` kullanın.',
+    portal: '{email} uses single sign-on, so it has no password.',
   },
   'no-reset-mail': {
     kind: 'forbidden',

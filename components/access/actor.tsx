@@ -1,0 +1,18 @@
+'use client';
+
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { COMMAND_NAME, GUEST_NAME } from '@/policy/access';
+
+const WORDED = new Map<string, 'command' | 'guest' | 'hidden'>([
+  [COMMAND_NAME, 'command'],
+  [GUEST_NAME, 'guest'],
+  ['***', 'hidden'],
+]);
+
+/** Who did something: a user's address or a key's name as it is, and anyone else in the viewer's language. */
+export function Actor({ name }: { name: string | null }): ReactNode {
+  const t = useTranslations('access.actor');
+  const worded = WORDED.get(name ?? '');
+  return worded ? t(worded) : name;
+}
