@@ -5,7 +5,7 @@ import { retentionText, SHORTEST_RETENTION_MS } from '@/policy/retention';
 import { parseDuration } from '@/policy/time';
 import { englishOf, says } from '@/text/issues';
 import { CommandError } from './errors';
-import { smtpOptionsOf } from './mail/smtp-options';
+import { isSmtpUrl, smtpOptionsOf } from './mail/smtp-options';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -106,8 +106,8 @@ const variables = z.object({
   TESLIM_DEFAULT_POLICY: text.toLowerCase().default('standard'),
   TESLIM_RETENTION: retention.optional(),
   TESLIM_SIGNUP: oneOf(['invite', 'open']).default('invite'),
-  TESLIM_SMTP_URL: z
-    .url({ protocol: /^smtps?$/, error: 'must be a URL such as smtps://user:password@host' })
+  TESLIM_SMTP_URL: text
+    .refine(isSmtpUrl, 'must be a URL such as smtps://user:password@host: percent-encode any #, / or ? in its password')
     .optional(),
   TESLIM_MAIL_FROM: text.includes('@', 'must be an e-mail address').optional(),
   TESLIM_TELEGRAM_URL: httpUrl.transform((url) => url.replace(/\/$/, '')).default('https://api.telegram.org'),

@@ -16,9 +16,9 @@ export const MAIL_DEADLINE_MS = 2 * MINUTE_MS;
 export async function sendMail({ settings, clock }: Context, { to, subject, text }: Mail): Promise<void> {
   if (!settings.smtpUrl) throw new Refusal('no-mail');
   const transport = createTransport({
-    ...smtpOptionsOf(settings.smtpUrl),
     connectionTimeout: CONNECT_MS,
     greetingTimeout: GREETING_MS,
+    ...smtpOptionsOf(settings.smtpUrl),
   });
   const deadline = new AbortController();
   const cancelDeadline = clock.after(MAIL_DEADLINE_MS, () =>

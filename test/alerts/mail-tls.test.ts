@@ -47,6 +47,7 @@ test.for([
   'opportunisticTLS=true',
   'secured=true',
   'tls.rejectUnauthorized=false',
+  'tls.minVersion=TLSv1',
   'jsonTransport=true',
 ])('the option %s is refused by name', async (option) => {
   const error = expect.stringContaining(`cannot have the option "${option.split('=')[0]}"`);
@@ -55,5 +56,16 @@ test.for([
 
 test('loopback needs no TLS, and may keep a self-signed certificate', async () => {
   expect(await mailThrough('bob:gizli@127.0.0.1')).toMatchObject({ error: undefined, mails: 1 });
-  expect(await mailThrough('127.0.0.1', '?tls.rejectUnauthorized=false', STARTTLS)).toMatchObject({ mails: 1 });
+  expect(await mailThrough('127.0.0.1', '', STARTTLS)).toMatchObject({ error: undefined, mails: 1 });
+  expect(await mailThrough('127.0.0.1', '?tls.rejectUnauthorized=true', STARTTLS)).toMatchObject({ mails: 0 });
+});
+
+test('options that do no harm are taken, and the mail still goes over TLS', async () => {
+  const harmless = 'secure=true&pool=true&connectionTimeout=5000&socketTimeout=60000&tls.minVersion=TLSv1.3';
+  const sent = await mailThrough(
+    `bob:gizli@${REMOTE}`,
+    `?${harmless}&tls.ca=${encodeURIComponent(pem('valid'))}`,
+    STARTTLS,
+  );
+  expect(sent).toEqual({ error: undefined, logins: [{ password: 'gizli', secure: true }], mails: 1 });
 });

@@ -1,5 +1,6 @@
 import { Socket } from 'node:net';
 import { expect, onTestFinished, vi } from 'vitest';
+import { email } from '@/lib/alerts/services/email';
 import { addGonePolicy } from '@/test/support/gone-policy';
 import { addPerson } from '@/test/support/people';
 import { startSmtp } from '@/test/support/smtp';
@@ -47,12 +48,12 @@ test('a mailbox that is busy is tried again, and one that is gone refuses the ch
   const smtp = await addSmtp(world);
   const endpoint = await rejectingEndpoint(world);
   const read = await addMailbox(world, endpoint.appId);
-  smtp.refuse(450);
+  smtp.refuse(450, 'Try again later');
   await endpoint.kill();
-  expect(await read()).toMatchObject({ state: 'failing', lastError: 'SMTP 450 Mailbox unavailable' });
+  expect(await read()).toMatchObject({ state: 'failing', lastError: 'SMTP 450 Try again later' });
   smtp.refuse(550);
   await world.advance('5s');
-  expect(await read()).toMatchObject({ state: 'refused', lastError: 'SMTP 550 Mailbox unavailable', nextTextAt: null });
+  expect(await read()).toMatchObject({ state: 'refused', lastError: 'SMTP 550 5.1.1 User unknown', nextTextAt: null });
 });
 
 test('what is wrong with the relay or the sender is retried, and only a gone mailbox refuses', async ({ world }) => {
@@ -152,11 +153,30 @@ test('a developer who is removed while a mail waits never gets it', async ({ wor
   const smtp = await addSmtp(world);
   const app = await goneEndpoint(world);
   const [leaver, stayer] = [await addPerson(world, 'developer', { app }), await addPerson(world, 'developer', { app })];
-  smtp.refuse(450);
+  smtp.refuse(450, 'Try again later');
   await world.publish('order.created', {}, { app: app.id });
   await world.settle();
   await world.api('DELETE', `/app/${app.id}/member/${leaver.id}`);
   smtp.refuse(null);
   await world.advance('5s');
   expect(smtp.mails.flatMap(({ to }) => to)).toEqual([stayer.email]);
+});
+
+test('an enhanced code alone decides whether a mailbox is gone, and "mailbox unavailable" proves nothing', async ({
+  world,
+}) => {
+  const smtp = await addSmtp(world);
+  for (const [message, result] of [
+    ['Requested action not taken: mailbox unavailable', 'failed'],
+    ['Mailbox unavailable. Reject due to policy restrictions', 'failed'],
+    ['Mailbox unavailable: unable to relay', 'failed'],
+    ['Unknown user. Authentication required', 'failed'],
+    ['5.2.2 Mailbox not found or over quota', 'failed'],
+    ['5.1.1 Mailbox unavailable; the sender should check the address', 'refused'],
+    ['No such user here', 'refused'],
+  ]) {
+    smtp.refuse(550, message);
+    const verdict = await email.send(world.ctx, { address: 'ops@example.com' }, { subject: 'Alert', body: 'Text' });
+    expect.soft(verdict.result, message).toBe(result);
+  }
 });
