@@ -6,6 +6,8 @@ export type Text = { subject: string; body: string };
 
 export type Style = Pick<Service, 'maxLength' | 'escape'> & { words: Words; portalUrl?: string };
 
+const ADVICE: Record<string, 'activate' | 'recover'> = { disabled: 'activate', expiring: 'recover' };
+
 const labelled = ({ label, value }: Field): string => `${label}: ${value}`;
 
 function bodyOf({ escape = String }: Style, paragraphs: (string | undefined)[][]): string {
@@ -17,8 +19,9 @@ function bodyOf({ escape = String }: Style, paragraphs: (string | undefined)[][]
 
 export function composeAlert(style: Style, alert: Alert): Text {
   const { words, portalUrl } = style;
-  const title = words.titles[alert.facts.trigger];
-  const advice = ({ disabled: words.activate, expiring: words.recover } as Record<string, string>)[alert.facts.trigger];
+  const title = words.t(`titles.${alert.facts.trigger}`);
+  const adviceKey = ADVICE[alert.facts.trigger];
+  const advice = adviceKey && words.t(adviceKey);
   const fields = fieldsOf(words, alert);
   const write = (): string =>
     bodyOf(style, [[title], fields.map(labelled), [advice, portalUrl && portalUrl + pathOf(alert)]]);
@@ -38,7 +41,7 @@ function digestLine(words: Words, alert: Alert): string {
     if (field.role === 'detail') return [];
     return field.role === 'named' ? labelled(field) : field.value;
   });
-  return trigger === 'dead' ? `• ${parts.join(' · ')}` : [words.titles[trigger], ...parts].join(' · ');
+  return trigger === 'dead' ? `• ${parts.join(' · ')}` : [words.t(`titles.${trigger}`), ...parts].join(' · ');
 }
 
 /** Lists as many of `total` alerts as fit, and reads no more of them than that. `path` is the portal's page for them all. */
@@ -48,9 +51,9 @@ export async function composeDigest(
   { total, path }: { total: number; path: string },
 ): Promise<Text> {
   const { words, portalUrl } = style;
-  const subject = words.digest(total.toLocaleString(words.locale));
+  const subject = words.t('digest', { count: total });
   const write = (lines: string[]): string => {
-    const rest = total > lines.length ? words.more((total - lines.length).toLocaleString(words.locale)) : undefined;
+    const rest = total > lines.length ? words.t('more', { count: total - lines.length }) : undefined;
     return bodyOf(style, [[subject], [...lines, rest], [portalUrl && portalUrl + path]]);
   };
   const lines: string[] = [];
@@ -65,5 +68,8 @@ export async function composeDigest(
 export function composeTest(style: Style, appName?: string): Text {
   const { words } = style;
   const application = appName && labelled(applicationField(words, appName));
-  return { subject: words.testTitle, body: bodyOf(style, [[words.testTitle], [application, words.testBody]]) };
+  return {
+    subject: words.t('testTitle'),
+    body: bodyOf(style, [[words.t('testTitle')], [application, words.t('testBody')]]),
+  };
 }

@@ -22,12 +22,13 @@ const NAME_LENGTH = 100;
 const VALUE_LENGTH = 200;
 
 export function applicationField(words: Words, name: string): Field {
-  return { label: words.application, value: shorten(name, NAME_LENGTH) };
+  return { label: words.t('application'), value: shorten(name, NAME_LENGTH) };
 }
 
 function errorText(words: Words, { result, detail }: AlertError): string {
-  if (!Object.hasOwn(words.causes, result)) return statusLine(Number(result));
-  const cause = words.causes[result as Cause];
+  const key = `causes.${result as Cause}` as const;
+  if (!words.t.has(key)) return statusLine(Number(result));
+  const cause = words.t(key);
   // The detail is in English. The code at its end, such as CERT_HAS_EXPIRED, needs no translation.
   if (words.locale.startsWith('en')) return detail ?? cause;
   return cause + (/ \([A-Z_]+\)$/.exec(detail ?? '')?.[0] ?? '');
@@ -51,17 +52,17 @@ export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): 
 
   const application = applicationField(words, app.name);
   // A query often carries a token, and a chat has more readers than the portal.
-  const target = field(words.url, url && url.replace(/[?#].*/, '?…'));
+  const target = field(words.t('url'), url && url.replace(/[?#].*/, '?…'));
   const error =
-    'lastError' in facts && facts.lastError ? field(words.lastError, errorText(words, facts.lastError)) : [];
+    'lastError' in facts && facts.lastError ? field(words.t('lastError'), errorText(words, facts.lastError)) : [];
 
   switch (facts.trigger) {
     case 'dead': {
       const subject =
         highlights.length > 0
           ? highlights.flatMap(({ label, value }) => field(label, value, 'named'))
-          : [...field(words.event, facts.eventType), ...field(words.message, facts.messageId)];
-      const attempts = field(words.attempts, `${facts.attempts}/${facts.maxAttempts}`, 'detail');
+          : [...field(words.t('event'), facts.eventType), ...field(words.t('message'), facts.messageId)];
+      const attempts = field(words.t('attempts'), `${facts.attempts}/${facts.maxAttempts}`, 'detail');
       return [
         application,
         ...subject,
@@ -71,31 +72,31 @@ export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): 
       ];
     }
     case 'failing':
-      return [application, ...target, ...error, ...field(words.since, time(facts.since), 'detail')];
+      return [application, ...target, ...error, ...field(words.t('since'), time(facts.since), 'detail')];
     case 'degraded':
-      return [application, ...target, ...error, ...field(words.disablesAt, time(facts.disablesAt), 'detail')];
+      return [application, ...target, ...error, ...field(words.t('disablesAt'), time(facts.disablesAt), 'detail')];
     case 'restored':
       return [
         application,
         ...target,
-        ...field(words.since, time(facts.since), 'detail'),
-        ...field(words.missed, facts.missed || null, 'named'),
+        ...field(words.t('since'), time(facts.since), 'detail'),
+        ...field(words.t('missed'), facts.missed || null, 'named'),
       ];
     case 'disabled':
       return [
         application,
         ...target,
-        ...field(words.reason, facts.reason ? words.reasons[facts.reason] : null, 'detail'),
+        ...field(words.t('reason'), facts.reason ? words.t(`reasons.${facts.reason}`) : null, 'detail'),
         ...error,
       ];
     case 'expiring':
-      return [application, ...target, ...field(words.deletesAt, time(facts.deletesAt), 'named')];
+      return [application, ...target, ...field(words.t('deletesAt'), time(facts.deletesAt), 'named')];
     case 'throttled':
       return [
         application,
-        ...field(words.capClass, facts.capClass, 'named'),
-        ...field(words.limit, facts.limit, 'named'),
-        ...field(words.capCount, facts.capCount, 'detail'),
+        ...field(words.t('capClass'), facts.capClass, 'named'),
+        ...field(words.t('limit'), facts.limit, 'named'),
+        ...field(words.t('capCount'), facts.capCount, 'detail'),
       ];
   }
 }
