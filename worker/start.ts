@@ -12,6 +12,7 @@ import { rebalancer } from './lanes/rebalance';
 import { startQueue, type Tasks } from './queue';
 import { findNeglectedLanes, SWEEP_MS } from './sweeper';
 import { runAlerts } from './tasks/alerts';
+import { runMask } from './tasks/mask';
 import { runPurge } from './tasks/purge';
 import { runRecover } from './tasks/recover';
 import { runRetention } from './tasks/retention';
@@ -64,6 +65,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     recover: (payload) => runRecover(ctx, payload),
     purge: () => runPurge(ctx),
     retention: () => runRetention(ctx),
+    mask: () => runMask(ctx),
   };
   // Before any job is taken: a lane may name only a worker that has a row.
   await heartbeat.join();

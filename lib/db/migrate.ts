@@ -51,6 +51,18 @@ async function readHistory(client: pg.PoolClient): Promise<Omit<Migration, 'sql'
   return history.rows;
 }
 
+/** While a migration is missing, any worker that reports is of an older release, and would break on the new schema. */
+async function refuseLiveWorkers(client: pg.PoolClient): Promise<void> {
+  const { rows } = await client.query<{ host: string }>(
+    `select distinct host from teslim.worker where seen_at > now() - interval '30 s' order by host`,
+  );
+  if (rows.length === 0) return;
+  throw new CommandError(
+    'conflict',
+    `An older Teslim is still running on ${rows.map(({ host }) => host).join(', ')}. Stop every process, then migrate, then start the new ones. One that was killed counts as running for 30 seconds.`,
+  );
+}
+
 async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Promise<string[]> {
   const history = await readHistory(client);
   for (const { name, checksum } of history) {
@@ -64,6 +76,7 @@ async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Pro
       throw new CommandError('conflict', `Migration ${name} has changed since this database applied it.`);
   }
   const missing = migrations.filter(({ name }) => !history.some((applied) => applied.name === name));
+  if (history.length > 0 && missing.length > 0) await refuseLiveWorkers(client);
   for (const { name, sql, checksum } of missing) {
     await client.query(sql);
     await client.query(

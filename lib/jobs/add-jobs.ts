@@ -17,11 +17,12 @@ export type Payloads = {
   recover: { recoveryId?: string };
   purge: Record<string, never>;
   retention: Record<string, never>;
+  mask: Record<string, never>;
 };
 
 export type TaskName = keyof Payloads;
 
-export const TASK_NAMES: TaskName[] = ['wake', 'outbox', 'alerts', 'recover', 'purge', 'retention'];
+export const TASK_NAMES: TaskName[] = ['wake', 'outbox', 'alerts', 'recover', 'purge', 'retention', 'mask'];
 
 export type Job = {
   [Name in TaskName]: {

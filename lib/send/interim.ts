@@ -1,46 +1,75 @@
 import type { Socket } from 'node:net';
 
-const [CR, LF, ZERO, ONE, TWO] = [0x0d, 0x0a, 0x30, 0x31, 0x32];
-// In "HTTP/1.1 100", counted from 1.
-const STATUS_COLUMN = 10;
+// 101 would change the protocol, and is left for undici to refuse.
+const INTERIM = /^[\r\n]*HTTP\/1\.\d 1(?!01)\d\d/;
+const MAY_BECOME_INTERIM = /^[\r\n]{0,4}(H(T(T(P(\/(1(\.(\d( (1\d?)?)?)?)?)?)?)?)?)?)?$/;
+const STATUS_BYTES = 17;
+const PLAIN_INTERIM = Buffer.from('HTTP/1.1 102 Processing\r\n\r\n');
+const NOTHING = Buffer.alloc(0);
 
 /**
- * A client must pass over any 1xx answer (RFC 9110, 15.2). undici does, except that it closes the socket on a 100.
- * So a 100 is turned into a 102 on its way to the parser. Of a final answer, only the first ten bytes are looked at.
+ * A client must pass over any 1xx answer (RFC 9110, 15.2). undici does, except that it closes the socket on a 100, and
+ * takes nothing after one that is HTTP/1.0 or says `connection: close`. So each becomes a plain 102 on its way to the
+ * parser. Of a final answer, only the first bytes are looked at.
  */
 export class InterimAnswers {
-  private final = false;
-  /** How many bytes of the current answer's head have passed. */
-  private column = 0;
-  private tens = 0;
-  private atLineStart = false;
+  private at: 'status' | 'interim-head' | 'final' = 'status';
+  /** Bytes whose meaning depends on the next ones. */
+  private held: Buffer = NOTHING;
 
   /** Call it before each request. */
   expect(): void {
-    this.final = this.atLineStart = false;
-    this.column = 0;
+    this.at = 'status';
+    this.held = NOTHING;
   }
 
   /** undici takes all its bytes through `read`. */
   watch(socket: Socket): void {
-    const read = socket.read.bind(socket);
+    const read = socket.read.bind(socket) as (size?: number) => Buffer | null;
     socket.read = (size) => {
-      const chunk = read(size) as Buffer | null;
-      if (chunk) this.rewrite(chunk);
-      return chunk;
+      for (let chunk; (chunk = read(size));) {
+        const passed = this.at === 'final' ? chunk : this.rewrite(chunk);
+        if (passed.length > 0) return passed;
+      }
+      return null;
     };
   }
 
-  private rewrite(chunk: Buffer): void {
-    for (let index = 0; index < chunk.length && !this.final; index++) {
-      const byte = chunk[index] ?? 0;
-      if (byte === CR || (byte === LF && this.column === 0)) continue;
-      this.column++;
-      if (this.column === STATUS_COLUMN) this.final = byte !== ONE;
-      else if (this.column === STATUS_COLUMN + 1) this.tens = byte;
-      else if (this.column === STATUS_COLUMN + 2 && this.tens === ZERO && byte === ZERO) chunk[index] = TWO;
-      if (byte === LF && this.atLineStart) this.column = 0;
-      this.atLineStart = byte === LF;
+  private rewrite(chunk: Buffer): Buffer {
+    let rest = this.held.length > 0 ? Buffer.concat([this.held, chunk]) : chunk;
+    const passed: Buffer[] = [];
+    for (;;) {
+      if (this.at === 'interim-head') {
+        const end = endOfHead(rest);
+        if (end < 0) return this.hold(rest.subarray(-2), passed);
+        rest = rest.subarray(end);
+        this.at = 'status';
+      }
+      const start = rest.toString('latin1', 0, STATUS_BYTES);
+      if (MAY_BECOME_INTERIM.test(start)) return this.hold(rest, passed);
+      const status = INTERIM.exec(start)?.[0];
+      if (!status) break;
+      passed.push(PLAIN_INTERIM);
+      rest = rest.subarray(status.length);
+      this.at = 'interim-head';
     }
+    this.at = 'final';
+    return passed.length > 0 ? Buffer.concat([...passed, rest]) : rest;
   }
+
+  private hold(bytes: Buffer, passed: Buffer[]): Buffer {
+    this.held = bytes;
+    return Buffer.concat(passed);
+  }
+}
+
+const [CR, LF] = [0x0d, 0x0a];
+
+/** The place after the first empty line, or -1. */
+function endOfHead(bytes: Buffer): number {
+  for (let at = bytes.indexOf(LF); at >= 0; at = bytes.indexOf(LF, at + 1)) {
+    const next = at + (bytes[at + 1] === CR ? 2 : 1);
+    if (bytes[next] === LF) return next + 1;
+  }
+  return -1;
 }

@@ -1,40 +1,44 @@
 import type { Transform } from 'node:stream';
-import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
+import { constants, createBrotliDecompress, createInflateRaw, createUnzip } from 'node:zlib';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import type { Exchange } from './call';
 
+type Decompressor = (cut: boolean) => Transform;
+
 // With these flushes, a body that was cut gives what it has so far.
-const unzip = (): Transform => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+const unzip: Decompressor = () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+const unbrotli: Decompressor = () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH });
+// Some servers leave out deflate's wrapper (RFC 9110, 8.4.1.2). Then only its proper end tells it from other bytes.
+const inflateRaw: Decompressor = (cut) => createInflateRaw(cut ? { finishFlush: constants.Z_SYNC_FLUSH } : {});
+
 const DECOMPRESSORS = new Map([
-  ['gzip', unzip],
-  ['x-gzip', unzip],
-  ['deflate', unzip],
-  ['br', () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })],
+  ['gzip', [unzip]],
+  ['x-gzip', [unzip]],
+  ['deflate', [unzip, inflateRaw]],
+  ['br', [unbrotli]],
 ]);
+
+/** Null where the header was wrong, or the body is damaged. */
+function readUpTo(stream: Transform, maxBuffer: number): Promise<Buffer | null> {
+  return getStreamAsBuffer(stream, { maxBuffer }).catch((error: { bufferedData: Buffer }) =>
+    error instanceof MaxBufferError ? error.bufferedData : null,
+  );
+}
 
 /** Undoes a body's `content-encoding`, and stops at `maxBytes` however far it would swell. What cannot be undone stays as it came. */
 export async function decompress(exchange: Exchange, maxBytes: number): Promise<Exchange> {
   const { responseHeaders, responseHead, responseCut } = exchange;
-  let body = responseHead ?? Buffer.alloc(0);
-  const decompressor = DECOMPRESSORS.get(responseHeaders?.['content-encoding']?.trim().toLowerCase() ?? '');
-  if (decompressor) {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    try {
-      for await (const chunk of decompressor().end(body) as AsyncIterable<Buffer>) {
-        chunks.push(chunk);
-        size += chunk.length;
-        if (size > maxBytes) break;
-      }
-      body = Buffer.concat(chunks);
-    } catch {
-      // The header was wrong, or the body is damaged.
-    }
+  const sent = responseHead ?? Buffer.alloc(0);
+  let undone: Buffer | null = null;
+  for (const open of DECOMPRESSORS.get(responseHeaders?.['content-encoding']?.trim().toLowerCase() ?? '') ?? []) {
+    undone ??= await readUpTo(open(responseCut).end(sent), maxBytes + 1);
   }
+  const body = undone ?? sent;
   return { ...exchange, responseHead: body.subarray(0, maxBytes), responseCut: responseCut || body.length > maxBytes };
 }
 
 export function charsetOf(contentType = ''): string | undefined {
-  return /;\s*charset\s*=\s*"?([\w.:-]+)/i.exec(contentType)?.[1];
+  return /;\s*charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType)?.[1];
 }
 
 /** By the declared charset, or as UTF-8 if that is missing or unknown. Where the body was cut inside a character, that one is left out. */

@@ -19,6 +19,9 @@ describe('interim answers', () => {
   test.for([
     ['an unasked 100', CONTINUE],
     ['a 100 with headers', 'HTTP/1.1 100 Continue\r\nServer: IIS\r\nContent-Length: 0\r\n\r\n'],
+    ['a 100 of HTTP/1.0', 'HTTP/1.0 100 Continue\r\n\r\n'],
+    ['a 100 that says close', 'HTTP/1.1 100 Continue\r\nConnection: close\r\n\r\n'],
+    ['a 103 that says close, with bare line feeds', 'HTTP/1.1 103\nConnection: close\n\n'],
     ['several', `HTTP/1.1 102 Processing\r\n\r\n${CONTINUE}HTTP/1.1 103 Early Hints\r\nlink: </a>\r\n\r\n${CONTINUE}`],
   ])('are passed over, on a reused socket too: %s', async ([, interim]) => {
     const server = await rawServer(interim + FINAL);
@@ -122,6 +125,12 @@ describe('an @ in a URL', () => {
     'https://pos:Giz@li/2024@example.com/hook',
     'https://pos.lale:2024/Gizli@example.com/hook',
     'https://Giz/li@example.com/hook',
+    'https://pos:9/Ab/c+d==@host.example/hook',
+    'https://dG9r/ZW4/x@host.example/hook',
+    'https://pos:2024?a=b@host.example/hook',
+    'https://pos.lale:2024/Gizli@host.example',
+    'https://pos.lale:2024/Gizli@host.example:8443?x=1',
+    'http://pos:2024/Giz/li@host.example/hook',
     'https://LALE\\pos:Gizli@example.com/hook',
   ])('that ends credentials with an unescaped mark is refused: %s', (url) => {
     expect(() => checkUrl(url, sandbox)).toThrow(/^(?!.*Giz).*Percent-encode/);
@@ -131,6 +140,11 @@ describe('an @ in a URL', () => {
     'https://example.com/@lale/hook',
     'https://example.com/bob@example.com/hook',
     'https://example.com:8443/a@b',
+    'https://u:p@api.example/ali@lale.example/in',
+    'https://api.example:8443/orders@v1.2/hook',
+    'https://api.example:8443/ali@lale.example/hook',
+    'https://api.example:7312/hook?to=ali@lale.example',
+    'http://receiver:8080/hook@v2',
     'https://example.com?to=bob@example.com',
     'https://bob:p%40ss@example.com/in?to=bob@example.com',
     'http://receiver:8080/@lale/hook',

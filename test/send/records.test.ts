@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect } from 'vitest';
 import { deliveriesOf } from '@/test/support/deliveries';
@@ -27,6 +27,9 @@ test('a response is shown as its text, or as a label that says what it is', asyn
     [{ 'content-type': 'text/plain; charset=utf8mb4' }, TEXT, TEXT],
     [{ ...turkish, 'content-encoding': 'gzip' }, gzipSync(LATIN_5), TEXT],
     [{ 'content-encoding': 'Deflate' }, deflateSync(TEXT), TEXT],
+    [{ 'content-encoding': 'deflate' }, deflateRawSync(TEXT), TEXT],
+    [{ 'content-encoding': 'deflate' }, TEXT, TEXT],
+    [{ 'content-type': "text/html; charset='iso-8859-9'" }, LATIN_5, TEXT],
     [{ 'content-encoding': 'br' }, brotliCompressSync(TEXT), TEXT],
     [{ 'content-encoding': 'gzip' }, TEXT, TEXT],
     [{ 'content-encoding': 'zstd' }, Buffer.from('28b52ffd0400', 'hex'), '[Binary data: 6 bytes, zstd]'],
@@ -86,6 +89,19 @@ test.for([65, 75])('a secret of %i bytes signs', async (size, { world }) => {
   const secret = `whsec_${randomBytes(size).toString('base64')}`;
   const { request } = await attemptAt(world, { secret });
   expect(new Webhook(secret).verify(request.body, request.headers)).toMatchObject({ type: 'order.created' });
+});
+
+test('a header that cannot be a secret masks nothing in an ordinary answer', async ({ world }) => {
+  const headers = {
+    Accept: 'application/json, text/plain;q=0.9',
+    'X-Format': 'application/json',
+    'X-Live': 'true',
+    'X-Env': 'production',
+  };
+  const body = '{"retry":true,"error":"no production date"}';
+  const answers = { status: 400, headers: { 'content-type': 'application/json' }, body };
+  const { shown } = await attemptAt(world, { headers, answers });
+  expect(shown).toMatchObject({ responseBody: body, responseHeaders: answers.headers });
 });
 
 describe('no custom header’s value is stored', () => {
