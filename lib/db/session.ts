@@ -46,17 +46,18 @@ const SESSION_SETTINGS = {
 export const LIMIT_IDLING = `set local idle_in_transaction_session_timeout = '10s'`;
 
 /**
- * Three settings change only from a value that does harm. Every level of `synchronous_commit` but `off` reaches the disk,
- * and some wait for a standby too. `transaction_timeout` came with version 17. As a `replica`, a session runs no trigger
- * and no cascade, and only a superuser may say that it is not one.
+ * Three settings depend on what is found. Every level of `synchronous_commit` but `off` reaches the disk, and some wait
+ * for a standby too; it is set even to the level that it has, or a reload of the server's configuration would change it.
+ * `transaction_timeout` came with version 17. As a `replica`, a session runs no trigger and no cascade, and only a
+ * superuser may say that it is not one.
  */
 function setAll(settings: Record<string, string>, scope: 'local' | 'session'): string {
   const sets = Object.entries(settings).map(([name, value]) => `set ${scope} ${name} = '${value}'`);
-  const set = (name: string, value: string): string => `set_config('${name}', '${value}', ${scope === 'local'})`;
+  const set = (name: string, value: string): string => `set_config('${name}', ${value}, ${scope === 'local'})`;
   return `${sets.join('; ')}; select
-    case when current_setting('synchronous_commit') = 'off' then ${set('synchronous_commit', 'on')} end,
-    case when current_setting('transaction_timeout', true) <> '0' then ${set('transaction_timeout', '0')} end,
-    case when current_setting('session_replication_role') = 'replica' then ${set('session_replication_role', 'origin')} end`;
+    ${set('synchronous_commit', `coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on')`)},
+    case when current_setting('transaction_timeout', true) is not null then ${set('transaction_timeout', `'0'`)} end,
+    case when current_setting('session_replication_role') = 'replica' then ${set('session_replication_role', `'origin'`)} end`;
 }
 
 const BEGIN = 'begin isolation level read committed';

@@ -1,5 +1,6 @@
 import type { Context } from '@/lib/context';
 import { READ_ONLY_SERVER, sqlStateOf } from '@/lib/db/faults';
+import { findMissingPrivileges } from '@/lib/db/privileges';
 import { Refusal } from '@/lib/errors';
 import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
 import { perContext } from '@/lib/per-context';
@@ -18,9 +19,17 @@ const CAUSES = {
   '42501': 'lacks-privilege',
 } as const;
 
+async function requirePrivileges({ db, log }: Context): Promise<void> {
+  const missing = await findMissingPrivileges(db.sql);
+  if (missing.length === 0) return;
+  log.warn({ missing }, 'not ready');
+  throw new Refusal('lacks-privilege');
+}
+
 async function tryWork(ctx: Context): Promise<void> {
   try {
     await requireCurrentKey(ctx);
+    await requirePrivileges(ctx);
     await reportProcess(ctx);
     if (nearbyWorkers(ctx).size > 0) await ctx.db.directSql('select 1');
   } catch (err) {

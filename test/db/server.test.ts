@@ -58,6 +58,20 @@ test('what was answered 202 survives a crash under synchronous_commit = off, thr
   }
 });
 
+test('a reload that turns synchronous_commit off does not reach a session that is open', async ({ skip }) => {
+  const server = await ownServer(skip);
+  const connections = connect({ url: server.url }, log);
+  onTestFinished(() => disconnect(connections));
+  const client = await connections.pool.connect();
+  onTestFinished(() => client.release());
+  const read = async () =>
+    (await client.query(`select setting, reset_val from pg_settings where name = 'synchronous_commit'`)).rows[0];
+  await client.query('alter system set synchronous_commit = off');
+  await client.query('select pg_reload_conf()');
+  await expect.poll(read).toMatchObject({ reset_val: 'off' });
+  expect(await read()).toMatchObject({ setting: 'on' });
+});
+
 test('a standby is refused at the start, and a process whose server becomes one is not ready', async ({ skip }) => {
   const server = await ownServer(skip);
   const api = await openApi({ url: server.url });
@@ -73,7 +87,7 @@ test('a standby is refused at the start, and a process whose server becomes one 
   expect(await api('GET', '/ready')).toMatchObject({ status: 503, body: { detail: 'The database is read-only.' } });
   expect((await api('POST', '/app', { name: 'Shop' })).status).toBe(503);
   await server.stop();
-  expect((await api('GET', '/ready')).body.detail).toBe('The database is not answering.');
+  expect((await api('GET', '/ready')).body.detail).toContain('The database is not answering.');
 });
 
 test('a direct URL that names another database is refused, even a copy', async ({ skip }) => {

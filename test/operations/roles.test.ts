@@ -4,6 +4,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
+import { createApi } from '@/api/app';
 import { findPostgres } from '@/cli/embedded/find-postgres';
 import { connect, disconnect } from '@/lib/db/connect';
 import { migrate } from '@/lib/db/migrate';
@@ -77,6 +78,27 @@ test('one role migrates, and another with the documented grants does all the res
 
   await query(owner.url, 'grant execute on function teslim.publish to public');
   await expect(migrateAt(runner.url)).rejects.toThrow(/may not revoke all on function .*publish.* from public/);
+});
+
+test('a role that loses a grant in either schema is not ready', async ({ skip }) => {
+  need('postgresql', skip);
+  const { url } = await ownDatabase();
+  const runner = await addRole(url);
+  const connections = connect({ url: runner.url }, log);
+  onTestFinished(() => disconnect(connections));
+  const api = createApi(testContext(connections));
+  for (const privilege of [
+    'usage on schema teslim_queue',
+    'insert on teslim.message',
+    'delete on teslim_queue._private_jobs',
+    'usage on sequence teslim.outbox_id_seq',
+    'execute on function teslim_queue.add_jobs',
+  ]) {
+    await query(url, documented('Two roles').replaceAll('teslim_app', runner.name));
+    expect((await api.request('/api/v1/ready')).status).toBe(204);
+    await query(url, `revoke ${privilege} from public, ${runner.name}`);
+    expect(await (await api.request('/api/v1/ready')).json(), privilege).toMatchObject({ reason: 'lacks-privilege' });
+  }
 });
 
 test('the documented backup restores whole where a granted role is absent, and publish is not open to all', async ({
