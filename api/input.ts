@@ -1,3 +1,4 @@
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import type { HonoRequest } from 'hono';
 import type { z } from 'zod';
 import { Refusal } from '@/lib/errors';
@@ -29,15 +30,12 @@ async function readBytes(request: HonoRequest, { maxBytes, tooLarge }: BodyRules
     // Read this way, the body never becomes a web stream, which costs more than all the rest of a publish.
     return request.arrayBuffer();
   }
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  const reader = request.raw.body?.getReader();
-  for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
-    bytes += read.value.length;
-    if (bytes > maxBytes) throw new Refusal(tooLarge);
-    chunks.push(read.value);
-  }
-  return Buffer.concat(chunks);
+  // Cancelling the stream would close the socket before the refusal is sent.
+  const chunks = request.raw.body?.values({ preventCancel: true });
+  if (!chunks) return Buffer.alloc(0);
+  return getStreamAsBuffer(chunks, { maxBuffer: maxBytes }).catch((error: unknown) => {
+    throw error instanceof MaxBufferError ? new Refusal(tooLarge) : error;
+  });
 }
 
 /** Refuses text that Postgres cannot store, wherever it stands. A payload keeps its escapes, so it may hold any. */

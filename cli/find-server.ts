@@ -1,6 +1,7 @@
+import type { Client } from '@/client/client';
 import { CommandError } from '@/lib/errors';
 import { readVariables } from '@/lib/settings';
-import { type Client, createClient } from './client';
+import { remoteClient } from './client';
 import { urlOf } from './http-server';
 import type { ServerOptions } from './options';
 import { readServerFile } from './server-file';
@@ -14,10 +15,10 @@ export function findServer({ url: givenUrl, key: givenKey, data }: ServerOptions
   // Checked here, because Commander's refusal would repeat it.
   if (key && !/^[!-~]+$/.test(key))
     throw new CommandError('invalid', '--key must be the key alone: ASCII, with no spaces.');
-  if (key) return createClient(wanted ?? running?.url ?? urlOf({ host, port }), key);
+  if (key) return remoteClient(wanted ?? running?.url ?? urlOf({ host, port }), key);
   // The file's key goes to the server that wrote it, and to no other.
   if (running && (!givenUrl || wanted?.replace('//localhost:', '//127.0.0.1:') === running.url)) {
-    return createClient(running.url, running.key);
+    return remoteClient(running.url, running.key);
   }
   throw new CommandError(
     'unauthenticated',

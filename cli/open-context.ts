@@ -67,7 +67,6 @@ export async function openContext(
       `TESLIM_DEFAULT_POLICY is "${settings.defaultPolicy}", and there is no such policy.`,
     );
   }
-  // Last, because a new secret retires the processes that have the old one.
   await checkSecret(ctx);
   return { ctx, database: description };
 }

@@ -1,7 +1,8 @@
 import { EventEmitter, once } from 'node:events';
+import type { Client } from '@/client/client';
+import { RawJson } from '@/client/raw-json';
 import { CommandError } from '@/lib/errors';
 import { shorten } from '@/policy/shorten';
-import type { Client } from './client';
 import { judgeSignature, type Received, startReceiver } from './receiver';
 import type { Teardown } from './teardown';
 
@@ -10,8 +11,7 @@ export type Quickstart = {
   greet(): Promise<void>;
 };
 
-const APP = '/app/quickstart';
-const ENDPOINT = `${APP}/endpoint/quickstart`;
+const params = { app_id: 'quickstart', endpoint_id: 'quickstart' };
 const OWN_URL = /^http:\/\/127\.0\.0\.1:(\d+)\/quickstart$/;
 const GREETING_WAIT_MS = 30_000;
 
@@ -21,7 +21,7 @@ export function curlLine(url: string, key: string): string {
   const headers = [`Authorization: Bearer ${key}`, 'Content-Type: application/json'].map(
     (header) => `-H ${quoted(header)}`,
   );
-  return `curl ${url}/api/v1${APP}/msg ${headers.join(' ')} -d ${quoted(body)}`;
+  return `curl ${url}/api/v1/app/${params.app_id}/msg ${headers.join(' ')} -d ${quoted(body)}`;
 }
 
 function orNull(error: unknown): null {
@@ -31,7 +31,7 @@ function orNull(error: unknown): null {
 
 /** Makes the Quickstart application where it is missing, and runs its receiver. It uses only the public API. */
 export async function openQuickstart(client: Client, teardown: Teardown): Promise<Quickstart> {
-  const endpoint = await client.json<{ url: string }>('GET', ENDPOINT).catch(orNull);
+  const endpoint = await client('GET /app/{app_id}/endpoint/{endpoint_id}', { params }).catch(orNull);
   const lastPort = Number(OWN_URL.exec(endpoint?.url ?? '')?.[1] ?? 0);
   // Its owner has pointed it somewhere else.
   if (endpoint && !lastPort) return { greet: async () => {} };
@@ -41,7 +41,7 @@ export async function openQuickstart(client: Client, teardown: Teardown): Promis
   async function answer(request: Received): Promise<number> {
     // The secret may have been rotated in the portal.
     if (!secret || judgeSignature(request, secret) === 'wrong') {
-      ({ key: secret } = await client.json<{ key: string }>('GET', `${ENDPOINT}/secret`));
+      ({ key: secret } = await client('GET /app/{app_id}/endpoint/{endpoint_id}/secret', { params }));
     }
     const verdict = judgeSignature(request, secret);
     console.log(`Quickstart received a message, signature ${verdict}: ${shorten(request.body.toString(), 200)}`);
@@ -53,13 +53,11 @@ export async function openQuickstart(client: Client, teardown: Teardown): Promis
 
   const url = `${receiver.url}/quickstart`;
   if (!endpoint) {
-    await client.json('POST', '/app?get_if_exists=true', { uid: 'quickstart', name: 'Quickstart' });
-    await client.json('POST', `${APP}/endpoint`, {
-      uid: 'quickstart',
-      url,
-      description: 'The receiver built into --local',
-    });
-  } else if (url !== endpoint.url) await client.json('PATCH', ENDPOINT, { url });
+    await client('POST /app', { query: { get_if_exists: 'true' }, body: { uid: params.app_id, name: 'Quickstart' } });
+    const body = { uid: params.endpoint_id, url, description: 'The receiver built into --local' };
+    await client('POST /app/{app_id}/endpoint', { params, body });
+  } else if (url !== endpoint.url)
+    await client('PATCH /app/{app_id}/endpoint/{endpoint_id}', { params, body: { url } });
 
   return {
     async greet() {
@@ -67,7 +65,8 @@ export async function openQuickstart(client: Client, teardown: Teardown): Promis
       const arrived = once(arrivals, 'arrived', { signal: AbortSignal.timeout(GREETING_WAIT_MS) }).catch(() =>
         console.log("Quickstart's first message has not arrived. Its page in the portal says why."),
       );
-      await client.json('POST', `${APP}/msg`, { eventType: 'teslim.welcome', payload: { text: 'Merhaba, dünya' } });
+      const body = { eventType: 'teslim.welcome', payload: new RawJson('{"text":"Merhaba, dünya"}') };
+      await client('POST /app/{app_id}/msg', { params, body });
       await arrived;
       console.log();
     },

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
+import './check-node.mjs';
 import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { CommandError } from '@/lib/errors';
 import { printable } from './printable';
-import { createProgram } from './program';
 
 /** A user's mistake, or the system's word on a file, is one line. Anything else is our fault, and gets its stack. */
 function describe(error: unknown): string {
@@ -26,6 +26,8 @@ process.on('uncaughtException', fail);
 if (existsSync('.env'))
   Object.assign(process.env, { ...parseEnv(new TextDecoder().decode(readFileSync('.env'))), ...process.env });
 
+// Loaded only now, since a dependency may fail on an old Node before the check has spoken.
+const { createProgram } = await import('./program');
 await createProgram().parseAsync().catch(fail);
 // Next leaves timers running. A pipe may still be taking what was written.
 process.stdout.write('', () => process.exit());

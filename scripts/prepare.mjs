@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import '../cli/check-node.mjs';
 
 const STAMPS = 'node_modules/.teslim';
 const SHARED = ['package-lock.json', 'tsconfig.json', 'scripts/build.mjs'];
@@ -46,18 +47,6 @@ function refresh(name, { output, sources }, make) {
   make();
   mkdirSync(STAMPS, { recursive: true });
   writeFileSync(stamp, hash);
-}
-
-// Each part of `engines` is `^major.minor` or `>=major`.
-const { engines } = JSON.parse(readFileSync('package.json', 'utf8'));
-const [major, minor] = process.versions.node.split('.').map(Number);
-const admitted = engines.node.split('||').some((part) => {
-  const [leastMajor, leastMinor] = part.match(/\d+/g).map(Number);
-  return part.includes('>=') ? major >= leastMajor : major === leastMajor && minor >= leastMinor;
-});
-if (!admitted) {
-  console.error(`Teslim needs Node ${engines.node}, and this is ${process.version}. Node 24 is the one to install.`);
-  process.exit(1);
 }
 
 refresh('packages', { output: 'node_modules/esbuild', sources: ['package-lock.json'] }, () => {

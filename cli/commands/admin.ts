@@ -2,14 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
 import { text } from 'node:stream/consumers';
 import type { RetentionOut } from '@/api/routes/retention';
-import type { LinkOut, OperatorOut, RecoveredOut, RekeyOut } from '@/api/schemas/admin';
-import { type Client, createClient } from '@/cli/client';
+import { ownClient } from '@/cli/client';
 import { kindIn } from '@/cli/embedded/data-folder';
 import { isLocked } from '@/cli/embedded/lock-folder';
 import { findServer } from '@/cli/find-server';
 import { urlOf } from '@/cli/http-server';
 import type { ServerOptions } from '@/cli/options';
 import { withTeardown } from '@/cli/teardown';
+import type { Client } from '@/client/client';
 import { readVariables, refuseEmpty } from '@/lib/settings';
 
 /** With no server to ask, and perhaps no key yet, the same routes run here, on the database itself. */
@@ -24,7 +24,7 @@ async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<
   const settings = { ...settingsFor({ ...process.env, TESLIM_URL }, folder), apiKey, logLevel: 'error' as const };
   return withTeardown(async (teardown) => {
     const { ctx } = await openContext(settings, folder, teardown);
-    return ask(createClient(urlOf(settings), apiKey, createApi(ctx).request));
+    return ask(ownClient(urlOf(settings), apiKey, createApi(ctx).request));
   });
 }
 
@@ -39,11 +39,9 @@ async function reachesDatabase({ url, key, data }: ServerOptions): Promise<boole
 
 async function run<Result>(
   options: ServerOptions,
-  path: string,
-  body: object,
+  ask: (client: Client) => Promise<Result>,
   describe: (result: Result) => string,
 ): Promise<void> {
-  const ask = (client: Client): Promise<Result> => client.json<Result>('POST', path, body);
   const result = await ((await reachesDatabase(options)) ? askDatabase(options.data, ask) : ask(findServer(options)));
   console.log(options.json ? JSON.stringify(result) : describe(result));
 }
@@ -53,31 +51,41 @@ export async function createOperator(
   options: ServerOptions & { passwordStdin?: boolean },
 ): Promise<void> {
   const password = options.passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, '') : undefined;
-  await run<OperatorOut>(
+  await run(
     options,
-    '/admin/operator',
-    { email, password },
+    (client) => client('POST /admin/operator', { body: { email, password } }),
     (made) => `${made.email} is an operator. Sign in (the link works once):\n${made.url}`,
   );
 }
 
 export async function signInLink(email: string | undefined, options: ServerOptions): Promise<void> {
-  await run<LinkOut>(options, '/admin/sign-in-link', { email }, ({ url }) => url);
+  await run(
+    options,
+    (client) => client('POST /admin/sign-in-link', { body: { email } }),
+    ({ url }) => url,
+  );
 }
 
 export async function createKey(name: string, options: ServerOptions): Promise<void> {
-  await run<{ token: string }>(options, '/key', { name }, ({ token }) => token);
+  await run(
+    options,
+    (client) => client('POST /key', { body: { name } }),
+    ({ token }) => token,
+  );
 }
 
 export async function rekey(options: ServerOptions): Promise<void> {
-  await run<RekeyOut>(options, '/admin/rekey', {}, ({ resealed, outdated }) =>
-    [
-      `Values encrypted anew: ${resealed}. TESLIM_SECRET_PREVIOUS is no longer needed.`,
-      ...outdated.map(
-        ({ command, host, pid }) =>
-          `\`teslim ${command}\` on ${host} (pid ${pid}) still has the old secret, and cannot work. Start it again with the new one.`,
-      ),
-    ].join('\n'),
+  await run(
+    options,
+    (client) => client('POST /admin/rekey'),
+    ({ resealed, outdated }) =>
+      [
+        `Values encrypted anew: ${resealed}. TESLIM_SECRET_PREVIOUS is no longer needed.`,
+        ...outdated.map(
+          ({ command, host, pid }) =>
+            `\`teslim ${command}\` on ${host} (pid ${pid}) still has the old secret, and cannot work. Start it again with the new one.`,
+        ),
+      ].join('\n'),
   );
 }
 
@@ -89,12 +97,17 @@ const OUTCOMES = {
 
 export async function recover(options: ServerOptions & { since: Date; activate?: boolean }): Promise<void> {
   const { since, activate } = options;
-  await run<RecoveredOut>(options, '/admin/recover', { since, activate }, ({ data }) => {
-    const lines = data.map(
-      ({ endpointId, url, total, outcome }) => `${endpointId} ${url}: ${total} missed, ${OUTCOMES[outcome]}`,
-    );
-    return lines.join('\n') || `No endpoint has missed a message since ${since.toISOString()}.`;
-  });
+  const body = { since: since.toISOString(), activate };
+  await run(
+    options,
+    (client) => client('POST /admin/recover', { body }),
+    ({ data }) => {
+      const lines = data.map(
+        ({ endpointId, url, total, outcome }) => `${endpointId} ${url}: ${total} missed, ${OUTCOMES[outcome]}`,
+      );
+      return lines.join('\n') || `No endpoint has missed a message since ${since.toISOString()}.`;
+    },
+  );
 }
 
 function describeRetention({ retention, previous, deletes }: RetentionOut, verb: string): string {
@@ -114,7 +127,7 @@ async function isConfirmed(): Promise<boolean> {
 
 export async function setRetention(retention: string, options: ServerOptions & { dryRun?: boolean }): Promise<void> {
   const call = (dryRun: boolean, describe: (result: RetentionOut) => string): Promise<void> =>
-    run(options, '/admin/retention', { retention, dryRun }, describe);
+    run(options, (client) => client('POST /admin/retention', { body: { retention, dryRun } }), describe);
   if (options.dryRun || (process.stdin.isTTY && !options.json)) {
     await call(true, (result) => describeRetention(result, 'would delete'));
     if (options.dryRun || !(await isConfirmed())) return;

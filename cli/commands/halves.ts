@@ -6,6 +6,7 @@ import { hasOperator } from '@/lib/accounts/has-operator';
 import type { Context } from '@/lib/context';
 import { CommandError } from '@/lib/errors';
 import { keepReporting } from '@/lib/monitoring/processes';
+import { adoptSecret } from '@/lib/secrets/check-secret';
 import { readSettings, readVariables } from '@/lib/settings';
 import { startWorker } from '@/worker/start';
 
@@ -31,6 +32,7 @@ export async function web({ port, host }: HalfOptions): Promise<void> {
     const ctx = await openShared('web', teardown);
     const server = await serve(ctx, { port: port ?? ctx.settings.port, host: host ?? ctx.settings.host });
     teardown.add(server.close);
+    await adoptSecret(ctx);
     ctx.log.info({ url: server.url }, 'web is running');
     await teardown.stopped;
     ctx.log.info('stopping');
@@ -44,6 +46,7 @@ export async function worker({ port, host }: HalfOptions): Promise<void> {
     teardown.add(() => server?.close());
     const running = await startWorker(ctx);
     teardown.add(() => running.stop());
+    await adoptSecret(ctx);
     ctx.log.info({ url: server?.url }, 'worker is running');
     await teardown.stopped;
     ctx.log.info('stopping');

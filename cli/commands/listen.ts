@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '@/cli/client';
 import { findServer } from '@/cli/find-server';
 import type { ServerOptions } from '@/cli/options';
 import { printable } from '@/cli/printable';
 import { withTeardown } from '@/cli/teardown';
+import type { Client } from '@/client/client';
+import type { RawJson } from '@/client/raw-json';
+import type { AnswerOf, QueryOf } from '@/client/routes';
 import { systemClock } from '@/lib/clock';
 import type { BodyFormat } from '@/lib/db/generated/enums';
 import { CommandError, IteratorExpired } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { parseKeepingPayloads } from '@/lib/messages/extract-payload';
-import type { RawJson } from '@/client/raw-json';
 import { buildRequest } from '@/lib/send/build-request';
 import { createSender, type Exchange } from '@/lib/send/sender';
 import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
@@ -21,15 +22,17 @@ export type ListenOptions = ServerOptions & {
   fromStart?: boolean;
 };
 
-type FeedMessage = { id: string; eventType: string; timestamp: string; payload: RawJson; erased: boolean };
-type FeedPage = { data: FeedMessage[]; iterator: string; done: boolean };
+const FEED = 'GET /app/{app_id}/feed';
+
+type FeedMessage = Omit<AnswerOf<typeof FEED>['data'][number], 'payload'> & { payload: RawJson };
+type FeedPage = Omit<AnswerOf<typeof FEED>, 'data'> & { data: FeedMessage[] };
 
 const POLL_MS = 500;
 // Long enough to step through a handler in a debugger.
 const TIMEOUT_MS = 120_000;
 
-async function readFeed(client: Client, app: string, query: Record<string, string>): Promise<FeedPage> {
-  const text = await client.request('GET', `/app/${encodeURIComponent(app)}/feed?${new URLSearchParams(query)}`);
+async function readFeed(client: Client, app: string, query: QueryOf<typeof FEED>): Promise<FeedPage> {
+  const text = await client.text(FEED, { params: { app_id: app }, query });
   return parseKeepingPayloads(text, ['data', '*', 'payload']) as FeedPage;
 }
 

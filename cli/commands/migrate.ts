@@ -1,4 +1,5 @@
-import type { DataFolder } from '@/cli/embedded/data-folder';
+import { type DataFolder, folderSecret, kindIn } from '@/cli/embedded/data-folder';
+import { programsFor } from '@/cli/embedded/open-embedded';
 import { openMigrated } from '@/cli/open-context';
 import { DEFAULT_DATA_DIR } from '@/cli/server-file';
 import { withTeardown } from '@/cli/teardown';
@@ -10,6 +11,11 @@ export async function migrate({ data, json }: { data?: string; json?: boolean })
   refuseEmpty(process.env, 'DATABASE_URL');
   const folder: DataFolder = { dir: data ?? DEFAULT_DATA_DIR, mayCreate: data ? ['postgres'] : [] };
   const read = readVariables(process.env);
+  if (!read.DATABASE_URL && !read.TESLIM_SECRET && !kindIn(folder.dir)) {
+    // A new folder gets its secret with its database, if it may have one.
+    programsFor(folder);
+    folderSecret(folder.dir);
+  }
   const settings = {
     databaseUrl: read.DATABASE_URL,
     directDatabaseUrl: read.TESLIM_DIRECT_DATABASE_URL,

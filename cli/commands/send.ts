@@ -1,9 +1,11 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream, statSync } from 'node:fs';
-import { type Client, NoAnswer } from '@/cli/client';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
+import { NoAnswer } from '@/cli/client';
 import { findServer } from '@/cli/find-server';
 import type { ServerOptions } from '@/cli/options';
 import { type Line, readLines } from '@/cli/read-lines';
+import type { Client } from '@/client/client';
+import { RawJson } from '@/client/raw-json';
 import { CommandError } from '@/lib/errors';
 import { checkPayload } from '@/lib/messages/extract-payload';
 import { MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
@@ -24,12 +26,22 @@ function hintFor(payload: string, cause: string): string {
   return payload === '[' || payload === '{' ? ' With --lines, each line must be a whole payload.' : '';
 }
 
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+function textOf(bytes: Buffer, name: string): string {
+  try {
+    // UTF-16 passes for UTF-8 while it holds only ASCII.
+    if (!bytes.includes(0)) return utf8.decode(bytes);
+  } catch {
+    // Refused below.
+  }
+  throw new CommandError('invalid', `${name} is not UTF-8 text. Save it as UTF-8.`);
+}
+
 /** The payload as its editor showed it. `name` begins the sentence that refuses it. Blank input gives ''. */
 function payloadOf(bytes: Buffer, name: string): string {
-  if (!isUtf8(bytes) || bytes.includes(0))
-    throw new CommandError('invalid', `${name} is not UTF-8 text. Save it as UTF-8.`);
-  // JSON allows no raw line end inside a string, so this changes no value. `trim` takes a byte-order mark too.
-  const payload = bytes.toString().replace(/\r\n?/g, '\n').trim();
+  // JSON allows no raw line end inside a string, so this changes no value.
+  const payload = textOf(bytes, name).replace(/\r\n?/g, '\n').trim();
   try {
     if (payload) checkPayload(payload, []);
     return payload;
@@ -40,29 +52,22 @@ function payloadOf(bytes: Buffer, name: string): string {
   }
 }
 
-/** Spliced in as text: parsing would round large numbers and reorder keys. */
-function withPayload(fields: object, payload: string): string {
-  return `${JSON.stringify(fields).slice(0, -1)},"payload":${payload}}`;
-}
-
 async function sendOne(
   { client, app, eventType }: Target,
   input: AsyncIterable<Buffer>,
   name: string,
   options: SendOptions,
 ): Promise<void> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of input) {
-    chunks.push(chunk);
-    if ((size += chunk.length) <= MAX_INPUT_BYTES) continue;
+  const bytes = await getStreamAsBuffer(input, { maxBuffer: MAX_INPUT_BYTES }).catch((error: unknown) => {
+    if (!(error instanceof MaxBufferError)) throw error;
     throw new CommandError('too-large', `${name} is larger than a payload's 1 MiB. ${LINES_HINT}`);
-  }
-  const payload = payloadOf(Buffer.concat(chunks), name);
+  });
+  const payload = payloadOf(bytes, name);
   if (!payload) throw new CommandError('invalid', `${name} is empty.`);
-  const body = withPayload({ eventType, eventId: options.eventId }, payload);
-  const answer = await client.request('POST', `/app/${encodeURIComponent(app)}/msg`, body);
-  console.log(options.json ? answer : `Published ${(JSON.parse(answer) as { id: string }).id}`);
+  const body = { eventType, eventId: options.eventId, payload: new RawJson(payload) };
+  const request = { params: { app_id: app }, body };
+  if (options.json) console.log(await client.text('POST /app/{app_id}/msg', request));
+  else console.log(`Published ${(await client('POST /app/{app_id}/msg', request)).id}`);
 }
 
 /** A terminal's line is rewritten. A log gets a new one every few seconds. */
@@ -90,12 +95,12 @@ async function sendLines(
     batch = [];
     const [first, last] = [lines[0]?.number, lines.at(-1)?.number];
     if (!first || !last) return;
-    const messages = lines.map(({ payload }) => withPayload({ appId: app, eventType }, payload));
-    await client.request('POST', '/msg/batch', `{"messages":[${messages.join(',')}]}`).catch((error: unknown) => {
+    const messages = lines.map(({ payload }) => ({ appId: app, eventType, payload: new RawJson(payload) }));
+    await client.text('POST /msg/batch', { body: { messages } }).catch((error: unknown) => {
       if (error instanceof NoAnswer)
         throw new NoAnswer(error.kind, `${error.message} Lines ${first} to ${last} may or may not be stored.`);
-      if (!(error instanceof CommandError) || error.path[3] !== 'payload') throw error;
-      throw new CommandError(error.kind, `Line ${lines[Number(error.path[2])]?.number}, ${error.message}`);
+      if (!(error instanceof CommandError) || error.path[2] !== 'payload') throw error;
+      throw new CommandError(error.kind, `Line ${lines[Number(error.path[1])]?.number}, ${error.message}`);
     });
     Object.assign(done, { sent: done.sent + lines.length, lastLine: last });
     showProgress(done.sent);

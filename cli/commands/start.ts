@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { createApi } from '@/api/app';
-import { createClient } from '@/cli/client';
+import { ownClient } from '@/cli/client';
 import { openDemo } from '@/cli/demo/start';
 import { type DataFolder, makeFolder } from '@/cli/embedded/data-folder';
 import { isLoopback, SERVE_OTHERS } from '@/cli/loopback';
@@ -15,6 +15,7 @@ import { createSignInLink } from '@/lib/accounts/sign-in-link';
 import type { Context } from '@/lib/context';
 import { CommandError } from '@/lib/errors';
 import { keepReporting } from '@/lib/monitoring/processes';
+import { adoptSecret } from '@/lib/secrets/check-secret';
 import { deriveKey } from '@/lib/secrets/vault';
 import { readVariables, type Settings } from '@/lib/settings';
 import { startWorker } from '@/worker/start';
@@ -89,11 +90,14 @@ export async function start(options: StartOptions): Promise<void> {
     const server = await serve(ctx, settings);
     teardown.add(server.close);
     announceServer(ctx, folder.dir, server.url, settings.apiKey, teardown);
-    const client = createClient(server.url, settings.apiKey, createApi(ctx).request);
+    // Quickstart may store a secret.
+    if (settings.local) await adoptSecret(ctx);
+    const client = ownClient(server.url, settings.apiKey, createApi(ctx).request);
     const quickstart = settings.local && !settings.demo ? await openQuickstart(client, teardown) : null;
     const worker = await startWorker(ctx);
     // Neither waits for the other, so that no new work comes in while the last of the old is finished.
     teardown.add(() => Promise.all([server.close(), worker.stop()]));
+    await adoptSecret(ctx);
     demo?.goLive();
 
     const publicUrl = settings.url ?? server.url;

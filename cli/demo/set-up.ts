@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Client } from '@/cli/client';
+import type { Client } from '@/client/client';
+import type { BodyOf } from '@/client/routes';
 import { receiverPath } from './receivers';
 import type { DemoEvent, Story } from './story';
 
@@ -12,7 +13,7 @@ function schemaOf(example: unknown): z.ZodType {
   return z.looseObject(Object.fromEntries(fields));
 }
 
-function catalogEntry(event: DemoEvent): object {
+function catalogEntry(event: DemoEvent): BodyOf<'POST /event-type'> {
   const { name, description, groupName, highlights } = event;
   const example = event.payload();
   const schema = { ...z.toJSONSchema(schemaOf(example), { target: 'draft-7' }), examples: [example] };
@@ -21,18 +22,19 @@ function catalogEntry(event: DemoEvent): object {
 
 /** Makes a story's application, event types, endpoints and hooks, through the API as anyone would. */
 export async function setUp(client: Client, story: Story, receiversUrl: string): Promise<void> {
-  const app = `/app/${story.uid}`;
-  for (const event of story.events) await client.json('POST', '/event-type', catalogEntry(event));
-  await client.json('POST', '/app', { uid: story.uid, name: story.name, policy: story.policy, environment: 'sandbox' });
+  const params = { app_id: story.uid };
+  for (const event of story.events) await client('POST /event-type', { body: catalogEntry(event) });
+  await client('POST /app', {
+    body: { uid: story.uid, name: story.name, policy: story.policy, environment: 'sandbox' },
+  });
   for (const { uid, description, filterTypes } of story.endpoints) {
-    await client.json('POST', `${app}/endpoint`, {
-      uid,
-      description,
-      filterTypes,
-      url: receiversUrl + receiverPath(story, uid),
-    });
+    const url = receiversUrl + receiverPath(story, uid);
+    await client('POST /app/{app_id}/endpoint', { params, body: { uid, description, filterTypes, url } });
   }
   for (const { name, endpoint: endpointId, kind, failMode } of story.hooks) {
-    await client.json('PUT', `${app}/hook/${name}`, { endpointId, kind, failMode });
+    await client('PUT /app/{app_id}/hook/{name}', {
+      params: { ...params, name },
+      body: { endpointId, kind, failMode },
+    });
   }
 }

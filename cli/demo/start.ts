@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createApi } from '@/api/app';
-import { type Client, createClient } from '@/cli/client';
+import { ownClient } from '@/cli/client';
 import type { Teardown } from '@/cli/teardown';
+import type { Client } from '@/client/client';
 import type { Context } from '@/lib/context';
 import { CommandError } from '@/lib/errors';
 import { createSender } from '@/lib/send/sender';
@@ -25,7 +26,7 @@ const BIRTH = 'demo';
 const LIVE_EVERY_MS = 3000;
 
 function clientOf(ctx: Context): Client {
-  return createClient('http://127.0.0.1', ctx.settings.apiKey ?? '', createApi(ctx).request);
+  return ownClient('http://127.0.0.1', ctx.settings.apiKey ?? '', createApi(ctx).request);
 }
 
 async function saveBirth({ db }: Context, birth: Birth): Promise<void> {
@@ -57,7 +58,8 @@ async function makePast(live: Context, signal: AbortSignal): Promise<Birth> {
 async function moveEndpoints(ctx: Context, from: string, to: string): Promise<void> {
   const where = { url: { startsWith: `${from}/` }, deletedAt: null };
   for (const { appId, id, url } of await ctx.db.prisma.endpoint.findMany({ where })) {
-    await clientOf(ctx).json('PATCH', `/app/${appId}/endpoint/${id}`, { url: url.replace(from, to) });
+    const params = { app_id: appId, endpoint_id: id };
+    await clientOf(ctx)('PATCH /app/{app_id}/endpoint/{endpoint_id}', { params, body: { url: url.replace(from, to) } });
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CommandError } from '@/lib/errors';
 
@@ -11,8 +11,22 @@ export type DataFolder = { dir: string; mayCreate: Kind[] };
 
 const STICKY = 0o1000;
 
+// What a start that made no database leaves behind, and what systems put in any folder.
+const NO_ONES = /^(\.gitignore|secret|server\.json|lock|postgres\.log|(postgres|pglite)\.new|lost\+found|\.DS_Store)$/;
+
 export function kindIn(dir: string): Kind | null {
-  return (['pglite', 'postgres'] as const).find((kind) => existsSync(join(dir, kind))) ?? null;
+  return (['pglite', 'postgres'] as const).find((kind) => existsSync(join(dir, kind, 'PG_VERSION'))) ?? null;
+}
+
+/** A data folder is closed to other users, and backed up and deleted as a whole, so it is shared with nothing. */
+export function refuseOthersFiles(dir: string): void {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return;
+  const other = readdirSync(dir).find((name) => !NO_ONES.test(name));
+  if (other === undefined) return;
+  throw new CommandError(
+    'invalid',
+    `${dir} holds no database of Teslim's, and has other files, such as ${other}. Give --data a new or an empty folder.`,
+  );
 }
 
 export function makeFolder(dir: string): void {
@@ -35,10 +49,18 @@ export function keepPrivate(dir: string): void {
   }
 }
 
-/** The secret that a data folder keeps for want of TESLIM_SECRET. */
+/** The secret that a data folder keeps for want of TESLIM_SECRET. It is made only for a new database. */
 export function folderSecret(dir: string): string {
-  makeFolder(dir);
   const file = join(dir, 'secret');
-  if (!existsSync(file)) writeFileSync(file, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
-  return readFileSync(file, 'utf8');
+  if (existsSync(file)) return readFileSync(file, 'utf8');
+  if (kindIn(dir)) {
+    throw new CommandError(
+      'invalid',
+      `${dir} holds a database, but not the file with its secret. Put ${file} back, or set TESLIM_SECRET.`,
+    );
+  }
+  makeFolder(dir);
+  const secret = randomBytes(32).toString('hex');
+  writeFileSync(file, `${secret}\n`, { mode: 0o600, flush: true, flag: 'wx' });
+  return secret;
 }

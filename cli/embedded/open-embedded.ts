@@ -6,7 +6,7 @@ import { OLDEST_POSTGRES } from '@/lib/db/check-server';
 import { connect } from '@/lib/db/connect';
 import type { Connections } from '@/lib/db/database';
 import { CommandError } from '@/lib/errors';
-import { type DataFolder, keepPrivate, kindIn, makeFolder } from './data-folder';
+import { type DataFolder, keepPrivate, kindIn, makeFolder, refuseOthersFiles } from './data-folder';
 import { findPostgres, type PostgresPrograms } from './find-postgres';
 import { lockFolder } from './lock-folder';
 import { startPostgres } from './postgres';
@@ -20,6 +20,7 @@ function programsForNew({ dir, mayCreate }: DataFolder): PostgresPrograms | null
       `DATABASE_URL is not set, and ${resolve(dir)} holds no database. Set DATABASE_URL, or ask for a new embedded database: --data DIR, or \`teslim start --local\` to try Teslim out.`,
     );
   }
+  refuseOthersFiles(dir);
   const programs = findPostgres();
   if (programs || mayCreate.includes('pglite')) return programs;
   throw new CommandError(

@@ -10,7 +10,12 @@ export const CURRENT_KEY = 'current-key';
 /** Waits for every transaction that has written a sealed value, and holds off new ones. */
 export const LOCK_CURRENT_KEY = `select pg_advisory_xact_lock(hashtext('teslim.current-key'))`;
 
-const standing = perContext(({ settings }) => ({ keyId: keyIdOf(settings.secret), outdated: false }));
+/** `awaitsMove` while this process has a new secret that it has yet to make the current key. */
+export const standingOf = perContext(({ settings }) => ({
+  keyId: keyIdOf(settings.secret),
+  awaitsMove: false,
+  outdated: false,
+}));
 
 export function outdatedKey(): Refusal {
   return new Refusal('secret-outdated');
@@ -21,17 +26,19 @@ export function isOutdatedKeyFault(error: unknown): boolean {
   return sqlStateOf(error) === 'TS001';
 }
 
-/** Once true, it stays so: a worker that has stood down does not start again, even if the change is undone. */
+/** Once true, it stays so, even if the change is undone: a worker that has stood down does not start again, and nothing more is sealed. */
 export async function hasOutdatedKey(ctx: Context): Promise<boolean> {
-  const own = standing(ctx);
+  const own = standingOf(ctx);
+  if (own.awaitsMove) return false;
   const other = await ctx.db.sql('select from teslim.setting where name = $1 and value <> $2', [
     CURRENT_KEY,
     own.keyId,
   ]);
+  if (other.length > 0) ctx.vault.stopSealing();
   return (own.outdated ||= other.length > 0);
 }
 
 /** For work that would otherwise be half done by the time that the database refuses its secret. */
 export async function requireCurrentKey(ctx: Context): Promise<void> {
-  if (await hasOutdatedKey(ctx)) throw outdatedKey();
+  if (standingOf(ctx).awaitsMove || (await hasOutdatedKey(ctx))) throw outdatedKey();
 }

@@ -1,7 +1,7 @@
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
 import { findProcessesWithOtherKey, type Process } from '@/lib/monitoring/processes';
-import { KEY_IN_USE, LOCK_KEYS_IN_USE } from './check-secret';
+import { adoptSecret, KEY_IN_USE, KEY_RETIRED, LOCK_KEYS_IN_USE } from './check-secret';
 import { CURRENT_KEY, outdatedKey } from './current-key';
 import { keyIdOf } from './vault';
 
@@ -11,6 +11,8 @@ const PAGE_SIZE = 1000;
 const SEALED_TABLES = `
   select format('teslim.%I', table_name) as name from information_schema.columns
   where table_schema = 'teslim' and column_name = 'sealed'`;
+
+const RETIRE_OTHERS = `update teslim.setting set name = replace(name, $1, $3) where starts_with(name, $1) and name <> $1 || $2`;
 
 /** A row that changes meanwhile is left for the next page. One that is locked is waited for, holding no other lock. */
 async function resealPage(ctx: Context, table: string, keyId: string): Promise<number> {
@@ -44,6 +46,7 @@ async function versionOfKey(sql: Sql, keyId: string): Promise<string | undefined
  */
 export async function rekey(ctx: Context): Promise<{ resealed: number; outdated: Process[] }> {
   const keyId = keyIdOf(ctx.settings.secret);
+  await adoptSecret(ctx);
   const version = await versionOfKey(ctx.db.sql, keyId);
   let resealed = 0;
   for (const { name } of await ctx.db.sql<{ name: string }>(SEALED_TABLES)) {
@@ -52,7 +55,7 @@ export async function rekey(ctx: Context): Promise<{ resealed: number; outdated:
   await ctx.db.sqlTransaction(async (sql) => {
     await sql(LOCK_KEYS_IN_USE);
     if ((await versionOfKey(sql, keyId)) !== version) throw outdatedKey();
-    await sql('delete from teslim.setting where starts_with(name, $1) and name <> $1 || $2', [KEY_IN_USE, keyId]);
+    await sql(RETIRE_OTHERS, [KEY_IN_USE, keyId, KEY_RETIRED]);
   });
   return { resealed, outdated: await findProcessesWithOtherKey(ctx) };
 }

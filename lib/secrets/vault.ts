@@ -10,6 +10,8 @@ export type Vault = {
   seal(value: unknown): string;
   /** Throws if none of the vault's secrets sealed it. */
   open<T>(sealed: string): T;
+  /** From now on `seal` refuses. */
+  stopSealing(): void;
 };
 
 /** A key for one purpose, so that no two uses of TESLIM_SECRET share one. */
@@ -31,8 +33,12 @@ export function createVault(secret: string, previousSecret?: string): Vault {
   const current = keyOf(secret);
   const known = previousSecret ? [current, keyOf(previousSecret)] : [current];
 
+  let seals = true;
+
   return {
+    stopSealing: () => void (seals = false),
     seal(value) {
+      if (!seals) throw new Refusal('secret-outdated');
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv(CIPHER, current.key, nonce);
       const text = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);

@@ -1,5 +1,5 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { findPostgres } from '@/cli/embedded/find-postgres';
 import { startPostgres } from '@/cli/embedded/postgres';
@@ -58,4 +58,26 @@ test("the socket's folder of a server that was killed outright goes at the next 
 
   onTestFinished((await startPostgres(options)).close);
   expect(existsSync(pidFile[4])).toBe(false);
+});
+
+test.for(['notes.txt', 'postgres/Dockerfile'])(
+  'a folder with %s gets no database, and stays as it is',
+  async (file) => {
+    const dir = scratchFolder();
+    mkdirSync(dirname(join(dir, file)), { recursive: true });
+    writeFileSync(join(dir, file), '');
+    chmodSync(dir, 0o755);
+    const { stderr } = await run(['start', '--local', '--port', '0', '--data', dir]);
+    expect(stderr).toContain(`has other files, such as ${file.split('/')[0]}. Give --data a new or an empty folder.`);
+    expect([modeOf(dir), readdirSync(dir).length]).toEqual([0o755, 1]);
+  },
+);
+
+test('a database whose secret is missing gets no new one', async () => {
+  const dir = scratchFolder();
+  mkdirSync(join(dir, 'pglite'));
+  writeFileSync(join(dir, 'pglite/PG_VERSION'), '17');
+  const { stderr } = await run(['start', '--port', '0', '--data', dir]);
+  expect(stderr).toContain(`Put ${join(dir, 'secret')} back, or set TESLIM_SECRET.`);
+  expect(readdirSync(dir)).toEqual(['pglite']);
 });

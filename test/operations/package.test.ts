@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import semver from 'semver';
 import { expect, test } from 'vitest';
+import { run } from '@/test/support/command';
 
 const { engines } = JSON.parse(readFileSync('package.json', 'utf8'));
 const packages = Object.entries(JSON.parse(readFileSync('package-lock.json', 'utf8')).packages);
@@ -23,3 +24,15 @@ test("the Dockerfile's last install leaves out every package that only developme
   );
   expect(kept.map(([name]) => name)).toEqual([]);
 });
+
+test.for(['21.7.3', '22.11.0', '22.12.0'])(
+  'the built command runs under Node %s only if the package admits it',
+  async (version) => {
+    const pose = `Object.defineProperty(process.versions, 'node', { value: '${version}' })`;
+    const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(pose)}` };
+    const refused = { code: 1, stderr: expect.stringContaining('Teslim needs Node') };
+    expect(await run(['--version'], { env })).toMatchObject(
+      semver.satisfies(version, engines.node) ? { code: 0 } : refused,
+    );
+  },
+);

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { expect } from 'vitest';
 import { createApi } from '@/api/app';
-import { checkSecret } from '@/lib/secrets/check-secret';
+import { adoptSecret, checkSecret } from '@/lib/secrets/check-secret';
 import { rekey } from '@/lib/secrets/rekey';
 import { run } from '@/test/support/command';
 import { OPERATOR_KEY, TEST_ENV, testContext } from '@/test/support/context';
@@ -11,6 +11,8 @@ import { startTeslim } from './installation';
 
 const RENEWED = { TESLIM_SECRET: 'n'.repeat(32), TESLIM_SECRET_PREVIOUS: TEST_ENV.TESLIM_SECRET };
 const REFUSED = { status: 503, body: { detail: expect.stringContaining('TESLIM_SECRET') } };
+
+const SWAPPED = { TESLIM_SECRET: RENEWED.TESLIM_SECRET_PREVIOUS, TESLIM_SECRET_PREVIOUS: RENEWED.TESLIM_SECRET };
 
 /** The world runs with the old secret. This is a process that has both. */
 const renewedBeside = ({ ctx, clock }) => testContext(ctx.db, { db: ctx.db, clock, env: RENEWED });
@@ -24,6 +26,7 @@ test('a process with only the old secret writes no secret, is not ready, and its
   expect((await world.api('GET', '/ready', undefined, { token: null })).status).toBe(204);
   const renewed = renewedBeside(world);
   await checkSecret(renewed);
+  await adoptSecret(renewed);
 
   const once = { headers: { 'idempotency-key': 'first' } };
   expect(await world.api('POST', `${app}/endpoint`, { url: endpoint.url })).toMatchObject(REFUSED);
@@ -95,4 +98,55 @@ test('rekey names each process that lacks the new secret, and none that has stop
 
   expect(await Promise.all([web.stop(), worker.stop()])).toMatchObject([{ code: 0 }, { code: 0 }]);
   expect(await rekeyed()).not.toContain('old secret');
+});
+
+test('a start that fails and an admin command leave the key as it is, and a start that succeeds moves it', async ({
+  world,
+}) => {
+  await world.stopWorkers();
+  const old = { ...TEST_ENV, DATABASE_URL: world.databaseUrl };
+  expect(await run(['admin', 'create-key'], { env: old })).toMatchObject({ code: 0 });
+  const env = { ...old, ...RENEWED };
+  const ended = await Promise.all([
+    run(['worker'], { env: { ...env, TESLIM_RETENTION: '1h' } }),
+    run(['start', '--port', new URL(world.url).port], { env }),
+    run(['admin', 'create-key'], { env }),
+  ]);
+  expect(ended).toMatchObject([
+    { code: 1, stderr: expect.stringContaining('TESLIM_RETENTION') },
+    { code: 1, stderr: expect.stringContaining('in use') },
+    { code: 0 },
+  ]);
+  expect((await world.api('GET', '/ready')).status).toBe(204);
+  await checkSecret(world.ctx);
+
+  const worker = await startTeslim('worker', { ...env, TESLIM_LOG_LEVEL: 'info' });
+  expect((await worker.api('GET', '/ready')).status).toBe(204);
+  expect(worker.printed.stdout).not.toContain('standing down');
+  expect(await world.api('GET', '/ready')).toMatchObject(REFUSED);
+});
+
+test('a key that a rekey has retired is refused, with a word on swapping', async ({ world }) => {
+  const { db } = world.ctx;
+  await checkSecret(world.ctx);
+  const renewed = renewedBeside(world);
+  await checkSecret(renewed);
+  await rekey(renewed);
+  await expect(checkSecret(testContext(db, { db, env: SWAPPED }))).rejects.toThrow('are the two swapped?');
+  await expect(checkSecret(world.ctx)).rejects.toThrow('has retired this TESLIM_SECRET. Set the new one.');
+});
+
+test('a process that is not ready for its key stores no secret, even once the change is undone', async ({ world }) => {
+  const { db } = world.ctx;
+  await checkSecret(world.ctx);
+  const { appId, url } = await world.endpoint();
+  for (const env of [RENEWED, SWAPPED]) {
+    const other = testContext(db, { db, env });
+    await checkSecret(other);
+    expect((await createApi(other).request('/api/v1/ready')).status).toBe(503);
+    await adoptSecret(other);
+    expect((await createApi(other).request('/api/v1/ready')).status).toBe(204);
+    expect(await world.api('GET', '/ready')).toMatchObject(REFUSED);
+  }
+  expect(await world.api('POST', `/app/${appId}/endpoint`, { url: `${url}2` })).toMatchObject(REFUSED);
 });
