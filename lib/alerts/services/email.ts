@@ -34,7 +34,11 @@ export const email: Service<{ kind: 'email'; address: string }> = {
       if (command === 'DATA') return { result: TEXT_IS_INVALID.test(response) ? 'rejected' : 'failed', error };
       // The rest is about the operator's mail server: theirs to mend, and not a developer's to read.
       ctx.log.warn({ err: thrown }, 'The mail server did not take an alert');
-      return { result: 'failed', error: 'The mail server could not be used. The server’s log says why.' };
+      return {
+        result: 'failed',
+        error: 'The mail server could not be used. The server’s log says why.',
+        cause: 'mail-server',
+      };
     }
   },
 };

@@ -4,6 +4,7 @@ import type { Destination } from '@/lib/alerts/destination';
 import type { Context } from '@/lib/context';
 import { JSON_POST_HEADERS } from '@/lib/send/build-request';
 import type { Exchange, Sender } from '@/lib/send/sender';
+import type { Cause } from '@/policy/outcome';
 import { parseRetryAfter } from '@/policy/retry-after';
 import { shorten } from '@/policy/shorten';
 import { SECOND_MS } from '@/policy/time';
@@ -13,7 +14,11 @@ export type Verdict = (
   | { result: 'sent' }
   | { result: 'failed'; error: string; askedWaitMs?: number | null }
   | { result: 'rejected' | 'refused'; error: string }
-) & { movedTo?: Destination };
+) & {
+  movedTo?: Destination;
+  /** Names an `error` that is in Teslim's words, not the service's. */
+  cause?: Cause | 'mail-server' | 'not-telegram';
+};
 
 export type Service<To extends Destination = Destination> = {
   /** Of a text once it is escaped, in UTF-16 units. */
@@ -57,7 +62,8 @@ type Reading = {
 
 export function verdictOf({ outcome, errorDetail, at }: Exchange, reading: Reading): Verdict {
   const { said, waitSeconds } = reading;
-  if (outcome.kind === 'unreachable') return { result: 'failed', error: errorDetail ?? outcome.cause };
+  if (outcome.kind === 'unreachable')
+    return { result: 'failed', error: errorDetail ?? outcome.cause, cause: outcome.cause };
   const { status } = outcome;
   if (status < 300) return { result: 'sent' };
   const error = said ? `HTTP ${status}: ${shorten(said, 200)}` : statusLine(status);

@@ -51,7 +51,11 @@ function judge(exchange: Exchange): Verdict {
     textIsInvalid: TEXT_IS_INVALID.test(said),
   });
   if (verdict.result !== 'sent' || answer?.ok || exchange.responseCut) return verdict;
-  return { result: 'failed', error: 'The answer was not Telegram’s. Check TESLIM_TELEGRAM_URL.' };
+  return {
+    result: 'failed',
+    error: 'The answer was not Telegram’s. Check TESLIM_TELEGRAM_URL.',
+    cause: 'not-telegram',
+  };
 }
 
 export const telegram: Service<TelegramChat> = {
