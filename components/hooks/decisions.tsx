@@ -69,20 +69,13 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
       header: t('hook'),
       grow: true,
       cell: (row) => (
-        <>
-          <RowLink href={`${path}/deliveries/${row.deliveryId}`} className="block truncate font-mono text-xs">
-            {row.hook}
-          </RowLink>
-          <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted lg:hidden">
-            <Source {...row} />
-            <Answer {...row} />
-            <RelativeTime at={row.at} />
-          </div>
-        </>
+        <RowLink href={`${path}/deliveries/${row.deliveryId}`} className="block truncate font-mono text-xs">
+          {row.hook}
+        </RowLink>
       ),
     },
-    { header: t('source'), from: 'lg', cell: (row) => <Source {...row} /> },
-    { header: t('result'), from: 'lg', cell: (row) => <Answer {...row} /> },
+    { header: t('source'), from: 'sm', folds: true, cell: (row) => <Source {...row} /> },
+    { header: t('result'), from: 'lg', folds: true, cell: (row) => <Answer {...row} /> },
     {
       header: t('duration'),
       from: 'lg',
@@ -91,7 +84,8 @@ export function Decisions({ names }: { names: string[] }): ReactNode {
     },
     {
       header: t('time'),
-      from: 'lg',
+      from: 'md',
+      folds: true,
       align: 'right',
       cell: ({ at }) => (
         <span className="text-muted">

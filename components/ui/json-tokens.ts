@@ -1,9 +1,21 @@
+import { format } from 'jsonc-parser';
+
 export interface JsonToken {
   kind: 'key' | 'string' | 'literal' | 'layout';
   text: string;
 }
 
-const TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:]+/g;
+const TOKEN = /(?<string>"(?:[^"\\]|\\.)*")(?<key>:)?|(?<layout>[\s{}[\],:]+)|[^\s{}[\],:]+/g;
+
+/** The formatter's own `applyEdits` copies the whole text for each edit. */
+function indent(text: string): string {
+  let [indented, from] = ['', 0];
+  for (const { offset, length, content } of format(text, undefined, { insertSpaces: true, tabSize: 2, eol: '\n' })) {
+    indented += text.slice(from, offset) + content;
+    from = offset + length;
+  }
+  return indented + text.slice(from);
+}
 
 /**
  * Indents JSON by its tokens and never by its values, so that long numbers, escapes and the order of keys stay as
@@ -15,20 +27,8 @@ export function indentJson(text: string): JsonToken[] | null {
   } catch {
     return null;
   }
-  let depth = 0;
-  const newLine = (): string => `\n${'  '.repeat(depth)}`;
-  return (text.match(TOKEN) ?? []).map((token, index, tokens): JsonToken => {
-    if (token.startsWith('"')) return { kind: tokens[index + 1] === ':' ? 'key' : 'string', text: token };
-    if (token === '{' || token === '[') {
-      depth += 1;
-      return { kind: 'layout', text: token + newLine() };
-    }
-    if (token === '}' || token === ']') {
-      depth -= 1;
-      return { kind: 'layout', text: newLine() + token };
-    }
-    if (token === ',') return { kind: 'layout', text: token + newLine() };
-    if (token === ':') return { kind: 'layout', text: ': ' };
-    return /^[{[]/.test(token) ? { kind: 'layout', text: token.replace(/\s/g, '') } : { kind: 'literal', text: token };
+  return Array.from(indent(text.trim()).matchAll(TOKEN), ({ 0: token, groups: { string, key, layout } = {} }) => {
+    if (string) return { kind: key === undefined ? 'string' : 'key', text: token };
+    return { kind: layout ? 'layout' : 'literal', text: token };
   });
 }
