@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { requireOperator } from '@/lib/access/caller';
+import { refuseGuest, requireOperator } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import type { Transaction } from '@/lib/db/database';
@@ -17,13 +17,14 @@ async function requireHttps({ prisma }: Transaction, appId: string): Promise<voi
   throw new Refusal('has-http-endpoint', { url: plain.url }).at('environment');
 }
 
-/** Changes the fields that are given. A developer may change the name alone. */
+/** Changes the fields that are given. A developer may change the name alone, and a guest nothing. */
 export function updateApplication(
   ctx: Context,
   scope: Scope,
   fields: Partial<ApplicationFields>,
 ): Promise<Application> {
   return ctx.db.transaction(async (tx) => {
+    refuseGuest(scope.caller);
     const app = await lockApplication(tx, scope.app.id);
     const changed = (Object.keys(fields) as (keyof ApplicationFields)[]).filter(
       (field) => fields[field] !== undefined && !isDeepStrictEqual(fields[field], app[field]),

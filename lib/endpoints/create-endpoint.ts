@@ -17,6 +17,7 @@ import { checkUrl } from '@/lib/send/check-url';
 import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
 import { type EndpointFields, extraSignatureAfter } from './fields';
+import { refuseHeaderClash } from './header-clash';
 
 export const MAX_ENDPOINTS = 100;
 
@@ -44,6 +45,7 @@ export function createEndpoint(
       headers: checkHeaders(headers ?? {}),
       extraSignature: extraSignatureAfter(extraSignature, null),
     };
+    refuseHeaderClash(secrets);
     const now = ctx.clock.now();
     const times = { policySince: new Date(now), createdAt: new Date(now), updatedAt: new Date(now) };
     const data = {

@@ -12,6 +12,7 @@ import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import type { Instant } from '@/policy/time';
 import type { EndpointSettings } from './fields';
 import { noSuchEndpoint } from './find-endpoint';
+import { refuseHeaderClash } from './header-clash';
 
 type Change = {
   /** For the history, which read-only access may see: `detail` holds no secret. */
@@ -50,6 +51,9 @@ export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (e
       return withUid('endpoint', columns?.uid, () => tx.prisma.endpoint.update({ where: { id }, data }));
     }
 
-    return work({ tx, app, endpoint, secrets, now, save });
+    const result = await work({ tx, app, endpoint, secrets, now, save });
+    // Only now, since one edit may add the one setting and then take away the other.
+    refuseHeaderClash(saved, secrets);
+    return result;
   });
 }

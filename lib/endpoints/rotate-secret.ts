@@ -8,7 +8,7 @@ import { editEndpoint } from './edit-endpoint';
 // Each one adds a signature to every request.
 export const MAX_RETIRING_SECRETS = 10;
 
-/** The earlier secrets sign too until the overlap ends, and none for longer: so no overlap at all ends a leak. */
+/** The earlier secrets sign too until the overlap ends, and none for longer. An `extraSignature` keeps its own. */
 export async function rotateSecret(
   ctx: Context,
   scope: Scope,
@@ -17,6 +17,7 @@ export async function rotateSecret(
 ): Promise<void> {
   const secret = key == null ? newSigningSecret() : checkSigningSecret(key, ['key']);
   await editEndpoint(ctx, scope, id, ({ secrets, now, save }) => {
+    if (secret === secrets.secret) throw new Refusal('same-secret').at('key');
     const overlapUntil = now + overlapMs;
     const retiring = [{ secret: secrets.secret, until: overlapUntil }, ...secrets.retiring]
       .map((old) => ({ ...old, until: Math.min(old.until, overlapUntil) }))

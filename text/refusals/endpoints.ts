@@ -4,27 +4,47 @@ export const ENDPOINTS = {
   'endpoint-disabled': {
     kind: 'conflict',
     en: 'This endpoint is disabled. Activate it first.',
-    tr: 'Bu endpoint devre dışı. Önce aktive edin.',
+    tr: 'Bu uç nokta devre dışı. Önce aktive edin.',
   },
   'pause-became-disable': {
     kind: 'conflict',
     en: 'This endpoint is disabled, because its pause outlasted the retention. Activate it, then recover what it missed.',
-    tr: 'Duraklatma saklama süresini aştığı için bu endpoint devre dışı. Aktive edin, sonra kaçırdıklarını kurtarın.',
+    tr: 'Duraklatma saklama süresini aştığı için bu uç nokta devre dışı. Aktive edin, sonra kaçırdıklarını kurtarın.',
   },
   'limit-endpoints': {
     kind: 'invalid',
     en: 'An application has at most {count} endpoints.',
-    tr: 'Bir uygulamanın en çok {count} endpoint’i olabilir.',
+    tr: 'Bir uygulamanın en çok {count} uç noktası olabilir.',
   },
   'no-endpoint': {
     kind: 'not-found',
     en: 'This application has no endpoint "{id}".',
-    tr: 'Bu uygulamada “{id}” diye bir endpoint yok. Silinmiş olabilir.',
+    tr: 'Bu uygulamada “{id}” diye bir uç nokta yok. Silinmiş olabilir.',
   },
   'limit-overlaps': {
     kind: 'invalid',
     en: 'At most {count} earlier secrets may overlap. Wait, or rotate with no grace period.',
     tr: 'En çok {count} eski anahtar birlikte geçerli olabilir. Bekleyin ya da geçiş süresi olmadan yenileyin.',
+  },
+  'same-secret': {
+    kind: 'invalid',
+    en: 'This is the current secret. Give another, or none to have one made.',
+    tr: 'Bu, şu anki gizli anahtar. Başka bir anahtar girin ya da yenisinin üretilmesi için boş bırakın.',
+  },
+  'credentials-and-header': {
+    kind: 'invalid',
+    en: 'The credentials in the URL and the custom header "{name}" would fill the same header. Remove one of the two.',
+    tr: 'URL’deki kimlik bilgileri ile “{name}” özel başlığı aynı başlıkta gönderilir. İkisinden birini kaldırın.',
+  },
+  'credentials-and-signature': {
+    kind: 'invalid',
+    en: 'The credentials in the URL and the extraSignature would both fill the header "Authorization". Remove one of the two.',
+    tr: 'URL’deki kimlik bilgileri de ek imza (extraSignature) da “Authorization” başlığında gönderilir. İkisinden birini kaldırın.',
+  },
+  'header-and-signature': {
+    kind: 'invalid',
+    en: 'The custom header "{name}" and the extraSignature would fill the same header. Rename or remove one of the two.',
+    tr: '“{name}” özel başlığı ile ek imza (extraSignature) aynı başlıkta gönderilir. Birinin adını değiştirin ya da birini kaldırın.',
   },
   'no-example': {
     kind: 'invalid',
@@ -54,7 +74,7 @@ export const ENDPOINTS = {
   'limit-headers': {
     kind: 'invalid',
     en: 'An endpoint has at most {count} custom headers.',
-    tr: 'Bir endpoint’in en çok {count} özel başlığı olabilir.',
+    tr: 'Bir uç noktanın en çok {count} özel başlığı olabilir.',
   },
   'header-twice': { kind: 'invalid', en: '"{name}" is given twice.', tr: '“{name}” iki kez verilmiş.' },
   'headers-too-long': {

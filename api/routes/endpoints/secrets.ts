@@ -30,7 +30,8 @@ export const secretRoutes = [
   route({
     method: 'post',
     path: `${ENDPOINT_PATH}/secret/rotate`,
-    summary: 'Give an endpoint a new secret. The old one signs too during the grace period.',
+    summary:
+      'Give an endpoint a new secret. The old one signs too during the grace period. An `extraSignature` keeps its own.',
     access: 'app-write',
     body: secretRotateIn,
     async handle({ ctx, scope, params, body: { key, gracePeriodSeconds } }) {
