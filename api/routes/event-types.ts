@@ -1,7 +1,15 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
 import { flagIn, identifier, pageOut } from '@/api/schemas/common';
-import { eventTypeIn, eventTypeOut, eventTypePatch, eventTypeQuery, eventTypeUpdate } from '@/api/schemas/event-type';
+import {
+  EVENT_TYPE_BODY,
+  eventTypeCreateQuery,
+  eventTypeIn,
+  eventTypeOut,
+  eventTypePatch,
+  eventTypeQuery,
+  eventTypeUpdate,
+} from '@/api/schemas/event-type';
 import type { EventType } from '@/lib/db/generated/client';
 import { mapPage } from '@/lib/db/paging';
 import { findOrCreate } from '@/lib/db/uid';
@@ -19,7 +27,7 @@ import {
 type Shown = z.input<typeof eventTypeOut>;
 
 function show(type: EventType): Shown {
-  return { ...type, schemas: type.schemas as Shown['schemas'], highlights: type.highlights as Shown['highlights'] };
+  return { ...type, highlights: type.highlights as Shown['highlights'] };
 }
 
 function fieldsOf(name: string, body: z.output<typeof eventTypePatch>): Partial<EventTypeFields> {
@@ -48,11 +56,16 @@ export const eventTypeRoutes = [
     path: '/event-type',
     summary: 'Add an event type to the catalog, or bring back an archived one',
     access: 'operator',
+    query: eventTypeCreateQuery,
     body: eventTypeIn,
+    bodyRules: EVENT_TYPE_BODY,
     response: eventTypeOut,
     status: 201,
-    handle: async ({ ctx, body }) =>
-      show(await createEventType(ctx, body.name, { ...fieldsOf(body.name, body), description: body.description })),
+    async handle({ ctx, query, body }) {
+      const { name, description, schemas } = body;
+      const fields = { ...fieldsOf(name, body), description, schemas: schemas ?? undefined };
+      return show(await createEventType(ctx, name, fields, { restores: query.restore_archived }));
+    },
   }),
   route({
     method: 'get',
@@ -69,6 +82,7 @@ export const eventTypeRoutes = [
     access: 'operator',
     params: z.object({ event_type_name: identifier }),
     body: eventTypeUpdate,
+    bodyRules: EVENT_TYPE_BODY,
     response: eventTypeOut,
     status: [200, 201],
     async handle({ ctx, params: { event_type_name: name }, body, reply }) {
@@ -90,6 +104,7 @@ export const eventTypeRoutes = [
     summary: 'Change some fields of an event type',
     access: 'operator',
     body: eventTypePatch,
+    bodyRules: EVENT_TYPE_BODY,
     response: eventTypeOut,
     handle: async ({ ctx, params: { event_type_name: name }, body }) =>
       show(await updateEventType(ctx, name, fieldsOf(name, body))),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { TRIGGERS } from '@/policy/alerts/facts';
-import { CHANNEL_KINDS } from '@/policy/alerts/pace';
+import { CHANNEL_FAULTS, CHANNEL_KINDS } from '@/policy/alerts/pace';
 import { says } from '@/text/issues';
 import { anyCase, timeOut } from './common';
 
@@ -37,7 +37,13 @@ const threadId = z.int().positive().nullable().describe('A topic of a forum grou
 
 const address = z.string().trim().max(254).regex(z.regexes.html5Email, says('not-one-address'));
 
-const preferences = { language: anyCase(language).default('en'), triggers: triggers.prefault([...TRIGGERS]) };
+const name = z.string().trim().max(128).describe('Tells it from the others. It may be empty.');
+
+const preferences = {
+  name: name.default(''),
+  language: anyCase(language).default('en'),
+  triggers: triggers.prefault([...TRIGGERS]),
+};
 
 const channelOfKind = z
   .discriminatedUnion('kind', [
@@ -56,12 +62,15 @@ export const alertChannelIn = z.preprocess(
 );
 
 export const alertChannelPatch = z
-  .object({ language: anyCase(language), triggers, botToken, chatId, threadId, url: z.string(), address })
+  .object({ name, language: anyCase(language), triggers, botToken, chatId, threadId, url: z.string(), address })
   .partial();
+
+const fault = z.enum(CHANNEL_FAULTS).describe('Names an error that is in Teslim’s words, not the service’s');
 
 export const alertChannelOut = z
   .object({
     id: z.string(),
+    name,
     kind: z.enum(CHANNEL_KINDS),
     destination: z
       .string()
@@ -72,7 +81,9 @@ export const alertChannelOut = z
     state: z
       .enum(['working', 'failing', 'refused'])
       .describe('refused: it gets nothing until a test succeeds or its destination changes'),
+    tested: z.boolean().describe('Whether a test or an alert has been tried at its present destination'),
     lastError: z.string().nullable(),
+    lastErrorCause: z.string().pipe(fault).nullable(),
     lastSentAt: timeOut.nullable(),
     refusedAt: timeOut.nullable(),
     nextTextAt: timeOut.nullable().describe('Set while alerts wait'),
@@ -80,7 +91,6 @@ export const alertChannelOut = z
   })
   .meta({ id: 'AlertChannelOut' });
 
-export const alertTestOut = z.object({ succeeded: z.boolean(), error: z.string().nullable() });
+export const alertTestOut = z.object({ succeeded: z.boolean(), error: z.string().nullable(), cause: fault.optional() });
 
 export type AlertChannelOut = z.output<typeof alertChannelOut>;
-export type AlertTestOut = z.output<typeof alertTestOut>;

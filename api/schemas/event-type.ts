@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { BodyRules } from '@/api/input';
+import { RawJson } from '@/client/raw-json';
 import { JSON_POINTER } from '@/policy/highlights';
 import { says } from '@/text/issues';
 import { flagIn, identifier, orderIn, pageQuery, timeOut, unsupported } from './common';
@@ -12,9 +14,34 @@ const highlight = z.strictObject({
     .regex(JSON_POINTER, says('not-pointer', { example: '/order/id' })),
 });
 
-const schemas = z
-  .record(z.string(), z.looseObject({ examples: z.array(z.unknown()).optional() }))
-  .describe('JSON Schemas by version. Their `examples` are what Test sends.');
+export const EVENT_TYPE_BODY: BodyRules = {
+  maxBytes: 1024 * 1024,
+  tooLarge: 'body-too-large',
+  payloadsAt: ['schemas'],
+};
+
+const parsedSchemas = z.record(z.string(), z.looseObject({ examples: z.array(z.unknown()).nullish() })).nullable();
+type Schemas = z.infer<typeof parsedSchemas>;
+
+const documented: z.GlobalMeta = {
+  anyOf: [{ type: 'object', additionalProperties: { type: 'object' } }, { type: 'null' }],
+  description: 'JSON Schemas by version, whose bytes are kept exactly. Their `examples` are what Test sends.',
+};
+
+const schemasIn = z
+  .custom<RawJson>((value) => value instanceof RawJson)
+  .meta(documented)
+  .transform(({ text }, { issues }) => {
+    const { data, error } = parsedSchemas.safeParse(JSON.parse(text), { reportInput: true });
+    issues.push(...((error?.issues ?? []) as z.core.$ZodRawIssue[]));
+    return data ? text : null;
+  });
+
+const schemasOut = z
+  .string()
+  .nullable()
+  .transform((text): unknown => new RawJson(text ?? 'null'))
+  .pipe(z.custom<Schemas>().meta(documented));
 
 const groupName = z.string().trim().max(256);
 
@@ -22,7 +49,7 @@ export const eventTypeUpdate = z
   .strictObject({
     name: identifier.optional().describe('The name in the path: a type cannot be renamed'),
     description: z.string().trim().max(4096),
-    schemas: schemas.optional(),
+    schemas: schemasIn.optional(),
     groupName: groupName.optional(),
     archived: z.boolean().optional(),
     deprecated: z.boolean().optional(),
@@ -37,9 +64,13 @@ export type EventTypeIn = z.input<typeof eventTypeIn>;
 
 export const eventTypePatch = eventTypeUpdate
   .partial()
-  .extend({ schemas: schemas.nullish(), groupName: groupName.nullish() })
+  .extend({ groupName: groupName.nullish() })
   .meta({ id: 'EventTypePatch' });
 export type EventTypePatch = z.input<typeof eventTypePatch>;
+
+export const eventTypeCreateQuery = z.object({
+  restore_archived: flagIn.default(true).describe('False answers 409 where an archived type has the name'),
+});
 
 export const eventTypeQuery = pageQuery.extend({
   order: orderIn.default('ascending'),
@@ -51,7 +82,7 @@ export const eventTypeOut = z
   .object({
     name: z.string(),
     description: z.string(),
-    schemas: z.record(z.string(), z.record(z.string(), z.unknown())).nullable(),
+    schemas: schemasOut,
     groupName: z.string().nullable(),
     archived: z.boolean(),
     deprecated: z.boolean(),

@@ -1,10 +1,11 @@
 'use client';
 
+import type { UseQueryResult } from '@tanstack/react-query';
 import { BellRing, Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { AlertChannelOut } from '@/api/schemas/alert-channel';
-import { useApiList } from '@/components/data/use-api';
+import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
@@ -14,15 +15,22 @@ import { Empty, Loaded } from '@/components/ui/states';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { SINGLE_ALERTS, SINGLES_WINDOW_MS } from '@/policy/alerts/pace';
 import { MINUTE_MS } from '@/policy/time';
+import type { Owner } from './channel-calls';
 import { ChannelDialog } from './channel-dialog';
 import { ChannelRow } from './channel-row';
 
-function Alerts({ path, canWrite, owner }: { path: string; canWrite: boolean; owner: 'app' | 'operator' }): ReactNode {
+interface AlertsProps {
+  owner: Owner;
+  channels: UseQueryResult<AlertChannelOut[]>;
+  canWrite: boolean;
+}
+
+function Alerts({ owner, channels, canWrite }: AlertsProps): ReactNode {
   const t = useTranslations('alerts.channels');
-  const channels = useApiList<AlertChannelOut>(path, { live: true });
+  const whose = owner ? 'app' : 'operator';
   const add = canWrite && (
     <ChannelDialog
-      path={path}
+      owner={owner}
       trigger={
         <Button variant="primary" icon={Plus}>
           {t('add')}
@@ -31,18 +39,18 @@ function Alerts({ path, canWrite, owner }: { path: string; canWrite: boolean; ow
     />
   );
   return (
-    <Page title={t('title')} description={t(`${owner}.description`)} actions={add}>
+    <Page title={t('title')} description={t(`${whose}.description`)} actions={add}>
       <Card flush>
         <Loaded query={channels}>
           {(rows) =>
             rows.length === 0 ? (
               <Empty icon={BellRing} title={t('empty')}>
-                {t(`${owner}.emptyHint`)}
+                {t(`${whose}.emptyHint`)}
               </Empty>
             ) : (
               <ul aria-label={t('list')} className="divide-y">
                 {rows.map((channel) => (
-                  <ChannelRow key={channel.id} channel={channel} path={path} canWrite={canWrite} />
+                  <ChannelRow key={channel.id} channel={channel} owner={owner} canWrite={canWrite} />
                 ))}
               </ul>
             )
@@ -66,10 +74,11 @@ function Alerts({ path, canWrite, owner }: { path: string; canWrite: boolean; ow
 }
 
 export function AlertsPage(): ReactNode {
-  const { path, canWrite } = useApp();
-  return <Alerts path={`${path}/alert-channel`} canWrite={canWrite} owner="app" />;
+  const { params, canWrite } = useApp();
+  const channels = useWholeList('/app/{app_id}/alert-channel', { params, live: true });
+  return <Alerts owner={params} channels={channels} canWrite={canWrite} />;
 }
 
 export function OperatorAlertsPage(): ReactNode {
-  return <Alerts path="/alert-channel" canWrite owner="operator" />;
+  return <Alerts owner={null} channels={useWholeList('/alert-channel', { live: true })} canWrite />;
 }

@@ -3,106 +3,99 @@
 import { useLocale, useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
 import type { AlertChannelOut } from '@/api/schemas/alert-channel';
-import { api, fieldError } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
-import { Button } from '@/components/ui/button';
+import { numberIn, useEdit } from '@/components/data/edit';
+import { placeMistakes } from '@/components/data/place-mistakes';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Checkbox, Field, Input, Select } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
+import { CheckField, Form, FormError, SelectField, Submit, TextField, useMistake } from '@/components/ui/edit-form';
 import { Segmented } from '@/components/ui/tabs';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { CHANNEL_KINDS, type ChannelKind } from '@/policy/alerts/pace';
 import { LANGUAGES } from '@/text/translator';
-
-const DESTINATION_TEXTS = ['botToken', 'chatId', 'url', 'address'];
+import { addChannel, changeChannel, type NewChannel, type Owner } from './channel-calls';
 
 interface ChannelProps {
-  path: string;
+  owner: Owner;
   /** The one to edit. Without it, a new one is made. */
   channel?: AlertChannelOut;
 }
 
-function DestinationFields({
-  kind,
-  channel,
-  error,
-}: {
-  kind: ChannelKind;
-  channel?: AlertChannelOut;
-  error: Error | null;
-}): ReactNode {
+function DestinationFields({ kind, editing }: { kind: ChannelKind; editing: boolean }): ReactNode {
   const t = useTranslations('alerts.channels.form');
   // The server never returns a token or a webhook's URL, so an edit leaves them empty to keep them.
-  const secret = (example: string): object => ({
-    required: !channel,
-    placeholder: channel ? t('unchanged') : example,
-    autoComplete: 'off',
-    spellCheck: false,
-  });
-  if (kind === 'email') {
-    return (
-      <Field label={t('address')} error={fieldError(error, 'address')}>
-        <Input
-          name="address"
-          type="email"
-          required
-          defaultValue={channel?.destination}
-          placeholder="on-call@example.com"
-        />
-      </Field>
-    );
-  }
+  const secret = (example: string): object => ({ placeholder: editing ? t('unchanged') : example, spellCheck: false });
+  if (kind === 'email')
+    return <TextField name="address" label={t('address')} type="email" placeholder="on-call@example.com" />;
   if (kind !== 'telegram') {
     const example = kind === 'slack' ? 'https://hooks.slack.com/services/…' : 'https://discord.com/api/webhooks/…';
-    return (
-      <Field label={t('url')} hint={t(`${kind}Hint`)} error={fieldError(error, 'url')}>
-        <Input name="url" inputMode="url" {...secret(example)} />
-      </Field>
-    );
+    return <TextField name="url" label={t('url')} hint={t(`${kind}Hint`)} inputMode="url" {...secret(example)} />;
   }
   return (
     <>
-      <Field label={t('botToken')} hint={t('botTokenHint')} error={fieldError(error, 'botToken')}>
-        <Input name="botToken" {...secret('123456:ABC-DEF…')} />
-      </Field>
+      <TextField name="botToken" label={t('botToken')} hint={t('botTokenHint')} {...secret('123456:ABC-DEF…')} />
       <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
-        <Field label={t('chatId')} error={fieldError(error, 'chatId')}>
-          <Input name="chatId" required defaultValue={channel?.destination} placeholder="-1001234567890" />
-        </Field>
-        <Field label={t('threadId')} error={fieldError(error, 'threadId')}>
-          <Input name="threadId" type="number" min={1} defaultValue={channel?.threadId ?? ''} />
-        </Field>
+        <TextField name="chatId" label={t('chatId')} placeholder="-1001234567890" />
+        <TextField name="threadId" label={t('threadId')} inputMode="numeric" />
       </div>
     </>
   );
 }
 
-function ChannelForm({ path, channel, close }: ChannelProps & { close: () => void }): ReactNode {
+function Triggers(): ReactNode {
+  const t = useTranslations('alerts.channels');
+  const mistake = useMistake('triggers');
+  return (
+    <fieldset>
+      <legend className="mb-1.5 font-medium">{t('form.triggers')}</legend>
+      <div className="grid grid-cols-1 gap-1 sm:grid-cols-2">
+        {TRIGGERS.map((trigger) => (
+          <CheckField key={trigger} name="triggers" value={trigger} label={t(`triggers.${trigger}.name`)} />
+        ))}
+      </div>
+      {mistake && (
+        <p role="alert" className="mt-1.5 text-xs text-bad">
+          {t('form.noTrigger')}
+        </p>
+      )}
+    </fieldset>
+  );
+}
+
+function ChannelForm({ owner, channel, close }: ChannelProps & { close: () => void }): ReactNode {
   const t = useTranslations('alerts.channels');
   const ui = useTranslations('ui');
   const locale = useLocale();
   const [kind, setKind] = useState<ChannelKind>(channel?.kind ?? 'telegram');
-  const save = useAction(
-    (body: object) => (channel ? api('PATCH', `${path}/${channel.id}`, body) : api('POST', path, { kind, ...body })),
-    { done: t(channel ? 'saved' : 'added'), onDone: close, inline: true },
-  );
-
-  function submit(text: (name: string) => string, data: FormData): void {
-    save.mutate({
-      ...Object.fromEntries(DESTINATION_TEXTS.filter(text).map((name) => [name, text(name)])),
-      ...(kind === 'telegram' && { threadId: Number(text('threadId')) || null }),
-      language: text('language'),
-      triggers: data.getAll('triggers'),
-    });
-  }
+  const edit = useEdit({
+    values: {
+      name: channel?.name ?? '',
+      language: channel?.language ?? locale,
+      triggers: TRIGGERS.filter((trigger) => channel?.triggers.includes(trigger) ?? true),
+      botToken: '',
+      url: '',
+      chatId: channel?.destination ?? '',
+      threadId: String(channel?.threadId ?? ''),
+      address: channel?.destination ?? '',
+    },
+    toBody({ botToken, url, chatId, threadId, address, ...preferences }): NewChannel {
+      if (kind === 'email') return { ...preferences, kind, address };
+      if (kind !== 'telegram') return { ...preferences, kind, url: url.trim() };
+      return { ...preferences, kind, botToken: botToken.trim(), chatId, threadId: numberIn({ threadId }, 'threadId') };
+    },
+    send: (api, edited) =>
+      channel
+        ? changeChannel(api, owner, channel.id, edited.changes)
+        : addChannel(api, owner, edited.body).catch(placeMistakes(({ reason }) => reason === 'no-mail' && 'address')),
+    done: t(channel ? 'saved' : 'added'),
+    onDone: close,
+  });
 
   function choose(next: ChannelKind): void {
-    save.reset();
+    edit.form.clearErrors();
     setKind(next);
   }
 
   return (
-    <Form onSubmit={submit}>
+    <Form edit={edit}>
       {!channel && (
         <div>
           <Segmented
@@ -113,40 +106,21 @@ function ChannelForm({ path, channel, close }: ChannelProps & { close: () => voi
           />
         </div>
       )}
-      <DestinationFields key={kind} kind={kind} channel={channel} error={save.error} />
-      <Field label={t('form.language')}>
-        <Select name="language" defaultValue={channel?.language ?? locale}>
+      <DestinationFields key={kind} kind={kind} editing={Boolean(channel)} />
+      <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
+        <TextField name="name" label={t('form.name')} placeholder={t('form.nameExample')} />
+        <SelectField name="language" label={t('form.language')}>
           {LANGUAGES.map((language) => (
             <option key={language} value={language}>
               {t(`languages.${language}`)}
             </option>
           ))}
-        </Select>
-      </Field>
-      <fieldset>
-        <legend className="mb-1.5 font-medium">{t('form.triggers')}</legend>
-        <div className="grid grid-cols-1 gap-1 sm:grid-cols-2">
-          {TRIGGERS.map((trigger) => (
-            <Checkbox
-              key={trigger}
-              name="triggers"
-              value={trigger}
-              label={t(`triggers.${trigger}.name`)}
-              defaultChecked={channel?.triggers.includes(trigger) ?? true}
-            />
-          ))}
-        </div>
-        {fieldError(save.error, 'triggers') && (
-          <p role="alert" className="mt-1.5 text-xs text-bad">
-            {t('form.noTrigger')}
-          </p>
-        )}
-      </fieldset>
-      <FormError error={save.error} fields={[...DESTINATION_TEXTS, 'threadId', 'triggers']} />
+        </SelectField>
+      </div>
+      <Triggers />
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {ui(channel ? 'save' : 'add')}
-        </Button>
+        <Submit>{ui(channel ? 'save' : 'add')}</Submit>
       </DialogActions>
     </Form>
   );

@@ -3,17 +3,16 @@
 import { Hash, Mail, MessagesSquare, Pencil, Send, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { AlertChannelOut, AlertTestOut } from '@/api/schemas/alert-channel';
-import { api } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import type { AlertChannelOut } from '@/api/schemas/alert-channel';
+import { useAction } from '@/components/data/action';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { RelativeTime } from '@/components/ui/time';
-import { useToast } from '@/components/ui/toast';
 import { TONES } from '@/components/ui/tone';
 import { TRIGGERS } from '@/policy/alerts/facts';
+import { deleteChannel, type Owner, testChannel } from './channel-calls';
 import { ChannelDialog } from './channel-dialog';
 
 const ICONS = { telegram: Send, slack: Hash, discord: MessagesSquare, email: Mail };
@@ -21,44 +20,43 @@ const STATE_TONES = { untested: 'neutral', working: 'good', failing: 'warn', ref
 
 interface RowProps {
   channel: AlertChannelOut;
-  /** The route that lists the channels. */
-  path: string;
+  owner: Owner;
 }
 
-function Actions({ channel, path }: RowProps): ReactNode {
+function Actions({ channel, owner }: RowProps): ReactNode {
   const t = useTranslations('alerts.channels');
   const ui = useTranslations('ui');
-  const toast = useToast();
-  const test = useAction(() => api<AlertTestOut>('POST', `${path}/${channel.id}/test`), {
-    onDone: ({ succeeded }) => (succeeded ? toast(t('testSent')) : toast(t('testFailed'), 'bad')),
+  const test = useAction((api) => testChannel(api, owner, channel.id), {
+    done: ({ succeeded, cause, error }) =>
+      succeeded ? t('testSent') : [t('testFailed', { why: cause ? t(`faults.${cause}`) : (error ?? '') }), 'bad'],
   });
   return (
     <div className="ml-auto flex items-center gap-1">
-      <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
+      <Button size="sm" busy={test.busy} onClick={() => test.run()}>
         {t('test')}
       </Button>
       <ChannelDialog
-        path={path}
+        owner={owner}
         channel={channel}
         trigger={<Button size="sm" variant="ghost" icon={Pencil} aria-label={ui('edit')} />}
       />
       <Confirm
         trigger={<Button size="sm" variant="ghost" icon={Trash2} aria-label={ui('delete')} />}
         title={t('deleteTitle')}
-        description={t('deleteHint', { destination: channel.destination })}
+        description={t('deleteHint', { destination: channel.name || channel.destination })}
         action={ui('delete')}
-        onConfirm={() => api('DELETE', `${path}/${channel.id}`)}
+        onConfirm={(api) => deleteChannel(api, owner, channel.id)}
         done={t('deleted')}
       />
     </div>
   );
 }
 
-export function ChannelRow({ channel, path, canWrite }: RowProps & { canWrite: boolean }): ReactNode {
+export function ChannelRow({ channel, owner, canWrite }: RowProps & { canWrite: boolean }): ReactNode {
   const t = useTranslations('alerts.channels');
-  const { kind, lastError, lastSentAt, nextTextAt } = channel;
+  const { kind, name, lastError, lastErrorCause, lastSentAt, nextTextAt } = channel;
   const Icon = ICONS[kind];
-  const state = channel.state === 'working' && !lastSentAt ? 'untested' : channel.state;
+  const state = channel.tested ? channel.state : 'untested';
   const tone = STATE_TONES[state];
   const chosen = TRIGGERS.filter((trigger) => channel.triggers.includes(trigger));
   return (
@@ -70,7 +68,8 @@ export function ChannelRow({ channel, path, canWrite }: RowProps & { canWrite: b
           </span>
           <div className="min-w-0 space-y-0.5">
             <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-              <span className="font-medium">{t(`kinds.${kind}`)}</span>
+              {name && <span className="font-medium wrap-anywhere">{name}</span>}
+              <span className={name ? 'text-muted' : 'font-medium'}>{t(`kinds.${kind}`)}</span>
               <span className="font-mono text-xs wrap-anywhere text-muted">{channel.destination}</span>
               <Badge tone={tone} icon={TONES[tone].icon}>
                 {t(`states.${state}`)}
@@ -82,16 +81,18 @@ export function ChannelRow({ channel, path, canWrite }: RowProps & { canWrite: b
               {chosen.length === TRIGGERS.length
                 ? t('everyTrigger')
                 : chosen.map((trigger) => t(`triggers.${trigger}.name`)).join(', ')}
-              {lastSentAt && <> · {t.rich('lastSent', { time: () => <RelativeTime at={lastSentAt} /> })}</>}
+              {lastSentAt && channel.tested && (
+                <> · {t.rich('lastSent', { time: () => <RelativeTime at={lastSentAt} /> })}</>
+              )}
               {nextTextAt && <> · {t.rich('nextText', { time: () => <RelativeTime at={nextTextAt} /> })}</>}
             </p>
           </div>
         </div>
-        {canWrite && <Actions channel={channel} path={path} />}
+        {canWrite && <Actions channel={channel} owner={owner} />}
       </div>
       {lastError && (
         <Banner tone={tone} title={t(state === 'refused' ? 'refused' : 'failing')}>
-          <p className="font-mono text-xs">{lastError}</p>
+          {lastErrorCause ? <p>{t(`faults.${lastErrorCause}`)}</p> : <p className="font-mono text-xs">{lastError}</p>}
           {state === 'refused' && <p>{t(`mend.${kind}`)}</p>}
         </Banner>
       )}

@@ -4,33 +4,37 @@ import { Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import type { ApplicationOut, ApplicationPatch } from '@/api/schemas/application';
-import { api, fieldError } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import type { ApplicationOut } from '@/api/schemas/application';
+import { useEdit } from '@/components/data/edit';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Field, Input } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
-import { APPLICATION_FIELDS, applicationOf, OperatorFields } from './application-fields';
+import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { atUid, OperatorFields } from './application-fields';
 
-function NewApplicationForm(): ReactNode {
+function NewApplicationForm({ close }: { close: () => void }): ReactNode {
   const t = useTranslations('catalog.application');
   const router = useRouter();
-  const create = useAction((fields: ApplicationPatch) => api<ApplicationOut>('POST', '/app', fields), {
-    inline: true,
-    onDone: ({ id }) => router.push(`/app/${id}`),
+  const edit = useEdit({
+    values: { name: '', uid: '', policy: '', environment: '' as ApplicationOut['environment'] | '' },
+    toBody: ({ name, uid, policy, environment }) => ({
+      name,
+      uid: uid.trim() || undefined,
+      policy: policy || undefined,
+      environment: environment || undefined,
+    }),
+    send: (api, { body }) => api('POST /app', { body }).catch(atUid),
+    onDone({ id }) {
+      close();
+      router.push(`/app/${id}`);
+    },
   });
   return (
-    <Form onSubmit={(text) => create.mutate(applicationOf(text))}>
-      <Field label={t('name')} error={fieldError(create.error, 'name')}>
-        <Input name="name" required autoComplete="off" />
-      </Field>
-      <OperatorFields error={create.error} />
-      <FormError error={create.error} fields={APPLICATION_FIELDS} />
+    <Form edit={edit}>
+      <TextField name="name" label={t('name')} />
+      <OperatorFields />
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={create.isPending || create.isSuccess}>
-          {t('create')}
-        </Button>
+        <Submit>{t('create')}</Submit>
       </DialogActions>
     </Form>
   );
@@ -45,7 +49,7 @@ export function NewApplication(): ReactNode {
   );
   return (
     <Dialog title={t('new')} description={t('newHint')} trigger={trigger}>
-      <NewApplicationForm />
+      {(close) => <NewApplicationForm close={close} />}
     </Dialog>
   );
 }

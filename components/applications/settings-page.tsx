@@ -4,57 +4,49 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import type { ApplicationPatch } from '@/api/schemas/application';
-import { api, fieldError } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import { numberIn, useEdit } from '@/components/data/edit';
 import { useApp, useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Confirm } from '@/components/ui/confirm';
 import { Copyable } from '@/components/ui/copy';
+import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
 import { Fact, Facts } from '@/components/ui/facts';
-import { Field, Input } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
 import { Page } from '@/components/ui/page';
 import { RelativeTime } from '@/components/ui/time';
-import { APPLICATION_FIELDS, applicationOf, OperatorFields } from './application-fields';
+import { isGuest } from '@/policy/access';
+import { atUid, OperatorFields } from './application-fields';
 
 function SettingsForm(): ReactNode {
   const t = useTranslations('catalog.application');
   const ui = useTranslations('ui');
-  const { app, path } = useApp();
+  const { app, params } = useApp();
   const { operator } = useMe();
-  const save = useAction((patch: ApplicationPatch) => api('PATCH', path, patch), { done: ui('saved'), inline: true });
-
-  function patchOf(text: (name: string) => string): ApplicationPatch {
-    if (!operator) return { name: text('name') };
-    return { ...applicationOf(text), throttleRate: text('throttleRate') ? Number(text('throttleRate')) : null };
-  }
-
+  const { name, uid, policy, environment, throttleRate } = app;
+  const edit = useEdit({
+    values: { name, uid: uid ?? '', policy, environment, throttleRate: String(throttleRate ?? '') },
+    toBody: (values) => ({ ...values, uid: values.uid.trim() || null, throttleRate: numberIn(values, 'throttleRate') }),
+    send: (api, { changes }) => api('PATCH /app/{app_id}', { params, body: changes }).catch(atUid),
+    done: ui('saved'),
+  });
   return (
     <Card title={t('general')} description={!operator && t('operatorSetsRest')}>
-      <Form onSubmit={(text) => save.mutate(patchOf(text))}>
-        <Field label={t('name')} error={fieldError(save.error, 'name')}>
-          <Input name="name" required defaultValue={app.name} autoComplete="off" />
-        </Field>
+      <Form edit={edit}>
+        <TextField name="name" label={t('name')} />
         {operator && (
           <>
-            <OperatorFields app={app} error={save.error} />
-            <Field label={t('rate')} hint={t('rateHint')} error={fieldError(save.error, 'throttleRate')}>
-              <Input
-                name="throttleRate"
-                type="number"
-                min={1}
-                defaultValue={app.throttleRate ?? ''}
-                placeholder={t('noRate')}
-              />
-            </Field>
+            <OperatorFields app={app} />
+            <TextField
+              name="throttleRate"
+              label={t('rate')}
+              hint={t('rateHint')}
+              inputMode="numeric"
+              placeholder={t('noRate')}
+            />
           </>
         )}
-        <FormError error={save.error} fields={APPLICATION_FIELDS} />
-        <Button type="submit" variant="primary" busy={save.isPending} className="w-fit">
-          {ui('save')}
-        </Button>
+        <FormError />
+        <Submit className="w-fit">{ui('save')}</Submit>
       </Form>
     </Card>
   );
@@ -98,7 +90,7 @@ function Details(): ReactNode {
 function Deletion(): ReactNode {
   const t = useTranslations('catalog.application');
   const router = useRouter();
-  const { app, path } = useApp();
+  const { app, params } = useApp();
   return (
     <Card title={t('delete')}>
       <p className="mb-3 text-muted">{t('deleteHint')}</p>
@@ -108,7 +100,7 @@ function Deletion(): ReactNode {
         description={t('deleteHint')}
         action={t('deleteForGood')}
         done={t('deleted')}
-        onConfirm={() => api('DELETE', path).then(() => router.replace('/'))}
+        onConfirm={(api) => api('DELETE /app/{app_id}', { params }).then(() => router.replace('/'))}
       />
     </Card>
   );
@@ -117,14 +109,14 @@ function Deletion(): ReactNode {
 export function SettingsPage(): ReactNode {
   const t = useTranslations('catalog.application');
   const { app, canWrite } = useApp();
-  const { operator } = useMe();
+  const me = useMe();
   return (
     <Page title={t('settings')}>
       <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-2">
-        {canWrite && <SettingsForm key={app.id} />}
+        {canWrite && !isGuest(me) && <SettingsForm key={app.id} />}
         <div className="grid grid-cols-1 gap-5">
           <Details />
-          {operator && <Deletion />}
+          {me.operator && <Deletion />}
         </div>
       </div>
     </Page>

@@ -2,21 +2,21 @@
 
 import clsx from 'clsx';
 import { Tags } from 'lucide-react';
-import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
+import { useLocale, useTranslations } from 'next-intl';
+import { type ReactNode, useState } from 'react';
 import type { EventTypeOut } from '@/api/schemas/event-type';
-import { useUrlState } from '@/components/data/use-url-state';
-import { useWholeList } from '@/components/data/use-whole-list';
+import { useWholeList } from '@/components/data/read';
 import { Card } from '@/components/ui/card';
 import { SearchBox } from '@/components/ui/search-box';
 import { Empty, Loaded, NoMatch } from '@/components/ui/states';
-import { EventTypeCard, EventTypeStatus } from './event-type-card';
+import { holdsTyped } from '@/policy/fold';
+import { type CardSlots, EventTypeCard, EventTypeStatus } from './event-type-card';
+import { useCatalogState } from './use-catalog-state';
 
-interface CatalogProps {
+interface CatalogProps extends CardSlots {
   /** What to say, and to offer, while it has no types. */
   empty: { hint: string; action?: ReactNode };
-  /** The operator's buttons. With them, archived types are listed too. */
-  actionsFor?: (type: EventTypeOut) => ReactNode;
+  withArchived?: boolean;
 }
 
 interface ListProps {
@@ -27,7 +27,7 @@ interface ListProps {
 
 function TypeList({ types, chosen, onChoose }: ListProps): ReactNode {
   const t = useTranslations('catalog');
-  const groups = [...new Set(types.map(({ groupName }) => groupName || ''))].sort();
+  const groups = [...new Set(types.map(({ groupName }) => groupName || ''))];
   return (
     <nav aria-label={t('types')} className="max-h-64 overflow-y-auto p-1.5 lg:max-h-[70vh]">
       {groups.map((group) => (
@@ -58,13 +58,13 @@ function TypeList({ types, chosen, onChoose }: ListProps): ReactNode {
 }
 
 /** The event types beside the chosen one's description, fields and examples. */
-export function Catalog({ empty, actionsFor }: CatalogProps): ReactNode {
+export function Catalog({ empty, withArchived = false, ...slots }: CatalogProps): ReactNode {
   const t = useTranslations('catalog');
-  const [state, setState] = useUrlState({ q: '', type: '' });
-  const query = useWholeList<EventTypeOut>('/event-type', {
-    with_content: true,
-    include_archived: Boolean(actionsFor),
-  });
+  const { compare } = new Intl.Collator(useLocale(), { numeric: true });
+  const [state, setState] = useCatalogState();
+  // A type that someone adds must not take the place of the one that is being read or edited.
+  const [shown, setShown] = useState<string>();
+  const query = useWholeList('/event-type', { query: { include_archived: withArchived }, live: true });
 
   if (!query.data?.length) {
     return (
@@ -80,23 +80,25 @@ export function Catalog({ empty, actionsFor }: CatalogProps): ReactNode {
     );
   }
 
-  const found = query.data.filter(({ name, description, groupName }) =>
-    [name, description, groupName].some((text) => text?.toLowerCase().includes(state.q.toLowerCase())),
-  );
-  const chosen = found.find(({ name }) => name === state.type) ?? found.find(({ archived }) => !archived) ?? found[0];
+  const found = query.data
+    .filter(({ name, description, groupName }) => holdsTyped(state.q, name, description, groupName))
+    .sort((a, b) => compare(a.groupName ?? '', b.groupName ?? '') || compare(a.name, b.name));
+  const named = (wanted?: string): EventTypeOut | undefined => found.find(({ name }) => name === wanted);
+  const chosen = named(state.type) ?? named(shown) ?? found.find(({ archived }) => !archived) ?? found[0];
+  if (chosen?.name !== shown) setShown(chosen?.name);
   return (
     <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-[18rem_minmax(0,1fr)]">
       <Card flush>
         <div className="border-b p-2 last:border-b-0">
-          <SearchBox label={t('search')} value={state.q} onSearch={(q) => setState({ q })} />
+          <SearchBox label={t('search')} value={state.q} onSearch={(q) => void setState({ q })} />
         </div>
-        {chosen && <TypeList types={found} chosen={chosen.name} onChoose={(type) => setState({ type })} />}
+        {chosen && <TypeList types={found} chosen={chosen.name} onChoose={(type) => void setState({ type })} />}
       </Card>
       {chosen ? (
-        <EventTypeCard key={chosen.name} type={chosen} actions={actionsFor?.(chosen)} />
+        <EventTypeCard key={chosen.name} name={chosen.name} {...slots} />
       ) : (
         <Card flush>
-          <NoMatch onClear={() => setState({ q: '' })} />
+          <NoMatch onClear={() => void setState({ q: '' })} />
         </Card>
       )}
     </div>

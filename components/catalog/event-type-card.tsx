@@ -1,15 +1,27 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { EventTypeOut } from '@/api/schemas/event-type';
+import { useReadText } from '@/components/data/read';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { Fact, Facts } from '@/components/ui/facts';
 import { JsonBlock } from '@/components/ui/json-block';
+import { Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
-import { newestVersion } from '@/policy/event-schemas';
-import { fieldsOf, type SchemaField } from './schema-fields';
+import { examplesIn, memberTexts, newestVersion } from '@/policy/event-schemas';
+import { Markdown } from './markdown';
+import { fieldsOf } from './schema-fields';
+import type { Example } from './send-example';
+
+/** An event type, with the text of each version of its schema. */
+export type StoredType = { type: EventTypeOut; versions: Map<string, string> };
+
+export interface CardSlots {
+  actionsFor?: (stored: StoredType) => ReactNode;
+  underExample?: (example: Example) => ReactNode;
+}
 
 export function EventTypeStatus({ type }: { type: EventTypeOut }): ReactNode {
   const t = useTranslations('catalog');
@@ -26,33 +38,58 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
   );
 }
 
-function FieldList({ fields }: { fields: SchemaField[] }): ReactNode {
+function FieldList({ fields, cut }: ReturnType<typeof fieldsOf>): ReactNode {
   const t = useTranslations('catalog');
   return (
     <ul className="divide-y rounded-md border">
-      {fields.map(({ path, type, required, description }) => (
-        <li key={path} className="px-3 py-2 wrap-anywhere">
+      {fields.map(({ path, type, required, description }, index) => (
+        <li key={index} className="px-3 py-2 wrap-anywhere">
           <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
             <span className="font-mono font-medium text-ink">{path}</span>
             <span className="font-mono">{type}</span>
             {!required && t('optional')}
           </p>
-          {description && <p className="text-muted">{description}</p>}
+          {description && (
+            <div className="text-muted">
+              <Markdown text={description} />
+            </div>
+          )}
         </li>
       ))}
+      {cut && <li className="px-3 py-2 text-muted">{t('moreFields')}</li>}
     </ul>
   );
 }
 
-export function EventTypeCard({ type, actions }: { type: EventTypeOut; actions?: ReactNode }): ReactNode {
+export function EventTypeCard({ name, ...slots }: CardSlots & { name: string }): ReactNode {
+  const query = useReadText('/event-type/{event_type_name}', { params: { event_type_name: name }, live: true });
+  if (query.data) return <Described type={query.data.answer} text={query.data.text} {...slots} />;
+  return (
+    <Card flush>
+      <Loaded query={query}>{() => null}</Loaded>
+    </Card>
+  );
+}
+
+function Described({
+  type,
+  text,
+  actionsFor,
+  underExample,
+}: CardSlots & { type: EventTypeOut; text: string }): ReactNode {
   const t = useTranslations('catalog');
-  const [picked, setPicked] = useState<string>();
-  const versions = Object.keys(type.schemas ?? {});
-  const version = picked ?? newestVersion(type.schemas) ?? '';
-  const { examples: listed, ...schema } = type.schemas?.[version] ?? {};
-  const examples: unknown[] = Array.isArray(listed) ? listed : [];
-  const fields = fieldsOf(schema);
-  const hasSchema = Object.keys(schema).length > 0;
+  const [picked, setPicked] = useState('');
+  const versions = useMemo(() => memberTexts(memberTexts(text).get('schemas')), [text]);
+  const version = versions.has(picked) ? picked : (newestVersion(versions) ?? '');
+  const schema = versions.get(version) ?? '';
+  const { examples, listing, hasSchema } = useMemo(
+    () => ({
+      examples: examplesIn(schema),
+      listing: fieldsOf(schema),
+      hasSchema: [...memberTexts(schema).keys()].some((keyword) => keyword !== 'examples'),
+    }),
+    [schema],
+  );
 
   const title = (
     <span className="flex flex-wrap items-center gap-2">
@@ -61,26 +98,29 @@ export function EventTypeCard({ type, actions }: { type: EventTypeOut; actions?:
     </span>
   );
   return (
-    <Card title={title} actions={actions}>
+    <Card title={title} actions={actionsFor?.({ type, versions })}>
       <div className="grid grid-cols-1 gap-5">
-        {type.description && <p className="wrap-anywhere whitespace-pre-line">{type.description}</p>}
-        {versions.length > 1 && (
+        {type.description && <Markdown text={type.description} />}
+        {versions.size > 1 && (
           <Segmented
             label={t('version')}
             value={version}
             onChange={setPicked}
-            options={versions.map((value) => ({ value, label: `${t('version')} ${value}` }))}
+            options={[...versions.keys()].map((value) => ({ value, label: `${t('version')} ${value}` }))}
           />
         )}
-        {fields.length > 0 && (
+        {listing.fields.length > 0 && (
           <Section title={t('fields')}>
-            <FieldList fields={fields} />
+            <FieldList {...listing} />
           </Section>
         )}
         {examples.length > 0 && (
           <Section title={t('examples', { count: examples.length })}>
             {examples.map((example, index) => (
-              <JsonBlock key={index} label={t('exampleNumber', { number: index + 1 })} text={JSON.stringify(example)} />
+              <div key={index} className="grid grid-cols-1 gap-2">
+                <JsonBlock label={t('exampleNumber', { number: index + 1 })} text={example} />
+                {underExample?.({ eventType: type.name, text: example })}
+              </div>
             ))}
           </Section>
         )}
@@ -97,10 +137,10 @@ export function EventTypeCard({ type, actions }: { type: EventTypeOut; actions?:
           </Section>
         )}
         {hasSchema && (
-          <details open={fields.length === 0}>
+          <details open={listing.fields.length === 0}>
             <summary className="w-fit cursor-pointer rounded-sm font-medium">{t('schema')}</summary>
             <div className="mt-2">
-              <JsonBlock label={t('schema')} text={JSON.stringify(schema)} />
+              <JsonBlock label={t('schema')} text={schema} />
             </div>
           </details>
         )}

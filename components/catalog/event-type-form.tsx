@@ -1,128 +1,132 @@
 'use client';
 
+import { ArchiveRestore } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
-import type { EventTypeOut, EventTypePatch } from '@/api/schemas/event-type';
-import { api, ApiError, fieldError } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
+import { useWatch } from 'react-hook-form';
+import type { EventTypeOut } from '@/api/schemas/event-type';
+import type { Cause } from '@/client/api-error';
+import type { Client } from '@/client/client';
+import { useAction } from '@/components/data/action';
+import { useEdit } from '@/components/data/edit';
+import { placeMistakes } from '@/components/data/place-mistakes';
+import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { DialogActions } from '@/components/ui/dialog';
-import { Checkbox, Field, Input, Textarea } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
-import { newestExamples, newestVersion, type Schemas } from '@/policy/event-schemas';
+import { AreaField, CheckField, Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { memberTexts, newestVersion, type SchemaParts, splitSchema, withParts } from '@/policy/event-schemas';
+import type { StoredType } from './event-type-card';
 import { HighlightRows } from './highlight-rows';
-import { isObject } from './schema-fields';
+import { checkParts } from './typed-schema';
+import { useCatalogState } from './use-catalog-state';
 
-const FIELDS = ['name', 'groupName', 'description', 'example', 'schema', 'highlights'];
+type Fields = SchemaParts & Pick<EventTypeOut, 'description' | 'groupName' | 'deprecated' | 'highlights'>;
 
-function indented(value: unknown): string {
-  return value === undefined ? '' : JSON.stringify(value, null, 2);
+/** The example and the schema are one field in the API, so the part that was not changed is taken as it is now. */
+async function change(api: Client, name: string, version: string, changes: Partial<Fields>): Promise<EventTypeOut> {
+  const { example, schema, ...body } = changes;
+  const params = { event_type_name: name };
+  if (example === undefined && schema === undefined)
+    return api('PATCH /event-type/{event_type_name}', { params, body });
+  const stored = memberTexts(await api.text('GET /event-type/{event_type_name}', { params })).get('schemas');
+  const schemas = withParts(stored, version, { example, schema });
+  return api('PATCH /event-type/{event_type_name}', { params, body: { ...body, schemas } });
 }
 
-/** Edits the newest schema and its first example. Earlier versions and further examples stay as they are. */
-export function EventTypeForm({ type, close }: { type?: EventTypeOut; close: () => void }): ReactNode {
+function RestoreOffer({ name, onDone }: { name: string; onDone: (type: EventTypeOut) => void }): ReactNode {
+  const t = useTranslations('catalog.editor');
+  const restore = useAction(
+    (api) =>
+      api('PATCH /event-type/{event_type_name}', { params: { event_type_name: name }, body: { archived: false } }),
+    { done: t('restored', { name }), onDone },
+  );
+  const button = (
+    <Button icon={ArchiveRestore} busy={restore.busy} onClick={() => restore.run()}>
+      {t('restore')}
+    </Button>
+  );
+  return (
+    <Banner title={t('restoreOffer', { name })} actions={button}>
+      <p>{t('restoreHint')}</p>
+    </Banner>
+  );
+}
+
+interface FormProps {
+  /** The one to edit. Without it, a new one is made. */
+  stored?: StoredType;
+  close: () => void;
+}
+
+/** Edits the newest schema, with its first example apart. Earlier versions stay as they are. */
+export function EventTypeForm({ stored, close }: FormProps): ReactNode {
   const t = useTranslations('catalog');
   const ui = useTranslations('ui');
-  const [, setUrlState] = useUrlState({ q: '', type: '' });
-  const version = newestVersion(type?.schemas) ?? '1';
-  const { [version]: newest, ...earlier } = type?.schemas ?? {};
-  const [firstExample, ...furtherExamples] = newestExamples(type?.schemas);
-  const schemaText = indented(newest && { ...newest, examples: undefined }).replace(/^\{\}$/, '');
-  const [example, setExample] = useState(indented(firstExample));
-  const [highlights, setHighlights] = useState(type?.highlights ?? []);
+  const [, setState] = useCatalogState();
+  const [archivedName, setArchivedName] = useState<string>();
+  const { type, versions = new Map<string, string>() } = stored ?? {};
+  const version = newestVersion(versions) ?? '1';
 
-  function mistake(field: string, msg: string): ApiError {
-    return new ApiError(422, [{ reason: '', params: {}, field: [field], text: msg }]);
+  function show({ name }: EventTypeOut): void {
+    close();
+    void setState({ q: '', type: name });
   }
 
-  function parse(field: string, text: string): unknown {
-    try {
-      return JSON.parse(text);
-    } catch (error) {
-      throw mistake(field, t('editor.notJson', { reason: (error as SyntaxError).message }));
-    }
+  function controlOf({ reason, params, field }: Cause): string | false {
+    if (reason === 'event-type-archived') setArchivedName(String(params.name));
+    if (reason === 'event-type-archived' || reason === 'event-type-exists') return 'name';
+    return field[0] === 'schemas' && 'schema';
   }
 
-  function schemasOf(text: (name: string) => string): Schemas | null {
-    const examples = [...(text('example') ? [parse('example', text('example'))] : []), ...furtherExamples];
-    const schema = parse('schema', text('schema') || '{}');
-    if (!isObject(schema)) throw mistake('schema', t('editor.notObject'));
-    const edited = examples.length > 0 ? { ...schema, examples } : schema;
-    const schemas = Object.keys(edited).length > 0 ? { ...earlier, [version]: edited } : earlier;
-    return Object.keys(schemas).length > 0 ? schemas : null;
+  function create(api: Client, { example, schema, ...fields }: Fields & { name: string }): Promise<EventTypeOut> {
+    const schemas = withParts(undefined, version, { example, schema });
+    return api('POST /event-type', {
+      query: { restore_archived: false },
+      body: { ...fields, groupName: fields.groupName ?? undefined, schemas },
+    });
   }
 
-  const save = useAction(
-    async ({ text, data }: { text: (name: string) => string; data: FormData }) => {
-      const fields: EventTypePatch = {
-        description: text('description'),
-        groupName: text('groupName') || null,
-        deprecated: data.has('deprecated'),
-        schemas: schemasOf(text),
-        highlights,
-      };
-      return type
-        ? api<EventTypeOut>('PATCH', `/event-type/${type.name}`, fields)
-        : api<EventTypeOut>('POST', '/event-type', { ...fields, name: text('name') });
+  const edit = useEdit({
+    values: {
+      name: type?.name ?? '',
+      groupName: type?.groupName ?? '',
+      description: type?.description ?? '',
+      ...splitSchema(versions.get(version)),
+      highlights: type?.highlights ?? [],
+      deprecated: type?.deprecated ?? false,
     },
-    {
-      done: ui('saved'),
-      inline: true,
-      onDone: ({ name }) => {
-        close();
-        setUrlState({ q: '', type: name });
-      },
-    },
-  );
+    toBody: (values) => ({ ...values, ...checkParts(values), groupName: values.groupName.trim() || null }),
+    send: (api, { changes, body }) =>
+      (type ? change(api, type.name, version, changes) : create(api, body)).catch(placeMistakes(controlOf)),
+    done: ui('saved'),
+    onDone: show,
+  });
+  const typedName = useWatch({ control: edit.form.control, name: 'name' }).trim();
 
+  const code = { rows: 9, spellCheck: false, className: 'font-mono text-xs' };
   return (
-    <Form onSubmit={(text, data) => save.mutate({ text, data })}>
+    <Form edit={edit}>
       <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
-        <Field label={t('editor.name')} error={fieldError(save.error, 'name')}>
-          <Input
-            name="name"
-            required
-            disabled={Boolean(type)}
-            defaultValue={type?.name}
-            placeholder="order.created"
-            className="font-mono"
-          />
-        </Field>
-        <Field label={t('editor.group')} error={fieldError(save.error, 'groupName')}>
-          <Input name="groupName" defaultValue={type?.groupName ?? ''} />
-        </Field>
+        <TextField
+          name="name"
+          label={t('editor.name')}
+          disabled={Boolean(type)}
+          placeholder="order.created"
+          spellCheck={false}
+        />
+        <TextField name="groupName" label={t('editor.group')} />
       </div>
-      <Field label={t('description')} error={fieldError(save.error, 'description')}>
-        <Textarea name="description" rows={2} defaultValue={type?.description} />
-      </Field>
+      {typedName === archivedName && <RestoreOffer name={typedName} onDone={show} />}
+      <AreaField name="description" label={t('description')} hint={t('editor.descriptionHint')} rows={3} />
       <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
-        <Field label={t('editor.example')} hint={t('editor.exampleHint')} error={fieldError(save.error, 'example')}>
-          <Textarea
-            name="example"
-            rows={9}
-            spellCheck={false}
-            className="font-mono text-xs"
-            value={example}
-            onChange={(event) => setExample(event.target.value)}
-          />
-        </Field>
-        <Field label={t('schema')} hint={t('editor.schemaHint')} error={fieldError(save.error, 'schema')}>
-          <Textarea name="schema" rows={9} spellCheck={false} className="font-mono text-xs" defaultValue={schemaText} />
-        </Field>
+        <AreaField name="example" label={t('editor.example')} hint={t('editor.exampleHint')} {...code} />
+        <AreaField name="schema" label={t('schema')} hint={t('editor.schemaHint')} {...code} />
       </div>
-      <HighlightRows
-        highlights={highlights}
-        onChange={setHighlights}
-        example={example}
-        error={fieldError(save.error, 'highlights')}
-      />
-      <Checkbox name="deprecated" label={t('editor.markDeprecated')} defaultChecked={type?.deprecated} />
-      <FormError error={save.error} fields={FIELDS} />
+      <HighlightRows />
+      <CheckField name="deprecated" label={t('editor.markDeprecated')} />
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {ui('save')}
-        </Button>
+        <Submit>{ui('save')}</Submit>
       </DialogActions>
     </Form>
   );

@@ -3,22 +3,26 @@
 import { Archive, ArchiveRestore, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { EventTypeOut } from '@/api/schemas/event-type';
-import { api } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import { useAction } from '@/components/data/action';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog } from '@/components/ui/dialog';
 import { Page } from '@/components/ui/page';
 import { Catalog } from './catalog';
+import type { StoredType } from './event-type-card';
 import { EventTypeForm } from './event-type-form';
 
-function Actions({ type }: { type: EventTypeOut }): ReactNode {
+function Actions({ stored }: { stored: StoredType }): ReactNode {
   const t = useTranslations('catalog.editor');
   const ui = useTranslations('ui');
-  const { name, archived } = type;
-  const path = `/event-type/${name}`;
-  const toggle = useAction(() => api('PATCH', path, { archived: !archived }), { done: ui('saved') });
+  const { name, archived } = stored.type;
+  const params = { event_type_name: name };
+  const toggle = useAction(
+    (api) => api('PATCH /event-type/{event_type_name}', { params, body: { archived: !archived } }),
+    {
+      done: (type) => t(type.archived ? 'archivedDone' : 'restored', { name }),
+    },
+  );
   return (
     <>
       <Dialog
@@ -30,14 +34,9 @@ function Actions({ type }: { type: EventTypeOut }): ReactNode {
           </Button>
         }
       >
-        {(close) => <EventTypeForm type={type} close={close} />}
+        {(close) => <EventTypeForm stored={stored} close={close} />}
       </Dialog>
-      <Button
-        size="sm"
-        icon={archived ? ArchiveRestore : Archive}
-        busy={toggle.isPending}
-        onClick={() => toggle.mutate()}
-      >
+      <Button size="sm" icon={archived ? ArchiveRestore : Archive} busy={toggle.busy} onClick={() => toggle.run()}>
         {t(archived ? 'restore' : 'archive')}
       </Button>
       <Confirm
@@ -45,7 +44,7 @@ function Actions({ type }: { type: EventTypeOut }): ReactNode {
         title={t('deleteTitle', { name })}
         description={t('deleteHint')}
         action={ui('delete')}
-        onConfirm={() => api('DELETE', `${path}?expunge=true`)}
+        onConfirm={(api) => api('DELETE /event-type/{event_type_name}', { params, query: { expunge: true } })}
       />
     </>
   );
@@ -68,7 +67,7 @@ export function EventTypesPage(): ReactNode {
   );
   return (
     <Page title={t('title')} description={t('intro')} actions={add}>
-      <Catalog empty={{ hint: t('emptyHint') }} actionsFor={(type) => <Actions type={type} />} />
+      <Catalog empty={{ hint: t('emptyHint') }} withArchived actionsFor={(stored) => <Actions stored={stored} />} />
     </Page>
   );
 }

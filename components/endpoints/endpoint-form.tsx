@@ -3,22 +3,21 @@
 import { Pencil, Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
-import type { EndpointIn, EndpointOut } from '@/api/schemas/endpoint';
-import { api, fieldError } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import type { ReactNode } from 'react';
+import { useFormContext, useWatch } from 'react-hook-form';
+import type { EndpointOut } from '@/api/schemas/endpoint';
+import { useEdit, wordsIn } from '@/components/data/edit';
+import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
+import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Checkbox, Field, Input, Select } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
+import { Checkbox } from '@/components/ui/fields';
+import { endpointName } from './name';
 import { useEventTypeNames } from './use-event-type-names';
 
 const FORMATS: EndpointOut['format'][] = ['envelope', 'payload', 'svix'];
-
-function wordsOf(text: string): string[] {
-  return [...new Set(text.split(/[\s,]+/).filter(Boolean))];
-}
 
 export function AddEndpoint(): ReactNode {
   const t = useTranslations('endpoints.form');
@@ -34,7 +33,14 @@ export function AddEndpoint(): ReactNode {
         </Button>
       }
     >
-      <EndpointForm onSaved={({ id }) => router.push(`${path}/endpoints/${id}`)} />
+      {(close) => (
+        <EndpointForm
+          onSaved={({ id }) => {
+            close();
+            router.push(`${path}/endpoints/${id}`);
+          }}
+        />
+      )}
     </Dialog>
   );
 }
@@ -56,99 +62,102 @@ function EndpointForm({
   onSaved: (saved: EndpointOut) => void;
 }): ReactNode {
   const t = useTranslations('endpoints.form');
-  const { app, path } = useApp();
-  const save = useAction(
-    (fields: EndpointIn) =>
+  const { app, params } = useApp();
+  const edit = useEdit({
+    values: {
+      url: endpoint?.url ?? '',
+      description: endpoint?.description ?? '',
+      filterTypes: endpoint?.filterTypes?.join(', ') ?? '',
+      channels: endpoint?.channels?.join(', ') ?? '',
+      format: endpoint?.format,
+    },
+    toBody: (values) => ({ ...values, filterTypes: wordsIn(values.filterTypes), channels: wordsIn(values.channels) }),
+    send: (api, { changes, body }) =>
       endpoint
-        ? api<EndpointOut>('PATCH', `${path}/endpoint/${endpoint.id}`, fields)
-        : api<EndpointOut>('POST', `${path}/endpoint`, fields),
-    { onDone: onSaved, inline: true },
-  );
-
-  function submit(text: (name: string) => string): void {
-    const types = wordsOf(text('filterTypes'));
-    const channels = wordsOf(text('channels'));
-    save.mutate({
-      url: text('url'),
-      description: text('description'),
-      filterTypes: types.length > 0 ? types : null,
-      ...(endpoint && {
-        channels: channels.length > 0 ? channels : null,
-        format: FORMATS.find((format) => format === text('format')),
-      }),
-    });
-  }
+        ? api('PATCH /app/{app_id}/endpoint/{endpoint_id}', {
+            params: { ...params, endpoint_id: endpoint.id },
+            body: changes,
+          })
+        : api('POST /app/{app_id}/endpoint', { params, body }),
+    onDone: onSaved,
+  });
 
   return (
-    <Form onSubmit={submit}>
-      <Field label={t('url')} hint={t(`urlHint.${app.environment}`)} error={fieldError(save.error, 'url')}>
-        <Input
-          name="url"
-          required
-          inputMode="url"
-          autoComplete="off"
-          autoCapitalize="none"
-          spellCheck={false}
-          placeholder="https://example.com/webhooks"
-          defaultValue={endpoint?.url}
-        />
-      </Field>
-      <Field label={t('description')} error={fieldError(save.error, 'description')}>
-        <Input name="description" autoComplete="off" placeholder={t('optional')} defaultValue={endpoint?.description} />
-      </Field>
-      <TypePicker initial={endpoint?.filterTypes ?? []} error={fieldError(save.error, 'filterTypes')} />
+    <Form edit={edit}>
+      <TextField
+        name="url"
+        label={t('url')}
+        hint={t(`urlHint.${app.environment}`)}
+        inputMode="url"
+        autoCapitalize="none"
+        spellCheck={false}
+        placeholder="https://example.com/webhooks"
+      />
+      <SameUrl own={endpoint} />
+      <TextField name="description" label={t('description')} placeholder={t('optional')} />
+      <TypePicker />
       {endpoint && (
         <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
-          <Field label={t('channels')} error={fieldError(save.error, 'channels')}>
-            <Input
-              name="channels"
-              autoComplete="off"
-              placeholder={t('allChannels')}
-              defaultValue={endpoint.channels?.join(', ')}
-            />
-          </Field>
-          <Field label={t('format')}>
-            <Select name="format" defaultValue={endpoint.format}>
-              {FORMATS.map((format) => (
-                <option key={format} value={format}>
-                  {t(`formats.${format}`)}
-                </option>
-              ))}
-            </Select>
-          </Field>
+          <TextField name="channels" label={t('channels')} placeholder={t('allChannels')} />
+          <SelectField name="format" label={t('format')}>
+            {FORMATS.map((format) => (
+              <option key={format} value={format}>
+                {t(`formats.${format}`)}
+              </option>
+            ))}
+          </SelectField>
         </div>
       )}
-      <FormError error={save.error} fields={['url', 'description', 'filterTypes', 'channels']} />
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending || save.isSuccess}>
-          {t(endpoint ? 'save' : 'create')}
-        </Button>
+        <Submit>{t(endpoint ? 'save' : 'create')}</Submit>
       </DialogActions>
     </Form>
   );
 }
 
+/** Where a URL's requests go, however it is spelt. */
+function placeOf(text: string): string | null {
+  const url = URL.parse(text.trim());
+  return url && url.origin + url.pathname + url.search;
+}
+
+/** Two endpoints may share a URL, each for its own types, but it is more often a slip. */
+function SameUrl({ own }: { own: EndpointOut | undefined }): ReactNode {
+  const t = useTranslations('endpoints.form');
+  const place = placeOf(useWatch<{ url: string }, 'url'>({ name: 'url' }));
+  const { data } = useWholeList('/app/{app_id}/endpoint', { params: useApp().params });
+  const twin = data?.find(({ id, url }) => id !== own?.id && placeOf(url) === place);
+  if (!twin || (own && placeOf(own.url) === place)) return null;
+  return (
+    <Banner role="status" tone="warn" title={t('sameUrl', { name: endpointName(twin) })}>
+      <p>{t('sameUrlHint')}</p>
+    </Banner>
+  );
+}
+
 /** Text that takes any name or pattern, with the catalog's types as boxes that write into it. */
-function TypePicker({ initial, error }: { initial: string[]; error: string | undefined }): ReactNode {
+function TypePicker(): ReactNode {
   const t = useTranslations('endpoints.form');
   const names = useEventTypeNames();
-  const [text, setText] = useState(initial.join(', '));
-  const chosen = wordsOf(text);
-  const toggle = (name: string): void =>
-    setText((chosen.includes(name) ? chosen.filter((each) => each !== name) : [...chosen, name]).join(', '));
+  const { setValue, control } = useFormContext<{ filterTypes: string }>();
+  const chosen = wordsIn(useWatch({ control, name: 'filterTypes' })) ?? [];
+
+  function toggle(name: string): void {
+    const next = chosen.includes(name) ? chosen.filter((each) => each !== name) : [...chosen, name];
+    setValue('filterTypes', next.join(', '), { shouldDirty: true });
+  }
+
   return (
     <div className="grid grid-cols-1 gap-2">
-      <Field label={t('types')} hint={t('typesHint')} error={error}>
-        <Input
-          name="filterTypes"
-          autoComplete="off"
-          autoCapitalize="none"
-          spellCheck={false}
-          placeholder={t('allTypes')}
-          value={text}
-          onChange={(event) => setText(event.target.value)}
-        />
-      </Field>
+      <TextField
+        name="filterTypes"
+        label={t('types')}
+        hint={t('typesHint')}
+        autoCapitalize="none"
+        spellCheck={false}
+        placeholder={t('allTypes')}
+      />
       {names.length > 0 && (
         <div
           role="group"

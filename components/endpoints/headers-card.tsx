@@ -3,22 +3,28 @@
 import { Plus, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { HeadersOut } from '@/api/schemas/endpoint';
-import { api } from '@/components/data/api';
-import { useAction, useApi } from '@/components/data/use-api';
+import { useEdit } from '@/components/data/edit';
+import { mistakeAt } from '@/components/data/error-text';
+import { placeMistakes } from '@/components/data/place-mistakes';
+import { useRead } from '@/components/data/read';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Field, Input } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
 import { Loaded } from '@/components/ui/states';
 import { useEndpoint } from './use-endpoint';
 
+const ABOUT_THE_VALUE = ['bad-header-value', 'header-too-long', 'headers-too-long', 'has-nul', 'has-half-pair'];
+
+const atControl = placeMistakes(
+  ({ reason, field }) => field[0] === 'headers' && (ABOUT_THE_VALUE.includes(reason) ? 'value' : 'name'),
+);
+
 export function HeadersCard(): ReactNode {
   const t = useTranslations('endpoints.headers');
-  const { route, canWrite } = useEndpoint();
-  const query = useApi<HeadersOut>(`${route}/headers`);
+  const { params, canWrite } = useEndpoint();
+  const query = useRead('/app/{app_id}/endpoint/{endpoint_id}/headers', { params, live: true });
   const add = (
     <Dialog
       title={t('add')}
@@ -53,7 +59,12 @@ export function HeadersCard(): ReactNode {
                       title={t('removeNamed', { name })}
                       description={t('removeDescription')}
                       action={t('remove')}
-                      onConfirm={() => api('PATCH', `${route}/headers`, { deleteHeaders: [name] })}
+                      onConfirm={(api) =>
+                        api('PATCH /app/{app_id}/endpoint/{endpoint_id}/headers', {
+                          params,
+                          body: { deleteHeaders: [name] },
+                        })
+                      }
                     />
                   )}
                 </li>
@@ -68,24 +79,25 @@ export function HeadersCard(): ReactNode {
 
 function HeaderForm({ close }: { close: () => void }): ReactNode {
   const t = useTranslations('endpoints.headers');
-  const { route } = useEndpoint();
-  const set = useAction((headers: Record<string, string>) => api('PATCH', `${route}/headers`, { headers }), {
+  const { params } = useEndpoint();
+  const edit = useEdit({
+    values: { name: '', value: '' },
+    toBody({ name, value }) {
+      if (!name.trim()) throw mistakeAt('name', 'required');
+      if (!value.trim()) throw mistakeAt('value', 'required');
+      return { headers: { [name]: value } };
+    },
+    send: (api, { body }) =>
+      api('PATCH /app/{app_id}/endpoint/{endpoint_id}/headers', { params, body }).catch(atControl),
     onDone: close,
-    inline: true,
   });
   return (
-    <Form onSubmit={(text) => set.mutate({ [text('name')]: text('value') })}>
-      <Field label={t('name')}>
-        <Input name="name" required autoComplete="off" spellCheck={false} placeholder="Authorization" />
-      </Field>
-      <Field label={t('value')}>
-        <Input name="value" required autoComplete="off" spellCheck={false} />
-      </Field>
-      <FormError error={set.error} />
+    <Form edit={edit}>
+      <TextField name="name" label={t('name')} spellCheck={false} placeholder="Authorization" />
+      <TextField name="value" label={t('value')} spellCheck={false} />
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={set.isPending}>
-          {t('save')}
-        </Button>
+        <Submit>{t('save')}</Submit>
       </DialogActions>
     </Form>
   );

@@ -5,14 +5,16 @@ import { Ban, Check, KeyRound, type LucideIcon, Pause, Pencil, Play, Plus, Power
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { HistoryEntryOut } from '@/api/schemas/endpoint';
-import { useApiList } from '@/components/data/use-api';
+import { Actor } from '@/components/access/actor';
+import { useList } from '@/components/data/read';
 import { useResultName } from '@/components/deliveries/status';
 import { Card } from '@/components/ui/card';
 import { Loaded, LoadMore } from '@/components/ui/states';
-import { RelativeTime } from '@/components/ui/time';
+import { ExactTime, RelativeTime } from '@/components/ui/time';
 import { type Tone, TONES } from '@/components/ui/tone';
 import type { BreakerCause } from '@/policy/breaker';
 import type { DisabledReason } from '@/policy/health';
+import type { Texts } from '@/text/portal';
 import { useEndpoint } from './use-endpoint';
 
 const LOOKS = {
@@ -38,16 +40,17 @@ interface Detail {
   reason?: DisabledReason;
   lastError?: { result: string } | null;
   missed?: number;
+  overlapUntil?: string;
 }
 
 export function History(): ReactNode {
-  const history = useApiList<HistoryEntryOut>(`${useEndpoint().route}/history`, { live: true });
+  const history = useList('/app/{app_id}/endpoint/{endpoint_id}/history', { params: useEndpoint().params, live: true });
   return (
     <Card flush>
       <Loaded query={history}>
-        {(entries) => (
+        {({ rows }) => (
           <ol className="divide-y">
-            {entries.map((entry) => (
+            {rows.map((entry) => (
               <Entry key={entry.id} entry={entry} />
             ))}
           </ol>
@@ -58,9 +61,27 @@ export function History(): ReactNode {
   );
 }
 
-function written(value: unknown): string {
-  if (value == null || value === '' || (Array.isArray(value) && value.length === 0)) return '–';
-  return typeof value === 'string' ? value : JSON.stringify(value);
+type FieldName = keyof Texts['endpoints']['history']['fields'];
+
+function Change({ field, from, to }: { field: string; from?: unknown; to?: unknown }): ReactNode {
+  const t = useTranslations('endpoints.history');
+  const key = `fields.${field as FieldName}` as const;
+
+  function written(value: unknown): string {
+    if (typeof value === 'boolean') return t(value ? 'yes' : 'no');
+    if (Array.isArray(value)) return value.join(', ') || t('all');
+    if (value == null || value === '') return '–';
+    return typeof value === 'string' ? value : JSON.stringify(value);
+  }
+
+  return (
+    <p>
+      {t.has(key) ? t(key) : field}:{' '}
+      <span className="font-mono text-xs">
+        <del>{written(from)}</del> → <ins className="text-ink no-underline">{written(to)}</ins>
+      </span>
+    </p>
+  );
 }
 
 function Entry({ entry }: { entry: HistoryEntryOut }): ReactNode {
@@ -68,7 +89,17 @@ function Entry({ entry }: { entry: HistoryEntryOut }): ReactNode {
   const resultName = useResultName();
   const action = entry.action as keyof typeof LOOKS;
   const [Icon, tone] = LOOKS[action];
-  const { url, changes = {}, set = [], removed = [], cause, reason, lastError, missed } = entry.detail as Detail;
+  const {
+    url,
+    changes = {},
+    set = [],
+    removed = [],
+    cause,
+    reason,
+    lastError,
+    missed,
+    overlapUntil,
+  } = entry.detail as Detail;
   const why = cause ?? reason;
   return (
     <li className="flex gap-3 px-4 py-3">
@@ -81,7 +112,7 @@ function Entry({ entry }: { entry: HistoryEntryOut }): ReactNode {
         <div className="flex flex-wrap justify-between gap-x-4">
           <p>
             <span className="font-medium text-ink">{t(`history.actions.${action}`)}</span> ·{' '}
-            {entry.actor ?? t('history.byPolicy')}
+            {entry.actor === null ? t('history.byPolicy') : <Actor name={entry.actor} />}
           </p>
           <RelativeTime at={entry.at} />
         </div>
@@ -92,12 +123,13 @@ function Entry({ entry }: { entry: HistoryEntryOut }): ReactNode {
           </p>
         )}
         {missed ? <p>{t('history.missed', { count: missed })}</p> : null}
+        {overlapUntil && overlapUntil > entry.at && (
+          <p>{t.rich('history.overlap', { time: () => <ExactTime at={overlapUntil} /> })}</p>
+        )}
         {set.length > 0 && <p>{t('history.set', { names: set.join(', ') })}</p>}
         {removed.length > 0 && <p>{t('history.removed', { names: removed.join(', ') })}</p>}
-        {Object.entries(changes).map(([field, { from, to }]) => (
-          <p key={field} className="font-mono text-xs leading-5">
-            {field}: <del>{written(from)}</del> → <ins className="text-ink no-underline">{written(to)}</ins>
-          </p>
+        {Object.entries(changes).map(([field, change]) => (
+          <Change key={field} field={field} {...change} />
         ))}
       </div>
     </li>

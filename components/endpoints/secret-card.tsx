@@ -3,16 +3,16 @@
 import { RefreshCw } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
-import type { SecretOut, SecretRotateIn } from '@/api/schemas/endpoint';
-import { api, fieldError } from '@/components/data/api';
-import { useAction, useApi } from '@/components/data/use-api';
+import type { EndpointOut } from '@/api/schemas/endpoint';
+import { useEdit } from '@/components/data/edit';
+import { useErrorText } from '@/components/data/error-text';
+import { useRead } from '@/components/data/read';
+import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Field, Input, Select } from '@/components/ui/fields';
-import { Form, FormError } from '@/components/ui/form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
 import { Secret } from '@/components/ui/secret';
-import { Loaded } from '@/components/ui/states';
 import { ExactTime } from '@/components/ui/time';
 import { DAY_MS, HOUR_MS, SECOND_MS } from '@/policy/time';
 import { useEndpoint } from './use-endpoint';
@@ -26,77 +26,129 @@ const OVERLAPS = [
 
 export function SecretCard(): ReactNode {
   const t = useTranslations('endpoints.secret');
-  const { route } = useEndpoint();
+  const errorText = useErrorText();
+  const { endpoint, params } = useEndpoint();
   const [revealed, setRevealed] = useState(false);
-  const secret = useApi<SecretOut>(`${route}/secret`);
-  return (
-    <Card
-      title={t('title')}
-      description={t('description')}
-      actions={
-        <Dialog
-          title={t('rotateTitle')}
-          description={t('rotateDescription')}
-          trigger={
-            <Button size="sm" icon={RefreshCw}>
-              {t('rotate')}
-            </Button>
-          }
-        >
-          {(close) => (
-            <RotateForm
-              onRotated={() => {
-                close();
-                void secret.refetch().then(() => setRevealed(true));
-              }}
-            />
-          )}
-        </Dialog>
+  // It is read only while it is shown, and again and again then, so that it follows a rotation and goes with the access.
+  // Hiding it changes the read's key, which drops the answer.
+  const { data, error, isLoading, refetch } = useRead('/app/{app_id}/endpoint/{endpoint_id}/secret', {
+    params: revealed ? params : { ...params, endpoint_id: '' },
+    enabled: revealed,
+    fresh: true,
+    live: true,
+  });
+  const secret = error ? undefined : data;
+
+  const rotate = (
+    <Dialog
+      title={t('rotateTitle')}
+      description={t('rotateDescription')}
+      trigger={
+        <Button size="sm" icon={RefreshCw}>
+          {t('rotate')}
+        </Button>
       }
     >
-      <Loaded query={secret}>
-        {({ key, overlapUntil }) => (
-          <div className="grid grid-cols-1 gap-2">
-            <Secret value={revealed ? key : undefined} onReveal={setRevealed} />
-            {overlapUntil && (
-              <p className="text-xs text-muted">
-                {t.rich('overlapping', { time: () => <ExactTime at={overlapUntil} /> })}
-              </p>
-            )}
-          </div>
+      {(close) => (
+        <RotateForm
+          onRotated={() => {
+            close();
+            setRevealed(true);
+          }}
+        />
+      )}
+    </Dialog>
+  );
+  return (
+    <Card title={t('title')} description={t('description')} actions={rotate}>
+      <div className="grid grid-cols-1 gap-2">
+        <Secret
+          value={secret?.key}
+          busy={isLoading}
+          onReveal={(show) => (error ? void refetch() : setRevealed(show))}
+        />
+        {error && (
+          <p role="alert" className="text-xs text-bad">
+            {errorText(error)}
+          </p>
         )}
-      </Loaded>
+        {secret?.overlapUntil && <Overlap until={secret.overlapUntil} />}
+        {endpoint.extraSignature && <ExtraSecret design={endpoint.extraSignature} />}
+      </div>
     </Card>
   );
 }
 
+function Overlap({ until }: { until: string }): ReactNode {
+  const t = useTranslations('endpoints.secret');
+  return <p className="text-xs text-muted">{t.rich('overlapping', { time: () => <ExactTime at={until} /> })}</p>;
+}
+
 function RotateForm({ onRotated }: { onRotated: () => void }): ReactNode {
   const t = useTranslations('endpoints.secret');
-  const { route } = useEndpoint();
-  const rotate = useAction((fields: SecretRotateIn) => api('POST', `${route}/secret/rotate`, fields), {
+  const { endpoint, params } = useEndpoint();
+  const edit = useEdit({
+    values: { key: '', gracePeriodSeconds: String(DAY_MS / SECOND_MS) },
+    toBody: (values) => ({ key: values.key.trim() || null, gracePeriodSeconds: Number(values.gracePeriodSeconds) }),
+    send: (api, { body }) => api('POST /app/{app_id}/endpoint/{endpoint_id}/secret/rotate', { params, body }),
     done: t('rotated'),
     onDone: onRotated,
-    inline: true,
+  });
+  const header = endpoint.extraSignature?.header;
+  return (
+    <Form edit={edit}>
+      <SelectField name="gracePeriodSeconds" label={t('overlap')}>
+        {OVERLAPS.map(([name, ms]) => (
+          <option key={name} value={ms / SECOND_MS}>
+            {t(`overlaps.${name}`)}
+          </option>
+        ))}
+      </SelectField>
+      {header && (
+        <Banner tone="warn" title={t('extra.goesOn', { header })}>
+          <p>{t('extra.how')}</p>
+        </Banner>
+      )}
+      <TextField name="key" label={t('own')} hint={t('ownHint')} spellCheck={false} placeholder="whsec_…" />
+      <FormError />
+      <DialogActions>
+        <Submit>{t('rotateConfirm')}</Submit>
+      </DialogActions>
+    </Form>
+  );
+}
+
+type Design = NonNullable<EndpointOut['extraSignature']>;
+
+function ExtraSecret({ design }: { design: Design }): ReactNode {
+  const t = useTranslations('endpoints.secret.extra');
+  return (
+    <div className="flex flex-wrap items-center justify-between gap-2">
+      <p className="text-xs wrap-anywhere text-muted">{t('own', { header: design.header })}</p>
+      <Dialog title={t('title')} description={t('description')} trigger={<Button size="sm">{t('change')}</Button>}>
+        {(close) => <ExtraSecretForm design={design} close={close} />}
+      </Dialog>
+    </div>
+  );
+}
+
+function ExtraSecretForm({ design, close }: { design: Design; close: () => void }): ReactNode {
+  const t = useTranslations('endpoints.secret');
+  const ui = useTranslations('ui');
+  const { params } = useEndpoint();
+  const edit = useEdit({
+    values: { extraSignature: { secret: '' } },
+    toBody: ({ extraSignature }) => ({ extraSignature: { ...design, secret: extraSignature.secret.trim() } }),
+    send: (api, { body }) => api('PATCH /app/{app_id}/endpoint/{endpoint_id}', { params, body }),
+    done: ui('saved'),
+    onDone: close,
   });
   return (
-    <Form onSubmit={(text) => rotate.mutate({ key: text('key') || null, gracePeriodSeconds: Number(text('overlap')) })}>
-      <Field label={t('overlap')}>
-        <Select name="overlap">
-          {OVERLAPS.map(([name, ms]) => (
-            <option key={name} value={ms / SECOND_MS}>
-              {t(`overlaps.${name}`)}
-            </option>
-          ))}
-        </Select>
-      </Field>
-      <Field label={t('own')} hint={t('ownHint')} error={fieldError(rotate.error, 'key')}>
-        <Input name="key" autoComplete="off" spellCheck={false} placeholder="whsec_…" />
-      </Field>
-      <FormError error={rotate.error} fields={['key']} />
+    <Form edit={edit}>
+      <TextField name="extraSignature.secret" label={t('own')} spellCheck={false} />
+      <FormError />
       <DialogActions>
-        <Button type="submit" variant="primary" busy={rotate.isPending}>
-          {t('rotateConfirm')}
-        </Button>
+        <Submit>{ui('save')}</Submit>
       </DialogActions>
     </Form>
   );

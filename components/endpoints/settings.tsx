@@ -5,8 +5,7 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { api } from '@/components/data/api';
-import { useAction } from '@/components/data/use-api';
+import { useAction } from '@/components/data/action';
 import { useApp } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
@@ -105,9 +104,12 @@ function Stopping(): ReactNode {
   const t = useTranslations('endpoints.stop');
   const router = useRouter();
   const { path } = useApp();
-  const { endpoint, route } = useEndpoint();
+  const { endpoint, params } = useEndpoint();
   const name = endpointName(endpoint);
-  const pause = useAction(() => api('PATCH', route, { paused: true }), { done: t('pause.done') });
+  const pause = useAction(
+    (api) => api('PATCH /app/{app_id}/endpoint/{endpoint_id}', { params, body: { paused: true } }),
+    { done: ({ disabled }) => (disabled ? [t('pause.disabled'), 'warn'] : t('pause.done')) },
+  );
 
   const row = (way: 'pause' | 'disable' | 'delete', button: ReactNode): ReactNode => (
     <li className="flex items-center justify-between gap-4 px-4 py-3">
@@ -123,8 +125,8 @@ function Stopping(): ReactNode {
           <Button
             icon={Pause}
             disabled={endpoint.paused || endpoint.disabled}
-            busy={pause.isPending}
-            onClick={() => pause.mutate()}
+            busy={pause.busy}
+            onClick={() => pause.run()}
           >
             {t('pause.action')}
           </Button>,
@@ -140,7 +142,7 @@ function Stopping(): ReactNode {
             title={t('disable.title', { name })}
             description={t('disable.description')}
             action={t('disable.action')}
-            onConfirm={() => api('PATCH', route, { disabled: true })}
+            onConfirm={(api) => api('PATCH /app/{app_id}/endpoint/{endpoint_id}', { params, body: { disabled: true } })}
           />,
         )}
         {row(
@@ -155,7 +157,11 @@ function Stopping(): ReactNode {
             description={t('delete.description')}
             action={t('delete.action')}
             done={t('delete.done')}
-            onConfirm={() => api('DELETE', route).then(() => router.replace(`${path}/endpoints`))}
+            onConfirm={(api) =>
+              api('DELETE /app/{app_id}/endpoint/{endpoint_id}', { params }).then(() =>
+                router.replace(`${path}/endpoints`),
+              )
+            }
           />,
         )}
       </ul>

@@ -11,9 +11,11 @@ interface SecretProps {
   value: string | undefined;
   /** Adds a Reveal or Hide button. Without it, this shows a secret that was just made. */
   onReveal?: (revealed: boolean) => void;
+  /** While it is being fetched. */
+  busy?: boolean;
 }
 
-export function Secret({ value, onReveal }: SecretProps): ReactNode {
+export function Secret({ value, onReveal, busy }: SecretProps): ReactNode {
   const t = useTranslations('ui');
   return (
     <div className="flex min-h-9 items-center gap-1 rounded-md border bg-canvas py-1 pr-1 pl-3">
@@ -28,7 +30,7 @@ export function Secret({ value, onReveal }: SecretProps): ReactNode {
         </>
       )}
       {onReveal && (
-        <Button size="sm" variant="ghost" icon={value ? EyeOff : Eye} onClick={() => onReveal(!value)}>
+        <Button size="sm" variant="ghost" busy={busy} icon={value ? EyeOff : Eye} onClick={() => onReveal(!value)}>
           {t(value ? 'hide' : 'reveal')}
         </Button>
       )}

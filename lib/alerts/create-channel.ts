@@ -12,12 +12,12 @@ export const MAX_CHANNELS = 20;
 // One owner's channels are added one at a time, so that the count holds at commit. The operator has no row to lock.
 const TAKE_TURN = `select count(*)::int from pg_advisory_xact_lock(hashtext('teslim.alert_channel'), hashtext($1))`;
 
-export type Preferences = { language: string; triggers: Trigger[] };
+export type Preferences = { name: string; language: string; triggers: Trigger[] };
 
 export async function createChannel(
   ctx: Context,
   owner: Owner,
-  { language, triggers, ...destination }: Preferences & Destination,
+  { name, language, triggers, ...destination }: Preferences & Destination,
 ): Promise<AlertChannel> {
   const sealed = ctx.vault.seal(await checkDestination(ctx, owner, destination));
   const now = ctx.clock.now();
@@ -27,6 +27,6 @@ export async function createChannel(
     if ((await prisma.alertChannel.count({ where: ownedBy(owner) })) >= MAX_CHANNELS) {
       throw new Refusal('limit-channels', { count: MAX_CHANNELS });
     }
-    return prisma.alertChannel.create({ data: { ...identity, sealed, language, triggers, pace: FRESH_PACE } });
+    return prisma.alertChannel.create({ data: { ...identity, sealed, name, language, triggers, pace: FRESH_PACE } });
   });
 }

@@ -6,6 +6,8 @@ import type { Verdict } from './services/service';
 import type { Style, Text } from './text/compose';
 import { wordsIn } from './text/words';
 
+export const NO_TROUBLE = { lastError: null, lastErrorCause: null, refusedAt: null };
+
 export function styleOf({ settings }: Context, channel: AlertChannel): Style {
   const { maxLength, escape } = SERVICES[channel.kind];
   return { maxLength, escape, words: wordsIn(channel.language), portalUrl: settings.url?.replace(/\/$/, '') };
@@ -16,7 +18,9 @@ export async function sendText(ctx: Context, channel: AlertChannel, text: Text):
   const verdict = await SERVICES[channel.kind].send(ctx, ctx.vault.open<Destination>(channel.sealed), text);
   const now = new Date(ctx.clock.now());
   const data: Prisma.AlertChannelUpdateManyMutationInput =
-    verdict.result === 'sent' ? { lastSentAt: now, lastError: null, refusedAt: null } : { lastError: verdict.error };
+    verdict.result === 'sent'
+      ? { ...NO_TROUBLE, tested: true, lastSentAt: now }
+      : { tested: true, lastError: verdict.error, lastErrorCause: verdict.cause ?? null };
   // Nobody could see, or mend, a refusal of a developer's default mail.
   if (verdict.result === 'refused' && !channel.userId) data.refusedAt = channel.refusedAt ?? now;
   if (verdict.movedTo) data.sealed = ctx.vault.seal(verdict.movedTo);

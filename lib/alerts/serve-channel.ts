@@ -5,7 +5,7 @@ import type { Transaction } from '@/lib/db/database';
 import type { AlertChannel, WaitingAlert } from '@/lib/db/generated/client';
 import { addJobs, type Job } from '@/lib/jobs/add-jobs';
 import { MAIL_DEADLINE_MS } from '@/lib/mail/send-mail';
-import { afterFailedText, afterText, ALERT_LIFE_MS, type ChannelPace, nextText } from '@/policy/alerts/pace';
+import { afterFailedText, afterText, ALERT_LIFE_MS, type ChannelPace, nextText, paceNow } from '@/policy/alerts/pace';
 import { type Instant, MINUTE_MS } from '@/policy/time';
 import { draftDigest, draftSingle } from './draft';
 import { sendText } from './send-text';
@@ -28,12 +28,17 @@ export function channelTimer(channelId: string, dueAt: Instant, clock: Clock): J
   return { task: 'alerts', payload: { channelId }, key: `alerts:${channelId}`, timer: { dueAt, clock } };
 }
 
+/** Has a worker look again at when the alerts that wait for a channel are due. */
+export async function wakeChannel({ db }: Context, { id }: AlertChannel): Promise<void> {
+  await addJobs(db.sql, [{ task: 'alerts', payload: { channelId: id } }]);
+}
+
 function oldestWaiting(prisma: Transaction['prisma'], channelId: string): Promise<WaitingAlert | null> {
   return prisma.waitingAlert.findFirst({ where: { channelId }, orderBy: { seq: 'asc' } });
 }
 
 async function sendIfDue(ctx: Context, channel: AlertChannel): Promise<Turn> {
-  const pace = channel.pace as ChannelPace;
+  const pace = paceNow(channel.pace as ChannelPace, { failing: channel.lastError !== null });
   const oldest = await oldestWaiting(ctx.db.prisma, channel.id);
   const next = oldest && nextText(channel.kind, pace, oldest.raisedAt.getTime());
   if (!next || next.at > ctx.clock.now() || channel.refusedAt) return { pace, doneSeq: 0n };
@@ -66,7 +71,8 @@ async function release(tx: Transaction, id: string, leaseToken: string, turn: Tu
   const { count } = await tx.prisma.waitingAlert.deleteMany({ where: { channelId: id, raisedAt } });
   if (count > 0) log.warn({ channelId: id, count, reason: channel.lastError }, 'Dropped alerts that could not be sent');
   const oldest = await oldestWaiting(tx.prisma, id);
-  const dueAt = oldest && Math.max(now, nextText(channel.kind, turn.pace, oldest.raisedAt.getTime()).at);
+  const pace = paceNow(turn.pace, { failing: channel.lastError !== null });
+  const dueAt = oldest && Math.max(now, nextText(channel.kind, pace, oldest.raisedAt.getTime()).at);
   await tx.prisma.alertChannel.update({ where: { id }, data: { dueAt: dueAt === null ? null : new Date(dueAt) } });
   if (dueAt !== null) await addJobs(tx.sql, [channelTimer(id, dueAt, clock)]);
 }

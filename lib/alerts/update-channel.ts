@@ -1,11 +1,12 @@
 import type { Context } from '@/lib/context';
 import type { AlertChannel, Prisma } from '@/lib/db/generated/client';
 import { Refusal } from '@/lib/errors';
-import { addJobs } from '@/lib/jobs/add-jobs';
 import { FRESH_PACE } from '@/policy/alerts/pace';
 import { checkDestination, type Destination } from './destination';
 import { type Owner, findChannel } from './find-channel';
 import type { Preferences } from './create-channel';
+import { NO_TROUBLE } from './send-text';
+import { wakeChannel } from './serve-channel';
 
 export type ChannelChanges = Partial<
   Preferences & { botToken: string; chatId: string; threadId: number | null; url: string; address: string }
@@ -18,23 +19,30 @@ const FIELDS: Record<Destination['kind'], string[]> = {
   email: ['address'],
 };
 
+/** No `threadId` and a null one are the same. */
+function differ(a: Record<string, unknown> & Destination, b: Record<string, unknown>): boolean {
+  return FIELDS[a.kind].some((field) => (a[field] ?? null) !== (b[field] ?? null));
+}
+
 /** A new destination starts with a clean slate, and what waited for the old one goes to it at once. */
 export async function updateChannel(
   ctx: Context,
   owner: Owner,
   id: string,
-  { language, triggers, ...moved }: ChannelChanges,
+  changes: ChannelChanges,
 ): Promise<AlertChannel> {
+  const { name, language, triggers, ...moved } = changes;
   const channel = await findChannel(ctx, owner, id);
   const foreign = Object.keys(moved).find((field) => !FIELDS[channel.kind].includes(field));
   if (foreign) throw new Refusal('foreign-channel-field', { kind: channel.kind, field: foreign }).at(foreign);
-  const data: Prisma.AlertChannelUpdateManyMutationInput = { language, triggers };
-  if (Object.keys(moved).length > 0) {
-    const destination = { ...ctx.vault.open<Destination>(channel.sealed), ...moved };
-    const sealed = ctx.vault.seal(await checkDestination(ctx, owner, destination));
-    Object.assign(data, { sealed, lastError: null, refusedAt: null, pace: FRESH_PACE });
-  }
-  await ctx.db.prisma.alertChannel.updateMany({ where: { id }, data });
-  if (channel.dueAt) await addJobs(ctx.db.sql, [{ task: 'alerts', payload: { channelId: id } }]);
-  return findChannel(ctx, owner, id);
+  const before = ctx.vault.open<Destination>(channel.sealed);
+  const after = Object.keys(moved).length > 0 ? await checkDestination(ctx, owner, { ...before, ...moved }) : before;
+  const data: Prisma.AlertChannelUpdateManyMutationInput = { name, language, triggers, sealed: channel.sealed };
+  if (differ(before, after))
+    Object.assign(data, { ...NO_TROUBLE, sealed: ctx.vault.seal(after), tested: false, pace: FRESH_PACE });
+  const [saved] = await ctx.db.prisma.alertChannel.updateManyAndReturn({ where: { id, sealed: channel.sealed }, data });
+  // Someone else has just changed the destination, so these changes go on top of theirs.
+  if (!saved) return updateChannel(ctx, owner, id, changes);
+  if (saved.dueAt) await wakeChannel(ctx, saved);
+  return saved;
 }

@@ -1,22 +1,18 @@
 import type { Context } from '@/lib/context';
 import { isUniqueViolation } from '@/lib/db/faults';
-import { type EventType, Prisma } from '@/lib/db/generated/client';
+import type { EventType } from '@/lib/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
-import type { Schemas } from '@/policy/event-schemas';
 
 export type EventTypeFields = {
   description: string;
-  schemas?: Schemas | null;
+  /** As JSON text. */
+  schemas?: string | null;
   groupName?: string | null;
   archived?: boolean;
   deprecated?: boolean;
   highlights?: { label: string; pointer: string }[];
 };
-
-function columnOf(schemas: Schemas | null | undefined): Prisma.EventTypeCreateInput['schemas'] {
-  return schemas === null ? Prisma.DbNull : (schemas as Prisma.InputJsonObject | undefined);
-}
 
 function noSuchType(name: string): Refusal {
   return new Refusal('no-event-type', { name });
@@ -45,15 +41,22 @@ export function listEventTypes(ctx: Context, withArchived: boolean, request: Pag
   );
 }
 
-/** As in Svix, creating a type that is archived brings it back. It keeps what `fields` leaves out. */
-export async function createEventType(ctx: Context, name: string, fields: EventTypeFields): Promise<EventType> {
+/** As in Svix, creating a type that is archived brings it back, unless `restores` is false. It keeps what `fields` leaves out. */
+export async function createEventType(
+  ctx: Context,
+  name: string,
+  fields: EventTypeFields,
+  { restores } = { restores: true },
+): Promise<EventType> {
   const types = ctx.db.prisma.eventType;
   const now = new Date(ctx.clock.now());
-  const data = { ...fields, archived: fields.archived ?? false, schemas: columnOf(fields.schemas), updatedAt: now };
-  const [restored] = await types.updateManyAndReturn({ where: { name, archived: true }, data });
+  const data = { ...fields, archived: fields.archived ?? false, updatedAt: now };
+  const where = { name, archived: true };
+  const [restored] = restores ? await types.updateManyAndReturn({ where, data }) : [];
   if (restored) return restored;
-  return types.create({ data: { ...data, name, createdAt: now } }).catch((error: unknown) => {
-    throw isUniqueViolation(error) ? new Refusal('event-type-exists', { name }) : error;
+  return types.create({ data: { ...data, name, createdAt: now } }).catch(async (error: unknown) => {
+    if (!isUniqueViolation(error)) throw error;
+    throw new Refusal((await types.count({ where })) > 0 ? 'event-type-archived' : 'event-type-exists', { name });
   });
 }
 
@@ -62,7 +65,7 @@ export async function updateEventType(
   name: string,
   fields: Partial<EventTypeFields>,
 ): Promise<EventType> {
-  const data = { ...fields, schemas: columnOf(fields.schemas), updatedAt: new Date(ctx.clock.now()) };
+  const data = { ...fields, updatedAt: new Date(ctx.clock.now()) };
   const [type] = await ctx.db.prisma.eventType.updateManyAndReturn({ where: { name }, data });
   if (!type) throw noSuchType(name);
   return type;

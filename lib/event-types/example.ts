@@ -1,8 +1,8 @@
 import type { Prisma } from '@/lib/db/generated/client';
-import { newestExamples, type Schemas } from '@/policy/event-schemas';
+import { newestExamples } from '@/policy/event-schemas';
 
-/** The examples of an event type's newest schema, each as JSON text. None, for a type that is not in the catalog. */
+/** The examples of an event type's newest schema, each as it was typed. None, for a type that is not in the catalog. */
 export async function examplesOf(prisma: Prisma.TransactionClient, name: string): Promise<string[]> {
   const type = await prisma.eventType.findUnique({ where: { name }, select: { schemas: true } });
-  return newestExamples(type?.schemas as Schemas | null).map((example) => JSON.stringify(example));
+  return newestExamples(type?.schemas);
 }

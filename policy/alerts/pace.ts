@@ -1,8 +1,13 @@
+import { CAUSES } from '@/policy/outcome';
 import { MAX_RETRY_AFTER_MS } from '@/policy/retry-after';
 import { DAY_MS, HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 
 export const CHANNEL_KINDS = ['telegram', 'slack', 'discord', 'email'] as const;
 export type ChannelKind = (typeof CHANNEL_KINDS)[number];
+
+/** Why a text did not arrive, where its service gave no words of its own. */
+export const CHANNEL_FAULTS = [...CAUSES, 'mail-server', 'not-telegram'] as const;
+export type ChannelFault = (typeof CHANNEL_FAULTS)[number];
 
 export const SINGLE_ALERTS = 10;
 export const SINGLES_WINDOW_MS = 10 * MINUTE_MS;
@@ -53,4 +58,9 @@ export function afterFailedText(pace: ChannelPace, askedWaitMs: number | null, n
       ? Math.min(FIRST_RETRY_MS * 2 ** pace.failures, MAX_RETRY_MS)
       : Math.min(Math.max(Math.ceil(askedWaitMs), GAP_MS), MAX_RETRY_AFTER_MS);
   return { ...pace, failures: pace.failures + 1, retryAt: now + waitMs };
+}
+
+/** A wait after failures lasts only while the channel fails: a test that arrives, or a new destination, ends it. */
+export function paceNow(pace: ChannelPace, { failing }: { failing: boolean }): ChannelPace {
+  return failing ? pace : { ...pace, failures: 0, retryAt: null };
 }

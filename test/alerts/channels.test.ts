@@ -119,3 +119,49 @@ test('under open sign-up, a sandbox’s developer can have only its members mail
   expect((await world.api('PATCH', `${path}/${body.id}`, { address: 'stranger@example.com' }, as)).status).toBe(422);
   await world.succeed('PATCH', `${path}/${body.id}`, { address: 'on-call@example.com' });
 });
+
+test('a channel keeps its state until its destination really changes, and is then not tested', async ({ world }) => {
+  const chat = await addChat(world, (await world.app()).id, 'telegram', { botToken: '1:wrong', name: ' Nöbet ' });
+  const { destination: chatId, ...fresh } = await chat.read();
+  expect(fresh).toMatchObject({ name: 'Nöbet', tested: false });
+  await world.succeed('POST', `${chat.path}/test`);
+  for (const same of [{ language: 'tr' }, { name: 'Mutfak', chatId, threadId: null, botToken: 'bot1:wrong' }])
+    expect(await world.succeed('PATCH', chat.path, same)).toMatchObject({ state: 'refused', tested: true });
+
+  await world.succeed('PATCH', chat.path, { botToken: BOT_TOKEN });
+  await world.succeed('POST', `${chat.path}/test`);
+  expect(await chat.read()).toMatchObject({ name: 'Mutfak', state: 'working', tested: true });
+  expect(await world.succeed('PATCH', chat.path, { chatId: '-7' })).toMatchObject({ state: 'working', tested: false });
+});
+
+test('changes to different parts of a destination, made at once, all hold', async ({ world }) => {
+  const chat = await addChat(world, (await world.app()).id, 'telegram', { botToken: '1:wrong' });
+  const changes = [{ botToken: BOT_TOKEN }, { chatId: '-7' }, { threadId: 3 }];
+  await Promise.all(changes.map((change) => world.succeed('PATCH', chat.path, change)));
+  expect((await world.succeed('POST', `${chat.path}/test`)).succeeded).toBe(true);
+  expect(chat.messages()).toMatchObject([{ chat_id: '-7', message_thread_id: 3 }]);
+});
+
+test('a test that arrives sends the alerts that were waiting out a failure', async ({ world }) => {
+  const endpoint = await rejectingEndpoint(world);
+  const chat = await addChat(world, endpoint.appId, 'slack');
+  chat.answerFirst(503);
+  await endpoint.kill();
+  expect(await chat.read()).toMatchObject({ state: 'failing', nextTextAt: expect.any(String) });
+  await world.succeed('POST', `${chat.path}/test`);
+  await world.settle();
+  expect(chat.requests).toHaveLength(3);
+  expect(await chat.read()).toMatchObject({ state: 'working', nextTextAt: null });
+});
+
+test('an error in Teslim’s own words comes with a name for its cause', async ({ world }) => {
+  const chat = await addChat(world, (await world.app()).id, 'slack');
+  chat.answerFirst(503);
+  await world.succeed('POST', `${chat.path}/test`);
+  expect(await chat.read()).toMatchObject({ state: 'failing', lastErrorCause: null });
+  const closed = await startChat('slack');
+  await closed.close();
+  await world.succeed('PATCH', chat.path, { url: closed.url });
+  expect(await world.succeed('POST', `${chat.path}/test`)).toMatchObject({ succeeded: false, cause: 'refused' });
+  expect((await chat.read()).lastErrorCause).toBe('refused');
+});

@@ -54,7 +54,7 @@ describe('null', () => {
     const channel = { kind: 'Slack', url: endpoint.url, language: null, triggers: null };
     expect((await world.succeed('POST', `/app/${endpoint.appId}/alert-channel`, channel)).language).toBe('en');
     const type = { description: '', schemas: { 1: { examples: null, const: null } } };
-    expect((await world.succeed('PUT', '/event-type/a', type)).schemas).toEqual({ 1: { const: null } });
+    expect((await world.succeed('PUT', '/event-type/a', type)).schemas).toEqual(type.schemas);
     const policy = { ...PRESETS.muditapos, breaker: null, retry: { ...PRESETS.muditapos.retry, jitter: null } };
     expect((await world.succeed('PUT', '/policy/own', policy)).document).not.toHaveProperty('breaker');
   });

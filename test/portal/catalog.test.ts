@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { see, test } from '@/test/support/browser';
+import { doubleClick, see, test } from '@/test/support/browser';
 
 test('an operator describes an event type, and a developer reads it in the catalog', async ({ world, portal }) => {
   const endpoint = await world.endpoint({ format: 'payload' });
@@ -21,7 +21,7 @@ test('an operator describes an event type, and a developer reads it in the catal
   await dialog.getByRole('button', { name: 'Save' }).click();
   await see(page.getByRole('heading', { name: 'order.created' })).toBeVisible();
   await world.succeed('POST', `${endpoint.path}/test`, { eventType: 'order.created' });
-  expect(endpoint.requests[0].body).toBe('{"order":{"id":"7c1e90aa"}}');
+  expect(endpoint.requests[0].body).toBe('{"order": {"id": "7c1e90aa"}}');
 
   const app = { id: endpoint.appId };
   const reader = await portal.signIn('developer', { app, path: `/app/${app.id}/events` });
@@ -44,6 +44,66 @@ test('editing an event type keeps its earlier schemas and further examples', asy
   await see(page.getByRole('dialog')).toHaveCount(0);
   const { schemas: saved } = await world.succeed('GET', '/event-type/order.created');
   expect(saved).toEqual({ ...schemas, 2: { type: 'object', examples: [{ n: 9 }, { n: 2 }] } });
+});
+
+test('an example is shown and sent as typed, beside the schema’s own, and survives its name being added again', async ({
+  world,
+  portal,
+}) => {
+  const [example, schema] = ['{"id":9007199254740993,"total":145.50}', '{"type": "object", "examples": [{"n": 1.0}]}'];
+  const endpoint = await world.endpoint({ format: 'payload', description: 'Till' });
+  const page = await portal.signIn('operator', { path: '/operator/event-types' });
+  const dialog = page.getByRole('dialog');
+  const press = (name) => page.getByRole('button', { name, exact: true }).last().click();
+  await press('Add event type');
+  await dialog.getByLabel('Name').fill('order.paid');
+  await dialog.getByLabel('Example payload').fill(example);
+  await dialog.getByLabel('JSON Schema').fill(schema);
+  await press('Save');
+  await see(dialog).toHaveCount(0);
+  await press('Archive');
+  await see(page.getByText('order.paid is archived')).toBeVisible();
+
+  portal.expectRefusal(409);
+  await press('Add event type');
+  await dialog.getByLabel('Name').fill('order.paid');
+  await press('Save');
+  await dialog.getByRole('button', { name: 'Restore' }).click();
+  await see(dialog).toHaveCount(0);
+  await press('Edit');
+  await see(dialog.getByLabel('Example payload')).toHaveValue(example);
+  await see(dialog.getByLabel('JSON Schema')).toHaveValue(schema);
+
+  await page.goto(`/app/${endpoint.appId}/events`);
+  await see(page.getByRole('main')).toContainText(/9007199254740993,\s+"total": 145\.50/);
+  for (const index of [0, 1]) {
+    await page.getByRole('button', { name: 'Send this example' }).nth(index).click();
+    await doubleClick(dialog.getByRole('button', { name: 'Send' }), 100);
+    await see(dialog).toContainText('Till took it: 200');
+    await press('Close');
+  }
+  expect(endpoint.requests.map(({ body }) => body)).toEqual([example, '{"n": 1.0}']);
+});
+
+test('the catalog is searched in any case, sorted in the viewer’s language, and renders Markdown safely', async ({
+  world,
+  portal,
+}) => {
+  const description =
+    '**Kadıköy** <b>kalın</b> ![plan](https://images.test/a.png) [kaç](javascript:void(0))\n\n- `bir`';
+  for (const [name, groupName] of Object.entries({ a: 'Zil', b: 'Ödeme', c: 'İstanbul', d: 'Oturum', e: 'Çağrı' }))
+    await world.succeed('PUT', `/event-type/${name}`, { groupName, description: name === 'a' ? description : '' });
+  const page = await portal.signIn('operator', { path: '/operator/event-types', locale: 'tr' });
+  const types = page.getByRole('navigation', { name: 'Olay türleri' }).getByRole('button');
+  await see(types).toHaveText(['e', 'c', 'd', 'b', 'a']);
+  for (const [typed, found] of Object.entries({ istanbul: 'c', ÇAĞRI: 'e', KADIKÖY: 'a' })) {
+    await page.getByRole('searchbox').fill(typed);
+    await see(types).toHaveText([found]);
+  }
+  const main = page.getByRole('main');
+  await see(main.locator('strong, li code')).toHaveText(['Kadıköy', 'bir']);
+  await see(main).toContainText('<b>kalın</b>');
+  await see(main.locator('img, a[target]')).toHaveText(['plan']);
 });
 
 test("an operator changes an application's settings, is told why one is refused, and deletes it", async ({

@@ -16,4 +16,14 @@ export const CATALOG = {
     en: 'The catalog already has "{name}".',
     tr: 'Katalogda “{name}” zaten var.',
   },
+  'event-type-archived': {
+    kind: 'conflict',
+    en: 'The catalog has "{name}" as an archived type. Restore it, or choose another name.',
+    tr: '“{name}” katalogda arşivlenmiş olarak duruyor. Arşivden çıkarın ya da başka bir ad seçin.',
+  },
+  'examples-not-list': {
+    kind: 'invalid',
+    en: 'A schema’s "examples" must be a list.',
+    tr: 'Şemadaki “examples” bir liste olmalı.',
+  },
 } as const satisfies Wordings;
