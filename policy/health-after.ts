@@ -22,12 +22,13 @@ export type CountedAttempt = Pick<PendingDelivery, 'kind' | 'track'> & {
 function afterSuccess(policy: Policy, before: Health, { kind, oldUrl }: CountedAttempt, now: Instant): HealthStep {
   const disabledByPolicy = before.disabled !== null && before.disabled.reason !== 'manual';
   const reactivates = kind === 'test' && disabledByPolicy && policy.disable.testReactivates;
-  const { health, changes } = reactivates ? activate(before) : clearFailures(before);
+  const answered = { ...before, lastSuccessAt: now, confirmed: !oldUrl || before.confirmed };
+  const { health, changes } = reactivates ? activate(answered) : clearFailures(answered);
   const breaker =
     health.breaker.state === 'closed'
       ? { ...health.breaker, window: countInWindow(policy.breaker, health.breaker.window, false, now) }
       : health.breaker;
-  return { health: { ...health, breaker, lastSuccessAt: now, confirmed: !oldUrl || before.confirmed }, changes };
+  return { health: { ...health, breaker }, changes };
 }
 
 /** For deliveries that have just died, after an attempt or at their ceiling. */

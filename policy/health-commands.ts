@@ -15,20 +15,29 @@ export function disable(health: Health, reason: DisabledReason, now: Instant): H
   };
 }
 
+type Mended = Extract<HealthChange, { to: 'closed' | 'enabled' | 'answering' }>;
+
 /** The one change to announce when an endpoint's trouble is over, by the worst of that trouble. */
-function mended({ disabled, breaker, failing }: Health): HealthChange[] {
+function mended({ disabled, breaker, failing, unresolvedSince }: Health): Mended[] {
   const openSince = breaker.state === 'closed' ? null : breaker.since;
   if (disabled) return [{ to: 'enabled', since: openSince ?? disabled.at }];
   if (openSince !== null) return [{ to: 'closed', since: openSince }];
-  return failing?.alerted ? [{ to: 'answering', since: failing.since }] : [];
+  const since = unresolvedSince ?? (failing?.alerted ? failing.since : null);
+  return since === null ? [] : [{ to: 'answering', since }];
 }
 
 /** Enables an endpoint and clears its health. A pause is its owner's wish rather than health, and stays. */
-export function activate(health: Health): HealthStep {
-  const { pausedAt, resumedAt, lastSuccessAt, confirmed, responsive } = health;
+export function activate(before: Health): HealthStep {
+  const { disabled, pausedAt, resumedAt, lastSuccessAt, confirmed, responsive } = before;
+  const health = { ...initialHealth, pausedAt, resumedAt, lastSuccessAt, confirmed, responsive };
+  const [change] = mended(before);
+  if (!change) return unchanged(health);
+  const troubled = disabled?.reason !== 'manual' || mended({ ...before, disabled: null }).length > 0;
+  const proven = confirmed && (lastSuccessAt ?? 0) >= (disabled?.at ?? Infinity);
+  if (troubled && proven) return { health, changes: [change] };
   return {
-    health: { ...initialHealth, pausedAt, resumedAt, lastSuccessAt, confirmed, responsive },
-    changes: mended(health),
+    health: troubled ? { ...health, unresolvedSince: change.since } : health,
+    changes: [{ ...change, quiet: true }],
   };
 }
 
@@ -36,7 +45,8 @@ export function activate(health: Health): HealthStep {
 export function clearFailures(health: Health): HealthStep {
   if (health.disabled) return unchanged(health);
   const breaker = health.breaker.state === 'closed' ? health.breaker : CLOSED;
-  return { health: { ...health, breaker, consecutiveDead: 0, failing: null }, changes: mended(health) };
+  const cleared = { breaker, consecutiveDead: 0, failing: null, unresolvedSince: undefined };
+  return { health: { ...health, ...cleared }, changes: mended(health) };
 }
 
 export function pause(health: Health, now: Instant): HealthStep {

@@ -27,7 +27,11 @@ export function healthChangesAt(policy: Policy, health: Health, retentionMs: num
 export function healthAt(policy: Policy, health: Health, now: Instant, retentionMs: number): HealthStep {
   const { breaker, failing } = health;
   if (!policy.breaker && breaker.state !== 'closed' && !health.disabled) {
-    return { health: { ...health, breaker: CLOSED }, changes: [{ to: 'closed', since: breaker.since }] };
+    const { since } = breaker;
+    return {
+      health: { ...health, breaker: CLOSED, unresolvedSince: since },
+      changes: [{ to: 'closed', since, quiet: true }],
+    };
   }
   if ((stopsAt(policy, health) ?? Infinity) <= now) return disable(health, 'open-too-long', now);
   if ((pauseEndsAt(health, retentionMs) ?? Infinity) <= now) return disable(health, 'paused-too-long', now);

@@ -39,16 +39,21 @@ export type Health = {
   failing: { since: Instant; alerted: boolean } | null;
   lastError: LastError | null;
   lastSuccessAt: Instant | null;
+  /** When a trouble began that people were told of, and that was cleared with no success. The next success tells them. */
+  unresolvedSince?: Instant;
   /** Whether its last counted attempt succeeded, at the URL that it has now. */
   confirmed: boolean;
   /** False until it first answers, and again after a timeout. Such endpoints share half of a worker's requests. */
   responsive: boolean;
 };
 
-/** What people and receivers are told of. `since` is when the trouble that has just ended began. */
+/**
+ * What people and receivers are told of. `since` is when the trouble that has just ended began.
+ * A `quiet` end sends no alert: there was no trouble, or nothing shows yet that it is over.
+ */
 export type HealthChange =
   | { to: 'open'; cause: BreakerCause }
-  | { to: 'closed' | 'enabled' | 'answering'; since: Instant }
+  | { to: 'closed' | 'enabled' | 'answering'; since: Instant; quiet?: true }
   | { to: 'disabled'; reason: DisabledReason }
   | { to: 'failing'; since: Instant }
   | { to: 'paused' | 'resumed' };
@@ -100,6 +105,18 @@ export function nextProbeAt(health: Health): Instant | null {
     : null;
 }
 
+/** A probe is a due delivery, so it waits for the first of them too. Null while there is none to send. */
+export function probeGoesAt(health: Health, firstDueAt: Instant | null): Instant | null {
+  const mayAt = nextProbeAt(health);
+  return mayAt === null || firstDueAt === null ? null : Math.max(mayAt, firstDueAt);
+}
+
+/** What holds back the deliveries of an enabled endpoint, however due they are. */
+export function blockedBy(health: Health): 'pause' | 'breaker' | null {
+  if (health.pausedAt !== null) return 'pause';
+  return health.breaker.state === 'closed' ? null : 'breaker';
+}
+
 export function probeIsDue(health: Health, now: Instant): boolean {
   return (nextProbeAt(health) ?? Infinity) <= now;
 }
@@ -118,6 +135,10 @@ export type HealthDescription = {
   lastSuccessAt: Instant | null;
 };
 
+export function describeLastError({ lastError }: Health): HealthDescription['lastError'] {
+  return lastError && { oldUrl: false, ...lastError };
+}
+
 export function describeHealth(policy: Policy, health: Health): HealthDescription {
   const opening = health.breaker.state === 'closed' ? null : health.breaker;
   return {
@@ -129,7 +150,22 @@ export function describeHealth(policy: Policy, health: Health): HealthDescriptio
     nextProbeAt: nextProbeAt(health),
     disablesAt: disablesAt(policy, health),
     disabledReason: health.disabled?.reason ?? null,
-    lastError: health.lastError && { oldUrl: false, ...health.lastError },
+    lastError: describeLastError(health),
     lastSuccessAt: health.lastSuccessAt,
   };
+}
+
+export type Threshold =
+  | { of: 'consecutive-dead'; count: number }
+  | { of: 'open-too-long'; ms: number }
+  | { of: 'failure-rate'; rate: number; minAttempts: number; ms: number };
+
+/** The limit that the policy sets on what has disabled an endpoint, or else opened its breaker. */
+export function thresholdOf({ disable, breaker: rule }: Policy, { disabled, breaker }: Health): Threshold | null {
+  const of = disabled?.reason ?? (breaker.state === 'closed' ? null : breaker.cause);
+  const count = (disabled ? disable : rule)?.consecutiveDead;
+  if (of === 'consecutive-dead' && count) return { of, count };
+  if (of === 'open-too-long' && disable.openForMs !== null) return { of, ms: disable.openForMs };
+  if (of !== 'failure-rate' || !rule?.window) return null;
+  return { of, rate: rule.window.failureRate, minAttempts: rule.window.minAttempts, ms: rule.window.lengthMs };
 }

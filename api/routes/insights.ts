@@ -1,18 +1,29 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
 import { attemptStatsOut, statsOut } from '@/api/schemas/attempt';
-import { pageQuery, timeIn } from '@/api/schemas/common';
+import { anyCase, pageQuery, timeIn } from '@/api/schemas/common';
 import { searchText } from '@/api/schemas/delivery-filter';
-import { applicationHealthPageOut, backlogOut, chartOut, overviewOut } from '@/api/schemas/insights';
+import {
+  applicationHealthPageOut,
+  backlogOut,
+  chartOut,
+  endpointStatusOut,
+  overviewOut,
+  queuePageOut,
+} from '@/api/schemas/insights';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { listApplicationHealth } from '@/lib/insights/applications';
 import { readBacklog } from '@/lib/insights/backlog';
 import { type Period, periodUpTo, readChart } from '@/lib/insights/counters';
+import { readEndpointStatus } from '@/lib/insights/endpoint-status';
 import { readOverview } from '@/lib/insights/overview';
+import { listQueues } from '@/lib/insights/queues';
 import { readAttemptStats, readStats } from '@/lib/insights/stats';
 import { BUCKET_MS } from '@/lib/lanes/counters';
+import { HEALTH_STATES } from '@/policy/health';
 import { DAY_MS, type Instant } from '@/policy/time';
+import { showDescribed } from './endpoints/show';
 
 const statsQuery = z.object({ since: timeIn.optional(), until: timeIn.optional() });
 
@@ -43,6 +54,17 @@ export const insightRoutes = [
       const before = query.before?.getTime() ?? periodUpTo(ctx.clock.now(), DAY_MS).before;
       const period = { after: query.after?.getTime() ?? before - DAY_MS, before };
       return { ...period, bucketMs: BUCKET_MS, data: await readChart(ctx.db.sql, ids, period) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/endpoint/{endpoint_id}/status',
+    summary: 'Get an endpoint, with what it has missed and what waits for it',
+    access: 'app-read',
+    response: endpointStatusOut,
+    async handle({ ctx, scope, params }) {
+      const status = await readEndpointStatus(ctx, await findEndpoint(ctx, scope, params.endpoint_id));
+      return { ...status, endpoint: showDescribed(status.endpoint) };
     },
   }),
   route({
@@ -85,5 +107,16 @@ export const insightRoutes = [
     access: 'operator',
     response: backlogOut,
     handle: ({ ctx }) => readBacklog(ctx),
+  }),
+  route({
+    method: 'get',
+    path: '/overview/endpoint',
+    summary: 'List the endpoints of all applications, the longest wait first',
+    access: 'operator',
+    query: pageQuery.extend({
+      state: anyCase(z.enum(HEALTH_STATES)).optional().describe('Without one, those that have something pending'),
+    }),
+    response: queuePageOut,
+    handle: ({ ctx, query }) => listQueues(ctx, query),
   }),
 ];

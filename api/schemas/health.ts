@@ -2,6 +2,15 @@ import { z } from 'zod';
 import { DISABLED_REASONS, HEALTH_STATES } from '@/policy/health';
 import { identifier, payloadIn, timeOut } from './common';
 
+const lastErrorOut = z
+  .object({
+    at: timeOut,
+    result: z.string().describe('A status code, or why none came'),
+    detail: z.string().nullable(),
+    oldUrl: z.boolean().describe('It came from a URL that the endpoint no longer has'),
+  })
+  .nullable();
+
 export const healthOut = z
   .object({
     state: z.enum(HEALTH_STATES),
@@ -16,14 +25,7 @@ export const healthOut = z
     nextProbeAt: timeOut.nullable(),
     disablesAt: timeOut.nullable(),
     disabledReason: z.enum(DISABLED_REASONS).nullable(),
-    lastError: z
-      .object({
-        at: timeOut,
-        result: z.string().describe('A status code, or why none came'),
-        detail: z.string().nullable(),
-        oldUrl: z.boolean().describe('It came from a URL that the endpoint no longer has'),
-      })
-      .nullable(),
+    lastError: lastErrorOut,
     lastSuccessAt: timeOut.nullable(),
   })
   .meta({ id: 'EndpointHealthOut' });
@@ -44,3 +46,13 @@ export const testOut = z.object({
 export type TestOut = z.infer<typeof testOut>;
 
 export const exampleIn = z.object({ eventType: identifier, exampleIndex: z.int().min(0).optional() });
+
+export const hastenedOut = z.object({
+  count: z.int().describe('How many attempts were brought forward'),
+  waitingFor: z
+    .enum(['pause', 'breaker'])
+    .nullable()
+    .describe(
+      'What they wait for all the same. Behind a breaker, one goes as the probe and the rest follow its success.',
+    ),
+});

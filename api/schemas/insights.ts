@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { Environment } from '@/lib/db/generated/enums';
 import { HEALTH_STATES } from '@/policy/health';
 import { pageOut, timeOut } from './common';
+import { endpointOut } from './endpoint';
+import { healthOut } from './health';
 
 const state = z.enum(HEALTH_STATES);
 
@@ -43,8 +45,8 @@ export const endpointActivityOut = z
     endpointId: z.string(),
     url: z.string(),
     description: z.string(),
-    state,
-    lastSuccessAt: timeOut.nullable(),
+    ...healthOut.pick({ state: true, confirmed: true, disabledReason: true, lastError: true, lastSuccessAt: true })
+      .shape,
     sparkline: z.array(z.object({ attempts: z.int(), failures: z.int() })).describe('24 hours, oldest first'),
     ...waiting,
     missed: countOut.describe('Messages that Recover would send'),
@@ -79,12 +81,44 @@ export const applicationHealthOut = z
     state: state.nullable().describe("Its worst endpoint's. Null without endpoints."),
     endpoints: z.int(),
     unwell: z.int().describe('Endpoints that are not healthy'),
+    unconfirmed: z.int().describe('Healthy endpoints that no success has confirmed yet'),
     ...waiting,
     totals: totalsOut.describe('The last 24 hours'),
   })
   .meta({ id: 'ApplicationHealthOut' });
 
 export const applicationHealthPageOut = pageOut(applicationHealthOut);
+
+const queueOut = z.object({
+  appId: z.string(),
+  appName: z.string(),
+  endpointId: z.string(),
+  url: z.string(),
+  state,
+  ...waiting,
+});
+
+export const queuePageOut = pageOut(queueOut.extend({ confirmed: healthOut.shape.confirmed }).meta({ id: 'QueueOut' }));
+
+export const endpointStatusOut = z
+  .object({
+    endpoint: endpointOut,
+    missed: countOut
+      .extend({ expired: z.int().describe('Missed messages that the retention has deleted, ever') })
+      .describe('Messages that Recover would send'),
+    waiting: countOut.describe('Deliveries that wait for a retry, a breaker or a pause'),
+    probeAt: timeOut.nullable().describe('When the next probe goes. Null while there is nothing to send as one.'),
+    whileOpen: z.enum(['skip', 'hold']).nullable().describe('What an open breaker does to new messages'),
+    threshold: z
+      .discriminatedUnion('of', [
+        z.object({ of: z.literal('consecutive-dead'), count: z.int() }),
+        z.object({ of: z.literal('open-too-long'), ms: z.number() }),
+        z.object({ of: z.literal('failure-rate'), rate: z.number(), minAttempts: z.int(), ms: z.number() }),
+      ])
+      .nullable()
+      .describe("The policy's limit on what disabled it, or else opened its breaker"),
+  })
+  .meta({ id: 'EndpointStatusOut' });
 
 export const backlogOut = z
   .object({
@@ -93,18 +127,7 @@ export const backlogOut = z
     unpublished: z.int().describe('Messages from SQL, and notices, that wait for a worker'),
     unstored: z.int().describe('Messages from SQL that could not be stored. `GET /unstored-message` lists them.'),
     endpointsByState: z.record(state, z.int()),
-    endpoints: z
-      .array(
-        z.object({
-          appId: z.string(),
-          appName: z.string(),
-          endpointId: z.string(),
-          url: z.string(),
-          state,
-          ...waiting,
-        }),
-      )
-      .describe('Those with the most pending'),
+    endpoints: z.array(queueOut).describe('The 20 with the most pending. `GET /overview/endpoint` lists them all.'),
     workers: z.array(
       z.object({
         id: z.string(),
@@ -126,3 +149,4 @@ export type CapUseOut = z.output<typeof capUseOut>;
 export type OverviewOut = z.output<typeof overviewOut>;
 export type ApplicationHealthOut = z.output<typeof applicationHealthOut>;
 export type BacklogOut = z.output<typeof backlogOut>;
+export type EndpointStatusOut = z.output<typeof endpointStatusOut>;

@@ -31,6 +31,11 @@ export function edgesOf(range: Range, now: Instant): Instant[] {
   }
 }
 
+/** The shortest range that reaches back to an instant. */
+export function rangeHolding(at: Instant, now: Instant): Range {
+  return RANGES.find((range) => (edgesOf(range, now)[0] ?? now) <= at) ?? '30d';
+}
+
 export function fillBuckets(edges: Instant[], rows: ChartRowOut[]): Bucket[] {
   const buckets = edges.slice(1).map((end, index): Bucket => ({ start: edges[index] ?? end, end, rows: [] }));
   for (const row of rows) {

@@ -4,15 +4,25 @@ import clsx from 'clsx';
 import { ChartColumn } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import type { EndpointOut } from '@/api/schemas/endpoint';
+import { serverNow } from '@/components/data/server-clock';
 import { useDeliveryFilter } from '@/components/deliveries/filter';
 import { useResultName } from '@/components/deliveries/status';
 import { Card } from '@/components/ui/card';
 import { useShare } from '@/components/ui/numbers';
 import { Empty, Loaded } from '@/components/ui/states';
 import { useDuration } from '@/components/ui/time';
-import { type Bucket, countResults, type ResultCount, type ResultGroup, sumOf } from './buckets';
+import {
+  type Bucket,
+  countResults,
+  type Range,
+  rangeHolding,
+  type ResultCount,
+  type ResultGroup,
+  sumOf,
+} from './buckets';
 import { Legend, type Series, Swatch, TimeChart } from './time-chart';
-import { type ChartData, RangePicker, useChart } from './use-chart';
+import { type ChartData, RangePicker, useChart, useRange } from './use-chart';
 
 const COLOURS: Record<ResultGroup, string> = {
   succeeded: 'var(--color-chart-good)',
@@ -27,16 +37,25 @@ interface ChartProps {
   onPick: (bucket: Bucket) => void;
 }
 
+/** A disabled endpoint gets no attempts, so its charts reach back to its last. */
+function usualRange({ disabled, health: { lastError, lastSuccessAt } }: EndpointOut): Range {
+  const lastAt = [lastError?.at, lastSuccessAt].filter(Boolean).sort().at(-1);
+  return disabled && lastAt ? rangeHolding(Date.parse(lastAt), serverNow()) : '24h';
+}
+
+const isoOf = (at: number | undefined): string => (at === undefined ? '' : new Date(at).toISOString());
+
 /** Response codes over time and in all, and latency. A click on any of them filters the delivery list. */
-export function EndpointCharts({ endpointId }: { endpointId: string }): ReactNode {
+export function EndpointCharts({ endpoint }: { endpoint: EndpointOut }): ReactNode {
   const t = useTranslations('charts');
   const filter = useDeliveryFilter();
-  const query = useChart(endpointId);
+  const [range, setRange] = useRange(usualRange(endpoint));
+  const query = useChart(range, endpoint.id);
   const onPick = ({ start, end }: Bucket): void =>
-    filter.change({ after: new Date(start).toISOString(), before: new Date(end).toISOString() });
+    filter.change({ attemptAfter: isoOf(start), attemptBefore: isoOf(end) });
 
   return (
-    <Card title={t('responses')} actions={<RangePicker />} flush>
+    <Card title={t('responses')} actions={<RangePicker range={range} onChange={setRange} />} flush>
       <Loaded query={query}>
         {(chart) => {
           const results = countResults(chart.buckets.flatMap(({ rows }) => rows));
@@ -46,7 +65,7 @@ export function EndpointCharts({ endpointId }: { endpointId: string }): ReactNod
               <div className="md:max-xl:col-span-2">
                 <ResponsesOverTime chart={chart} onPick={onPick} results={results} />
               </div>
-              <Distribution results={results} />
+              <Distribution results={results} from={chart.buckets[0]?.start} />
               <Latency chart={chart} onPick={onPick} />
             </div>
           );
@@ -98,7 +117,7 @@ function ResponsesOverTime({ results, ...rest }: ChartProps & { results: ResultC
   );
 }
 
-function Distribution({ results }: { results: ResultCount[] }): ReactNode {
+function Distribution({ results, from }: { results: ResultCount[]; from: number | undefined }): ReactNode {
   const t = useTranslations('charts');
   const format = useFormatter();
   const share = useShare();
@@ -113,11 +132,17 @@ function Distribution({ results }: { results: ResultCount[] }): ReactNode {
           <li key={result + group}>
             <button
               type="button"
-              aria-pressed={values.code === result}
-              onClick={() => change({ code: values.code === result ? '' : result })}
+              aria-pressed={values.attempt === result}
+              onClick={() =>
+                change(
+                  values.attempt === result
+                    ? { attempt: '', attemptAfter: '', attemptBefore: '' }
+                    : { attempt: result, attemptAfter: isoOf(from), attemptBefore: '' },
+                )
+              }
               className={clsx(
                 'w-full rounded-md px-2 py-1.5 text-xs tabular-nums -outline-offset-2',
-                values.code === result ? 'bg-accent-soft' : 'hover:bg-canvas',
+                values.attempt === result ? 'bg-accent-soft' : 'hover:bg-canvas',
               )}
             >
               <span className="flex items-center gap-2">
@@ -127,7 +152,7 @@ function Distribution({ results }: { results: ResultCount[] }): ReactNode {
                   {group === 'other' && <span className="font-normal text-muted">{t('notAccepted')}</span>}
                 </span>{' '}
                 {format.number(count)}{' '}
-                <span className="w-10 shrink-0 text-right text-muted">{share(count, total)}</span>
+                <span className="min-w-11 shrink-0 text-right text-muted">{share(count, total)}</span>
               </span>
               <span className="mt-1 block h-1 rounded-full bg-sunken">
                 <span

@@ -3,6 +3,7 @@
 import { useFormatter } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from 'recharts';
+import { yearOf } from '@/components/ui/time';
 import type { Bucket } from './buckets';
 import type { ChartData } from './use-chart';
 
@@ -45,17 +46,27 @@ export function TimeChart({
   const format = useFormatter();
   const { range, buckets } = chart;
   const starts = buckets.map(({ start }) => start);
-  const ticks = range === '7d' ? starts.filter((start) => new Date(start).getHours() === 0) : starts;
+  const ticks = starts.filter(
+    (start) => (range === '7d' ? new Date(start).getHours() : new Date(start).getMinutes()) === 0,
+  );
 
   const writeTick = (start: number): string =>
     format.dateTime(
       start,
-      range === '24h' ? { hour: 'numeric', minute: 'numeric' } : { month: 'short', day: 'numeric' },
+      range === '24h'
+        ? { hour: 'numeric', minute: 'numeric' }
+        : { month: 'short', day: 'numeric', year: yearOf(start) },
     );
   const writeSpan = ({ start, end }: Bucket): string =>
     range === '30d'
-      ? format.dateTime(start, { weekday: 'short', month: 'short', day: 'numeric' })
-      : format.dateTimeRange(start, end, { month: 'short', day: 'numeric', hour: 'numeric', minute: 'numeric' });
+      ? format.dateTime(start, { weekday: 'short', month: 'short', day: 'numeric', year: yearOf(start) })
+      : format.dateTimeRange(start, end, {
+          year: yearOf(start),
+          month: 'short',
+          day: 'numeric',
+          hour: 'numeric',
+          minute: 'numeric',
+        });
 
   function pick(index: unknown): void {
     const bucket = index == null ? undefined : buckets[Number(index)];

@@ -2,11 +2,10 @@
 
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useTranslations } from 'next-intl';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import { type ReactNode, useSyncExternalStore } from 'react';
-import type { ChartOut } from '@/api/schemas/insights';
+import { LIVE_MS, useRead } from '@/components/data/read';
 import { serverNow, subscribeToSeconds } from '@/components/data/server-clock';
-import { useApi } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
 import { useApp } from '@/components/data/use-viewer';
 import { Segmented } from '@/components/ui/tabs';
 import { type Instant, MINUTE_MS } from '@/policy/time';
@@ -18,16 +17,16 @@ function thisMinute(): Instant {
   return Math.floor(serverNow() / MINUTE_MS) * MINUTE_MS;
 }
 
-function useRange(): [Range, (range: Range) => void] {
-  const [chosen, change] = useUrlState({ range: '24h' });
-  return [RANGES.find((range) => range === chosen.range) ?? '24h', (range) => change({ range })];
+/** The range in the URL, or else `usual`. */
+export function useRange(usual: Range = '24h'): [Range, (range: Range) => void] {
+  const [range, setRange] = useQueryState('range', parseAsStringLiteral(RANGES).withDefault(usual));
+  return [range, (next) => void setRange(next)];
 }
 
-export function RangePicker(): ReactNode {
+export function RangePicker({ range, onChange }: { range: Range; onChange: (range: Range) => void }): ReactNode {
   const t = useTranslations('charts');
-  const [range, setRange] = useRange();
   const options = RANGES.map((value) => ({ value, label: t(`ranges.${value}`) }));
-  return <Segmented label={t('range')} value={range} onChange={setRange} options={options} />;
+  return <Segmented label={t('range')} value={range} onChange={onChange} options={options} />;
 }
 
 export interface ChartData {
@@ -35,18 +34,22 @@ export interface ChartData {
   buckets: Bucket[];
 }
 
-/** The URL's range for the application, or for one endpoint, in buckets of the viewer's own hours and days. */
-export function useChart(
-  endpointId?: string,
-): Pick<UseQueryResult, 'error' | 'refetch'> & { data: ChartData | undefined } {
-  const { path } = useApp();
-  const [range] = useRange();
+type ChartQuery = Pick<UseQueryResult, 'error' | 'refetch' | 'isPlaceholderData'> & { data: ChartData | undefined };
+
+/** A range for the application, or for one endpoint, in buckets of the viewer's own hours and days. */
+export function useChart(range: Range, endpointId?: string): ChartQuery {
   const now = useSyncExternalStore(subscribeToSeconds, thisMinute, thisMinute);
-  const edges = edgesOf(range, now);
-  const { data, error, refetch } = useApi<ChartOut>(`${path}/chart`, {
-    query: { endpoint_id: endpointId, after: new Date(edges[0] ?? now).toISOString() },
-    live: CHART_LIVE_MS,
+  // The last 24 hours are the server's own period, the same as in every other figure of that name.
+  const after = range === '24h' ? undefined : new Date(edgesOf(range, now)[0] ?? now).toISOString();
+  const { data, error, refetch, isPlaceholderData } = useRead('/app/{app_id}/chart', {
+    params: useApp().params,
+    query: { endpoint_id: endpointId, after },
+    live: range === '24h' ? LIVE_MS : CHART_LIVE_MS,
     keep: true,
   });
-  return { error, refetch, data: data && { range, buckets: fillBuckets(edges, data.data) } };
+  if (!data) return { error, refetch, isPlaceholderData, data };
+  const edges = edgesOf(range, Date.parse(data.before) - 1);
+  if (range === '24h' && !isPlaceholderData && Date.parse(data.after) < (edges[0] ?? 0))
+    edges.unshift(Date.parse(data.after));
+  return { error, refetch, isPlaceholderData, data: { range, buckets: fillBuckets(edges, data.data) } };
 }

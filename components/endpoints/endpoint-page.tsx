@@ -1,16 +1,13 @@
 'use client';
 
-import { FlaskConical } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useParams } from 'next/navigation';
-import type { ReactNode } from 'react';
-import type { EndpointOut } from '@/api/schemas/endpoint';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
+import { type ReactNode, useState } from 'react';
 import { EndpointCharts } from '@/components/charts/endpoint-charts';
-import { useApi } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
+import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { DeliveryList } from '@/components/deliveries/delivery-list';
-import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Copyable } from '@/components/ui/copy';
 import { Page } from '@/components/ui/page';
@@ -24,19 +21,23 @@ import { endpointName } from './name';
 import { RecoverDialog } from './recover-dialog';
 import { Expired, Recovery } from './recovery';
 import { Settings } from './settings';
-import { TestResult, useTest } from './test-result';
+import { TestButtons } from './test-buttons';
+import { type Tested, TestResult } from './test-result';
 import { EndpointContext, useEndpoint } from './use-endpoint';
 
 const TABS = ['deliveries', 'settings', 'history'] as const;
 
+// Counting what was missed reads up to thousands of rows, and every action of the viewer's reads afresh anyway.
+const STATUS_LIVE_MS = 5000;
+
 export function EndpointPage(): ReactNode {
-  const { path } = useApp();
-  const query = useApi<EndpointOut>(`${path}/endpoint/${useParams<{ endpoint: string }>().endpoint}`, { live: true });
+  const params = { ...useApp().params, endpoint_id: useParams<{ endpoint: string }>().endpoint };
+  const query = useRead('/app/{app_id}/endpoint/{endpoint_id}/status', { params, live: STATUS_LIVE_MS });
   return (
     <Loaded query={query}>
-      {(endpoint) => (
-        <EndpointContext value={endpoint}>
-          <Endpoint />
+      {(status) => (
+        <EndpointContext value={status}>
+          <Endpoint key={status.endpoint.id} />
         </EndpointContext>
       )}
     </Loaded>
@@ -47,40 +48,37 @@ function Endpoint(): ReactNode {
   const t = useTranslations('endpoints');
   const { path } = useApp();
   const { endpoint, canWrite } = useEndpoint();
-  const [chosen, choose] = useUrlState({ tab: 'deliveries' });
-  const tab = TABS.find((each) => each === chosen.tab) ?? 'deliveries';
-  const test = useTest();
+  const [tab, setTab] = useQueryState('tab', parseAsStringLiteral(TABS).withDefault('deliveries'));
+  const [tested, setTested] = useState<Tested | null>(null);
 
   return (
     <Page
       title={endpointName(endpoint)}
-      badge={<HealthBadge state={endpoint.health.state} />}
+      badge={<HealthBadge {...endpoint.health} />}
       description={endpoint.description && <Copyable text={endpoint.url} />}
       back={{ href: `${path}/endpoints`, label: t('title') }}
       actions={
         canWrite && (
           <>
             <EditEndpoint endpoint={endpoint} />
-            <Button icon={FlaskConical} busy={test.isPending} onClick={() => test.mutate(test.variables ?? '')}>
-              {t('test.action')}
-            </Button>
+            <TestButtons onResult={setTested} />
           </>
         )
       }
     >
-      <TestResult test={test} />
+      {tested && <TestResult tested={tested} onGone={() => setTested(null)} />}
       <HealthBanner />
       <Recovery />
       <Expired />
       <Tabs
         label={t('tabs.label')}
         value={tab}
-        onChange={(next) => choose({ tab: next })}
+        onChange={(next) => void setTab(next)}
         options={TABS.map((value) => ({ value, label: t(`tabs.${value}`) }))}
       >
         {tab === 'deliveries' && (
           <>
-            <EndpointCharts endpointId={endpoint.id} />
+            <EndpointCharts endpoint={endpoint} />
             <Card flush title={t('tabs.deliveries')} actions={canWrite && !endpoint.disabled && <RecoverDialog />}>
               <DeliveryList endpointId={endpoint.id} />
             </Card>

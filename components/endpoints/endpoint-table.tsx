@@ -31,7 +31,7 @@ export function EndpointTable({ endpoints }: { endpoints: EndpointActivityOut[] 
             </>
           ),
         },
-        { header: t('columns.health'), cell: (row) => <HealthBadge state={row.state} /> },
+        { header: t('columns.health'), cell: (row) => <HealthBadge {...row} /> },
         { header: t('columns.activity'), from: 'sm', cell: (row) => <Sparkline hours={row.sparkline} /> },
         {
           header: t('columns.pending'),

@@ -3,8 +3,7 @@
 import { Webhook } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { OverviewOut } from '@/api/schemas/insights';
-import { useApi } from '@/components/data/use-api';
+import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
 import { Page } from '@/components/ui/page';
@@ -14,8 +13,8 @@ import { EndpointTable } from './endpoint-table';
 
 export function EndpointsPage(): ReactNode {
   const t = useTranslations('endpoints');
-  const { path, canWrite } = useApp();
-  const overview = useApi<OverviewOut>(`${path}/overview`, { live: true });
+  const { params, canWrite } = useApp();
+  const overview = useRead('/app/{app_id}/overview', { params, live: true });
   return (
     <Page title={t('title')} description={t('description')} actions={canWrite && <AddEndpoint />}>
       <Card flush>

@@ -1,6 +1,6 @@
 'use client';
 
-import { Ban, Check, type LucideIcon, Pause, Radar, TriangleAlert, Unplug } from 'lucide-react';
+import { Ban, Check, CircleDashed, type LucideIcon, Pause, Radar, TriangleAlert, Unplug } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { HealthOut } from '@/api/schemas/health';
@@ -18,11 +18,14 @@ export const HEALTH_LOOKS: Record<HealthState, { tone: Tone; icon: LucideIcon }>
 };
 
 /** Then its last failure, however recent, is not why it stopped. */
-export function wasStoppedByHand({ state, disabledReason }: HealthOut): boolean {
+export function wasStoppedByHand({ state, disabledReason }: Pick<HealthOut, 'state' | 'disabledReason'>): boolean {
   return state === 'paused' || disabledReason === 'manual' || disabledReason === 'paused-too-long';
 }
 
-export function HealthBadge({ state }: { state: HealthState }): ReactNode {
+export const UNCONFIRMED_LOOK = { tone: 'neutral', icon: CircleDashed } as const;
+
+export function HealthBadge({ state, confirmed = true }: { state: HealthState; confirmed?: boolean }): ReactNode {
   const t = useTranslations('endpoints.states');
+  if (state === 'healthy' && !confirmed) return <Badge {...UNCONFIRMED_LOOK}>{t('unconfirmed')}</Badge>;
   return <Badge {...HEALTH_LOOKS[state]}>{t(state)}</Badge>;
 }

@@ -2,9 +2,17 @@
 
 import { createContext, use } from 'react';
 import type { EndpointOut } from '@/api/schemas/endpoint';
+import type { EndpointStatusOut } from '@/api/schemas/insights';
 import { useApp } from '@/components/data/use-viewer';
 
-export const EndpointContext = createContext<EndpointOut | null>(null);
+export const EndpointContext = createContext<EndpointStatusOut | null>(null);
+
+/** The one answer that all of the endpoint page's banners go by. */
+export function useEndpointStatus(): EndpointStatusOut {
+  const status = use(EndpointContext);
+  if (!status) throw new Error('This is for the parts of the endpoint page.');
+  return status;
+}
 
 export interface CurrentEndpoint {
   endpoint: EndpointOut;
@@ -19,8 +27,7 @@ export interface CurrentEndpoint {
 
 export function useEndpoint(): CurrentEndpoint {
   const { app, path, canWrite } = useApp();
-  const endpoint = use(EndpointContext);
-  if (!endpoint) throw new Error('useEndpoint is for the parts of the endpoint page.');
+  const { endpoint } = useEndpointStatus();
   return {
     endpoint,
     params: { app_id: app.id, endpoint_id: endpoint.id },

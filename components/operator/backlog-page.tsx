@@ -1,24 +1,37 @@
 'use client';
 
+import clsx from 'clsx';
 import { CircleCheck } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
+import Link from 'next/link';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { BacklogOut } from '@/api/schemas/insights';
-import { useApi } from '@/components/data/use-api';
+import { useList, useRead } from '@/components/data/read';
 import { shortUrl } from '@/components/endpoints/name';
 import { HealthBadge } from '@/components/endpoints/health-badge';
 import { Banner } from '@/components/ui/banner';
+import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Stat, Stats } from '@/components/ui/facts';
 import { useCount } from '@/components/ui/numbers';
 import { Page } from '@/components/ui/page';
-import { Empty, Loaded } from '@/components/ui/states';
+import { Empty, Loaded, LoadMore, NoMatch } from '@/components/ui/states';
 import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useDuration } from '@/components/ui/time';
-import { HEALTH_STATES } from '@/policy/health';
+import { HEALTH_STATES, type HealthState } from '@/policy/health';
 import { UnstoredMessages } from './unstored-messages';
 
 type Props = { backlog: BacklogOut };
+
+const QUEUES_LIVE_MS = 10_000;
+const QUEUES_A_PAGE = 20;
+
+/** The health whose endpoints are listed. With none, those that have something pending are. */
+function useListedState(): [HealthState | null, () => void] {
+  const [state, setState] = useQueryState('state', parseAsStringLiteral(HEALTH_STATES));
+  return [state, () => void setState(null)];
+}
 
 function useWait({ now }: BacklogOut): (since: string | null) => string {
   const duration = useDuration();
@@ -30,7 +43,11 @@ function Figures({ backlog }: Props): ReactNode {
   const [format, count, wait] = [useFormatter(), useCount(), useWait(backlog)];
   return (
     <Stats>
-      <Stat label={t('pending')}>{count(backlog.pending)}</Stat>
+      <Stat label={t('pending')}>
+        <Link href="/operator#queues" className="hover:underline">
+          {count(backlog.pending)}
+        </Link>
+      </Stat>
       <Stat label={t('oldest')}>{wait(backlog.oldestPendingAt)}</Stat>
       <Stat label={t('unpublished')} hint={t('unpublishedHint')}>
         {format.number(backlog.unpublished)}
@@ -42,38 +59,79 @@ function Figures({ backlog }: Props): ReactNode {
   );
 }
 
-function LongestQueues({ backlog }: Props): ReactNode {
+function Queues({ backlog }: Props): ReactNode {
   const t = useTranslations('catalog.backlog');
+  const states = useTranslations('endpoints.states');
   const [count, wait] = [useCount(), useWait(backlog)];
+  const [state, clear] = useListedState();
+  const list = useList('/overview/endpoint', {
+    query: { state: state ?? undefined, limit: QUEUES_A_PAGE },
+    live: QUEUES_LIVE_MS,
+  });
+  const title = state ? t('inState', { state: states(state) }) : t('longest');
+  const none = state ? (
+    <NoMatch onClear={clear} />
+  ) : (
+    <Empty icon={CircleCheck} title={t('nothingPending')}>
+      {t('nothingPendingHint')}
+    </Empty>
+  );
   return (
-    <Card title={t('longest')} flush>
-      {backlog.endpoints.length === 0 ? (
-        <Empty icon={CircleCheck} title={t('nothingPending')}>
-          {t('nothingPendingHint')}
-        </Empty>
-      ) : (
-        <Table
-          label={t('longest')}
-          rows={backlog.endpoints}
-          rowKey={({ endpointId }) => endpointId}
-          columns={[
-            {
-              header: t('endpoint'),
-              grow: true,
-              cell: ({ appId, appName, endpointId, url }) => (
-                <>
-                  <RowLink href={`/app/${appId}/endpoints/${endpointId}`}>{appName}</RowLink>
-                  <span className="block truncate text-xs text-muted">{shortUrl(url)}</span>
-                </>
-              ),
-            },
-            { header: t('health'), cell: ({ state }) => <HealthBadge state={state} /> },
-            { header: t('pendingShort'), align: 'right', cell: ({ pending }) => count(pending) },
-            { header: t('oldest'), align: 'right', from: 'sm', cell: ({ oldestPendingAt }) => wait(oldestPendingAt) },
-          ]}
-        />
-      )}
-    </Card>
+    <div id="queues">
+      <Card
+        title={title}
+        actions={
+          state && (
+            <Button size="sm" onClick={clear}>
+              {t('longest')}
+            </Button>
+          )
+        }
+        flush
+      >
+        <Loaded query={list}>
+          {({ rows }) =>
+            rows.length === 0 ? (
+              none
+            ) : (
+              <Table
+                label={title}
+                rows={rows}
+                rowKey={({ endpointId }) => endpointId}
+                columns={[
+                  {
+                    header: t('endpoint'),
+                    grow: true,
+                    cell: ({ appId, appName, endpointId, url }) => (
+                      <>
+                        <RowLink href={`/app/${appId}/endpoints/${endpointId}`}>{appName}</RowLink>
+                        <span className="block truncate text-xs text-muted">{shortUrl(url)}</span>
+                      </>
+                    ),
+                  },
+                  { header: t('health'), from: 'sm', cell: (row) => <HealthBadge {...row} /> },
+                  {
+                    header: t('pendingShort'),
+                    align: 'right',
+                    cell: ({ appId, endpointId, pending }) => (
+                      <Link
+                        href={`/app/${appId}/endpoints/${endpointId}?status=pending`}
+                        prefetch={false}
+                        className="link relative"
+                      >
+                        {count(pending)}
+                      </Link>
+                    ),
+                  },
+                  { header: t('oldest'), align: 'right', cell: ({ oldestPendingAt }) => wait(oldestPendingAt) },
+                ]}
+              />
+            )
+          }
+        </Loaded>
+        <LoadMore query={list} />
+      </Card>
+    </div>
   );
 }
 
@@ -109,17 +167,28 @@ function Workers({ backlog }: Props): ReactNode {
 function States({ backlog: { endpointsByState } }: Props): ReactNode {
   const t = useTranslations('catalog.backlog');
   const format = useFormatter();
+  const [listed] = useListedState();
   const present = HEALTH_STATES.filter((state) => endpointsByState[state] > 0);
   return (
     <Card title={t('states')}>
       {present.length === 0 ? (
         <p className="text-muted">{t('noEndpoints')}</p>
       ) : (
-        <ul className="flex flex-wrap gap-x-8 gap-y-3">
+        <ul className="-m-2 flex flex-wrap gap-x-4">
           {present.map((state) => (
-            <li key={state} className="flex items-center gap-2 font-semibold tabular-nums">
-              <HealthBadge state={state} />
-              {format.number(endpointsByState[state])}
+            <li key={state}>
+              <Link
+                href={`/operator?state=${state}`}
+                scroll={false}
+                prefetch={false}
+                aria-current={state === listed || undefined}
+                className={clsx(
+                  'flex items-center gap-2 rounded-md p-2 font-semibold tabular-nums',
+                  state === listed ? 'bg-accent-soft' : 'hover:bg-canvas',
+                )}
+              >
+                <HealthBadge state={state} /> {format.number(endpointsByState[state])}
+              </Link>
             </li>
           ))}
         </ul>
@@ -130,7 +199,7 @@ function States({ backlog: { endpointsByState } }: Props): ReactNode {
 
 export function BacklogPage(): ReactNode {
   const t = useTranslations('catalog.backlog');
-  const query = useApi<BacklogOut>('/overview/backlog', { live: true });
+  const query = useRead('/overview/backlog', { live: true });
   return (
     <Page title={t('title')} description={t('intro')}>
       <Loaded query={query}>
@@ -144,7 +213,7 @@ export function BacklogPage(): ReactNode {
             {backlog.unstored > 0 && <UnstoredMessages count={backlog.unstored} />}
             <Figures backlog={backlog} />
             <States backlog={backlog} />
-            <LongestQueues backlog={backlog} />
+            <Queues backlog={backlog} />
             {backlog.workers.length > 0 && <Workers backlog={backlog} />}
           </>
         )}

@@ -2,9 +2,7 @@
 
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { UnstoredMessageOut } from '@/api/schemas/message';
-import { api, type Page } from '@/components/data/api';
-import { useApi } from '@/components/data/use-api';
+import { useRead } from '@/components/data/read';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
@@ -14,10 +12,11 @@ import { RelativeTime } from '@/components/ui/time';
 
 // Each may hold a payload of 1 MiB. Discarding one brings up the next.
 const SHOWN = 5;
+const UNSTORED_LIVE_MS = 30_000;
 
 export function UnstoredMessages({ count }: { count: number }): ReactNode {
   const t = useTranslations('catalog.backlog.unstored');
-  const query = useApi<Page<UnstoredMessageOut>>('/unstored-message', { query: { limit: SHOWN } });
+  const query = useRead('/unstored-message', { live: UNSTORED_LIVE_MS, query: { limit: SHOWN } });
   const list = (
     <Loaded query={query}>
       {({ data }) => (
@@ -38,7 +37,9 @@ export function UnstoredMessages({ count }: { count: number }): ReactNode {
                   title={t('discardTitle')}
                   description={t('discardHint')}
                   action={t('discard')}
-                  onConfirm={() => api('DELETE', `/unstored-message/${message.id}`)}
+                  onConfirm={(api) =>
+                    api('DELETE /unstored-message/{unstored_id}', { params: { unstored_id: message.id } })
+                  }
                 />
               </div>
               <JsonBlock label={t('payload')} text={message.payload} />

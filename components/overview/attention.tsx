@@ -5,11 +5,9 @@ import { ArrowDownToLine, History, type LucideIcon } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { EndpointOut } from '@/api/schemas/endpoint';
 import type { EndpointActivityOut, OverviewOut } from '@/api/schemas/insights';
-import { useApi } from '@/components/data/use-api';
 import { useApp } from '@/components/data/use-viewer';
-import { HEALTH_LOOKS, wasStoppedByHand } from '@/components/endpoints/health-badge';
+import { HEALTH_LOOKS, UNCONFIRMED_LOOK, wasStoppedByHand } from '@/components/endpoints/health-badge';
 import { endpointName } from '@/components/endpoints/name';
 import { Remedy } from '@/components/endpoints/remedies';
 import { Banner } from '@/components/ui/banner';
@@ -20,24 +18,21 @@ import { RelativeTime } from '@/components/ui/time';
 import { type Tone, TONES } from '@/components/ui/tone';
 import { diagnose } from '@/policy/diagnosis';
 
-const CAUSE_LIVE_MS = 15_000;
-
 /** What needs someone, each with the one thing to do about it. */
 export function Attention({ overview: { endpoints, totals } }: { overview: OverviewOut }): ReactNode {
   const t = useTranslations('overview.attention');
   const { path } = useApp();
   const needy = endpoints.filter(
-    ({ state, missed, recoveryId }) => state !== 'healthy' || missed.count > 0 || recoveryId,
+    ({ state, confirmed, missed, recoveryId }) => state !== 'healthy' || !confirmed || missed.count > 0 || recoveryId,
   );
-  if (needy.length === 0 && totals.dropped === 0)
-    return <Banner tone="good" title={t('allWell', { count: endpoints.length })} />;
+  if (needy.length === 0) return <Banner tone="good" title={t('allWell', { count: endpoints.length })} />;
   return (
     <Card title={t('title')} flush>
       <ul className="divide-y">
         {needy.map((endpoint) => (
           <EndpointItem key={endpoint.endpointId} endpoint={endpoint} />
         ))}
-        {totals.dropped > 0 && (
+        {totals.dropped > 0 && needy.some(({ missed }) => missed.count > 0) && (
           <Item
             tone="warn"
             icon={ArrowDownToLine}
@@ -55,11 +50,10 @@ export function Attention({ overview: { endpoints, totals } }: { overview: Overv
 function EndpointItem({ endpoint }: { endpoint: EndpointActivityOut }): ReactNode {
   const t = useTranslations('overview.attention');
   const countValues = useCountValues();
-  const { path, canWrite } = useApp();
-  const { endpointId, state, missed, pending, recoveryId, lastSuccessAt } = endpoint;
+  const { path, params, canWrite } = useApp();
+  const { endpointId, state, confirmed, missed, pending, recoveryId, lastSuccessAt } = endpoint;
   const href = `${path}/endpoints/${endpointId}`;
-  const route = `${path}/endpoint/${endpointId}`;
-  const trouble = state !== 'healthy' ? state : recoveryId ? 'recovering' : 'missed';
+  const trouble = state !== 'healthy' ? state : recoveryId ? 'recovering' : confirmed ? 'missed' : 'unconfirmed';
   const remedy = canWrite && (trouble === 'paused' ? 'resume' : trouble === 'missed' && 'recover');
   const link = (text: ReactNode): ReactNode => (
     <Link href={href} className="hover:underline">
@@ -69,17 +63,21 @@ function EndpointItem({ endpoint }: { endpoint: EndpointActivityOut }): ReactNod
 
   return (
     <Item
-      {...(state === 'healthy' ? { tone: 'accent', icon: History } : HEALTH_LOOKS[state])}
+      {...(trouble === 'unconfirmed'
+        ? UNCONFIRMED_LOOK
+        : state === 'healthy'
+          ? { tone: 'accent', icon: History }
+          : HEALTH_LOOKS[state])}
       title={t.rich(`troubles.${trouble}`, { name: endpointName(endpoint), link })}
       action={
         remedy ? (
-          <Remedy key={remedy} name={remedy} route={route} variant="secondary" />
+          <Remedy key={remedy} name={remedy} params={{ ...params, endpoint_id: endpointId }} variant="secondary" />
         ) : (
           <ButtonLink href={href}>{t(state === 'healthy' ? 'open' : 'seeWhy')}</ButtonLink>
         )
       }
     >
-      {state !== 'healthy' && <Cause route={route} />}
+      {state !== 'healthy' && <Cause endpoint={endpoint} />}
       {missed.count > 0 && t('missed', countValues(missed))} {pending.count > 0 && t('pending', countValues(pending))}{' '}
       {lastSuccessAt ? t.rich('lastSuccess', { time: () => <RelativeTime at={lastSuccessAt} /> }) : t('neverSucceeded')}
     </Item>
@@ -87,11 +85,10 @@ function EndpointItem({ endpoint }: { endpoint: EndpointActivityOut }): ReactNod
 }
 
 /** The first line of the diagnosis that the endpoint's page gives. */
-function Cause({ route }: { route: string }): ReactNode {
+function Cause({ endpoint }: { endpoint: EndpointActivityOut }): ReactNode {
   const t = useTranslations('deliveries.diagnoses');
-  const health = useApi<EndpointOut>(route, { live: CAUSE_LIVE_MS }).data?.health;
-  if (!health?.lastError || wasStoppedByHand(health)) return null;
-  const { lastError } = health;
+  const { lastError, confirmed } = endpoint;
+  if (!lastError || lastError.oldUrl || confirmed || wasStoppedByHand(endpoint)) return null;
   return (
     <span className="mb-0.5 block text-sm text-ink">
       {t(`${diagnose(lastError)}.cause`, { result: lastError.result })}

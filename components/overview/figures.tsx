@@ -3,16 +3,14 @@
 import { useFormatter, useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { CapUseOut, OverviewOut, TotalsOut } from '@/api/schemas/insights';
+import type { CapUseOut, OverviewOut } from '@/api/schemas/insights';
+import { sumOf } from '@/components/charts/buckets';
+import { useChart } from '@/components/charts/use-chart';
 import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
 import { Progress, Stat, Stats } from '@/components/ui/facts';
 import { useCount, useShare } from '@/components/ui/numbers';
 import { RelativeTime } from '@/components/ui/time';
-
-export function finishedOf({ succeeded, dead, skipped, dropped }: TotalsOut): number {
-  return succeeded + dead + skipped + dropped;
-}
 
 export function Figures({ overview: { totals, pending, oldestPendingAt } }: { overview: OverviewOut }): ReactNode {
   const t = useTranslations('overview.figures');
@@ -20,42 +18,41 @@ export function Figures({ overview: { totals, pending, oldestPendingAt } }: { ov
   const count = useCount();
   const share = useShare();
   const { path } = useApp();
-  const finished = finishedOf(totals);
+  // From the chart's own answer once that has come, so that the two agree while traffic flows.
+  const rows = useChart('24h').data?.buckets.flatMap((bucket) => bucket.rows) ?? [totals];
+  const [delivered, missed] = [sumOf(rows, 'delivered'), sumOf(rows, 'missed')];
+  const finished = delivered + missed;
   return (
     <Stats>
       <Stat
         label={t('pending')}
         hint={
-          oldestPendingAt ? (
-            <Link href={`${path}/deliveries?status=pending`} className="link">
-              {t.rich('oldest', { time: () => <RelativeTime at={oldestPendingAt} /> })}
-            </Link>
-          ) : (
-            t('nothingWaits')
-          )
+          oldestPendingAt ? t.rich('oldest', { time: () => <RelativeTime at={oldestPendingAt} /> }) : t('nothingWaits')
         }
       >
-        {count(pending)}
+        <Link href={`${path}/deliveries?status=pending`} className="hover:underline">
+          {count(pending)}
+        </Link>
       </Stat>
-      <Stat label={t('volume')} hint={t('day')}>
+      <Stat label={t('volume')} hint={t('volumeHint')}>
         {format.number(finished)}
       </Stat>
       <Stat label={t('firstTry')} hint={t('day')}>
-        {share(totals.firstTry, finished)}
+        {share(sumOf(rows, 'firstTry'), finished)}
       </Stat>
       <Stat
         label={t('eventual')}
         hint={
-          finished > totals.succeeded ? (
+          missed > 0 ? (
             <Link href={`${path}/deliveries?status=dead,skipped,dropped`} className="link">
-              {t('undelivered', { count: finished - totals.succeeded })}
+              {t('undelivered', { count: missed })}
             </Link>
           ) : (
             t('day')
           )
         }
       >
-        {share(totals.succeeded, finished)}
+        {share(delivered, finished)}
       </Stat>
     </Stats>
   );

@@ -5,7 +5,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { OverviewOut } from '@/api/schemas/insights';
 import { VolumeChart } from '@/components/charts/volume-chart';
-import { useApi } from '@/components/data/use-api';
+import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { EndpointTable } from '@/components/endpoints/endpoint-table';
 import { ButtonLink } from '@/components/ui/button';
@@ -28,8 +28,8 @@ function isFirstRun({ endpoints }: OverviewOut): boolean {
 
 export function OverviewPage(): ReactNode {
   const t = useTranslations('overview');
-  const { app, path } = useApp();
-  const query = useApi<OverviewOut>(`${path}/overview`, { live: true });
+  const { app, path, params } = useApp();
+  const query = useRead('/app/{app_id}/overview', { params, live: true });
   const link = (text: ReactNode): ReactNode => (
     <Link href={`${path}/policy`} prefetch={false} className="link">
       {text}

@@ -9,13 +9,16 @@ export function useCount(): (count: CountOut) => string {
   return ({ count, exact }) => format.number(count) + (exact ? '' : '+');
 }
 
-/** Writes a part of a whole, rounded down so that one failure never reads as 100%. */
+/** Writes a part of a whole, rounded down, and with the digits that keep a few failures from reading as none. */
 export function useShare(): (part: number, whole: number) => string {
   const format = useFormatter();
-  return (part, whole) =>
-    whole === 0
-      ? '–'
-      : format.number(Math.floor((1000 * part) / whole) / 1000, { style: 'percent', maximumFractionDigits: 1 });
+  return (part, whole) => {
+    if (whole === 0) return '–';
+    const lesser = Math.min(part, whole - part);
+    const maximumFractionDigits = lesser > 0 ? Math.max(1, Math.ceil(Math.log10(whole / lesser / 100))) : 0;
+    const steps = 100 * 10 ** maximumFractionDigits;
+    return format.number(Math.floor((steps * part) / whole) / steps, { style: 'percent', maximumFractionDigits });
+  };
 }
 
 /** The same for a sentence: `count` picks its plural, and `shown` is the figure. */

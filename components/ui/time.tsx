@@ -1,7 +1,7 @@
 'use client';
 
 import { useFormatter, useLocale, useTranslations } from 'next-intl';
-import { type ReactNode, useSyncExternalStore } from 'react';
+import { type ReactNode, useState, useSyncExternalStore } from 'react';
 import { DAY_MS, HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { serverNow, subscribeToSeconds } from '@/components/data/server-clock';
 
@@ -19,33 +19,62 @@ export function ExactTime({ at }: { at: string | Instant }): ReactNode {
   );
 }
 
-/** "3 minutes ago" or "in 40 seconds", kept current, and exact on hover. */
-export function RelativeTime({ at }: { at: string | Instant }): ReactNode {
-  const t = useTranslations('ui');
+/** For a date that is written without its year as a rule: `{ month: 'short', day: 'numeric', year: yearOf(at) }`. */
+export function yearOf(at: string | Instant): 'numeric' | undefined {
+  return new Date(at).getFullYear() === new Date(serverNow()).getFullYear() ? undefined : 'numeric';
+}
+
+/** A short form of a time. It is exact on hover and, since a phone has no hover, after a tap. */
+function Roughly({ at, className, children }: { at: Date; className?: string; children: ReactNode }): ReactNode {
   const format = useFormatter();
-  const now = useNow();
-  const date = new Date(at);
+  const [exact, setExact] = useState(false);
   return (
-    <time dateTime={date.toISOString()} title={format.dateTime(date, { dateStyle: 'full', timeStyle: 'long' })}>
-      {Math.abs(date.getTime() - now) < 2 * SECOND_MS ? t('justNow') : format.relativeTime(date, now)}
+    <time
+      dateTime={at.toISOString()}
+      title={format.dateTime(at, { dateStyle: 'full', timeStyle: 'long' })}
+      className={className}
+      onClick={() => setExact(!exact)}
+    >
+      {exact ? format.dateTime(at, { dateStyle: 'medium', timeStyle: 'medium' }) : children}
     </time>
   );
 }
 
+/** "3 minutes ago" or "in 1 hr 25 min", kept current. */
+export function RelativeTime({ at }: { at: string | Instant }): ReactNode {
+  const t = useTranslations();
+  const [format, duration, now] = [useFormatter(), useDuration(), useNow()];
+  const date = new Date(at);
+  const apartMs = Math.abs(date.getTime() - now);
+
+  function write(): string {
+    if (apartMs < 2 * SECOND_MS) return t('ui.justNow');
+    if (apartMs < HOUR_MS) return format.relativeTime(date, now);
+    if (apartMs >= 7 * DAY_MS) return format.relativeTime(date, { now, unit: 'day' });
+    return t(date.getTime() < now ? 'charts.times.ago' : 'charts.times.in', { time: duration(apartMs) });
+  }
+  return <Roughly at={date}>{write()}</Roughly>;
+}
+
+/** From which length on each pair of units is used. */
 const UNITS = [
-  ['day', DAY_MS, 2 * DAY_MS],
-  ['hour', HOUR_MS, HOUR_MS],
-  ['minute', MINUTE_MS, 2 * MINUTE_MS],
-  ['second', SECOND_MS, SECOND_MS],
+  [2 * DAY_MS, 'day', DAY_MS, 'hour', HOUR_MS],
+  [HOUR_MS, 'hour', HOUR_MS, 'minute', MINUTE_MS],
+  [2 * MINUTE_MS, 'minute', MINUTE_MS, 'second', SECOND_MS],
 ] as const;
 
-/** Writes a length of time in the viewer's language, in one unit: "84 ms", "1.5 sec", "11.4 hr". */
+/** Writes a length of time in the viewer's language: "84 ms", "1.5 sec", "2 hr 57 min". */
 export function useDuration(): (ms: number) => string {
   const locale = useLocale();
+  const write = (count: number, unit: string, maximumFractionDigits = 0): string =>
+    count.toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits });
   return (ms) => {
-    const [unit, unitMs] = UNITS.find(([, , fromMs]) => ms >= fromMs) ?? ['millisecond', 1];
-    const maximumFractionDigits = unitMs === 1 ? 0 : 1;
-    return (ms / unitMs).toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits });
+    const units = UNITS.find(([fromMs]) => ms >= fromMs);
+    if (!units) return ms < SECOND_MS ? write(ms, 'millisecond') : write(ms / SECOND_MS, 'second', 1);
+    const [, large, largeMs, small, smallMs] = units;
+    const roundedMs = Math.round(ms / smallMs) * smallMs;
+    const [whole, rest] = [write(Math.floor(roundedMs / largeMs), large), (roundedMs % largeMs) / smallMs];
+    return rest === 0 ? whole : `${whole} ${write(rest, small)}`;
   };
 }
 
@@ -56,14 +85,10 @@ export function Countdown({ to, due }: { to: string; due: string }): ReactNode {
   const leftMs = Date.parse(to) - useNow();
   if (leftMs <= 0) return due;
   return (
-    <time
-      dateTime={to}
-      title={format.dateTime(new Date(to), { dateStyle: 'full', timeStyle: 'long' })}
-      className="tabular-nums"
-    >
+    <Roughly at={new Date(to)} className="tabular-nums">
       {leftMs < HOUR_MS
         ? format.dateTime(leftMs, { minute: '2-digit', second: '2-digit', timeZone: 'UTC' })
         : duration(leftMs)}
-    </time>
+    </Roughly>
   );
 }

@@ -24,7 +24,7 @@ const HASTEN = `
 const COUNT_WAITING = `
   select count(*)::int as count from teslim.delivery d
   where id = any($1::text[]) and ${MAY_HASTEN}
-    and (due_at > $2 or (select state = 'open' from teslim.lane where endpoint_id = $3))`;
+    and (due_at > $2 or coalesce($4, (select state = 'open' from teslim.lane where endpoint_id = $3)))`;
 
 async function hasten(ctx: Context, sql: Sql, endpointId: string, ids: string[]): Promise<number> {
   const { length } = await sql(HASTEN, [ids, new Date(ctx.clock.now())]);
@@ -63,13 +63,21 @@ export async function retryAllNow(ctx: Context, endpointId: string, actor: strin
   return count;
 }
 
-/** How many deliveries `retryAllNow` would help: those not yet due, and those behind an open breaker. */
-export async function countWaiting(ctx: Context, endpointId: string): Promise<Count> {
+/**
+ * How many deliveries `retryAllNow` would help: those not yet due, and those behind an open breaker.
+ * Whoever shows the count beside a health says whether that one is `blocked`.
+ */
+export async function countWaiting(ctx: Context, endpointId: string, blocked: boolean | null = null): Promise<Count> {
   const ids = await mergeEndpoints(ctx.db, [endpointId], PENDING, {
     ...idRange('dlv', {}),
     order: 'asc',
     limit: COUNTED,
   });
-  const [row] = await byIndex(ctx.db)<{ count: number }>(COUNT_WAITING, [ids, new Date(ctx.clock.now()), endpointId]);
+  const [row] = await byIndex(ctx.db)<{ count: number }>(COUNT_WAITING, [
+    ids,
+    new Date(ctx.clock.now()),
+    endpointId,
+    blocked,
+  ]);
   return { count: row?.count ?? 0, exact: ids.length < COUNTED };
 }

@@ -1,8 +1,10 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
+import type { Sql } from '@/lib/db/database';
 import type { Counts } from '@/lib/lanes/counters';
 import type { Application } from '@/lib/db/generated/client';
-import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { invalidIterator, type KeyRange, type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { holdsTyped } from '@/policy/fold';
 import type { HealthState } from '@/policy/health';
 import { DAY_MS } from '@/policy/time';
 import { type Pending, sumPending } from './count';
@@ -12,32 +14,59 @@ import { readEndpointStates, WORST_FIRST } from './endpoint-states';
 type Row = Pick<Application, 'id' | 'uid' | 'name' | 'environment' | 'policy'> & { rank: number };
 
 export type ApplicationHealth = Row &
-  Pending & { state: HealthState | null; endpoints: number; unwell: number; totals: Counts };
+  Pending & { state: HealthState | null; endpoints: number; unwell: number; unconfirmed: number; totals: Counts };
 
 const PENDING_COUNTED = 1000;
 
-// Only the unwell lanes are read, through their own index.
-const listSql = (order: 'asc' | 'desc'): string => `
-  with worst as (
-    select e.app_id, min(array_position($1::text[], l.state)) as rank
-    from teslim.lane l join teslim.endpoint e on e.id = l.endpoint_id where l.state <> 'healthy' group by e.app_id
-  )
-  select * from (
-    select a.id, a.uid, a.name, a.environment, a.policy, coalesce(worst.rank, cardinality($1::text[])) as rank
-    from teslim.application a left join worst on worst.app_id = a.id
-    where a.deleted_at is null and ($2::text[] is null or a.id = any($2))
-      and ($3::text is null or strpos(lower(a.name || ' ' || coalesce(a.uid, '') || ' ' || a.id), lower($3)) > 0)
-  ) a
-  where $4::int is null or (rank, lower(name), id) ${order === 'asc' ? '>' : '<'} ($4, (
-    select lower(name) from teslim.application where id = $5 and ($2::text[] is null or id = any($2))
-  ), $5)
-  order by rank ${order}, lower(name) ${order}, id ${order} limit $6`;
+const BATCH = 2000;
 
-function placeOf(key: string | undefined): [number, string] | [null, null] {
-  if (key === undefined) return [null, null];
+// Turkish order is English order with Ç, Ğ, I, Ö, Ş and Ü in their places. No locale of the database's can be counted on.
+const NAMES = new Intl.Collator('tr', { numeric: true });
+
+// Only the unwell lanes are read, through their own index.
+const READ_WORST = `
+  select e.app_id as "appId", min(array_position($1::text[], l.state)) as rank
+  from teslim.lane l join teslim.endpoint e on e.id = l.endpoint_id
+  where l.state <> 'healthy' and ($2::text[] is null or e.app_id = any($2)) group by e.app_id`;
+
+const READ_BATCH = `
+  select id, uid, name, environment, policy from teslim.application
+  where deleted_at is null and ($1::text[] is null or id = any($1)) and id > $2 order by id limit ${BATCH}`;
+
+const READ_NAME = 'select name from teslim.application where id = $2 and ($1::text[] is null or id = any($1))';
+
+type Place = Pick<Row, 'rank' | 'name' | 'id'>;
+
+function compare(a: Place, b: Place): number {
+  return a.rank - b.rank || NAMES.compare(a.name, b.name) || Number(a.id > b.id) - Number(a.id < b.id);
+}
+
+async function placeOf(sql: Sql, visible: string[] | null, key: string | undefined): Promise<Place | null> {
+  if (key === undefined) return null;
   const [, rank, id] = /^(\d)\.(\w+)$/.exec(key) ?? [];
   if (!id) throw invalidIterator();
-  return [Number(rank), id];
+  const [app] = await sql<{ name: string }>(READ_NAME, [visible, id]);
+  return { rank: Number(rank), name: app?.name ?? '', id };
+}
+
+/** Passes over the applications a batch at a time, and keeps only the page. */
+async function readRange(sql: Sql, visible: string[] | null, q: string, range: KeyRange): Promise<Row[]> {
+  const inOrder = (a: Place, b: Place): number => (range.order === 'asc' ? compare(a, b) : compare(b, a));
+  const from = await placeOf(sql, visible, range.past.gt ?? range.past.lt);
+  const worst = await sql<{ appId: string; rank: number }>(READ_WORST, [WORST_FIRST, visible]);
+  const ranks = new Map(worst.map(({ appId, rank }) => [appId, rank]));
+  let kept: Row[] = [];
+  for (let pastId: string | undefined = ''; pastId !== undefined;) {
+    const batch: Omit<Row, 'rank'>[] = await sql(READ_BATCH, [visible, pastId]);
+    const last = kept[range.take - 1];
+    const found = batch
+      .map((app) => ({ ...app, rank: ranks.get(app.id) ?? WORST_FIRST.length }))
+      .filter((app) => (!last || inOrder(app, last) < 0) && (!from || inOrder(app, from) > 0))
+      .filter(({ name, uid, id }) => holdsTyped(q, name, uid, id));
+    kept = [...kept, ...found].sort(inOrder).slice(0, range.take);
+    pastId = batch[BATCH - 1]?.id;
+  }
+  return kept;
 }
 
 /** The caller's applications, worst first and then by name. */
@@ -51,7 +80,7 @@ export async function listApplicationHealth(
   const page = await readPage<Row>(
     { ...request, order: 'ascending' },
     ({ rank, id }) => `${rank}.${id}`,
-    ({ order, past, take }) => sql(listSql(order), [WORST_FIRST, visible, q, ...placeOf(past.gt ?? past.lt), take]),
+    (range) => readRange(sql, visible, q ?? '', range),
   );
   const states = await readEndpointStates(
     ctx.db,
@@ -69,6 +98,7 @@ export async function listApplicationHealth(
       state: own[0]?.state ?? null,
       endpoints: own.length,
       unwell: own.filter(({ state }) => state !== 'healthy').length,
+      unconfirmed: own.filter(({ state, confirmed }) => state === 'healthy' && !confirmed).length,
       totals: await readTotals(
         sql,
         own.map(({ endpointId }) => endpointId),

@@ -3,6 +3,11 @@ export type Count = { count: number; exact: boolean };
 
 export type Pending = { pending: Count; oldestPendingAt: Date | null };
 
+/** For a query that looked for one row more than `limit`. */
+export function countUpTo(found: number, limit: number): Count {
+  return { count: Math.min(found, limit), exact: found <= limit };
+}
+
 export function sumPending(parts: Pending[]): Pending {
   const sum: Pending = { pending: { count: 0, exact: true }, oldestPendingAt: null };
   for (const { pending, oldestPendingAt: at } of parts) {

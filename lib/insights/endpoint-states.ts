@@ -1,26 +1,26 @@
 import { byIndex } from '@/lib/db/by-index';
 import type { Database } from '@/lib/db/database';
-import type { HealthState } from '@/policy/health';
-import type { Instant } from '@/policy/time';
-import type { Pending } from './count';
+import { describeLastError, type Health, type HealthDescription, type HealthState } from '@/policy/health';
+import { countUpTo, type Pending } from './count';
 
 export const WORST_FIRST: HealthState[] = ['disabled', 'open', 'half-open', 'failing', 'paused', 'healthy'];
 
-export type EndpointState = Pending & {
-  appId: string;
-  endpointId: string;
-  url: string;
-  description: string;
-  state: HealthState;
-  lastSuccessAt: Instant | null;
-};
+export type EndpointState = Pending &
+  Pick<HealthDescription, 'state' | 'confirmed' | 'disabledReason' | 'lastError' | 'lastSuccessAt'> & {
+    appId: string;
+    endpointId: string;
+    url: string;
+    description: string;
+  };
 
-type Row = Omit<EndpointState, 'pending'> & { count: number };
+type Row = Pick<EndpointState, 'appId' | 'endpointId' | 'url' | 'description' | 'state' | 'oldestPendingAt'> & {
+  count: number;
+  health: Health;
+};
 
 // `any(array[…])` keeps the planner on the endpoint's index: see lib/deliveries/merge-endpoints.ts.
 const READ = `
-  select e.app_id as "appId", e.id as "endpointId", e.url, e.description, l.state, pending.count,
-    l.health -> 'lastSuccessAt' as "lastSuccessAt",
+  select e.app_id as "appId", e.id as "endpointId", e.url, e.description, l.state, l.health, pending.count,
     (select created_at from teslim.delivery where id = pending.oldest) as "oldestPendingAt"
   from teslim.endpoint e join teslim.lane l on l.endpoint_id = e.id, lateral (
     select count(*)::int as count, min(id) as oldest from (
@@ -34,8 +34,12 @@ const READ = `
 /** These applications' endpoints, worst first, each with up to `limit` of its pending deliveries counted. */
 export async function readEndpointStates(db: Database, appIds: string[], limit: number): Promise<EndpointState[]> {
   const rows = await byIndex(db)<Row>(READ, [appIds, WORST_FIRST, limit + 1]);
-  return rows.map(({ count, ...row }) => ({
+  return rows.map(({ count, health, ...row }) => ({
     ...row,
-    pending: { count: Math.min(count, limit), exact: count <= limit },
+    confirmed: health.confirmed,
+    disabledReason: health.disabled?.reason ?? null,
+    lastError: describeLastError(health),
+    lastSuccessAt: health.lastSuccessAt,
+    pending: countUpTo(count, limit),
   }));
 }

@@ -52,7 +52,9 @@ async function announcementOf(sql: Sql, { lane, change, before, after }: News): 
         iso(bucketOf(before.failing?.since ?? since)),
       ]);
       const data = { since: iso(since), missed: row?.missed ?? 0 };
-      const alert: AlertFacts = { trigger: 'restored', endpointId, since, missed: data.missed };
+      const alert: AlertFacts | undefined = change.quiet
+        ? undefined
+        : { trigger: 'restored', endpointId, since, missed: data.missed };
       if (change.to === 'answering') return { alert };
       return {
         history: [change.to === 'closed' ? 'closed' : 'activated', data],

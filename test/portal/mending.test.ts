@@ -21,7 +21,6 @@ test('a developer signs in, adds an endpoint, sees it fail in the list and the c
   await page.getByLabel('E-mail').fill(email);
   await page.getByLabel('Password').fill(PASSWORD);
   await button(page, 'Sign in').click();
-  await link(page, app.name).click();
   await button(page, 'Add endpoint').click();
   portal.expectRefusal(422);
   await page.getByLabel('URL', { exact: true }).fill('example.com/h');
@@ -39,15 +38,14 @@ test('a developer signs in, adds an endpoint, sees it fail in the list and the c
   await see(row).toContainText(/Dead.*404/);
   await see(page.getByRole('figure', { name: 'Attempts over time' }).getByRole('listitem')).toContainText(['404: 2']);
   await page.getByRole('list', { name: 'By result' }).getByRole('button', { name: /^404/ }).click();
-  await see(page).toHaveURL(/code=404/);
-  await see(page.getByLabel('Last result')).toHaveValue('404');
+  await see(page).toHaveURL(/attempt=404/);
 
   await button(row, 'Redeliver').click();
   await see(page.getByText('Too many deliveries in a row were dead.')).toBeVisible();
   const [first, , again] = receiver.requests.map(({ headers }) => headers['webhook-id']);
   expect(again).toBe(first);
   await button(page, 'Activate').click();
-  await see(page.getByText('Healthy', { exact: true })).toBeVisible();
+  await see(page.getByText('Not yet confirmed', { exact: true })).toBeVisible();
   expect((await world.succeed('GET', `/app/${app.id}/endpoint`)).data).toMatchObject([{ disabled: false }]);
 });
 
@@ -81,7 +79,10 @@ test('by keyboard alone, an endpoint disabled over a weekend is understood, mend
   await see(page.getByText('CRM sync is disabled')).toBeVisible();
   await press(link(page, 'See why'));
   await see(page.getByText('This endpoint was disabled 3 days ago')).toBeVisible();
-  await see(page.getByText(/Too many deliveries in a row were dead.*It has missed 55 messages/)).toBeVisible();
+  await see(
+    page.getByText(/Too many deliveries in a row were dead.*limit is 50.*It has missed 55 messages/),
+  ).toBeVisible();
+  await see(page.getByRole('list', { name: 'By result' })).toContainText('404 50');
   await see(page.getByText('Your server has nothing at this path (404)')).toBeVisible();
 
   await press(button(page, 'Edit'));

@@ -1,13 +1,16 @@
 import { route } from '@/api/route';
 import { endpointOut } from '@/api/schemas/endpoint';
-import { exampleIn, testIn, testOut } from '@/api/schemas/health';
+import { exampleIn, hastenedOut, testIn, testOut } from '@/api/schemas/health';
 import { messageOut, PAYLOAD_BODY, showMessage } from '@/api/schemas/message';
 import { actorOf } from '@/lib/access/caller';
 import { spendRateLimit } from '@/lib/access/rate-limit';
+import { retryAllNow } from '@/lib/deliveries/retry-now';
+import { readLane } from '@/lib/endpoints/describe-endpoints';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { sendExample } from '@/lib/endpoints/send-example';
 import { testEndpoint } from '@/lib/endpoints/test-endpoint';
 import { activateEndpoint } from '@/lib/lanes/command';
+import { blockedBy } from '@/policy/health';
 import { ENDPOINT_PATH, showEndpoint } from './show';
 
 export const actionRoutes = [
@@ -37,6 +40,19 @@ export const actionRoutes = [
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       await spendRateLimit(ctx, scope);
       return showMessage(await sendExample(ctx, endpoint, body.eventType, body.exampleIndex));
+    },
+  }),
+  route({
+    method: 'post',
+    path: `${ENDPOINT_PATH}/retry-now`,
+    summary: "Bring an endpoint's probe and all its retries forward",
+    access: 'app-write',
+    response: hastenedOut,
+    async handle({ ctx, caller, scope, params }) {
+      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      // Read first: the probe may have closed the breaker before this answers.
+      const waitingFor = blockedBy((await readLane(ctx, id)).health);
+      return { count: await retryAllNow(ctx, id, actorOf(caller)), waitingFor };
     },
   }),
   route({

@@ -1,0 +1,41 @@
+import type { Context } from '@/lib/context';
+import type { Endpoint } from '@/lib/db/generated/client';
+import { countWaiting } from '@/lib/deliveries/retry-now';
+import { type DescribedEndpoint, describeEndpoint, readLane } from '@/lib/endpoints/describe-endpoints';
+import { countMissed } from '@/lib/recoveries/missed';
+import { countExpired } from '@/lib/retention/expiring';
+import { blockedBy, probeGoesAt, type Threshold, thresholdOf } from '@/policy/health';
+import type { Instant } from '@/policy/time';
+import type { Count } from './count';
+
+export type EndpointStatus = {
+  endpoint: DescribedEndpoint;
+  missed: Count & { expired: number };
+  waiting: Count;
+  probeAt: Instant | null;
+  whileOpen: 'skip' | 'hold' | null;
+  threshold: Threshold | null;
+};
+
+const FIRST_DUE = `
+  select round(date_part('epoch', min(first.due_at)) * 1000) as at
+  from unnest('{first,held,recovery,probe}'::teslim.track[]) as line, lateral (
+    select due_at from teslim.delivery where endpoint_id = $1 and track = line order by due_at limit 1
+  ) as first`;
+
+/** An endpoint, and the counts that go with its health. That is read once, so no two of them tell of different states. */
+export async function readEndpointStatus(ctx: Context, endpoint: Endpoint): Promise<EndpointStatus> {
+  const { id } = endpoint;
+  const lane = await readLane(ctx, id);
+  const { policy, health } = lane;
+  const tripped = health.breaker.state !== 'closed' && !health.disabled;
+  const [due] = tripped ? await ctx.db.sql<{ at: Instant | null }>(FIRST_DUE, [id]) : [];
+  return {
+    endpoint: describeEndpoint(ctx, endpoint, lane),
+    waiting: await countWaiting(ctx, id, blockedBy(health) !== null),
+    missed: { ...(await countMissed(ctx.db, id, {})), expired: await countExpired(ctx, id) },
+    probeAt: probeGoesAt(health, due?.at ?? null),
+    whileOpen: policy.breaker?.whileOpen ?? null,
+    threshold: thresholdOf(policy, health),
+  };
+}

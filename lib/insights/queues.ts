@@ -1,0 +1,52 @@
+import type { Context } from '@/lib/context';
+import { byIndex } from '@/lib/db/by-index';
+import { mapPage, type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import type { HealthState } from '@/policy/health';
+import { countUpTo, type Pending } from './count';
+
+type Named = {
+  appId: string;
+  appName: string;
+  endpointId: string;
+  url: string;
+  state: HealthState;
+  confirmed: boolean;
+};
+type Row = Named & { place: string; count: number; oldestPendingAt: Date | null };
+
+const COUNTED = 100_000;
+
+// Ids sort by time, and `~` after them all. `any(array[…])`: see lib/deliveries/merge-endpoints.ts.
+const listSql = (order: 'asc' | 'desc'): string => `
+  select page.place, e.app_id as "appId", a.name as "appName", e.id as "endpointId", e.url, page.state, page.confirmed,
+    (select created_at from teslim.delivery where id = page.oldest) as "oldestPendingAt", (
+      select count(*)::int from (
+        select from teslim.delivery d where d.endpoint_id = any(array[e.id]) and d.status = 'pending'
+        order by d.endpoint_id, d.id limit ${COUNTED + 1}
+      ) counted
+    ) as count
+  from (
+    select l.endpoint_id, l.state, l.health -> 'confirmed' = 'true' as confirmed, oldest.id as oldest, place
+    from teslim.lane l left join lateral (
+      select d.id from teslim.delivery d where d.endpoint_id = any(array[l.endpoint_id]) and d.status = 'pending'
+      order by d.endpoint_id, d.id limit 1
+    ) oldest on true, lateral (select coalesce(oldest.id, '~') || '.' || l.endpoint_id collate "C" as place) placed
+    where coalesce(l.state = $1, oldest.id is not null) and ($2::text is null or place ${order === 'asc' ? '>' : '<'} $2)
+    order by place ${order} limit $3
+  ) page
+  join teslim.endpoint e on e.id = page.endpoint_id
+  join teslim.application a on a.id = e.app_id
+  order by page.place ${order}`;
+
+/** The endpoints of all applications that are in a `state` or, without one, have something pending. The longest wait is first. */
+export async function listQueues(
+  ctx: Context,
+  { state, ...request }: PageRequest & { state?: HealthState },
+): Promise<Page<Named & Pending>> {
+  const page = await readPage<Row>(
+    { ...request, order: 'ascending' },
+    ({ place }) => place,
+    ({ order, past, take }) => byIndex(ctx.db)(listSql(order), [state, past.gt ?? past.lt, take]),
+  );
+  return mapPage(page, (row) => ({ ...row, pending: countUpTo(row.count, COUNTED) }));
+}
