@@ -7,7 +7,7 @@ import { perContext } from '@/lib/per-context';
 import { type Health, healthState } from '@/policy/health';
 import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
 import { resultOf } from '@/policy/outcome';
-import { afterAttempt } from '@/policy/retry';
+import { afterAttempt, maxAttempts } from '@/policy/retry';
 import { type Instant, SECOND_MS } from '@/policy/time';
 import type { Unsent } from '@/policy/turn';
 import type { Entry, Subject } from './entry';
@@ -30,12 +30,15 @@ function stateOfUnsent({ dueAt, reason }: Subject, decision: Unsent): NextState 
 }
 
 function moveOf(ctx: Context, { policy, health }: LockedLane, { attempted, unsent }: Entry): Move | null {
-  if (unsent) return { delivery: unsent.delivery, next: stateOfUnsent(unsent.delivery, unsent.decision) };
+  if (unsent) {
+    const { delivery, decision } = unsent;
+    return { delivery, next: stateOfUnsent(delivery, decision), policyAttempts: maxAttempts(policy, delivery.kind) };
+  }
   if (!attempted) return null;
   const { delivery, attempt } = attempted;
   const { outcome } = attempt.exchange;
   const next = afterAttempt(policy, health, delivery, outcome, { now: attempt.endedAt, random: ctx.random });
-  return { delivery, next, attempt, result: resultOf(outcome) };
+  return { delivery, next, attempt, result: resultOf(outcome), policyAttempts: maxAttempts(policy, delivery.kind) };
 }
 
 function enterMove(

@@ -7,6 +7,7 @@ import { addNotices, type Notice } from '@/lib/messages/outbox';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
 import { type CapLedger, place, type Placing } from '@/policy/cap';
 import type { Health } from '@/policy/health';
+import { maxAttempts } from '@/policy/retry';
 import type { Instant } from '@/policy/time';
 
 const PAGE_ROWS = 2000;
@@ -32,8 +33,10 @@ const WRITE = `
     update teslim.delivery set
       status = next.status, reason = next.reason, cap_count = next."capCount", due_at = to_timestamp(next."dueAt" / 1000),
       track = case when next.status = 'pending' then 'first'::teslim.track end,
+      policy_attempts = case when next.status <> 'pending' then next.most end,
       finished_at = case when next.status <> 'pending' then $4::timestamptz end
-    from json_to_recordset($3::json) as next(id text, status teslim.delivery_status, reason text, "capCount" int, "dueAt" float8)
+    from json_to_recordset($3::json) as next(
+      id text, status teslim.delivery_status, reason text, "capCount" int, "dueAt" float8, most int)
     where delivery.id = next.id
   ), ledger as (
     update teslim.cap set ledger = $2::jsonb where app_id = $1
@@ -83,7 +86,7 @@ async function placePage(sql: Sql, appId: string, clock: Context['clock']): Prom
       notices.push({ appId, type: 'delivery.throttled', subjectId: null, data });
       alerts.push({ appId, facts: { trigger: 'throttled', ...data } });
     }
-    return rowOf(delivery, placing);
+    return { ...rowOf(delivery, placing), most: maxAttempts(endpoint.policy) };
   });
 
   await sql(WRITE, [appId, JSON.stringify(ledger), JSON.stringify(rows), new Date(now), tally.encode()]);

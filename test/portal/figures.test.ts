@@ -165,6 +165,7 @@ test('behind an open breaker the buttons say what happened, and the count goes w
   await see(page.getByText('Until the next probe: now')).toBeVisible();
 
   endpoint.answerWith(200);
+  await world.jump('5m');
   await world.addWorker();
   await see(page.getByText('Healthy', { exact: true })).toBeVisible();
   expect(await page.getByText(/waiting for a retry|are waiting/).count()).toBe(0);
@@ -207,7 +208,7 @@ test('7 failures in 11,132 show, and a chart of another year says which', async 
   });
   const page = await openEndpoint(portal, endpoint);
   await page.getByRole('radio', { name: '30 days' }).click();
-  await see(page.getByRole('list', { name: 'By result' }).getByRole('button')).toHaveText([/99\.93%/, /503 7 0\.06%/]);
+  await see(page.getByRole('list', { name: 'By result' }).getByRole('button')).toHaveText([/99\.93%/, /503 +7 0\.06%/]);
   await see(page.getByRole('figure', { name: 'Attempts over time' }).getByRole('listitem')).toContainText([
     /Dec 31, \d{4}/,
   ]);
