@@ -1,6 +1,6 @@
 'use client';
 
-import { Ban, RotateCw, Zap } from 'lucide-react';
+import { Ban, Zap } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
@@ -9,31 +9,7 @@ import { useAction } from '@/components/data/action';
 import { useApp } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
-
-function canRedeliver({ kind, status, erased }: DeliveryOut): boolean {
-  return kind === 'message' && status !== 'pending' && !erased;
-}
-
-export function RedeliverInRow({ delivery }: { delivery: DeliveryOut }): ReactNode {
-  const t = useTranslations('deliveries');
-  const params = { ...useApp().params, delivery_id: delivery.id };
-  const redeliver = useAction((api) => api('POST /app/{app_id}/delivery/{delivery_id}/redeliver', { params }), {
-    done: t('redelivered'),
-  });
-  if (!canRedeliver(delivery)) return null;
-  const missed = delivery.status !== 'succeeded' && !delivery.sentAgainAs;
-  return (
-    <Button
-      size="sm"
-      variant={missed ? 'secondary' : 'ghost'}
-      icon={RotateCw}
-      busy={redeliver.busy}
-      onClick={() => redeliver.run()}
-    >
-      <span className="max-sm:sr-only">{t('redeliver')}</span>
-    </Button>
-  );
-}
+import { Redeliver } from './redeliver';
 
 type RetryResult = 'tried' | 'ended' | 'going' | Exclude<DeliveryOut['waitingFor'], 'turn' | 'backoff' | null>;
 
@@ -56,24 +32,10 @@ export function DeliveryActions({ delivery }: { delivery: DeliveryOut }): ReactN
     },
     { done: (result) => [t(`retried.${result}`), result === 'going' || result === 'tried' ? 'good' : 'warn'] },
   );
-  const redeliver = useAction((api) => api('POST /app/{app_id}/delivery/{delivery_id}/redeliver', { params }), {
-    done: t('redelivered'),
-    onDone: ({ id }) => router.push(`${path}/deliveries/${id}`),
-  });
 
-  if (canRedeliver(delivery)) {
-    return (
-      <Button
-        variant={delivery.status === 'succeeded' ? 'secondary' : 'primary'}
-        icon={RotateCw}
-        busy={redeliver.busy}
-        onClick={() => redeliver.run()}
-      >
-        {t('redeliver')}
-      </Button>
-    );
+  if (delivery.status !== 'pending') {
+    return <Redeliver delivery={delivery} onDone={({ id }) => router.push(`${path}/deliveries/${id}`)} />;
   }
-  if (delivery.status !== 'pending') return null;
   return (
     <>
       <Confirm

@@ -26,6 +26,7 @@ import { Explanation } from './explanation';
 import { RequestCard, UnsentCard } from './request-card';
 import { DeliveryStatus, STATUS_LOOKS } from './status';
 import { Timeline } from './timeline';
+import { listHref } from './way-back';
 
 export function DeliveryPage(): ReactNode {
   const params = { ...useApp().params, delivery_id: useParams<{ delivery: string }>().delivery };
@@ -42,7 +43,7 @@ function Delivery({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
   return (
     <Page
       title={delivery.eventType}
-      back={{ href: `${path}/deliveries`, label: t('title') }}
+      back={{ href: listHref(path), label: t('title') }}
       badge={
         <span className="flex gap-1.5">
           <DeliveryStatus status={delivery.status} />
@@ -85,7 +86,9 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
   const now = useNow();
   const last = delivery.attempts.at(-1);
   const neverSent = sentAgainAs?.status !== 'pending' && sentAgainAs?.attemptCount === 0;
-  const heldByEndpoint = status === 'skipped' || waitingFor === 'breaker' || waitingFor === 'pause';
+  const needsActivating =
+    delivery.endpointDisabled && delivery.kind === 'message' && !delivery.arrived && !delivery.erased;
+  const heldByEndpoint = needsActivating || status === 'skipped' || waitingFor === 'breaker' || waitingFor === 'pause';
   const nextStep = sentAgainAs
     ? { href: `${path}/deliveries/${sentAgainAs.id}`, label: t('seeLatest') }
     : heldByEndpoint && { href: `${path}/endpoints/${delivery.endpointId}`, label: t('seeEndpoint') };
@@ -99,7 +102,8 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
           {nextProbeAt &&
             Date.parse(nextProbeAt) > now &&
             t.rich('nextProbe', { time: () => <RelativeTime at={nextProbeAt} /> })}
-          {sentAgainAs && t('sentAgainSince', { status: neverSent ? 'unsent' : sentAgainAs.status })}
+          {sentAgainAs && t('sentAgainSince', { status: neverSent ? 'unsent' : sentAgainAs.status })}{' '}
+          {needsActivating && t('activateFirst')}
         </>
       }
       actions={nextStep && <ButtonLink href={nextStep.href}>{nextStep.label}</ButtonLink>}

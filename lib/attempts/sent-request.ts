@@ -7,7 +7,7 @@ import { Refusal } from '@/lib/errors';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { bodyOf, type Sendable } from '@/lib/send/body';
 import { buildRequest } from '@/lib/send/build-request';
-import { MINUTE_MS } from '@/policy/time';
+import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 
 type Headers = Record<string, string>;
 
@@ -51,7 +51,7 @@ export async function repeatableRequest(ctx: Context, scope: Scope, key: Attempt
   const { delivery, attempt, message } = await findSent(ctx, scope, key);
   if (!message) throw new Refusal('message-erased');
   const secrets = ctx.vault.open<EndpointSecrets>((await findEndpoint(ctx, scope, delivery.endpointId)).sealed);
-  const [now, sentAt] = [ctx.clock.now(), Number((attempt.requestHeaders as Headers)['webhook-timestamp']) * 1000];
+  const [now, sentAt] = [ctx.clock.now(), Number((attempt.requestHeaders as Headers)['webhook-timestamp']) * SECOND_MS];
   const { shownUrl, shownHeaders, headers, body } = buildRequest(
     { format: attempt.format, secrets },
     { ...message, deliveryId: delivery.id, attempt: attempt.number },

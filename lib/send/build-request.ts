@@ -1,11 +1,11 @@
-import { unescape } from 'node:querystring';
 import type { BodyFormat } from '@/lib/db/generated/enums';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { type Instant, SECOND_MS } from '@/policy/time';
 import { bodyOf, type Sendable } from './body';
 import { MASK, maskCredentials } from './check-url';
-import { echoesOf, withParts } from './echoes';
+import { echoesOf } from './echoes';
 import { extraSignatureOf, secretsInTemplate } from './extra-signature';
+import { secretsInRequests } from './request-secrets';
 import { basicAuthOf } from './sender';
 import { keyOf, sign } from './signing-secret';
 
@@ -43,23 +43,13 @@ function constantsOf(secrets: EndpointSecrets): Constants {
   const { extraSignature: extra } = secrets;
   const byName = new Map(Object.entries(JSON_POST_HEADERS).map((header) => [header[0], header]));
   const shownBase = { ...JSON_POST_HEADERS };
-  const inTemplate = extra ? secretsInTemplate(extra) : [];
-  const hidden = inTemplate.flatMap(withParts);
 
   for (const [spelt, value] of Object.entries(secrets.headers)) {
     const name = spelt.toLowerCase();
     byName.set(name, [spelt, value]);
     shownBase[name] = MASK;
-    // The parts of a media type or of a user agent are words that any response may hold.
-    if (!Object.hasOwn(JSON_POST_HEADERS, name)) hidden.push(...withParts(value));
-    else if (value !== JSON_POST_HEADERS[name]) hidden.push(value);
   }
-  const url = new URL(secrets.url);
-  const basicAuth = basicAuthOf(url);
-  if (basicAuth) {
-    shownBase.authorization = MASK;
-    hidden.push(...withParts(basicAuth), unescape(url.password || url.username));
-  }
+  if (basicAuthOf(new URL(secrets.url))) shownBase.authorization = MASK;
   if (extra) byName.delete(extra.header.toLowerCase());
 
   const constants = {
@@ -67,8 +57,8 @@ function constantsOf(secrets: EndpointSecrets): Constants {
     shownUrl: maskCredentials(secrets.url),
     base: Object.fromEntries(byName.values()),
     shownBase,
-    echoes: echoesOf(hidden),
-    plainExtra: inTemplate.length === 0,
+    echoes: echoesOf(secretsInRequests(secrets)),
+    plainExtra: !extra || secretsInTemplate(extra).length === 0,
   };
   constantsBySecrets.set(secrets, constants);
   return constants;
