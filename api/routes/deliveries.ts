@@ -1,9 +1,8 @@
 import { readFilter } from '@/api/read-filter';
 import { route } from '@/api/route';
-import { deliveryDetailOut, deliveryOut, hastenedOut } from '@/api/schemas/delivery';
+import { deliveryDetailOut, deliveryOut } from '@/api/schemas/delivery';
 import { deliveryListOut, deliveryQuery } from '@/api/schemas/delivery-filter';
 import { messageFatesOut } from '@/api/schemas/fate';
-import { actorOf } from '@/lib/access/caller';
 import { describeDeliveries, describeDelivery } from '@/lib/deliveries/describe';
 import { detailOf } from '@/lib/deliveries/detail';
 import { fatesOf } from '@/lib/deliveries/fates';
@@ -11,7 +10,7 @@ import { findDelivery, findOnlyMessage, requireMessages } from '@/lib/deliveries
 import { giveUp } from '@/lib/deliveries/give-up';
 import { listDeliveryIds } from '@/lib/deliveries/list';
 import { redeliver } from '@/lib/deliveries/redeliver';
-import { retryAllNow, retryNow } from '@/lib/deliveries/retry-now';
+import { retryNow } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { eraseMessages } from '@/lib/messages/erase';
 import { findMessages } from '@/lib/messages/find-message';
@@ -74,17 +73,6 @@ export const deliveryRoutes = [
     async handle({ ctx, scope, params }) {
       await retryNow(ctx, await findDelivery(ctx, scope, params.delivery_id));
       return describeDelivery(ctx, scope, params.delivery_id);
-    },
-  }),
-  route({
-    method: 'post',
-    path: '/app/{app_id}/endpoint/{endpoint_id}/retry-now',
-    summary: "Bring an endpoint's probe and all its retries forward",
-    access: 'app-write',
-    response: hastenedOut,
-    async handle({ ctx, caller, scope, params }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return { count: await retryAllNow(ctx, id, actorOf(caller)) };
     },
   }),
   route({

@@ -153,7 +153,7 @@ function Sequel({ delivery }: { delivery: DeliveryOut }): ReactNode {
 
 function Next({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const t = useTranslations('deliveries');
-  const { waitingFor, nextAttemptAt } = delivery;
+  const { waitingFor, nextAttemptAt, inFlight } = delivery;
   if (!waitingFor)
     return (
       <span className="text-xs text-muted">
@@ -162,8 +162,10 @@ function Next({ delivery }: { delivery: DeliveryOut }): ReactNode {
     );
   return (
     <>
-      {nextAttemptAt && waitingFor !== 'turn' && <RelativeTime at={nextAttemptAt} />}
-      <p className="text-xs text-muted">{t(`waitingBriefly.${waitingFor}`)}</p>
+      {nextAttemptAt && !inFlight && waitingFor !== 'turn' && waitingFor !== 'rate' && (
+        <RelativeTime at={nextAttemptAt} />
+      )}
+      <p className="text-xs text-muted">{t(`waitingBriefly.${inFlight ? 'inFlight' : waitingFor}`)}</p>
     </>
   );
 }

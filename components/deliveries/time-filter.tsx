@@ -9,6 +9,7 @@ import { serverNow } from '@/components/data/server-clock';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { yearOf } from '@/components/ui/time';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/policy/time';
 import { timeOrNothing, useDeliveryFilter } from './filter';
 
@@ -32,11 +33,9 @@ export function usePeriodName(): (after: string, before: string) => string {
   const format = useFormatter();
   return (after, before) => {
     const [from, to] = [new Date(after), new Date(before)];
-    const otherYear = [after, before].some(
-      (time) => time && new Date(time).getFullYear() !== new Date(serverNow()).getFullYear(),
-    );
+    const year = [from, to].map((time) => (time.getTime() ? yearOf(time.getTime()) : undefined)).find(Boolean);
     const style = {
-      year: otherYear ? 'numeric' : undefined,
+      year,
       month: 'short',
       day: 'numeric',
       hour: 'numeric',

@@ -142,10 +142,9 @@ function Running({ recovery }: { recovery: RecoveryOut }): ReactNode {
 function Offers(): ReactNode {
   const t = useTranslations('endpoints.recovery');
   const countValues = useCountValues();
-  const { endpoint, route, canWrite } = useEndpoint();
-  const counts = useMissed();
-  if (!counts || endpoint.health.state !== 'healthy') return null;
-  const { missed, waiting } = counts;
+  const { endpoint, canWrite } = useEndpoint();
+  const { missed, waiting } = useMissed();
+  if (endpoint.health.state !== 'healthy') return null;
   return (
     <>
       {missed.count > 0 && (
@@ -153,7 +152,7 @@ function Offers(): ReactNode {
           tone="accent"
           icon={History}
           title={t('missed', countValues(missed))}
-          actions={canWrite && <Remedy name="recover" route={route} />}
+          actions={canWrite && <Remedy name="recover" />}
         >
           <p>{t('missedHint')}</p>
         </Banner>
@@ -161,7 +160,7 @@ function Offers(): ReactNode {
       {waiting.count > 0 && (
         <Banner
           title={t('waiting', countValues(waiting))}
-          actions={canWrite && <Remedy name="sendNow" route={route} variant="secondary" />}
+          actions={canWrite && <Remedy name="sendNow" variant="secondary" />}
         />
       )}
     </>
@@ -171,6 +170,6 @@ function Offers(): ReactNode {
 /** What can no longer be recovered. It stays for as long as the endpoint lives. */
 export function Expired(): ReactNode {
   const t = useTranslations('endpoints.recovery');
-  const count = useMissed()?.missed.expired;
+  const count = useMissed().missed.expired;
   return count ? <p className="text-muted">{t('expired', { count })}</p> : null;
 }

@@ -105,7 +105,7 @@ test('Recover counts what the list shows, says what it leaves out, and leaves a 
   await see(page.getByRole('status').filter({ hasText: 'Recovery finished' })).toContainText('1 delivered.');
   await world.advance('2s');
 
-  await doubleClick(button(page, 'Send them'), 250);
+  await doubleClick(button(page, 'Send them'));
   await see(page.getByText('Recovering: 1 of 3 tried')).toBeVisible();
   await button(page, 'Stop recovery').click();
   await button(page.getByRole('dialog'), 'Stop recovery').click();
