@@ -1,7 +1,7 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code-block';
@@ -17,6 +17,14 @@ interface ShownOnceProps {
 /** A dialog's last step: a new token or link, of which the server keeps only a hash. */
 export function ShownOnce({ title, hint, label, secret, close }: ShownOnceProps): ReactNode {
   const t = useTranslations('access');
+  useEffect(() => {
+    // A stray click on the backdrop would close the dialog, and the secret would be gone for good.
+    const hold = (event: Event): void => {
+      if (!(event.target instanceof Element && event.target.closest('[role=dialog]'))) event.stopPropagation();
+    };
+    window.addEventListener('pointerdown', hold, { capture: true });
+    return () => window.removeEventListener('pointerdown', hold, { capture: true });
+  }, []);
   return (
     <div className="grid grid-cols-1 gap-4">
       <Banner tone="good" role="status" title={title}>

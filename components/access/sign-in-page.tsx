@@ -16,7 +16,7 @@ export function SignInPage(): ReactNode {
   return <WithOptions>{(options) => <SignIn {...options} />}</WithOptions>;
 }
 
-function SignIn({ openSignUp, oidcName }: SignInOptionsOut): ReactNode {
+function SignIn({ openSignUp, oidcName, signedInAs, signedInAsGuest }: SignInOptionsOut): ReactNode {
   const t = useTranslations('access.signIn');
   const next = useNext();
   const [ended] = useQueryState('ended');
@@ -35,7 +35,7 @@ function SignIn({ openSignUp, oidcName }: SignInOptionsOut): ReactNode {
       description={t('description')}
       footer={openSignUp ? t.rich('toSignUp', { link: signUpLink }) : t('byInvitation')}
     >
-      {ended && <Banner tone="warn" role="status" title={t('ended')} />}
+      {ended && !signedInAs && !signedInAsGuest && <Banner tone="warn" role="status" title={t('ended')} />}
       <Replaces />
       <OidcProblem name={oidcName} />
       <OidcChoice name={oidcName} returnTo={next} />

@@ -19,6 +19,7 @@ function SignUp({ openSignUp, mail, oidcName }: SignInOptionsOut): ReactNode {
   if (!openSignUp) return <Envelope title={t('closed')} description={t('closedHint')} footer={<BackToSignIn />} />;
   return (
     <Envelope title={t('title')} description={t('description')} footer={<BackToSignIn />}>
+      <Replaces />
       <OidcChoice name={oidcName} returnTo={() => '/'} />
       {mail ? <RequestLink to="signUp" /> : <SignUpForm />}
     </Envelope>
@@ -34,6 +35,7 @@ export function SignUpLanding(link: MailedLink): ReactNode {
   const t = useTranslations('access');
   return (
     <Envelope title={t('signUp.title')} description={t('signUp.description')} footer={t('link.once')}>
+      <Replaces />
       <SignUpForm link={link} />
     </Envelope>
   );
@@ -49,7 +51,6 @@ function SignUpForm({ link }: { link?: MailedLink }): ReactNode {
   });
   return (
     <Form edit={edit}>
-      <Replaces />
       <EmailField readOnly={Boolean(link)} autoFocus={!link} />
       <PasswordField fresh autoFocus={Boolean(link)} />
       <TextField

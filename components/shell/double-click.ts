@@ -15,14 +15,17 @@ export function useDoubleClickGuard(): void {
     let first: { button: Element; x: number; y: number; at: number } | null = null;
     let swallowing = false;
 
-    function isSecond({ target, clientX, clientY, timeStamp }: MouseEvent): boolean {
-      if (!first || timeStamp - first.at > DOUBLE_CLICK_MS || first.button.contains(target as Node)) return false;
+    function isSecond({ target, clientX, clientY, timeStamp, detail }: MouseEvent): boolean {
+      if (!first || first.button.contains(target as Node)) return false;
+      // A click, unlike a pointer's event, has the system's own count, which may allow a slower hand more time.
+      if (detail < 2 && timeStamp - first.at > DOUBLE_CLICK_MS) return false;
       return Math.hypot(clientX - first.x, clientY - first.y) <= SLACK_PX;
     }
     function guard(event: MouseEvent): void {
       // A click by the keyboard has no place.
       if (event.type === 'click' && event.detail === 0) return;
       if (event.type === 'pointerdown') swallowing = isSecond(event);
+      if (event.type === 'click') swallowing ||= isSecond(event);
       if (swallowing) {
         event.preventDefault();
         event.stopPropagation();

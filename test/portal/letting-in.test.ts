@@ -17,6 +17,8 @@ test.for([0, 250])(
     await page.getByLabel('Name').fill('Deploy');
     await doubleClick(button(dialog, 'Create'), gapMs);
     await see(dialog.getByText(/^tsl_app_/)).toBeVisible();
+    await page.mouse.click(5, 300);
+    await see(dialog.getByText(/^tsl_app_/)).toBeVisible();
     expect((await world.succeed('GET', `/app/${app.id}/token`)).data).toHaveLength(1);
 
     await page.goto(`/app/${app.id}/members`);
