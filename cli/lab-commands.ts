@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { CONTRACT_LANGUAGES, type ContractLanguage } from '@/policy/contract/wording';
+import { type Language, LANGUAGES } from '@/text/translator';
 import { duration, wholeNumber } from './options';
 
-function language(text: string): ContractLanguage {
-  const known = CONTRACT_LANGUAGES.find((each) => each === text.trim().toLowerCase());
+function language(text: string): Language {
+  const known = LANGUAGES.find((each) => each === text.trim().toLowerCase());
   if (known) return known;
-  throw new InvalidArgumentError(`It must be ${CONTRACT_LANGUAGES.join(' or ')}.`);
+  throw new InvalidArgumentError(`It must be ${LANGUAGES.join(' or ')}.`);
 }
 
 export function addLabCommands(program: Command): void {
@@ -24,7 +24,7 @@ export function addLabCommands(program: Command): void {
     .description('what a policy promises')
     .command('show <name|file>')
     .description("print the contract of a preset, or of a policy's JSON file, as Markdown")
-    .addOption(new Option('--lang <language>', CONTRACT_LANGUAGES.join(' or ')).argParser(language).default('en'))
+    .addOption(new Option('--lang <language>', LANGUAGES.join(' or ')).argParser(language).default('en'))
     .option('--json', 'print the contract as JSON')
     .action(async (given, options) => (await import('./commands/policy')).showPolicy(given, options));
 }

@@ -1,7 +1,9 @@
 import type { z } from 'zod';
+import { type Because, becauseOf } from '@/text/issues';
+import { refusalText } from '@/text/refusals';
 
-/** One thing wrong with a document, as in `retry.waits[2]` and "must be from 1ms to 30d". */
-export type Mistake = { path: string; reason: string };
+/** One thing wrong with a document, at a path such as `retry.waits[2]`. */
+export type Mistake = Because & { path: string };
 
 export type Checked<Value> = { value: Value; mistakes?: never } | { value?: never; mistakes: Mistake[] };
 
@@ -12,48 +14,25 @@ export function pathOf(steps: PropertyKey[]): string {
 }
 
 function mistakesOf(issue: z.core.$ZodIssue): Mistake[] {
-  if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => ({ path: pathOf([...issue.path, key]), reason: 'is not a known field' }));
-  }
-  const wantsNumber = issue.code === 'invalid_type' && issue.expected === 'number';
-  if (wantsNumber && typeof issue.input === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(issue.input)) {
-    return [{ path: pathOf(issue.path), reason: 'must be a number, without the quotes' }];
-  }
-  const missing = issue.code !== 'custom' && issue.input === undefined;
-  return [{ path: pathOf(issue.path), reason: missing ? 'is needed' : issue.message }];
-}
-
-const KINDS: Record<string, string> = {
-  int: 'a whole number',
-  number: 'a number',
-  string: 'text in quotes',
-  boolean: 'true or false',
-  array: 'a list',
-  object: 'an object',
-};
-
-/** Words for what the schema has none of its own, to follow a field's name as those do. */
-function reasonOf(issue: z.core.$ZodRawIssue): string | undefined {
-  const verb = issue.origin === 'array' ? 'list' : 'be';
-  switch (issue.code) {
-    case 'invalid_type':
-      return `must be ${KINDS[issue.expected] ?? issue.expected}`;
-    case 'invalid_value':
-      return `must be ${issue.values.map((value) => JSON.stringify(value)).join(' or ')}`;
-    case 'too_small':
-      return `must ${verb} ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum.toLocaleString('en')}`;
-    case 'too_big':
-      return `must ${verb} ${issue.inclusive ? 'at most' : 'less than'} ${issue.maximum.toLocaleString('en')}`;
-    default:
-      return undefined;
-  }
+  const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+  return paths.map((steps) => ({ path: pathOf(steps), ...becauseOf(issue) }));
 }
 
 export function check<Value>(schema: z.ZodType<Value>, input: unknown): Checked<Value> {
-  const result = schema.safeParse(input, { reportInput: true, error: reasonOf });
+  const result = schema.safeParse(input, { reportInput: true });
   return result.success ? { value: result.data } : { mistakes: result.error.issues.flatMap(mistakesOf) };
 }
 
-export function describeMistake({ path, reason }: Mistake): string {
-  return path ? `${path}: ${reason}` : reason;
+/** The API's words speak of a request. These speak of a file, and quote what is to be written in it. */
+function textOf({ reason, params }: Because): string {
+  if (reason === 'required') return 'is needed';
+  if (reason === 'unknown-field') return 'is not a known field';
+  if (reason === 'not-one-of') return `must be "${String(params.choices).replaceAll(', ', '" or "')}"`;
+  const grouped = Object.entries(params).map(([name, value]) => [name, value.toLocaleString('en')] as const);
+  return refusalText('en', reason, Object.fromEntries(grouped));
+}
+
+/** As the command prints it. */
+export function describeMistake(mistake: Mistake): string {
+  return mistake.path ? `${mistake.path}: ${textOf(mistake)}` : textOf(mistake);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { DAY_MS, DURATION_FORM, type Instant, parseDuration } from './time';
+import { says } from '@/text/issues';
+import { DAY_MS, type Instant, parseDuration } from './time';
 
 export const BODY_FORMATS = ['envelope', 'payload', 'svix'] as const;
 export const MAX_ATTEMPTS = 1000;
@@ -10,11 +11,20 @@ export function toMs(text: string): number {
 
 export function duration(least: string, most: string): z.ZodString {
   return z
-    .string(`must be ${DURATION_FORM}`)
+    .string(says('not-duration'))
     .trim()
     .toLowerCase()
-    .refine((text) => parseDuration(text) !== null, { error: `must be ${DURATION_FORM}`, abort: true })
-    .refine((text) => toMs(text) >= toMs(least) && toMs(text) <= toMs(most), `must be from ${least} to ${most}`);
+    .refine((text) => parseDuration(text) !== null, { error: says('not-duration'), abort: true })
+    .refine(
+      (text) => toMs(text) >= toMs(least) && toMs(text) <= toMs(most),
+      says('duration-out-of-range', { least, most }),
+    );
+}
+
+/** For a number's schema: tells whoever wrote "3" for 3 what is wrong. Any other mistake has the reason `otherwise`. */
+export function unquoted(otherwise?: string): { error: (issue: { input?: unknown }) => string | undefined } {
+  const quoted = (input: unknown): boolean => typeof input === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(input);
+  return { error: ({ input }) => (quoted(input) ? says('number-in-quotes') : otherwise) };
 }
 
 function tidy(word: unknown): unknown {
@@ -22,8 +32,8 @@ function tidy(word: unknown): unknown {
 }
 
 const wait = duration('1ms', '30d');
-const count = z.int().min(1).max(1_000_000);
-const STATUS_FORM = 'must be a status code such as "200" or a class such as "4xx"';
+const count = z.int(unquoted()).min(1).max(1_000_000);
+const STATUS_FORM = says('not-status-or-class');
 const statuses = z
   .array(
     z
@@ -38,37 +48,37 @@ export const patterns = z
     z
       .string()
       .trim()
-      .regex(/^[\w.*-]{1,256}$/, 'must be an event type, in which * stands for any characters'),
+      .regex(/^[\w.*-]{1,256}$/, says('not-type-pattern')),
   )
   .max(100);
 
 const retry = z
   .strictObject({
-    attempts: z.int().min(1).max(MAX_ATTEMPTS).optional(),
+    attempts: z.int(unquoted()).min(1).max(MAX_ATTEMPTS).optional(),
     first: wait.optional(),
-    factor: z.number().min(1).max(100).optional(),
+    factor: z.number(unquoted()).min(1).max(100).optional(),
     max: wait.optional(),
     waits: z
       .array(wait)
       .max(MAX_ATTEMPTS - 1)
       .optional(),
     ceiling: duration('1ms', '365d').optional(),
-    jitter: z.number().min(0).max(1).optional(),
+    jitter: z.number(unquoted()).min(0).max(1).optional(),
     retryAfter: z.boolean().optional(),
   })
   .superRefine((value, ctx) => {
     const refuse = (field: string, message: string): void => ctx.addIssue({ code: 'custom', path: [field], message });
     if (value.waits) {
       const formula = (['attempts', 'first', 'factor', 'max'] as const).find((field) => value[field] !== undefined);
-      if (formula) refuse(formula, 'cannot stand beside "waits", which takes its place');
+      if (formula) refuse(formula, says('beside-waits'));
     } else if (value.attempts === undefined) {
-      refuse('attempts', 'is needed, unless "waits" lists the waits');
+      refuse('attempts', says('attempts-needed'));
     } else if (value.attempts > 1 && value.first === undefined) {
-      refuse('first', 'is needed: the wait after the first attempt');
+      refuse('first', says('first-wait-needed'));
     } else if (value.first && value.max && toMs(value.max) < toMs(value.first)) {
-      refuse('max', 'must not be shorter than "first"');
+      refuse('max', says('max-below-first'));
     } else if (waitsOf(value).some((waitMs) => waitMs > 30 * DAY_MS)) {
-      refuse('max', 'is needed, because the waits would grow past 30d');
+      refuse('max', says('max-wait-needed', { most: '30d' }));
     }
   });
 
@@ -77,7 +87,7 @@ const breaker = z
     consecutiveDead: count.optional(),
     window: duration('1s', '1d').optional(),
     minAttempts: count.optional(),
-    failureRate: z.number().gt(0).max(1).optional(),
+    failureRate: z.number(unquoted()).gt(0).max(1).optional(),
     cooldown: wait,
     maxCooldown: wait.optional(),
     whileOpen: z.preprocess(tidy, z.enum(['skip', 'hold'])),
@@ -86,12 +96,12 @@ const breaker = z
     const refuse = (field: string, message: string): void => ctx.addIssue({ code: 'custom', path: [field], message });
     const missing = (['window', 'minAttempts', 'failureRate'] as const).filter((field) => value[field] === undefined);
     if (missing.length === 3 && value.consecutiveDead === undefined) {
-      refuse('consecutiveDead', 'is needed, or else "window": nothing would open this breaker');
+      refuse('consecutiveDead', says('breaker-never-opens'));
     } else if (missing[0] && missing.length < 3) {
-      refuse(missing[0], 'is needed: "window", "minAttempts" and "failureRate" go together');
+      refuse(missing[0], says('window-incomplete'));
     }
     if (value.maxCooldown && toMs(value.maxCooldown) < toMs(value.cooldown)) {
-      refuse('maxCooldown', 'must not be shorter than "cooldown"');
+      refuse('maxCooldown', says('max-below-cooldown'));
     }
   });
 
@@ -107,7 +117,7 @@ const capClass = z.strictObject({
   name: z
     .string()
     .trim()
-    .regex(/^[a-zA-Z0-9][\w.-]{0,63}$/, 'must be up to 64 letters, digits, dots and dashes'),
+    .regex(/^[a-zA-Z0-9][\w.-]{0,63}$/, says('not-class-name')),
   types: patterns.min(1),
   perMinute: count,
 });
@@ -118,10 +128,7 @@ const cap = z.strictObject({
     .array(capClass)
     .min(1)
     .max(20)
-    .refine(
-      (classes) => new Set(classes.map(({ name }) => name)).size === classes.length,
-      'must each have a name of their own',
-    ),
+    .refine((classes) => new Set(classes.map(({ name }) => name)).size === classes.length, says('class-names-repeat')),
 });
 
 /** A policy as people write it, and as the API takes and returns it. */
@@ -143,10 +150,9 @@ export const policyDocument = z
     const refuse = (path: (string | number)[], message: string): void =>
       ctx.addIssue({ code: 'custom', path, message });
     const both = value.permanent?.findIndex((status) => value.success.includes(status)) ?? -1;
-    if (both >= 0) refuse(['permanent', both], 'is listed under "success" too');
-    if (value.disable?.openFor && !value.breaker)
-      refuse(['disable', 'openFor'], 'needs a "breaker" that could be open');
-    if (value.disable?.onTime && !value.disable.openFor) refuse(['disable', 'onTime'], 'needs "openFor"');
+    if (both >= 0) refuse(['permanent', both], says('success-and-permanent'));
+    if (value.disable?.openFor && !value.breaker) refuse(['disable', 'openFor'], says('needs-breaker'));
+    if (value.disable?.onTime && !value.disable.openFor) refuse(['disable', 'onTime'], says('needs-open-for'));
   });
 
 export type PolicyDocument = z.infer<typeof policyDocument>;
@@ -229,4 +235,9 @@ export function compilePolicy(document: PolicyDocument): Policy {
     notices: document.notices ?? 'named',
     appliesSince: 0,
   };
+}
+
+/** Whether two policies have the same rules, however their documents spell them. */
+export function sameRules(a: Policy, b: Policy): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }

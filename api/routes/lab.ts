@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { route } from '@/api/route';
 import { contractOut, policyReachOut, traceOut } from '@/api/schemas/lab';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
@@ -6,6 +7,7 @@ import { publishContract, readPublicContract, withdrawContract } from '@/lib/lab
 import { readTrace } from '@/lib/lab/read-trace';
 
 const contract = '/contract/{name}';
+const params = z.object({ name: z.string().trim().toLowerCase() });
 
 export const labRoutes = [
   route({
@@ -19,6 +21,7 @@ export const labRoutes = [
   route({
     method: 'get',
     path: contract,
+    params,
     summary: 'Get a policy whose contract is public',
     access: 'public',
     response: contractOut,
@@ -27,6 +30,7 @@ export const labRoutes = [
   route({
     method: 'put',
     path: contract,
+    params,
     summary: "Make a policy's contract public",
     access: 'operator',
     handle: ({ ctx, params }) => publishContract(ctx, params.name),
@@ -34,6 +38,7 @@ export const labRoutes = [
   route({
     method: 'delete',
     path: contract,
+    params,
     summary: "Make a policy's contract private again",
     access: 'operator',
     handle: ({ ctx, params }) => withdrawContract(ctx, params.name),

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
 import { pageOut, pageQuery, policyName } from '@/api/schemas/common';
-import { policyOut } from '@/api/schemas/policy';
+import { policyOut, savePolicyQuery } from '@/api/schemas/policy';
 import { deletePolicy } from '@/lib/policies/delete-policy';
 import { listPolicies, readPolicy } from '@/lib/policies/list-policies';
 import { savePolicy } from '@/lib/policies/save-policy';
+import { versionOf } from '@/lib/policies/version';
 import { policyDocument } from '@/policy/schema';
 
 const path = '/policy/{name}';
@@ -35,12 +36,13 @@ export const policyRoutes = [
     summary: "Replace or create a policy. It applies from each delivery's next decision.",
     access: 'operator',
     params,
+    query: savePolicyQuery,
     body: policyDocument,
     response: policyOut,
     status: [200, 201],
-    async handle({ ctx, params: { name }, body: document, reply }) {
-      if ((await savePolicy(ctx, name, document)).created) reply.status = 201;
-      return { name, preset: false, document };
+    async handle({ ctx, params: { name }, query, body: document, reply }) {
+      if ((await savePolicy(ctx, name, document, query.ifVersion)).created) reply.status = 201;
+      return { name, preset: false, version: versionOf(document), document };
     },
   }),
   route({

@@ -10,6 +10,7 @@ export const policyReachOut = z
     data: z.array(
       z.object({
         name: z.string(),
+        version: z.string(),
         applications: z.int(),
         endpoints: z.int().describe('Those that follow it, or are under its cap'),
         public: z.boolean().describe('Whether anyone may read its contract'),

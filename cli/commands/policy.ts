@@ -2,13 +2,10 @@ import { readPolicy } from '@/cli/read-document';
 import { contractOf } from '@/policy/contract/contract';
 import { markdownOf } from '@/policy/contract/markdown';
 import { warningsOf } from '@/policy/contract/warnings';
-import type { ContractLanguage } from '@/policy/contract/wording';
 import { compilePolicy } from '@/policy/schema';
+import type { Language } from '@/text/translator';
 
-export async function showPolicy(
-  given: string,
-  { lang, json }: { lang: ContractLanguage; json?: boolean },
-): Promise<void> {
+export async function showPolicy(given: string, { lang, json }: { lang: Language; json?: boolean }): Promise<void> {
   const { name, document } = await readPolicy(given);
   const contract = contractOf(name, document, lang);
   const warnings = warningsOf(compilePolicy(document), lang);

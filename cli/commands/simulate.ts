@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import Table from 'cli-table3';
 import { z } from 'zod';
 import { checked, type NamedDocument, readJsonFile, readPolicy } from '@/cli/read-document';
 import { CommandError } from '@/lib/errors';
@@ -9,6 +10,7 @@ import { scenarioOfMishap } from '@/policy/simulator/mishaps';
 import { COMMAND_MESSAGE_LIMIT, type Scenario, scenarioOfAtMost } from '@/policy/simulator/scenario';
 import { catchUpMs, type Result, simulate } from '@/policy/simulator/simulate';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
+import { says } from '@/text/issues';
 
 export type SimulateOptions = { policy?: string[]; outage?: number; every?: number; seed?: number; json?: boolean };
 
@@ -18,6 +20,10 @@ type Column = Result & { policy: string };
 const scenarioSchema = scenarioOfAtMost(COMMAND_MESSAGE_LIMIT);
 const { number, time } = wordingOf('en');
 
+const LINES =
+  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
+const NO_LINES = { ...Object.fromEntries(LINES.split(' ').map((line) => [line, ''])), middle: '   ' };
+
 function readPolicies(given: string[]): Promise<NamedDocument[]> {
   return Promise.all(given.map((each) => readPolicy(each)));
 }
@@ -26,7 +32,7 @@ async function planOfFile(file: string, options: SimulateOptions): Promise<Plan>
   if (options.outage !== undefined || options.every !== undefined) {
     throw new CommandError('invalid', '--outage and --every take the place of a scenario file. Give one or the other.');
   }
-  const { policy, ...rest } = checked(z.looseObject({}, 'must hold a JSON object'), await readJsonFile(file), file);
+  const { policy, ...rest } = checked(z.looseObject({}, says('not-scenario')), await readJsonFile(file), file);
   const scenario = checked(scenarioSchema, rest, file);
   const plan = (policies: NamedDocument[]): Plan => ({ scenario, policies, story: file });
   if (options.policy) return plan(await readPolicies(options.policy));
@@ -69,15 +75,13 @@ function tableOf(columns: Column[], scenario: Scenario): string {
       },
     ],
   ];
-  const labelWidth = Math.max(...rows.map(([label]) => label.length));
-  const cells = columns.map((column) => {
-    const texts = rows.map(([, cell]) => cell(column));
-    const width = Math.max(...texts.map((text) => text.length));
-    return texts.map((text) => text.padStart(width));
+  const table = new Table({
+    chars: NO_LINES,
+    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
+    colAligns: ['left', ...columns.map(() => 'right' as const)],
   });
-  return rows
-    .map(([label], row) => [label.padEnd(labelWidth), ...cells.map((texts) => texts[row])].join('   '))
-    .join('\n');
+  table.push(...rows.map(([label, cell]) => [label, ...columns.map(cell)]));
+  return table.toString();
 }
 
 export async function simulateCommand(file: string | undefined, options: SimulateOptions): Promise<void> {

@@ -1,28 +1,30 @@
 import type { Context } from '@/lib/context';
+import { versionOf } from '@/lib/policies/version';
 import { PRESETS } from '@/policy/presets';
+import type { PolicyDocument } from '@/policy/schema';
 
-export type Reach = { name: string; applications: number; endpoints: number; public: boolean };
+export type Reach = { name: string; version: string; applications: number; endpoints: number; public: boolean };
 
 // An endpoint with a policy of its own is under its application's too, where that one has a cap.
 const REACH = `
   with named as (
-    select name, null::timestamptz as created_at, name = any($2) as capped from unnest($1::text[]) as name
-    union all select name, created_at, document -> 'cap' is not null from teslim.policy
+    select key as name, null::timestamptz as created_at, value as document from json_each($1::text::json)
+    union all select name, created_at, document from teslim.policy
   ), followers as (
     select a.policy as app_policy, coalesce(e.policy, a.policy) as policy, count(*) as endpoints
     from teslim.endpoint e join teslim.application a on a.id = e.app_id
     where e.deleted_at is null and a.deleted_at is null group by 1, 2
   )
-  select p.name,
+  select p.name, p.document,
     (select count(*) from teslim.application a where a.policy = p.name and a.deleted_at is null)::int as applications,
     (select coalesce(sum(f.endpoints), 0) from followers f
-      where f.policy = p.name or (p.capped and f.app_policy = p.name))::int as endpoints,
+      where f.policy = p.name or (p.document -> 'cap' is not null and f.app_policy = p.name))::int as endpoints,
     exists (select from teslim.public_contract c
       where c.policy = p.name and c.policy_created_at is not distinct from p.created_at) as public
   from named p order by p.name`;
 
 /** For every policy, whom a change to it would touch. */
-export function reachOfPolicies({ db }: Context): Promise<Reach[]> {
-  const names = Object.keys(PRESETS);
-  return db.sql<Reach>(REACH, [names, names.filter((name) => PRESETS[name]?.cap)]);
+export async function reachOfPolicies({ db }: Context): Promise<Reach[]> {
+  const rows = await db.sql<Omit<Reach, 'version'> & { document: PolicyDocument }>(REACH, [JSON.stringify(PRESETS)]);
+  return rows.map(({ document, ...reach }) => ({ ...reach, version: versionOf(document) }));
 }

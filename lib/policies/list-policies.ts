@@ -4,8 +4,9 @@ import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
 import { PRESETS } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
+import { versionOf } from './version';
 
-export type NamedPolicy = { name: string; preset: boolean; document: PolicyDocument };
+export type NamedPolicy = { name: string; preset: boolean; version: string; document: PolicyDocument };
 
 async function namesFollowed({ db: { prisma } }: Context, caller: Caller): Promise<string[]> {
   const applications = await prisma.application.findMany({
@@ -22,7 +23,9 @@ async function visiblePolicies(ctx: Context, caller: Caller, only?: string): Pro
   return [
     ...Object.entries(PRESETS).map(([name, document]) => ({ name, preset: true, document })),
     ...stored.map(({ name, document }) => ({ name, preset: false, document: document as PolicyDocument })),
-  ].filter(({ name }) => only === undefined || name === only);
+  ]
+    .filter(({ name }) => only === undefined || name === only)
+    .map((policy) => ({ ...policy, version: versionOf(policy.document) }));
 }
 
 export async function readPolicy(ctx: Context, caller: Caller, name: string): Promise<NamedPolicy> {

@@ -1,21 +1,16 @@
+import en from '@/text/contract.en.json';
+import tr from '@/text/contract.tr.json';
+import { type Language, type Translator, translatorsOf } from '@/text/translator';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../time';
-import { ENGLISH, type Sentences } from './english';
-import { TURKISH } from './turkish';
 
-const LANGUAGES = {
-  en: { sentences: ENGLISH, units: { day: 'd', hour: 'h', minute: 'min', second: 's' } },
-  tr: { sentences: TURKISH, units: { day: 'gün', hour: 'sa', minute: 'dk', second: 'sn' } },
-};
-
-export type ContractLanguage = keyof typeof LANGUAGES;
-
-export const CONTRACT_LANGUAGES = Object.keys(LANGUAGES) as ContractLanguage[];
+// The Turkish never attaches a suffix to a value, since its vowels would depend on how the value is read aloud.
+const TRANSLATORS = translatorsOf({ en, tr });
 
 // Published policies say "24 hours" and "72 hours", so days begin above those.
 const DAYS_FROM_MS = 100 * HOUR_MS;
 
 export type Wording = {
-  say: Sentences;
+  t: Translator<typeof en>;
   number(value: number): string;
   share(value: number): string;
   /** Exact, since a contract must not round: "11 h 25 min 10 s". */
@@ -28,24 +23,24 @@ export function code(text: string): string {
   return `\`${text}\``;
 }
 
-export function wordingOf(language: ContractLanguage): Wording {
-  const { sentences, units } = LANGUAGES[language];
+export function wordingOf(language: Language): Wording {
+  const t = TRANSLATORS[language];
   const number = (value: number): string => value.toLocaleString(language, { maximumFractionDigits: 6 });
 
   function time(ms: number): string {
     const days = ms >= DAYS_FROM_MS ? Math.floor(ms / DAY_MS) : 0;
     const parts = [
-      [days, units.day],
-      [Math.floor((ms - days * DAY_MS) / HOUR_MS), units.hour],
-      [Math.floor((ms % HOUR_MS) / MINUTE_MS), units.minute],
-      [(ms % MINUTE_MS) / SECOND_MS, units.second],
+      [days, 'day'],
+      [Math.floor((ms - days * DAY_MS) / HOUR_MS), 'hour'],
+      [Math.floor((ms % HOUR_MS) / MINUTE_MS), 'minute'],
+      [(ms % MINUTE_MS) / SECOND_MS, 'second'],
     ] as const;
-    const said = parts.filter(([amount]) => amount > 0).map(([amount, unit]) => `${number(amount)} ${unit}`);
-    return said.join(' ') || `0 ${units.second}`;
+    const said = parts.flatMap(([amount, unit]) => (amount > 0 ? t(`units.${unit}`, { amount: number(amount) }) : []));
+    return said.join(' ') || t('units.second', { amount: number(0) });
   }
 
   return {
-    say: sentences,
+    t,
     number,
     time,
     share: (value) => value.toLocaleString(language, { style: 'percent', maximumFractionDigits: 4 }),

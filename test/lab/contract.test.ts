@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { contractOf } from '@/policy/contract/contract';
 import { markdownOf } from '@/policy/contract/markdown';
 import { warningsOf } from '@/policy/contract/warnings';
-import { CONTRACT_LANGUAGES, wordingOf } from '@/policy/contract/wording';
+import { wordingOf } from '@/policy/contract/wording';
 import { PRESETS } from '@/policy/presets';
 import { compilePolicy, policyDocument } from '@/policy/schema';
 import { longestOutage } from '@/policy/simulator/longest-outage';
@@ -10,6 +10,7 @@ import { scenarioOfMishap } from '@/policy/simulator/mishaps';
 import { scenarioOfAtMost } from '@/policy/simulator/scenario';
 import { simulate } from '@/policy/simulator/simulate';
 import { PUBLISHED_PRESETS as published } from '@/test/cases/presets';
+import { LANGUAGES } from '@/text/translator';
 
 const pageOf = (name, language) => markdownOf(contractOf(name, PRESETS[name], language));
 
@@ -110,7 +111,7 @@ test.for([
   expect(warningsOf(policy, 'tr')).toEqual([{ path, text: expect.not.stringContaining(text) }]);
 });
 
-test.for(CONTRACT_LANGUAGES)('of the presets, only restomenum-legacy gets a warning (%s)', (language) => {
+test.for(LANGUAGES)('of the presets, only restomenum-legacy gets a warning (%s)', (language) => {
   const warned = Object.keys(PRESETS).filter((name) => warningsOf(compilePolicy(PRESETS[name]), language).length > 0);
   expect(warned).toEqual(['restomenum-legacy']);
 });
@@ -125,4 +126,14 @@ test.for(Object.keys(PRESETS))('%s survives its longest outage, and not a millis
   const { lengthMs, orMore } = longestOutage(policy);
   expect([orMore, lostIn(lengthMs)]).toEqual([false, 0]);
   expect(lostIn(lengthMs + 1)).toBeGreaterThan(0);
+});
+
+test('where a code and its class are listed apart, the contract says which wins', () => {
+  const page = (changes, language = 'en') => markdownOf(contractOf('mine', { ...SOUND, ...changes }, language));
+  const conflict = { success: ['2xx', '409'], permanent: ['4xx'] };
+  expect(page(conflict)).toMatch(/An answer of `4xx` \(other than `409`\) ends[^]*so `409` is a success/);
+  expect(page(conflict, 'tr')).toMatch(/`4xx` \(`409` hariç\) yanıtı[^]*`409` başarı sayılır/);
+  expect(page({ permanent: ['204'] })).toMatch(/answers `2xx` \(other than `204`\)[^]*so `204` ends the delivery/);
+  expect(page({ success: ['2xx', '200'], permanent: ['4xx', '404'] })).not.toMatch(/other than|outranks/);
+  expect(page({ success: ['2xx', '410'], disable: { onGone: true } })).toContain('never disables');
 });

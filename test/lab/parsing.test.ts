@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { reasonInTurkish } from '@/policy/contract/turkish-reasons';
 import { check, describeMistake } from '@/policy/mistakes';
 import { matchesPattern } from '@/policy/patterns';
 import { parseRetryAfter } from '@/policy/retry-after';
 import { policyDocument } from '@/policy/schema';
 import { parseDuration } from '@/policy/time';
+import { portalText } from '@/text/refusals';
 
 const RUNS = { seed: 20_261, numRuns: 500 };
 const UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -108,5 +108,6 @@ test.for([
 ] as const)('a bad policy is refused with its cause: %j', ([changes, cause]) => {
   const { mistakes } = check(policyDocument, { ...SOUND, ...changes });
   expect(mistakes.map(describeMistake)).toEqual([expect.stringContaining(cause)]);
-  expect(reasonInTurkish(mistakes[0].reason)).not.toMatch(/\b(must|is|needs|cannot|or)\b/);
+  expect(mistakes[0].reason).not.toBe('invalid');
+  expect(portalText('tr', mistakes[0].reason, mistakes[0].params)).not.toMatch(/\b(must|is|needs|cannot|or)\b/);
 });

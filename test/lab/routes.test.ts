@@ -101,7 +101,7 @@ test('a policy touches the endpoints that follow it, and those under its cap', a
   }
   await world.succeed('PUT', '/contract/svix');
   const { data } = await world.succeed('GET', '/overview/policy');
-  expect(data.filter(({ endpoints }) => endpoints > 0)).toEqual([
+  expect(data.filter(({ endpoints }) => endpoints > 0)).toMatchObject([
     { name: 'muditapos', applications: 1, endpoints: 1, public: false },
     { name: 'restomenum', applications: 1, endpoints: 2, public: false },
     { name: 'svix', applications: 0, endpoints: 2, public: true },
