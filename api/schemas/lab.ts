@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { DELIVERY_STATUSES } from '@/policy/delivery';
+import { DELIVERY_KINDS, DELIVERY_STATUSES } from '@/policy/delivery';
 import { CAUSES, DELIVERY_CONTROLS } from '@/policy/outcome';
 import { policyDocument } from '@/policy/schema';
+import { TRACED_COMMANDS } from '@/policy/simulator/replay';
 
 const instant = z.number().describe('Milliseconds since 1970');
 
@@ -37,16 +38,29 @@ export const traceOut = z
   .object({
     until: instant,
     cut: z.boolean().describe('Whether a limit left the oldest part out'),
-    deliveries: z.array(z.object({ at: instant, eventType: z.string(), status: z.enum(DELIVERY_STATUSES) })),
+    deliveries: z.array(
+      z.object({ at: instant, eventType: z.string(), status: z.enum(DELIVERY_STATUSES), endedAt: instant.nullable() }),
+    ),
     attempts: z.array(
       z.object({
         at: instant,
         durationMs: z.int(),
         outcome,
         delivery: z.int().nullable().describe('An index into deliveries. Null for a test, a redelivery and the like'),
+        kind: z.enum(DELIVERY_KINDS),
         number: z.int(),
       }),
     ),
+    commands: z
+      .array(z.object({ at: instant, action: z.enum(TRACED_COMMANDS) }))
+      .describe('What people did to its health'),
+    concurrency: z.int().describe('The most requests that it may have in flight'),
+    inForce: z.object({
+      name: z.string(),
+      document: policyDocument,
+      appDocument: policyDocument.describe("The application's policy, whose cap holds"),
+      since: instant.describe('When the endpoint came under these rules, in milliseconds since 1970'),
+    }),
   })
   .meta({ id: 'TraceOut' });
 export type TraceOut = z.infer<typeof traceOut>;

@@ -1,8 +1,13 @@
 import type { Context } from '@/lib/context';
 import type { Endpoint } from '@/lib/db/generated/client';
+import { Refusal } from '@/lib/errors';
 import { firstIdAt } from '@/lib/ids';
-import type { DeliveryStatus } from '@/policy/delivery';
+import { type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
+import type { DeliveryKind, DeliveryStatus } from '@/policy/delivery';
 import { answeredOutcome, type Cause, type Outcome } from '@/policy/outcome';
+import { concurrencyOf } from '@/policy/pace';
+import { PRESETS } from '@/policy/presets';
+import type { PolicyDocument } from '@/policy/schema';
 import type { Trace } from '@/policy/simulator/replay';
 import { PORTAL_MESSAGE_LIMIT } from '@/policy/simulator/scenario';
 import { DAY_MS } from '@/policy/time';
@@ -10,10 +15,12 @@ import { DAY_MS } from '@/policy/time';
 const TRACE_MS = 30 * DAY_MS;
 const ATTEMPT_LIMIT = 100_000;
 
-type DeliveryRow = { id: string; at: Date; eventType: string; status: DeliveryStatus };
+type DeliveryRow = { id: string; at: Date; eventType: string; status: DeliveryStatus; endedAt: Date | null };
+type CommandRow = { at: Date; action: Trace['commands'][number]['action'] };
 type AttemptRow = {
   deliveryId: string;
   at: Date;
+  kind: DeliveryKind;
   number: number;
   durationMs: number;
   statusCode: number | null;
@@ -24,7 +31,7 @@ type AttemptRow = {
 
 // One bounded scan of the index for each status, since no index orders an endpoint's deliveries by id alone.
 const NEWEST_DELIVERIES = `
-  select d.id, d.created_at as at, d.event_type as "eventType", d.status::text
+  select d.id, d.created_at as at, d.event_type as "eventType", d.status::text, d.finished_at as "endedAt"
   from unnest(enum_range(null::teslim.delivery_status)) as each (status), lateral (
     select * from teslim.delivery
     where endpoint_id = $1 and status = each.status and id >= $2 and kind = 'message' and origin = 'publish'
@@ -33,11 +40,25 @@ const NEWEST_DELIVERIES = `
 
 // A hook's attempts are left out: it has a deadline of its own, and is judged by its body.
 const NEWEST_ATTEMPTS = `
-  select a.delivery_id as "deliveryId", a.at, a.number, a.duration_ms as "durationMs", a.status_code as "statusCode",
+  select a.delivery_id as "deliveryId", a.at, d.kind::text, a.number, a.duration_ms as "durationMs", a.status_code as "statusCode",
     a.error, a.response_headers ->> 'retry-after' as "retryAfter", a.response_headers ->> 'webhook-delivery' as control
   from teslim.attempt a join teslim.delivery d on d.id = a.delivery_id
   where a.endpoint_id = $1 and a.id >= $2 and d.kind <> 'hook'
   order by a.id desc limit $3`;
+
+// A test that enables an endpoint is among the attempts too, and enabling twice does no more than once.
+const COMMANDS = `
+  select at, action from teslim.history_entry
+  where endpoint_id = $1 and id >= $2 and (action = 'activated' or action = 'disabled' and detail ->> 'reason' in ('manual', 'paused-too-long'))
+  order by id desc limit $3`;
+
+const POLICIES = `
+  select ${policyRefSql('a', 'e')} as own, ${policyRefSql('a')} as app
+  from teslim.endpoint e join teslim.application a on a.id = e.app_id where e.id = $1`;
+
+function documentOf({ name, document }: PolicyRef): PolicyDocument {
+  return document ?? (PRESETS[name] as PolicyDocument);
+}
 
 function outcomeOf({ statusCode, error, retryAfter, control }: AttemptRow): Outcome {
   if (statusCode === null) return { kind: 'unreachable', cause: error };
@@ -45,13 +66,17 @@ function outcomeOf({ statusCode, error, retryAfter, control }: AttemptRow): Outc
 }
 
 /** An endpoint's last 30 days or, if `cut`, as much of their end as the limits allow. */
-export async function readTrace(ctx: Context, endpoint: Endpoint): Promise<Trace & { cut: boolean }> {
+export async function readTrace(ctx: Context, endpoint: Endpoint): Promise<Required<Trace> & { cut: boolean }> {
   const now = ctx.clock.now();
   const since = now - TRACE_MS;
-  const [deliveryRows, attemptRows] = await Promise.all([
+  const [deliveryRows, attemptRows, commandRows, [policies]] = await Promise.all([
     ctx.db.sql<DeliveryRow>(NEWEST_DELIVERIES, [endpoint.id, firstIdAt('dlv', since), PORTAL_MESSAGE_LIMIT + 1]),
     ctx.db.sql<AttemptRow>(NEWEST_ATTEMPTS, [endpoint.id, firstIdAt('atmpt', since), ATTEMPT_LIMIT + 1]),
+    ctx.db.sql<CommandRow>(COMMANDS, [endpoint.id, firstIdAt('hist', since), ATTEMPT_LIMIT]),
+    ctx.db.sql<{ own: PolicyRef; app: PolicyRef }>(POLICIES, [endpoint.id]),
   ]);
+  if (!policies) throw new Refusal('no-such-id', { id: endpoint.id });
+  const { own, app } = policies;
   const leftOut = [deliveryRows[PORTAL_MESSAGE_LIMIT], attemptRows[ATTEMPT_LIMIT]].flatMap(
     (row) => row?.at.getTime() ?? [],
   );
@@ -67,13 +92,22 @@ export async function readTrace(ctx: Context, endpoint: Endpoint): Promise<Trace
   return {
     cut: leftOut.length > 0,
     until: now,
-    deliveries: deliveries.map(({ at, eventType, status }) => ({ at: at.getTime(), eventType, status })),
+    deliveries: deliveries.map(({ at, eventType, status, endedAt }) => ({
+      at: at.getTime(),
+      eventType,
+      status,
+      endedAt: endedAt?.getTime() ?? null,
+    })),
     attempts: oldestFirst(attemptRows).map((row) => ({
       at: row.at.getTime(),
       durationMs: row.durationMs,
       outcome: outcomeOf(row),
       delivery: places.get(row.deliveryId) ?? null,
+      kind: row.kind,
       number: row.number,
     })),
+    commands: oldestFirst(commandRows).map(({ at, action }) => ({ at: at.getTime(), action })),
+    concurrency: concurrencyOf(endpoint),
+    inForce: { name: own.name, document: documentOf(own), appDocument: documentOf(app), since: Math.round(own.since) },
   };
 }

@@ -1,7 +1,7 @@
 import { probeEnd } from '../breaker';
 import { type CapLedger, place } from '../cap';
 import { decide, type DeliveryStatus, type PendingDelivery } from '../delivery';
-import { type HealthStep, initialHealth, nextProbeAt, probeIsDue } from '../health';
+import { type Health, type HealthStep, initialHealth, nextProbeAt, probeIsDue } from '../health';
 import { healthAfterAttempt, healthAfterDeaths } from '../health-after';
 import { startProbe } from '../health-commands';
 import { healthAt, healthChangesAt } from '../health-over-time';
@@ -16,6 +16,17 @@ import type { Traffic } from './traffic';
 export type Answer = { outcome: Outcome; endsAt: Instant };
 export type Receiver = (id: number, delivery: PendingDelivery, now: Instant) => Answer;
 
+/** What a real worker's timing settled, which no rule does. Each function is told how many attempts a delivery has had. */
+export type Timing = {
+  /** When the worker got to a delivery that the rules make due at `dueAt`. */
+  turnAt(id: number, attemptCount: number, dueAt: Instant): Instant;
+  /** What the worker did with a delivery before it could know of a change of health at `changedAt`, if anything. */
+  unaware(id: number, attemptCount: number, changedAt: Instant, now: Instant): 'send' | 'skip' | null;
+};
+
+/** Something from outside the run that bears on health, such as Activate. */
+export type Intervention = { at: Instant; step: (health: Health) => HealthStep };
+
 /** What happens around the endpoint. A receiver and `random` have state, so a setting serves one run. */
 export type Setting = {
   traffic: Traffic;
@@ -23,6 +34,13 @@ export type Setting = {
   random: () => number;
   /** Null runs on until every delivery has ended. */
   until: Instant | null;
+  /** The most requests in flight. By default, any number. */
+  concurrency?: number;
+  /** The application's policy, whose cap holds, where that is another. */
+  appPolicy?: Policy;
+  timing?: Timing;
+  /** Oldest first. */
+  interventions?: Intervention[];
 };
 
 export type RunEvent = { at: Instant } & (
@@ -47,6 +65,9 @@ export class Run {
   private health = initialHealth;
   private ledger: CapLedger = {};
   private now: Instant = 0;
+  /** When what may be sent last changed. */
+  private changedAt: Instant = -Infinity;
+  private intervened = 0;
 
   constructor(
     private readonly policy: Policy,
@@ -64,6 +85,7 @@ export class Run {
     if (at === null || at > (this.setting.until ?? Infinity)) return false;
     this.now = at;
     this.landFlights();
+    this.intervene();
     this.publish();
     this.passTime();
     do this.sweepOldest();
@@ -76,32 +98,72 @@ export class Run {
     const publishAt = backlog.nextPublishAt();
     if (publishAt === undefined && backlog.size === 0 && this.setting.until === null) return null;
     const landsAt = this.flights.get(this.landings.first() ?? -1)?.endsAt;
-    return earliest(publishAt, landsAt, healthChangesAt(policy, health, RETENTION_MS), this.backlogMovesAt());
+    const intervenesAt = this.setting.interventions?.[this.intervened]?.at;
+    return earliest(
+      publishAt,
+      landsAt,
+      intervenesAt,
+      healthChangesAt(policy, health, RETENTION_MS),
+      this.backlogMovesAt(),
+    );
   }
 
   private backlogMovesAt(): Instant | null {
     const { backlog, policy, health } = this;
     if (health.breaker.state === 'closed') {
       const first = backlog.firstDue();
-      return first === undefined ? null : Math.max(backlog.dueTime(first), health.heldUntil);
+      if (first === undefined || this.isFull()) return null;
+      return Math.max(backlog.dueTime(first), this.unaware(first) ? 0 : health.heldUntil);
     }
     const [scheduled, oldest] = [backlog.firstScheduled(), backlog.oldest()];
     return earliest(
       scheduled === undefined ? null : backlog.dueTime(scheduled),
-      oldest === undefined ? null : ceilingAt(policy, health, backlog.get(oldest).createdAt),
+      oldest === undefined || this.unaware(oldest) === 'send'
+        ? null
+        : ceilingAt(policy, health, backlog.get(oldest).createdAt),
       backlog.firstParked('oldest') === undefined ? null : nextProbeAt(health),
     );
   }
 
+  private isFull(): boolean {
+    return this.flights.size >= (this.setting.concurrency ?? Infinity);
+  }
+
+  private unaware(id: number): 'send' | 'skip' | null {
+    const { timing } = this.setting;
+    if (!timing) return null;
+    const changedAt = Math.max(this.changedAt, probeIsDue(this.health, this.now) ? (nextProbeAt(this.health) ?? 0) : 0);
+    return timing.unaware(id, this.backlog.get(id).attemptCount, changedAt, this.now);
+  }
+
+  private schedule(id: number, next: Pick<PendingDelivery, 'dueAt' | 'track' | 'attemptCount'>): void {
+    const dueAt = this.setting.timing?.turnAt(id, next.attemptCount, next.dueAt);
+    this.backlog.schedule(id, dueAt === undefined ? next : { ...next, dueAt: Math.max(dueAt, this.now) });
+  }
+
+  private intervene(): void {
+    const { interventions } = this.setting;
+    for (let next; (next = interventions?.[this.intervened]) && next.at <= this.now; this.intervened++) {
+      this.apply(next.step(this.health));
+    }
+  }
+
   private publish(): void {
-    const { backlog, policy, health, now } = this;
+    const { backlog, policy, now } = this;
     while (backlog.nextPublishAt() === now) {
       const id = backlog.add();
       const delivery = backlog.get(id);
-      const { ledger, placing } = place(policy, this.ledger, { policy, health }, delivery, now);
+      const health = this.unaware(id) === 'send' ? initialHealth : this.health;
+      const { ledger, placing } = place(
+        this.setting.appPolicy ?? policy,
+        this.ledger,
+        { policy, health },
+        delivery,
+        now,
+      );
       this.ledger = ledger;
       if (placing.status === 'pending') {
-        backlog.schedule(id, { ...delivery, dueAt: placing.dueAt });
+        this.schedule(id, { ...delivery, dueAt: placing.dueAt });
         this.report({ kind: 'placed', at: now, id, dueAt: placing.dueAt });
       } else {
         this.end(id, placing.status);
@@ -122,7 +184,7 @@ export class Run {
     const { backlog } = this;
     while (this.health.disabled || this.health.breaker.state !== 'closed') {
       const id = backlog.oldest();
-      if (id === undefined) return;
+      if (id === undefined || this.unaware(id) === 'send') return;
       const decision = decide(this.policy, this.health, backlog.get(id), this.now);
       if (decision.do === 'expire') this.expire(id);
       else if (decision.do === 'skip') this.end(id, 'skipped');
@@ -138,6 +200,10 @@ export class Run {
       id !== undefined && backlog.dueTime(id) <= now;
       id = backlog.firstScheduled()
     ) {
+      if (this.unaware(id) === 'skip') {
+        this.end(id, 'skipped');
+        continue;
+      }
       backlog.park(id);
       this.besideProbe.push(id);
     }
@@ -153,10 +219,12 @@ export class Run {
     const id = health.breaker.state === 'closed' ? backlog.firstDue() : backlog.firstScheduled();
     if (id === undefined || backlog.dueTime(id) > now) return false;
     const decision = decide(this.policy, health, backlog.get(id), now);
-    if (decision.do === 'send') this.send(id, false);
-    else if (decision.do === 'skip') this.end(id, 'skipped');
-    else if (decision.do === 'expire') this.expire(id);
-    else if (decision.for === 'breaker') backlog.park(id);
+    const move = this.unaware(id) ?? decision.do;
+    if (move === 'send' && this.isFull()) return false;
+    if (move === 'send') this.send(id, false);
+    else if (move === 'skip') this.end(id, 'skipped');
+    else if (move === 'expire') this.expire(id);
+    else if (decision.do === 'wait' && decision.for === 'breaker') backlog.park(id);
     else return false;
     return true;
   }
@@ -186,7 +254,7 @@ export class Run {
     const next = afterAttempt(policy, health, delivery, outcome, { now, random: this.setting.random });
     this.report({ kind: 'attempt', at: startedAt, id, succeeded: next.status === 'succeeded', probe });
     if (next.status === 'pending') {
-      backlog.schedule(id, { dueAt: next.dueAt, track: next.track, attemptCount: delivery.attemptCount + 1 });
+      this.schedule(id, { dueAt: next.dueAt, track: next.track, attemptCount: delivery.attemptCount + 1 });
     } else {
       this.end(id, next.status);
     }
@@ -207,9 +275,12 @@ export class Run {
   }
 
   private apply({ health, changes }: HealthStep): void {
+    if (changes.some(({ to }) => to !== 'failing') || health.heldUntil > this.health.heldUntil)
+      this.changedAt = this.now;
     this.health = health;
     for (const { to } of changes) {
       if (to === 'open' || to === 'closed' || to === 'disabled') this.report({ kind: 'transition', at: this.now, to });
+      else if (to === 'enabled') this.report({ kind: 'transition', at: this.now, to: 'closed' });
     }
   }
 }
