@@ -3,8 +3,7 @@
 import { useParams } from 'next/navigation';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { ContractOut } from '@/api/schemas/lab';
-import { useApi } from '@/components/data/use-api';
+import { useRead } from '@/components/data/read';
 import { PublicFrame } from '@/components/shell/public-frame';
 import { Page } from '@/components/ui/page';
 import { Loaded } from '@/components/ui/states';
@@ -13,11 +12,11 @@ import { ContractView, CopyContract } from './contract-view';
 export function ContractPage(): ReactNode {
   const t = useTranslations('lab.contract');
   const { name } = useParams<{ name: string }>();
-  const contract = useApi<ContractOut>(`/contract/${name}`);
+  const contract = useRead('/contract/{name}', { params: { name } });
   return (
     <PublicFrame>
       <Page
-        title={t('title', { name })}
+        title={t('title', { name: contract.data?.name ?? name })}
         description={t('description')}
         actions={contract.data && <CopyContract {...contract.data} />}
       >

@@ -1,3 +1,5 @@
+import { visit } from 'jsonc-parser';
+
 /** A policy as it is being typed, which need not be valid. */
 export type Draft = unknown;
 
@@ -20,12 +22,27 @@ export function withValue(draft: Draft, [step, ...rest]: Steps, value: unknown):
   return Object.fromEntries(entries.filter(([, each]) => each !== undefined));
 }
 
-export type FieldKind = 'text' | 'number' | 'list';
+export type FieldKind = 'text' | 'whole' | 'number' | 'list';
+
+// A whole number takes no separator, since "1.000" is a thousand to some and one to others. A fraction takes either.
+const NUMBER_FORMS = { whole: /^-?\d+$/, number: /^-?(\d+[.,]?|\d*[.,]\d+)$/ };
 
 /** Text that is no number stays text, for the schema to refuse by name. */
 export function valueOfText(kind: FieldKind, typed: string): unknown {
   const text = typed.trim();
   if (text === '') return undefined;
-  if (kind === 'list') return text.split(/\s*,[\s,]*/).filter(Boolean);
-  return kind === 'number' && Number.isFinite(Number(text)) ? Number(text) : text;
+  if (kind === 'list') return text.split(/\s*[,;][\s,;]*/).filter(Boolean);
+  return kind !== 'text' && NUMBER_FORMS[kind].test(text) ? Number(text.replace(',', '.')) : text;
+}
+
+export type Place = { line: number; column: number };
+
+/** The draft in JSON text, or the place of its first syntax error. */
+export function draftOfJson(typed: string): { draft: Draft } | { brokenAt: Place } {
+  const text = typed.replace(/^\uFEFF/, '');
+  const errors: Place[] = [];
+  const onError = (_code: number, _offset: number, _length: number, line: number, column: number): void =>
+    void errors.push({ line: line + 1, column: column + 1 });
+  visit(text, { onError }, { disallowComments: true });
+  return errors[0] ? { brokenAt: errors[0] } : { draft: JSON.parse(text) };
 }

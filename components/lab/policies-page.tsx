@@ -4,9 +4,10 @@ import { Globe, Plus } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { PolicyOut } from '@/api/schemas/policy';
-import { useWholeList } from '@/components/data/use-whole-list';
+import { useWholeList } from '@/components/data/read';
 import { Badge } from '@/components/ui/badge';
-import { ButtonLink } from '@/components/ui/button';
+import { Banner } from '@/components/ui/banner';
+import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Page } from '@/components/ui/page';
 import { Loaded } from '@/components/ui/states';
@@ -21,8 +22,8 @@ export function PoliciesPage(): ReactNode {
   const t = useTranslations('lab');
   const format = useFormatter();
   const duration = useDuration();
-  const policies = useWholeList<PolicyOut>('/policy');
-  const reachOf = useReach();
+  const policies = useWholeList('/policy');
+  const reach = useReach();
   const schedule = ({ document }: PolicyOut): PlannedAttempt[] => scheduleOf(compilePolicy(document));
   const count = (value: number | undefined): string => (value === undefined ? '–' : format.number(value));
 
@@ -34,7 +35,7 @@ export function PoliciesPage(): ReactNode {
         <div className="flex flex-wrap items-center gap-x-2">
           <RowLink href={`/operator/policies/${name}`}>{name}</RowLink>
           {preset && <Badge>{t('policies.preset')}</Badge>}
-          {reachOf(name)?.public && (
+          {reach.of(name)?.public && (
             <Badge tone="accent" icon={Globe}>
               {t('policies.public')}
             </Badge>
@@ -59,9 +60,9 @@ export function PoliciesPage(): ReactNode {
       header: t('policies.applications'),
       from: 'md',
       align: 'right',
-      cell: ({ name }) => count(reachOf(name)?.applications),
+      cell: ({ name }) => count(reach.of(name)?.applications),
     },
-    { header: t('policies.endpoints'), align: 'right', cell: ({ name }) => count(reachOf(name)?.endpoints) },
+    { header: t('policies.endpoints'), align: 'right', cell: ({ name }) => count(reach.of(name)?.endpoints) },
   ];
 
   return (
@@ -74,12 +75,24 @@ export function PoliciesPage(): ReactNode {
         </ButtonLink>
       }
     >
+      {reach.state === 'failed' && policies.data && (
+        <Banner
+          tone="warn"
+          role="status"
+          title={t('policies.reachUnknown')}
+          actions={
+            <Button size="sm" onClick={reach.retry}>
+              {t('policies.tryAgain')}
+            </Button>
+          }
+        />
+      )}
       <Card flush>
         <Loaded query={policies}>
           {(rows) => <Table label={t('policies.title')} columns={columns} rows={rows} rowKey={({ name }) => name} />}
         </Loaded>
       </Card>
-      <p className="text-xs text-muted">
+      <p className="text-xs text-muted max-sm:hidden">
         {t('outage.label')}: {t('outage.method')}
       </p>
     </Page>

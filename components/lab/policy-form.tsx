@@ -1,7 +1,7 @@
 'use client';
 
 import { Plus, Trash2 } from 'lucide-react';
-import { useTranslations } from 'next-intl';
+import { useLocale, useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
 import type { Texts } from '@/text/portal';
 import { Button } from '@/components/ui/button';
@@ -10,6 +10,7 @@ import { Checkbox, Field, Input, Select, Switch } from '@/components/ui/fields';
 import { type Mistake, pathOf } from '@/policy/mistakes';
 import { PRESETS } from '@/policy/presets';
 import { BODY_FORMATS } from '@/policy/schema';
+import { portalText } from '@/text/refusals';
 import { type Draft, type FieldKind, type Steps, valueAt, valueOfText, withValue } from './draft';
 
 type Label = keyof Texts['lab']['fields'];
@@ -33,11 +34,38 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
   const [removals, setRemovals] = useState(0);
   const set = (steps: Steps, value: unknown): void => onChange(withValue(draft, steps, value));
 
-  function input(label: Label, steps: Steps, kind: FieldKind, wide = false): ReactNode {
+  // A rule that is switched off and on again comes back as it was typed.
+  const [setAside, putAside] = useState<Record<string, unknown>>(NEW_RULES);
+  const language = useLocale();
+
+  /** A list's field takes the mistakes of its entries. */
+  function errorAt(steps: Steps, kind?: FieldKind): string | undefined {
     const path = pathOf(steps);
-    const mistake = mistakes.find((each) => each.path === path || each.path.startsWith(`${path}[`));
+    const mistake = mistakes.find(
+      (each) => each.path === path || (kind === 'list' && each.path.startsWith(`${path}[`)),
+    );
+    if (!mistake) return undefined;
+    const value = valueAt(draft, steps);
+    if (typeof value === 'string' && (kind === 'whole' || kind === 'number')) return t(`${kind}Form`);
+    const text = portalText(language, mistake.reason, mistake.params);
+    const entry: unknown = Array.isArray(value) && value.find((_, index) => mistake.path === pathOf([...steps, index]));
+    return typeof entry === 'string' ? `“${entry}”: ${text}` : text;
+  }
+
+  function note(steps: Steps): ReactNode {
+    const error = errorAt(steps);
     return (
-      <Field label={labels(label)} error={mistake?.reason} className={wide ? 'col-span-2' : undefined}>
+      error && (
+        <p role="alert" className="col-span-2 text-xs text-bad">
+          {error}
+        </p>
+      )
+    );
+  }
+
+  function input(label: Label, steps: Steps, kind: FieldKind, wide = false): ReactNode {
+    return (
+      <Field label={labels(label)} error={errorAt(steps, kind)} className={wide ? 'col-span-2' : undefined}>
         <Input
           defaultValue={[valueAt(draft, steps) ?? []].flat().join(', ')}
           spellCheck={false}
@@ -55,12 +83,23 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
         checked={valueAt(draft, steps) === on}
         onChange={({ target }) => set(steps, target.checked ? on : undefined)}
       />
+      {note(steps)}
     </div>
   );
 
   const choice = (label: Label, steps: Steps, values: readonly Label[]): ReactNode => (
-    <Field label={labels(label)} className="col-span-2">
-      <Select value={String(valueAt(draft, steps) ?? values[0])} onChange={({ target }) => set(steps, target.value)}>
+    <Field label={labels(label)} error={errorAt(steps)} className="col-span-2">
+      <Select
+        value={
+          errorAt(steps)
+            ? ''
+            : String(valueAt(draft, steps) ?? values[0])
+                .trim()
+                .toLowerCase()
+        }
+        onChange={({ target }) => set(steps, target.value)}
+      >
+        {errorAt(steps) && <option value="" />}
         {values.map((value) => (
           <option key={value} value={value}>
             {labels(value)}
@@ -75,7 +114,10 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
     <Switch
       label={<span className="sr-only">{t(rule)}</span>}
       checked={has(rule)}
-      onCheckedChange={(on) => set([rule], on ? NEW_RULES[rule] : undefined)}
+      onCheckedChange={(on) => {
+        if (!on) putAside({ ...setAside, [rule]: valueAt(draft, [rule]) });
+        set([rule], on ? setAside[rule] : undefined);
+      }}
     />
   );
   const grid = 'grid grid-cols-2 gap-3';
@@ -93,7 +135,7 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
       </Card>
       <Card title={t('retries')} description={t('retriesHint')}>
         <div className={grid}>
-          {input('attempts', ['retry', 'attempts'], 'number')}
+          {input('attempts', ['retry', 'attempts'], 'whole')}
           {input('first', ['retry', 'first'], 'text')}
           {input('factor', ['retry', 'factor'], 'number')}
           {input('max', ['retry', 'max'], 'text')}
@@ -106,9 +148,9 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
       <Card title={t('breaker')} actions={toggle('breaker')}>
         {has('breaker') && (
           <div className={grid}>
-            {input('opensAfterDead', ['breaker', 'consecutiveDead'], 'number')}
+            {input('opensAfterDead', ['breaker', 'consecutiveDead'], 'whole')}
             {input('window', ['breaker', 'window'], 'text')}
-            {input('minAttempts', ['breaker', 'minAttempts'], 'number')}
+            {input('minAttempts', ['breaker', 'minAttempts'], 'whole')}
             {input('failureRate', ['breaker', 'failureRate'], 'number')}
             {input('cooldown', ['breaker', 'cooldown'], 'text')}
             {input('maxCooldown', ['breaker', 'maxCooldown'], 'text')}
@@ -119,7 +161,7 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
       <Card title={t('disabling')}>
         <div className={grid}>
           {input('openFor', ['disable', 'openFor'], 'text')}
-          {input('disablesAfterDead', ['disable', 'consecutiveDead'], 'number')}
+          {input('disablesAfterDead', ['disable', 'consecutiveDead'], 'whole')}
           {flag('onTime', ['disable', 'onTime'])}
           {flag('onGone', ['disable', 'onGone'])}
           {flag('testReactivates', ['disable', 'testReactivates'])}
@@ -137,7 +179,7 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
                 className={`${grid} col-span-2 rounded-md border p-3`}
               >
                 {input('className', ['cap', 'classes', index, 'name'], 'text')}
-                {input('perMinute', ['cap', 'classes', index, 'perMinute'], 'number')}
+                {input('perMinute', ['cap', 'classes', index, 'perMinute'], 'whole')}
                 {input('types', ['cap', 'classes', index, 'types'], 'list', true)}
                 <Button
                   size="sm"
@@ -153,6 +195,7 @@ export function PolicyForm({ draft, mistakes, onChange }: PolicyFormProps): Reac
                 </Button>
               </div>
             ))}
+            {note(['cap', 'classes'])}
             <Button
               size="sm"
               icon={Plus}

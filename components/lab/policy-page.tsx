@@ -2,13 +2,11 @@
 
 import { FlaskConical } from 'lucide-react';
 import { useTranslations } from 'next-intl';
+import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import type { EndpointOut } from '@/api/schemas/endpoint';
-import type { PolicyOut } from '@/api/schemas/policy';
-import { useApi } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
+import { withQuery } from '@/client/client';
+import { useRead, useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
-import { useWholeList } from '@/components/data/use-whole-list';
 import { endpointName } from '@/components/endpoints/name';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
@@ -20,13 +18,19 @@ import { ContractView, CopyContract } from './contract-view';
 
 export function PolicyPage(): ReactNode {
   const t = useTranslations('lab.policy');
-  const { app, path } = useApp();
-  const [{ policy: asked }, setUrl] = useUrlState({ policy: app.policy });
-  const endpoints = useWholeList<EndpointOut>(`${path}/endpoint`).data ?? [];
-  const names = [...new Set([app.policy, ...endpoints.flatMap(({ policy }) => policy ?? [])])];
-  const name = names.includes(asked) ? asked : app.policy;
-  const policy = useApi<PolicyOut>(`/policy/${name}`);
-  const followers = endpoints.filter((endpoint) => endpoint.policy === name).map(endpointName);
+  const { app, path, params } = useApp();
+  const [asked, setAsked] = useQueryState('policy');
+  const endpoints = useWholeList('/app/{app_id}/endpoint', { params });
+  const names = [...new Set([app.policy, ...(endpoints.data ?? []).flatMap(({ policy }) => policy ?? [])])];
+  const name = names.find((each) => each === asked) ?? app.policy;
+  const own = useRead('/policy/{name}', { params: { name } });
+  const ofApp = useRead('/policy/{name}', { params: { name: app.policy } });
+  // An endpoint is under its application's cap, whatever its own policy says.
+  const contract = own.data &&
+    ofApp.data &&
+    endpoints.data && { name, document: { ...own.data.document, cap: ofApp.data.document.cap } };
+  const missing = [endpoints, ofApp].find(({ data }) => !data) ?? own;
+  const followers = (endpoints.data ?? []).filter(({ policy }) => policy === name).map(endpointName);
 
   return (
     <Page
@@ -35,8 +39,12 @@ export function PolicyPage(): ReactNode {
       description={t('description')}
       actions={
         <>
-          {policy.data && <CopyContract {...policy.data} />}
-          <ButtonLink size="sm" icon={FlaskConical} href={`${path}/lab`}>
+          {contract && <CopyContract {...contract} />}
+          <ButtonLink
+            size="sm"
+            icon={FlaskConical}
+            href={withQuery(`${path}/lab`, { policies: name === app.policy ? null : [name, app.policy] })}
+          >
             {t('try')}
           </ButtonLink>
         </>
@@ -46,7 +54,7 @@ export function PolicyPage(): ReactNode {
         <Segmented
           label={t('title')}
           value={name}
-          onChange={(next) => setUrl({ policy: next })}
+          onChange={(next) => void setAsked(next === app.policy ? null : next)}
           options={names.map((value) => ({ value, label: value }))}
         />
       )}
@@ -55,7 +63,9 @@ export function PolicyPage(): ReactNode {
           {t('capStays', { policy: app.policy })}
         </Banner>
       )}
-      <Loaded query={policy}>{(loaded) => <ContractView {...loaded} />}</Loaded>
+      <Loaded query={{ data: contract, error: missing.error, refetch: missing.refetch }}>
+        {(loaded) => <ContractView {...loaded} />}
+      </Loaded>
     </Page>
   );
 }

@@ -1,82 +1,89 @@
 'use client';
 
 import { History } from 'lucide-react';
-import { useTranslations } from 'next-intl';
+import { useFormatter, useTranslations } from 'next-intl';
+import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { EndpointOut } from '@/api/schemas/endpoint';
-import type { TraceOut } from '@/api/schemas/lab';
-import { useApi } from '@/components/data/use-api';
-import { useUrlState } from '@/components/data/use-url-state';
+import type { PolicyOut } from '@/api/schemas/policy';
+import { useRead, useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
-import { useWholeList } from '@/components/data/use-whole-list';
 import { endpointName } from '@/components/endpoints/name';
 import { Banner } from '@/components/ui/banner';
 import { Card } from '@/components/ui/card';
 import { Field, Select } from '@/components/ui/fields';
 import { Empty, Loaded } from '@/components/ui/states';
 import type { Contender } from '@/policy/simulator/compare';
+import { PolicyChoice, usePolicyChoice } from './policy-choice';
 import { Results } from './results';
 
-function Replay({ endpointId, contenders }: { endpointId: string; contenders: Contender[] }): ReactNode {
+function Nothing({ title }: { title: string }): ReactNode {
   const t = useTranslations('lab.replay');
-  const query = useApi<TraceOut>(`${useApp().path}/endpoint/${endpointId}/trace`);
   return (
-    <Loaded query={query}>
-      {(trace) =>
-        trace.deliveries.length === 0 || trace.attempts.length === 0 ? (
-          <Card flush>
-            <Empty icon={History} title={t('noHistory')}>
-              {t('noHistoryHint')}
-            </Empty>
-          </Card>
-        ) : (
-          <>
-            {trace.cut && <Banner tone="warn" title={t('cut', { count: trace.deliveries.length })} />}
-            <Results trial={{ contenders, trace }} subject={[endpointId, query.dataUpdatedAt]} />
-          </>
-        )
-      }
-    </Loaded>
+    <Card flush>
+      <Empty icon={History} title={title}>
+        {t('noHistoryHint')}
+      </Empty>
+    </Card>
   );
 }
 
-/** What each policy would have made of one endpoint's real history. Its children go at the end of the first card. */
-export function ReplayLab({ contenders, children }: { contenders: Contender[]; children: ReactNode }): ReactNode {
+function Replay({ endpointId, contenders }: { endpointId: string; contenders: Contender[] }): ReactNode {
   const t = useTranslations('lab.replay');
-  const [state, setState] = useUrlState({ endpoint: '' });
+  const format = useFormatter();
+  const params = { ...useApp().params, endpoint_id: endpointId };
   return (
-    <Loaded query={useWholeList<EndpointOut>(`${useApp().path}/endpoint`)}>
-      {(endpoints) => {
-        const chosen = endpoints.find(({ id }) => id === state.endpoint) ?? endpoints[0];
-        if (!chosen)
-          return (
-            <Card flush>
-              <Empty icon={History} title={t('noEndpoints')}>
-                {t('noHistoryHint')}
-              </Empty>
-            </Card>
-          );
+    <Loaded query={useRead('/app/{app_id}/endpoint/{endpoint_id}/trace', { params, fresh: true })}>
+      {(trace) => {
+        const [first] = trace.deliveries;
+        if (!first || trace.attempts.length === 0) return <Nothing title={t('noHistory')} />;
+        const { name, since } = trace.inForce;
+        const time = format.dateTime(since, { dateStyle: 'medium', timeStyle: 'short' });
         return (
           <>
-            <Card title={t('title')}>
-              <div className="grid grid-cols-1 gap-4">
-                <p className="max-w-3xl text-muted">{t('assumption')}</p>
-                <Field label={t('endpoint')} className="max-w-md">
-                  <Select value={chosen.id} onChange={({ target }) => setState({ endpoint: target.value })}>
-                    {endpoints.map((endpoint) => (
-                      <option key={endpoint.id} value={endpoint.id}>
-                        {endpointName(endpoint)}
-                      </option>
-                    ))}
-                  </Select>
-                </Field>
-                {children}
-              </div>
-            </Card>
-            {contenders.length > 0 && <Replay key={chosen.id} endpointId={chosen.id} contenders={contenders} />}
+            {trace.cut && <Banner tone="warn" title={t('cut', { count: trace.deliveries.length })} />}
+            {since > first.at && <Banner title={t('changed', { name, time })} />}
+            <Results trial={{ contenders, trace }} subject={[endpointId, trace.until]} />
           </>
         );
       }}
     </Loaded>
   );
+}
+
+type EndpointsProps = { policies: PolicyOut[]; endpoints: EndpointOut[] };
+
+function EndpointReplay({ policies, endpoints }: EndpointsProps): ReactNode {
+  const t = useTranslations('lab.replay');
+  const { app } = useApp();
+  const [asked, setAsked] = useQueryState('endpoint');
+  const endpoint = endpoints.find(({ id }) => id === asked) ?? endpoints[0];
+  const choice = usePolicyChoice(policies, endpoint?.policy ?? app.policy);
+  if (!endpoint) return <Nothing title={t('noEndpoints')} />;
+  return (
+    <>
+      <Card title={t('title')}>
+        <div className="grid grid-cols-1 gap-4">
+          <p className="max-w-3xl text-muted">{t('assumption')}</p>
+          <Field label={t('endpoint')} className="max-w-md">
+            <Select value={endpoint.id} onChange={({ target }) => void setAsked(target.value)}>
+              {endpoints.map((each) => (
+                <option key={each.id} value={each.id}>
+                  {endpointName(each)}
+                </option>
+              ))}
+            </Select>
+          </Field>
+          <PolicyChoice {...choice} />
+        </div>
+      </Card>
+      {choice.chosen.length > 0 && <Replay key={endpoint.id} endpointId={endpoint.id} contenders={choice.chosen} />}
+    </>
+  );
+}
+
+/** What each policy would have made of one endpoint's real history. */
+export function ReplayLab({ policies }: { policies: PolicyOut[] }): ReactNode {
+  const query = useWholeList('/app/{app_id}/endpoint', { params: useApp().params });
+  return <Loaded query={query}>{(endpoints) => <EndpointReplay policies={policies} endpoints={endpoints} />}</Loaded>;
 }

@@ -1,16 +1,16 @@
 'use client';
 
 import clsx from 'clsx';
-import { useFormatter, useTranslations } from 'next-intl';
+import { useFormatter, useLocale, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { Loaded } from '@/components/ui/states';
 import { type Column, Table } from '@/components/ui/table';
-import { useDuration } from '@/components/ui/time';
+import { wordingOf } from '@/policy/contract/wording';
 import type { DeliveryStatus } from '@/policy/delivery';
 import type { Standing, Trial } from '@/policy/simulator/compare';
 import { countsOfTrace } from '@/policy/simulator/replay';
-import { SECOND_MS } from '@/policy/time';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Timeline } from './timeline';
 import { useComparison } from './use-comparison';
 
@@ -27,8 +27,12 @@ function useMeasures(replay: boolean): Measure[] {
   const t = useTranslations('lab.results');
   const statuses = useTranslations('deliveries.statuses');
   const format = useFormatter();
-  const duration = useDuration();
-  const time = (ms: number): string => (ms === 0 ? t('noWait') : duration(ms));
+  const wording = wordingOf(useLocale());
+  // To the minute even across days, since policies are told apart by these.
+  function time(ms: number): string {
+    const stepMs = ms >= HOUR_MS ? MINUTE_MS : ms >= SECOND_MS ? SECOND_MS : 1;
+    return ms === 0 ? t('noWait') : wording.time(Math.round(ms / stepMs) * stepMs);
+  }
 
   const status = (name: DeliveryStatus, tone: string): Measure => ({
     label: statuses(name),
@@ -97,7 +101,9 @@ export function Results({ trial, subject }: { trial: Trial; subject: unknown }):
           )}
         </Loaded>
       </Card>
-      {comparison.data && <Timeline comparison={comparison.data} dated={real !== null} />}
+      {comparison.data && !comparison.error && (
+        <Loaded query={comparison}>{(compared) => <Timeline comparison={compared} dated={real !== null} />}</Loaded>
+      )}
     </div>
   );
 }

@@ -1,10 +1,23 @@
 'use client';
 
 import type { PolicyReachOut } from '@/api/schemas/lab';
-import { useApi } from '@/components/data/use-api';
+import { useRead } from '@/components/data/read';
 
-/** Looks up whom a policy touches. It gives undefined while that loads, and for a name that no policy has. */
-export function useReach(): (name: string) => PolicyReachOut['data'][number] | undefined {
-  const reach = useApi<PolicyReachOut>('/overview/policy').data;
-  return (name) => reach?.data.find((policy) => policy.name === name);
+export type Reach = PolicyReachOut['data'][number];
+
+type Lookup = {
+  state: 'loading' | 'failed' | 'known';
+  /** Undefined unless the state is `known`, and then for a name that no policy has. */
+  of: (name: string) => Reach | undefined;
+  retry: () => void;
+};
+
+/** Looks up whom each policy touches. `fresh` takes no earlier answer. */
+export function useReach({ fresh = false } = {}): Lookup {
+  const { data, error, refetch } = useRead('/overview/policy', { fresh });
+  return {
+    state: error ? 'failed' : data ? 'known' : 'loading',
+    of: (name) => (error ? undefined : data?.data.find((policy) => policy.name === name)),
+    retry: () => void refetch(),
+  };
 }

@@ -54,6 +54,10 @@ test('a preset is saved under a new name, and its contract made public', async (
   expect((await world.succeed('GET', '/policy/sms')).document).toEqual({ ...PRESETS.iletiniz, timeout: '7s' });
 
   await page.getByRole('switch', { name: 'Public contract' }).click();
+  await see(page.getByText('Becomes public when you save')).toBeVisible();
+  expect((await world.api('GET', '/contract/sms')).status).toBe(404);
+  await button(page, 'Save…').click();
+  await button(page, 'Save').click();
   await see(page.getByRole('link', { name: '/contract/sms' })).toBeVisible();
   const stranger = await portal.newPage({ locale: 'tr-TR' });
   await stranger.goto('/contract/sms');
@@ -84,6 +88,7 @@ test("a developer reads the contract, shares a scenario by its link, and replays
   await field(page, 'Messages in the burst').fill('1500');
   // With the first steady message, 1,501 meet restomenum's 1,320 places.
   await see(resultLine(page, 'Dropped')).toHaveText(['0', '0', '181']);
+  await see(page).toHaveURL(/burst=1500/);
   await page.reload();
   await see(resultLine(page, 'Dropped')).toHaveText(['0', '0', '181']);
 
@@ -91,4 +96,31 @@ test("a developer reads the contract, shares a scenario by its link, and replays
   await see(page.getByText('the receiver is taken to answer as it last did')).toBeVisible();
   // What happened, then muditapos, standard and restomenum.
   await see(resultLine(page, 'Dead')).toHaveText(['1', '1', '0', '0']);
+});
+
+test("the lab's form and results both follow the URL, and a replay marks the endpoint's own policy", async ({
+  world,
+  portal,
+}) => {
+  const app = await world.app({ policy: 'muditapos' });
+  await world.endpoint({ app, policy: 'iletiniz' });
+  const page = await portal.signIn('developer', { app, path: `/app/${app.id}/lab?policies=muditapos&jitter=on` });
+  await field(page, 'Outage lasts').fill('70h');
+  await see(resultLine(page, 'Dead')).toHaveText(['4,198']);
+  await page.getByRole('link', { name: 'Policy lab' }).click();
+  await see(field(page, 'Outage lasts')).toHaveValue('3h');
+  await see(page.getByRole('checkbox', { checked: true })).toHaveCount(3);
+  await see(resultLine(page, 'Dead')).toHaveText(['178', '0', '0']);
+  await see(resultLine(page, 'Longest wait').nth(1)).toHaveText('3 h 1 min');
+
+  await field(page, 'Outage lasts').fill('9999d');
+  await see(field(page, 'Outage lasts')).toHaveAccessibleDescription('Give at most 365d.');
+  await field(page, 'Outage lasts').fill('');
+  await see(page).toHaveURL(/outage=(&|$)/);
+  await see(field(page, 'Outage lasts')).toHaveAccessibleDescription(/Give a length of time/);
+
+  await see(page.getByRole('checkbox', { name: 'muditapos (in force)' })).toBeChecked();
+  await page.getByRole('tab', { name: 'Replay history' }).click();
+  await see(page.getByRole('checkbox', { name: 'in force' })).toHaveAccessibleName('iletiniz (in force)');
+  await see(page.getByRole('checkbox', { name: 'in force' })).toBeChecked();
 });
