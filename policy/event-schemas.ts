@@ -1,5 +1,4 @@
 import { type Node, parseTree } from 'jsonc-parser';
-import { RawJson, stringifyJson } from '@/client/raw-json';
 
 // An event type's JSON Schemas are cut and joined as text, since parsing would round an example's long numbers.
 
@@ -69,12 +68,12 @@ export function joinSchema({ example, schema }: SchemaParts): string {
 }
 
 /** `schemas` with some parts of one version replaced. A version that is left empty goes. */
-export function withParts(schemas: string | undefined, version: string, parts: Partial<SchemaParts>): RawJson {
+export function withParts(schemas: string | undefined, version: string, parts: Partial<SchemaParts>): string {
   const versions = memberTexts(schemas);
   const stored = splitSchema(versions.get(version));
   const whole = joinSchema({ example: parts.example ?? stored.example, schema: parts.schema ?? stored.schema });
   if (whole) versions.set(version, whole);
   else versions.delete(version);
-  const members = [...versions].map(([name, text]) => [name, new RawJson(text)]);
-  return new RawJson(versions.size > 0 ? stringifyJson(Object.fromEntries(members)) : 'null');
+  const members = [...versions].map(([name, text]) => `${JSON.stringify(name)}:${text}`);
+  return members.length > 0 ? `{${members.join(',')}}` : 'null';
 }

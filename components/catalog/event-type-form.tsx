@@ -7,6 +7,7 @@ import { useWatch } from 'react-hook-form';
 import type { EventTypeOut } from '@/api/schemas/event-type';
 import type { Cause } from '@/client/api-error';
 import type { Client } from '@/client/client';
+import { RawJson } from '@/client/raw-json';
 import { useAction } from '@/components/data/action';
 import { useEdit } from '@/components/data/edit';
 import { placeMistakes } from '@/components/data/place-mistakes';
@@ -29,7 +30,7 @@ async function change(api: Client, name: string, version: string, changes: Parti
   if (example === undefined && schema === undefined)
     return api('PATCH /event-type/{event_type_name}', { params, body });
   const stored = memberTexts(await api.text('GET /event-type/{event_type_name}', { params })).get('schemas');
-  const schemas = withParts(stored, version, { example, schema });
+  const schemas = new RawJson(withParts(stored, version, { example, schema }));
   return api('PATCH /event-type/{event_type_name}', { params, body: { ...body, schemas } });
 }
 
@@ -79,7 +80,7 @@ export function EventTypeForm({ stored, close }: FormProps): ReactNode {
   }
 
   function create(api: Client, { example, schema, ...fields }: Fields & { name: string }): Promise<EventTypeOut> {
-    const schemas = withParts(undefined, version, { example, schema });
+    const schemas = new RawJson(withParts(undefined, version, { example, schema }));
     return api('POST /event-type', {
       query: { restore_archived: false },
       body: { ...fields, groupName: fields.groupName ?? undefined, schemas },

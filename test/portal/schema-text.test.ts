@@ -15,7 +15,7 @@ test('an example and a schema that are stored as one come apart as they were typ
   expect(splitSchema('{"examples": [null], "a": 1}')).toEqual({ example: 'null', schema: '{"a": 1}' });
   for (const schema of ['{}', '{"examples": []}', '{"examples": null}'])
     expect(joinSchema({ example: '1', schema })).toBe('{"examples": [1]}');
-  expect(withParts('{"1":{"a":1.0},"2":{"examples":[1]}}', '2', { example: '' }).text).toBe('{"1":{"a":1.0}}');
+  expect(withParts('{"1":{"a":1.0},"2":{"examples":[1]}}', '2', { example: '' })).toBe('{"1":{"a":1.0}}');
 });
 
 test('fields have their types through $ref, anyOf and allOf, also where a schema refers to itself', () => {
