@@ -137,6 +137,8 @@ test('a channel keeps its state until its destination really changes, and is the
 test('changes to different parts of a destination, made at once, all hold', async ({ world }) => {
   const chat = await addChat(world, (await world.app()).id, 'telegram', { botToken: '1:wrong' });
   const changes = [{ botToken: BOT_TOKEN }, { chatId: '-7' }, { threadId: 3 }];
+  // Opens a connection for each, or the first would be done before the others had one.
+  await Promise.all(changes.map(chat.read));
   await Promise.all(changes.map((change) => world.succeed('PATCH', chat.path, change)));
   expect((await world.succeed('POST', `${chat.path}/test`)).succeeded).toBe(true);
   expect(chat.messages()).toMatchObject([{ chat_id: '-7', message_thread_id: 3 }]);

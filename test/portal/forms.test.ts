@@ -203,7 +203,7 @@ test.for(['en', 'tr'])(
     await page.goto('/operator/event-types');
     await open('Add event type', 'Olay türü ekle');
     await refused({ name: 'taken', example: '{\n"a": }' }, 'example', /line 2, column 6/, /2\. satır, 6\. sütun/);
-    await refused({ example: '', schema: '[]' }, 'schema', /an object/, /bir nesne/);
+    await refused({ example: '', schema: '[]' }, 'schema', /an object/, /Bir nesne/);
     await refused({ name: 'taken', schema: '' }, 'name', /already has/, /zaten var/);
     await open('Add highlight', 'Öne çıkan ekle');
     const pointer = page.getByPlaceholder('/order/id');
