@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { Swatch } from '@/components/charts/time-chart';
 import { Card } from '@/components/ui/card';
-import { useDuration } from '@/components/ui/time';
+import { useDuration, yearOf } from '@/components/ui/time';
 import type { Comparison, Standing } from '@/policy/simulator/compare';
 import type { Axis, Bucket } from '@/policy/simulator/timeline';
 import { type Instant, SECOND_MS } from '@/policy/time';
@@ -158,7 +158,14 @@ export function Timeline({ comparison, dated }: { comparison: Comparison; dated:
   const { axis, standings } = comparison;
   const { highest, cut } = highestOf(comparison);
   const writeTime = (at: Instant): string => {
-    if (dated) return format.dateTime(at, { month: 'short', day: 'numeric', hour: 'numeric', minute: 'numeric' });
+    if (dated)
+      return format.dateTime(at, {
+        year: yearOf(at),
+        month: 'short',
+        day: 'numeric',
+        hour: 'numeric',
+        minute: 'numeric',
+      });
     return at === 0 ? t('start') : duration(at);
   };
 
