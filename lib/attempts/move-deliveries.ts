@@ -9,7 +9,7 @@ export type NextState =
   | { status: 'skipped'; reason: SkipReason }
   | { status: 'pending'; track: Track; dueAt: Instant; reason: Delay | null };
 
-export type Move = { delivery: Subject; next: NextState; policyAttempts?: number; attempt?: Attempt; result?: string };
+export type Move = { delivery: Subject; next: NextState; policyAttempts: number; attempt?: Attempt; result?: string };
 
 // A final state never changes. The count makes it safe to repeat a commit whose answer was lost.
 // Standing alone, `finished_at is null` looks so rare to the planner that on a young table it reads every row first.

@@ -14,7 +14,7 @@ export type Standing = {
   policy: Policy;
   policyName: string;
   pace: Pace;
-  /** A worker is sending to it. */
+  /** A worker is sending to it. One that died with no peer to notice keeps its lanes, so its heartbeat counts too. */
   held: boolean;
   /** At an ordered endpoint, the number of the delivery that the others of its origin wait behind. */
   heads: Partial<Record<Delivery['origin'], string | null>> | null;
@@ -25,7 +25,8 @@ const headSql = (origin: Delivery['origin']): string => `'${origin}', (
   where endpoint_id = e.id and origin = '${origin}' and track is not null and seq is not null)`;
 
 const READ = `
-  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref, l.worker_id is not null as held,
+  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref,
+    exists (select from teslim.worker w where w.id = l.worker_id and w.seen_at > now() - interval '10 seconds') as held,
     json_build_object(
       'ordered', e.ordered, 'maxConcurrency', e.max_concurrency, 'throttleRate', coalesce(e.throttle_rate, a.throttle_rate)
     ) as pace,

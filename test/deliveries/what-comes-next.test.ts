@@ -64,6 +64,9 @@ test('a request that is out is in flight, and is not among the planned', async (
 
   await world.stopWorkers();
   await world.jump('1m');
+  // As a worker leaves it that is killed.
+  await world.ctx.db.prisma.worker.create({ data: { id: 'wrk_dead', poolId: '', host: '', seenAt: new Date(0) } });
+  await world.ctx.db.prisma.lane.updateMany({ data: { workerId: 'wrk_dead' } });
   expect(await get(world, path)).toMatchObject({ inFlight: false, plannedAttempts: [{ number: 2 }, { number: 3 }] });
 });
 
