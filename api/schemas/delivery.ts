@@ -94,8 +94,6 @@ export const deliveryDetailOut = deliveryOut
   })
   .meta({ id: 'DeliveryDetailOut' });
 
-export const hastenedOut = z.object({ count: z.int().describe('How many attempts were brought forward') });
-
 export type DeliveryOut = z.output<typeof deliveryOut>;
 export type DeliveryPageOut = z.output<typeof deliveryPageOut>;
 export type AttemptOut = z.output<typeof attemptOut>;
