@@ -1,9 +1,9 @@
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import type { HonoRequest } from 'hono';
 import type { z } from 'zod';
+import { RawJson } from '@/client/raw-json';
 import { Refusal } from '@/lib/errors';
 import { parseKeepingPayloads, type PayloadPlace } from '@/lib/messages/extract-payload';
-import { RawJson } from '@/client/raw-json';
 import { becauseOf } from '@/text/issues';
 import { refusalText } from '@/text/refusals';
 import { dropNulls } from './drop-nulls';
@@ -15,13 +15,23 @@ type Part = 'path' | 'query' | 'body';
 /** What a body may hold: its size, the refusal of a larger one, and where its payloads are. */
 export type BodyRules = {
   maxBytes: number;
-  tooLarge: 'body-too-large' | 'payload-request-too-large' | 'batch-too-large';
+  tooLarge: 'body-too-large' | 'public-body-too-large' | 'payload-request-too-large' | 'batch-too-large';
   payloadsAt?: PayloadPlace;
 };
+
+/** For whoever has shown no credentials. */
+export const PUBLIC_BODY_BYTES = 16 * 1024;
 
 const MISTAKES_SHOWN = 20;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** The most that reading the body may take. One that is declared too large is never read. */
+export function bodySizeOf(request: HonoRequest, { maxBytes }: BodyRules): number {
+  if (request.header('transfer-encoding')) return maxBytes;
+  const declared = Number(request.header('content-length') ?? 0);
+  return declared > maxBytes ? 0 : declared;
+}
 
 async function readBytes(request: HonoRequest, { maxBytes, tooLarge }: BodyRules): Promise<ArrayBuffer | Buffer> {
   const declared = request.header('content-length');

@@ -2,6 +2,7 @@ import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Context as Http } from 'hono';
 import { z } from 'zod';
+import { stringifyJson } from '@/client/raw-json';
 import type { ParamNames } from '@/client/routes';
 import { authenticate } from '@/lib/access/authenticate';
 import { type Caller, requireOperator } from '@/lib/access/caller';
@@ -9,11 +10,11 @@ import { requireGrant, requireWrite, type Scope, scopeFor } from '@/lib/access/s
 import { spendChange } from '@/lib/applications/limit-changes';
 import type { Context } from '@/lib/context';
 import { type Answer, answerOnce, scopeKey } from '@/lib/idempotency';
-import { stringifyJson } from '@/client/raw-json';
 import { EXPECTED_CALLER_HEADER, isGuest } from '@/policy/access';
 import { forGuest } from './guest';
-import { type BodyRules, checkStorable, parseInput, readBody, readQuery } from './input';
+import { type BodyRules, bodySizeOf, checkStorable, parseInput, PUBLIC_BODY_BYTES, readBody, readQuery } from './input';
 import { forReadOnly } from './read-only';
+import { sharesOf } from './shares';
 
 /** Who may call a route, and what its handler is then given. The `app-` levels resolve the path's `{app_id}`. */
 type Granted = {
@@ -62,6 +63,8 @@ type RouteFacts = {
   status?: number | number[];
   /** The handler commits `idempotencyKey` with its work, or changes nothing, so no answer is stored. */
   ownIdempotency?: true;
+  /** The handler waits on a receiver or in a queue of its own, with no connection, so it takes no turn at one. */
+  waitsElsewhere?: true;
 };
 
 /** A route as its callers see it. It exists only as a type, from which `client/` takes its own. */
@@ -97,6 +100,8 @@ type Definition<
 };
 
 const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, tooLarge: 'body-too-large' };
+
+const PUBLIC_BODY: BodyRules = { maxBytes: PUBLIC_BODY_BYTES, tooLarge: 'public-body-too-large' };
 
 const NO_BODY = z.strictObject({}).nullable();
 
@@ -150,17 +155,32 @@ export function route<
     answer: Output<Shown, void>;
   }>
 > {
-  const { method, access, response, bodyRules = ORDINARY_BODY } = definition;
+  const { method, access, response, bodyRules = access === 'public' ? PUBLIC_BODY : ORDINARY_BODY } = definition;
   const statuses = [definition.status ?? (response ? 200 : 204)].flat();
   const querySchema = strict(definition.query ?? z.object({}));
   const bodySchema = definition.body && strict(definition.body);
 
   async function answer(ctx: Context, http: Http): Promise<Response> {
-    const { req } = http;
-    const params: Record<string, string> = req.param();
+    const params: Record<string, string> = http.req.param();
     checkStorable(params, ['path']);
     const granted = await grant(ctx, http, access, params.app_id);
-    if (granted.scope && method !== 'get' && method !== 'delete') await spendChange(ctx, granted.scope, access);
+    const sharer = granted.scope?.app.id ?? params.app_id ?? granted.caller?.id ?? '';
+    const bytes = method === 'get' || access === 'public' ? 0 : bodySizeOf(http.req, bodyRules);
+    const work = (): Promise<Response> => answerGranted(ctx, http, params, granted, sharer);
+    return bytes === 0 ? work() : sharesOf(ctx).bodyBytes.run(sharer, work, bytes);
+  }
+
+  async function answerGranted(
+    ctx: Context,
+    http: Http,
+    params: Record<string, string>,
+    granted: Partial<Granted['app-read']>,
+    sharer: string,
+  ): Promise<Response> {
+    const { req } = http;
+    const inTurn = <T>(work: () => Promise<T>): Promise<T> => sharesOf(ctx).connections.run(sharer, work);
+    const { scope } = granted;
+    if (scope && method !== 'get' && method !== 'delete') await inTurn(() => spendChange(ctx, scope, access));
     if (definition.params) Object.assign(params, parseInput(definition.params, params, 'path'));
     const query = parseInput(querySchema, readQuery(req), 'query');
     const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules), 'body');
@@ -179,7 +199,8 @@ export function route<
     }
 
     const stored = idempotencyKey && !definition.ownIdempotency;
-    const { text, status, headers } = await (stored ? answerOnce(ctx, idempotencyKey, [query, body], run) : run());
+    const once = stored ? (): Promise<Answer> => answerOnce(ctx, idempotencyKey, [query, body], run) : run;
+    const { text, status, headers } = await (access === 'public' || definition.waitsElsewhere ? once() : inTurn(once));
     // The portal sets its countdowns by this, whatever the viewer's own clock says.
     headers.date = new Date(ctx.clock.now()).toUTCString();
     return respond(http, { status, headers }, text);

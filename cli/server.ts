@@ -2,6 +2,7 @@ import { getRequestListener } from '@hono/node-server';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createApi } from '@/api/app';
 import { INTERNAL_ERROR } from '@/api/errors';
+import { PUBLIC_BODY_BYTES } from '@/api/input';
 import { createMonitoring } from '@/api/monitoring';
 import { installAuth } from '@/api/next-auth';
 import type { ErrorOut } from '@/api/schemas/error';
@@ -44,6 +45,17 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
     }
     if (/^\/api\/v1([/?]|$)/.test(request.url ?? '')) return api(request, response);
     if (/^\/metrics(\?|$)/.test(request.url ?? '')) return monitoring(request, response);
+    // Next reads a body whole, whoever sends it. A browser's form always says its length.
+    const { 'content-length': length = 0, 'transfer-encoding': chunked } = request.headers;
+    if (chunked || Number(length) > PUBLIC_BODY_BYTES) {
+      const reason = 'public-body-too-large';
+      return answer(response, 413, {
+        code: 'payload_too_large',
+        detail: refusalText('en', reason, {}),
+        reason,
+        params: {},
+      });
+    }
     prepareAuth(request);
     return servePortal(listening.server, request, response);
   }

@@ -1,7 +1,25 @@
+/** Of something that all share: how much there is, how much is in use, and how much of that by the one who asks. */
+export type Use = { limit: number; all: number; own: number };
+
 /**
- * Whether an application may have `wanted` more of something that all share: only if as much as it then has stays free.
+ * Whether an application may have `wanted` more: only if as much as it then has stays free.
  * One alone gets half, each of n greedy ones gets a part in n + 1, and a newcomer always finds one such part unused.
  */
-export function fitsShare({ limit, all, own }: { limit: number; all: number; own: number }, wanted: number): boolean {
+export function fitsShare({ limit, all, own }: Use, wanted: number): boolean {
   return own + wanted <= limit - all - wanted;
+}
+
+/** For work that waits its turn. Whoever has nothing needs only room, so that a small limit or a large piece is no bar. */
+export function mayStart(use: Use, wanted: number): boolean {
+  return use.own === 0 ? use.all + wanted <= Math.max(use.limit, wanted) : fitsShare(use, wanted);
+}
+
+// A starred pattern is tried a character at a time, and this many take about as long as one row.
+const PATTERN_CHARACTERS = 2000;
+
+/** The most that a message costs to store, in rows: its own, one for each KiB, and a delivery for each endpoint. */
+export function publishCost(payloadLength: number, endpoints: readonly { filterTypes: readonly string[] }[]): number {
+  let characters = 0;
+  for (const { filterTypes } of endpoints) for (const pattern of filterTypes) characters += pattern.length;
+  return 1 + payloadLength / 1024 + endpoints.length + characters / PATTERN_CHARACTERS;
 }

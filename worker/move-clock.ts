@@ -20,16 +20,20 @@ const RING_TIMERS_AND_LOOK = `
       or exists (select from teslim.lane where woken and worker_id in (select id from teslim.worker)) as busy`;
 
 function eventCount(workers: Worker[]): number {
-  return workers.reduce((sum, { lanes }) => sum + lanes.eventCount, 0);
+  return workers.reduce((sum, { lanes, background }) => sum + lanes.eventCount + background.ended, 0);
+}
+
+function areIdle(workers: Worker[]): boolean {
+  return workers.every(({ lanes, background }) => lanes.idle && background.idle);
 }
 
 /** Waits until the workers have done all that is due by the context's clock, and returns when more will be. */
 export async function settle(ctx: Context, workers: Worker[]): Promise<Instant | null> {
   for (;;) {
-    await Promise.all(workers.map(({ lanes }) => lanes.untilIdle()));
-    const [before, wasIdle] = [eventCount(workers), workers.every(({ lanes }) => lanes.idle)];
+    await Promise.all(workers.flatMap(({ lanes, background }) => [lanes.untilIdle(), background.untilIdle()]));
+    const [before, wasIdle] = [eventCount(workers), areIdle(workers)];
     const [jobs] = await ctx.db.sql<{ nextAt: Instant | null; busy: boolean }>(RING_TIMERS_AND_LOOK, [ctx.clock.now()]);
-    if (jobs && !jobs.busy && wasIdle && eventCount(workers) === before) return jobs.nextAt;
+    if (jobs && !jobs.busy && wasIdle && areIdle(workers) && eventCount(workers) === before) return jobs.nextAt;
     // Jobs say nothing when they end, so this asks again.
     await new Promise((resolve) => setTimeout(resolve, 2));
   }

@@ -5,16 +5,17 @@ import { publishOutbox } from '@/lib/messages/outbox';
 import { adoptRetention } from '@/lib/retention/setting';
 import { hasOutdatedKey, outdatedKey } from '@/lib/secrets/current-key';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
+import { Background } from './background';
 import { Dispatcher } from './lanes/dispatcher';
 import { Heartbeat } from './lanes/heartbeat';
 import { parseLaneNotice } from './lanes/ownership';
 import { rebalancer } from './lanes/rebalance';
 import { startQueue, type Tasks } from './queue';
 import { findNeglectedLanes, SWEEP_MS } from './sweeper';
-import { runAlerts } from './tasks/alerts';
+import { alertsTask } from './tasks/alerts';
 import { runMask } from './tasks/mask';
 import { runPurge } from './tasks/purge';
-import { runRecover } from './tasks/recover';
+import { recoverTask } from './tasks/recover';
 import { runRetention } from './tasks/retention';
 
 // Longer than any preset's timeout, and inside the 30 s that Kubernetes allows by default.
@@ -22,6 +23,7 @@ const GRACE_MS = 20 * SECOND_MS;
 
 export type Worker = {
   lanes: Dispatcher;
+  background: Background;
   /** Does at once what the sweeper does every few seconds. */
   sweep(): Promise<void>;
   /** Takes no more work, lets requests finish for `graceMs`, and hands its lanes back. */
@@ -58,11 +60,12 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   await adoptRetention(ctx);
   const heartbeat = new Heartbeat(ctx);
   const lanes = new Dispatcher(ctx, heartbeat);
+  const background = new Background(ctx);
   const tasks: Tasks = {
     wake: (payload) => payload.lanes.forEach((key) => lanes.wake(key)),
     outbox: () => publishOutbox(ctx),
-    alerts: (payload) => runAlerts(ctx, payload),
-    recover: (payload) => runRecover(ctx, payload),
+    alerts: alertsTask(ctx, background),
+    recover: recoverTask(ctx, background),
     purge: () => runPurge(ctx),
     retention: () => runRetention(ctx),
     mask: () => runMask(ctx),
@@ -109,10 +112,11 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     nearbyWorkers(ctx).delete(lanes);
     lanes.stopSending(graceMs);
     await Promise.all([sweeping.stop(), chores.stop(), queue.stop()]);
-    await lanes.untilIdle();
+    const [leftWork] = await Promise.all([background.stop(), lanes.untilIdle()]);
     // Without a database there is nothing to hand back: the other workers bury this one, and free its lanes.
     const warn = (err: unknown): void => ctx.log.warn({ err }, 'Could not sign off');
     await lanes.handBack().catch(warn);
+    if (leftWork) await addChores().catch(warn);
     await heartbeat.stop().catch(warn);
   }
   let stopping: Promise<void> | undefined;
@@ -121,5 +125,5 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   await sweep();
   await addChores();
   nearbyWorkers(ctx).add(lanes);
-  return { lanes, sweep, stop };
+  return { lanes, background, sweep, stop };
 }

@@ -93,6 +93,7 @@ function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'
       summary: `Test one of ${whose} alert channels`,
       access: write,
       response: alertTestOut,
+      waitsElsewhere: true,
       async handle(call) {
         const owner = ownerOf(call);
         if (owner) await spendRateLimit(call.ctx, owner);

@@ -97,6 +97,7 @@ export const hookRoutes = [
     summary: 'Call a hook and wait for its decision',
     // The call finds its application itself, which spares a waiting caller one query.
     access: 'operator',
+    waitsElsewhere: true,
     body: hookCallIn,
     bodyRules: PAYLOAD_BODY,
     response: hookCallOut,

@@ -53,6 +53,7 @@ export const messageRoutes = [
     response: messageOut,
     status: 202,
     ownIdempotency: true,
+    waitsElsewhere: true,
     async handle({ ctx, params, query, body, idempotencyKey }) {
       const draft = { ...body, app: params.app_id, payload: payloadOf(body), keepMs: keepMsOf(body) };
       if (body.application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(body.application));
@@ -73,6 +74,7 @@ export const messageRoutes = [
     response: z.object({ data: z.array(messageOut) }),
     status: 202,
     ownIdempotency: true,
+    waitsElsewhere: true,
     async handle({ ctx, query, body, idempotencyKey }) {
       const drafts = body.messages.map((message) => ({ ...message, app: message.appId, keepMs: keepMsOf(message) }));
       const messages = await publishMessages(ctx, drafts, idempotencyKey).catch(

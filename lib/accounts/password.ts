@@ -1,5 +1,6 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { Refusal } from '@/lib/errors';
+import { FairLimiter } from '@/lib/fair-limiter';
 import { PASSWORD_LENGTH } from '@/policy/access';
 
 type Cost = { N: number; r: number; p: number };
@@ -9,11 +10,16 @@ const COST: Cost = { N: 2 ** 14, r: 8, p: 5 };
 const SALT_BYTES = 16;
 const KEY_BYTES = 32;
 
-function derive(password: string, salt: Buffer, cost: Cost): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    // Keyboards differ on whether "ğ" is one code point or two.
-    scrypt(password.normalize('NFKC'), salt, KEY_BYTES, cost, (error, key) => (error ? reject(error) : resolve(key)));
-  });
+// Hashing shares four threads with the look-up of names. So it gets two at most, and one client gets one.
+const threads = new FairLimiter(2, 200);
+
+function derive(password: string, salt: Buffer, cost: Cost, client: string): Promise<Buffer> {
+  const hash = (): Promise<Buffer> =>
+    new Promise((resolve, reject) => {
+      // Keyboards differ on whether "ğ" is one code point or two.
+      scrypt(password.normalize('NFKC'), salt, KEY_BYTES, cost, (error, key) => (error ? reject(error) : resolve(key)));
+    });
+  return threads.run(client, hash);
 }
 
 const format = ({ N, r, p }: Cost, salt: Buffer, key: Buffer): string =>
@@ -27,14 +33,21 @@ export async function hashPassword(password: string): Promise<string> {
     throw new Refusal('password-length', { least: min, most: max }).at('password');
   }
   const salt = randomBytes(SALT_BYTES);
-  return format(COST, salt, await derive(password, salt, COST));
+  return format(COST, salt, await derive(password, salt, COST, 'new passwords'));
 }
 
 /** Takes as long without a stored hash as with one, so that the time does not tell who has an account. */
-export async function passwordMatches(password: string, stored: string | null | undefined): Promise<boolean> {
+export async function passwordMatches(
+  password: string,
+  stored: string | null | undefined,
+  client: string,
+): Promise<boolean> {
   const [, N, r, p, salt = '', key = ''] = (stored ?? MATCHES_NOTHING).split('$');
   const cost = { N: Number(N), r: Number(r), p: Number(p) };
-  return timingSafeEqual(await derive(password, Buffer.from(salt, 'base64url'), cost), Buffer.from(key, 'base64url'));
+  return timingSafeEqual(
+    await derive(password, Buffer.from(salt, 'base64url'), cost, client),
+    Buffer.from(key, 'base64url'),
+  );
 }
 
 export function connectedRefusal(email: string): Refusal {

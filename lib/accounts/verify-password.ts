@@ -37,7 +37,7 @@ export async function verifyPassword(ctx: Context, { password, address, ...input
   ] as const;
   // Counted first and refunded after, so that guesses sent in parallel cannot all slip under the limit.
   for (const [limit, subject] of counts) await spend(ctx, limit, subject);
-  if (!(await passwordMatches(password, user?.passwordHash))) return null;
+  if (!(await passwordMatches(password, user?.passwordHash, address))) return null;
   for (const [limit, subject] of counts) await refund(ctx, limit, subject);
   return user;
 }

@@ -24,8 +24,8 @@ const TAKE_LEASE = `
 /** The channel's new pace, and the last of its waiting alerts that are done with. */
 type Turn = { pace: ChannelPace; doneSeq: bigint };
 
-export function channelTimer(channelId: string, dueAt: Instant, clock: Clock): Job {
-  return { task: 'alerts', payload: { channelId }, key: `alerts:${channelId}`, timer: { dueAt, clock } };
+function channelTimer({ id, appId }: AlertChannel, dueAt: Instant, clock: Clock): Job {
+  return { task: 'alerts', payload: { channelId: id, appId }, key: `alerts:${id}`, timer: { dueAt, clock } };
 }
 
 /** Has a worker look again at when the alerts that wait for a channel are due. */
@@ -74,7 +74,7 @@ async function release(tx: Transaction, id: string, leaseToken: string, turn: Tu
   const pace = paceNow(turn.pace, { failing: channel.lastError !== null });
   const dueAt = oldest && Math.max(now, nextText(channel.kind, pace, oldest.raisedAt.getTime()).at);
   await tx.prisma.alertChannel.update({ where: { id }, data: { dueAt: dueAt === null ? null : new Date(dueAt) } });
-  if (dueAt !== null) await addJobs(tx.sql, [channelTimer(id, dueAt, clock)]);
+  if (dueAt !== null) await addJobs(tx.sql, [channelTimer(channel, dueAt, clock)]);
 }
 
 async function isForFormerDeveloper(ctx: Context, { appId, userId }: AlertChannel): Promise<boolean> {

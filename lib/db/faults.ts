@@ -37,3 +37,12 @@ export function isUniqueViolation(error: unknown): boolean {
 export function isDeadlock(error: unknown): boolean {
   return error instanceof pg.DatabaseError && error.code === '40P01';
 }
+
+export function isLockTimeout(error: unknown): boolean {
+  return sqlStateOf(error) === '55P03';
+}
+
+/** A row that the statement referred to was deleted after it had been read. */
+export function isRowGone(error: unknown): boolean {
+  return sqlStateOf(error) === '23503';
+}

@@ -13,8 +13,8 @@ export type LaneKey = [appId: string, endpointId: string];
 export type Payloads = {
   wake: { lanes: LaneKey[] };
   outbox: Record<string, never>;
-  alerts: { channelId?: string };
-  recover: { recoveryId?: string };
+  alerts: { channelId?: string; appId?: string | null };
+  recover: { recoveryId?: string; appId?: string };
   purge: Record<string, never>;
   retention: Record<string, never>;
   mask: Record<string, never>;
@@ -36,11 +36,11 @@ export type Job = {
 
 /**
  * A subquery that adds the jobs in `parameter`, which `encodeJobs` makes, for statements that do more than that.
- * A timer's delay is added to the database's clock, which is the one that graphile-worker reads.
+ * Jobs on a message's way go before the rest. A timer's delay is added to the database's clock, which is the one that graphile-worker reads.
  */
 export function addJobsSql(parameter: string): string {
   return `(select count(*)::int from ${QUEUE_SCHEMA}.add_jobs(array(
-    select (task, payload, null, now() + "delayMs" * interval '1 ms', null, key, null, null)::${QUEUE_SCHEMA}.job_spec
+    select (task, payload, null, now() + "delayMs" * interval '1 ms', null, key, (task not in ('wake', 'outbox'))::int, null)::${QUEUE_SCHEMA}.job_spec
     from json_to_recordset(${parameter}::text::json) as job(task text, payload json, key text, "delayMs" float8)
   )) where ${parameter}::text <> '[]')`;
 }

@@ -10,6 +10,9 @@ export type Audience = {
   endpoints: (Filter & { id: string; ownPolicy: PolicyRef | null })[];
 };
 
+/** By each id or uid that was asked for and belongs to an application. */
+export type Audiences = Map<string, Audience>;
+
 type Row = Omit<Audience, 'policy'> & { name: string; policy: PolicyRef };
 
 const FIND_AUDIENCES = `
@@ -24,8 +27,7 @@ const FIND_AUDIENCES = `
     order by id = asked.name desc limit 1
   ) as app`;
 
-/** By each id or uid in `names` that belongs to an application. */
-export async function findAudiences(sql: Sql, names: string[]): Promise<Map<string, Audience>> {
+export async function findAudiences(sql: Sql, names: string[]): Promise<Audiences> {
   const rows = await sql<Row>(FIND_AUDIENCES, [[...new Set(names)]]);
   return new Map(rows.map(({ name, policy, ...audience }) => [name, { ...audience, policy: policyOf(policy) }]));
 }

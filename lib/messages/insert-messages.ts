@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Sql } from '@/lib/db/database';
 import { newId } from '@/lib/ids';
 import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/jobs/add-jobs';
@@ -7,6 +8,7 @@ import { policyOf } from '@/lib/policies/find-policy';
 import type { Track } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
 import { wantsNotice } from '@/policy/notices';
+import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import type { Audience } from './find-audiences';
 
@@ -28,7 +30,15 @@ export type NewMessage = {
 export type PublishKey = { key: string; digest: string | null; appIds: string[]; messageIds: string[] };
 
 /** Only for a statement that commits by itself: a worker that is woken inside a transaction would look too soon. */
-export type FindWorker = (lanes: LaneKey[]) => NearbyWorker | undefined;
+type FindWorker = (lanes: LaneKey[]) => NearbyWorker | undefined;
+
+type Fresh = { message: NewMessage; audience: Audience };
+
+export type InsertOptions = {
+  findWorker?: FindWorker;
+  /** After this long behind another's lock, the statement fails. It holds for the rest of a transaction. */
+  lockWaitMs?: number;
+};
 
 // One statement, so one round trip and no transaction that waits for this process. Each application's number stays
 // locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
@@ -40,7 +50,7 @@ const INSERT_MESSAGES = `
         "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
         "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
       unnest($2::text[])
-    )
+    ) where (select set_config('lock_timeout', coalesce($6, current_setting('lock_timeout')), true)) is not null
   ), numbered as (
     insert into teslim.numbering (app_id, last_seq)
     select "appId", count(*) from given where kind = 'message' group by 1 order by 1
@@ -62,14 +72,30 @@ const INSERT_MESSAGES = `
   )
   select ${addJobsSql('$4')}`;
 
-function recipientsOf(message: NewMessage, { endpoints, policy }: Audience): string[] {
-  return endpoints
-    .filter((endpoint) =>
-      message.kind === 'notice'
-        ? wantsNotice(endpoint.ownPolicy ? policyOf(endpoint.ownPolicy) : policy, endpoint, message.eventType)
-        : filteredBy(endpoint, message) === null,
-    )
-    .map(({ id }) => id);
+function wants(filter: Audience['endpoints'][number], message: NewMessage, policy: Policy): boolean {
+  const { ownPolicy } = filter;
+  if (message.kind === 'notice')
+    return wantsNotice(ownPolicy ? policyOf(ownPolicy) : policy, filter, message.eventType);
+  return filteredBy(filter, message) === null;
+}
+
+// Many messages times many patterns can take seconds, so the process gets to its other work in between.
+const SLICE_MS = 2;
+
+async function recipientsOf(fresh: Fresh[], now: Instant): Promise<{ endpoints: string[]; deliveries: string[] }[]> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  const recipients = [];
+  for (const { message, audience } of fresh) {
+    const endpoints = [];
+    for (const endpoint of audience.endpoints) {
+      if (wants(endpoint, message, audience.policy)) endpoints.push(endpoint.id);
+      if (performance.now() < sliceEnd) continue;
+      await nextTurn();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    recipients.push({ endpoints, deliveries: endpoints.map(() => newId('dlv', now)) });
+  }
+  return recipients;
 }
 
 function trackOf(message: NewMessage, { policy }: Audience): Track {
@@ -80,19 +106,19 @@ function trackOf(message: NewMessage, { policy }: Audience): Track {
 /** Stores new messages with their deliveries, and wakes the lanes. A notice that nobody wants is not stored. */
 export async function insertMessages(
   sql: Sql,
-  fresh: { message: NewMessage; audience: Audience }[],
+  fresh: Fresh[],
   keys: PublishKey[],
   now: Instant,
-  findWorker?: FindWorker,
+  { findWorker, lockWaitMs }: InsertOptions,
 ): Promise<void> {
+  const recipients = await recipientsOf(fresh, now);
   const lanes = new Map<string, LaneKey>();
   const payloads: string[] = [];
-  const rows = fresh.flatMap(({ message, audience }) => {
-    const endpoints = recipientsOf(message, audience);
+  const rows = fresh.flatMap(({ message, audience }, index) => {
+    const { endpoints = [], deliveries = [] } = recipients[index] ?? {};
     if (message.kind === 'notice' && endpoints.length === 0) return [];
     for (const endpointId of endpoints) lanes.set(endpointId, [message.appId, endpointId]);
     payloads.push(message.payload);
-    const deliveries = endpoints.map(() => newId('dlv', now));
     const track = trackOf(message, audience);
     return {
       ...message,
@@ -120,6 +146,7 @@ export async function insertMessages(
     new Date(now),
     encodeJobs(worker ? [] : wakeJobs(woken)),
     JSON.stringify(keys),
+    lockWaitMs ?? null,
   ]);
   for (const lane of woken) worker?.wake(lane);
 }

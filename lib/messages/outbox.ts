@@ -1,9 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
-import { isPassingFault } from '@/lib/db/faults';
+import { isLockTimeout, isPassingFault } from '@/lib/db/faults';
 import { cancelDeliveries } from '@/lib/deliveries/give-up';
 import { Refusal } from '@/lib/errors';
-import { addJobsSql, encodeJobs } from '@/lib/jobs/add-jobs';
+import { addJobs, addJobsSql, encodeJobs } from '@/lib/jobs/add-jobs';
 import { oneAtATime } from '@/lib/jobs/one-at-a-time';
 import type { NoticeType } from '@/policy/notices';
 import type { Instant } from '@/policy/time';
@@ -35,7 +36,21 @@ type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; 
 
 const PAGE_ROWS = 100;
 
-const NEXT_PAGE = `select id::text, kind from teslim.outbox where id > $1::bigint and not refused order by outbox.id limit ${PAGE_ROWS}`;
+const LOCK_WAIT_MS = 50;
+const LOCKED_RETRY_MS = 250;
+
+// The next applications after $1 share a page, each with its oldest rows. $2 and $3 are what this run has passed over.
+const NEXT_PAGE = `
+  with recursive next as (
+    (select app_id from teslim.outbox where app_id > $1 order by app_id limit 1)
+    union all
+    select (select app_id from teslim.outbox where app_id > next.app_id order by app_id limit 1) from next where app_id is not null
+  ), apps as (select app_id from next where app_id is not null limit ${PAGE_ROWS})
+  select apps.app_id as "appId", oldest.id::text, kind from apps left join lateral (
+    select id, kind from teslim.outbox
+    where app_id = apps.app_id and not refused and app_id <> all($2::text[]) and id <> all($3::bigint[])
+    order by id limit ${PAGE_ROWS} / (select count(*) from apps)
+  ) as oldest on true order by apps.app_id, oldest.id`;
 
 // One publisher at a time, so that rows are published in their order.
 const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.outbox'))`;
@@ -60,8 +75,10 @@ const FIND_SUPERSEDED = `
   join teslim.message on message.app_id = delivery.app_id and message.id = delivery.message_id
   where endpoint.app_id = $1 and message.subject_id = $2`;
 
-async function publishRows(ctx: Context, sql: Sql, ids: string[]): Promise<void> {
+async function publishRows(ctx: Context, sql: Sql, waiting: Waiting[]): Promise<void> {
+  const ids = waiting.map(({ id }) => id);
   await sql(TAKE_TURN);
+  await sql(`set local lock_timeout = ${LOCK_WAIT_MS}`);
   const rows = await sql<Row>(LOCK_ROWS, [ids]);
   const now = ctx.clock.now();
 
@@ -96,33 +113,51 @@ async function publishRows(ctx: Context, sql: Sql, ids: string[]): Promise<void>
   await sql(DELETE_ROWS, [ids]);
 }
 
-/** After a failure each row is tried alone, which also settles a race with the API. One that fails again stays for the next run. */
-async function publishOrSplit(ctx: Context, ids: string[], alone = false): Promise<void> {
+/** An application with nothing to publish has no `id`. */
+type Waiting = { appId: string; id: string | null; kind: Row['kind'] | null };
+
+/** What a run leaves for a later one: the applications behind a lock, and the rows that failed. */
+type Passed = { appIds: Set<string>; rowIds: (string | null)[] };
+
+/** After a failure each row is tried alone, which also settles a race with the API. */
+async function publishOrSplit(ctx: Context, wanted: Waiting[], passed: Passed, alone = false): Promise<void> {
+  const rows = wanted.filter(({ appId }) => !passed.appIds.has(appId));
+  const [first] = rows;
+  if (!first) return;
   try {
-    await ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, ids));
+    await ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, rows));
   } catch (err) {
     if (isPassingFault(err)) throw err;
-    if (alone) {
-      ctx.log.error({ err, outboxId: ids[0] }, 'Could not publish a row of the outbox');
-      await ctx.db.sql(NOTE_FAILURE, [
-        ids[0],
-        'Teslim failed to store it. Its log has the cause.',
-        new Date(ctx.clock.now()),
-        false,
-      ]);
-      return;
+    if (!alone) for (const row of rows) await publishOrSplit(ctx, [row], passed, true);
+    else if (isLockTimeout(err)) passed.appIds.add(first.appId);
+    else {
+      passed.rowIds.push(first.id);
+      ctx.log.error({ err, outboxId: first.id }, 'Could not publish a row of the outbox');
+      const failure = 'Teslim failed to store it. Its log has the cause.';
+      await ctx.db.sql(NOTE_FAILURE, [first.id, failure, new Date(ctx.clock.now()), false]);
     }
-    for (const id of ids) await publishOrSplit(ctx, [id], true);
   }
 }
 
+/** Goes round the applications, a page at a time, until a whole round finds nothing. */
 export const publishOutbox = oneAtATime(async (ctx) => {
-  for (let after: string | undefined = '0'; after;) {
-    const page: { id: string; kind: Row['kind'] }[] = await ctx.db.sql(NEXT_PAGE, [after]);
-    const idsOf = (kind: Row['kind']): string[] => page.filter((row) => row.kind === kind).map(({ id }) => id);
-    if (idsOf('message').length > 0) await publishOrSplit(ctx, idsOf('message'));
+  const passed: Passed = { appIds: new Set(), rowIds: [] };
+  let retryAt = Infinity;
+  for (let [after, found] = ['', false]; ;) {
+    if (performance.now() > retryAt) passed.appIds.clear();
+    if (passed.appIds.size === 0) retryAt = performance.now() + LOCKED_RETRY_MS;
+    const page: Waiting[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
+    const ofKind = (wanted: Row['kind']): Waiting[] => page.filter(({ kind }) => kind === wanted);
+    await publishOrSplit(ctx, ofKind('message'), passed);
     // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
-    for (const id of idsOf('notice')) await publishOrSplit(ctx, [id]);
-    after = page[PAGE_ROWS - 1]?.id;
+    for (const notice of ofKind('notice')) await publishOrSplit(ctx, [notice], passed);
+    found ||= page.some(({ id }) => id !== null);
+    after = new Set(page.map(({ appId }) => appId)).size === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
+    if (after !== '') continue;
+    if (!found) break;
+    found = false;
   }
+  if (passed.appIds.size === 0) return;
+  await sleep(LOCK_WAIT_MS);
+  await addJobs(ctx.db.sql, [{ task: 'outbox', payload: {}, key: 'outbox' }]);
 });

@@ -5,9 +5,9 @@ import { keyReused } from '@/lib/idempotency';
 import { isNoticeType } from '@/policy/notices';
 import { type Difference, differenceOf } from '@/policy/repeat';
 import type { Instant } from '@/policy/time';
-import { type Audience, findAudiences } from './find-audiences';
+import { type Audience, type Audiences, findAudiences } from './find-audiences';
 import { type EarlierMessage, findEarlier, findKeys, hasPayload, type MessageKey } from './find-earlier';
-import { eraseSooner, type FindWorker, insertMessages, type NewMessage, type PublishKey } from './insert-messages';
+import { eraseSooner, insertMessages, type InsertOptions, type NewMessage, type PublishKey } from './insert-messages';
 import { messageIdOfEvent, newMessageId } from './message-id';
 
 export type Draft = {
@@ -33,7 +33,7 @@ export type PublishedMessage = EarlierMessage & { payload: string; erased?: bool
 
 type Candidate = { message: NewMessage; audience: Audience; named: boolean };
 
-function candidatesOf(drafts: Draft[], audiences: Map<string, Audience>, now: Instant): Candidate[] | Refusal {
+function candidatesOf(drafts: Draft[], audiences: Audiences, now: Instant): Candidate[] | Refusal {
   const candidates: Candidate[] = [];
   for (const [index, draft] of drafts.entries()) {
     const { eventType, payload, eventId = null } = draft;
@@ -172,12 +172,10 @@ export async function storeDrafts(
   sql: Sql,
   requests: PublishRequest[],
   now: Instant,
-  findWorker?: FindWorker,
+  options: InsertOptions & { audiences?: Audiences } = {},
 ): Promise<{ results: (PublishedMessage[] | Refusal)[]; stored: number }> {
-  const audiences = await findAudiences(
-    sql,
-    requests.flatMap(({ drafts }) => drafts.map(({ app }) => app)),
-  );
+  const names = requests.flatMap(({ drafts }) => drafts.map(({ app }) => app));
+  const audiences = options.audiences ?? (await findAudiences(sql, names));
   const prepared = requests.map((request) => ({ request, candidates: candidatesOf(request.drafts, audiences, now) }));
   const named = prepared.flatMap(({ candidates }) =>
     candidates instanceof Refusal ? [] : candidates.flatMap(({ named, message }) => (named ? message : [])),
@@ -198,7 +196,7 @@ export async function storeDrafts(
   const results = prepared.map(({ request, candidates }) =>
     candidates instanceof Refusal ? candidates : settle(request, candidates, known),
   );
-  await insertMessages(sql, known.fresh, known.freshKeys, now, findWorker);
+  await insertMessages(sql, known.fresh, known.freshKeys, now, options);
   await eraseSooner(sql, known.erasing);
   return { results, stored: known.fresh.filter(({ message }) => message.kind === 'message').length };
 }

@@ -3,14 +3,12 @@ import { Prisma, type Recovery } from '@/lib/db/generated/client';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { cancelDeliveries } from '@/lib/deliveries/give-up';
 import { newId } from '@/lib/ids';
-import { addJobs, type Job } from '@/lib/jobs/add-jobs';
 import { lockLanes } from '@/lib/lanes/lock';
 import { wakeLanes } from '@/lib/lanes/wake';
 import { findMissed, stillMissedSql } from './missed';
 
 // A batch holds the lane's lock, for which the outcomes of live traffic wait.
 const BATCH = 500;
-const BATCHES = 10;
 
 // Fails if another run of the job, or a cancel, got there first.
 const MOVE_CURSOR = `
@@ -31,10 +29,6 @@ const FINISH = `
 
 const UNTRIED = `
   select id from teslim.delivery where recovery_id = $1 and status = 'pending' and attempt_count = 0 limit ${BATCH}`;
-
-export function recoveryJob(recoveryId: string): Job {
-  return { task: 'recover', payload: { recoveryId }, key: recoveryId };
-}
 
 async function queueBatch(ctx: Context, { id, endpointId, cursor, filter }: Recovery): Promise<void> {
   const stretch = { order: 'asc', limit: BATCH, cursor } as const;
@@ -66,12 +60,10 @@ async function withdrawBatch(ctx: Context, { id, endpointId }: Recovery): Promis
   if (withdrawn < BATCH) await ctx.db.prisma.recovery.updateMany({ where: { id }, data: { filter: Prisma.DbNull } });
 }
 
-/** Makes some more of a recovery's deliveries or, once it is cancelled, ends some of those not yet tried. */
-export async function advanceRecovery(ctx: Context, id: string): Promise<void> {
-  for (let batch = 0; batch < BATCHES; batch++) {
-    const recovery = await ctx.db.prisma.recovery.findUnique({ where: { id } });
-    if (!recovery?.filter) return;
-    await (recovery.cancelledAt ? withdrawBatch(ctx, recovery) : queueBatch(ctx, recovery));
-  }
-  await addJobs(ctx.db.sql, [recoveryJob(id)]);
+/** Makes some more of a recovery's deliveries or, once it is cancelled, ends some of those not yet tried. False once it is done. */
+export async function advanceRecovery(ctx: Context, id: string): Promise<boolean> {
+  const recovery = await ctx.db.prisma.recovery.findUnique({ where: { id } });
+  if (!recovery?.filter) return false;
+  await (recovery.cancelledAt ? withdrawBatch(ctx, recovery) : queueBatch(ctx, recovery));
+  return true;
 }

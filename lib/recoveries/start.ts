@@ -5,7 +5,6 @@ import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
 import { Refusal } from '@/lib/errors';
 import { newId } from '@/lib/ids';
 import { addJobs } from '@/lib/jobs/add-jobs';
-import { recoveryJob } from './advance';
 import { countMissed } from './missed';
 import { runningRecoveries } from './running';
 
@@ -15,11 +14,11 @@ export async function startRecovery(ctx: Context, endpointId: string, wanted: De
   const filter = { ...wanted, before: Math.min(wanted.before ?? Infinity, now + 1) };
   const { count: total } = await countMissed(ctx.db, endpointId, filter);
   return ctx.db.transaction(async ({ prisma, sql }) => {
-    await lockEnabledLane(sql, endpointId);
+    const { appId } = await lockEnabledLane(sql, endpointId);
     const running = (await runningRecoveries(sql, [endpointId])).get(endpointId);
     if (running) throw new Refusal('recovery-running', { id: running });
     const id = newId('rec', now);
-    await addJobs(sql, [recoveryJob(id)]);
+    await addJobs(sql, [{ task: 'recover', payload: { recoveryId: id, appId } }]);
     return prisma.recovery.create({
       data: { id, endpointId, filter, total, createdAt: new Date(now), updatedAt: new Date(now) },
     });

@@ -1,8 +1,8 @@
 import { describe, expect, vi } from 'vitest';
 import { serveChannel } from '@/lib/alerts/serve-channel';
+import { addJobs } from '@/lib/jobs/add-jobs';
 import { waitingForLock } from '@/test/support/database';
 import { test } from '@/test/support/world';
-import { runAlerts } from '@/worker/tasks/alerts';
 import { addChat, rejectingEndpoint } from './fixture';
 import { telegramError } from './services';
 
@@ -185,7 +185,7 @@ test('a channel whose worker died in mid-text is served again once the lease has
   await endpoint.kill();
   expect(chat.requests).toEqual([]);
   await leaseFor('-1 s');
-  await runAlerts(world.ctx, {});
+  await addJobs(world.ctx.db.sql, [{ task: 'alerts', payload: {} }]);
   await world.settle();
   expect(chat.requests).toHaveLength(1);
 });

@@ -83,7 +83,7 @@ describe('a publish', () => {
     expectInvalid(misspelt, 'body.payload', 'is required');
     expectInvalid(await publish(bodyWith('{"a":1,}')), 'body', 'not valid JSON: .* line 1, column 47');
     expectInvalid(await publish(Buffer.from(bodyWith('"\xfe"'), 'latin1')), 'body', 'not UTF-8');
-    expectInvalid(await publish('[]'), 'body', 'expected object');
+    expectInvalid(await publish('[]'), 'body', 'must be an object');
     expectInvalid(await publish(''), 'body.eventType', 'is required');
     expectInvalid(await publish('{"eventType":"order created","payload":1}'), 'body.eventType', 'letters, digits');
     expectInvalid(await publish('{"eventType":"delivery.disabled","payload":1}'), 'body.eventType', 'notice');

@@ -3,24 +3,11 @@ import { fanOut } from '@/lib/alerts/fan-out';
 import { raiseAlerts } from '@/lib/alerts/raise';
 import { addJobs, TASK_NAMES } from '@/lib/jobs/add-jobs';
 import { addNotices, publishOutbox } from '@/lib/messages/outbox';
-import { waitingForLock } from '@/test/support/database';
+import { waitingForLock, whileLocked } from '@/test/support/database';
 import { test } from '@/test/support/world';
 import { startQueue } from '@/worker/queue';
 
 const noticeAbout = ({ appId, id }) => ({ appId, type: 'delivery.degraded', subjectId: id, data: {} });
-
-/** Runs `work` while another transaction holds the locks that `statement` takes. */
-async function whileLocked({ ctx }, statement, values, work) {
-  const client = await ctx.db.directPool.connect();
-  try {
-    await client.query('begin');
-    await client.query(statement, values);
-    await work(client);
-  } finally {
-    await client.query('rollback');
-    client.release();
-  }
-}
 
 test('a queue whose first question to the database failed runs jobs later', async ({ world }) => {
   const { ctx } = world;
@@ -62,21 +49,6 @@ test('a queue that failed to complete several jobs, one after the other, starts 
   await addJobs(ctx.db.sql, [{ task: 'wake', payload: { lanes: [] } }]);
   await expect.poll(() => wake.mock.calls).toHaveLength(1);
   await queue.stop();
-});
-
-test('a notice that waits for its lanes holds no lane of another application', async ({ world }) => {
-  const [first, second] = [await world.endpoint(), await world.endpoint()];
-  await world.stopWorkers();
-  await addNotices(world.ctx.db.sql, [noticeAbout(first), noticeAbout(second)], world.clock.now());
-  const lock = 'select from teslim.lane where endpoint_id = $1 for no key update nowait';
-  let publishing;
-  await whileLocked(world, lock, [second.id], async (client) => {
-    publishing = publishOutbox(world.ctx);
-    await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
-    expect((await client.query(lock, [first.id])).rowCount).toBe(1);
-  });
-  await publishing;
-  expect(await world.ctx.db.sql('select from teslim.outbox')).toEqual([]);
 });
 
 test.for([

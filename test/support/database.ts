@@ -33,3 +33,16 @@ export async function waitingForLock(db) {
   const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
   return (await db.directSql(waiting)).length;
 }
+
+/** Runs `work` while another transaction holds the locks that `statement` takes. */
+export async function whileLocked({ ctx }, statement, values, work) {
+  const client = await ctx.db.directPool.connect();
+  try {
+    await client.query('begin');
+    await client.query(statement, values);
+    await work(client);
+  } finally {
+    await client.query('rollback');
+    client.release();
+  }
+}

@@ -57,11 +57,6 @@ export const DELIVERIES = {
     en: "This delivery is waiting for its place under the application's cap.",
     tr: 'Bu teslimat, uygulamanın hacim sınırında sırasını bekliyor.',
   },
-  'publishing-too-fast': {
-    kind: 'unavailable',
-    en: 'Messages are coming in faster than the database takes them. Try again shortly.',
-    tr: 'Mesajlar veritabanının alabildiğinden hızlı geliyor. Birazdan yeniden deneyin.',
-  },
   'notice-type': {
     kind: 'invalid',
     en: '"{type}" is a notice, which only Teslim publishes',

@@ -6,6 +6,11 @@ export const FIELDS = {
     en: 'The request is too large: a body may have 1 MiB.',
     tr: 'İstek çok büyük: en çok 1 MiB olabilir.',
   },
+  'public-body-too-large': {
+    kind: 'too-large',
+    en: 'The request is too large: without credentials, a body may have 16 KiB.',
+    tr: 'İstek çok büyük: kimlik bilgisi olmadan en çok 16 KiB gönderilebilir.',
+  },
   'has-nul': { kind: 'invalid', en: 'must not hold the NUL character', tr: 'NUL karakteri içeremez' },
   'has-half-pair': {
     kind: 'invalid',

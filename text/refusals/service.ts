@@ -7,6 +7,11 @@ export const SERVICE = {
     tr: '{method} {path} diye bir yol yok. Sayfayı yenileyin.',
     portal: 'The portal asked for something that this server lacks. Reload the page.',
   },
+  'too-many-waiting': {
+    kind: 'unavailable',
+    en: 'Too many calls are already waiting for their turn. Try again shortly.',
+    tr: 'Sırasını bekleyen çok fazla istek var. Birazdan yeniden deneyin.',
+  },
   'database-away': {
     kind: 'unavailable',
     en: 'The database is not answering. Try again shortly.',

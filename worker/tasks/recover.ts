@@ -1,12 +1,17 @@
 import type { Context } from '@/lib/context';
-import { addJobs, type Payloads } from '@/lib/jobs/add-jobs';
-import { advanceRecovery, recoveryJob } from '@/lib/recoveries/advance';
+import type { Payloads } from '@/lib/jobs/add-jobs';
+import { advanceRecovery } from '@/lib/recoveries/advance';
+import type { Background } from '../background';
 
-export async function runRecover(ctx: Context, { recoveryId }: Payloads['recover']): Promise<void> {
-  if (recoveryId) return advanceRecovery(ctx, recoveryId);
-  const unfinished = await ctx.db.sql<{ id: string }>('select id from teslim.recovery where filter is not null');
-  await addJobs(
-    ctx.db.sql,
-    unfinished.map(({ id }) => recoveryJob(id)),
-  );
+const UNFINISHED = `
+  select recovery.id as "recoveryId", endpoint.app_id as "appId"
+  from teslim.recovery join teslim.endpoint on endpoint.id = recovery.endpoint_id where filter is not null`;
+
+type Recovery = Payloads['recover'] & { recoveryId: string };
+
+export function recoverTask(ctx: Context, background: Background): (payload: Payloads['recover']) => Promise<void> {
+  const advance = ({ appId, recoveryId }: Recovery): void =>
+    background.start('recovery', appId, recoveryId, () => advanceRecovery(ctx, recoveryId));
+  return async ({ appId, recoveryId }) =>
+    recoveryId ? advance({ appId, recoveryId }) : (await ctx.db.sql<Recovery>(UNFINISHED)).forEach(advance);
 }

@@ -28,6 +28,7 @@ export const invitationRoutes = [
     summary: 'Invite someone to an application',
     access: 'app-grant',
     body: invitationIn,
+    waitsElsewhere: true,
     response: newInvitationOut,
     status: 201,
     async handle({ ctx, caller, scope, body, http }) {
@@ -57,6 +58,7 @@ export const invitationRoutes = [
     summary: 'Invite someone to be an operator',
     access: 'operator',
     body: operatorInvitationIn,
+    waitsElsewhere: true,
     response: newInvitationOut,
     status: 201,
     async handle({ ctx, caller, body, http }) {

@@ -22,6 +22,7 @@ export const actionRoutes = [
     body: testIn,
     bodyRules: PAYLOAD_BODY,
     response: testOut,
+    waitsElsewhere: true,
     async handle({ ctx, scope, params, body }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       await spendRateLimit(ctx, scope);
@@ -36,6 +37,7 @@ export const actionRoutes = [
     body: exampleIn,
     response: messageOut,
     status: 202,
+    waitsElsewhere: true,
     async handle({ ctx, scope, params, body }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       await spendRateLimit(ctx, scope);

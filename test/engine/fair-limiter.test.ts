@@ -1,0 +1,69 @@
+import fc from 'fast-check';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { FairLimiter } from '@/lib/fair-limiter';
+
+/** Work that runs until the test ends it. */
+function harness(limiter: FairLimiter) {
+  const running = [];
+  const started = [];
+  const ask = (key, weight = 1) =>
+    limiter.run(
+      key,
+      () =>
+        new Promise((end) => {
+          started.push(key);
+          running.push({ key, weight, end });
+        }),
+      weight,
+    );
+  const end = async (index = 0) => {
+    running.splice(index, 1)[0].end();
+    await nextTurn();
+  };
+  return { running, started, ask, end };
+}
+
+test('one key gets half, and a newcomer starts at once', () => {
+  const { started, ask } = harness(new FairLimiter(8));
+  for (let i = 0; i < 100; i++) void ask('greedy');
+  void ask('newcomer');
+  expect(started).toEqual(['greedy', 'greedy', 'greedy', 'greedy', 'newcomer']);
+});
+
+test('keys that wait take turns', async () => {
+  const { started, ask, end } = harness(new FairLimiter(1));
+  for (const key of 'aaaabbc') void ask(key);
+  for (let i = 0; i < 6; i++) await end();
+  expect(started.join('')).toBe('aabcaba');
+});
+
+test('a key with too many waiting is refused, and no other', async () => {
+  const { started, ask } = harness(new FairLimiter(2, 3));
+  for (let i = 0; i < 4; i++) void ask('a');
+  await expect(ask('a')).rejects.toMatchObject({ reason: 'too-many-waiting' });
+  void ask('b');
+  expect(started).toEqual(['a', 'b']);
+});
+
+test('work that fails gives its share back', async () => {
+  const limiter = new FairLimiter(1);
+  await expect(limiter.run('a', () => Promise.reject(new Error('failed')))).rejects.toThrow('failed');
+  expect(await limiter.run('a', async () => 'ran')).toBe('ran');
+});
+
+test('whatever is asked and in whatever order it ends, the limit holds and all of it runs', async () => {
+  const asked = fc.array(fc.tuple(fc.constantFrom('a', 'b', 'c'), fc.integer({ min: 1, max: 12 }), fc.nat()));
+  await fc.assert(
+    fc.asyncProperty(asked, async (pieces) => {
+      const { running, started, ask, end } = harness(new FairLimiter(10));
+      for (const [key, weight] of pieces) void ask(key, weight);
+      for (const [, , pick] of pieces) {
+        if (running.length > 1) expect(running.reduce((sum, { weight }) => sum + weight, 0)).toBeLessThanOrEqual(10);
+        await end(pick % running.length);
+      }
+      expect(started).toHaveLength(pieces.length);
+    }),
+    { seed: 7 },
+  );
+});

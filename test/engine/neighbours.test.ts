@@ -1,0 +1,217 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { expect, onTestFinished, vi } from 'vitest';
+import { passwordMatches } from '@/lib/accounts/password';
+import { addNotices } from '@/lib/messages/outbox';
+import { OPERATOR_KEY } from '@/test/support/context';
+import { waitingForLock, whileLocked } from '@/test/support/database';
+import { test } from '@/test/support/world';
+
+const LOCK_LANES =
+  'select from teslim.lane where endpoint_id in (select id from teslim.endpoint where app_id = $1) for no key update';
+
+const batchOf = (appId, length, eventType = (_index) => 'order.created') => ({
+  messages: Array.from({ length }, (_, index) => ({ appId, eventType: eventType(index), payload: { index } })),
+});
+
+async function expectDelivery(world, endpoint) {
+  const { id } = await world.publish('order.created', {}, { app: endpoint.appId });
+  expect((await endpoint.nextRequest()).headers['webhook-id']).toBe(id);
+}
+
+const storedFor = async ({ ctx }, appId) =>
+  (await ctx.db.sql('select count(*)::int from teslim.message where app_id = $1', [appId]))[0].count;
+
+test('a batch with a wide fan-out commits apart from the publishes of others', async ({ world }) => {
+  const [wide, quiet] = [await world.endpoint(), await world.endpoint()];
+  // Holds the batch's statement open, without a wait for a lock that would set it apart for that.
+  await world.ctx.db.pool.query(`
+    create table held (); insert into held default values;
+    create function hold() returns trigger language plpgsql as $$ begin
+      while exists (select from held) loop perform pg_sleep(0.01); end loop; return new; end $$;
+    create trigger hold before insert on teslim.message for each row when (new.app_id = '${wide.appId}') execute function hold()`);
+  const batch = world.succeed('POST', '/msg/batch', batchOf(wide.appId, 200));
+  const sleeping = `select from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()`;
+  await expect.poll(() => world.ctx.db.sql(sleeping)).toHaveLength(1);
+  const behind = world.publish('order.paid', {}, { app: wide.appId });
+
+  await expectDelivery(world, quiet);
+  await world.ctx.db.sql('delete from held');
+  await Promise.all([batch, behind]);
+  expect(await storedFor(world, wide.appId)).toBe(201);
+});
+
+test('the process goes on while a batch is matched against many patterns', async ({ world }) => {
+  const { id: appId } = await world.app();
+  const filterTypes = Array.from({ length: 100 }, (_, index) => `${'a*'.repeat(100)}b${index}*`);
+  for (let i = 0; i < 5; i++) await world.endpoint({ app: appId, filterTypes });
+  const quiet = await world.endpoint();
+  // Every look at the time ends a slice, so the matching takes one turn of the event loop for each endpoint and message.
+  let now = performance.now();
+  const looks = vi.spyOn(performance, 'now');
+  onTestFinished(() => looks.mockRestore());
+  await world.stopWorkers();
+  looks.mockImplementation(() => (now += 3));
+  let [turns, ended] = [0, false];
+  const count = () => {
+    if (looks.mock.calls.length > 0) turns++;
+    looks.mockClear();
+    if (!ended) setImmediate(count);
+  };
+  count();
+  await world.succeed(
+    'POST',
+    '/msg/batch',
+    batchOf(appId, 100, (index) => `${'a'.repeat(240)}${index}`),
+  );
+  ended = true;
+  looks.mockRestore();
+  expect(turns).toBeGreaterThanOrEqual(500);
+  await world.addWorker();
+  await expectDelivery(world, quiet);
+});
+
+test('a publish that waits for its application does not hold up the others in its commit', async ({ world }) => {
+  const [locked, quiet] = [await world.endpoint(), await world.endpoint()];
+  await expectDelivery(world, locked);
+  let waiting;
+  await whileLocked(world, 'select from teslim.numbering where app_id = $1 for update', [locked.appId], async () => {
+    waiting = Promise.all([1, 2, 3].map(() => world.publish('order.paid', {}, { app: locked.appId })));
+    await Promise.all([expectDelivery(world, quiet), expect.poll(() => waitingForLock(world.ctx.db)).toBe(1)]);
+    await expectDelivery(world, quiet);
+  });
+  await waiting;
+  expect(await storedFor(world, locked.appId)).toBe(4);
+});
+
+test('a publish that meets the purge of a deleted endpoint is accepted', async ({ world }) => {
+  const kept = await world.endpoint();
+  const gone = await world.endpoint({ app: kept.appId });
+  await world.settle();
+  let publishing;
+  await whileLocked(world, 'delete from teslim.endpoint where id = $1', [gone.id], async (client) => {
+    publishing = world.api('POST', `/app/${kept.appId}/msg`, { eventType: 'order.created', payload: {} });
+    const waited = `select from pg_stat_activity where wait_event_type = 'Lock' and query_start < now() - interval '100 ms'`;
+    await expect.poll(() => world.ctx.db.sql(waited)).toHaveLength(1);
+    await client.query('commit');
+  });
+  expect((await publishing).status).toBe(202);
+  await kept.nextRequest();
+});
+
+test("an application's long outbox lets another's row out with its first page", async ({ world }) => {
+  const [busy, quiet] = [await world.app(), await world.app()];
+  await world.stopWorkers();
+  const publish = `select teslim.publish($1, 'order.created', json_build_object('n', n)::text) from generate_series(1, $2) n`;
+  await world.ctx.db.sql(publish, [busy.id, 450]);
+  await world.ctx.db.sql(publish, [quiet.id, 1]);
+  await world.addWorker();
+  await world.settle();
+  const order = await world.ctx.db.sql(
+    `select app_id, xmin::text::bigint as commit, (payload::json->>'n')::int as n from teslim.message order by app_id = $1, seq`,
+    [quiet.id],
+  );
+  expect(order.at(-1)).toMatchObject({ app_id: quiet.id, commit: order[0].commit });
+  expect(order.slice(0, -1).map(({ n }) => n)).toEqual(Array.from({ length: 450 }, (_, index) => index + 1));
+});
+
+test('the outbox is emptied for more applications than a page holds', async ({ world }) => {
+  for (let i = 0; i < 105; i++) await world.app();
+  await world.ctx.db.sql(
+    `select teslim.publish(id, 'order.created', '{}') from teslim.application, generate_series(1, 2)`,
+  );
+  await world.settle();
+  expect(await world.ctx.db.sql('select count(*)::int from teslim.message')).toEqual([{ count: 210 }]);
+});
+
+test("a notice that waits for its lanes holds up no other application's outbox, and goes once they are free", async ({
+  world,
+}) => {
+  const [locked, quiet] = [await world.endpoint(), await world.endpoint()];
+  const { sql } = world.ctx.db;
+  await whileLocked(world, LOCK_LANES, [locked.appId], async () => {
+    const notice = { appId: locked.appId, type: 'delivery.degraded', subjectId: locked.id, data: {} };
+    await addNotices(sql, [notice], world.clock.now());
+    await sql(`select teslim.publish($1, 'order.created', '{}')`, [quiet.appId]);
+    await quiet.nextRequest();
+    expect(await sql('select app_id from teslim.outbox')).toEqual([{ app_id: locked.appId }]);
+  });
+  await expect.poll(() => sql('select from teslim.outbox')).toEqual([]);
+});
+
+test("recoveries at many endpoints take one connection and no job's slot, and another application's goes ahead", async ({
+  world,
+}) => {
+  const { id: appId } = await world.app();
+  for (let i = 0; i < 30; i++) await world.endpoint({ app: appId });
+  const quiet = await world.endpoint();
+  const { sql } = world.ctx.db;
+  await world.stopWorkers();
+  for (const { id } of await sql('select id from teslim.endpoint where app_id = $1', [appId])) {
+    await world.succeed('POST', `/app/${appId}/endpoint/${id}/recover`, { since: new Date(0).toISOString() });
+  }
+  const unfinished = async () => (await sql('select from teslim.recovery where filter is not null')).length;
+  await whileLocked(world, LOCK_LANES, [appId], async () => {
+    await world.addWorker();
+    await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
+    await world.succeed('POST', `${quiet.path}/recover`, { since: new Date(0).toISOString() });
+    await expectDelivery(world, quiet);
+    await expect.poll(unfinished).toBe(30);
+    expect(await waitingForLock(world.ctx.db)).toBe(1);
+  });
+  await world.settle();
+  expect(await unfinished()).toBe(0);
+});
+
+test("one application's slow calls leave connections for the others", async ({ world }) => {
+  const [slow, quiet] = [await world.endpoint(), await world.endpoint()];
+  let calls;
+  await whileLocked(world, LOCK_LANES, [slow.appId], async () => {
+    calls = Promise.all(Array.from({ length: 40 }, () => world.api('POST', `${slow.path}/activate`)));
+    await expect.poll(() => waitingForLock(world.ctx.db)).toBeGreaterThan(1);
+    await world.succeed('GET', `/app/${quiet.appId}/delivery`);
+    await expectDelivery(world, quiet);
+    expect(await waitingForLock(world.ctx.db)).toBeLessThanOrEqual(world.ctx.db.pool.options.max / 2);
+  });
+  expect((await calls).filter(({ status }) => status >= 300)).toEqual([]);
+});
+
+function startUpload({ url }, path, bytes, headers = {}) {
+  const upload = request(`${url}/api/v1${path}`, { method: 'POST', headers: { 'content-length': bytes, ...headers } });
+  upload.on('error', () => {});
+  onTestFinished(() => void upload.destroy());
+  return upload;
+}
+
+test("a caller's unfinished batches are read only as far as its share, and others publish beside them", async ({
+  world,
+}) => {
+  const quiet = await world.endpoint();
+  const almostAll = Buffer.alloc(15 * 1024 * 1024 - 1, ' ');
+  let taken = 0;
+  const uploads = Array.from({ length: 8 }, () =>
+    startUpload(world, '/msg/batch', almostAll.length + 1, { authorization: `Bearer ${OPERATOR_KEY}` }),
+  );
+  for (const upload of uploads) upload.write(almostAll, () => taken++);
+  await expect.poll(() => taken).toBe(3);
+  await expectDelivery(world, quiet);
+  expect(taken).toBe(3);
+
+  // Those that are cut off give their share back.
+  for (const upload of uploads) upload.destroy();
+  await world.succeed('POST', '/msg/batch', JSON.stringify(batchOf(quiet.appId, 1)).padEnd(almostAll.length));
+});
+
+test('a large body without credentials is refused before it is sent', async ({ world }) => {
+  const upload = startUpload(world, '/auth/link', 1024 * 1024);
+  upload.flushHeaders();
+  const [response] = await once(upload, 'response');
+  expect(response.statusCode).toBe(413);
+});
+
+test("one client's guesses do not keep another's password waiting", async () => {
+  const ended = [];
+  const guess = (client) => passwordMatches('wrong password', null, client).then(() => ended.push(client));
+  await Promise.all([...Array.from({ length: 8 }, () => guess('guesser')), guess('owner')]);
+  expect(ended.indexOf('owner')).toBeLessThan(4);
+});
