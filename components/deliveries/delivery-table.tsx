@@ -107,7 +107,7 @@ function Event({
   const highlights = delivery.highlights.map(({ label, value }) => `${label}: ${value}`).join(' · ');
   return (
     <>
-      <div className="flex items-center gap-2">
+      <div className="flex flex-wrap items-center gap-x-2">
         <RowLink href={`${path}/deliveries/${delivery.id}`} onClick={onOpen}>
           {delivery.eventType}
         </RowLink>
@@ -156,7 +156,7 @@ function Next({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const { waitingFor, nextAttemptAt, inFlight } = delivery;
   if (!waitingFor)
     return (
-      <span className="text-xs text-muted">
+      <span className="w-max max-w-32 text-xs whitespace-normal text-muted">
         <Sequel delivery={delivery} />
       </span>
     );

@@ -7,6 +7,7 @@ import type { ReactNode } from 'react';
 import type { MessageFateOut } from '@/api/schemas/fate';
 import { useAction } from '@/components/data/action';
 import { useApp } from '@/components/data/use-viewer';
+import { DeliveryMark } from '@/components/deliveries/delivery-table';
 import { Explanation } from '@/components/deliveries/explanation';
 import { useSentText } from '@/components/deliveries/redeliver';
 import { DeliveryStatus, STATUS_LOOKS } from '@/components/deliveries/status';
@@ -58,6 +59,7 @@ function Fate({ fate }: { fate: MessageFateOut }): ReactNode {
             {endpointName({ description: fate.description, url: fate.endpointUrl })}
           </Link>
           {delivery && <DeliveryStatus status={delivery.status} />}
+          {delivery && <DeliveryMark delivery={delivery} />}
           {absence && <Badge>{t(`absences.${absence}.name`)}</Badge>}
         </p>
         <p className="mt-0.5 text-muted">

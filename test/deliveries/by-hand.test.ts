@@ -118,7 +118,7 @@ test('Retry now does not lift the cap', async ({ world }) => {
   const { path } = await latest(world, endpoint, 'status=pending');
 
   expect((await world.api('POST', `${path}/retry-now`)).status).toBe(409);
-  expect((await world.api('POST', `${endpoint.path}/retry-now`)).body).toEqual({ count: 0 });
+  expect((await world.api('POST', `${endpoint.path}/retry-now`)).body).toEqual({ count: 0, waitingFor: null });
   await world.settle();
 
   expect((await get(world, path)).nextAttemptAt).toBe(minutesFromNow(world, 1));

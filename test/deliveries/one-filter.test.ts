@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { seedDeliveries } from '@/test/support/seed';
 import { test } from '@/test/support/world';
 import { get, latest, list, minutesFromNow, publish } from './calls';
 
@@ -150,6 +151,32 @@ test('an ordered endpoint recovers in the order of publishing, and a retry holds
   await world.advance('1m');
 
   expect(idsOf(endpoint.requests)).toEqual([messages[0], messages[1], live, ...messages.slice(1)]);
+});
+
+test('an ordered recovery starts with the first message though it is queued last, and probes with it', async ({
+  world,
+}) => {
+  const endpoint = await world.endpoint({ policy: 'standard', ordered: true, answers: 503 });
+  const { sql } = world.ctx.db;
+  await seedDeliveries(sql, endpoint, { count: 600, from: world.clock.now() - 1000, status: 'dead' });
+  await sql(`update teslim.message set seq = 601 - (payload::json ->> 'n')::int`);
+  await world.succeed('POST', `${endpoint.path}/recover`);
+  await world.settle();
+  const open = {
+    cause: 'failure-rate',
+    state: 'open',
+    since: world.clock.now(),
+    cooldownMs: 60_000,
+    probeAt: world.clock.now(),
+    failedProbes: 1,
+  };
+  await sql(`update teslim.lane set health = jsonb_set(health, '{breaker}', $1), state = 'open'`, [
+    JSON.stringify(open),
+  ]);
+  await world.advance('10m');
+
+  expect(endpoint.requests.length).toBeGreaterThan(2);
+  expect(new Set(endpoint.requests.map(({ body }) => JSON.parse(body).data.n))).toEqual(new Set([600]));
 });
 
 test('an eventId that two types share names both, and sends neither', async ({ world }) => {

@@ -105,7 +105,7 @@ test("an attempt is charted on the viewer's own day and hour, and a click on its
     await chart.locator('.recharts-bar-rectangle path').hover();
     await see(chart.locator('.recharts-tooltip-wrapper')).toContainText(day);
     await chart.locator('.recharts-bar-rectangle path').click();
-    await see(page).toHaveURL(`${portal.url}${path}?${new URLSearchParams({ range: '30d', after, before })}`);
+    await see(page).toHaveURL(`${portal.url}${path}?range=30d&attemptAfter=${after}&attemptBefore=${before}`);
     await see(link(page, 'order.created')).toBeVisible();
     await page.close();
   }
