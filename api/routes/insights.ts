@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
 import { attemptStatsOut, statsOut } from '@/api/schemas/attempt';
-import { anyCase, pageQuery, timeIn } from '@/api/schemas/common';
+import { anyCase, flagIn, pageQuery, timeIn } from '@/api/schemas/common';
 import { searchText } from '@/api/schemas/delivery-filter';
 import {
   applicationHealthPageOut,
@@ -115,6 +115,7 @@ export const insightRoutes = [
     access: 'operator',
     query: pageQuery.extend({
       state: anyCase(z.enum(HEALTH_STATES)).optional().describe('Without one, those that have something pending'),
+      confirmed: flagIn.optional(),
     }),
     response: queuePageOut,
     handle: ({ ctx, query }) => listQueues(ctx, query),

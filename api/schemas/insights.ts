@@ -127,6 +127,7 @@ export const backlogOut = z
     unpublished: z.int().describe('Messages from SQL, and notices, that wait for a worker'),
     unstored: z.int().describe('Messages from SQL that could not be stored. `GET /unstored-message` lists them.'),
     endpointsByState: z.record(state, z.int()),
+    unconfirmed: z.int().describe('Of the healthy endpoints, those that no success has confirmed yet'),
     endpoints: z.array(queueOut).describe('The 20 with the most pending. `GET /overview/endpoint` lists them all.'),
     workers: z.array(
       z.object({

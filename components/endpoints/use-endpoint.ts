@@ -16,8 +16,6 @@ export function useEndpointStatus(): EndpointStatusOut {
 
 export interface CurrentEndpoint {
   endpoint: EndpointOut;
-  /** Its path in the API. */
-  route: string;
   /** For its routes. */
   params: { app_id: string; endpoint_id: string };
   /** The name of the policy that it follows. */
@@ -26,12 +24,11 @@ export interface CurrentEndpoint {
 }
 
 export function useEndpoint(): CurrentEndpoint {
-  const { app, path, canWrite } = useApp();
+  const { app, canWrite } = useApp();
   const { endpoint } = useEndpointStatus();
   return {
     endpoint,
     params: { app_id: app.id, endpoint_id: endpoint.id },
-    route: `${path}/endpoint/${endpoint.id}`,
     policy: endpoint.policy ?? app.policy,
     canWrite,
   };

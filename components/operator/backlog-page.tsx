@@ -27,9 +27,19 @@ type Props = { backlog: BacklogOut };
 const QUEUES_LIVE_MS = 10_000;
 const QUEUES_A_PAGE = 20;
 
+const SHOWN_STATES = [...HEALTH_STATES, 'unconfirmed'] as const;
+type ShownState = (typeof SHOWN_STATES)[number];
+
+/** The API counts an endpoint that is not yet confirmed among the healthy. */
+function healthOf(state: ShownState): { state: HealthState; confirmed?: boolean } {
+  return state === 'healthy' || state === 'unconfirmed'
+    ? { state: 'healthy', confirmed: state === 'healthy' }
+    : { state };
+}
+
 /** The health whose endpoints are listed. With none, those that have something pending are. */
-function useListedState(): [HealthState | null, () => void] {
-  const [state, setState] = useQueryState('state', parseAsStringLiteral(HEALTH_STATES));
+function useListedState(): [ShownState | null, () => void] {
+  const [state, setState] = useQueryState('state', parseAsStringLiteral(SHOWN_STATES));
   return [state, () => void setState(null)];
 }
 
@@ -64,8 +74,9 @@ function Queues({ backlog }: Props): ReactNode {
   const states = useTranslations('endpoints.states');
   const [count, wait] = [useCount(), useWait(backlog)];
   const [state, clear] = useListedState();
+  const health = state && healthOf(state);
   const list = useList('/overview/endpoint', {
-    query: { state: state ?? undefined, limit: QUEUES_A_PAGE },
+    query: { state: health?.state, confirmed: health?.confirmed?.toString(), limit: QUEUES_A_PAGE },
     live: QUEUES_LIVE_MS,
   });
   const title = state ? t('inState', { state: states(state) }) : t('longest');
@@ -164,11 +175,12 @@ function Workers({ backlog }: Props): ReactNode {
   );
 }
 
-function States({ backlog: { endpointsByState } }: Props): ReactNode {
+function States({ backlog: { endpointsByState, unconfirmed } }: Props): ReactNode {
   const t = useTranslations('catalog.backlog');
   const format = useFormatter();
   const [listed] = useListedState();
-  const present = HEALTH_STATES.filter((state) => endpointsByState[state] > 0);
+  const counts = { ...endpointsByState, healthy: endpointsByState.healthy - unconfirmed, unconfirmed };
+  const present = SHOWN_STATES.filter((state) => counts[state] > 0);
   return (
     <Card title={t('states')}>
       {present.length === 0 ? (
@@ -187,7 +199,7 @@ function States({ backlog: { endpointsByState } }: Props): ReactNode {
                   state === listed ? 'bg-accent-soft' : 'hover:bg-canvas',
                 )}
               >
-                <HealthBadge state={state} /> {format.number(endpointsByState[state])}
+                <HealthBadge {...healthOf(state)} /> {format.number(counts[state])}
               </Link>
             </li>
           ))}

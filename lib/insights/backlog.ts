@@ -14,6 +14,7 @@ export type Backlog = Pending & {
   unpublished: number;
   unstored: number;
   endpointsByState: Record<HealthState, number>;
+  unconfirmed: number;
   endpoints: (Named & Pending)[];
   workers: LiveWorker[];
 };
@@ -35,7 +36,9 @@ const READ_PENDING = `
   join teslim.application a on a.id = e.app_id
   order by pending.count desc, e.id`;
 
-const COUNT_STATES = 'select state, count(*)::int as count from teslim.lane group by state';
+const COUNT_STATES = `
+  select state, count(*)::int as count, count(*) filter (where health -> 'confirmed' = 'false')::int as unconfirmed
+  from teslim.lane group by state`;
 
 // The last worker to die has nobody to bury it.
 const READ_WORKERS = `
@@ -52,7 +55,7 @@ export async function readBacklog(ctx: Context): Promise<Backlog> {
   const { prisma, sql } = ctx.db;
   const [rows, states, workers, unpublished, unstored] = await Promise.all([
     byIndex(ctx.db)<PendingRow>(READ_PENDING),
-    sql<{ state: HealthState; count: number }>(COUNT_STATES),
+    sql<{ state: HealthState; count: number; unconfirmed: number }>(COUNT_STATES),
     sql<LiveWorker>(READ_WORKERS),
     prisma.outbox.count({ where: { NOT: UNSTORED } }),
     prisma.outbox.count({ where: UNSTORED }),
@@ -65,6 +68,7 @@ export async function readBacklog(ctx: Context): Promise<Backlog> {
     unpublished,
     unstored,
     endpointsByState: Object.fromEntries(counts) as Record<HealthState, number>,
+    unconfirmed: states.find(({ state }) => state === 'healthy')?.unconfirmed ?? 0,
     endpoints: endpoints.slice(0, ENDPOINTS_SHOWN),
     workers,
   };

@@ -31,7 +31,8 @@ const listSql = (order: 'asc' | 'desc'): string => `
       select d.id from teslim.delivery d where d.endpoint_id = any(array[l.endpoint_id]) and d.status = 'pending'
       order by d.endpoint_id, d.id limit 1
     ) oldest on true, lateral (select coalesce(oldest.id, '~') || '.' || l.endpoint_id collate "C" as place) placed
-    where coalesce(l.state = $1, oldest.id is not null) and ($2::text is null or place ${order === 'asc' ? '>' : '<'} $2)
+    where coalesce(l.state = $1, oldest.id is not null) and coalesce(l.health -> 'confirmed' = to_jsonb($4::boolean), true)
+      and ($2::text is null or place ${order === 'asc' ? '>' : '<'} $2)
     order by place ${order} limit $3
   ) page
   join teslim.endpoint e on e.id = page.endpoint_id
@@ -41,12 +42,12 @@ const listSql = (order: 'asc' | 'desc'): string => `
 /** The endpoints of all applications that are in a `state` or, without one, have something pending. The longest wait is first. */
 export async function listQueues(
   ctx: Context,
-  { state, ...request }: PageRequest & { state?: HealthState },
+  { state, confirmed, ...request }: PageRequest & { state?: HealthState; confirmed?: boolean },
 ): Promise<Page<Named & Pending>> {
   const page = await readPage<Row>(
     { ...request, order: 'ascending' },
     ({ place }) => place,
-    ({ order, past, take }) => byIndex(ctx.db)(listSql(order), [state, past.gt ?? past.lt, take]),
+    ({ order, past, take }) => byIndex(ctx.db)(listSql(order), [state, past.gt ?? past.lt, take, confirmed]),
   );
   return mapPage(page, (row) => ({ ...row, pending: countUpTo(row.count, COUNTED) }));
 }

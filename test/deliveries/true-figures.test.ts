@@ -233,4 +233,8 @@ test('every endpoint that is behind is listed, the longest wait first, and so ar
   ]);
   expect(first.data[0].oldestPendingAt).toBe((await list(world, behind[0]))[0].createdAt);
   expect((await get(world, '/overview/endpoint?state=disabled')).data).toMatchObject([{ endpointId: off.id }]);
+  const untried = await world.endpoint();
+  const healthy = async (confirmed: boolean) =>
+    (await get(world, `/overview/endpoint?state=healthy&confirmed=${confirmed}`)).data;
+  expect([await healthy(true), await healthy(false)]).toMatchObject([[], [{ endpointId: untried.id }]]);
 });

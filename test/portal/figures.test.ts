@@ -182,6 +182,7 @@ test('the backlog lists the longest wait first, to the minute, and its counts le
     await publishMany(world, { appId }, made === 0 ? 1 : 2);
     if (made === 0) await world.jump('4m');
   }
+  await world.endpoint({ app: await world.app({ name: 'Untried' }) });
   await world.jump('177m');
   const page = await portal.signIn('operator', { path: '/operator', viewport: { width: 390, height: 800 } });
   const rows = page.getByRole('row', { name: /Shop/ });
@@ -191,6 +192,8 @@ test('the backlog lists the longest wait first, to the minute, and its counts le
   await see(rows).toHaveCount(21);
   await link(page, 'Disabled 1').click();
   await see(page.getByRole('table', { name: 'Endpoints: Disabled' }).getByRole('row')).toContainText(['', 'Lale']);
+  await link(page, 'Not yet confirmed 1').click();
+  await see(page.getByRole('row', { name: /Untried/ })).toBeVisible();
 });
 
 test('7 failures in 11,132 show, and a chart of another year says which', async ({ world, portal }) => {

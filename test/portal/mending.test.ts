@@ -33,7 +33,9 @@ test('a developer signs in, adds an endpoint, sees it fail in the list and the c
   await world.publish('order.created');
   await world.advance('1s');
   await button(page, 'Test').click();
-  await see(page.getByRole('status')).toContainText(/The test failed: 404.*Your server has nothing at this path/);
+  await see(page.getByRole('status').filter({ hasText: 'The test' })).toContainText(
+    /The test failed: 404.*Your server has nothing at this path/,
+  );
   const row = page.getByRole('row', { name: /order\.created/ });
   await see(row).toContainText(/Dead.*404/);
   await see(page.getByRole('figure', { name: 'Attempts over time' }).getByRole('listitem')).toContainText(['404: 2']);
@@ -116,7 +118,7 @@ test('under muditapos, the page says that 204 is the problem', async ({ world, p
   await see(page.getByRole('list', { name: 'By result' })).toContainText('204 not accepted');
 
   await link(page, 'order.created').click();
-  await see(page.getByRole('status')).toContainText(lesson);
+  await see(page.getByRole('status').filter({ hasText: lesson })).toBeVisible();
   await see(page.getByRole('main')).toContainText(/Attempt 1.*Attempt 2.*Attempt 3, planned.*Gives up/);
 });
 
