@@ -141,7 +141,7 @@ test('the backlog says when no worker is running, and empties once one does', as
   await world.publish('order.created');
   const page = await portal.signIn('operator', { path: '/operator' });
   await see(page.getByText('No worker is running')).toBeVisible();
-  await see(page.getByRole('table', { name: 'Longest queues' })).toContainText('Lale Lokantası');
+  await see(page.getByRole('table', { name: 'Longest waits' })).toContainText('Lale Lokantası');
 
   await world.addWorker();
   await see(page.getByText('Nothing is waiting')).toBeVisible();
