@@ -48,7 +48,11 @@ async function* follow(client: Client, app: string, first: FeedPage, signal: Abo
       lost = false;
     } catch (error) {
       if (error instanceof IteratorExpired) {
-        console.error(`Skipped messages that the retention has deleted: ${error.missed}.`);
+        console.error(
+          error.missed > 0
+            ? `Skipped messages that the retention has deleted: ${error.missed}.`
+            : 'The database has gone back to an earlier state. Some messages may come again.',
+        );
         page.iterator = error.iterator;
         continue;
       }
