@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { requireSpareDescriptors } from '@/lib/descriptors';
 import { PACKAGE_ROOT } from '@/lib/package-root';
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -44,6 +45,12 @@ export async function servePortal(server: Server, request: IncomingMessage, resp
   response.setHeader('x-content-type-options', 'nosniff');
   // A sign-in link's address is a secret.
   response.setHeader('referrer-policy', 'same-origin');
-  const handle = await (loading ??= startNext(server));
+  // Next loads its modules as pages need them, and Node remembers for good an import that has failed.
+  requireSpareDescriptors();
+  loading ??= startNext(server).catch((error: unknown) => {
+    loading = undefined;
+    throw error;
+  });
+  const handle = await loading;
   await handle(request, response);
 }

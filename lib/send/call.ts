@@ -111,7 +111,7 @@ export class Call implements Dispatcher.DispatchHandler {
     if (failure.cause !== 'reset' || !crossed || this.plan.atMostOnce) return this.unreachable(failure);
     this.connection = null;
     pool.discard(connection);
-    this.sendOn(pool.open(connection.origin));
+    this.sendOn(pool.open(connection.origin, connection.appId));
   }
 
   private onDeadline(lateMs: number): void {

@@ -44,7 +44,10 @@ export function isOwnFault({ code = '', address = '' }: SocketError): boolean {
 export function blameReceiver(error: SocketError, url: URL, connected: boolean): Unreachable | null {
   if (error instanceof Unreachable) return error;
   // One error for each address of the host, under an empty message.
-  if (error instanceof AggregateError) return blameReceiver(error.errors[0] as SocketError, url, connected);
+  if (error instanceof AggregateError) {
+    const errors = error.errors as [SocketError, ...SocketError[]];
+    return blameReceiver(errors.find(isOwnFault) ?? errors[0], url, connected);
+  }
   if (isOwnFault(error)) return null;
 
   const { code = error.name, message, syscall } = error;

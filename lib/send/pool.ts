@@ -6,6 +6,8 @@ import { InterimAnswers } from './interim';
 /** One socket at a time, and one request at a time on it. */
 export type Connection = {
   origin: string;
+  /** The application that it was last taken for. */
+  appId: string;
   client: Client;
   socket?: Socket;
   interim: InterimAnswers;
@@ -33,26 +35,27 @@ export class Pool {
   ) {}
 
   /** The connection that was used last, which is the least likely to have been closed. */
-  take(origin: string): Connection {
+  take(origin: string, appId: string): Connection {
     const connection = this.idleByOrigin.get(origin)?.at(-1);
-    if (!connection) return this.open(origin);
+    if (!connection) return this.open(origin, appId);
     this.unlist(connection);
+    connection.appId = appId;
     return connection;
   }
 
-  open(origin: string): Connection {
+  open(origin: string, appId: string): Connection {
     const client = new Client(origin, {
       ...CLIENT_OPTIONS,
       connect: (options, callback) => {
         connection.state = 'connecting';
         connection.error = undefined;
-        connection.socket = this.connector(options, callback);
+        connection.socket = this.connector(options, callback, connection.appId);
         if (!connection.socket) return;
         connection.socket.once('error', (error) => (connection.error = error));
         connection.interim.watch(connection.socket);
       },
     });
-    const connection: Connection = { origin, client, interim: new InterimAnswers(), state: 'connecting' };
+    const connection: Connection = { origin, appId, client, interim: new InterimAnswers(), state: 'connecting' };
     client.on('connect', () => (connection.state = 'fresh'));
     client.on('disconnect', () => {
       if (this.idle.has(connection)) this.discard(connection);

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import type { Clock } from '@/lib/clock';
+import { mostRequests } from '@/lib/descriptors';
 import { Call, type Exchange } from './call';
 import { createConnector } from './connector';
 import { createLookup, type Lookup } from './lookup';
@@ -11,9 +12,6 @@ export type { Exchange };
 // Enough to show an error page's title, and all that an endless response can cost.
 export const RESPONSE_HEAD_BYTES = 1024;
 
-// A worker's whole budget of requests can fall idle at once and be wanted again a moment later.
-const MAX_IDLE_SOCKETS = 2048;
-
 /** Header names go as they are spelt. Credentials in the URL become Basic auth, unless `authorization` is given. */
 export type Post = { url: string; headers: Record<string, string>; body: Buffer | string };
 
@@ -23,6 +21,8 @@ export type PostOptions = {
   /** No resend where a kept-alive socket closes, since the receiver may have acted. */
   atMostOnce?: boolean;
   signal?: AbortSignal;
+  /** Whose share of the name look-ups it takes. */
+  appId?: string;
 };
 
 export type Sender = {
@@ -53,7 +53,8 @@ function withBasicAuth(headers: Post['headers'], url: URL): Post['headers'] {
 }
 
 export function createSender({ clock, allowNetworks, lookup = createLookup(), ...options }: SenderOptions): Sender {
-  const pool = new Pool(createConnector(lookup, allowNetworks, options.ca), options.maxIdleSockets ?? MAX_IDLE_SOCKETS);
+  // A worker's whole budget of requests can fall idle at once and be wanted again a moment later.
+  const pool = new Pool(createConnector(lookup, allowNetworks, options.ca), options.maxIdleSockets ?? mostRequests());
   const inFlight = new Map<Call, AbortSignal | undefined>();
   const watched = new WeakSet<AbortSignal>();
 
@@ -70,12 +71,12 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
   return {
     post: (
       { url: href, headers, body },
-      { timeoutMs, maxBodyBytes = RESPONSE_HEAD_BYTES, atMostOnce = false, signal },
+      { timeoutMs, maxBodyBytes = RESPONSE_HEAD_BYTES, atMostOnce = false, signal, appId = '' },
     ) =>
       new Promise((resolve, reject) => {
         if (signal) watch(signal);
         const url = new URL(href);
-        const connection = pool.take(url.origin);
+        const connection = pool.take(url.origin, appId);
         const call: Call = new Call(pool, clock, {
           url,
           request: { method: 'POST', path: url.pathname + url.search, headers: withBasicAuth(headers, url), body },

@@ -77,7 +77,7 @@ describe('a lookup', () => {
     const { clock, post } = testSender({ lookup });
     const slow = Array.from({ length: 20 }, () => post('http://slow.test/'));
     expect((await post(receiver.url.replace('127.0.0.1', 'şube.test'))).outcome).toMatchObject({ status: 200 });
-    expect(lookup.mock.calls).toEqual([['slow.test'], ['xn--ube-rza.test']]);
+    expect(lookup.mock.calls.map(([name]) => name)).toEqual(['slow.test', 'xn--ube-rza.test']);
     clock.moveTo(10_000);
     for (const { outcome } of await Promise.all(slow)) expect(outcome).toMatchObject({ cause: 'timeout' });
   });

@@ -1,6 +1,7 @@
+import { mostRequests } from '@/lib/descriptors';
 import { fitsShare } from '@/policy/share';
 
-const LIMIT = { requests: 2048, bytes: 64 * 1024 * 1024 };
+const LIMIT = { requests: mostRequests(), bytes: 64 * 1024 * 1024 };
 
 type Use = { requests: number; bytes: number };
 

@@ -87,7 +87,7 @@ async function request(
     if (!heartbeat.holds(workerId)) return await heartbeat.untilTrusted(signal).then(() => null);
     if (hook) return (await attemptHook(ctx, { hook, policy, target }, delivery, payload, signal)).attempt;
     const content = { payload, publishedAt: delivery.publishedAt };
-    return await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs, signal });
+    return await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs, signal, appId });
   } finally {
     if (unproven) budget.countUnproven(-1, delivery.bytes);
   }
