@@ -3,7 +3,7 @@ import { Registry } from 'prom-client';
 import { authenticate } from '@/lib/access/authenticate';
 import { requireOperator } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
-import { requireReady } from '@/lib/monitoring/readiness';
+import { requireHealthy, requireReady } from '@/lib/monitoring/readiness';
 import { renderMetrics } from '@/lib/monitoring/render-metrics';
 import { responseForError } from './errors';
 
@@ -11,7 +11,7 @@ import { responseForError } from './errors';
 export function createMonitoring(ctx: Context): Hono {
   return new Hono()
     .get('/api/v1/health', async (http) => {
-      await ctx.db.sql('select 1');
+      await requireHealthy(ctx);
       return http.body(null, 204);
     })
     .get('/api/v1/health/ping', (http) => http.body(null, 204))

@@ -1,11 +1,14 @@
 import type { Logger } from 'pino';
+import { SteadyClock } from '@/lib/clock';
 import { type Context, createContext } from '@/lib/context';
 import { checkServer } from '@/lib/db/check-server';
 import { connect, disconnect } from '@/lib/db/connect';
 import { migrate } from '@/lib/db/migrate';
-import { watchServer } from '@/lib/db/watch-server';
+import { ServerWatch } from '@/lib/db/watch-server';
 import { CommandError } from '@/lib/errors';
 import { createLog } from '@/lib/log';
+import { keepTime } from '@/lib/monitoring/keep-time';
+import { watchWrites } from '@/lib/monitoring/write-faults';
 import { findPolicy } from '@/lib/policies/find-policy';
 import { checkSecret } from '@/lib/secrets/check-secret';
 import { type Environment, readSettings, readServingVariables, type Settings } from '@/lib/settings';
@@ -13,7 +16,8 @@ import { type DataFolder, folderSecret } from './embedded/data-folder';
 import { type OpenedDatabase, openEmbedded, programsFor } from './embedded/open-embedded';
 import type { Teardown } from './teardown';
 
-type Migrated = OpenedDatabase & { applied: string[] };
+/** The embedded database needs no `watch`: it shares this machine, and its clock. */
+type Migrated = OpenedDatabase & { applied: string[]; watch: ServerWatch | null };
 
 type DatabaseSettings = Pick<Settings, 'databaseUrl' | 'directDatabaseUrl' | 'poolSize'>;
 
@@ -35,9 +39,10 @@ export async function openMigrated(
 ): Promise<Migrated> {
   const { databaseUrl: url, poolSize } = settings;
   const database = await (url ? openServer(url, settings, log) : openEmbedded(folder, poolSize, log, teardown));
-  if (url) teardown.add(watchServer(database.connections, log));
+  const watch = url ? new ServerWatch(database.connections, log) : null;
+  teardown.add(() => watch?.stop());
   teardown.add(() => disconnect(database.connections));
-  return { ...database, applied: await migrate(database.connections.directPool, log) };
+  return { ...database, watch, applied: await migrate(database.connections.directPool, log) };
 }
 
 /** Checks every setting before it makes anything. */
@@ -58,9 +63,12 @@ export async function openContext(
   teardown: Teardown,
 ): Promise<{ ctx: Context; database: string }> {
   const log = createLog(settings.logLevel);
-  const { connections, description } = await openMigrated(settings, folder, log, teardown);
-  const ctx = createContext({ settings, log, connections });
+  const { connections, description, watch } = await openMigrated(settings, folder, log, teardown);
+  const clock = new SteadyClock();
+  const ctx = createContext({ settings, log, connections, clock: watch ? clock : undefined });
   teardown.add(() => ctx.sender.close());
+  teardown.add(watchWrites(ctx));
+  if (watch) await keepTime(ctx, clock, watch);
   if (!(await findPolicy(ctx.db.prisma, settings.defaultPolicy))) {
     throw new CommandError(
       'invalid',

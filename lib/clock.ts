@@ -1,6 +1,6 @@
 import type { Instant } from '@/policy/time';
 
-/** Everything but a lease takes its time from here, so that a test or the demo can move it. */
+/** Everything but a lease takes its time from here, so that a test or the demo can move it, and `keepTime` correct it. */
 export type Clock = {
   now(): Instant;
   /** Calls back once, unless the returned function is called first. `lateMs` is how long this process kept it waiting. */
@@ -23,6 +23,27 @@ export const systemClock: Clock = {
     };
   },
 };
+
+/** Counts the time that really passes, so that a jump of the machine's clock does not reach it. */
+export class SteadyClock implements Clock {
+  private originMs = Date.now() - performance.now();
+
+  now(): Instant {
+    return Math.floor(this.originMs + performance.now());
+  }
+
+  after(delayMs: number, callback: (lateMs: number) => void): () => void {
+    return systemClock.after(delayMs, callback);
+  }
+
+  realMsUntil(instant: Instant): number {
+    return instant - this.now();
+  }
+
+  correct(byMs: number): void {
+    this.originMs += byMs;
+  }
+}
 
 // A timer that rings before the clock has been moved is set again. One a millisecond ahead would keep a worker busy.
 const EARLY_RING_MS = 5000;

@@ -1,4 +1,4 @@
-import { Counter, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 /** What this process has done since it started. */
 export type Metrics = {
@@ -6,6 +6,7 @@ export type Metrics = {
   published: Counter;
   attempts: Counter<'outcome'>;
   attemptSeconds: Histogram;
+  writeFault: Gauge<'cause'>;
 };
 
 export function createMetrics(): Metrics {
@@ -24,6 +25,12 @@ export function createMetrics(): Metrics {
       name: 'teslim_attempt_duration_seconds',
       help: 'How long receivers take to answer',
       buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30],
+      registers,
+    }),
+    writeFault: new Gauge({
+      name: 'teslim_database_write_fault',
+      help: 'Whether the database is refusing writes for this cause',
+      labelNames: ['cause'],
       registers,
     }),
   };

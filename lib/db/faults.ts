@@ -3,7 +3,8 @@ import pg from 'pg';
 // Postgres's classes for a lost connection (08), a deadlock (40), exhausted resources (53), a shutdown (57P),
 // a standby that is not yet promoted (25006) and a transaction that idled too long (25P03).
 const PASSING_STATES = /^(08|40|53|57P|25006|25P03)/;
-const SOCKET_CODES = /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|ENOENT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)$/;
+const SOCKET_CODES =
+  /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|ENOENT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|EMFILE|ENFILE)$/;
 // Prisma's codes for a server that is out of reach, timed out or hung up, an exhausted pool, and a deadlock.
 const PRISMA_CODES = /^P(1001|1002|1008|1017|2024|2028|2034|2037)$/;
 // node-postgres gives these no code.
@@ -11,6 +12,7 @@ const DRIVER_MESSAGES =
   /Connection terminated|timeout exceeded when trying to connect|connection error|Query read timeout/;
 
 export const READ_ONLY_SERVER = '25006';
+export const DISK_FULL = '53100';
 
 type Wrapped = { cause?: { originalCode?: string }; meta?: { driverAdapterError?: Wrapped } };
 

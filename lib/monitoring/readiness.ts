@@ -1,20 +1,21 @@
 import type { Context } from '@/lib/context';
-import { READ_ONLY_SERVER, sqlStateOf } from '@/lib/db/faults';
+import { sqlStateOf } from '@/lib/db/faults';
 import { findMissingPrivileges } from '@/lib/db/privileges';
+import { areConnectionsAlive } from '@/lib/db/watch-server';
 import { Refusal } from '@/lib/errors';
 import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
 import { perContext } from '@/lib/per-context';
 import { requireCurrentKey } from '@/lib/secrets/current-key';
 import { SECOND_MS } from '@/policy/time';
 import { reportProcess } from './processes';
+import { WRITE_FAULTS, writeFault } from './write-faults';
 
 // A commit that waits for a standby which is gone never ends.
 const PATIENCE_MS = 5 * SECOND_MS;
 
 // Anyone may ask, so the database's own words, which can name hosts and roles, go to the log alone.
 const CAUSES = {
-  [READ_ONLY_SERVER]: 'database-read-only',
-  '53100': 'disk-full',
+  ...WRITE_FAULTS,
   '53300': 'no-connection-left',
   '42501': 'lacks-privilege',
 } as const;
@@ -26,8 +27,21 @@ async function requirePrivileges({ db, log }: Context): Promise<void> {
   throw new Refusal('lacks-privilege');
 }
 
+async function requireLiveConnections({ db }: Context): Promise<void> {
+  if (!(await areConnectionsAlive(db))) throw new Refusal('database-away');
+}
+
+/** Refuses unless the database answers, on the connections that this process already has too. */
+export async function requireHealthy(ctx: Context): Promise<void> {
+  await requireLiveConnections(ctx);
+  await ctx.db.sql('select 1');
+}
+
 async function tryWork(ctx: Context): Promise<void> {
   try {
+    await requireLiveConnections(ctx);
+    const { cause } = writeFault(ctx);
+    if (cause) throw new Refusal(cause);
     await requireCurrentKey(ctx);
     await requirePrivileges(ctx);
     await reportProcess(ctx);

@@ -1,10 +1,13 @@
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { findPostgres } from '@/cli/embedded/find-postgres';
 import { startPostgres } from '@/cli/embedded/postgres';
+import { connect, disconnect } from '@/lib/db/connect';
+import { openDatabase } from '@/lib/db/database';
+import { ServerWatch } from '@/lib/db/watch-server';
+import { createLog } from '@/lib/log';
 import { scratchFolder } from '@/test/support/command';
-import { createDatabase } from '@/test/support/database';
+import { createDatabase, waitingForLock } from '@/test/support/database';
+import { startDatabaseProxy } from '@/test/support/database-proxy';
 import { need } from '@/test/support/needs';
 import { addShop, startTeslim } from './installation';
 
@@ -36,31 +39,63 @@ test('a database that goes silent without closing anything gets a 503 too', asyn
   need('postgresql', skip);
   const database = await createDatabase();
   onTestFinished(database.drop);
-  const { pathname, searchParams } = new URL(database.url);
-  let silent = false;
-  const network = createServer((near) => {
-    const far = connect(`${searchParams.get('host')}/.s.PGSQL.5432`);
-    for (const [from, to] of [
-      [near, far],
-      [far, near],
-    ]) {
-      from
-        .on('data', (bytes) => silent || to.write(bytes))
-        .on('error', () => {})
-        .on('close', () => to.destroy());
-    }
-  });
-  await once(network.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void network.close());
-  const web = await startTeslim('web', {
-    DATABASE_URL: `postgres://teslim@127.0.0.1:${network.address().port}${pathname}`,
-  });
+  const network = await startDatabaseProxy(database.url);
+  const web = await startTeslim('web', { DATABASE_URL: network.url });
   await addShop(web);
 
-  silent = true;
+  const mend = network.goDark();
   expect((await web.publish(1)).status).toBe(503);
-  silent = false;
+  mend();
   await expect.poll(async () => (await web.publish(2)).status).toBe(202);
+});
+
+test('after a failover that leaves the old connections silent, web and worker say so and work again', async ({
+  skip,
+}) => {
+  need('postgresql', skip);
+  const database = await createDatabase();
+  onTestFinished(database.drop);
+  const network = await startDatabaseProxy(database.url);
+  const [web, worker] = await Promise.all(
+    ['web', 'worker'].map((half) => startTeslim(half, { DATABASE_URL: network.url })),
+  );
+  const receiver = await addShop(web);
+  await web.publish(1);
+  await expect.poll(receiver.numbers).toEqual([1]);
+
+  network.failOver();
+  // More at once than there are idle connections, so some would get a new one that works.
+  const checks = [web.api('GET', '/ready'), worker.api('GET', '/ready')];
+  for (let n = 0; n < 8; n++) checks.push(worker.api('GET', '/health'));
+  expect((await Promise.all(checks)).map(({ status }) => status)).toEqual(checks.map(() => 503));
+  await expect.poll(async () => (await web.publish(2)).status).toBe(202);
+  await expect.poll(receiver.numbers).toEqual([1, 2]);
+  for (const half of [web, worker]) {
+    expect((await half.api('GET', '/ready')).status).toBe(204);
+    expect(half.printed.stdout.match(/has gone silent|answers again/g)).toEqual(['has gone silent', 'answers again']);
+  }
+  expect(await Promise.all([web.stop(), worker.stop()])).toMatchObject([{ code: 0 }, { code: 0 }]);
+});
+
+test('neither a slow statement nor a process that stands still is taken for a silent database', async ({ skip }) => {
+  need('postgresql', skip);
+  const database = await createDatabase();
+  onTestFinished(database.drop);
+  const log = createLog('silent');
+  const connections = connect({ url: database.url }, log);
+  const watch = new ServerWatch(connections, log);
+  onTestFinished(() => disconnect(connections).then(() => watch.stop()));
+  const holder = await database.connections.pool.connect();
+  await holder.query('select pg_advisory_lock(1)');
+  const slow = connections.pool.query('select pg_advisory_lock(1)');
+  await expect.poll(() => waitingForLock(openDatabase(database.connections))).toBe(1);
+
+  const checked = watch.check();
+  // Past all of the watch's patience.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 6500);
+  expect(await checked).toBe(true);
+  holder.release(true);
+  expect((await slow).rowCount).toBe(1);
 });
 
 test('SIGTERM closes the port, but lets a request in flight finish and records it', async ({ skip }) => {

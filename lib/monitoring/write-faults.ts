@@ -1,0 +1,73 @@
+import type pg from 'pg';
+import type { Context } from '@/lib/context';
+import { DISK_FULL, READ_ONLY_SERVER } from '@/lib/db/faults';
+import { Refusal } from '@/lib/errors';
+import { perContext } from '@/lib/per-context';
+import { SECOND_MS } from '@/policy/time';
+
+export const WRITE_FAULTS = { [READ_ONLY_SERVER]: 'database-read-only', [DISK_FULL]: 'disk-full' } as const;
+
+type Cause = (typeof WRITE_FAULTS)[keyof typeof WRITE_FAULTS];
+
+const RETRY_MS = 2 * SECOND_MS;
+
+// On a full disk a small row still fits into some page. These 256 KB do not compress, and so need new ones.
+const TAKE_ROOM = `
+  insert into teslim.setting (name, value)
+  select gen_random_uuid(), string_agg(gen_random_uuid()::text, '') from generate_series(1, 7000)`;
+
+/** Why the database refuses this process's writes, for as long as it does. */
+export const writeFault = perContext((): { cause: Cause | null } => ({ cause: null }));
+
+async function hasRoom({ db }: Context): Promise<boolean> {
+  const undo = new Error('It fitted.');
+  const error: unknown = await db
+    .sqlTransaction((sql) => sql(TAKE_ROOM).then(() => Promise.reject(undo)))
+    .catch((thrown: unknown) => thrown);
+  return error === undo;
+}
+
+/** Hears what the server says to any statement, and tells when a fault begins and ends. Returns the function that stops it. */
+export function watchWrites(ctx: Context): () => void {
+  const { db, log, metrics } = ctx;
+  const fault = writeFault(ctx);
+  let heardAt = 0;
+  let trying = false;
+
+  function enter(cause: Cause | null): void {
+    fault.cause = cause;
+    for (const each of Object.values(WRITE_FAULTS)) metrics.writeFault.set({ cause: each }, Number(each === cause));
+  }
+
+  function hear({ code = '' }: pg.DatabaseError): void {
+    if (!Object.hasOwn(WRITE_FAULTS, code)) return;
+    heardAt = performance.now();
+    const cause = WRITE_FAULTS[code as keyof typeof WRITE_FAULTS];
+    if (cause === fault.cause) return;
+    enter(cause);
+    log.error({ cause }, `${new Refusal(cause).message} Nothing is stored or delivered until that is mended.`);
+  }
+
+  async function tryAgain(): Promise<void> {
+    if (!fault.cause || trying) return;
+    trying = true;
+    const quietSince = performance.now() - RETRY_MS;
+    if (heardAt < quietSince && (await hasRoom(ctx)) && heardAt < quietSince) {
+      enter(null);
+      log.info('The database takes writes again');
+    }
+    trying = false;
+  }
+
+  enter(null);
+  const listened = new WeakSet<pg.PoolClient>();
+  for (const pool of [db.pool, db.directPool]) {
+    pool.on('acquire', (client) => {
+      if (listened.has(client)) return;
+      listened.add(client);
+      client.connection.on('errorMessage', hear);
+    });
+  }
+  const timer = setInterval(() => void tryAgain(), RETRY_MS).unref();
+  return () => clearInterval(timer);
+}
