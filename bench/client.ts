@@ -3,7 +3,7 @@ import { newPayload } from './receiver';
 import type { Fleet } from './seed';
 import { OPERATOR_KEY } from './stage';
 
-const HEADERS = { authorization: `Bearer ${OPERATOR_KEY}`, 'content-type': 'application/json' };
+export const HEADERS = { authorization: `Bearer ${OPERATOR_KEY}`, 'content-type': 'application/json' };
 
 /** An operator's program, on kept-alive connections. Any answer but a success ends the benchmark. */
 export class Client {

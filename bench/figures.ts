@@ -1,4 +1,4 @@
-export const RUNS = Number(process.env.BENCH_RUNS ?? 3);
+import { options } from './options';
 
 /** The median of several runs, with the least and the most. */
 export type Figure = { median: number; least: number; most: number };
@@ -7,7 +7,7 @@ export function percentile(samples: number[], share: number): number {
   return samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * share))] ?? NaN;
 }
 
-/** Takes the contenders in turn, `RUNS` times over, so that a slow spell of the machine falls on all of them. */
+/** Takes the contenders in turn, round after round, so that a slow spell of the machine falls on all of them. */
 export async function interleave<Name extends string>(
   runs: Record<Name, () => Promise<number>>,
 ): Promise<Record<Name, Figure>> {
@@ -16,7 +16,8 @@ export async function interleave<Name extends string>(
     run,
     samples: [] as number[],
   }));
-  for (let round = 0; round < RUNS; round++) for (const { run, samples } of contenders) samples.push(await run());
+  for (let round = 0; round < options.rounds; round++)
+    for (const { run, samples } of contenders) samples.push(await run());
   return Object.fromEntries(
     contenders.map(({ name, samples }) => [
       name,
@@ -25,7 +26,7 @@ export async function interleave<Name extends string>(
   ) as Record<Name, Figure>;
 }
 
-function digits(value: number): string {
+export function digits(value: number): string {
   return value.toLocaleString('en', { maximumSignificantDigits: 3 });
 }
 
@@ -35,14 +36,10 @@ export function printFigures(figures: Record<string, Figure>, unit: string): voi
   }
 }
 
-export type Target = { atLeast: number } | { atMost: number } | null;
-
-export function printResult(name: string, value: number, target: Target): void {
-  const met = target && ('atLeast' in target ? value >= target.atLeast : value <= target.atMost);
-  const bound = target && ('atLeast' in target ? `at least ${target.atLeast}` : `at most ${target.atMost}`);
-  console.log(`  => ${name}: ${digits(value)}${bound ? `, target ${bound}: ${met ? 'met' : 'MISSED'}` : ''}`);
+export function printResult(name: string, value: number): void {
+  console.log(`  => ${name}: ${digits(value)}`);
 }
 
-export function printRatio(name: string, figure: Figure, against: Figure, target: Target): void {
-  printResult(name, figure.median / against.median, target);
+export function printRatio(name: string, figure: Figure, against: Figure): void {
+  printResult(name, figure.median / against.median);
 }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 export type Running = {
@@ -49,6 +50,11 @@ export async function launch(
       await exited;
     },
   };
+}
+
+/** A process's largest resident size so far. Linux keeps that figure. */
+export function peakMegabytes(pid: number): number {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 }
 
 /** Stops a process once `work` is done with it, however that ends. */

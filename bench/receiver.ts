@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-/** The first part of an endpoint's path says how it answers. Only `quick`, `slow` and `retry` count as arrivals. */
-export type Manner = 'quick' | 'slow' | 'hang' | 'retry' | 'bulk' | 'gate';
+/** The first part of an endpoint's path says how it answers. Only `quick`, `closing`, `slow` and `retry` count as arrivals. */
+export type Manner = 'quick' | 'closing' | 'slow' | 'late' | 'hang' | 'fail' | 'retry' | 'bulk' | 'gate';
 
 const SLOW_MS = 100;
+const LATE_MS = 10_000;
 const STALL_MS = 60_000;
 
 export const PAYLOAD_BYTES = 1024;
@@ -65,6 +66,9 @@ export async function startReceiver(): Promise<Receiver> {
     const manner = request.url?.split('/')[1] as Manner;
     const id = String(request.headers['webhook-id']);
     if (manner === 'hang') return;
+    if (manner === 'late') return void setTimeout(() => response.end('ok'), LATE_MS);
+    if (manner === 'fail') return void response.writeHead(500).end();
+    if (manner === 'closing') response.setHeader('connection', 'close');
     if (manner === 'gate') return void response.end('{"decision":"allow"}');
     if (manner === 'retry' && !refusedAt.has(id)) {
       refusedAt.set(id, performance.now());

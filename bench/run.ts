@@ -1,11 +1,12 @@
-// npm run bench [-- SECTION…]. docs/performance.md has the method.
+// npm run bench [-- SECTION… --rounds N]. docs/performance.md has the method.
 import { cpus, totalmem } from 'node:os';
-import { RUNS } from './figures';
+import { options } from './options';
 import { drainFew, drainFull, drainMany, drainSlow } from './sections/drain';
 import { gate } from './sections/gate';
 import { idle, retryLateness } from './sections/idle';
 import { lists } from './sections/lists';
 import { memory } from './sections/memory';
+import { neighbours } from './sections/neighbours';
 import { latency, sustained } from './sections/publish';
 import { simulation } from './sections/simulate';
 import { openStage, type Stage } from './stage';
@@ -16,6 +17,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   endpoints: ['Drain a backlog on 20,000 endpoints', drainMany],
   publish: ['Publish over HTTP through to arrival, sustained', sustained],
   latency: ['Publish to arrival at 200 a second', latency],
+  neighbours: ['Publish to arrival beside a demanding neighbour, in one round', neighbours],
   slow: ['A slow receiver on 200 endpoints', drainSlow],
   gate: ['A gate call', gate],
   memory: ['Worker memory by backlog', memory],
@@ -25,7 +27,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   simulate: ['A simulation by its messages', simulation],
 };
 
-const asked = process.argv.slice(2);
+const asked = options.sections;
 const unknown = asked.find((name) => !Object.hasOwn(SECTIONS, name));
 if (unknown) {
   console.error(`There is no section "${unknown}". There are: ${Object.keys(SECTIONS).join(', ')}.`);
@@ -33,7 +35,9 @@ if (unknown) {
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
-console.log(`Each figure is the median of ${RUNS} runs, with the least and the most.`);
+console.log(
+  `Each figure is the median of ${options.rounds} ${options.rounds === 1 ? 'round' : 'rounds'}, with the least and the most.`,
+);
 
 const stage = await openStage();
 try {

@@ -82,6 +82,11 @@ function addSlice({ ctx }: Site, fleet: Fleet, { from, to, at, payload, finished
   });
 }
 
+/** Finished deliveries, dealt to the fleet in turn, that all have this payload. */
+export async function addFinished(site: Site, fleet: Fleet, count: number, payload = newPayload()): Promise<void> {
+  await addSlice(site, fleet, { from: 0, to: count, at: Date.now(), payload, finished: true });
+}
+
 /** Leaves the tables as autovacuum would have by now, and nothing for a checkpoint to do during the run. */
 export async function settleTables({ ctx }: Site): Promise<void> {
   await ctx.db.sql('vacuum analyze');

@@ -21,7 +21,7 @@ const POLICIES = {
 } satisfies Record<string, PolicyDocument>;
 
 /** An endpoint's name is its uid and its URL's path. One that is `slow` has a request in flight at most moments. */
-type App = { uid: string; policy: keyof typeof POLICIES; endpoints: string[]; fields: object };
+export type App = { uid: string; policy: keyof typeof POLICIES; endpoints: string[]; fields: object };
 
 function apps(name: string, size: number, policy: App['policy'], { fields = {}, fanOut = 1 } = {}): App[] {
   return Array.from({ length: size }, (_, index) => {
@@ -30,9 +30,12 @@ function apps(name: string, size: number, policy: App['policy'], { fields = {}, 
   });
 }
 
+export const BUSY_ENDPOINTS = 12;
+const SLOW = apps('slow', BUSY_ENDPOINTS, 'holding');
+
 const STEADY = [
   ...apps('plain', 18, 'holding'),
-  ...apps('slow', 12, 'holding'),
+  ...SLOW,
   ...apps('fanned', 2, 'holding', { fanOut: 3 }),
   ...apps('throttled', 2, 'holding', { fields: { throttleRate: 100 } }),
   ...apps('skipping', 2, 'skipping'),
@@ -54,6 +57,10 @@ export const ENDPOINTS = APPS.flatMap(({ endpoints }) => endpoints);
 export function appOf(n: number): App {
   if (n % 151 === 0) return ORDERED[n % ORDERED.length] as App;
   return (n % 11 === 0 ? BURSTY[Math.floor(n / BURST_EVERY) % BURSTY.length] : STEADY[n % STEADY.length]) as App;
+}
+
+export function busyAppOf(n: number): App {
+  return SLOW[n % SLOW.length] as App;
 }
 
 /** Now and then one is too large to be read along with its delivery. */

@@ -1,20 +1,22 @@
-import { type Check, count, tally } from './checks/check';
+import { type Check, count, type Limit, tally } from './checks/check';
+import { clocksDoNoHarm } from './checks/clocks';
 import { noFinalStateChanged, noneLost, nonePending } from './checks/deliveries';
 import { duplicatesTraced } from './checks/duplicates';
-import { plainAnswers, processesRecover, quickRefusals } from './checks/outages';
-import { deliveriesResume } from './checks/resumption';
-import { FAULT_KINDS, type Ledger } from './ledger';
+import { plainAnswers, processesRecover, quickRefusals, refusesWhileUnwritable } from './checks/outages';
+import { deliveriesResume, failoversHeal } from './checks/resumption';
+import { newcomerShares } from './checks/sharing';
+import { type FaultKind, type Ledger } from './ledger';
 
-export type Size = { messages: number; faults: number };
+export type Size = { messages: number; faults: number; kinds: readonly FaultKind[]; limit: Limit };
 
 /** A run that did too little proves nothing. A fault that touched nothing does not count. */
 function bigEnough({ accepted, faults }: Ledger, size: Size): Check {
   const kinds = faults.filter(({ hits }) => hits > 0).map(({ kind }) => kind);
-  const violations = FAULT_KINDS.filter((kind) => !kinds.includes(kind)).map((kind) => `no ${kind} touched anything`);
+  const violations = size.kinds.filter((kind) => !kinds.includes(kind)).map((kind) => `no ${kind} touched anything`);
   if (accepted.length < size.messages) violations.push('too few messages were accepted');
   if (kinds.length < size.faults) violations.push('too few faults struck');
   return {
-    claim: `At least ${count(size.messages)} messages and ${size.faults} faults, of every kind`,
+    claim: `At least ${count(size.messages)} messages and ${size.faults} faults, of ${size.kinds.length} kinds`,
     figures: `${count(accepted.length)} messages and ${kinds.length} faults: ${tally(kinds)}`,
     violations,
   };
@@ -27,9 +29,13 @@ export function judge(ledger: Ledger, size: Size): Check[] {
     noneLost(ledger),
     nonePending(ledger),
     noFinalStateChanged(ledger),
-    deliveriesResume(ledger),
+    newcomerShares(ledger, size.limit),
+    ...deliveriesResume(ledger, size.limit),
+    ...(size.kinds.includes('silent-failover') ? [failoversHeal(ledger, size.limit)] : []),
+    ...(size.kinds.includes('skew-clock') ? [clocksDoNoHarm(ledger, size.limit)] : []),
     ...duplicatesTraced(ledger),
     quickRefusals(ledger),
+    refusesWhileUnwritable(ledger),
     plainAnswers(ledger),
     processesRecover(ledger),
   ];

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OPERATOR_KEY } from '@/bench/stage';
+import { HEADERS } from '@/bench/client';
 import type { Cluster, Member } from './cluster';
-import { appOf, payloadOf } from './fleet';
+import { type App, payloadOf } from './fleet';
 import type { Ledger } from './ledger';
 
 const PUBLISHERS = 12;
@@ -9,13 +9,15 @@ const LARGEST_BATCH = 60;
 const RETRY_MS = 100;
 // A publisher that has fallen behind makes up this much of it, so that an outage is followed by a rush.
 const CATCH_UP_MS = 2000;
-const HEADERS = { authorization: `Bearer ${OPERATOR_KEY}`, 'content-type': 'application/json' };
+
+/** The messages are numbered on from `after`. */
+export type Load = { perSecond: number; appOf: (n: number) => App; after: number };
 
 function fieldsOf(n: number): string {
   return `"eventType":"order.created","eventId":"${n}","payload":${payloadOf(n)}`;
 }
 
-function requestFor(numbers: [number, ...number[]]): { path: string; body: string } {
+function requestFor(numbers: [number, ...number[]], appOf: Load['appOf']): { path: string; body: string } {
   const [first] = numbers;
   if (numbers.length === 1) return { path: `/app/${appOf(first).uid}/msg`, body: `{${fieldsOf(first)}}` };
   const messages = numbers.map((n) => `{"appId":"${appOf(n).uid}",${fieldsOf(n)}}`);
@@ -37,19 +39,20 @@ async function post({ http }: Member, { path, body }: { path: string; body: stri
 export function startLoad(
   cluster: Cluster,
   ledger: Ledger,
-  perSecond: number,
+  { perSecond, appOf, after }: Load,
   random: () => number,
 ): () => Promise<void> {
-  let [numbered, calls, dueAt, stopping] = [0, 0, Date.now(), false];
+  let [numbered, calls, dueAt, stopping] = [after, 0, Date.now(), false];
 
   async function accepts(numbers: [number, ...number[]]): Promise<boolean> {
     const webs = cluster.serving('web');
     const web = webs[calls++ % webs.length];
     if (!web) return false;
     const startedAt = Date.now();
-    const status = await post(web, requestFor(numbers)).catch(() => null);
-    ledger.publishes.push({ pid: web.pid, startedAt, endedAt: Date.now(), status });
-    if (status === 202) ledger.accepted.push(...numbers.map((n) => ({ n, endpoints: appOf(n).endpoints })));
+    const status = await post(web, requestFor(numbers, appOf)).catch(() => null);
+    const at = Date.now();
+    ledger.publishes.push({ pid: web.pid, startedAt, endedAt: at, status });
+    if (status === 202) ledger.accepted.push(...numbers.map((n) => ({ n, at, endpoints: appOf(n).endpoints })));
     return status === 202;
   }
 

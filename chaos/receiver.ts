@@ -50,7 +50,16 @@ export async function startReceiver(arrivals: Arrival[]): Promise<Receiver> {
     const endpoint = url.slice(1);
     const n = Number(/^\{"n":(\d+)/.exec(body)?.[1]);
     const pid = Number(headers['chaos-pid']);
-    const arrival: Arrival = { n, endpoint, pid, at: Date.now(), intact: body === payloadOf(n), answer: null };
+    const signedAt = Number(headers['webhook-timestamp']) * 1000;
+    const arrival: Arrival = {
+      n,
+      endpoint,
+      pid,
+      at: Date.now(),
+      signedAt,
+      intact: body === payloadOf(n),
+      answer: null,
+    };
     if (!String(headers['teslim-event-type']).startsWith('delivery.')) arrivals.push(arrival);
     const fault = troubles.findLast(({ endpoints }) => endpoints.has(endpoint))?.fault;
     if (fault) fault.hits++;

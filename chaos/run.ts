@@ -5,13 +5,33 @@ import { cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { findPostgres } from '@/cli/embedded/find-postgres';
+import { MINUTE_MS } from '@/policy/time';
 import { type Check, count, seconds } from './checks/check';
 import { judge } from './judge';
-import { FAULT_KINDS } from './ledger';
+import { MIXED_FAULTS } from './ledger';
+import { CLOCK_STEPS, type LoneStep } from './plan';
 import { runTrial } from './trial';
 
-const FULL = { messages: 200_000, faults: 100, rounds: 8, perSecond: 600 };
-const SHORT = { messages: 3000, faults: FAULT_KINDS.length, rounds: 1, perSecond: 200 };
+const DEATH: LoneStep = { kind: 'kill-worker' };
+const FAILOVER: LoneStep = { kind: 'silent-failover' };
+
+const FULL = {
+  messages: 200_000,
+  faults: 100,
+  rounds: 8,
+  perSecond: 600,
+  lone: [DEATH, DEATH, DEATH, DEATH, DEATH, FAILOVER, FAILOVER, ...CLOCK_STEPS],
+  limit: (ms: number) => ms,
+};
+// It runs on loaded machines, so it shows that things heal, and not how soon.
+const SHORT = {
+  messages: 3000,
+  faults: MIXED_FAULTS.length,
+  rounds: 1,
+  perSecond: 200,
+  lone: [DEATH],
+  limit: () => MINUTE_MS,
+};
 const VIOLATIONS_SHOWN = 10;
 
 function parseSeed(text: string): number {
@@ -27,7 +47,7 @@ function print({ claim, figures, violations }: Check): void {
 }
 
 const command: Command = new Command('npm run chaos --')
-  .option('--short', 'each kind of fault once, in about a minute')
+  .option('--short', 'each kind of fault once, in two or three minutes')
   .option('--seed <number>', 'repeats the faults of an earlier run', parseSeed)
   .parse();
 const { short, seed = randomInt(1e9) } = command.opts<{ short?: boolean; seed?: number }>();
@@ -42,7 +62,7 @@ const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem(
 console.log(`Seed ${seed}, on ${machine}, Node ${process.version}, PostgreSQL ${programs.major}, in ${dir}\n`);
 
 const ledger = await runTrial({ ...size, seed }, programs, dir);
-const checks = judge(ledger, size);
+const checks = judge(ledger, { ...size, kinds: [...new Set([...MIXED_FAULTS, ...size.lone.map(({ kind }) => kind)])] });
 console.log();
 checks.forEach(print);
 
@@ -52,6 +72,6 @@ if (passed) {
   rmSync(dir, { recursive: true });
 } else {
   writeFileSync(join(dir, 'ledger.json'), JSON.stringify(ledger));
-  console.log(`The ledger, the logs and the database are in ${dir}`);
+  console.log(`The ledger and the logs are in ${dir}`);
 }
 process.exit(passed ? 0 : 1);

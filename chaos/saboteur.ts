@@ -1,20 +1,27 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import type { ChildPostgres } from '@/cli/embedded/postgres';
 import { QUEUE_SCHEMA } from '@/lib/jobs/add-jobs';
 import { type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { FROZEN_MS } from '@/worker/lanes/peers';
+import { FAILOVER_MS, TAKEOVER_MS } from './checks/resumption';
 import type { Cluster, Member, Role } from './cluster';
+import type { Disk } from './disk';
 import { ENDPOINTS } from './fleet';
-import type { Arrival, Fault, FaultKind, Ledger, ReceiverFault } from './ledger';
+import { type Arrival, CALM_MS, type Fault, type FaultKind, type Ledger, type ReceiverFault } from './ledger';
 import type { Network } from './network';
-import type { Step } from './plan';
+import type { ClockStep, LoneStep, Step } from './plan';
+import { probe } from './probe';
 import type { Receiver } from './receiver';
 import { until } from './until';
 
 export type Targets = {
   cluster: Cluster;
   postgres: ChildPostgres;
+  dataDir: string;
+  disk: Disk;
   network: Network;
   receiver: Receiver;
   admin: pg.Pool;
@@ -26,11 +33,19 @@ const DELETE_JOBS = `
   delete from ${QUEUE_SCHEMA}._private_jobs where id in (select id from ${QUEUE_SCHEMA}._private_jobs for update skip locked)`;
 
 // A process that cannot reach its database as it starts says so and ends.
-const NEED_EVERY_PROCESS_UP: FaultKind[] = ['crash-postgres', 'cut-connections', 'end-sessions'];
+const NEED_EVERY_PROCESS_UP: FaultKind[] = [
+  'crash-postgres',
+  'full-disk',
+  'read-only',
+  'cut-connections',
+  'end-sessions',
+];
 
 // A receiver's fault strikes one endpoint in this many.
 const TROUBLED_SHARE = 5;
 const QUIET_MS = 2 * SECOND_MS;
+const SHIFTED_MS = 6 * SECOND_MS;
+const WARNING_MS = 20 * SECOND_MS;
 
 /**
  * Strikes the faults. A freeze or a receiver's fault goes on behind those that follow. The others end first, so a
@@ -60,6 +75,10 @@ export class Saboteur {
       case 'crash-postgres':
         // One outage in three outlasts every lease.
         return this.crash(howLong > 2 / 3 ? FROZEN_MS + SECOND_MS : (1 + 3 * howLong) * SECOND_MS);
+      case 'full-disk':
+        return this.fillDisk((2 + 4 * howLong) * SECOND_MS);
+      case 'read-only':
+        return this.makeStandby((2 + 4 * howLong) * SECOND_MS);
       case 'cut-connections':
         return this.during(kind, () => this.targets.network.cut((0.1 + howLong) * SECOND_MS));
       case 'end-sessions':
@@ -68,6 +87,22 @@ export class Saboteur {
         return this.during(kind, () => this.deleteJobs((0.5 + howLong) * SECOND_MS));
       default:
         return this.trouble(kind, whom, (6 + 4 * howLong) * SECOND_MS);
+    }
+  }
+
+  /** Waits for calm, strikes, and lets the time pass that the fault's effect is allowed. */
+  async strikeAlone(step: LoneStep, whom: number): Promise<void> {
+    await this.finish();
+    const calmAt = Math.max(...this.ledger.faults.map(({ endedAt }) => endedAt)) + CALM_MS;
+    await until(MINUTE_MS, () => Date.now() > calmAt);
+    switch (step.kind) {
+      case 'kill-worker':
+        await this.replace(step.kind, await this.choose('worker', whom));
+        return sleep(TAKEOVER_MS);
+      case 'silent-failover':
+        return this.failOver();
+      default:
+        return this.shiftClock(step, whom);
     }
   }
 
@@ -101,10 +136,14 @@ export class Saboteur {
     return member;
   }
 
-  private async replace(kind: FaultKind, member: Member): Promise<void> {
+  private async end(kind: FaultKind, member: Member): Promise<void> {
     const fault = this.begin(kind, member);
     await this.targets.cluster.end(member, kind.startsWith('kill') ? 'SIGKILL' : 'SIGTERM');
     fault.endedAt = Date.now();
+  }
+
+  private async replace(kind: FaultKind, member: Member): Promise<void> {
+    await this.end(kind, member);
     this.starting[member.role] = this.targets.cluster.add(member.role);
   }
 
@@ -122,18 +161,79 @@ export class Saboteur {
   }
 
   private async crash(downMs: number): Promise<void> {
-    const { postgres, cluster } = this.targets;
+    const { postgres } = this.targets;
     const fault = Object.assign(this.begin('crash-postgres'), { hits: 1 });
     await postgres.stop('SIGQUIT');
     const from = Date.now();
     await sleep(downMs);
     fault.down = { from, until: Date.now() };
     await postgres.start();
-    fault.endedAt = Date.now();
+    await this.endOutage(fault);
+  }
 
-    const watching = cluster.serving().map(async (member) => {
+  private async fillDisk(lengthMs: number): Promise<void> {
+    const { disk, admin } = this.targets;
+    const { publishes } = this.ledger;
+    const [fault, before] = [this.begin('full-disk'), publishes.length];
+    await disk.fill(admin);
+    // The tables first use up the room that they have.
+    await until(
+      MINUTE_MS,
+      () => (fault.hits = publishes.slice(before).filter(({ status }) => status !== 202).length) > 0,
+    );
+    await sleep(QUIET_MS);
+    await this.watchUnwritable(fault, lengthMs);
+    await disk.free(admin);
+    await this.endOutage(fault);
+  }
+
+  /** As when the address leads to a replica before it is promoted. Sessions live through the promotion. */
+  private async makeStandby(lengthMs: number): Promise<void> {
+    const { postgres, dataDir, admin } = this.targets;
+    const fault = Object.assign(this.begin('read-only'), { hits: 1 });
+    await postgres.stop();
+    writeFileSync(join(dataDir, 'standby.signal'), '');
+    await postgres.start();
+    await this.watchUnwritable(fault, lengthMs);
+    await admin.query('select pg_promote()');
+    await this.endOutage(fault);
+  }
+
+  private async watchUnwritable(fault: Fault, lengthMs: number): Promise<void> {
+    const from = Date.now();
+    const probes = await probe(this.targets.cluster.serving(), lengthMs);
+    fault.unwritable = { from, until: Date.now(), probes };
+  }
+
+  /** It lasts past its limit, since a silent connection that lay idle may do its harm late. */
+  private async failOver(): Promise<void> {
+    const fault = this.begin('silent-failover');
+    fault.hits = this.targets.network.silence();
+    await sleep(FAILOVER_MS + SECOND_MS);
+    await this.endOutage(fault);
+    fault.endedAt = Date.now();
+  }
+
+  /** A skewed process is one more, which starts with a wrong clock. A clock that jumps is set right again. */
+  private async shiftClock({ kind, role, shiftMs }: ClockStep, whom: number): Promise<void> {
+    const fault = Object.assign(this.begin(kind), { hits: 1 });
+    const member = await (kind === 'skew-clock' ? this.targets.cluster.add(role, shiftMs) : this.choose(role, whom));
+    fault.pid = member.pid;
+    member.shiftClock(shiftMs);
+    await sleep(SHIFTED_MS);
+    fault.shift = { ms: shiftMs, warned: await until(WARNING_MS, () => member.log.clockWarnedAt >= fault.struckAt) };
+    if (kind === 'skew-clock') await this.end(`term-${role}`, member);
+    else member.shiftClock(0);
+    await sleep(QUIET_MS);
+    fault.endedAt = Date.now();
+  }
+
+  /** Waits for every process to be at work again. */
+  private async endOutage(fault: Fault): Promise<void> {
+    fault.endedAt = Date.now();
+    const watching = this.targets.cluster.serving().map(async (member) => {
       const recovered = await until(MINUTE_MS, () => this.hasRecovered(member, fault.endedAt));
-      return { pid: member.pid, recoveredAt: recovered ? Date.now() : null };
+      return { pid: member.pid, role: member.role, recoveredAt: recovered ? Date.now() : null };
     });
     fault.survivors = await Promise.all(watching);
   }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type pg from 'pg';
 import { Client } from '@/bench/client';
 import type { PostgresPrograms } from '@/cli/embedded/find-postgres';
 import { startPostgres } from '@/cli/embedded/postgres';
@@ -8,53 +9,74 @@ import { seededRandom } from '@/policy/simulator/chance';
 import { MINUTE_MS } from '@/policy/time';
 import { count, seconds, timeOf } from './checks/check';
 import { Cluster } from './cluster';
-import { createFleet, termsOfEndpoints } from './fleet';
+import { openDisk } from './disk';
+import { appOf, createFleet, termsOfEndpoints } from './fleet';
+import { watchJoin } from './join';
 import type { Ledger } from './ledger';
 import { startLoad } from './load';
 import { startNetwork } from './network';
-import { planFaults } from './plan';
+import { type LoneStep, planFaults } from './plan';
 import { startReceiver } from './receiver';
 import { Saboteur } from './saboteur';
 import { until } from './until';
 import { Witness } from './witness';
 
-export type Trial = { seed: number; messages: number; rounds: number; perSecond: number };
+export type Trial = { seed: number; messages: number; rounds: number; lone: LoneStep[]; perSecond: number };
 
 const POSTGRES = { fsync: 'on', synchronous_commit: 'on' };
 const LOOK_MS = 250;
 const HEALING_MS = 5 * MINUTE_MS;
 
-/** Load and faults, then healing. `dir` gets the database and the logs. */
+/** Load and faults, then healing. `dir` gets the server's folder and the logs. */
 export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: string): Promise<Ledger> {
   const ledger: Ledger = {
     terms: termsOfEndpoints(),
     ...{ accepted: [], publishes: [], arrivals: [], faults: [], exits: [], endings: [], deliveries: [], outboxRows: 0 },
   };
   const postgres = await startPostgres({ programs, dir, config: POSTGRES });
-  const admin = createPool({ connectionString: postgres.url, application_name: 'chaos' }, createLog('error'));
-  const [network, receiver] = await Promise.all([startNetwork(postgres.url), startReceiver(ledger.arrivals)]);
-  const cluster = new Cluster(network.url, join(dir, 'teslim.log'), ledger.exits);
+  const dataDir = join(dir, 'postgres');
+  const open = (connectionString: string): pg.Pool =>
+    createPool({ connectionString, application_name: 'chaos' }, createLog('error'));
+  const server = open(postgres.url);
+  const disk = await openDisk(server, dataDir);
+  await server.query(`create database teslim tablespace ${disk.tablespace}`);
+  await server.end();
+  console.log(`${disk.description}\n`);
+
+  const url = postgres.url.replace('/postgres?', '/teslim?');
+  const admin = open(url);
+  const [network, receiver] = await Promise.all([startNetwork(url), startReceiver(ledger.arrivals)]);
+  const cluster = new Cluster(network.url, dir, ledger.exits);
   const witness = new Witness(admin);
   // It fails whenever the database is down.
   const looking = setInterval(() => witness.look().catch(() => {}), LOOK_MS);
 
   try {
-    const [web] = await Promise.all([
-      cluster.add('web'),
-      cluster.add('web'),
-      ...[1, 2, 3].map(() => cluster.add('worker')),
-    ]);
+    const [web] = await Promise.all([cluster.add('web'), cluster.add('web'), cluster.add('worker')]);
     await witness.install();
+    await disk.install(admin);
     await createFleet(new Client(web.address), receiver.origin);
 
     const random = seededRandom(trial.seed);
     const steps = planFaults(trial.rounds, random);
-    const saboteur = new Saboteur({ cluster, postgres, network, receiver, admin }, ledger);
-    const stopLoad = startLoad(cluster, ledger, trial.perSecond, random);
+    const saboteur = new Saboteur({ cluster, postgres, dataDir, disk, network, receiver, admin }, ledger);
+    const lone = trial.lone.map((step) => ({ step, whom: random() }));
+    const announce = (what: string): void =>
+      console.log(`${timeOf(Date.now())} ${count(ledger.accepted.length).padStart(9)} accepted  ${what}`);
+
+    announce('a second worker joins');
+    await watchJoin(cluster, ledger, random);
+    await cluster.add('worker');
+
+    const stopLoad = startLoad(cluster, ledger, { perSecond: trial.perSecond, appOf, after: 0 }, random);
+    for (const { step, whom } of lone) {
+      announce(`${step.kind}, alone`);
+      await saboteur.strikeAlone(step, whom);
+    }
     for (const [index, step] of steps.entries()) {
       // Spreads the faults over the messages, however fast the machine is.
       await until(MINUTE_MS, () => ledger.accepted.length >= (trial.messages * (index + 1)) / steps.length);
-      console.log(`${timeOf(Date.now())} ${count(ledger.accepted.length).padStart(9)} accepted  ${step.kind}`);
+      announce(step.kind);
       await saboteur.strike(step);
     }
     // With the load stopped and the jobs gone, nothing but the sweeper can find what this worker leaves.

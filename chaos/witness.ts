@@ -11,6 +11,7 @@ function instantOf(time: string): string {
 
 // It sees every write, however soon another follows. A cancelled delivery still counts a late attempt, which is no change of state.
 const INSTALL = `
+  set local default_tablespace = pg_default;
   create schema chaos;
   create table chaos.ending (seq serial primary key, delivery_id text, state text, at float8);
   create function chaos.note_ending() returns trigger language plpgsql as $$ begin
@@ -25,8 +26,7 @@ const INSTALL = `
 const READ_ENDINGS = 'select seq, delivery_id as "deliveryId", state, at from chaos.ending where seq > $1 order by seq';
 
 const READ_DELIVERIES = `
-  select delivery.id, message.event_id::int as n, endpoint.uid as endpoint, ${stateOf('delivery')} as state,
-    ${instantOf('delivery.created_at')} as "createdAt"
+  select delivery.id, message.event_id::int as n, endpoint.uid as endpoint, ${stateOf('delivery')} as state
   from teslim.delivery
   join teslim.endpoint on endpoint.id = delivery.endpoint_id
   join teslim.message on message.app_id = delivery.app_id and message.id = delivery.message_id`;

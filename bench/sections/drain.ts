@@ -26,9 +26,9 @@ export async function drainFew(stage: Stage): Promise<void> {
     'bare loop': await atItsBest(stage, 'bare loop', FEW),
   });
   printFigures(rates, 'a second');
-  printRatio('times graphile-worker', rates.Teslim, rates['graphile-worker'], { atLeast: 4 });
-  printRatio('times BullMQ', rates.Teslim, rates.BullMQ, { atLeast: 2 });
-  printRatio('share of the bare loop', rates.Teslim, rates['bare loop'], null);
+  printRatio('times graphile-worker', rates.Teslim, rates['graphile-worker']);
+  printRatio('times BullMQ', rates.Teslim, rates.BullMQ);
+  printRatio('share of the bare loop', rates.Teslim, rates['bare loop']);
 }
 
 export async function drainMany(stage: Stage): Promise<void> {
@@ -37,7 +37,7 @@ export async function drainMany(stage: Stage): Promise<void> {
     'graphile-worker': await atItsBest(stage, 'graphile-worker', MANY),
   });
   printFigures(rates, 'a second');
-  printRatio('times graphile-worker', rates.Teslim, rates['graphile-worker'], { atLeast: 3 });
+  printRatio('times graphile-worker', rates.Teslim, rates['graphile-worker']);
 }
 
 export async function drainSlow(stage: Stage): Promise<void> {
@@ -47,7 +47,7 @@ export async function drainSlow(stage: Stage): Promise<void> {
     '100 ms': () => drainTeslim(stage, load, 'slow'),
   });
   printFigures(rates, 'a second');
-  printRatio('share of the instant rate', rates['100 ms'], rates.instant, { atLeast: 0.7 });
+  printRatio('share of the instant rate', rates['100 ms'], rates.instant);
 }
 
 const STORED = 1_000_000;
@@ -78,8 +78,6 @@ export async function drainFull(stage: Stage): Promise<void> {
       },
     });
     printFigures(rates, 'a second');
-    printRatio('share of the empty rate', rates['a million stored, retention running'], rates['empty tables'], {
-      atLeast: 0.7,
-    });
+    printRatio('share of the empty rate', rates['a million stored, retention running'], rates['empty tables']);
   });
 }

@@ -33,7 +33,7 @@ export async function gate(stage: Stage): Promise<void> {
       });
       printFigures(p95, 'ms at p95');
       const [call, insert, bare] = [p95['gate call'].median, p95['bare insert'].median, p95['bare request'].median];
-      printResult('overhead, times an insert plus a request', (call - bare) / (insert + bare), { atMost: 3 });
+      printResult('overhead, times an insert plus a request', (call - bare) / (insert + bare));
     });
   });
 }

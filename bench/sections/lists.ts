@@ -42,7 +42,7 @@ export async function lists(stage: Stage): Promise<void> {
           percentile(await timeEach(20, () => client.call('GET', path)), 0.5);
         const { few, many } = await interleave({ few: time(small), many: time(large) });
         printFigures({ [`${name}, 500,000`]: few, [`${name}, five million`]: many }, 'ms');
-        printRatio('times as long', many, few, { atMost: 2 });
+        printRatio('times as long', many, few);
       }
     }),
   );

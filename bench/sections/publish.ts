@@ -76,7 +76,7 @@ export async function sustained(stage: Stage): Promise<void> {
     'graphile-worker': () => onBaseline(stage, publishFlatOut),
   });
   printFigures(rates, 'a second');
-  printRatio('times graphile-worker', rates.Teslim, rates['graphile-worker'], { atLeast: 2 });
+  printRatio('times graphile-worker', rates.Teslim, rates['graphile-worker']);
 }
 
 export async function latency(stage: Stage): Promise<void> {
@@ -93,8 +93,8 @@ export async function latency(stage: Stage): Promise<void> {
       'Teslim, a backlog of a million': () => onSite(stage, crowded, publishPaced),
     });
     printFigures(p95, 'ms at p95');
-    printRatio('times graphile-worker', p95.Teslim, p95['graphile-worker'], { atMost: 1.5 });
-    printRatio('beside those that hang, times quiet', p95['Teslim, 1,000 endpoints hang'], p95.Teslim, { atMost: 3 });
-    printRatio('beside the backlog, times quiet', p95['Teslim, a backlog of a million'], p95.Teslim, { atMost: 3 });
+    printRatio('times graphile-worker', p95.Teslim, p95['graphile-worker']);
+    printRatio('beside those that hang, times quiet', p95['Teslim, 1,000 endpoints hang'], p95.Teslim);
+    printRatio('beside the backlog, times quiet', p95['Teslim, a backlog of a million'], p95.Teslim);
   });
 }

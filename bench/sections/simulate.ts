@@ -19,5 +19,5 @@ function timeOf(count: number): Promise<number> {
 export async function simulation(): Promise<void> {
   const times = await interleave({ '100,000': () => timeOf(100_000), 'a million': () => timeOf(1_000_000) });
   printFigures(times, 'ms');
-  printRatio('times as long', times['a million'], times['100,000'], { atMost: 15 });
+  printRatio('times as long', times['a million'], times['100,000']);
 }

@@ -4,6 +4,9 @@ import type { Fault } from '../ledger';
 /** A claim about a run, what was measured for it, and each case that breaks it. */
 export type Check = { claim: string; figures: string; violations: string[] };
 
+/** What a run allows for something that should take `ms` on a quiet machine. */
+export type Limit = (ms: number) => number;
+
 export function count(value: number): string {
   return value.toLocaleString('en');
 }

@@ -1,5 +1,5 @@
 import type { Instant } from '@/policy/time';
-import { type Arrival, debtOf, type Fault, finishTimes, groupBy, type Ledger, succeededInTime } from '../ledger';
+import { type Arrival, debtOf, type Fault, finishTimesOfDebts, groupBy, type Ledger, succeededInTime } from '../ledger';
 import { type Check, count, tally, timeOf } from './check';
 
 /** A request that follows a success answered in time, and the latest such success. */
@@ -32,6 +32,9 @@ function explains(fault: Fault, { success, repeat }: Duplicate, recordedAt: Inst
       return [success, repeat].some(({ pid, at }) => pid === fault.pid && at <= lateUntil);
     }
     case 'crash-postgres':
+    case 'full-disk':
+    case 'read-only':
+    case 'silent-failover':
       return (
         success.at <= fault.endedAt && !ledger.exits.some(({ pid, at }) => pid === success.pid && at < fault.struckAt)
       );
@@ -45,8 +48,7 @@ function describe({ success, repeat }: Duplicate): string {
 }
 
 export function duplicatesTraced(ledger: Ledger): Check[] {
-  const finished = finishTimes(ledger);
-  const recorded = new Map(ledger.deliveries.map((delivery) => [debtOf(delivery), finished.get(delivery.id)]));
+  const recorded = finishTimesOfDebts(ledger);
   const traced = findDuplicates(ledger).map((duplicate) => {
     const recordedAt = recorded.get(debtOf(duplicate.success)) ?? Infinity;
     return { ...duplicate, cause: ledger.faults.find((fault) => explains(fault, duplicate, recordedAt, ledger)) };

@@ -1,5 +1,5 @@
-import { SECOND_MS } from '@/policy/time';
-import type { Ledger, Publish } from '../ledger';
+import { type Instant, SECOND_MS } from '@/policy/time';
+import type { Fault, Ledger, Publish } from '../ledger';
 import { type Check, count, longest, nameOf, seconds, tally, timeOf } from './check';
 
 // A request waits 3 s for a connection at most. The rest is room for a loaded machine.
@@ -31,9 +31,43 @@ export function quickRefusals({ faults, publishes }: Ledger): Check {
   };
 }
 
+/** A full disk still has room inside pages that the tables already own, so a write that fits there may succeed. */
+export function refusesWhileUnwritable({ faults, publishes }: Ledger): Check {
+  const spells = faults.flatMap((fault) => {
+    if (!fault.unwritable) return [];
+    const { from, until, probes } = fault.unwritable;
+    const during = publishes.filter(({ startedAt, endedAt }) => startedAt >= from && endedAt <= until);
+    return { fault, answers: [...probes, ...during.map(({ pid, status }) => ({ pid, asked: 'publish', status }))] };
+  });
+  const violations = spells.flatMap(({ fault, answers }) => {
+    const wrong = answers
+      .filter(({ status }) => status !== 503)
+      .filter(({ asked, status }) => !(fault.kind === 'full-disk' && asked !== 'ready' && status && status < 300))
+      .map(({ pid, asked, status }) => `× ${status ?? 'no answer'} to ${asked} from ${pid}`);
+    const unmet = ['ready', 'publish'].filter(
+      (kind) => !answers.some(({ asked, status }) => asked === kind && status === 503),
+    );
+    return [
+      ...(wrong.length > 0 ? [`during ${nameOf(fault)}: ${tally(wrong)}`] : []),
+      ...unmet.map((kind) => `during ${nameOf(fault)}, no ${kind} was refused`),
+    ];
+  });
+  const answers = spells.flatMap(({ answers }) => answers.map(({ asked, status }) => `× ${status} to ${asked}`));
+  return {
+    claim: 'With a full disk or a read-only server, /ready and writes get a 503',
+    figures: `${spells.length} faults: ${tally(answers)}`,
+    violations,
+  };
+}
+
+/** Whether the fault had told that process to end by then. */
+function ends({ kind, pid: struck, struckAt }: Fault, pid: number, by: Instant): boolean {
+  return /^(kill|term)-/.test(kind) && struck === pid && struckAt <= by;
+}
+
 export function plainAnswers({ faults, publishes }: Ledger): Check {
   const cutOff = ({ pid, status, endedAt }: Publish): boolean =>
-    status === null && faults.some((fault) => fault.pid === pid && fault.struckAt <= endedAt);
+    status === null && faults.some((fault) => ends(fault, pid, endedAt));
   return {
     claim: 'Every publish gets a 202 or a 503, unless its process was ended',
     figures: tally(publishes.map(({ status }) => (status ? `× ${status}` : 'unanswered'))),
@@ -49,7 +83,7 @@ export function processesRecover({ faults, exits }: Ledger): Check {
     .filter(({ recoveredAt }) => recoveredAt === null)
     .map(({ pid, fault }) => `${pid} did not recover from ${nameOf(fault)}`);
   const fallen = exits.flatMap(({ pid, at, code }) => {
-    const ender = faults.find((fault) => fault.pid === pid && fault.kind !== 'freeze-worker' && fault.struckAt <= at);
+    const ender = faults.find((fault) => ends(fault, pid, at));
     if (!ender) return `${pid} ended by itself at ${timeOf(at)}, with code ${code}`;
     return ender.kind.startsWith('term') && code !== 0 ? `${nameOf(ender)} ended it with code ${code}` : [];
   });

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { judge } from '@/chaos/judge';
-import { FAULT_KINDS, type Ledger } from '@/chaos/ledger';
+import { FAULT_KINDS, type Ledger, MIXED_FAULTS } from '@/chaos/ledger';
 import { planFaults } from '@/chaos/plan';
 import { seededRandom } from '@/policy/simulator/chance';
 
-const [WEB, WORKER, OTHER] = [1, 2, 3];
+const [WEB, WORKER, OTHER, DOOMED] = [1, 2, 3, 4];
 const TERMS = { timeoutMs: 5000, attempts: 3, rejectedBy: 422, skips: false, drops: false };
 
 function request(at, status, fields = {}) {
@@ -13,6 +13,7 @@ function request(at, status, fields = {}) {
     endpoint: 'shop',
     pid: WORKER,
     at,
+    signedAt: at,
     intact: true,
     answer: status && { status, at: at + 10 },
     ...fields,
@@ -23,12 +24,65 @@ function fault(kind, struckAt, fields = {}) {
   return { kind, struckAt, endedAt: struckAt + 1000, hits: 1, ...fields };
 }
 
-/** One fault of each kind and an outage, long before one message that arrives at 100 s. */
+const [JOIN, DEATH, FAILOVER, JUMP, FULL, STANDBY] = [200_000, 300_000, 400_000, 500_000, 600_000, 700_000];
+
+const publish = (startedAt, status, tookMs = 10) => ({ pid: WEB, startedAt, endedAt: startedAt + tookMs, status });
+const faultAt = (ledger, at) => ledger.faults.find(({ struckAt }) => struckAt === at);
+
+/** A message that is accepted, arrives once and is recorded. Given a number again, it replaces that message. */
+function deliver(ledger, n, acceptedAt, arrivedAt, fields = {}) {
+  const { endpoint = 'shop' } = fields;
+  const put = (list, item) => (ledger[list] = [...ledger[list].filter((each) => each.n !== n), { ...item, n }]);
+  put('accepted', { at: acceptedAt, endpoints: [endpoint] });
+  put('arrivals', request(arrivedAt, 200, fields));
+  put('deliveries', { id: `dlv${n}`, endpoint, state: 'succeeded' });
+  put('endings', { deliveryId: `dlv${n}`, state: 'succeeded', at: arrivedAt + 20 });
+  ledger.terms[endpoint] ??= TERMS;
+}
+
+/** Twelve endpoints get a request each second, and `isNewcomers` says which of those the second worker sends. */
+function share(ledger, isNewcomers) {
+  for (let second = -2; second < 20; second++) {
+    for (let index = 0; index < 12; index++) {
+      const [at, pid] = [JOIN + second * 1000 + index, second >= 0 && isNewcomers(second, index) ? OTHER : WORKER];
+      deliver(ledger, 1000 + second * 12 + index, at, at, { endpoint: `busy${index}`, pid });
+    }
+  }
+  ledger.join = { pid: OTHER, at: JOIN, watchedUntil: JOIN + 20_000 };
+}
+
+/** After the one message, far apart: a join, and each fault that is judged by what happens around it. */
 function soundLedger(): Ledger {
-  const outage = { down: { from: 1000, until: 20_000 }, survivors: [{ pid: WEB, recoveredAt: 22_000 }] };
+  const ledger = firstMessage();
+  share(ledger, (second, index) => second >= 5 && index < 5);
+
+  ledger.faults.push(fault('kill-worker', DEATH, { pid: DOOMED }));
+  deliver(ledger, 2, DEATH - 200, DEATH - 100, { pid: DOOMED });
+  deliver(ledger, 3, DEATH - 50, DEATH + 4900);
+
+  const survivors = Object.entries({ web: WEB, worker: WORKER }).map(([role, pid]) => ({ role, pid, recoveredAt: 0 }));
+  ledger.faults.push(fault('silent-failover', FAILOVER, { survivors, endedAt: FAILOVER + 20_000 }));
+  ledger.publishes.push(publish(FAILOVER, 503, 6000), publish(FAILOVER + 6000, 202));
+  deliver(ledger, 4, FAILOVER - 50, FAILOVER + 14_000, { endpoint: 'busy0' });
+  deliver(ledger, 5, FAILOVER + 6010, FAILOVER + 14_000);
+
+  ledger.faults.push(fault('jump-clock', JUMP, { pid: WEB, shift: { ms: 20_000, warned: true } }));
+  deliver(ledger, 6, JUMP + 100, JUMP + 200);
+
+  for (const [kind, from] of Object.entries({ 'full-disk': FULL, 'read-only': STANDBY })) {
+    const probes = ['ready', 'write'].map((asked) => ({ pid: WEB, asked, status: 503 }));
+    ledger.faults.push(fault(kind, from, { unwritable: { from, until: from + 1000, probes } }));
+    ledger.publishes.push(publish(from, 503));
+  }
+  return ledger;
+}
+
+/** One fault of each kind and an outage, long before one message that arrives at 100 s. */
+function firstMessage(): Ledger {
+  const outage = { down: { from: 1000, until: 20_000 }, survivors: [{ pid: WEB, role: 'web', recoveredAt: 22_000 }] };
   return {
     terms: { shop: { ...TERMS } },
-    accepted: [{ n: 1, endpoints: ['shop'] }],
+    accepted: [{ n: 1, at: 99_010, endpoints: ['shop'] }],
     publishes: [
       { pid: WEB, startedAt: 2000, endedAt: 2010, status: 503 },
       { pid: WEB, startedAt: 99_000, endedAt: 99_010, status: 202 },
@@ -37,42 +91,45 @@ function soundLedger(): Ledger {
     faults: FAULT_KINDS.map((kind, index) => fault(kind, 0, kind === 'crash-postgres' ? outage : { pid: 100 + index })),
     exits: [],
     endings: [{ deliveryId: 'dlv', state: 'succeeded', at: 100_020 }],
-    deliveries: [{ id: 'dlv', n: 1, endpoint: 'shop', state: 'succeeded', createdAt: 99_000 }],
+    deliveries: [{ id: 'dlv', n: 1, endpoint: 'shop', state: 'succeeded' }],
     outboxRows: 0,
   };
 }
 
-function checksAfter(change) {
+function checksAfter(change, limit = (ms) => ms) {
   const ledger = soundLedger();
   change(ledger);
-  return judge(ledger, { messages: 1, faults: FAULT_KINDS.length });
+  return judge(ledger, { messages: 1, faults: FAULT_KINDS.length, kinds: FAULT_KINDS, limit });
 }
 
 const endAs = (ledger, state) => (ledger.deliveries[0].state = ledger.endings[0].state = state);
-const failing = (ledger, ...statuses) => (ledger.arrivals = statuses.map((status, n) => request(100_000 + n, status)));
+const failing = (ledger, ...statuses) =>
+  ledger.arrivals.splice(0, 1, ...statuses.map((status, n) => request(100_000 + n, status)));
 const crashOf = (ledger) => ledger.faults.find(({ kind }) => kind === 'crash-postgres');
 
 /** Another worker sends the message again at `at`, and it is that success which is recorded. */
 function repeat(ledger, at, ...faults) {
-  ledger.arrivals.push(request(at, 200, { pid: OTHER }));
+  ledger.arrivals.splice(1, 0, request(at, 200, { pid: OTHER }));
   ledger.endings[0].at = at + 20;
   ledger.faults.push(...faults);
 }
 
+/** Beside a death, it lifts the limit of 5 s. */
+const HANG = fault('hang', 100_000);
+
 const VIOLATIONS = {
   'At least': {
-    'too few messages': (l) => (l.accepted = []),
     'a kind of fault that never struck': (l) => (l.faults[0].kind = 'flap'),
     'a fault that touched nothing': (l) => (l.faults[0].hits = 0),
   },
   'None lost': {
-    'a message without a delivery': (l) => l.accepted.push({ n: 2, endpoints: ['shop'] }),
-    'a second endpoint left out': (l) => l.accepted[0].endpoints.push('other'),
+    'a message without a delivery': (l) => l.accepted.push({ n: 9, at: 1e6, endpoints: ['shop'] }),
+    'a second endpoint left out': (l) => (deliver(l, 9, 1e6, 1e6), l.accepted.at(-1).endpoints.push('other')),
     'a message stored twice': (l) => {
       l.deliveries.push({ ...l.deliveries[0], id: 'twin' });
       l.endings.push({ ...l.endings[0], deliveryId: 'twin' });
     },
-    'a success that never arrived': (l) => (l.arrivals = []),
+    'a success that never arrived': (l) => l.arrivals.shift(),
     'a success that was refused': (l) => failing(l, 503),
     'a changed payload': (l) => (l.arrivals[0].intact = false),
     'a rejection that nobody made': (l) => endAs(l, 'dead rejected'),
@@ -82,7 +139,7 @@ const VIOLATIONS = {
     'a cancellation': (l) => endAs(l, 'dead cancelled'),
   },
   'None pending': {
-    'a pending delivery': (l) => ((l.deliveries[0].state = 'pending'), (l.endings = [])),
+    'a pending delivery': (l) => (deliver(l, 9, 1e6, 1e6), (l.deliveries.at(-1).state = 'pending'), l.endings.pop()),
     'a notice left in the outbox': (l) => (l.outboxRows = 1),
   },
   'No final state changed': {
@@ -90,12 +147,48 @@ const VIOLATIONS = {
     'a success taken back and made again': (l) => l.endings.push({ ...l.endings[0], at: 130_000 }),
     'a row that differs from its ending': (l) => (l.endings[0].state = 'dropped'),
     'a finished row that vanished': (l) => l.endings.push({ ...l.endings[0], deliveryId: 'gone' }),
-    'an ending that the witness missed': (l) => (l.endings = []),
+    'an ending that the witness missed': (l) => l.endings.pop(),
   },
   'Deliveries resume': {
-    'a wait of 61 s': (l) => repeat(l, 161_005, fault('kill-worker', 100_005, { pid: WORKER })),
+    'a wait of 61 s': (l) => repeat(l, 161_005, fault('kill-worker', 100_005, { pid: WORKER }), HANG),
     'a wait that only a dead worker’s last request interrupts': (l) =>
-      repeat(l, 161_000, fault('kill-worker', 99_999, { pid: WORKER })),
+      repeat(l, 161_000, fault('kill-worker', 99_999, { pid: WORKER }), HANG),
+  },
+  'A worker that joins': {
+    'no join': (l) => delete l.join,
+    'a newcomer that gets nothing': (l) => share(l, () => false),
+    'a quarter of the load': (l) => share(l, (_, index) => index < 3),
+    'a half that comes after 11 s': (l) => share(l, (second, index) => second >= 11 && index < 6),
+    'a half that is lost again': (l) => share(l, (second, index) => second < 12 && index < 6),
+    'a join before the endpoints were busy': (l) => (share(l, () => true), (l.join.at -= 2000)),
+  },
+  'With no other fault': {
+    'a wait of 5.1 s': (l) => deliver(l, 3, DEATH - 50, DEATH + 5100),
+    'a fault just before the only lone death': (l) => l.faults.push(fault('hang', DEATH - 2000)),
+    'a fault just after it': (l) => l.faults.push(fault('hang', DEATH + 2000)),
+    'the death of a worker that had no work': (l) => deliver(l, 2, DEATH - 200, DEATH - 100),
+  },
+  'After a silent failover': {
+    'a web process that refuses again at 16 s': (l) =>
+      l.publishes.push(publish(FAILOVER + 16_000, 503), publish(FAILOVER + 16_100, 202)),
+    'a publish that hangs until 16 s': (l) => l.publishes.push(publish(FAILOVER + 7000, 202, 9000)),
+    'a worker that sends nothing new': (l) => deliver(l, 5, FAILOVER + 6010, FAILOVER + 7000, { pid: OTHER }),
+    'a worker that sends and does not record': (l) => (l.endings.find(({ n }) => n === 5).at += 2000),
+    'an endpoint that waits 16 s': (l) => deliver(l, 4, FAILOVER - 50, FAILOVER + 16_000, { endpoint: 'busy0' }),
+  },
+  'A wrong clock': {
+    'no warning': (l) => (faultAt(l, JUMP).shift.warned = false),
+    'a first attempt that waits out the shift': (l) => deliver(l, 6, JUMP + 100, JUMP + 20_100),
+    'a signature that is an hour ahead': (l) => (l.arrivals[0].signedAt += 3_600_000),
+  },
+  'With a full disk': {
+    'a process that is ready on a full disk': (l) =>
+      faultAt(l, FULL).unwritable.probes.push({ pid: WORKER, asked: 'ready', status: 204 }),
+    'a write that gets a 500': (l) => (faultAt(l, FULL).unwritable.probes[1].status = 500),
+    'a write that a read-only server takes': (l) => (faultAt(l, STANDBY).unwritable.probes[1].status = 201),
+    'a publish that a read-only server takes': (l) => l.publishes.push(publish(STANDBY + 100, 202)),
+    'a disk that refused no publish': (l) => (l.publishes.find(({ startedAt }) => startedAt === FULL).status = 202),
+    'a fault during which nobody asked for readiness': (l) => (faultAt(l, STANDBY).unwritable.probes = []),
   },
   'Each duplicate': {
     'a duplicate with no fault': (l) => repeat(l, 115_000),
@@ -108,6 +201,7 @@ const VIOLATIONS = {
     'a death after the duplicate': (l) => repeat(l, 115_000, fault('kill-worker', 115_005, { pid: WORKER })),
     'a freeze that was long over': (l) => repeat(l, 115_000, fault('freeze-worker', 50_000, { pid: WORKER })),
     'the freeze of another worker': (l) => repeat(l, 115_000, fault('freeze-worker', 100_005, { pid: 9 })),
+    'a jump of a clock': (l) => repeat(l, 115_000, fault('jump-clock', 100_005, { pid: WORKER })),
     'cut connections': (l) => repeat(l, 115_000, fault('cut-connections', 100_005)),
   },
   'Each duplicate, SIGTERM': {
@@ -130,6 +224,7 @@ const VIOLATIONS = {
   'Every process': {
     'a process that does not recover': (l) => (crashOf(l).survivors[0].recoveredAt = null),
     'a process that ends by itself': (l) => l.exits.push({ pid: WEB, at: 3000, code: 1 }),
+    'a process that ends at a jump of its clock': (l) => l.exits.push({ pid: WEB, at: JUMP + 1, code: 1 }),
     'a SIGTERM that ends badly': (l) => l.exits.push({ pid: 100 + FAULT_KINDS.indexOf('term-web'), at: 10, code: 1 }),
   },
 };
@@ -160,7 +255,9 @@ test.for([
     (l) => l.publishes.push({ pid: WEB, startedAt: 19_990, endedAt: 20_500, status: 202 }),
     'none',
   ],
-  ['a kill', (l) => repeat(l, 160_000, fault('kill-worker', 100_005, { pid: WORKER })), '1 by kill-worker'],
+  ['a kill', (l) => repeat(l, 160_000, fault('kill-worker', 100_005, { pid: WORKER }), HANG), '1 by kill-worker'],
+  ['a write that fits on a full disk', (l) => l.publishes.push(publish(FULL + 100, 202)), 'none'],
+  ['a full disk', (l) => repeat(l, 120_000, fault('full-disk', 100_005)), '1 by full-disk'],
   ['a crash', (l) => repeat(l, 120_000, fault('crash-postgres', 100_005)), '1 by crash-postgres'],
   ['a freeze', (l) => repeat(l, 115_000, fault('freeze-worker', 100_005, { pid: WORKER })), '1 by freeze-worker'],
   [
@@ -179,11 +276,24 @@ test.for([
   );
 });
 
-test('a seed gives one plan, with every kind in each round', () => {
+test('too few messages fail a run', () => {
+  const [size] = judge(soundLedger(), { messages: 1000, faults: 1, kinds: FAULT_KINDS, limit: (ms) => ms });
+  expect(size.violations).toEqual(['too few messages were accepted']);
+});
+
+test('a run with wider limits allows a slow takeover', () => {
+  const checks = checksAfter(
+    (l) => deliver(l, 3, DEATH - 50, DEATH + 30_000),
+    () => 60_000,
+  );
+  expect(checks.flatMap(({ violations }) => violations)).toEqual([]);
+});
+
+test('a seed gives one plan, with every mixed kind in each round', () => {
   const plan = planFaults(2, seededRandom(1));
   expect(planFaults(2, seededRandom(1))).toEqual(plan);
   expect(planFaults(2, seededRandom(2))).not.toEqual(plan);
   const kinds = plan.map(({ kind }) => kind);
-  for (const round of [kinds.splice(0, FAULT_KINDS.length), kinds])
-    expect(round.sort()).toEqual(FAULT_KINDS.toSorted());
+  for (const round of [kinds.splice(0, MIXED_FAULTS.length), kinds])
+    expect(round.sort()).toEqual(MIXED_FAULTS.toSorted());
 });

@@ -1,0 +1,91 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Order, Report } from '@/bench/bystander';
+import { Client } from '@/bench/client';
+import { digits, percentile } from '@/bench/figures';
+import { type Neighbour, NEIGHBOURS } from '@/bench/neighbours';
+import { peakMegabytes } from '@/bench/processes';
+import { addFleet, settleTables } from '@/bench/seed';
+import type { Site, Stage } from '@/bench/stage';
+
+const PER_SECOND = 100;
+const WARM_UP = { perSecond: 300, ms: 3000 };
+const QUIET_MS = 3000;
+// A neighbour that is held to a small share can take minutes, all of them alike.
+const LONGEST_MS = 30_000;
+const LOOK_MS = 100;
+
+const IS_AT_WORK = `
+  select exists (select from teslim.delivery where track is not null and endpoint_id <> 'ep_closing_0')
+    or exists (select from teslim.outbox) or exists (select from teslim.recovery where filter is not null) as busy`;
+
+type Watched = { quiet: Report; beside: Report; lastedMs: number; outcome: string; peakMb: number };
+
+async function nextWord<Word>(bystander: ChildProcess): Promise<Word> {
+  const done = new AbortController();
+  const ended = once(bystander, 'exit', done).then(() => Promise.reject(new Error('The steady publisher failed.')));
+  return (await Promise.race([once(bystander, 'message', done), ended]).finally(() => done.abort()))[0] as Word;
+}
+
+async function publishDuring(
+  bystander: ChildProcess,
+  start: { address: string; perSecond: number },
+  work: () => Promise<unknown>,
+): Promise<Report> {
+  bystander.send({ start } satisfies Order);
+  const [report] = await Promise.all([
+    nextWord<Report>(bystander),
+    work().then(() => bystander.send('stop' satisfies Order)),
+  ]);
+  return report;
+}
+
+async function untilIdle({ ctx }: Site, signal: AbortSignal): Promise<void> {
+  while ((await ctx.db.sql<{ busy: boolean }>(IS_AT_WORK))[0]?.busy) await sleep(LOOK_MS, null, { signal });
+}
+
+/** The window opens with the neighbour's first call, and closes when all the work that it caused is done. */
+async function watch(site: Site, bystander: ChildProcess, neighbour: Neighbour): Promise<Watched> {
+  const teslim = await site.teslim('start');
+  const { address } = teslim;
+  const over = new AbortController();
+  try {
+    const { act, describe } = await neighbour({ site, address, client: new Client(address), signal: over.signal });
+    await settleTables(site);
+    await publishDuring(bystander, { address, perSecond: WARM_UP.perSecond }, () => sleep(WARM_UP.ms));
+    const steady = { address, perSecond: PER_SECOND };
+    const quiet = await publishDuring(bystander, steady, () => sleep(QUIET_MS));
+
+    let [lastedMs, finished] = [0, false];
+    const beside = await publishDuring(bystander, steady, async () => {
+      const start = performance.now();
+      const acting = act().then(() => untilIdle(site, over.signal));
+      finished = await Promise.race([acting.then(() => true), sleep(LONGEST_MS, false)]);
+      lastedMs = performance.now() - start;
+    });
+    const outcome = `${await describe()}${finished ? '' : '; it was still at work'}`;
+    return { quiet, beside, lastedMs, outcome, peakMb: peakMegabytes(teslim.pid) };
+  } finally {
+    over.abort();
+    teslim.signal('SIGKILL');
+    await teslim.exited;
+  }
+}
+
+export async function neighbours(stage: Stage): Promise<void> {
+  const bystander = fork('bench/bystander.ts');
+  const origin = await nextWord<string>(bystander);
+  for (const [name, neighbour] of Object.entries(NEIGHBOURS)) {
+    const { quiet, beside, lastedMs, outcome, peakMb } = await stage.withSite(async (site) => {
+      await addFleet({ ...site, origin }, 'closing', 1);
+      return watch(site, bystander, neighbour);
+    });
+    const [p95, quietP95] = [percentile(beside.delaysMs, 0.95), percentile(quiet.delaysMs, 0.95)];
+    console.log(`  ${name}
+    => worst ${digits(Math.max(...beside.delaysMs))} ms; p95 ${digits(p95)} ms, ${digits(p95 / quietP95)} times the quiet ${digits(quietP95)} ms
+       ${beside.delaysMs.length} arrivals and ${beside.refusals} refusals in ${digits(lastedMs / 1000)} s; peak memory ${digits(peakMb)} MB
+       the neighbour: ${outcome}`);
+  }
+  bystander.disconnect();
+}
