@@ -20,7 +20,7 @@ const FULL = {
   faults: 100,
   rounds: 8,
   perSecond: 600,
-  lone: [DEATH, DEATH, DEATH, DEATH, DEATH, FAILOVER, FAILOVER, ...CLOCK_STEPS],
+  lone: [DEATH, DEATH, DEATH, DEATH, DEATH, ...CLOCK_STEPS, FAILOVER, FAILOVER],
   limit: (ms: number) => ms,
 };
 // It runs on loaded machines, so it shows that things heal, and not how soon.

@@ -69,15 +69,16 @@ export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: st
     await cluster.add('worker');
 
     const stopLoad = startLoad(cluster, ledger, { perSecond: trial.perSecond, appOf, after: 0 }, random);
+    const before = ledger.accepted.length;
+    for (const [index, step] of steps.entries()) {
+      // Spreads the faults over the messages, however fast the machine is.
+      await until(MINUTE_MS, () => ledger.accepted.length - before >= (trial.messages * (index + 1)) / steps.length);
+      announce(step.kind);
+      await saboteur.strike(step);
+    }
     for (const { step, whom } of lone) {
       announce(`${step.kind}, alone`);
       await saboteur.strikeAlone(step, whom);
-    }
-    for (const [index, step] of steps.entries()) {
-      // Spreads the faults over the messages, however fast the machine is.
-      await until(MINUTE_MS, () => ledger.accepted.length >= (trial.messages * (index + 1)) / steps.length);
-      announce(step.kind);
-      await saboteur.strike(step);
     }
     // With the load stopped and the jobs gone, nothing but the sweeper can find what this worker leaves.
     await saboteur.strike({ kind: 'kill-worker', whom: 0, howLong: 0 });
