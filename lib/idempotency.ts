@@ -50,7 +50,10 @@ async function runClaimed(ctx: Context, key: string, digest: string, work: () =>
     throw error;
   });
   const sealed = ctx.vault.seal({ ...answer, digest } satisfies Kept);
-  await answers.updateMany({ where: { key }, data: { sealed, deliveryId: answer.deliveryId } });
+  // The work is done, and an error would only make its caller ask for it again.
+  await answers
+    .updateMany({ where: { key }, data: { sealed, deliveryId: answer.deliveryId } })
+    .catch((err: unknown) => ctx.log.error({ err }, 'Could not keep an answer under its Idempotency-Key'));
   return answer;
 }
 

@@ -1,4 +1,4 @@
-import type { DeadReason, Delay, PendingDelivery } from './delivery';
+import type { DeadReason, Delay, DeliveryStatus, PendingDelivery } from './delivery';
 import { obeyedControl } from './delivery-control';
 import { clockStart, type Health } from './health';
 import type { Outcome } from './outcome';
@@ -26,6 +26,18 @@ export function maxAttempts(policy: Policy, kind: PendingDelivery['kind'] = 'mes
 export function ceilingAt(policy: Policy, health: Health, createdAt: Instant): Instant | null {
   if (policy.retry.ceilingMs === null || health.pausedAt !== null) return null;
   return clockStart(policy, health, createdAt) + policy.retry.ceilingMs;
+}
+
+/**
+ * Whether an attempt sets its delivery's next state. A worker that has lost the lane is `fenced`.
+ * A success is a fact whoever holds the lane, and outranks a cancel: to throw it away would be to send it again.
+ */
+export function attemptDecides(
+  { status, reason }: { status: DeliveryStatus; reason: string | null },
+  { succeeded, fenced }: { succeeded: boolean; fenced: boolean },
+): boolean {
+  if (status === 'pending') return succeeded || !fenced;
+  return succeeded && status === 'dead' && reason === 'cancelled';
 }
 
 export type AfterAttempt =

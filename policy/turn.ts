@@ -43,7 +43,8 @@ export function planTurn<Delivery extends PendingDelivery>(
 ): Turn<Delivery> {
   const { policy, health, pace, inFlight, probe } = situation;
   const unsent: Turn<Delivery>['unsent'] = [];
-  const [live, recoveries]: [Delivery[], Delivery[]] = [[], []];
+  // In the order of going: redeliveries and notices, published deliveries, recovered ones.
+  const [urgent, live, recoveries]: [Delivery[], Delivery[], Delivery[]] = [[], [], []];
 
   for (const delivery of situation.pending) {
     if (delivery.track === 'unplaced') continue;
@@ -54,6 +55,8 @@ export function planTurn<Delivery extends PendingDelivery>(
       const spared =
         delivery.track === 'first' && delivery.dueAt <= now && skipsFirstAttempts(policy, health, delivery.dueAt, now);
       if (spared) unsent.push({ delivery, decision: { do: 'hold' } });
+    } else if (delivery.track === 'bypass') {
+      urgent.push(delivery);
     } else if (delivery.track === 'recovery') {
       if (!pace.ordered || delivery === situation.nextRecovered) recoveries.push(delivery);
     } else if (!pace.ordered || !isInOrder(delivery) || delivery === situation.nextInOrder) {
@@ -68,7 +71,7 @@ export function planTurn<Delivery extends PendingDelivery>(
   // Ceilings come before the probe, which may itself have reached one.
   if (probe && room > 0 && unsent.length === 0) return { send: [probe], probing: true, unsent };
   const recoveryRoom = Math.max(0, recoveryConcurrencyOf(pace) - inFlight.recoveries);
-  return { send: [...live, ...recoveries.slice(0, recoveryRoom)].slice(0, room), probing: false, unsent };
+  return { send: [...urgent, ...live, ...recoveries.slice(0, recoveryRoom)].slice(0, room), probing: false, unsent };
 }
 
 /** The next instant at which a turn could do what one cannot do now. Always ahead, so that a waiting lane never spins. */

@@ -101,8 +101,8 @@ export const hookRoutes = [
     body: hookCallIn,
     bodyRules: PAYLOAD_BODY,
     response: hookCallOut,
-    async handle({ ctx, params, body, reply }) {
-      const result = await callHook(ctx, params.app_id, params.name, body.payload);
+    async handle({ ctx, params, body, reply, idempotencyKey }) {
+      const result = await callHook(ctx, params.app_id, params.name, body.payload, idempotencyKey);
       reply.deliveryId = result.deliveryId;
       return result;
     },

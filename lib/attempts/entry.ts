@@ -34,6 +34,7 @@ export type Call = { delivery: Subject; payload: string; hookAnswer: HookAnswer 
 
 /** One thing that has happened at an endpoint, for the recorder to commit. */
 export type Entry = {
+  appId: string;
   endpointId: string;
   /** A lane's entry changes state only while the lane is still this worker's, but a success always ends its delivery. Tests and hooks name none. */
   workerId: string | null;

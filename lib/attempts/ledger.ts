@@ -5,11 +5,14 @@ import { announce, type News } from '@/lib/lanes/announce';
 import { addTallySql, Tally } from '@/lib/lanes/counters';
 import type { LockedLane } from '@/lib/lanes/lock';
 import { wakeJobs } from '@/lib/lanes/wake';
+import type { Metrics } from '@/lib/metrics';
 import { healthState, type HealthStep } from '@/policy/health';
+import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
 import { resultOf } from '@/policy/outcome';
 import { maxAttempts, verdictOf } from '@/policy/retry';
-import type { Instant } from '@/policy/time';
+import { type Instant, SECOND_MS } from '@/policy/time';
 import type { Attempt, Subject } from './entry';
+import type { Present } from './late-attempts';
 import type { Move } from './move-deliveries';
 import type { Past } from './read-pasts';
 
@@ -30,8 +33,7 @@ const WRITE = `
 
 /** All that one commit adds besides the deliveries' new states. It keeps each locked lane's `health` up to date as it goes. */
 export class Ledger {
-  /** For the metrics, once the commit has held. */
-  readonly attempts: { outcome: string; durationMs: number }[] = [];
+  private readonly attempts: { outcome: string; durationMs: number }[] = [];
   private readonly rows: object[] = [];
   private readonly tally = new Tally();
   private readonly changed = new Set<LockedLane>();
@@ -39,7 +41,36 @@ export class Ledger {
   private readonly news: News[] = [];
   private readonly alerts: Alert[] = [];
 
-  addAttempt(lane: LockedLane, delivery: Subject, attempt: Attempt, { erased }: { erased: boolean }): void {
+  /** Enters a delivery's new state, its attempt, and what they do to health. A worker that is `fenced` changes no health. */
+  addMove(
+    lane: LockedLane,
+    move: Move,
+    { past, fenced, erased }: { past: Past; fenced: boolean; erased: boolean },
+    now: Instant,
+  ): void {
+    const { delivery, attempt, next } = move;
+    const died = next.status === 'dead';
+    this.addEnding(lane, move, past, now);
+    if (!attempt) return this.addStep(lane, healthAfterDeaths(lane.policy, lane.health, Number(died), now));
+    const { outcome, errorDetail } = attempt.exchange;
+    const { kind, track } = delivery;
+    const oldUrl = attempt.shownUrl !== lane.url;
+    const counted = { kind, track, outcome, errorDetail, probe: attempt.probe, died, oldUrl };
+    this.addAttempt(lane, delivery, attempt, { erased });
+    if (!fenced) this.addStep(lane, healthAfterAttempt(lane.policy, lane.health, counted, attempt.endedAt));
+  }
+
+  /** Enters an attempt that leaves its delivery's state alone. If it succeeded, the message has arrived all the same. */
+  addLateAttempt(lane: LockedLane, { delivery, attempt, next, result }: Move, found: Present, past: Past): void {
+    if (!attempt) return;
+    this.addAttempt(lane, delivery, attempt, found);
+    if (delivery.kind !== 'message' || next.status !== 'succeeded' || !found.missed || past.arrived) return;
+    this.tally.of(lane.endpointId, attempt.exchange.at, result).delivered++;
+    const missed = past.missed ?? found.missed;
+    this.tally.of(lane.endpointId, missed.at, missed.result).missed--;
+  }
+
+  private addAttempt(lane: LockedLane, delivery: Subject, attempt: Attempt, { erased }: { erased: boolean }): void {
     const { outcome, at, durationMs, errorDetail } = attempt.exchange;
     const succeeded = verdictOf(lane.policy, outcome) === 'success';
     const answered = outcome.kind === 'answered';
@@ -72,7 +103,7 @@ export class Ledger {
   }
 
   /** Counts a message's delivery that has ended, and alerts if it is dead. */
-  addEnding(lane: LockedLane, { delivery, next, attempt, result }: Move, past: Past, now: Instant): void {
+  private addEnding(lane: LockedLane, { delivery, next, attempt, result }: Move, past: Past, now: Instant): void {
     if (delivery.kind !== 'message' || next.status === 'pending') return;
     const counts = this.tally.of(lane.endpointId, attempt?.exchange.at ?? now, result);
     counts[next.status]++;
@@ -115,6 +146,14 @@ export class Ledger {
 
   addWake({ appId, endpointId }: LockedLane): void {
     this.woken.set(endpointId, [appId, endpointId]);
+  }
+
+  /** Call it once the commit has held. */
+  report(metrics: Metrics): void {
+    for (const { outcome, durationMs } of this.attempts) {
+      metrics.attempts.inc({ outcome });
+      metrics.attemptSeconds.observe(durationMs / SECOND_MS);
+    }
   }
 
   async write(sql: Sql, now: Instant): Promise<void> {

@@ -12,16 +12,20 @@ export type Past = {
 
 export const NO_PAST: Past = { first: true, arrived: false, missed: null };
 
+export const endedMissedSql = (d: string): string =>
+  `(${d}.status in ('skipped', 'dropped') or ${d}.status = 'dead' and ${d}.reason <> 'cancelled')`;
+
+export const missedCounterSql = (d: string): string => `json_build_object(
+  'at', round(date_part('epoch', ${d}.finished_at) * 1000),
+  'result', case when ${d}.status = 'dead' and ${d}.reason <> 'expired' then coalesce(${d}.last_result, '') else '' end)`;
+
 // The endpoint is compared inside the aggregates, so that the index on messages is the only one that can serve.
 const READ_PASTS = `
-  select d.id, d.had_arrived as arrived, past.* from teslim.delivery d, lateral (
+  select d.id, past.* from teslim.delivery d, lateral (
     select d.source_id is null and count(*) filter (where o.endpoint_id = d.endpoint_id) = 0 as first,
-      json_agg(json_build_object(
-        'at', round(date_part('epoch', o.finished_at) * 1000),
-        'result', case when o.status = 'dead' and o.reason <> 'expired' then coalesce(o.last_result, '') else '' end
-      ) order by o.id) filter (
-        where o.endpoint_id = d.endpoint_id and (o.status in ('skipped', 'dropped') or o.status = 'dead' and o.reason <> 'cancelled')
-      ) -> 0 as missed
+      d.had_arrived or bool_or(o.status = 'succeeded' or o.had_arrived) filter (where o.endpoint_id = d.endpoint_id) is true as arrived,
+      json_agg(${missedCounterSql('o')} order by o.id)
+        filter (where o.endpoint_id = d.endpoint_id and ${endedMissedSql('o')}) -> 0 as missed
     from teslim.delivery o where o.message_id = d.message_id and o.id <> d.id
   ) as past
   where d.id = any($1::text[])`;
@@ -30,9 +34,9 @@ function endsACopy({ delivery: { kind, track }, next }: Move): boolean {
   return kind === 'message' && next.status !== 'pending' && (track === 'bypass' || track === 'recovery');
 }
 
-/** Only what Redeliver or Recover sends can have a past, so live traffic costs no query. */
-export async function readPasts(sql: Sql, moves: Move[]): Promise<Map<string, Past>> {
-  const ids = moves.filter(endsACopy).map(({ delivery }) => delivery.id);
+/** Only a copy, or a delivery that changed under a `late` attempt, can have a past, so live traffic costs no query. */
+export async function readPasts(sql: Sql, moves: Move[], late: Move[]): Promise<Map<string, Past>> {
+  const ids = [...moves.filter(endsACopy), ...late].map(({ delivery }) => delivery.id);
   if (ids.length === 0) return new Map();
   const pasts = await sql<Past & { id: string }>(READ_PASTS, [ids]);
   return new Map(pasts.map((past) => [past.id, past]));

@@ -1,129 +1,157 @@
 import type { Context } from '@/lib/context';
-import type { Sql } from '@/lib/db/database';
+import { isLockTimeout, isPassingFault } from '@/lib/db/faults';
 import { GroupCommit } from '@/lib/db/group-commit';
-import { BY_KEY } from '@/lib/db/planning';
-import { type LockedLane, lockLanes } from '@/lib/lanes/lock';
+import { untilUnlocked } from '@/lib/db/locked';
+import { FairLimiter } from '@/lib/fair-limiter';
 import { perContext } from '@/lib/per-context';
-import { type Health, healthState } from '@/policy/health';
-import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
-import { resultOf } from '@/policy/outcome';
-import { afterAttempt, maxAttempts } from '@/policy/retry';
-import { type Instant, SECOND_MS } from '@/policy/time';
-import type { Unsent } from '@/policy/turn';
-import type { Entry, Subject } from './entry';
-import { insertCalls } from './insert-calls';
-import { Ledger } from './ledger';
-import { admitLateAttempts, type Move, moveDeliveries, type NextState } from './move-deliveries';
-import { NO_PAST, type Past, readPasts } from './read-pasts';
+import type { Health } from '@/policy/health';
+import { commitEntries, type Committed } from './commit-entries';
+import type { Attempt, Entry } from './entry';
 
 // Past this many rows a commit gains no speed, and only makes the next one wait.
 const GROUP_ROWS = 500;
 
-/** An entry with its locked lane. One that is `fenced` comes from a worker that has lost the lane. */
-type Item = { entry: Entry; lane: LockedLane; fenced: boolean; move: Move | null };
+// A free lane's other rows can be locked too: a purge takes its deliveries and its endpoint, and the cap its counters.
+const SHARED = { skipLocked: true, lockWaitMs: 50 };
+// Looking could miss every gap between a recovery's batches, so after a few looks a lane queues for its lock.
+const SHARED_TRIES = 5;
+const ALONE = { skipLocked: false, lockWaitMs: 1000 };
 
-function stateOfUnsent({ dueAt, reason }: Subject, decision: Unsent): NextState {
-  if (decision.do === 'hold') return { status: 'pending', track: 'held', dueAt, reason };
-  return decision.do === 'skip'
-    ? { status: 'skipped', reason: decision.reason }
-    : { status: 'dead', reason: 'expired' };
+// A lane's own entries are bounded by its concurrency. Calls are not, since their callers do not wait.
+const BACKLOG_CALL_BYTES = 64 * 1024 * 1024;
+const BYTES_BESIDE_PAYLOAD = 4096;
+
+/** Entries of one lane, which commit together or not at all. */
+type Part = {
+  endpointId: string;
+  entries: Entry[];
+  /** It comes from the lane's backlog. */
+  again: boolean;
+  /** Set when a new entry goes to the backlog instead. */
+  later?: Promise<Health | null>;
+};
+
+/** `blocked`: the commit waited in vain for a row other than the lane's. */
+type PartResult = (Health | null)[] | 'locked' | 'blocked';
+
+/** A lane's entries that wait for a lock, and its newer ones behind them. */
+type Backlog = { entries: Set<Entry>; callBytes: number; queue: GroupCommit<Entry, Health | null> };
+
+function bytesOf({ call }: Entry): number {
+  return call ? call.payload.length + BYTES_BESIDE_PAYLOAD : 0;
 }
 
-function moveOf(ctx: Context, { policy, health }: LockedLane, { attempted, unsent }: Entry): Move | null {
-  if (unsent) {
-    const { delivery, decision } = unsent;
-    return { delivery, next: stateOfUnsent(delivery, decision), policyAttempts: maxAttempts(policy, delivery.kind) };
+function resultOf(entries: Entry[], { locked, healthOf }: Committed): PartResult {
+  return entries.some(({ endpointId }) => locked.has(endpointId)) ? 'locked' : entries.map(healthOf);
+}
+
+/** Commits the entries of one process together, and each lane's in order. A locked lane holds up only its own. */
+class Recorder {
+  private readonly backlogs = new Map<string, Backlog>();
+  private readonly shared = new GroupCommit<Part, PartResult>(
+    (parts) => this.commitShared(parts),
+    GROUP_ROWS,
+    ({ entries }) => entries.length,
+  );
+  private readonly waitingConnections: FairLimiter;
+
+  constructor(private readonly ctx: Context) {
+    this.waitingConnections = new FairLimiter(Math.ceil(ctx.db.pool.options.max / 4));
   }
-  if (!attempted) return null;
-  const { delivery, attempt } = attempted;
-  const { outcome } = attempt.exchange;
-  const next = afterAttempt(policy, health, delivery, outcome, { now: attempt.endedAt, random: ctx.random });
-  return { delivery, next, attempt, result: resultOf(outcome), policyAttempts: maxAttempts(policy, delivery.kind) };
-}
 
-function enterMove(
-  ledger: Ledger,
-  { lane, fenced }: Pick<Item, 'lane' | 'fenced'>,
-  move: Move,
-  past: Past,
-  now: Instant,
-): void {
-  const { delivery, attempt, next } = move;
-  const died = next.status === 'dead';
-  ledger.addEnding(lane, move, past, now);
-  if (!attempt) return ledger.addStep(lane, healthAfterDeaths(lane.policy, lane.health, Number(died), now));
-  const { outcome, errorDetail } = attempt.exchange;
-  const { kind, track } = delivery;
-  const oldUrl = attempt.shownUrl !== lane.url;
-  const counted = { kind, track, outcome, errorDetail, probe: attempt.probe, died, oldUrl };
-  ledger.addAttempt(lane, delivery, attempt, { erased: false });
-  if (!fenced) ledger.addStep(lane, healthAfterAttempt(lane.policy, lane.health, counted, attempt.endedAt));
-}
-
-async function commit(ctx: Context, sql: Sql, entries: Entry[], ledger: Ledger): Promise<(Health | null)[]> {
-  const lanes = await lockLanes(sql, [...new Set(entries.map(({ endpointId }) => endpointId))]);
-  const now = ctx.clock.now();
-  const items = entries.flatMap((entry): Item[] => {
-    const lane = lanes.get(entry.endpointId);
-    if (!lane) return [];
-    const fenced = entry.workerId !== null && entry.workerId !== lane.workerId;
-    return [{ entry, lane, fenced, move: moveOf(ctx, lane, entry) }];
-  });
-
-  await insertCalls(
-    sql,
-    items.flatMap(({ entry: { call }, lane: { appId, endpointId } }) => (call ? { ...call, appId, endpointId } : [])),
-  );
-  const moved = await moveDeliveries(
-    sql,
-    // A success is a fact whoever holds the lane now, and to throw it away would be to send it again.
-    items.flatMap(({ fenced, move }) => (move && (!fenced || move.next.status === 'succeeded') ? move : [])),
-    now,
-  );
-  const unmoved = items.flatMap(({ move }) => (move?.attempt && !moved.has(move.delivery.id) ? move : []));
-  const late = await admitLateAttempts(sql, unmoved);
-  const pasts = await readPasts(
-    sql,
-    items.flatMap(({ move }) => move ?? []),
-  );
-
-  for (const { entry, lane, fenced, move } of items) {
-    const stateBefore = healthState(lane.health);
-    if (entry.step && !fenced) ledger.addStep(lane, entry.step(lane.policy, lane.health, now));
-    if (move) {
-      const lateness = late.get(move.delivery.id);
-      const past = pasts.get(move.delivery.id) ?? NO_PAST;
-      if (moved.has(move.delivery.id)) enterMove(ledger, { lane, fenced }, move, past, now);
-      else if (move.attempt && lateness) ledger.addAttempt(lane, move.delivery, move.attempt, lateness);
-    }
-    // A test or a hook acts from outside the lane, which must hear of a new state, or of a call left for it to probe with.
-    if (entry.call && (!move || healthState(lane.health) !== stateBefore)) ledger.addWake(lane);
+  async add(entry: Entry): Promise<Health | null> {
+    const part: Part = { endpointId: entry.endpointId, entries: [entry], again: false };
+    const result = await this.shared.add(part);
+    return typeof result === 'string' ? (part.later ?? null) : (result[0] ?? null);
   }
-  await ledger.write(sql, now);
 
-  return entries.map(({ endpointId, workerId }) => {
-    const lane = lanes.get(endpointId);
-    return lane && (workerId === null || workerId === lane.workerId) ? lane.health : null;
-  });
-}
+  private async commitShared(parts: Part[]): Promise<PartResult[]> {
+    const again = new Map(parts.filter((part) => part.again).map((part) => [part.endpointId, part]));
+    // A new entry may go along with its lane's backlog, but never ahead of any of it.
+    const isNext = ({ endpointId }: Part): boolean =>
+      this.backlogs.get(endpointId)?.entries.size === again.get(endpointId)?.entries.length;
+    const going = new Set([...again.values(), ...parts.filter((part) => !part.again && isNext(part))]);
+    const entries = [...going].flatMap((part) => part.entries);
 
-const recorderOf = perContext(
-  (ctx) =>
-    new GroupCommit(async (entries: Entry[]) => {
-      const ledger = new Ledger();
-      const results = await ctx.db.sqlTransaction((sql) => commit(ctx, sql, entries, ledger), BY_KEY);
-      for (const { outcome, durationMs } of ledger.attempts) {
-        ctx.metrics.attempts.inc({ outcome });
-        ctx.metrics.attemptSeconds.observe(durationMs / SECOND_MS);
+    const committed = await commitEntries(this.ctx, entries, SHARED).catch((error: unknown) => {
+      // With several lanes, the group is halved until the one that waits stands alone.
+      if (isLockTimeout(error) && new Set(entries.map(({ endpointId }) => endpointId)).size === 1) return null;
+      throw error;
+    });
+    const results = parts.map((part) => {
+      if (!going.has(part)) return 'locked';
+      return committed ? resultOf(part.entries, committed) : 'blocked';
+    });
+    // Before the next commit begins, which must see what is still behind.
+    for (const [index, part] of parts.entries()) {
+      const stored = typeof results[index] !== 'string';
+      for (const entry of part.entries) {
+        if (stored && part.again) this.leaveBacklog(entry);
+        else if (!stored && !part.again) part.later = this.joinBacklog(entry);
       }
-      return results;
-    }, GROUP_ROWS),
-);
+    }
+    return results;
+  }
+
+  private async joinBacklog(entry: Entry): Promise<Health | null> {
+    const backlog = this.backlogs.get(entry.endpointId) ?? {
+      entries: new Set(),
+      callBytes: 0,
+      queue: new GroupCommit((entries: Entry[]) => this.commitOnceFree(entry, entries), GROUP_ROWS),
+    };
+    if (entry.call && backlog.callBytes > BACKLOG_CALL_BYTES) throw new Error('Too many calls wait for a locked lane.');
+    this.backlogs.set(entry.endpointId, backlog);
+    backlog.entries.add(entry);
+    backlog.callBytes += bytesOf(entry);
+    return backlog.queue.add(entry).finally(() => this.leaveBacklog(entry));
+  }
+
+  private leaveBacklog(entry: Entry): void {
+    const backlog = this.backlogs.get(entry.endpointId);
+    if (!backlog?.entries.delete(entry)) return;
+    backlog.callBytes -= bytesOf(entry);
+    if (backlog.entries.size === 0) this.backlogs.delete(entry.endpointId);
+  }
+
+  private commitOnceFree({ appId, endpointId }: Entry, entries: Entry[]): Promise<(Health | null)[]> {
+    let sharedTries = SHARED_TRIES;
+    return untilUnlocked(async () => {
+      if (sharedTries-- > 0) {
+        const result = await this.shared.add({ endpointId, entries, again: true });
+        if (result !== 'blocked') return result;
+        sharedTries = 0;
+      }
+      try {
+        const { healthOf } = await this.waitingConnections.run(appId, () => commitEntries(this.ctx, entries, ALONE));
+        return entries.map(healthOf);
+      } catch (error) {
+        if (isLockTimeout(error)) return 'locked';
+        throw error;
+      }
+    });
+  }
+}
+
+const recorderOf = perContext((ctx) => new Recorder(ctx));
+
+/** The response is the one part of an attempt that a stranger wrote. */
+function withoutResponse(attempt: Attempt): Attempt {
+  const errorDetail = 'Teslim could not store the response. Its log has the cause.';
+  return { ...attempt, shownResponse: null, exchange: { ...attempt.exchange, errorDetail } };
+}
 
 /**
  * Commits an entry with all that it sets off, together with the other entries of this process.
  * It returns the endpoint's health afterwards, or null if the endpoint is gone or the lane lost. Repeating an entry is safe.
  */
-export function record(ctx: Context, entry: Entry): Promise<Health | null> {
-  return recorderOf(ctx).add(entry);
+export async function record(ctx: Context, entry: Entry): Promise<Health | null> {
+  try {
+    return await recorderOf(ctx).add(entry);
+  } catch (err) {
+    if (!entry.attempted || isPassingFault(err)) throw err;
+    const { delivery, attempt } = entry.attempted;
+    const health = await recorderOf(ctx).add({ ...entry, attempted: { delivery, attempt: withoutResponse(attempt) } });
+    ctx.log.error({ err, deliveryId: delivery.id }, 'Could not store a response, and recorded its attempt without it');
+    return health;
+  }
 }

@@ -1,6 +1,6 @@
 import { makeAttempt } from '@/lib/attempts/make-attempt';
 import { newCallDelivery } from '@/lib/attempts/new-call';
-import { record } from '@/lib/attempts/record';
+import { recordCall } from '@/lib/attempts/record-call';
 import type { Context } from '@/lib/context';
 import type { Endpoint, Prisma } from '@/lib/db/generated/client';
 import { examplesOf } from '@/lib/event-types/example';
@@ -61,7 +61,8 @@ export async function testEndpoint(
   const content = { payload, publishedAt: delivery.createdAt };
   const attempt = await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs });
   const call = { delivery, payload, hookAnswer: null };
-  await record(ctx, { endpointId: endpoint.id, workerId: null, call, attempted: { delivery, attempt } });
+  const entry = { appId: app.id, endpointId: endpoint.id, workerId: null, call, attempted: { delivery, attempt } };
+  await recordCall(ctx, entry, policy.timeoutMs);
 
   const { outcome, durationMs } = attempt.exchange;
   return {

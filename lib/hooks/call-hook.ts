@@ -1,9 +1,10 @@
 import type { Entry, HookAnswer, Subject } from '@/lib/attempts/entry';
 import { newCallDelivery } from '@/lib/attempts/new-call';
-import { record } from '@/lib/attempts/record';
+import { recordCall } from '@/lib/attempts/record-call';
 import type { Context } from '@/lib/context';
 import type { BodyFormat } from '@/lib/db/generated/enums';
 import { Refusal } from '@/lib/errors';
+import { messageIdOfEvent } from '@/lib/messages/message-id';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
 import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { type Health, probeIsDue } from '@/policy/health';
@@ -13,17 +14,28 @@ import { attemptHook, type TimedHook } from './attempt-hook';
 
 export type HookResult = HookReading & HookAnswer & { deliveryId: string };
 
-type Found = TimedHook & { endpointId: string; format: BodyFormat; sealed: string; health: Health; policy: PolicyRef };
+type Found = TimedHook & {
+  appId: string;
+  endpointId: string;
+  format: BodyFormat;
+  sealed: string;
+  health: Health;
+  policy: PolicyRef;
+};
 
 const FIND_HOOK = `
   select hook.kind, hook.fail_mode as "failMode", hook.timeout_ms as "timeoutMs", hook.decision_pointer as "decisionPointer",
-    hook.allow_value as "allowValue", endpoint.id as "endpointId", endpoint.format, endpoint.sealed, lane.health,
+    hook.allow_value as "allowValue", app.id as "appId", endpoint.id as "endpointId",
+    endpoint.format, endpoint.sealed, lane.health,
     ${policyRefSql('app', 'endpoint')} as policy
   from teslim.application app
   join teslim.hook on hook.app_id = app.id and hook.name = $2
   join teslim.endpoint on endpoint.id = hook.endpoint_id
   join teslim.lane on lane.endpoint_id = endpoint.id
   where (app.id = $1 or app.uid = $1) and app.deleted_at is null order by app.id = $1 desc limit 1`;
+
+// A caller waits for the log, so that it can look its call up, but not much past the hook's timeout.
+const RECORDING_WAIT_MS = { least: 100, most: 1000 };
 
 const NOT_CALLED = {
   open: 'Not called: the breaker is open.',
@@ -68,18 +80,29 @@ async function answer(ctx: Context, hook: Found, delivery: Subject, payload: str
 }
 
 /** Calls a hook of the application with this id or uid, logs the call as a delivery, and returns its decision. */
-export async function callHook(ctx: Context, app: string, name: string, payload: string): Promise<HookResult> {
+export async function callHook(
+  ctx: Context,
+  app: string,
+  name: string,
+  payload: string,
+  idempotencyKey?: string,
+): Promise<HookResult> {
+  const startedAt = performance.now();
   const [hook] = await ctx.db.sql<Found>(FIND_HOOK, [app, name]);
   if (!hook) throw new Refusal('no-hook-in-application', { name, app });
+  const { appId, endpointId, timeoutMs } = hook;
 
-  const {
-    answer: result,
-    delivery,
-    ...happened
-  } = await answer(ctx, hook, newCallDelivery('hook', name, ctx.clock.now()), payload);
+  const fresh = newCallDelivery('hook', name, ctx.clock.now());
+  // Derived, so that the receiver can tell a repeat even if nothing of the first call could be stored.
+  if (idempotencyKey && hook.kind === 'action') {
+    fresh.messageId = messageIdOfEvent(appId, name, `${idempotencyKey}\n${payload}`);
+  }
+  const { answer: result, delivery, ...happened } = await answer(ctx, hook, fresh, payload);
+
   const { decision, source } = result;
-  const hookAnswer = { decision, source, notCalled: whyNotCalled(hook.health), timeoutMs: hook.timeoutMs };
-  const call = { delivery, payload, hookAnswer };
-  await record(ctx, { endpointId: hook.endpointId, workerId: null, call, ...happened });
+  const hookAnswer = { decision, source, notCalled: whyNotCalled(hook.health), timeoutMs };
+  const entry = { appId, endpointId, workerId: null, call: { delivery, payload, hookAnswer }, ...happened };
+  const leftMs = startedAt + timeoutMs - performance.now();
+  await recordCall(ctx, entry, Math.min(Math.max(leftMs, RECORDING_WAIT_MS.least), RECORDING_WAIT_MS.most));
   return { ...result, deliveryId: delivery.id };
 }

@@ -29,14 +29,14 @@ test('the sweeper sends a new delivery whose job row was deleted, and one whose 
   expect([lost.requests.length, orphaned.requests.length]).toEqual([1, 1]);
 });
 
-test('a worker that has lost its lane records a failed attempt and changes nothing else', async ({ world }) => {
+test('a worker that has lost its lane counts a failed attempt and changes nothing else', async ({ world }) => {
   const endpoint = await world.endpoint({ policy: 'iletiniz', answers: 'hang' });
   await world.publish('order.created');
   const { response } = await endpoint.nextRequest();
   await world.ctx.db.sql(`update teslim.lane set worker_id = 'other'`);
   response.writeHead(404).end();
   await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
-  expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 0 }]);
+  expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 1 }]);
   expect(await healthOf(world, endpoint)).toMatchObject({ state: 'healthy' });
 });
 
@@ -83,7 +83,9 @@ test('a response with a NUL and bytes that are no text is one recorded success',
   expect(Buffer.from((await world.ctx.db.prisma.attempt.findFirst()).responseHead)).toEqual(bytes);
 });
 
-test('one outcome that cannot be stored stops no other delivery, and is not sent again at once', async ({ world }) => {
+test('one outcome that cannot be stored stops no other delivery, and is stored later without being sent again', async ({
+  world,
+}) => {
   world.ctx.log.level = 'silent';
   await world.ctx.db.sql('alter table teslim.attempt add constraint refuse check (status_code <> 299)');
   const endpoint = await world.endpoint({
@@ -94,9 +96,10 @@ test('one outcome that cannot be stored stops no other delivery, and is not sent
   await world.settle();
   expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 39, pending: 1 }, 40]);
 
-  endpoint.answerWith(200);
+  await world.advance('5m');
+  await world.ctx.db.sql('alter table teslim.attempt drop constraint refuse');
   await world.advance('1m');
-  expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 40 });
+  expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 40 }, 40]);
 });
 
 test('one publish that cannot be stored fails none of those that share its commit', async ({ world }) => {

@@ -1,3 +1,4 @@
+import type { Attempt } from '@/lib/attempts/entry';
 import type { Track } from '@/policy/delivery';
 import type { RecentSends } from '@/policy/pace';
 import type { Instant } from '@/policy/time';
@@ -12,6 +13,8 @@ export class HeldLane {
   readonly inFlight = new Map<string, { track: Track; probe: boolean }>();
   /** Deliveries that a fault of our own has stopped, and when to try them again. */
   readonly setAside = new Map<string, Instant>();
+  /** Of those, the ones whose request was made. Only the recording is tried again. */
+  readonly unrecorded = new Map<string, Attempt>();
   /** What its last turn did. After `cleared`, which ends deliveries unsent, there may be many more to end. */
   lastTurn: 'sent' | 'placed' | 'cleared' = 'sent';
   /** Requests that have come back since it was claimed. */

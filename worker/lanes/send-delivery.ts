@@ -18,8 +18,8 @@ import { readPayload } from './read-payload';
 import type { StartLimiter } from './start-limiter';
 
 export const RETRY_DATABASE_MS = 250;
-// A request that never left costs the receiver nothing to repeat. One that could not be recorded does.
 const UNSENT_PAUSE_MS = SECOND_MS;
+// What the database refuses, it goes on refusing until somebody mends it.
 const UNRECORDED_PAUSE_MS = MINUTE_MS;
 
 export type LaneDependencies = {
@@ -46,7 +46,7 @@ export async function commitEntry(
 ): Promise<Health | null> {
   for (;;) {
     try {
-      const health = await record(ctx, { endpointId: lane.endpointId, workerId, ...happened });
+      const health = await record(ctx, { appId: lane.appId, endpointId: lane.endpointId, workerId, ...happened });
       if (!health && !happened.attempted) dispatch(lane, { type: 'lost' });
       return health;
     } catch (error) {
@@ -116,7 +116,8 @@ export async function sendDelivery(
   let attempt: Attempt | null = null;
   let settlement: Settlement = 'fenced';
   try {
-    attempt = await request(dependencies, lane, delivery, sending);
+    attempt = lane.unrecorded.get(delivery.id) ?? (await request(dependencies, lane, delivery, sending));
+    lane.unrecorded.delete(delivery.id);
     if (attempt) {
       attempt.probe = sending.probe;
       lane.returned++;
@@ -128,6 +129,7 @@ export async function sendDelivery(
     }
   } catch (error) {
     settlement = 'failed';
+    if (attempt) lane.unrecorded.set(delivery.id, attempt);
     setAside(dependencies, lane, delivery, error, attempt ? UNRECORDED_PAUSE_MS : UNSENT_PAUSE_MS);
   }
   budget.count(appId, -1, delivery.bytes);
