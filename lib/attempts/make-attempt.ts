@@ -1,16 +1,15 @@
 import type { Context } from '@/lib/context';
-import type { BodyFormat } from '@/lib/db/generated/enums';
 import { newId } from '@/lib/ids';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { buildRequest } from '@/lib/send/build-request';
+import { buildRequest, type Target } from '@/lib/send/build-request';
 import type { PostOptions } from '@/lib/send/sender';
 import type { Instant } from '@/policy/time';
 import type { Attempt, Subject } from './entry';
 import { shownResponseOf } from './shown-response';
 
-export type Target = { format: BodyFormat; secrets: EndpointSecrets };
-
-/** Signs and sends one request. It throws only for a fault of Teslim's own, which is no attempt. */
+/**
+ * Shapes, signs and authenticates one request, and hands it to the transport.
+ * It throws only for a fault of Teslim's own, which is no attempt.
+ */
 export async function makeAttempt(
   ctx: Context,
   target: Target,

@@ -1,6 +1,7 @@
 import type { Attempt, Subject } from '@/lib/attempts/entry';
-import { makeAttempt, type Target } from '@/lib/attempts/make-attempt';
+import { makeAttempt } from '@/lib/attempts/make-attempt';
 import type { Context } from '@/lib/context';
+import type { Target } from '@/lib/send/build-request';
 import { bodyText } from '@/lib/send/response-body';
 import { type HookReading, type HookRule, MAX_HOOK_ANSWER_BYTES, readHookAnswer } from '@/policy/hook-answer';
 import { verdictOf } from '@/policy/retry';

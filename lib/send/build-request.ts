@@ -7,9 +7,21 @@ import { echoesOf } from './echoes';
 import { extraSignatureOf, secretsInTemplate } from './extra-signature';
 import { secretsInRequests } from './request-secrets';
 import { basicAuthOf } from './sender';
-import { keyOf, sign } from './signing-secret';
+import { keyOf, sign as signatureOf } from './signing-secret';
+
+// Sending has four steps. The first three are here, in order: shape, sign, authenticate. The transport is sender.ts.
 
 type Headers = Record<string, string>;
+
+export type Target = { format: BodyFormat; secrets: EndpointSecrets };
+
+type Message = Sendable & { deliveryId: string; attempt: number };
+
+/** What is said. Its headers are Teslim's own, and hold no secret. */
+type Shaped = { messageId: string; text: string; body: Buffer; headers: Headers };
+
+/** `extra` is the endpoint's own signature, which may hold a secret. */
+type Signed = { body: Buffer; headers: Headers; extra: { name: string; value: string } | null };
 
 export type SignedRequest = {
   url: string;
@@ -64,45 +76,52 @@ function constantsOf(secrets: EndpointSecrets): Constants {
   return constants;
 }
 
-/** One attempt's request, signed at `now`. `secrets` must not be changed in place afterwards. */
-export function buildRequest(
-  { format, secrets }: { format: BodyFormat; secrets: EndpointSecrets },
-  message: Sendable & { deliveryId: string; attempt: number },
-  now: Instant,
-): SignedRequest {
-  const { key, shownUrl, base, shownBase, echoes, plainExtra } = constantsOf(secrets);
+function shape({ format }: Target, message: Message): Shaped {
   const { messageId } = message;
   const text = bodyOf(format, message);
-  const body = Buffer.from(text);
-  const timestamp = String(Math.floor(now / SECOND_MS));
-
-  let signature = sign(key, messageId, timestamp, body);
-  for (const { secret, until } of secrets.retiring) {
-    if (until > now) signature += ` ${sign(keyOf(secret), messageId, timestamp, body)}`;
-  }
-
-  const own: Headers = {
-    'webhook-id': messageId,
-    'webhook-timestamp': timestamp,
-    'webhook-signature': signature,
+  const headers: Headers = {
     'teslim-event-type': message.eventType,
     'teslim-delivery-id': message.deliveryId,
     'teslim-attempt': String(message.attempt),
   };
-  if (message.kind === 'test') own['teslim-test'] = 'true';
-  if (format === 'svix') {
-    own['svix-id'] = messageId;
-    own['svix-timestamp'] = timestamp;
-    own['svix-signature'] = signature;
-  }
-  const headers: Headers = Object.assign({}, base, own);
-  const shownHeaders: Headers = Object.assign({}, shownBase, own);
-  const extra = secrets.extraSignature;
-  if (extra) {
-    const value = extraSignatureOf(extra, messageId, timestamp, text);
-    headers[extra.header] = value;
-    shownHeaders[extra.header.toLowerCase()] = plainExtra ? value : MASK;
+  if (message.kind === 'test') headers['teslim-test'] = 'true';
+  return { messageId, text, body: Buffer.from(text), headers };
+}
+
+function sign({ format, secrets }: Target, { messageId, text, body, headers: shaped }: Shaped, now: Instant): Signed {
+  const timestamp = String(Math.floor(now / SECOND_MS));
+  let signature = signatureOf(constantsOf(secrets).key, messageId, timestamp, body);
+  for (const { secret, until } of secrets.retiring) {
+    if (until > now) signature += ` ${signatureOf(keyOf(secret), messageId, timestamp, body)}`;
   }
 
+  const standard = { 'webhook-id': messageId, 'webhook-timestamp': timestamp, 'webhook-signature': signature };
+  const headers: Headers = Object.assign(standard, shaped);
+  if (format === 'svix') {
+    headers['svix-id'] = messageId;
+    headers['svix-timestamp'] = timestamp;
+    headers['svix-signature'] = signature;
+  }
+  const own = secrets.extraSignature;
+  const extra = own ? { name: own.header, value: extraSignatureOf(own, messageId, timestamp, text) } : null;
+  return { body, headers, extra };
+}
+
+/** Adds the endpoint's address and custom headers, and makes the copy that is safe to keep. */
+function authenticate({ secrets }: Target, { body, headers: own, extra }: Signed): SignedRequest {
+  const { shownUrl, base, shownBase, echoes, plainExtra } = constantsOf(secrets);
+  const headers: Headers = Object.assign({}, base, own);
+  const shownHeaders: Headers = Object.assign({}, shownBase, own);
+  if (extra) {
+    headers[extra.name] = extra.value;
+    shownHeaders[extra.name.toLowerCase()] = plainExtra ? extra.value : MASK;
+  }
   return { url: secrets.url, headers, body, shownUrl, shownHeaders, echoes };
+}
+
+/** One attempt's request, signed at `now`. `secrets` must not be changed in place afterwards. */
+export function buildRequest(target: Target, message: Message, now: Instant): SignedRequest {
+  const shaped = shape(target, message);
+  const signed = sign(target, shaped, now);
+  return authenticate(target, signed);
 }

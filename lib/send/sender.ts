@@ -25,6 +25,7 @@ export type PostOptions = {
   appId?: string;
 };
 
+/** The transport: the last step of sending, and the one that knows of methods, sockets, Basic auth and encodings. */
 export type Sender = {
   /** Whatever the receiver does is an exchange. It rejects only for a fault of Teslim's own, such as an abort. */
   post(request: Post, options: PostOptions): Promise<Exchange>;

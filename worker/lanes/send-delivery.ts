@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Attempt, Entry } from '@/lib/attempts/entry';
-import { makeAttempt, type Target } from '@/lib/attempts/make-attempt';
+import { makeAttempt } from '@/lib/attempts/make-attempt';
 import { record } from '@/lib/attempts/record';
 import type { Context } from '@/lib/context';
 import { isPassingFault } from '@/lib/db/faults';
 import { attemptHook } from '@/lib/hooks/attempt-hook';
+import type { Target } from '@/lib/send/build-request';
 import { type Health, isActive } from '@/policy/health';
 import { verdictOf } from '@/policy/retry';
 import type { Policy } from '@/policy/schema';
