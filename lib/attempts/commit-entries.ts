@@ -21,6 +21,9 @@ export type Committed = {
   healthOf: (entry: Entry) => Health | null;
 };
 
+/** The longest that a commit waits for a row while others wait for the commit. */
+export const BRIEF_LOCK_WAIT_MS = 50;
+
 type Locking = { skipLocked: boolean; lockWaitMs: number };
 
 type Item = {

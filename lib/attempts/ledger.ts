@@ -16,16 +16,18 @@ import type { Present } from './late-attempts';
 import type { Move } from './move-deliveries';
 import type { Past } from './read-pasts';
 
-const WRITE = `
-  with attempts as (
+/** A statement that inserts the encoded attempts in `parameter`. */
+export const insertAttemptsSql = (parameter: string): string => `
     insert into teslim.attempt (delivery_id, id, endpoint_id, number, at, duration_ms, succeeded, url, format,
       request_headers, status_code, error, error_detail, response_headers, response_head, response_cut)
     select delivery, id, endpoint, number, to_timestamp(at / 1000), ms, succeeded, url, format,
       sent, status, error, detail, received, decode(head, 'base64'), cut
-    from json_to_recordset($1::json) as attempt(
+    from json_to_recordset(${parameter}::json) as attempt(
       delivery text, id text, endpoint text, number int, at float8, ms int, succeeded boolean, url text,
-      format teslim.body_format, sent json, status int, error text, detail text, received json, head text, cut boolean)
-  ), lanes as (
+      format teslim.body_format, sent json, status int, error text, detail text, received json, head text, cut boolean)`;
+
+const WRITE = `
+  with attempts as (${insertAttemptsSql('$1')}), lanes as (
     update teslim.lane set health = next.health, state = next.state
     from json_to_recordset($2::json) as next(id text, health jsonb, state text) where lane.endpoint_id = next.id
   )
@@ -156,13 +158,23 @@ export class Ledger {
     }
   }
 
+  /** Whether it sets off nothing: no history, notice, alert or wake. */
+  get quiet(): boolean {
+    return this.news.length + this.alerts.length + this.woken.size === 0;
+  }
+
+  encode(): { attempts: string; tally: string } {
+    return { attempts: JSON.stringify(this.rows), tally: this.tally.encode() };
+  }
+
   async write(sql: Sql, now: Instant): Promise<void> {
     const lanes = [...this.changed].map(({ endpointId, health }) => ({
       id: endpointId,
       health,
       state: healthState(health),
     }));
-    await sql(WRITE, [JSON.stringify(this.rows), JSON.stringify(lanes), this.tally.encode()]);
+    const { attempts, tally } = this.encode();
+    await sql(WRITE, [attempts, JSON.stringify(lanes), tally]);
     await raiseAlerts(sql, this.alerts, now);
     await announce(sql, this.news, now);
     await addJobs(sql, wakeJobs([...this.woken.values()]));

@@ -5,14 +5,15 @@ import { untilUnlocked } from '@/lib/db/locked';
 import { FairLimiter } from '@/lib/fair-limiter';
 import { perContext } from '@/lib/per-context';
 import type { Health } from '@/policy/health';
-import { commitEntries, type Committed } from './commit-entries';
+import { BRIEF_LOCK_WAIT_MS, commitEntries, type Committed } from './commit-entries';
+import { commitQuietCall, type LaneAsRead } from './commit-quiet-call';
 import type { Attempt, Entry } from './entry';
 
 // Past this many rows a commit gains no speed, and only makes the next one wait.
 const GROUP_ROWS = 500;
 
 // A free lane's other rows can be locked too: a purge takes its deliveries and its endpoint, and the cap its counters.
-const SHARED = { skipLocked: true, lockWaitMs: 50 };
+const SHARED = { skipLocked: true, lockWaitMs: BRIEF_LOCK_WAIT_MS };
 // Looking could miss every gap between a recovery's batches, so after a few looks a lane queues for its lock.
 const SHARED_TRIES = 5;
 const ALONE = { skipLocked: false, lockWaitMs: 1000 };
@@ -54,9 +55,17 @@ class Recorder {
     ({ entries }) => entries.length,
   );
   private readonly waitingConnections: FairLimiter;
+  private bypassed = false;
 
   constructor(private readonly ctx: Context) {
     this.waitingConnections = new FairLimiter(Math.ceil(ctx.db.pool.options.max / 4));
+  }
+
+  /** Runs `work` only if nothing else is being recorded: it then overtakes no entry, and has no commit to share. */
+  async ifIdle(endpointId: string, work: () => Promise<boolean>): Promise<boolean> {
+    if (this.bypassed || this.shared.weight > 0 || this.backlogs.has(endpointId)) return false;
+    this.bypassed = true;
+    return work().finally(() => (this.bypassed = false));
   }
 
   async add(entry: Entry): Promise<Health | null> {
@@ -133,6 +142,11 @@ class Recorder {
 }
 
 const recorderOf = perContext((ctx) => new Recorder(ctx));
+
+/** The short path for a call that has already read its lane. If it returns false, `record` the entry. */
+export function recordAtOnce(ctx: Context, entry: Entry, lane: LaneAsRead): Promise<boolean> {
+  return recorderOf(ctx).ifIdle(entry.endpointId, () => commitQuietCall(ctx, entry, lane));
+}
 
 /** The response is the one part of an attempt that a stranger wrote. */
 function withoutResponse(attempt: Attempt): Attempt {

@@ -103,6 +103,7 @@ export async function callHook(
   const hookAnswer = { decision, source, notCalled: whyNotCalled(hook.health), timeoutMs };
   const entry = { appId, endpointId, workerId: null, call: { delivery, payload, hookAnswer }, ...happened };
   const leftMs = startedAt + timeoutMs - performance.now();
-  await recordCall(ctx, entry, Math.min(Math.max(leftMs, RECORDING_WAIT_MS.least), RECORDING_WAIT_MS.most));
+  const waitMs = Math.min(Math.max(leftMs, RECORDING_WAIT_MS.least), RECORDING_WAIT_MS.most);
+  await recordCall(ctx, entry, waitMs, { policy: policyOf(hook.policy), health: hook.health });
   return { ...result, deliveryId: delivery.id };
 }
