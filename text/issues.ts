@@ -44,6 +44,10 @@ export function becauseOf(issue: z.core.$ZodIssue): Because {
       return { reason: WRONG_TYPE[issue.expected] ?? 'invalid', params: {} };
     case 'invalid_value':
       return { reason: 'not-one-of', params: { choices: issue.values.map(String).join(', ') } };
+    case 'invalid_union':
+      return 'options' in issue && issue.options
+        ? { reason: 'not-one-of', params: { choices: issue.options.map(String).join(', ') } }
+        : { reason: 'invalid', params: {} };
     case 'too_small':
       return {
         reason: TOO_SMALL[issue.origin] ?? (issue.inclusive ? 'too-small' : 'not-above'),

@@ -22,7 +22,7 @@ import { checkPayload } from '@/lib/messages/extract-payload';
 import { findMessage } from '@/lib/messages/find-message';
 import { listMessages } from '@/lib/messages/list-messages';
 import { type PublishedMessage, publishMessages } from '@/lib/messages/publish';
-import { discardUnstored, listUnstored } from '@/lib/messages/unstored';
+import { discardUnstored, failureOf, listUnstored } from '@/lib/messages/unstored';
 import { DAY_MS, earliest, HOUR_MS } from '@/policy/time';
 
 function payloadOf({ payload, transformationsParams }: MessageIn): string {
@@ -119,7 +119,7 @@ export const messageRoutes = [
         ...row,
         id: String(row.id),
         msgId: row.messageId,
-        reason: row.failure ?? '',
+        ...failureOf(row),
         retrying: !row.refused,
         failedAt: row.failedAt ?? 0,
       })),

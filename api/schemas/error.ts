@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const because = {
+export const because = {
   reason: z.string().describe('A name for the cause, which does not change with its wording'),
   params: z.record(z.string(), z.union([z.string(), z.number()])).describe('The values in its text'),
 };

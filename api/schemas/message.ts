@@ -15,6 +15,7 @@ import {
   timeOut,
   unsupported,
 } from './common';
+import { because } from './error';
 
 /** For a body with one `payload`. There is room for a `rawPayload` of the full size, with its quotes escaped. */
 export const PAYLOAD_BODY: BodyRules = {
@@ -141,7 +142,8 @@ export const unstoredMessageOut = z
     eventType: z.string(),
     eventId: z.string().nullable(),
     payload: z.string().describe('Its JSON text'),
-    reason: z.string(),
+    detail: z.string().describe('Why it could not be stored'),
+    ...because,
     retrying: z.boolean().describe('Whether it is tried again each minute'),
     failedAt: timeOut,
   })

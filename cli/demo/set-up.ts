@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Client } from '@/client/client';
+import { RawJson } from '@/client/raw-json';
 import type { BodyOf } from '@/client/routes';
 import { receiverPath } from './receivers';
 import type { DemoEvent, Story } from './story';
@@ -17,7 +18,7 @@ function catalogEntry(event: DemoEvent): BodyOf<'POST /event-type'> {
   const { name, description, groupName, highlights } = event;
   const example = event.payload();
   const schema = { ...z.toJSONSchema(schemaOf(example), { target: 'draft-7' }), examples: [example] };
-  return { name, description, groupName, highlights, schemas: { 1: schema } };
+  return { name, description, groupName, highlights, schemas: new RawJson(JSON.stringify({ 1: schema })) };
 }
 
 /** Makes a story's application, event types, endpoints and hooks, through the API as anyone would. */

@@ -10,7 +10,7 @@ import { useEdit } from '@/components/data/edit';
 import { useWholeList } from '@/components/data/read';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { Checkbox } from '@/components/ui/fields';
 import { Loaded } from '@/components/ui/states';
 import { RelativeTime } from '@/components/ui/time';

@@ -5,7 +5,7 @@ import { useTranslations } from 'next-intl';
 import { type ComponentProps, type ReactNode, useState } from 'react';
 import { useFormContext, useWatch } from 'react-hook-form';
 import { Button } from '@/components/ui/button';
-import { SelectField, TextField, useMistake } from '@/components/ui/edit-form';
+import { SelectField, TextField, useMistake } from '@/components/ui/form';
 import { Field, Input } from '@/components/ui/fields';
 import { APP_ROLES, type AppRole, PASSWORD_LENGTH } from '@/policy/access';
 

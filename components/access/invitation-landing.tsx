@@ -4,7 +4,7 @@ import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
 import type { LinkOut, SignInOptionsOut } from '@/api/schemas/access';
 import { Envelope } from '@/components/shell/public-frame';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { signInBy, useEnter } from './enter';
 import { EmailField, PasswordField } from './fields';
 import { RequestLink } from './reset-page';

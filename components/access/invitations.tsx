@@ -11,7 +11,7 @@ import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { RelativeTime } from '@/components/ui/time';
 import { DEVELOPER, EmailField, RoleField } from './fields';
 import { ListCard } from './list-card';

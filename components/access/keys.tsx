@@ -12,7 +12,7 @@ import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/form';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { RelativeTime, useNow } from '@/components/ui/time';

@@ -8,7 +8,7 @@ import { ApiError } from '@/client/api-error';
 import { portalClient } from '@/components/data/client';
 import { Envelope, PublicFrame } from '@/components/shell/public-frame';
 import { ButtonLink } from '@/components/ui/button';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { Loaded } from '@/components/ui/states';
 import { signInBy, useEnter, useNext } from './enter';
 import { EmailField, PasswordField } from './fields';

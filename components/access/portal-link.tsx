@@ -10,7 +10,7 @@ import { useApp } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/form';
 import { DAY_MS, SECOND_MS } from '@/policy/time';
 import { Actor } from './actor';
 import { DEVELOPER, RoleField } from './fields';

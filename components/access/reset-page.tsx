@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { useEdit } from '@/components/data/edit';
 import { Envelope } from '@/components/shell/public-frame';
 import { Banner } from '@/components/ui/banner';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { EmailField } from './fields';
 import { BackToSignIn, WithOptions } from './sign-in-options';
 

@@ -7,7 +7,7 @@ import type { ReactNode } from 'react';
 import type { SignInOptionsOut } from '@/api/schemas/access';
 import { Envelope } from '@/components/shell/public-frame';
 import { Banner } from '@/components/ui/banner';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { signInBy, useEnter, useNext } from './enter';
 import { EmailField, PasswordField } from './fields';
 import { OidcChoice, OidcProblem, Replaces, WithOptions } from './sign-in-options';

@@ -10,7 +10,7 @@ import { useList } from '@/components/data/read';
 import { useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { Page } from '@/components/ui/page';
 import { SearchBox } from '@/components/ui/search-box';
 import { Empty, NoMatch } from '@/components/ui/states';

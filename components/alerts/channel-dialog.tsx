@@ -6,7 +6,7 @@ import type { AlertChannelOut } from '@/api/schemas/alert-channel';
 import { numberIn, useEdit } from '@/components/data/edit';
 import { placeMistakes } from '@/components/data/place-mistakes';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { CheckField, Form, FormError, SelectField, Submit, TextField, useMistake } from '@/components/ui/edit-form';
+import { CheckField, Form, FormError, SelectField, Submit, TextField, useMistake } from '@/components/ui/form';
 import { Segmented } from '@/components/ui/tabs';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { CHANNEL_KINDS, type ChannelKind } from '@/policy/alerts/pace';

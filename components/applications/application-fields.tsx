@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import type { ApplicationOut } from '@/api/schemas/application';
 import { placeMistakes } from '@/components/data/place-mistakes';
 import { useWholeList } from '@/components/data/read';
-import { SelectField, TextField } from '@/components/ui/edit-form';
+import { SelectField, TextField } from '@/components/ui/form';
 
 export const atUid = placeMistakes(({ reason }) => reason === 'uid-taken' && 'uid');
 

@@ -8,7 +8,7 @@ import type { ApplicationOut } from '@/api/schemas/application';
 import { useEdit } from '@/components/data/edit';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/form';
 import { atUid, OperatorFields } from './application-fields';
 
 function NewApplicationForm({ close }: { close: () => void }): ReactNode {

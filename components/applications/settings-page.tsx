@@ -10,7 +10,7 @@ import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Confirm } from '@/components/ui/confirm';
 import { Copyable } from '@/components/ui/copy';
-import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/form';
 import { Fact, Facts } from '@/components/ui/facts';
 import { Page } from '@/components/ui/page';
 import { RelativeTime } from '@/components/ui/time';

@@ -14,7 +14,7 @@ import { placeMistakes } from '@/components/data/place-mistakes';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { DialogActions } from '@/components/ui/dialog';
-import { AreaField, CheckField, Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { AreaField, CheckField, Form, FormError, Submit, TextField } from '@/components/ui/form';
 import { memberTexts, newestVersion, type SchemaParts, splitSchema, withParts } from '@/policy/event-schemas';
 import type { StoredType } from './event-type-card';
 import { HighlightRows } from './highlight-rows';

@@ -5,7 +5,7 @@ import { useTranslations } from 'next-intl';
 import { type ReactNode, useId } from 'react';
 import { useController, useFormContext, useWatch } from 'react-hook-form';
 import { Button } from '@/components/ui/button';
-import { useMistake } from '@/components/ui/edit-form';
+import { useMistake } from '@/components/ui/form';
 import { Input } from '@/components/ui/fields';
 import { type Highlight, highlightsOf, JSON_POINTER } from '@/policy/highlights';
 

@@ -14,7 +14,7 @@ import { endpointName } from '@/components/endpoints/name';
 import { Banner } from '@/components/ui/banner';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, SelectField, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, SelectField, Submit } from '@/components/ui/form';
 import { Empty, Loaded } from '@/components/ui/states';
 import { ExactTime } from '@/components/ui/time';
 import { serverNow } from '@/components/data/server-clock';

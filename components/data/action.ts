@@ -1,7 +1,8 @@
 'use client';
 
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
+import { ApiError } from '@/client/api-error';
 import type { Client } from '@/client/client';
 import { useToast } from '@/components/ui/toast';
 import type { Tone } from '@/components/ui/tone';
@@ -29,9 +30,15 @@ export interface Action<Input, Answer> {
 // `randomUUID` is only there under https.
 const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
+/** Whether a failure leaves no doubt about what the server did. */
+function isSettled(failure: Error): boolean {
+  return failure instanceof ApiError && !failure.passing && failure.answer.reason !== 'key-in-use';
+}
+
 /**
  * A write, or the reading of a secret. A double click runs it once. So does a second try after an answer was lost,
- * since `api` sends the same Idempotency-Key until a run has succeeded. Afterwards all on screen is read again.
+ * since `api` sends the same Idempotency-Key until a run has been answered. Afterwards all on screen is read again,
+ * and it stays busy until then, so that nobody acts twice on what was true before.
  */
 export function useAction<Input = void, Answer = unknown>(
   act: (api: Client, input: Input) => Promise<Answer>,
@@ -42,6 +49,8 @@ export function useAction<Input = void, Answer = unknown>(
   // State changes only with the next render, which two submits can outrun.
   const running = useRef(false);
   const [justRan, setJustRan] = useState(false);
+  const [rereading, setRereading] = useState(false);
+  const queries = useQueryClient();
   const { mutate, isPending, data, error, reset } = useMutation({
     mutationFn: (input: Input) => act(portalClient({ 'idempotency-key': (key.current ??= newKey()) }), input),
     onSuccess(answer) {
@@ -51,8 +60,18 @@ export function useAction<Input = void, Answer = unknown>(
       else if (said) toast(...said);
       onDone?.(answer);
     },
-    onError: (failure) => (onError ? onError(failure) : toast(errorText(failure), 'bad')),
-    onSettled: () => void (running.current = false),
+    onError(failure) {
+      if (isSettled(failure)) key.current = null;
+      if (onError) onError(failure);
+      else toast(errorText(failure), 'bad');
+    },
+    onSettled(_, failure) {
+      running.current = false;
+      if (failure) return;
+      setRereading(true);
+      // Joins the reads that the write has set off.
+      void queries.refetchQueries({ type: 'active' }, { cancelRefetch: false }).then(() => setRereading(false));
+    },
   });
   useEffect(() => {
     if (!justRan) return;
@@ -61,10 +80,10 @@ export function useAction<Input = void, Answer = unknown>(
   }, [justRan]);
 
   function run(input: Input): void {
-    if (running.current || justRan) return;
+    if (running.current || justRan || rereading) return;
     running.current = true;
     setJustRan(true);
     mutate(input);
   }
-  return { run, busy: isPending || justRan, answer: data, error, reset };
+  return { run, busy: isPending || justRan || rereading, answer: data, error, reset };
 }

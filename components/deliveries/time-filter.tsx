@@ -8,7 +8,7 @@ import { mistakeAt } from '@/components/data/error-text';
 import { serverNow } from '@/components/data/server-clock';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/form';
 import { yearOf } from '@/components/ui/time';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/policy/time';
 import { timeOrNothing, useDeliveryFilter } from './filter';

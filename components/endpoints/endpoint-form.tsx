@@ -12,7 +12,7 @@ import { useApp } from '@/components/data/use-viewer';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/form';
 import { Checkbox } from '@/components/ui/fields';
 import { endpointName } from './name';
 import { useEventTypeNames } from './use-event-type-names';

@@ -11,7 +11,7 @@ import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/form';
 import { Loaded } from '@/components/ui/states';
 import { useEndpoint } from './use-endpoint';
 

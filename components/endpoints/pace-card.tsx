@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { numberIn, requiredNumberIn, useEdit } from '@/components/data/edit';
 import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
-import { Form, FormError, Submit, SwitchField, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, Submit, SwitchField, TextField } from '@/components/ui/form';
 import { useEndpoint } from './use-endpoint';
 
 export function PaceCard(): ReactNode {

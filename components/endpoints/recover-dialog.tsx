@@ -9,7 +9,7 @@ import { useDeliveryFilter } from '@/components/deliveries/filter';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit } from '@/components/ui/edit-form';
+import { Form, FormError, Submit } from '@/components/ui/form';
 import { useCountValues } from '@/components/ui/numbers';
 import { Loaded } from '@/components/ui/states';
 import { useEndpoint } from './use-endpoint';

@@ -11,7 +11,7 @@ import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/form';
 import { Secret } from '@/components/ui/secret';
 import { ExactTime } from '@/components/ui/time';
 import { DAY_MS, HOUR_MS, SECOND_MS } from '@/policy/time';

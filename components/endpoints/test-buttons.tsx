@@ -10,7 +10,7 @@ import { useEdit } from '@/components/data/edit';
 import { mistakeAt } from '@/components/data/error-text';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { AreaField, Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { AreaField, Form, FormError, Submit, TextField } from '@/components/ui/form';
 import type { Tested } from './test-result';
 import { type CurrentEndpoint, useEndpoint } from './use-endpoint';
 import { useEventTypeNames } from './use-event-type-names';

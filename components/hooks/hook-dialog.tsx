@@ -10,7 +10,7 @@ import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { ButtonLink } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, SelectField, Submit, TextField } from '@/components/ui/form';
 import { Empty, Loaded } from '@/components/ui/states';
 import { bodyOf, valuesOf } from './hook-values';
 

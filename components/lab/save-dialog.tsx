@@ -9,7 +9,7 @@ import { mistakeAt } from '@/components/data/error-text';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Form, FormError, Submit, TextField } from '@/components/ui/edit-form';
+import { Form, FormError, Submit, TextField } from '@/components/ui/form';
 import { isPreset } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
 import type { Drafting } from './use-draft';

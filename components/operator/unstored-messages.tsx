@@ -2,6 +2,7 @@
 
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { useCauseText } from '@/components/data/error-text';
 import { useRead } from '@/components/data/read';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
@@ -16,6 +17,7 @@ const UNSTORED_LIVE_MS = 30_000;
 
 export function UnstoredMessages({ count }: { count: number }): ReactNode {
   const t = useTranslations('catalog.backlog.unstored');
+  const causeText = useCauseText();
   const query = useRead('/unstored-message', { live: UNSTORED_LIVE_MS, query: { limit: SHOWN } });
   const list = (
     <Loaded query={query}>
@@ -29,7 +31,8 @@ export function UnstoredMessages({ count }: { count: number }): ReactNode {
                     {[message.appId, message.eventType, message.eventId].filter(Boolean).join(' · ')}
                   </p>
                   <p>
-                    {message.reason} {message.retrying && t('retrying')} <RelativeTime at={message.failedAt} />
+                    {causeText({ ...message, field: [], text: message.detail })} {message.retrying && t('retrying')}{' '}
+                    <RelativeTime at={message.failedAt} />
                   </p>
                 </div>
                 <Confirm

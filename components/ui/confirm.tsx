@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { Client } from '@/client/client';
 import { useEdit } from '@/components/data/edit';
 import { Dialog, DialogActions } from './dialog';
-import { Form, FormError, Submit } from './edit-form';
+import { Form, FormError, Submit } from './form';
 
 interface ConfirmProps {
   trigger: ReactNode;

@@ -51,7 +51,7 @@ export function RelativeTime({ at }: { at: string | Instant }): ReactNode {
     if (apartMs < 2 * SECOND_MS) return t('ui.justNow');
     if (apartMs < HOUR_MS) return format.relativeTime(date, now);
     if (apartMs >= 7 * DAY_MS) return format.relativeTime(date, { now, unit: 'day' });
-    return t(date.getTime() < now ? 'charts.times.ago' : 'charts.times.in', { time: duration(apartMs) });
+    return t(date.getTime() < now ? 'ui.time.ago' : 'ui.time.in', { time: duration(apartMs) });
   }
   return <Roughly at={date}>{write()}</Roughly>;
 }

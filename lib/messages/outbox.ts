@@ -8,6 +8,7 @@ import { addJobs, addJobsSql, encodeJobs } from '@/lib/jobs/add-jobs';
 import { oneAtATime } from '@/lib/jobs/one-at-a-time';
 import type { NoticeType } from '@/policy/notices';
 import type { Instant } from '@/policy/time';
+import { says } from '@/text/issues';
 import { newMessageId } from './message-id';
 import { type Draft, storeDrafts } from './store-drafts';
 
@@ -93,7 +94,12 @@ async function publishRows(ctx: Context, sql: Sql, waiting: Waiting[]): Promise<
     const result = results[index];
     if (!(result instanceof Refusal)) continue;
     // Its publisher has committed and can no longer be told, so it is kept for the operator.
-    await sql(NOTE_FAILURE, [rowId, result.message, new Date(now), true]);
+    await sql(NOTE_FAILURE, [
+      rowId,
+      JSON.stringify({ reason: result.reason, params: result.params }),
+      new Date(now),
+      true,
+    ]);
     ctx.log.error({ err: result, outboxId: rowId }, 'Could not store a message from teslim.publish, and kept it');
   }
 
@@ -133,8 +139,7 @@ async function publishOrSplit(ctx: Context, wanted: Waiting[], passed: Passed, a
     else {
       passed.rowIds.push(first.id);
       ctx.log.error({ err, outboxId: first.id }, 'Could not publish a row of the outbox');
-      const failure = 'Teslim failed to store it. Its log has the cause.';
-      await ctx.db.sql(NOTE_FAILURE, [first.id, failure, new Date(ctx.clock.now()), false]);
+      await ctx.db.sql(NOTE_FAILURE, [first.id, says('internal'), new Date(ctx.clock.now()), false]);
     }
   }
 }

@@ -2,9 +2,16 @@ import type { Context } from '@/lib/context';
 import type { Outbox } from '@/lib/db/generated/client';
 import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { Refusal } from '@/lib/errors';
+import type { Because } from '@/text/issues';
+import { refusalText } from '@/text/refusals';
 
 /** Messages that `teslim.publish` has committed, and that a worker then could not store. */
-export const UNSTORED = { kind: 'message', failure: { not: null } } as const;
+export const UNSTORED = { kind: 'message', failedAt: { not: null } } as const;
+
+export function failureOf({ failure }: Outbox): Because & { detail: string } {
+  const { reason, params } = failure as Because;
+  return { reason, params, detail: refusalText('en', reason, params) };
+}
 
 const ROW_ID = /^\d{1,18}$/;
 

@@ -178,7 +178,7 @@ test('a fault of our own is a 500 that gives nothing away', async ({ world }) =>
   });
   expect([response.status, await response.json()]).toEqual([
     500,
-    { code: 'internal_error', detail: 'Teslim failed. Its log has the cause.' },
+    { code: 'internal_error', detail: 'Teslim failed. Its log has the cause.', reason: 'internal', params: {} },
   ]);
 });
 

@@ -144,7 +144,8 @@ test('what is committed and then cannot be stored is kept, counted and shown, un
       eventId: 'order-1',
       payload: '{"id":9007199254740993}',
       retrying: false,
-      reason: expect.stringContaining('another payload'),
+      reason: 'other-payload',
+      detail: expect.stringContaining('another payload'),
     },
   ]);
   await world.ctx.db.sql(PUBLISH, [endpoint.appId, 'order.paid', '{"n":1}', 'order-1']);

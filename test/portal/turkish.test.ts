@@ -1,5 +1,6 @@
 import { createTranslator } from 'next-intl';
 import { expect, test as plainTest } from 'vitest';
+import { placeholdersOf } from '@/test/support/placeholders';
 import { TEXTS } from '@/text/portal';
 import { see, test } from '@/test/support/browser';
 import { button, link } from './pages';
@@ -8,18 +9,6 @@ function flatten(texts: object, prefix = ''): [key: string, text: string][] {
   return Object.entries(texts).flatMap(([name, value]) =>
     typeof value === 'string' ? [[prefix + name, value]] : flatten(value, `${prefix}${name}.`),
   );
-}
-
-/** The arguments and tags of an ICU message. Its braces alternate: an argument, a branch of it, an argument. */
-function placeholdersOf(text: string): string[] {
-  const names = new Set<string>();
-  let depth = 0;
-  for (const [token, argument, tag] of text.replace(/'[{}<][^']*'/g, '').matchAll(/\{\s*(\w*)|\}|<(\w+)>/g)) {
-    if (tag) names.add(`<${tag}>`);
-    else if (token === '}') depth--;
-    else if (++depth % 2 === 1) names.add(argument);
-  }
-  return [...names].sort();
 }
 
 const shapeOf = (texts: object) =>

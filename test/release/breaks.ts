@@ -26,5 +26,17 @@ export const BREAKS = {
           answer: JSON.parse(JSON.stringify(outcome.answer).replaceAll('"x-shop":"lale"', '"x-shop":"***"')),
         },
     },
+    {
+      changelog: 'Test takes its type from the catalog',
+      amend: ({ call }, outcome) =>
+        call.endsWith('/pos/test') && {
+          ...outcome,
+          received: outcome.received.map(({ headers, body, ...request }) => ({
+            ...request,
+            headers: { ...headers, 'teslim-event-type': 'order.created', 'content-length': '122' },
+            body: body.replace('message.delivered', 'order.created').replace('{"test":true}', '{"order":1}'),
+          })),
+        },
+    },
   ],
 };

@@ -60,11 +60,6 @@ export const POLICIES = {
     en: 'must be a status code such as "200" or a class such as "4xx"',
     tr: '200 gibi bir durum kodu ya da 4xx gibi bir sınıf olmalı',
   },
-  'not-type-pattern': {
-    kind: 'invalid',
-    en: 'must be an event type, in which * stands for any characters',
-    tr: 'bir olay türü olmalı; * herhangi bir karakter dizisinin yerini tutar',
-  },
   'beside-waits': {
     kind: 'invalid',
     en: 'cannot stand beside "waits", which takes its place',

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
 import { isPassingFault } from '@/lib/db/faults';
@@ -49,6 +50,8 @@ export class Dispatcher {
     private readonly ctx: Context,
     private readonly heartbeat: Heartbeat,
   ) {
+    // Every request and every commit that waits listens to these.
+    setMaxListeners(0, this.requests.signal, this.commits.signal);
     this.dependencies = {
       ctx,
       heartbeat,

@@ -29,11 +29,11 @@ WHERE later.origin <> 'publish' AND earlier.status = 'succeeded' AND earlier.id 
 ALTER TABLE "idempotent_answer" ADD COLUMN "delivery_id" TEXT COLLATE "C";
 CREATE INDEX "idempotent_answer_delivery" ON "idempotent_answer" (delivery_id) WHERE delivery_id IS NOT NULL;
 
-ALTER TABLE "outbox" ADD COLUMN "failure" TEXT, ADD COLUMN "failed_at" TIMESTAMPTZ(3), ADD COLUMN "refused" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "outbox" ADD COLUMN "failure" JSONB, ADD COLUMN "failed_at" TIMESTAMPTZ(3), ADD COLUMN "refused" BOOLEAN NOT NULL DEFAULT false;
 DELETE FROM "outbox" later USING "outbox" earlier
 WHERE (later.app_id, later.message_id, later.payload) = (earlier.app_id, earlier.message_id, earlier.payload) AND later.id > earlier.id;
 UPDATE "outbox" later
-SET refused = true, failed_at = now(), failure = 'Message ' || later.message_id || ' has already been published with another payload.'
+SET refused = true, failed_at = now(), failure = jsonb_build_object('reason', 'other-payload', 'params', jsonb_build_object('id', later.message_id))
 FROM "outbox" earlier WHERE (later.app_id, later.message_id) = (earlier.app_id, earlier.message_id) AND later.id > earlier.id;
 -- Two transactions that publish one event take turns here.
 CREATE UNIQUE INDEX "outbox_message" ON "outbox" (app_id, message_id) WHERE NOT refused;
