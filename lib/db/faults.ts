@@ -14,13 +14,16 @@ const DRIVER_MESSAGES =
 export const READ_ONLY_SERVER = '25006';
 export const DISK_FULL = '53100';
 
-type Wrapped = { cause?: { originalCode?: string }; meta?: { driverAdapterError?: Wrapped } };
+type Wrapped = { cause?: { originalCode?: string; originalMessage?: string }; meta?: { driverAdapterError?: Wrapped } };
 
 /** PostgreSQL's code for an error, whether it came through node-postgres or through Prisma. */
 export function sqlStateOf(error: unknown): string | undefined {
-  if (error instanceof pg.DatabaseError) return error.code;
   const wrapped = error as Wrapped | null | undefined;
-  return (wrapped?.meta?.driverAdapterError ?? wrapped)?.cause?.originalCode;
+  const cause = (wrapped?.meta?.driverAdapterError ?? wrapped)?.cause;
+  const [state, message] =
+    error instanceof pg.DatabaseError ? [error.code, error.message] : [cause?.originalCode, cause?.originalMessage];
+  // On a full disk a new session can fail to write its cache of the catalog, which the server calls an internal error.
+  return state === 'XX000' && message?.startsWith('could not write init file') ? DISK_FULL : state;
 }
 
 /** Whether the same work may well succeed if it is tried again: the fault lay with the database, not with the data. */

@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import type { Context } from '@/lib/context';
-import { DISK_FULL, READ_ONLY_SERVER } from '@/lib/db/faults';
+import { DISK_FULL, READ_ONLY_SERVER, sqlStateOf } from '@/lib/db/faults';
 import { Refusal } from '@/lib/errors';
 import { perContext } from '@/lib/per-context';
 import { SECOND_MS } from '@/policy/time';
@@ -27,6 +27,22 @@ async function hasRoom({ db }: Context): Promise<boolean> {
   return error === undo;
 }
 
+function hearErrors(pool: pg.Pool, hear: (error: pg.DatabaseError) => void): void {
+  const heard = new WeakSet<pg.Connection>();
+  function listen({ connection }: pg.Client | pg.PoolClient): void {
+    if (!heard.has(connection)) heard.add(connection.on('errorMessage', hear));
+  }
+  pool.on('acquire', listen);
+  // A pool tells of no connection that the server has refused.
+  const maker = pool as pg.Pool & { Client: typeof pg.Client };
+  maker.Client = class extends maker.Client {
+    constructor(config?: string | pg.ClientConfig) {
+      super(config);
+      listen(this);
+    }
+  };
+}
+
 /** Hears what the server says to any statement, and tells when a fault begins and ends. Returns the function that stops it. */
 export function watchWrites(ctx: Context): () => void {
   const { db, log, metrics } = ctx;
@@ -39,7 +55,8 @@ export function watchWrites(ctx: Context): () => void {
     for (const each of Object.values(WRITE_FAULTS)) metrics.writeFault.set({ cause: each }, Number(each === cause));
   }
 
-  function hear({ code = '' }: pg.DatabaseError): void {
+  function hear(error: pg.DatabaseError): void {
+    const code = sqlStateOf(error) ?? '';
     if (!Object.hasOwn(WRITE_FAULTS, code)) return;
     heardAt = performance.now();
     const cause = WRITE_FAULTS[code as keyof typeof WRITE_FAULTS];
@@ -60,14 +77,7 @@ export function watchWrites(ctx: Context): () => void {
   }
 
   enter(null);
-  const listened = new WeakSet<pg.PoolClient>();
-  for (const pool of [db.pool, db.directPool]) {
-    pool.on('acquire', (client) => {
-      if (listened.has(client)) return;
-      listened.add(client);
-      client.connection.on('errorMessage', hear);
-    });
-  }
+  for (const pool of [db.pool, db.directPool]) hearErrors(pool, hear);
   const timer = setInterval(() => void tryAgain(), RETRY_MS).unref();
   return () => clearInterval(timer);
 }
