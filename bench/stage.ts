@@ -17,8 +17,6 @@ export const ENV = {
   TESLIM_SECRET: 'the-secret-of-the-benchmark-and-no-other',
   TESLIM_API_KEY: OPERATOR_KEY,
   TESLIM_ALLOW_NETWORKS: '127.0.0.0/8',
-  // Unless it is named, a database that starts with older rows keeps them all.
-  TESLIM_RETENTION: '30d',
 };
 
 // Sized as a small managed server is. Durability stays at its defaults: fsync and synchronous commit are on.

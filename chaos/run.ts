@@ -29,7 +29,7 @@ const SHORT = {
   faults: MIXED_FAULTS.length,
   rounds: 1,
   perSecond: 200,
-  lone: [DEATH],
+  lone: [DEATH, ...CLOCK_STEPS.slice(0, 2), FAILOVER],
   limit: () => MINUTE_MS,
 };
 const VIOLATIONS_SHOWN = 10;
@@ -47,7 +47,7 @@ function print({ claim, figures, violations }: Check): void {
 }
 
 const command: Command = new Command('npm run chaos --')
-  .option('--short', 'each kind of fault once, in two or three minutes')
+  .option('--short', 'each kind of fault once, in about three minutes')
   .option('--seed <number>', 'repeats the faults of an earlier run', parseSeed)
   .parse();
 const { short, seed = randomInt(1e9) } = command.opts<{ short?: boolean; seed?: number }>();

@@ -9,6 +9,7 @@ import {
 import { interleave, printFigures, printRatio } from '@/bench/figures';
 import { addBacklog, addFleet, addHistory, daysAgo, settleTables } from '@/bench/seed';
 import type { Stage } from '@/bench/stage';
+import { adoptRetention } from '@/lib/retention/setting';
 
 const FEW: Backlog = { backlog: 40_000, endpoints: 100 };
 const MANY: Backlog = { backlog: 20_000, endpoints: 20_000 };
@@ -56,6 +57,8 @@ const EXPIRED = 400_000;
 
 export async function drainFull(stage: Stage): Promise<void> {
   await stage.withSite(async (site) => {
+    // A database that first starts with older rows in it keeps them all.
+    await adoptRetention(site.ctx);
     const fleet = await addFleet(site, 'quick', FEW.endpoints);
     await addHistory(site, fleet, STORED, { since: daysAgo(29), until: daysAgo(0) });
     const countExpired = (): Promise<number> =>

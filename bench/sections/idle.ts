@@ -34,6 +34,8 @@ function withIdleWorker(
 export async function idle(stage: Stage): Promise<void> {
   await withIdleWorker(stage, 100_000, (many) =>
     withIdleWorker(stage, 100, async (few) => {
+      // Until the jobs that a worker runs at its start are done.
+      await sleep(SWEEP_MS);
       const rates = await interleave({ '100 endpoints': few, '100,000 endpoints': many });
       printFigures(rates, 'queries a second');
       printRatio('times as many', rates['100,000 endpoints'], rates['100 endpoints']);
