@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { z } from 'zod';
 import type { Context } from '@/lib/context';
 import { Refusal } from '@/lib/errors';
-import { requireReady } from '@/lib/monitoring/readiness';
+import { requireHealthy, requireReady } from '@/lib/monitoring/readiness';
 import { isOutdatedKeyFault, outdatedKey } from '@/lib/secrets/current-key';
 import { responseForError } from './errors';
 import { openApiDocument } from './openapi';
@@ -32,7 +32,7 @@ const serviceRoutes = [
     path: '/health',
     summary: 'Check that the database answers',
     access: 'public',
-    handle: async ({ ctx }) => void (await ctx.db.sql('select 1')),
+    handle: ({ ctx }) => requireHealthy(ctx),
   }),
   route({
     method: 'get',

@@ -34,7 +34,7 @@ export class Refusal<Code extends Reason = Reason> extends CommandError {
   }
 }
 
-/** The retention has deleted messages that a feed's reader had not yet been given. */
+/** The retention has deleted messages that a feed's reader had not yet been given, or, if none is `missed`, the database has gone back. */
 export class IteratorExpired extends Refusal<'iterator-expired'> {
   constructor(
     readonly missed: number,

@@ -1,5 +1,6 @@
 import type { Context } from '@/lib/context';
 import type { Sql } from '@/lib/db/database';
+import { isPassingFault } from '@/lib/db/faults';
 import type { TokenKind } from '@/lib/db/generated/client';
 import { CONNECTED_SESSION_MS } from '@/policy/access';
 import { MINUTE_MS } from '@/policy/time';
@@ -73,7 +74,12 @@ export async function findCaller(ctx: Context, by: 'id' | 'hash', value: string)
   const now = ctx.clock.now();
   const isListed = row.kind !== 'session' || Boolean(row.makerUserId ?? row.makerKeyId ?? row.makerSetting);
   if (isListed && now - (row.lastUsedAt?.getTime() ?? 0) >= MINUTE_MS) {
-    await ctx.db.sql('update teslim.token set last_used_at = $2 where id = $1', [row.id, new Date(now)]);
+    await ctx.db
+      .sql('update teslim.token set last_used_at = $2 where id = $1', [row.id, new Date(now)])
+      .catch((error: unknown) => {
+        // Reads, and the metrics that name the fault, go on while the database takes no writes.
+        if (!isPassingFault(error)) throw error;
+      });
   }
   return callerOf(row);
 }

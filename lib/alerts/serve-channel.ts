@@ -10,10 +10,11 @@ import { type Instant, MINUTE_MS } from '@/policy/time';
 import { draftDigest, draftSingle } from './draft';
 import { sendText } from './send-text';
 
-export const UNLEASED = '(lease_until is null or lease_until < now())';
-
 // Longer than any service is waited for. If its holder dies, the run of each minute finds the channel again.
 const LEASE_MS = MAIL_DEADLINE_MS + MINUTE_MS;
+
+// One that ends later than any could was taken before the database's clock went back.
+export const UNLEASED = `(lease_until is null or lease_until not between now() and now() + interval '${2 * LEASE_MS} ms')`;
 
 // It waits for a release that is under way: the queue drops that release's timer if this job has just taken its key.
 const TAKE_LEASE = `

@@ -181,7 +181,7 @@ test('a channel whose worker died in mid-text is served again once the lease has
   const chat = await addChat(world, endpoint.appId, 'slack');
   const leaseFor = (interval: string) =>
     world.ctx.db.sql('update teslim.alert_channel set lease_until = now() + $1::interval', [interval]);
-  await leaseFor('1 h');
+  await leaseFor('2 min');
   await endpoint.kill();
   expect(chat.requests).toEqual([]);
   await leaseFor('-1 s');
@@ -190,10 +190,18 @@ test('a channel whose worker died in mid-text is served again once the lease has
   expect(chat.requests).toHaveLength(1);
 });
 
+test("a lease that was taken before the database's clock went back does not outlive its holder", async ({ world }) => {
+  const endpoint = await rejectingEndpoint(world);
+  const chat = await addChat(world, endpoint.appId, 'slack');
+  await world.ctx.db.sql(`update teslim.alert_channel set lease_until = now() + '1 h'`);
+  await endpoint.kill();
+  expect(chat.requests).toHaveLength(1);
+});
+
 test('a job that meets the release of its channel waits for it, and serves the channel', async ({ world }) => {
   const endpoint = await rejectingEndpoint(world);
   const chat = await addChat(world, endpoint.appId, 'slack');
-  const [{ id }] = await world.ctx.db.sql(`update teslim.alert_channel set lease_until = now() + '1 h' returning id`);
+  const [{ id }] = await world.ctx.db.sql(`update teslim.alert_channel set lease_until = now() + '2 min' returning id`);
   await endpoint.kill();
   let serving;
   await world.ctx.db.sqlTransaction(async (sql) => {

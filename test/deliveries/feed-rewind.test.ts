@@ -35,6 +35,7 @@ test.for([
     for (const { body } of readers) {
       const told = await read(world, app, `iterator=${body.iterator}`);
       expect(told).toMatchObject({ status: 410, body: { code: 'iterator_expired', missed: 0 } });
+      expect(told.body.detail).toContain('The database has gone back');
       expect(typesOf(await read(world, app, `iterator=${told.body.iterator}`))).toEqual(later);
     }
     expect(typesOf(await read(world, app, `iterator=${behind.body.iterator}`))).toEqual(later);

@@ -66,7 +66,7 @@ test('after a failover that leaves the old connections silent, web and worker sa
   network.failOver();
   // More at once than there are idle connections, so some would get a new one that works.
   const checks = [web.api('GET', '/ready'), worker.api('GET', '/ready')];
-  for (let n = 0; n < 8; n++) checks.push(worker.api('GET', '/health'));
+  for (let n = 0; n < 8; n++) checks.push(web.api('GET', '/health'), worker.api('GET', '/health'));
   expect((await Promise.all(checks)).map(({ status }) => status)).toEqual(checks.map(() => 503));
   await expect.poll(async () => (await web.publish(2)).status).toBe(202);
   await expect.poll(receiver.numbers).toEqual([1, 2]);

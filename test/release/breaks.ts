@@ -19,6 +19,14 @@ export const BREAKS = {
         },
     },
     {
+      changelog: "A feed's iterator also says which message it follows",
+      amend: ({ call }, outcome) => {
+        if (call !== 'GET /app/lale/feed') return;
+        const { iterator: _, ...answer } = outcome.answer;
+        return { ...outcome, answer };
+      },
+    },
+    {
       changelog: 'An attempt shows `***` for every custom header',
       amend: (_, outcome) =>
         outcome.answer?.attempts && {
