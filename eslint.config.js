@@ -32,12 +32,33 @@ const MAY_IMPORT = {
   app: ['components', 'policy', 'text'],
 };
 
-function importRule([folder, allowed]) {
+/** The folders of lib/, lowest first. Each may import those before it, so the engine never imports a feature. */
+const LIB = [
+  'base',
+  ...['engine/state', 'engine/publish', 'engine/send', 'engine/record', 'engine/lanes'],
+  ...['access', 'event-types', 'policies', 'lab', 'endpoints', 'applications', 'accounts', 'alerts', 'messages'],
+  ...['deliveries', 'attempts', 'hooks', 'recoveries', 'retention', 'insights', 'monitoring', 'secrets'],
+];
+
+function libRule(name, index) {
+  const patterns = [
+    {
+      regex: `^@/lib/(?!context$|(${LIB.slice(0, index + 1).join('|')})/)`,
+      message: `lib/${name} may import only the folders before it in eslint.config.js.`,
+    },
+    { regex: '^\\.\\./', message: 'Name it from the root, with @/.' },
+    { regex: '^@/lib/context$', allowTypeImports: true, message: 'Take only its type.' },
+  ];
+  return { ...importRule(['lib', MAY_IMPORT.lib], patterns), files: [`lib/${name}/**`] };
+}
+
+function importRule([folder, allowed], more = []) {
   const takesApiTypes = ['app', 'components', 'client'].includes(folder);
   const barred = FOLDERS.filter(
     (other) => other !== folder && !allowed.includes(other) && !(takesApiTypes && other === 'api'),
   );
   const patterns = [
+    ...more,
     {
       regex: `^(@|[./]*\\.\\.)/(${barred.join('|')})/`,
       message: `${folder}/ may import: ${allowed.join(', ') || 'nothing'}.`,
@@ -55,7 +76,7 @@ function importRule([folder, allowed]) {
 }
 
 export default defineConfig(
-  globalIgnores(['dist', '.next', '.teslim*', 'lib/db/generated', 'next-env.d.ts']),
+  globalIgnores(['dist', '.next', '.teslim*', 'lib/base/db/generated', 'next-env.d.ts']),
   js.configs.recommended,
   typescript.configs.recommended,
   {
@@ -86,7 +107,7 @@ export default defineConfig(
   },
   {
     files: ['{policy,lib,worker,api}/**'],
-    ignores: ['lib/clock.ts'],
+    ignores: ['lib/base/clock.ts'],
     rules: {
       'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: 'Take it from the clock.' }],
     },
@@ -98,5 +119,6 @@ export default defineConfig(
   },
   // Vitest reads a fixture's needs from its first parameter, so one that has none writes `{}`.
   { files: ['test/**'], rules: { 'no-empty-pattern': 'off' } },
-  Object.entries(MAY_IMPORT).map(importRule),
+  Object.entries(MAY_IMPORT).map((entry) => importRule(entry)),
+  LIB.map(libRule),
 );

@@ -1,12 +1,12 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { Refusal } from '@/lib/base/errors';
+import { isOutdatedKeyFault, outdatedKey } from '@/lib/base/secrets/current-key';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
 import { requireHealthy, requireReady } from '@/lib/monitoring/readiness';
-import { isOutdatedKeyFault, outdatedKey } from '@/lib/secrets/current-key';
 import { responseForError } from './errors';
 import { openApiDocument } from './openapi';
-import { type Route, route } from './route';
+import { route, type Route } from './route';
 import { accessRoutes } from './routes/access';
 import { adminRoutes } from './routes/admin';
 import { alertChannelRoutes } from './routes/alert-channels';

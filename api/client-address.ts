@@ -1,9 +1,9 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context as Http } from 'hono';
-import type { IncomingMessage } from 'node:http';
 import ipaddr from 'ipaddr.js';
+import type { IncomingMessage } from 'node:http';
 import proxyAddress from 'proxy-addr';
-import type { Settings } from '@/lib/settings';
+import type { Settings } from '@/lib/base/settings';
 
 /** Whom a limit counts against: the nearest address that is no trusted proxy, or for IPv6 its /64, which one client owns. */
 export function clientAddress(settings: Settings, request: IncomingMessage): string {

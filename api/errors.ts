@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { isPassingFault } from '@/lib/db/faults';
-import { IteratorExpired, Refusal } from '@/lib/errors';
+import { isPassingFault } from '@/lib/base/db/faults';
+import { IteratorExpired, Refusal } from '@/lib/base/errors';
 import { refusalText } from '@/text/refusals';
 import type { RefusalKind } from '@/text/refusals/wording';
 import type { ErrorOut, Mistake, ValidationErrorOut } from './schemas/error';

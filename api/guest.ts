@@ -1,5 +1,5 @@
 import { RawJson } from '@/client/raw-json';
-import { MASK } from '@/lib/send/check-url';
+import { MASK } from '@/lib/engine/send/check-url';
 
 const NAMES_A_PERSON = /^actor$|By$/;
 

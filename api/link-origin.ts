@@ -1,7 +1,7 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context as Http } from 'hono';
 import { isIPv6 } from 'node:net';
-import type { Settings } from '@/lib/settings';
+import type { Settings } from '@/lib/base/settings';
 
 /** Where a link leads that goes back to whoever asked for it. */
 export function linkOrigin(settings: Settings, http: Http): string {

@@ -1,16 +1,16 @@
 import { parse } from 'hono/utils/cookie';
-import type { IncomingMessage } from 'node:http';
 import type { AuthOptions, Profile } from 'next-auth';
 import type { CredentialsConfig } from 'next-auth/providers/credentials';
 import type { OAuthConfig } from 'next-auth/providers/oauth';
+import type { IncomingMessage } from 'node:http';
 import { cookieCaller } from '@/lib/access/authenticate';
 import { sessionCookie } from '@/lib/access/session-cookie';
 import { endSession, SESSION_LIFETIME_MS } from '@/lib/accounts/sessions';
 import { signInWithLink, signInWithPassword } from '@/lib/accounts/sign-in';
 import { connectIdentity, signInWithIdentity } from '@/lib/accounts/sign-in-with-identity';
+import { Refusal } from '@/lib/base/errors';
+import type { Settings } from '@/lib/base/settings';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
-import type { Settings } from '@/lib/settings';
 import { SECOND_MS } from '@/policy/time';
 import { clientAddress } from './client-address';
 

@@ -1,9 +1,9 @@
 import type { FilterQuery } from '@/api/schemas/delivery-filter';
 import type { Scope } from '@/lib/access/scope';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { requireMessages } from '@/lib/deliveries/find';
-import { Refusal } from '@/lib/errors';
 
 const PERIODS = [
   ['after', 'before'],

@@ -1,6 +1,6 @@
 import { RawJson } from '@/client/raw-json';
-import { JSON_POST_HEADERS } from '@/lib/send/build-request';
-import { MASK } from '@/lib/send/check-url';
+import { JSON_POST_HEADERS } from '@/lib/engine/send/build-request';
+import { MASK } from '@/lib/engine/send/check-url';
 import { isNoticeType } from '@/policy/notices';
 
 type Fields = Record<string, unknown>;

@@ -1,6 +1,6 @@
+import { FairLimiter } from '@/lib/base/fair-limiter';
+import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
-import { FairLimiter } from '@/lib/fair-limiter';
-import { perContext } from '@/lib/per-context';
 
 const BODY_BYTES = 96 * 1024 * 1024;
 // Publishing and recording each need one, and take no turn.

@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
+import { MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { type Client, HEADERS } from './client';
 import type { Manner } from './receiver';

@@ -1,8 +1,8 @@
-import { firstIdAt } from '@/lib/ids';
-import { addTallySql, Tally } from '@/lib/lanes/counters';
-import { newLane } from '@/lib/lanes/new-lane';
-import { wakeLanes } from '@/lib/lanes/wake';
-import { newSigningSecret } from '@/lib/send/signing-secret';
+import { firstIdAt } from '@/lib/base/ids';
+import { newSigningSecret } from '@/lib/engine/send/signing-secret';
+import { addTallySql, Tally } from '@/lib/engine/state/counters';
+import { newLane } from '@/lib/engine/state/new-lane';
+import { wakeLanes } from '@/lib/engine/state/wake';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
 import { DAY_MS, type Instant } from '@/policy/time';
 import { type Manner, newPayload } from './receiver';

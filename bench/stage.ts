@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findPostgres } from '@/cli/embedded/find-postgres';
 import { startPostgres } from '@/cli/embedded/postgres';
+import { connect, createPool, disconnect } from '@/lib/base/db/connect';
+import { migrate } from '@/lib/base/db/migrate';
+import { createLog } from '@/lib/base/log';
+import { readSettings } from '@/lib/base/settings';
 import { type Context, createContext } from '@/lib/context';
-import { connect, createPool, disconnect } from '@/lib/db/connect';
-import { migrate } from '@/lib/db/migrate';
-import { createLog } from '@/lib/log';
-import { readSettings } from '@/lib/settings';
 import { launch, type Running } from './processes';
 import { type Receiver, startReceiver } from './receiver';
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import pRetry from 'p-retry';
 import { ApiError } from '@/client/api-error';
 import { type Client, type ClientOptions, createClient } from '@/client/client';
-import { CommandError, IteratorExpired } from '@/lib/errors';
+import { CommandError, IteratorExpired } from '@/lib/base/errors';
 
 /** No answer came, or a server's error did: the request may have been carried out all the same. */
 export class NoAnswer extends CommandError {}

@@ -1,6 +1,6 @@
 import type { Client } from '@/client/client';
-import { CommandError } from '@/lib/errors';
-import { readVariables } from '@/lib/settings';
+import { CommandError } from '@/lib/base/errors';
+import { readVariables } from '@/lib/base/settings';
 import { remoteClient } from './client';
 import { urlOf } from './http-server';
 import type { ServerOptions } from './options';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 
 export type Address = { port: number; host: string };
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { requireSpareDescriptors } from '@/lib/descriptors';
-import { PACKAGE_ROOT } from '@/lib/package-root';
+import { requireSpareDescriptors } from '@/lib/base/descriptors';
+import { PACKAGE_ROOT } from '@/lib/base/package-root';
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { timeIn } from '@/api/schemas/common';
-import { BodyFormat } from '@/lib/db/generated/enums';
+import { BodyFormat } from '@/lib/base/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
 import { addLabCommands } from './lab-commands';
@@ -39,13 +39,13 @@ function addServingCommands(program: Command): void {
     .description('run the portal and the API')
     .option(...port)
     .option(...host)
-    .action(async (options) => (await import('./commands/halves')).web(options));
+    .action(async (options) => (await import('./commands/web-and-worker')).web(options));
   program
     .command('worker')
     .description('run a worker')
     .option('--port <number>', 'serve health, readiness and metrics on this port', portNumber)
     .option(...host)
-    .action(async (options) => (await import('./commands/halves')).worker(options));
+    .action(async (options) => (await import('./commands/web-and-worker')).worker(options));
   program
     .command('migrate')
     .description('apply migrations and exit')

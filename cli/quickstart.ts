@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { Client } from '@/client/client';
 import { RawJson } from '@/client/raw-json';
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 import { shorten } from '@/policy/shorten';
 import { judgeSignature, type Received, startReceiver } from './receiver';
 import type { Teardown } from './teardown';

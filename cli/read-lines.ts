@@ -1,4 +1,4 @@
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 
 export type Line = { number: number; bytes: Buffer };
 

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { keyOf, sign } from '@/lib/send/signing-secret';
+import { keyOf, sign } from '@/lib/engine/send/signing-secret';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { type Listening, listenOn } from './http-server';
 

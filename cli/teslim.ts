@@ -2,7 +2,7 @@
 import './check-node.mjs';
 import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 import { printable } from './printable';
 
 /** A user's mistake, or the system's word on a file, is one line. Anything else is our fault, and gets its stack. */

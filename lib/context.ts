@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
-import { type Clock, systemClock } from './clock';
-import { type Connections, type Database, openDatabase } from './db/database';
-import { createMetrics, type Metrics } from './metrics';
-import { createVault, type Vault } from './secrets/vault';
-import { createSender, type Sender } from './send/sender';
-import type { Settings } from './settings';
+import { type Clock, systemClock } from './base/clock';
+import { type Connections, type Database, openDatabase } from './base/db/database';
+import { createMetrics, type Metrics } from './base/metrics';
+import { createVault, type Vault } from './base/secrets/vault';
+import type { Settings } from './base/settings';
+import { createSender, type Sender } from './engine/send/sender';
 
 /** Everything outside itself that the product touches. A process has one. */
 export type Context = {

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { findPostgres } from '@/cli/embedded/find-postgres';
 import { startPostgres } from '@/cli/embedded/postgres';
 import { withTeardown } from '@/cli/teardown';
-import { connect, disconnect } from '@/lib/db/connect';
-import { migrate, MIGRATIONS_DIR } from '@/lib/db/migrate';
-import { createLog } from '@/lib/log';
+import { connect, disconnect } from '@/lib/base/db/connect';
+import { migrate, MIGRATIONS_DIR } from '@/lib/base/db/migrate';
+import { createLog } from '@/lib/base/log';
 import { schemaDiff } from './schema-diff';
 
 const name = process.argv.slice(2).join('_').toLowerCase().replace(/\W+/g, '_');

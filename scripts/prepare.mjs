@@ -10,7 +10,7 @@ const STAMPS = 'node_modules/.teslim';
 const SHARED = ['package-lock.json', 'tsconfig.json', 'scripts/build.mjs'];
 
 const PARTS = {
-  client: { output: 'lib/db/generated/client.ts', sources: [...SHARED, 'prisma/schema'] },
+  client: { output: 'lib/base/db/generated/client.ts', sources: [...SHARED, 'prisma/schema'] },
   command: {
     output: 'dist/teslim.js',
     sources: [...SHARED, 'cli', 'api', 'worker', 'lib', 'policy', 'client', 'text'],

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isPassingFault } from '@/lib/base/db/faults';
+import { FairLimiter } from '@/lib/base/fair-limiter';
 import type { Context } from '@/lib/context';
-import { isPassingFault } from '@/lib/db/faults';
-import { FairLimiter } from '@/lib/fair-limiter';
 import { SECOND_MS } from '@/policy/time';
 
 // A recovery's step holds a connection. An alert mostly waits for its service.

@@ -1,6 +1,6 @@
-import type { MovedClock } from '@/lib/clock';
+import type { MovedClock } from '@/lib/base/clock';
+import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import { QUEUE_SCHEMA } from '@/lib/jobs/add-jobs';
 import type { Instant } from '@/policy/time';
 import type { Worker } from './start';
 

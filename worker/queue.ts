@@ -1,10 +1,10 @@
+import { runTaskList, type TaskList, type WorkerEvents, type WorkerPool } from 'graphile-worker';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runTaskList, type TaskList, type WorkerEvents, type WorkerPool } from 'graphile-worker';
+import { type Payloads, QUEUE_SCHEMA, type TaskName } from '@/lib/base/jobs/add-jobs';
+import { queueLog } from '@/lib/base/log';
 import type { Context } from '@/lib/context';
-import { type Payloads, QUEUE_SCHEMA, type TaskName } from '@/lib/jobs/add-jobs';
-import { queueLog } from '@/lib/log';
-import { LANE_CHANNEL } from './lanes/ownership';
+import { LANE_CHANNEL } from '@/lib/engine/lanes/ownership';
 
 export type Tasks = { [Name in TaskName]: (payload: Payloads[Name]) => Promise<void> | void };
 

@@ -1,22 +1,20 @@
+import { addJobs, type Job, TASK_NAMES } from '@/lib/base/jobs/add-jobs';
+import { hasOutdatedKey, outdatedKey } from '@/lib/base/secrets/current-key';
 import type { Context } from '@/lib/context';
-import { addJobs, type Job, TASK_NAMES } from '@/lib/jobs/add-jobs';
-import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
-import { publishOutbox } from '@/lib/messages/outbox';
+import { Dispatcher } from '@/lib/engine/lanes/dispatcher';
+import { Heartbeat } from '@/lib/engine/lanes/heartbeat';
+import { parseLaneNotice } from '@/lib/engine/lanes/ownership';
+import { rebalancer } from '@/lib/engine/lanes/rebalance';
+import { findNeglectedLanes, SWEEP_MS } from '@/lib/engine/lanes/sweeper';
+import { publishOutbox } from '@/lib/engine/publish/outbox';
+import { nearbyWorkers } from '@/lib/engine/state/nearby-workers';
 import { adoptRetention } from '@/lib/retention/setting';
-import { hasOutdatedKey, outdatedKey } from '@/lib/secrets/current-key';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Background } from './background';
-import { Dispatcher } from './lanes/dispatcher';
-import { Heartbeat } from './lanes/heartbeat';
-import { parseLaneNotice } from './lanes/ownership';
-import { rebalancer } from './lanes/rebalance';
 import { startQueue, type Tasks } from './queue';
-import { findNeglectedLanes, SWEEP_MS } from './sweeper';
 import { alertsTask } from './tasks/alerts';
-import { runMask } from './tasks/mask';
-import { runPurge } from './tasks/purge';
 import { recoverTask } from './tasks/recover';
-import { runRetention } from './tasks/retention';
+import { runMask, runPurge, runRetention } from './tasks/upkeep';
 
 // Longer than any preset's timeout, and inside the 30 s that Kubernetes allows by default.
 const GRACE_MS = 20 * SECOND_MS;

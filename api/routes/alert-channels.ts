@@ -6,13 +6,13 @@ import { spendRateLimit } from '@/lib/access/rate-limit';
 import type { Scope } from '@/lib/access/scope';
 import { createChannel } from '@/lib/alerts/create-channel';
 import { deleteChannel } from '@/lib/alerts/delete-channel';
-import { findChannel, listChannels, type Owner } from '@/lib/alerts/find-channel';
-import { updateChannel } from '@/lib/alerts/update-channel';
 import { type Destination, showDestination } from '@/lib/alerts/destination';
+import { findChannel, listChannels, type Owner } from '@/lib/alerts/find-channel';
 import { testChannel } from '@/lib/alerts/test-channel';
+import { updateChannel } from '@/lib/alerts/update-channel';
+import type { AlertChannel } from '@/lib/base/db/generated/client';
+import { mapPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { AlertChannel } from '@/lib/db/generated/client';
-import { mapPage } from '@/lib/db/paging';
 
 type Call = { ctx: Context; scope?: Scope };
 

@@ -8,14 +8,14 @@ import {
   applicationQuery,
 } from '@/api/schemas/application';
 import { flagIn, identifier, pageOut } from '@/api/schemas/common';
+import { findApplication } from '@/lib/access/find-application';
 import { createApplication } from '@/lib/applications/create-application';
 import { deleteApplication } from '@/lib/applications/delete-application';
-import { findApplication } from '@/lib/applications/find-application';
 import { listApplications } from '@/lib/applications/list-applications';
 import { updateApplication } from '@/lib/applications/update-application';
-import type { Application } from '@/lib/db/generated/client';
-import { mapPage } from '@/lib/db/paging';
-import { findOrCreate, uidOfNew } from '@/lib/db/uid';
+import type { Application } from '@/lib/base/db/generated/client';
+import { mapPage } from '@/lib/base/db/paging';
+import { findOrCreate, uidOfNew } from '@/lib/base/db/uid';
 
 function show(app: Application): z.input<typeof applicationOut> {
   return { ...app, metadata: app.metadata as Record<string, string>, rateLimit: app.throttleRate };

@@ -12,8 +12,8 @@ import { listDeliveryIds } from '@/lib/deliveries/list';
 import { redeliver } from '@/lib/deliveries/redeliver';
 import { retryNow } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
-import { eraseMessages } from '@/lib/messages/erase';
 import { findMessages } from '@/lib/messages/find-message';
+import { eraseMessages } from '@/lib/retention/erase';
 
 export const deliveryRoutes = [
   route({

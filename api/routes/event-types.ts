@@ -10,10 +10,10 @@ import {
   eventTypeQuery,
   eventTypeUpdate,
 } from '@/api/schemas/event-type';
-import type { EventType } from '@/lib/db/generated/client';
-import { mapPage } from '@/lib/db/paging';
-import { findOrCreate } from '@/lib/db/uid';
-import { Refusal } from '@/lib/errors';
+import type { EventType } from '@/lib/base/db/generated/client';
+import { mapPage } from '@/lib/base/db/paging';
+import { findOrCreate } from '@/lib/base/db/uid';
+import { Refusal } from '@/lib/base/errors';
 import {
   createEventType,
   type EventTypeFields,

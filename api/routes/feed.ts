@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { route } from '@/api/route';
 import { anyCase, pageOut, pageQuery } from '@/api/schemas/common';
 import { messageOut, showOwnMessage } from '@/api/schemas/message';
-import { mapPage } from '@/lib/db/paging';
+import { mapPage } from '@/lib/base/db/paging';
 import { readFeed } from '@/lib/messages/feed';
 
 export const feedRoutes = [

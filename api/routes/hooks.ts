@@ -12,12 +12,12 @@ import {
   hookPatchIn,
 } from '@/api/schemas/hook';
 import { PAYLOAD_BODY } from '@/api/schemas/message';
-import { mapPage } from '@/lib/db/paging';
+import { mapPage } from '@/lib/base/db/paging';
 import { callHook } from '@/lib/hooks/call-hook';
 import { deleteHook } from '@/lib/hooks/delete-hook';
 import { findHook, type HookWithEndpoint, listHooks } from '@/lib/hooks/find-hook';
-import { createHook, patchHook, putHook } from '@/lib/hooks/put-hook';
 import { listDecisions } from '@/lib/hooks/list-decisions';
+import { createHook, patchHook, putHook } from '@/lib/hooks/put-hook';
 import { type Health, initialHealth } from '@/policy/health';
 import { whyNotCalled } from '@/policy/hook-answer';
 import { SECOND_MS } from '@/policy/time';

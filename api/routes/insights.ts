@@ -13,6 +13,7 @@ import {
 } from '@/api/schemas/insights';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
+import { BUCKET_MS } from '@/lib/engine/state/counters';
 import { listApplicationHealth } from '@/lib/insights/applications';
 import { readBacklog } from '@/lib/insights/backlog';
 import { type Period, periodUpTo, readChart } from '@/lib/insights/counters';
@@ -20,7 +21,6 @@ import { readEndpointStatus } from '@/lib/insights/endpoint-status';
 import { readOverview } from '@/lib/insights/overview';
 import { listQueues } from '@/lib/insights/queues';
 import { readAttemptStats, readStats } from '@/lib/insights/stats';
-import { BUCKET_MS } from '@/lib/lanes/counters';
 import { HEALTH_STATES } from '@/policy/health';
 import { DAY_MS, type Instant } from '@/policy/time';
 import { showDescribed } from './endpoints/show';

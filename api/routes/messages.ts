@@ -6,8 +6,8 @@ import {
   BATCH_BODY,
   batchIn,
   contentQuery,
-  type MessageIn,
   messageIn,
+  type MessageIn,
   messageOut,
   messageQuery,
   PAYLOAD_BODY,
@@ -16,12 +16,12 @@ import {
   unstoredMessageOut,
 } from '@/api/schemas/message';
 import { ensureApplication } from '@/lib/applications/ensure-application';
-import { mapPage } from '@/lib/db/paging';
-import { movedTo } from '@/lib/errors';
-import { checkPayload } from '@/lib/messages/extract-payload';
+import { mapPage } from '@/lib/base/db/paging';
+import { movedTo } from '@/lib/base/errors';
+import { checkPayload } from '@/lib/engine/publish/extract-payload';
+import { type PublishedMessage, publishMessages } from '@/lib/engine/publish/publish';
 import { findMessage } from '@/lib/messages/find-message';
 import { listMessages } from '@/lib/messages/list-messages';
-import { type PublishedMessage, publishMessages } from '@/lib/messages/publish';
 import { discardUnstored, failureOf, listUnstored } from '@/lib/messages/unstored';
 import { DAY_MS, earliest, HOUR_MS } from '@/policy/time';
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
+import { retention } from '@/lib/base/settings';
+import { readRetention } from '@/lib/engine/state/read-retention';
 import { countExpiring } from '@/lib/retention/expire';
-import { readRetention, storeRetention } from '@/lib/retention/setting';
-import { retention } from '@/lib/settings';
+import { storeRetention } from '@/lib/retention/setting';
 import { retentionText } from '@/policy/retention';
 
 const retentionOut = z

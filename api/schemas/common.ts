@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Page } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 import { RawJson } from '@/client/raw-json';
+import type { Page } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import { says } from '@/text/issues';
 import { refusalText } from '@/text/refusals';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DeliveryKind, DeliveryStatus } from '@/lib/db/generated/enums';
+import { DeliveryKind, DeliveryStatus } from '@/lib/base/db/generated/enums';
 import { RESULT_PATTERN } from '@/policy/filter';
 import { CAUSES } from '@/policy/outcome';
 import { says } from '@/text/issues';

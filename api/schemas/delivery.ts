@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/db/generated/enums';
+import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/base/db/generated/enums';
 import { DEAD_REASONS, SKIP_REASONS, WAITING_FOR } from '@/policy/delivery';
 import { CAUSES } from '@/policy/outcome';
 import { pageOut, timeOut } from './common';

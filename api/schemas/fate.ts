@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DeliveryStatus } from '@/lib/db/generated/enums';
+import { DeliveryStatus } from '@/lib/base/db/generated/enums';
 import { deliveryOut } from './delivery';
 import { namedMessages } from './delivery-filter';
 

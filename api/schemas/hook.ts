@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FailMode, HookKind } from '@/lib/db/generated/enums';
+import { FailMode, HookKind } from '@/lib/base/db/generated/enums';
 import { JSON_POINTER } from '@/policy/highlights';
 import { NOT_CALLED_REASONS } from '@/policy/hook-answer';
 import { parseDuration, SECOND_MS } from '@/policy/time';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Environment } from '@/lib/db/generated/enums';
+import { Environment } from '@/lib/base/db/generated/enums';
 import { HEALTH_STATES } from '@/policy/health';
 import { pageOut, timeOut } from './common';
 import { endpointOut } from './endpoint';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { BodyRules } from '@/api/input';
-import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
+import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
 import { says } from '@/text/issues';
 import { applicationIn } from './application';
 import {

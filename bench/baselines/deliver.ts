@@ -2,12 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { newPayload } from '@/bench/receiver';
-import { systemClock } from '@/lib/clock';
-import { newId } from '@/lib/ids';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { buildRequest, type SignedRequest } from '@/lib/send/build-request';
-import { createSender, type Exchange } from '@/lib/send/sender';
-import { newSigningSecret } from '@/lib/send/signing-secret';
+import { systemClock } from '@/lib/base/clock';
+import { newId } from '@/lib/base/ids';
+import { buildRequest, type SignedRequest } from '@/lib/engine/send/build-request';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { createSender, type Exchange } from '@/lib/engine/send/sender';
+import { newSigningSecret } from '@/lib/engine/send/signing-secret';
 
 export type Order = {
   databaseUrl: string;

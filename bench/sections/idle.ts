@@ -4,7 +4,7 @@ import { interleave, printFigures, printRatio, printResult } from '@/bench/figur
 import { using } from '@/bench/processes';
 import { addFleet, settleTables } from '@/bench/seed';
 import type { Site, Stage } from '@/bench/stage';
-import { SWEEP_MS } from '@/worker/sweeper';
+import { SWEEP_MS } from '@/lib/engine/lanes/sweeper';
 
 const COUNT_STATEMENTS = `
   select coalesce(sum(calls), 0)::float8 as calls from public.pg_stat_statements

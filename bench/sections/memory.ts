@@ -2,7 +2,7 @@ import { interleave, printFigures, printRatio } from '@/bench/figures';
 import { peakMegabytes, using } from '@/bench/processes';
 import { addBacklog, addFleet, settleTables } from '@/bench/seed';
 import type { Site, Stage } from '@/bench/stage';
-import { MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
+import { MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
 
 const ENDPOINTS = 100;
 const DELIVERED = 20_000;

@@ -1,5 +1,5 @@
 import { interleave, printFigures, printRatio } from '@/bench/figures';
-import { policyOf } from '@/lib/policies/find-policy';
+import { policyOf } from '@/lib/engine/state/find-policy';
 import { COMMAND_MESSAGE_LIMIT, scenarioOfAtMost } from '@/policy/simulator/scenario';
 import { simulate } from '@/policy/simulator/simulate';
 import { HOUR_MS } from '@/policy/time';

@@ -1,5 +1,5 @@
+import { TRUSTED_MS } from '@/lib/engine/lanes/peers';
 import { type Instant, SECOND_MS } from '@/policy/time';
-import { TRUSTED_MS } from '@/worker/lanes/peers';
 import { type Arrival, debtOf, type Fault, finishTimesOfDebts, groupBy, isAlone, type Ledger } from '../ledger';
 import { type Check, type Limit, longest, nameOf, seconds } from './check';
 

@@ -10,7 +10,7 @@ import { urlOf } from '@/cli/http-server';
 import type { ServerOptions } from '@/cli/options';
 import { withTeardown } from '@/cli/teardown';
 import type { Client } from '@/client/client';
-import { readVariables, refuseEmpty } from '@/lib/settings';
+import { readVariables, refuseEmpty } from '@/lib/base/settings';
 
 /** With no server to ask, and perhaps no key yet, the same routes run here, on the database itself. */
 async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<T>): Promise<T> {

@@ -6,14 +6,14 @@ import { withTeardown } from '@/cli/teardown';
 import type { Client } from '@/client/client';
 import type { RawJson } from '@/client/raw-json';
 import type { AnswerOf, QueryOf } from '@/client/routes';
-import { systemClock } from '@/lib/clock';
-import type { BodyFormat } from '@/lib/db/generated/enums';
-import { CommandError, IteratorExpired } from '@/lib/errors';
-import { newId } from '@/lib/ids';
-import { parseKeepingPayloads } from '@/lib/messages/extract-payload';
-import { buildRequest } from '@/lib/send/build-request';
-import { createSender, type Exchange } from '@/lib/send/sender';
-import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
+import { systemClock } from '@/lib/base/clock';
+import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import { CommandError, IteratorExpired } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
+import { parseKeepingPayloads } from '@/lib/engine/publish/extract-payload';
+import { buildRequest } from '@/lib/engine/send/build-request';
+import { createSender, type Exchange } from '@/lib/engine/send/sender';
+import { checkSigningSecret, newSigningSecret } from '@/lib/engine/send/signing-secret';
 
 export type ListenOptions = ServerOptions & {
   forward: string;

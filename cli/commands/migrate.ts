@@ -3,8 +3,8 @@ import { programsFor } from '@/cli/embedded/open-embedded';
 import { openMigrated } from '@/cli/open-context';
 import { DEFAULT_DATA_DIR } from '@/cli/server-file';
 import { withTeardown } from '@/cli/teardown';
-import { createLog } from '@/lib/log';
-import { readVariables, refuseEmpty } from '@/lib/settings';
+import { createLog } from '@/lib/base/log';
+import { readVariables, refuseEmpty } from '@/lib/base/settings';
 
 /** Needs no TESLIM_SECRET, so a deploy step can run it with the database's address alone. */
 export async function migrate({ data, json }: { data?: string; json?: boolean }): Promise<void> {

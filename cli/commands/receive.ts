@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '@/cli/printable';
 import { judgeSignature, type Received, startReceiver, type Verdict } from '@/cli/receiver';
 import { withTeardown } from '@/cli/teardown';
-import { checkSigningSecret } from '@/lib/send/signing-secret';
+import { checkSigningSecret } from '@/lib/engine/send/signing-secret';
 
 export type ReceiveOptions = { port: number; secret?: string; status: number; delay?: number; json?: boolean };
 

@@ -1,14 +1,14 @@
-import { createReadStream, statSync } from 'node:fs';
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
+import { createReadStream, statSync } from 'node:fs';
 import { NoAnswer } from '@/cli/client';
 import { findServer } from '@/cli/find-server';
 import type { ServerOptions } from '@/cli/options';
 import { type Line, readLines } from '@/cli/read-lines';
 import type { Client } from '@/client/client';
 import { RawJson } from '@/client/raw-json';
-import { CommandError } from '@/lib/errors';
-import { checkPayload } from '@/lib/messages/extract-payload';
-import { MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/messages/limits';
+import { CommandError } from '@/lib/base/errors';
+import { checkPayload } from '@/lib/engine/publish/extract-payload';
+import { MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
 
 export type SendOptions = ServerOptions & { lines?: boolean; eventId?: string };
 

@@ -1,8 +1,8 @@
-import { dirname, resolve } from 'node:path';
 import Table from 'cli-table3';
+import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { checked, type NamedDocument, readJsonFile, readPolicy } from '@/cli/read-document';
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 import { wordingOf } from '@/policy/contract/wording';
 import { DELIVERY_STATUSES } from '@/policy/delivery';
 import { compilePolicy, policyDocument } from '@/policy/schema';

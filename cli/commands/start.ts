@@ -9,17 +9,16 @@ import { curlLine, openQuickstart } from '@/cli/quickstart';
 import { serve } from '@/cli/server';
 import { DEFAULT_DATA_DIR, writeServerFile } from '@/cli/server-file';
 import { type Teardown, withTeardown } from '@/cli/teardown';
-import { createOperator } from '@/lib/accounts/create-operator';
-import { hasOperator } from '@/lib/accounts/has-operator';
+import { createOperator, hasOperator } from '@/lib/accounts/create-operator';
 import { createSignInLink } from '@/lib/accounts/sign-in-link';
+import { CommandError } from '@/lib/base/errors';
+import { adoptSecret } from '@/lib/base/secrets/check-secret';
+import { deriveKey } from '@/lib/base/secrets/vault';
+import { readVariables, type Settings } from '@/lib/base/settings';
 import type { Context } from '@/lib/context';
-import { CommandError } from '@/lib/errors';
 import { keepReporting } from '@/lib/monitoring/processes';
-import { adoptSecret } from '@/lib/secrets/check-secret';
-import { deriveKey } from '@/lib/secrets/vault';
-import { readVariables, type Settings } from '@/lib/settings';
 import { startWorker } from '@/worker/start';
-import { NO_OPERATOR } from './halves';
+import { NO_OPERATOR } from './web-and-worker';
 
 export type StartOptions = { port?: number; host?: string; data?: string; local?: boolean; demo?: boolean };
 

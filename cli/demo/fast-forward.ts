@@ -1,5 +1,5 @@
-import { MovedClock } from '@/lib/clock';
-import type { Sender } from '@/lib/send/sender';
+import { MovedClock } from '@/lib/base/clock';
+import type { Sender } from '@/lib/engine/send/sender';
 import type { Instant } from '@/policy/time';
 
 /**

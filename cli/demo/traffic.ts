@@ -1,6 +1,6 @@
 import type { Context } from '@/lib/context';
+import { publishMessages } from '@/lib/engine/publish/publish';
 import { callHook } from '@/lib/hooks/call-hook';
-import { publishMessages } from '@/lib/messages/publish';
 import { oneOf } from './chance';
 import type { DemoEvent, Story } from './story';
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 
 /** Each is also the name of the database's own folder, inside the data folder. */
 export type Kind = 'pglite' | 'postgres';

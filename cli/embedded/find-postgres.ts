@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { OLDEST_POSTGRES } from '@/lib/db/check-server';
+import { OLDEST_POSTGRES } from '@/lib/base/db/check-server';
 
 // Debian keeps each version's programs here, off PATH.
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, realpathSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join, relative } from 'node:path';
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 
 // The lock is a socket in the folder. Unlike a pid file, it cannot seem held once its process has gone.
 

@@ -4,9 +4,9 @@ import { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type pg from 'pg';
 import type { Logger } from 'pino';
-import { createPool } from '@/lib/db/connect';
-import type { Connections } from '@/lib/db/database';
-import { SET_SESSION } from '@/lib/db/session';
+import { createPool } from '@/lib/base/db/connect';
+import type { Connections } from '@/lib/base/db/database';
+import { SET_SESSION } from '@/lib/base/db/session';
 
 // Message types of PostgreSQL's protocol. The first message of a connection has none.
 const [QUERY, SYNC, FLUSH, TERMINATE, NOTIFICATION, READY, IDLE] = Buffer.from('QSHXAZI');

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CommandError } from '@/lib/errors';
+import { CommandError } from '@/lib/base/errors';
 import type { PostgresPrograms } from './find-postgres';
 
 /** A private PostgreSQL server. It has no port, only a socket in a folder that its owner alone can enter. */

@@ -1,5 +1,5 @@
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
 import { hashToken } from './bearer-token';
 import type { Caller } from './caller';
 import { findCaller } from './find-caller';

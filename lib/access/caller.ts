@@ -1,5 +1,5 @@
-import type { Prisma, Token } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
+import type { Prisma, Token } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import { type AppRole, COMMAND_NAME, isGuest } from '@/policy/access';
 
 /** The columns by which a token or a link knows its maker. */

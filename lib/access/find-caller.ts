@@ -1,7 +1,7 @@
+import type { Sql } from '@/lib/base/db/database';
+import { isPassingFault } from '@/lib/base/db/faults';
+import type { TokenKind } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Sql } from '@/lib/db/database';
-import { isPassingFault } from '@/lib/db/faults';
-import type { TokenKind } from '@/lib/db/generated/client';
 import { CONNECTED_SESSION_MS } from '@/policy/access';
 import { MINUTE_MS } from '@/policy/time';
 import { type Caller, type Maker, NO_MAKER, roleOf, userBelow } from './caller';

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
+import { Refusal } from '@/lib/base/errors';
+import { deriveKey } from '@/lib/base/secrets/vault';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
-import { deriveKey } from '@/lib/secrets/vault';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import type { Reason } from '@/text/refusals';
 import { hashToken } from './bearer-token';

@@ -1,6 +1,6 @@
+import type { Application } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Application } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { mayGrantAccess } from '@/policy/access';
 import { type Caller, visibleApplications } from './caller';
 

@@ -1,7 +1,7 @@
 import { parse } from 'hono/utils/cookie';
 import { decode } from 'next-auth/jwt';
-import { deriveKey } from '@/lib/secrets/vault';
-import type { Settings } from '@/lib/settings';
+import { deriveKey } from '@/lib/base/secrets/vault';
+import type { Settings } from '@/lib/base/settings';
 
 /** What next-auth needs to write the cookie, and the API to read it. */
 export function sessionCookie(settings: Settings): { name: string; secure: boolean; secret: string } {

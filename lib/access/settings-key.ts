@@ -1,4 +1,4 @@
-import type { Settings } from '@/lib/settings';
+import type { Settings } from '@/lib/base/settings';
 import { hashToken } from './bearer-token';
 import { type Caller, COMMAND, type Maker, NO_MAKER } from './caller';
 

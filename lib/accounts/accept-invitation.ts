@@ -1,8 +1,8 @@
 import type { Caller } from '@/lib/access/caller';
+import type { Transaction } from '@/lib/base/db/database';
+import type { Link } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import type { Link } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { verifiesByMail } from '@/policy/access';
 import { createUser } from './create-user';
 import { MEMBERS, requireRoom } from './limits';

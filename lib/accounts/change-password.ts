@@ -1,7 +1,7 @@
 import type { Caller } from '@/lib/access/caller';
 import { findCallerAgain } from '@/lib/access/find-caller';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
 import { connectedRefusal, hashPassword } from './password';
 import { findOwnAccount, holdUser } from './users';
 import { verifyPassword } from './verify-password';

@@ -1,7 +1,7 @@
 import { COMMAND } from '@/lib/access/caller';
+import type { User } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { User } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { mayBeGivenPassword } from '@/policy/access';
 import { createUser } from './create-user';
 import { checkEmail } from './email';
@@ -34,4 +34,8 @@ export async function createOperator(
     await shutOut(prisma, user.id, { passwordHash, identity: staysConnected ? user.identity : null });
     return prisma.user.update({ where: { id: user.id }, data: { operator: true, verified: true } });
   });
+}
+
+export async function hasOperator(ctx: Context): Promise<boolean> {
+  return (await ctx.db.prisma.user.findFirst({ where: { operator: true } })) !== null;
 }

@@ -1,7 +1,7 @@
-import { isUniqueViolation } from '@/lib/db/faults';
-import type { Prisma, User } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
-import { newId } from '@/lib/ids';
+import { isUniqueViolation } from '@/lib/base/db/faults';
+import type { Prisma, User } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
 import type { Instant } from '@/policy/time';
 
 export type NewUser = Pick<User, 'email'> & Partial<Pick<User, 'passwordHash' | 'identity' | 'verified'>>;

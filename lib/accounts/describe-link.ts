@@ -1,5 +1,5 @@
+import type { LinkPurpose } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { LinkPurpose } from '@/lib/db/generated/client';
 import type { Role } from '@/policy/access';
 import { findLink, roleGivenBy } from './links';
 

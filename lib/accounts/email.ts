@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '@/lib/errors';
+import { Refusal } from '@/lib/base/errors';
 
 const MAX_LENGTH = 254;
 

@@ -1,8 +1,8 @@
 import type { Caller } from '@/lib/access/caller';
 import { findCallerAgain } from '@/lib/access/find-caller';
+import type { Transaction } from '@/lib/base/db/database';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import { Refusal } from '@/lib/errors';
 import { type AccessKind, mayMake, opensAccount } from '@/policy/access';
 
 // Any number may make access at once, but none while a maker is being removed. So a removal finds all that was made

@@ -1,9 +1,9 @@
 import { actorOf, type Caller } from '@/lib/access/caller';
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
+import type { Application, Link } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Application, Link } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 import { type AppRole, verifiesByMail } from '@/policy/access';
 import { HOUR_MS } from '@/policy/time';
 import type { Language } from '@/text/translator';

@@ -1,6 +1,6 @@
 import { type Caller, type Maker, userBelow } from '@/lib/access/caller';
-import type { Prisma } from '@/lib/db/generated/client';
-import { refuserAt } from '@/lib/errors';
+import type { Prisma } from '@/lib/base/db/generated/client';
+import { refuserAt } from '@/lib/base/errors';
 import { cappedExpiry } from '@/policy/access';
 import { endingWith, keyIsAmong, type Loss, type Made, ownWithin, withAllBelow } from './made';
 

@@ -1,10 +1,10 @@
 import { newBearerToken } from '@/lib/access/bearer-token';
 import { actorOf, type Caller, makerOf } from '@/lib/access/caller';
+import type { Prisma, Token } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import type { Prisma, Token } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
-import { newId } from '@/lib/ids';
 import { cappedExpiry } from '@/policy/access';
 import { endingAccess, makingAccess } from './granting';
 import { handOver, requireMade } from './keep';

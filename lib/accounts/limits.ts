@@ -1,5 +1,5 @@
-import type { Transaction } from '@/lib/db/database';
-import { Refusal } from '@/lib/errors';
+import type { Transaction } from '@/lib/base/db/database';
+import { Refusal } from '@/lib/base/errors';
 
 /** How many of something there can be at once. */
 export type Limit = {

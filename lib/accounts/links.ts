@@ -1,10 +1,10 @@
 import { hashToken, newBearerToken } from '@/lib/access/bearer-token';
 import { roleOf } from '@/lib/access/caller';
 import { isStopped } from '@/lib/access/settings-key';
+import type { Link, LinkPurpose, Prisma } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import type { Link, LinkPurpose, Prisma } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
-import { newId } from '@/lib/ids';
 import type { Role } from '@/policy/access';
 import { DAY_MS, HOUR_MS, type Instant } from '@/policy/time';
 

@@ -1,7 +1,7 @@
 import { type Maker, roleOf } from '@/lib/access/caller';
+import type { Prisma } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { Prisma } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { type AccessKind, mayMake } from '@/policy/access';
 
 type Db = Prisma.TransactionClient;

@@ -1,5 +1,5 @@
+import { sendMail } from '@/lib/base/mail/send-mail';
 import type { Context } from '@/lib/context';
-import { sendMail } from '@/lib/mail/send-mail';
 import type { Role } from '@/policy/access';
 import en from '@/text/mail.en.json';
 import tr from '@/text/mail.tr.json';

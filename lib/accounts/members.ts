@@ -1,9 +1,9 @@
 import { refuseGuest } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
+import type { Member, Prisma, User } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Member, Prisma, User } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 import type { AppRole } from '@/policy/access';
 import { endingAccess } from './granting';
 import { endWhatTheyMade, requireMade } from './keep';

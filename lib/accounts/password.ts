@@ -1,6 +1,6 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
-import { Refusal } from '@/lib/errors';
-import { FairLimiter } from '@/lib/fair-limiter';
+import { Refusal } from '@/lib/base/errors';
+import { FairLimiter } from '@/lib/base/fair-limiter';
 import { PASSWORD_LENGTH } from '@/policy/access';
 
 type Cost = { N: number; r: number; p: number };

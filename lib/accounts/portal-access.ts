@@ -1,11 +1,11 @@
 import { newBearerToken } from '@/lib/access/bearer-token';
 import { actorOf } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
+import type { Token } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import type { Token } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
-import { newId } from '@/lib/ids';
 import { cappedExpiry, GUEST_NAME } from '@/policy/access';
 import { makingAccess } from './granting';
 import { createLink } from './links';

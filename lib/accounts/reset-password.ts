@@ -1,8 +1,8 @@
 import type { Caller } from '@/lib/access/caller';
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
+import type { Link } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Link } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { mayBeGivenPassword } from '@/policy/access';
 import { HOUR_MS } from '@/policy/time';
 import { checkEmail } from './email';

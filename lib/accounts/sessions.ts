@@ -1,7 +1,7 @@
 import { NO_MAKER } from '@/lib/access/caller';
+import type { Prisma } from '@/lib/base/db/generated/client';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import type { Prisma } from '@/lib/db/generated/client';
-import { newId } from '@/lib/ids';
 import { DAY_MS, type Instant } from '@/policy/time';
 
 export const SESSION_LIFETIME_MS = 30 * DAY_MS;

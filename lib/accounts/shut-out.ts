@@ -1,4 +1,4 @@
-import type { Prisma, User } from '@/lib/db/generated/client';
+import type { Prisma, User } from '@/lib/base/db/generated/client';
 
 /** Changes how an account is entered, and closes the ways that were open: its sign-ins, and its links. */
 export async function shutOut(

@@ -1,7 +1,7 @@
 import { type Caller, COMMAND } from '@/lib/access/caller';
+import type { Prisma } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Prisma } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { checkEmail } from './email';
 import { makingAccess } from './granting';
 import { createLink } from './links';

@@ -1,8 +1,8 @@
+import type { Transaction } from '@/lib/base/db/database';
+import { isUniqueViolation } from '@/lib/base/db/faults';
+import type { User } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import { isUniqueViolation } from '@/lib/db/faults';
-import type { User } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { createUser } from './create-user';
 import { checkEmail, normalEmail } from './email';
 import { isVouchedFor } from './links';

@@ -1,6 +1,6 @@
 import { makerOf } from '@/lib/access/caller';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
 import { LOCK_TO_MAKE } from './granting';
 import { findLink, spendLink } from './links';
 import { startSession } from './sessions';

@@ -1,9 +1,9 @@
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
 import { insertApplication } from '@/lib/applications/create-application';
+import type { Transaction } from '@/lib/base/db/database';
+import type { Prisma, User } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import type { Prisma, User } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { verifiesByMail } from '@/policy/access';
 import { DAY_MS, HOUR_MS } from '@/policy/time';
 import { createUser, type NewUser } from './create-user';

@@ -1,9 +1,9 @@
 import type { Caller } from '@/lib/access/caller';
+import type { Transaction } from '@/lib/base/db/database';
+import type { Prisma, User } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import type { Prisma, User } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 import { fold } from '@/policy/fold';
 import { endingAccess } from './granting';
 import { endWhatTheyMade } from './keep';

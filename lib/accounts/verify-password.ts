@@ -1,6 +1,6 @@
 import { type RateLimit, refund, spend } from '@/lib/access/rate-limit';
+import type { User } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { User } from '@/lib/db/generated/client';
 import { MINUTE_MS } from '@/policy/time';
 import { normalEmail } from './email';
 import { passwordMatches } from './password';

@@ -1,11 +1,11 @@
+import type { AlertChannel } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import type { AlertChannel } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
-import { newId } from '@/lib/ids';
 import type { Trigger } from '@/policy/alerts/facts';
 import { FRESH_PACE } from '@/policy/alerts/pace';
 import { checkDestination, type Destination } from './destination';
-import { type Owner, ownedBy } from './find-channel';
+import { ownedBy, type Owner } from './find-channel';
 
 export const MAX_CHANNELS = 20;
 

@@ -1,7 +1,7 @@
 import { normalEmail } from '@/lib/accounts/email';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
-import { checkUrl, MASK } from '@/lib/send/check-url';
+import { checkUrl, MASK } from '@/lib/engine/send/check-url';
 import type { Owner } from './find-channel';
 
 export type TelegramChat = { kind: 'telegram'; botToken: string; chatId: string; threadId?: number | null };

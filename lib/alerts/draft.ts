@@ -1,5 +1,5 @@
+import type { AlertChannel, WaitingAlert } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { AlertChannel, WaitingAlert } from '@/lib/db/generated/client';
 import { SINGLE_ALERTS } from '@/policy/alerts/pace';
 import type { Instant } from '@/policy/time';
 import { lookUp } from './look-up';

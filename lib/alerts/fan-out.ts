@@ -1,8 +1,8 @@
 import { decodeTime } from 'ulid';
+import type { Transaction } from '@/lib/base/db/database';
+import { newId } from '@/lib/base/ids';
+import { oneAtATime } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import { newId } from '@/lib/ids';
-import { oneAtATime } from '@/lib/jobs/one-at-a-time';
 import { type AlertFacts, DEFAULT_MAIL_TRIGGERS, triggerOf } from '@/policy/alerts/facts';
 import { FRESH_PACE } from '@/policy/alerts/pace';
 import type { Destination } from './destination';

@@ -1,8 +1,8 @@
 import type { Scope } from '@/lib/access/scope';
+import type { AlertChannel, Prisma } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { AlertChannel, Prisma } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 
 /** Whose channels: an application's, or with null the operator's. */
 export type Owner = Scope | null;

@@ -1,5 +1,5 @@
+import type { WaitingAlert } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { WaitingAlert } from '@/lib/db/generated/client';
 import type { AlertFacts } from '@/policy/alerts/facts';
 import { type Highlight, highlightsOf } from '@/policy/highlights';
 import type { Alert } from './text/describe';

@@ -1,5 +1,5 @@
+import type { AlertChannel, Prisma } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { AlertChannel, Prisma } from '@/lib/db/generated/client';
 import type { Destination } from './destination';
 import { SERVICES } from './services';
 import type { Verdict } from './services/service';

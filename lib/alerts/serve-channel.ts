@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Clock } from '@/lib/clock';
+import type { Clock } from '@/lib/base/clock';
+import type { Transaction } from '@/lib/base/db/database';
+import type { AlertChannel, WaitingAlert } from '@/lib/base/db/generated/client';
+import { addJobs, type Job } from '@/lib/base/jobs/add-jobs';
+import { MAIL_DEADLINE_MS } from '@/lib/base/mail/send-mail';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import type { AlertChannel, WaitingAlert } from '@/lib/db/generated/client';
-import { addJobs, type Job } from '@/lib/jobs/add-jobs';
-import { MAIL_DEADLINE_MS } from '@/lib/mail/send-mail';
 import { afterFailedText, afterText, ALERT_LIFE_MS, type ChannelPace, nextText, paceNow } from '@/policy/alerts/pace';
 import { type Instant, MINUTE_MS } from '@/policy/time';
 import { draftDigest, draftSingle } from './draft';

@@ -1,10 +1,10 @@
+import type { AlertChannel, Prisma } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { AlertChannel, Prisma } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { FRESH_PACE } from '@/policy/alerts/pace';
-import { checkDestination, type Destination } from './destination';
-import { type Owner, findChannel } from './find-channel';
 import type { Preferences } from './create-channel';
+import { checkDestination, type Destination } from './destination';
+import { findChannel, type Owner } from './find-channel';
 import { NO_TROUBLE } from './send-text';
 import { wakeChannel } from './serve-channel';
 

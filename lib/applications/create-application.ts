@@ -1,7 +1,7 @@
+import type { Application, Environment, Prisma } from '@/lib/base/db/generated/client';
+import { withUid } from '@/lib/base/db/uid';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import type { Application, Environment, Prisma } from '@/lib/db/generated/client';
-import { withUid } from '@/lib/db/uid';
-import { newId } from '@/lib/ids';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 
 export type ApplicationFields = {

@@ -1,7 +1,7 @@
+import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import { removeEndpoints } from '@/lib/endpoints/delete-endpoint';
-import { lockApplication } from './find-application';
 
 /** Hides the application and stops its sending at once. A job then purges its data. */
 export async function deleteApplication(ctx: Context, scope: Scope): Promise<void> {

@@ -1,8 +1,8 @@
+import { findApplication } from '@/lib/access/find-application';
+import { findOrCreate } from '@/lib/base/db/uid';
+import { movedTo, Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { findOrCreate } from '@/lib/db/uid';
-import { movedTo, Refusal } from '@/lib/errors';
 import { type ApplicationFields, createApplication } from './create-application';
-import { findApplication } from './find-application';
 
 /** For a request that brings an `application` along, to be made unless the one that its path `named` exists. */
 export async function ensureApplication(ctx: Context, named: string, fields: ApplicationFields): Promise<void> {

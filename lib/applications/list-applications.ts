@@ -1,7 +1,7 @@
 import { type Caller, visibleApplications } from '@/lib/access/caller';
+import type { Application } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { Application } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 
 type Filter = { withEndpoint?: boolean; withEnabledEndpoint?: boolean };
 

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { refuseGuest, requireOperator } from '@/lib/access/caller';
+import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import type { Transaction } from '@/lib/base/db/database';
+import type { Application } from '@/lib/base/db/generated/client';
+import { withUid } from '@/lib/base/db/uid';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import type { Application } from '@/lib/db/generated/client';
-import { withUid } from '@/lib/db/uid';
-import { Refusal } from '@/lib/errors';
-import { wakeLanesUnder } from '@/lib/lanes/wake';
+import { wakeLanesUnder } from '@/lib/engine/state/wake';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import type { ApplicationFields } from './create-application';
-import { lockApplication } from './find-application';
 
 async function requireHttps({ prisma }: Transaction, appId: string): Promise<void> {
   const plain = await prisma.endpoint.findFirst({ where: { appId, deletedAt: null, url: { startsWith: 'http:' } } });

@@ -1,6 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
+import type { Page, PageRequest } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { Page, PageRequest } from '@/lib/db/paging';
 import { type DescribedDelivery, describeDeliveries } from '@/lib/deliveries/describe';
 import { listDeliveryIds, type ListFilter } from '@/lib/deliveries/list';
 import { type ListedMessage, markErased } from '@/lib/messages/mark-erased';

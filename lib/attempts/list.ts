@@ -1,12 +1,12 @@
+import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
+import type { Page, PageRequest } from '@/lib/base/db/paging';
+import { byIndex } from '@/lib/base/db/planning';
+import { scanPage, type Verdict } from '@/lib/base/db/scan';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
-import type { Attempt, Delivery } from '@/lib/db/generated/client';
-import type { Page, PageRequest } from '@/lib/db/paging';
-import { scanPage, type Verdict } from '@/lib/db/scan';
 import { type DeliveryFilter, encodeFilter, filterSql, idRange, MATCHES } from '@/lib/deliveries/filter';
 import { deliveriesOfMessages, endpointIdsOf } from '@/lib/deliveries/find';
 import type { Order } from '@/lib/deliveries/merge-endpoints';
-import { Refusal } from '@/lib/errors';
 
 export type ListedAttempt = Attempt & { delivery: Delivery };
 

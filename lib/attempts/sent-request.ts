@@ -1,12 +1,12 @@
 import { requireWrite, type Scope } from '@/lib/access/scope';
+import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Attempt, Delivery } from '@/lib/db/generated/client';
 import { findDelivery, noSuchDelivery } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
-import { Refusal } from '@/lib/errors';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { bodyOf, type Sendable } from '@/lib/send/body';
-import { buildRequest } from '@/lib/send/build-request';
+import { bodyOf, type Sendable } from '@/lib/engine/send/body';
+import { buildRequest } from '@/lib/engine/send/build-request';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 
 type Headers = Record<string, string>;

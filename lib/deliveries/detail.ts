@@ -1,12 +1,12 @@
 import type { Scope } from '@/lib/access/scope';
-import { responsesFor } from '@/lib/attempts/show-responses';
+import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Attempt, Delivery } from '@/lib/db/generated/client';
-import { bodyOf } from '@/lib/send/body';
+import { bodyOf } from '@/lib/engine/send/body';
 import type { Cause } from '@/policy/outcome';
 import { NO_PLAN, type Plan, planOf } from '@/policy/plan';
 import { type DescribedDelivery, describeDelivery } from './describe';
 import { deliveriesOfMessages, noSuchDelivery } from './find';
+import { responsesFor } from './show-responses';
 import { asPending, isBehindInOrder, readStandings } from './standing';
 
 type Headers = Record<string, string>;

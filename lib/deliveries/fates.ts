@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
+import type { Endpoint, Message } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Endpoint, Message } from '@/lib/db/generated/client';
-import { readRetention } from '@/lib/retention/setting';
+import { readRetention } from '@/lib/engine/state/read-retention';
 import type { DeliveryStatus } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
 import type { Instant } from '@/policy/time';

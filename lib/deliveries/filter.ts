@@ -1,5 +1,5 @@
-import type { DeliveryKind, DeliveryStatus } from '@/lib/db/generated/enums';
-import { firstIdAt } from '@/lib/ids';
+import type { DeliveryKind, DeliveryStatus } from '@/lib/base/db/generated/enums';
+import { firstIdAt } from '@/lib/base/ids';
 import type { Instant } from '@/policy/time';
 
 /** One filter for the list, the count of what was missed, and Recover. An empty list admits everything. */

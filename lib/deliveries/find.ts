@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
+import type { Delivery, Message } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Delivery, Message } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { findMessages, noSuchMessage } from '@/lib/messages/find-message';
 
 export function noSuchDelivery(id: string): Refusal {

@@ -1,6 +1,6 @@
+import type { Delivery } from '@/lib/base/db/generated/client';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
-import type { Delivery } from '@/lib/db/generated/client';
 import { inFlightAmong } from '@/policy/in-flight';
 import { concurrencyOf } from '@/policy/pace';
 import { asPending, isBehindInOrder, type Standing } from './standing';

@@ -1,7 +1,7 @@
-import { byIndex } from '@/lib/db/by-index';
-import type { Database } from '@/lib/db/database';
-import type { Delivery } from '@/lib/db/generated/client';
-import type { Verdict } from '@/lib/db/scan';
+import type { Database } from '@/lib/base/db/database';
+import type { Delivery } from '@/lib/base/db/generated/client';
+import { byIndex } from '@/lib/base/db/planning';
+import type { Verdict } from '@/lib/base/db/scan';
 import { type DeliveryFilter, encodeFilter, filterSql, MATCHES } from './filter';
 import type { Order } from './merge-endpoints';
 import { searchDeliveries } from './search';

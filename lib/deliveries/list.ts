@@ -1,12 +1,12 @@
 import type { Scope } from '@/lib/access/scope';
+import type { PageRequest } from '@/lib/base/db/paging';
+import { type ScannedPage, scanPage, type Verdict } from '@/lib/base/db/scan';
 import type { Context } from '@/lib/context';
-import type { PageRequest } from '@/lib/db/paging';
-import { type ScannedPage, scanPage, type Verdict } from '@/lib/db/scan';
-import { failedOnly, judgeMissed } from '@/lib/recoveries/missed';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { endpointIdsOf } from './find';
 import { type Condition, judge } from './judge';
 import { candidatesFor, type Order } from './merge-endpoints';
+import { failedOnly, judgeMissed } from './missed';
 import { findNamed } from './search';
 
 export type ListFilter = DeliveryFilter & {

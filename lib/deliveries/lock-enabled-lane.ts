@@ -1,7 +1,7 @@
-import type { Sql } from '@/lib/db/database';
+import type { Sql } from '@/lib/base/db/database';
+import { Refusal } from '@/lib/base/errors';
 import { noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
-import { Refusal } from '@/lib/errors';
-import { type LockedLane, lockLanes } from '@/lib/lanes/lock';
+import { type LockedLane, lockLanes } from '@/lib/engine/state/lock';
 
 /** For whoever sends something by hand. Under this lock, two clicks take turns. */
 export async function lockEnabledLane(sql: Sql, endpointId: string): Promise<LockedLane> {

@@ -1,6 +1,6 @@
-import { byIndex } from '@/lib/db/by-index';
-import type { Database } from '@/lib/db/database';
-import { DeliveryStatus } from '@/lib/db/generated/enums';
+import type { Database } from '@/lib/base/db/database';
+import { DeliveryStatus } from '@/lib/base/db/generated/enums';
+import { byIndex } from '@/lib/base/db/planning';
 import { type DeliveryFilter, expandResults, type IdRange, isWithin } from './filter';
 
 export type Order = 'asc' | 'desc';

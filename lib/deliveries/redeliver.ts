@@ -1,9 +1,9 @@
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import type { Scope } from '@/lib/access/scope';
+import { Refusal } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
-import { newId } from '@/lib/ids';
-import { wakeLanes } from '@/lib/lanes/wake';
+import { wakeLanes } from '@/lib/engine/state/wake';
 import { isDoubleClick } from '@/policy/repeat';
 import { deliveriesOfMessages } from './find';
 import { lockEnabledLane } from './lock-enabled-lane';

@@ -1,11 +1,11 @@
+import type { Count } from '@/lib/base/db/count';
+import type { Sql } from '@/lib/base/db/database';
+import type { Delivery } from '@/lib/base/db/generated/client';
+import { byIndex } from '@/lib/base/db/planning';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
-import type { Sql } from '@/lib/db/database';
-import type { Delivery } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
-import { hastenProbe } from '@/lib/lanes/command';
-import { wakeLanes } from '@/lib/lanes/wake';
-import type { Count } from '@/lib/insights/count';
+import { hastenProbe } from '@/lib/engine/state/command';
+import { wakeLanes } from '@/lib/engine/state/wake';
 import { idRange } from './filter';
 import { lockEnabledLane } from './lock-enabled-lane';
 import { mergeEndpoints, rangesFor } from './merge-endpoints';

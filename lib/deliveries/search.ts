@@ -1,6 +1,6 @@
-import { byIndex } from '@/lib/db/by-index';
-import type { Database } from '@/lib/db/database';
-import type { Delivery } from '@/lib/db/generated/client';
+import type { Database } from '@/lib/base/db/database';
+import type { Delivery } from '@/lib/base/db/generated/client';
+import { byIndex } from '@/lib/base/db/planning';
 import { holdsTyped } from '@/policy/fold';
 import { searchFor } from '@/policy/search';
 

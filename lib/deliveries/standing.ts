@@ -1,6 +1,6 @@
+import type { BodyFormat, Delivery } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { BodyFormat, Delivery } from '@/lib/db/generated/client';
-import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
+import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import type { Delay, PendingDelivery } from '@/policy/delivery';
 import type { Health } from '@/policy/health';
 import type { Pace } from '@/policy/pace';

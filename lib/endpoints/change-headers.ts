@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
+import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
-import { checkHeaders } from '@/lib/send/check-headers';
+import { checkHeaders } from '@/lib/engine/send/check-headers';
 import { type Edit, editEndpoint } from './edit-endpoint';
 
 type Headers = Record<string, string>;

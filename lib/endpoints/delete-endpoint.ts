@@ -1,8 +1,8 @@
+import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
-import { lockApplication } from '@/lib/applications/find-application';
+import type { Transaction } from '@/lib/base/db/database';
+import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import type { Transaction } from '@/lib/db/database';
-import { addJobs } from '@/lib/jobs/add-jobs';
 
 // In the engine's order of locks. With the numbering held, no publisher is half-way through making deliveries.
 const LOCK_NUMBERING = 'select app_id from teslim.numbering where app_id = $1 for no key update';

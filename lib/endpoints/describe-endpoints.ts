@@ -1,7 +1,7 @@
+import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
-import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
-import type { EndpointSecrets, ExtraSignature } from '@/lib/secrets/endpoint-secrets';
+import type { EndpointSecrets, ExtraSignature } from '@/lib/engine/send/endpoint-secrets';
+import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { describeHealth, type Health, type HealthDescription } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import { noSuchEndpoint } from './find-endpoint';

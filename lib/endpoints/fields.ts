@@ -1,7 +1,7 @@
-import type { BodyFormat } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
-import type { ExtraSignature } from '@/lib/secrets/endpoint-secrets';
-import { checkExtraSignature } from '@/lib/send/extra-signature';
+import type { BodyFormat } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
+import type { ExtraSignature } from '@/lib/engine/send/endpoint-secrets';
+import { checkExtraSignature } from '@/lib/engine/send/extra-signature';
 
 /** The fields that are stored just as they are given. */
 export type EndpointSettings = {

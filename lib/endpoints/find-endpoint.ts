@@ -1,8 +1,8 @@
 import type { Scope } from '@/lib/access/scope';
+import type { Endpoint } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 
 export function noSuchEndpoint(idOrUid: string): Refusal {
   return new Refusal('no-endpoint', { id: idOrUid });

@@ -1,6 +1,6 @@
-import { Refusal } from '@/lib/errors';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { basicAuthOf } from '@/lib/send/sender';
+import { Refusal } from '@/lib/base/errors';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { basicAuthOf } from '@/lib/engine/send/sender';
 
 const hasCredentials = ({ url }: EndpointSecrets): boolean => basicAuthOf(new URL(url)) !== null;
 const signatureHeader = ({ extraSignature }: EndpointSecrets): string | undefined =>

@@ -1,6 +1,6 @@
+import type { Endpoint, HistoryEntry } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { Endpoint, HistoryEntry } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
 
 export function listHistory(ctx: Context, endpoint: Endpoint, request: PageRequest): Promise<Page<HistoryEntry>> {
   return readPage(

@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
-import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
+import { checkSigningSecret, newSigningSecret } from '@/lib/engine/send/signing-secret';
 import { DAY_MS } from '@/policy/time';
 import { editEndpoint } from './edit-endpoint';
 

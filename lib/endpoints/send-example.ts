@@ -1,6 +1,6 @@
+import type { Endpoint, Message } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Endpoint, Message } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 import { examplesOf } from '@/lib/event-types/example';
 import { testEndpoint } from './test-endpoint';
 

@@ -1,11 +1,11 @@
-import { makeAttempt } from '@/lib/attempts/make-attempt';
-import { newCallDelivery } from '@/lib/attempts/new-call';
-import { recordCall } from '@/lib/attempts/record-call';
+import type { Endpoint, Prisma } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Endpoint, Prisma } from '@/lib/db/generated/client';
+import { newCallDelivery } from '@/lib/engine/record/entry';
+import { recordCall } from '@/lib/engine/record/record-call';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { makeAttempt } from '@/lib/engine/send/make-attempt';
+import { policyOfEndpoint } from '@/lib/engine/state/find-policy';
 import { examplesOf } from '@/lib/event-types/example';
-import { policyOfEndpoint } from '@/lib/policies/find-policy';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
 import { filteredBy } from '@/policy/filter';
 import { isNoticeType } from '@/policy/notices';
 import type { Cause } from '@/policy/outcome';

@@ -1,8 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { actorOf, requireOperator } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
+import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
+import { checkUrl, MASK } from '@/lib/engine/send/check-url';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { checkSigningSecret } from '@/lib/engine/send/signing-secret';
 import {
   activateEndpoint,
   disableEndpoint,
@@ -10,11 +13,8 @@ import {
   pauseEndpoint,
   requireResumable,
   resumeEndpoint,
-} from '@/lib/lanes/command';
+} from '@/lib/engine/state/command';
 import { holdPolicy } from '@/lib/policies/hold-policy';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { checkUrl, MASK } from '@/lib/send/check-url';
-import { checkSigningSecret } from '@/lib/send/signing-secret';
 import { type HeadersAfter, saveHeaders } from './change-headers';
 import { type Edit, editEndpoint } from './edit-endpoint';
 import { type EndpointFields, type EndpointSettings, extraSignatureAfter } from './fields';

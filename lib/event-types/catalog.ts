@@ -1,8 +1,8 @@
+import { isUniqueViolation } from '@/lib/base/db/faults';
+import type { EventType } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { isUniqueViolation } from '@/lib/db/faults';
-import type { EventType } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 
 export type EventTypeFields = {
   description: string;

@@ -1,4 +1,4 @@
-import type { Prisma } from '@/lib/db/generated/client';
+import type { Prisma } from '@/lib/base/db/generated/client';
 import { newestExamples } from '@/policy/event-schemas';
 
 /** The examples of an event type's newest schema, each as it was typed. None, for a type that is not in the catalog. */

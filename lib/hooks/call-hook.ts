@@ -1,16 +1,16 @@
-import type { Entry, HookAnswer, Subject } from '@/lib/attempts/entry';
-import { newCallDelivery } from '@/lib/attempts/new-call';
-import { recordCall } from '@/lib/attempts/record-call';
+import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { BodyFormat } from '@/lib/db/generated/enums';
-import { Refusal } from '@/lib/errors';
-import { messageIdOfEvent } from '@/lib/messages/message-id';
-import { policyOf, type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
+import { type Entry, type HookAnswer, newCallDelivery } from '@/lib/engine/record/entry';
+import { recordCall } from '@/lib/engine/record/record-call';
+import type { DueDelivery } from '@/lib/engine/send/attempt';
+import { attemptHook, type TimedHook } from '@/lib/engine/send/attempt-hook';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { messageIdOfEvent } from '@/lib/engine/state/message-id';
 import { type Health, probeIsDue } from '@/policy/health';
 import { failModeDecision, type HookReading, whyNotCalled } from '@/policy/hook-answer';
 import { resultOf } from '@/policy/outcome';
-import { attemptHook, type TimedHook } from './attempt-hook';
 
 export type HookResult = HookReading & HookAnswer & { deliveryId: string };
 
@@ -44,9 +44,9 @@ const NOT_CALLED = {
   disabled: 'Not called: the endpoint is disabled.',
 };
 
-type Answered = { answer: HookReading & HookAnswer; delivery: Subject } & Pick<Entry, 'attempted' | 'unsent'>;
+type Answered = { answer: HookReading & HookAnswer; delivery: DueDelivery } & Pick<Entry, 'attempted' | 'unsent'>;
 
-async function answer(ctx: Context, hook: Found, delivery: Subject, payload: string): Promise<Answered> {
+async function answer(ctx: Context, hook: Found, delivery: DueDelivery, payload: string): Promise<Answered> {
   const byFailMode = (reason: string): Answered['answer'] => ({
     decision: failModeDecision(hook),
     source: 'failMode',

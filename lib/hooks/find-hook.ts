@@ -1,8 +1,8 @@
 import type { Scope } from '@/lib/access/scope';
+import type { Hook } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Hook } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 
 export type HookWithEndpoint = Hook & { endpoint: { url: string; lane: { health: unknown } | null } };
 

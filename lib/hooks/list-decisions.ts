@@ -1,13 +1,13 @@
 import type { Scope } from '@/lib/access/scope';
-import type { HookAnswer } from '@/lib/attempts/entry';
+import type { Delivery } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
-import type { Delivery } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import { describeCall, type HookCall } from '@/lib/deliveries/describe-hook-call';
 import { idRange } from '@/lib/deliveries/filter';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import { mergeEndpoints, type Order } from '@/lib/deliveries/merge-endpoints';
-import { describeCall, type HookCall } from './describe-call';
+import type { HookAnswer } from '@/lib/engine/record/entry';
 
 type Logged = {
   deliveryId: string;

@@ -1,9 +1,9 @@
+import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
-import { lockApplication } from '@/lib/applications/find-application';
+import { type Hook, Prisma } from '@/lib/base/db/generated/client';
+import { movedTo, Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { type Hook, Prisma } from '@/lib/db/generated/client';
 import { findEndpoint, noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
-import { movedTo, Refusal } from '@/lib/errors';
 import { type HookWithEndpoint, WITH_ENDPOINT } from './find-hook';
 
 export const MAX_HOOKS = 100;

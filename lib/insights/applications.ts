@@ -1,13 +1,13 @@
 import type { Caller } from '@/lib/access/caller';
+import { type Pending, sumPending } from '@/lib/base/db/count';
+import type { Sql } from '@/lib/base/db/database';
+import type { Application } from '@/lib/base/db/generated/client';
+import { invalidIterator, type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { Sql } from '@/lib/db/database';
-import type { Counts } from '@/lib/lanes/counters';
-import type { Application } from '@/lib/db/generated/client';
-import { invalidIterator, type KeyRange, type Page, type PageRequest, readPage } from '@/lib/db/paging';
+import type { Counts } from '@/lib/engine/state/counters';
 import { holdsTyped } from '@/policy/fold';
 import type { HealthState } from '@/policy/health';
 import { DAY_MS } from '@/policy/time';
-import { type Pending, sumPending } from './count';
 import { periodUpTo, readTotals } from './counters';
 import { readEndpointStates, WORST_FIRST } from './endpoint-states';
 

@@ -1,9 +1,9 @@
+import { type Pending, sumPending } from '@/lib/base/db/count';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
 import { UNSTORED } from '@/lib/messages/unstored';
 import type { HealthState } from '@/policy/health';
 import type { Instant } from '@/policy/time';
-import { type Pending, sumPending } from './count';
 import { WORST_FIRST } from './endpoint-states';
 
 type Named = { appId: string; appName: string; endpointId: string; url: string; state: HealthState };

@@ -1,6 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import { findPolicy } from '@/lib/policies/find-policy';
+import { findPolicy } from '@/lib/engine/state/find-policy';
 import { type CapLedger, placesAt } from '@/policy/cap';
 
 export type CapUse = { capClass: string; perMinute: number; used: number; delayed: number };

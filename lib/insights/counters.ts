@@ -1,5 +1,5 @@
-import type { Sql } from '@/lib/db/database';
-import { BUCKET_MS, bucketOf, type Counts } from '@/lib/lanes/counters';
+import type { Sql } from '@/lib/base/db/database';
+import { BUCKET_MS, bucketOf, type Counts } from '@/lib/engine/state/counters';
 import type { Instant } from '@/policy/time';
 
 export type Period = { after: Instant; before: Instant };

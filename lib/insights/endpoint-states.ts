@@ -1,7 +1,7 @@
-import { byIndex } from '@/lib/db/by-index';
-import type { Database } from '@/lib/db/database';
+import { countUpTo, type Pending } from '@/lib/base/db/count';
+import type { Database } from '@/lib/base/db/database';
+import { byIndex } from '@/lib/base/db/planning';
 import { describeLastError, type Health, type HealthDescription, type HealthState } from '@/policy/health';
-import { countUpTo, type Pending } from './count';
 
 export const WORST_FIRST: HealthState[] = ['disabled', 'open', 'half-open', 'failing', 'paused', 'healthy'];
 

@@ -1,12 +1,12 @@
+import type { Count } from '@/lib/base/db/count';
+import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
+import { countMissed } from '@/lib/deliveries/missed';
 import { countWaiting } from '@/lib/deliveries/retry-now';
 import { type DescribedEndpoint, describeEndpoint, readLane } from '@/lib/endpoints/describe-endpoints';
-import { countMissed } from '@/lib/recoveries/missed';
 import { countExpired } from '@/lib/retention/expiring';
 import { blockedBy, probeGoesAt, type Threshold, thresholdOf } from '@/policy/health';
 import type { Instant } from '@/policy/time';
-import type { Count } from './count';
 
 export type EndpointStatus = {
   endpoint: DescribedEndpoint;

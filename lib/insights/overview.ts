@@ -1,12 +1,12 @@
 import type { Scope } from '@/lib/access/scope';
+import { type Count, type Pending, sumPending } from '@/lib/base/db/count';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
-import type { Counts } from '@/lib/lanes/counters';
-import { countMissed, hasFailuresSql } from '@/lib/recoveries/missed';
+import { countMissed, hasFailuresSql } from '@/lib/deliveries/missed';
+import type { Counts } from '@/lib/engine/state/counters';
 import { runningRecoveries } from '@/lib/recoveries/running';
 import { DAY_MS, type Instant } from '@/policy/time';
 import { type CapUse, readCapUse } from './cap-use';
-import { type Count, type Pending, sumPending } from './count';
 import { periodUpTo, readHours, readTotals } from './counters';
 import { type EndpointState, readEndpointStates } from './endpoint-states';
 

@@ -1,8 +1,8 @@
+import { countUpTo, type Pending } from '@/lib/base/db/count';
+import { mapPage, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
-import { mapPage, type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import type { HealthState } from '@/policy/health';
-import { countUpTo, type Pending } from './count';
 
 type Named = {
   appId: string;

@@ -1,6 +1,6 @@
 import { SVIX_STATUS_SQL } from '@/lib/attempts/svix-status';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
 import { idRange } from '@/lib/deliveries/filter';
 import { mergeEndpoints, rangesFor } from '@/lib/deliveries/merge-endpoints';
 import { type Period, readTotals } from './counters';

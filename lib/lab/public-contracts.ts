@@ -1,5 +1,5 @@
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
 import { isPreset, PRESETS } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
 

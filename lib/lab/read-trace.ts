@@ -1,8 +1,8 @@
+import type { Endpoint } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
+import { firstIdAt } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
-import { firstIdAt } from '@/lib/ids';
-import { type PolicyRef, policyRefSql } from '@/lib/policies/find-policy';
+import { type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import type { DeliveryKind, DeliveryStatus } from '@/policy/delivery';
 import { answeredOutcome, type Cause, type Outcome } from '@/policy/outcome';
 import { concurrencyOf } from '@/policy/pace';

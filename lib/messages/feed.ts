@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Scope } from '@/lib/access/scope';
+import type { Message } from '@/lib/base/db/generated/client';
+import { invalidIterator, type Page } from '@/lib/base/db/paging';
+import { IteratorExpired } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Message } from '@/lib/db/generated/client';
-import { invalidIterator, type Page } from '@/lib/db/paging';
-import { IteratorExpired } from '@/lib/errors';
-import { readRetention } from '@/lib/retention/setting';
+import { readRetention } from '@/lib/engine/state/read-retention';
 import { type Instant, MINUTE_MS } from '@/policy/time';
 
 export type FeedRequest = { limit: number; iterator?: string; start: 'oldest' | 'now' };

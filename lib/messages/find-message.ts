@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
+import type { Message } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Message } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
 
 export function noSuchMessage(idOrEventId: string): Refusal {
   return new Refusal('no-message', { id: idOrEventId });

@@ -1,6 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
+import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
 import { type ListedMessage, markErased } from './mark-erased';
 
 type Filter = {

@@ -1,5 +1,5 @@
+import type { Message } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Message } from '@/lib/db/generated/client';
 
 /** Without content, its payload is never read. */
 export type ListedMessage = Omit<Message, 'payload'> & { payload?: string | null; erased: boolean };

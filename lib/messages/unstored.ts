@@ -1,7 +1,7 @@
+import type { Outbox } from '@/lib/base/db/generated/client';
+import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Outbox } from '@/lib/db/generated/client';
-import { invalidIterator, type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 import type { Because } from '@/text/issues';
 import { refusalText } from '@/text/refusals';
 

@@ -1,7 +1,7 @@
-import { type SteadyClock, systemClock } from '@/lib/clock';
+import { type SteadyClock, systemClock } from '@/lib/base/clock';
+import type { ServerWatch } from '@/lib/base/db/watch-server';
+import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import type { ServerWatch } from '@/lib/db/watch-server';
-import { QUEUE_SCHEMA } from '@/lib/jobs/add-jobs';
 import { CLOCK_JUMP_MS, type ClockReading, followsJump, serverAheadMs } from '@/policy/clock';
 import { type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 

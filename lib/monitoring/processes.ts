@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { perContext } from '@/lib/base/per-context';
+import { keyIdOf } from '@/lib/base/secrets/vault';
 import type { Context } from '@/lib/context';
-import { perContext } from '@/lib/per-context';
-import { keyIdOf } from '@/lib/secrets/vault';
 import { SECOND_MS } from '@/policy/time';
 
 export type Process = { command: string; host: string; pid: number; seenAt: Date };

@@ -1,11 +1,11 @@
+import { sqlStateOf } from '@/lib/base/db/faults';
+import { findMissingPrivileges } from '@/lib/base/db/privileges';
+import { areConnectionsAlive } from '@/lib/base/db/watch-server';
+import { Refusal } from '@/lib/base/errors';
+import { perContext } from '@/lib/base/per-context';
+import { requireCurrentKey } from '@/lib/base/secrets/current-key';
 import type { Context } from '@/lib/context';
-import { sqlStateOf } from '@/lib/db/faults';
-import { findMissingPrivileges } from '@/lib/db/privileges';
-import { areConnectionsAlive } from '@/lib/db/watch-server';
-import { Refusal } from '@/lib/errors';
-import { nearbyWorkers } from '@/lib/lanes/nearby-workers';
-import { perContext } from '@/lib/per-context';
-import { requireCurrentKey } from '@/lib/secrets/current-key';
+import { nearbyWorkers } from '@/lib/engine/state/nearby-workers';
 import { SECOND_MS } from '@/policy/time';
 import { reportProcess } from './processes';
 import { WRITE_FAULTS, writeFault } from './write-faults';

@@ -1,8 +1,8 @@
 import type pg from 'pg';
+import { DISK_FULL, READ_ONLY_SERVER, sqlStateOf } from '@/lib/base/db/faults';
+import { Refusal } from '@/lib/base/errors';
+import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
-import { DISK_FULL, READ_ONLY_SERVER, sqlStateOf } from '@/lib/db/faults';
-import { Refusal } from '@/lib/errors';
-import { perContext } from '@/lib/per-context';
 import { SECOND_MS } from '@/policy/time';
 
 export const WRITE_FAULTS = { [READ_ONLY_SERVER]: 'database-read-only', [DISK_FULL]: 'disk-full' } as const;

@@ -1,5 +1,5 @@
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { Refusal } from '@/lib/errors';
 import { isPreset } from '@/policy/presets';
 
 export async function deletePolicy(ctx: Context, name: string): Promise<void> {

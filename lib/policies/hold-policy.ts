@@ -1,5 +1,5 @@
-import type { Prisma } from '@/lib/db/generated/client';
-import { Refusal } from '@/lib/errors';
+import type { Prisma } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import { isPreset, PRESETS } from '@/policy/presets';
 
 /** Refuses a name that no policy has, and keeps the policy from being deleted until the transaction ends. */

@@ -1,7 +1,7 @@
 import { type Caller, visibleApplications } from '@/lib/access/caller';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 import { PRESETS } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
 import { versionOf } from './version';

@@ -1,7 +1,7 @@
+import type { Sql } from '@/lib/base/db/database';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Sql } from '@/lib/db/database';
-import { Refusal } from '@/lib/errors';
-import { wakeLanesUnder } from '@/lib/lanes/wake';
+import { wakeLanesUnder } from '@/lib/engine/state/wake';
 import { isPreset } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
 import { versionOf } from './version';

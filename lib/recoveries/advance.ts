@@ -1,11 +1,11 @@
+import { Prisma, type Recovery } from '@/lib/base/db/generated/client';
+import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { Prisma, type Recovery } from '@/lib/db/generated/client';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
-import { cancelDeliveries } from '@/lib/deliveries/give-up';
-import { newId } from '@/lib/ids';
-import { lockLanes } from '@/lib/lanes/lock';
-import { wakeLanes } from '@/lib/lanes/wake';
-import { findMissed, stillMissedSql } from './missed';
+import { findMissed, stillMissedSql } from '@/lib/deliveries/missed';
+import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
+import { lockLanes } from '@/lib/engine/state/lock';
+import { wakeLanes } from '@/lib/engine/state/wake';
 
 // A batch holds the lane's lock, for which the outcomes of live traffic wait.
 const BATCH = 500;

@@ -1,5 +1,5 @@
+import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import { addJobs } from '@/lib/jobs/add-jobs';
 import { advanceRecovery } from './advance';
 import { RUNNING } from './running';
 

@@ -1,8 +1,8 @@
 import { type Caller, visibleApplications } from '@/lib/access/caller';
+import type { Prisma, Recovery } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Prisma, Recovery } from '@/lib/db/generated/client';
-import { type Page, type PageRequest, readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
 import { RUNNING } from './running';
 
 type Counts = { queued: number; waiting: number; retrying: number; succeeded: number; failed: number; untried: number };

@@ -1,9 +1,9 @@
+import { byIndex } from '@/lib/base/db/planning';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { byIndex } from '@/lib/db/by-index';
 import { idRange } from '@/lib/deliveries/filter';
-import { Refusal } from '@/lib/errors';
-import { activateEndpoint } from '@/lib/lanes/command';
-import { countMissed, hasFailuresSql } from './missed';
+import { countMissed, hasFailuresSql } from '@/lib/deliveries/missed';
+import { activateEndpoint } from '@/lib/engine/state/command';
 import { startRecovery } from './start';
 
 export type RecoveredEndpoint = {

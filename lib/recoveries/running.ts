@@ -1,4 +1,4 @@
-import type { Sql } from '@/lib/db/database';
+import type { Sql } from '@/lib/base/db/database';
 
 /** Whether the recovery `r` is still queueing, or has deliveries not yet tried. */
 export const RUNNING = `(r.filter is not null or (

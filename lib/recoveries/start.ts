@@ -1,11 +1,11 @@
+import type { Recovery } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
+import { newId } from '@/lib/base/ids';
+import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import type { Recovery } from '@/lib/db/generated/client';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
-import { Refusal } from '@/lib/errors';
-import { newId } from '@/lib/ids';
-import { addJobs } from '@/lib/jobs/add-jobs';
-import { countMissed } from './missed';
+import { countMissed } from '@/lib/deliveries/missed';
 import { runningRecoveries } from './running';
 
 export async function startRecovery(ctx: Context, endpointId: string, wanted: DeliveryFilter): Promise<Recovery> {

@@ -1,5 +1,5 @@
+import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import { QUEUE_SCHEMA } from '@/lib/jobs/add-jobs';
 import { DAY_MS } from '@/policy/time';
 
 export const TIDIED_ON = 'tidied-on';

@@ -1,8 +1,8 @@
 import type { Context } from '@/lib/context';
 import { endpointIdsOf } from '@/lib/deliveries/find';
-import { lockLanes } from '@/lib/lanes/lock';
-import { eraseContent } from '@/lib/messages/erase';
+import { lockLanes } from '@/lib/engine/state/lock';
 import { MINUTE_MS } from '@/policy/time';
+import { eraseContent } from './erase';
 import { countExpiredSql } from './expiring';
 
 const BATCH = 500;

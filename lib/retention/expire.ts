@@ -1,6 +1,6 @@
+import { BY_KEY } from '@/lib/base/db/planning';
+import { firstIdAt } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { BY_KEY } from '@/lib/db/planning';
-import { firstIdAt } from '@/lib/ids';
 import { countExpiredSql, LAST_OF_MISSED } from './expiring';
 
 const BATCH = 1000;

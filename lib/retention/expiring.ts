@@ -1,8 +1,8 @@
-import { raiseAlerts } from '@/lib/alerts/raise';
+import type { Sql } from '@/lib/base/db/database';
+import { BY_KEY } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import type { Sql } from '@/lib/db/database';
-import { BY_KEY } from '@/lib/db/planning';
-import { stillMissedSql } from '@/lib/recoveries/missed';
+import { stillMissedSql } from '@/lib/deliveries/missed';
+import { raiseAlerts } from '@/lib/engine/state/raise-alerts';
 import { expiringBefore } from '@/policy/retention';
 
 const BATCH = 1000;

@@ -1,13 +1,11 @@
+import { CommandError } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import type { Sql } from '@/lib/db/database';
-import { CommandError } from '@/lib/errors';
-import { wakeLanes } from '@/lib/lanes/wake';
+import { READ_RETENTION } from '@/lib/engine/state/read-retention';
+import { wakeLanes } from '@/lib/engine/state/wake';
 import { retentionAtStart, retentionText } from '@/policy/retention';
 import { DAY_MS } from '@/policy/time';
 import { TIDIED_ON } from './daily';
 import { UNUSED } from './expire';
-
-const READ = `select value::float8 as ms from teslim.setting where name = 'retention-ms'`;
 
 const STORE = `
   insert into teslim.setting (name, value) values ('retention-ms', $1) on conflict (name) do update set value = excluded.value`;
@@ -21,17 +19,12 @@ const READ_KEPT = `
     (select created_at from teslim.message m where ${UNUSED} order by created_at limit 1)
   )) as ms`;
 
-/** How long finished deliveries are kept: for ever, while the installation has not yet been told. */
-export async function readRetention(sql: Sql): Promise<number> {
-  return (await sql<{ ms: number }>(READ))[0]?.ms ?? Infinity;
-}
-
 /** For a process that starts to serve: stores its TESLIM_RETENTION if that loses nothing, and refuses it otherwise. */
 export async function adoptRetention(ctx: Context): Promise<void> {
   const askedMs = ctx.settings.retentionMs;
   await ctx.db.sqlTransaction(async (sql) => {
     await sql(TAKE_TURN);
-    const [stored] = await sql<{ ms: number }>(READ);
+    const [stored] = await sql<{ ms: number }>(READ_RETENTION);
     const [kept] = stored ? [] : await sql<{ ms: number | null }>(READ_KEPT, [ctx.clock.now()]);
     const step = retentionAtStart({ askedMs, storedMs: stored?.ms ?? null, keptMs: kept?.ms ?? 0 });
     const keeps = stored ? retentionText(stored.ms) : `at least ${Math.floor((kept?.ms ?? 0) / DAY_MS)}d`;

@@ -1,7 +1,7 @@
 import type { Context } from '@/lib/context';
-import { echoesOf, maskEchoes } from '@/lib/send/echoes';
-import { secretsInHeader, secretsInRequests } from '@/lib/send/request-secrets';
-import type { EndpointSecrets } from './endpoint-secrets';
+import { echoesOf, maskEchoes } from '@/lib/engine/send/echoes';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { secretsInHeader, secretsInRequests } from '@/lib/engine/send/request-secrets';
 
 const BATCH = 500;
 

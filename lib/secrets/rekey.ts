@@ -1,9 +1,9 @@
+import type { Sql } from '@/lib/base/db/database';
+import { adoptSecret, KEY_IN_USE, KEY_RETIRED, LOCK_KEYS_IN_USE } from '@/lib/base/secrets/check-secret';
+import { CURRENT_KEY, outdatedKey } from '@/lib/base/secrets/current-key';
+import { keyIdOf } from '@/lib/base/secrets/vault';
 import type { Context } from '@/lib/context';
-import type { Sql } from '@/lib/db/database';
 import { findProcessesWithOtherKey, type Process } from '@/lib/monitoring/processes';
-import { adoptSecret, KEY_IN_USE, KEY_RETIRED, LOCK_KEYS_IN_USE } from './check-secret';
-import { CURRENT_KEY, outdatedKey } from './current-key';
-import { keyIdOf } from './vault';
 
 const PAGE_SIZE = 1000;
 

@@ -1,6 +1,6 @@
 import { describe, expect, vi } from 'vitest';
 import { serveChannel } from '@/lib/alerts/serve-channel';
-import { addJobs } from '@/lib/jobs/add-jobs';
+import { addJobs } from '@/lib/base/jobs/add-jobs';
 import { waitingForLock } from '@/test/support/database';
 import { test } from '@/test/support/world';
 import { addChat, rejectingEndpoint } from './fixture';

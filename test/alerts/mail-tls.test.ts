@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dnsCache } from 'nodemailer/lib/shared';
 import { expect, onTestFinished, test } from 'vitest';
-import { MovedClock } from '@/lib/clock';
-import { sendMail } from '@/lib/mail/send-mail';
+import { MovedClock } from '@/lib/base/clock';
+import { sendMail } from '@/lib/base/mail/send-mail';
 import { startSmtp } from '@/test/support/smtp';
 
 const pem = (name) => readFileSync(`test/send/certificates/${name}.pem`, 'utf8');

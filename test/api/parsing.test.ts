@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readPage } from '@/lib/db/paging';
-import { Refusal } from '@/lib/errors';
-import { checkPayload, parseKeepingPayloads } from '@/lib/messages/extract-payload';
 import { RawJson, stringifyJson } from '@/client/raw-json';
+import { readPage } from '@/lib/base/db/paging';
+import { Refusal } from '@/lib/base/errors';
+import { checkPayload, parseKeepingPayloads } from '@/lib/engine/publish/extract-payload';
 
 const SEEDED = { seed: 20_260_101, numRuns: 300 };
 const BATCH = ['messages', '*', 'payload'];

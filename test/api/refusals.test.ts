@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { ROUTE_GROUPS } from '@/api/app';
-import { PACKAGE_ROOT } from '@/lib/package-root';
+import { PACKAGE_ROOT } from '@/lib/base/package-root';
 import { placeholdersOf } from '@/test/support/placeholders';
 import { becauseOf } from '@/text/issues';
 import { AREAS, portalText, REASONS, refusalText } from '@/text/refusals';

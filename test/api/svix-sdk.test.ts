@@ -1,6 +1,6 @@
 import { describe, expect, vi } from 'vitest';
 import { test } from '@/test/support/world';
-import { runRetention } from '@/worker/tasks/retention';
+import { runRetention } from '@/worker/tasks/upkeep';
 import { SDKS, secretOf, svixOf, verifies } from './requests';
 
 const ids = ({ data }) => data.map(({ id }) => id);

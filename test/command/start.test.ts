@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
-import { PACKAGE_ROOT } from '@/lib/package-root';
+import { PACKAGE_ROOT } from '@/lib/base/package-root';
 import { apiAt, launch, run, scratchFolder } from '@/test/support/command';
 import { need } from '@/test/support/needs';
 import { startReceiver } from '@/test/support/receiver';

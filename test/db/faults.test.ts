@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { expect, test } from 'vitest';
-import { isPassingFault, sqlStateOf } from '@/lib/db/faults';
+import { isPassingFault, sqlStateOf } from '@/lib/base/db/faults';
 
 const internal = (message) => Object.assign(new pg.DatabaseError(message, 0, 'error'), { code: 'XX000' });
 

@@ -1,11 +1,11 @@
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findPostgres } from '@/cli/embedded/find-postgres';
-import { checkServer } from '@/lib/db/check-server';
-import { connect, disconnect } from '@/lib/db/connect';
-import { openDatabase } from '@/lib/db/database';
-import { migrate } from '@/lib/db/migrate';
-import { createLog } from '@/lib/log';
+import { checkServer } from '@/lib/base/db/check-server';
+import { connect, disconnect } from '@/lib/base/db/connect';
+import { openDatabase } from '@/lib/base/db/database';
+import { migrate } from '@/lib/base/db/migrate';
+import { createLog } from '@/lib/base/log';
 import { addChat, rejectingEndpoint } from '@/test/alerts/fixture';
 import { createDatabase } from '@/test/support/database';
 import { need } from '@/test/support/needs';

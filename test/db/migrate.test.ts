@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base, expect } from 'vitest';
-import { migrate, MIGRATIONS_DIR } from '@/lib/db/migrate';
-import { createLog } from '@/lib/log';
+import { migrate, MIGRATIONS_DIR } from '@/lib/base/db/migrate';
+import { createLog } from '@/lib/base/log';
 import { createDatabase } from '@/test/support/database';
 import { need } from '@/test/support/needs';
 

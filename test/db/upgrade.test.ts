@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
-import { migrate } from '@/lib/db/migrate';
-import { newId } from '@/lib/ids';
-import { createLog } from '@/lib/log';
+import { migrate } from '@/lib/base/db/migrate';
+import { newId } from '@/lib/base/ids';
+import { createLog } from '@/lib/base/log';
 import { createDatabase } from '@/test/support/database';
 import { need } from '@/test/support/needs';
 

@@ -1,6 +1,6 @@
 import type { DeliveryOut } from '@/api/schemas/delivery';
 import type { createWorld } from '@/test/support/world';
-import { runRetention } from '@/worker/tasks/retention';
+import { runRetention } from '@/worker/tasks/upkeep';
 
 export type World = Awaited<ReturnType<typeof createWorld>>;
 

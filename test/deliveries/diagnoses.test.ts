@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { createLookup } from '@/lib/send/lookup';
+import { createLookup } from '@/lib/engine/send/lookup';
 import { diagnose } from '@/policy/diagnosis';
 import { resultOf } from '@/policy/outcome';
 import { testReceiver, testSender } from '@/test/send/fixture';

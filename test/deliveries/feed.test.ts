@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { systemClock } from '@/lib/clock';
-import { publishMessages } from '@/lib/messages/publish';
+import { systemClock } from '@/lib/base/clock';
+import { publishMessages } from '@/lib/engine/publish/publish';
 import { testContext } from '@/test/support/context';
 import { addGonePolicy } from '@/test/support/gone-policy';
 import { test } from '@/test/support/world';

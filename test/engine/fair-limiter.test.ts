@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { FairLimiter } from '@/lib/fair-limiter';
+import { FairLimiter } from '@/lib/base/fair-limiter';
 
 /** Work that runs until the test ends it. */
 function harness(limiter: FairLimiter) {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, onTestFinished, vi } from 'vitest';
 import { passwordMatches } from '@/lib/accounts/password';
-import { addNotices } from '@/lib/messages/outbox';
+import { addNotices } from '@/lib/engine/state/add-notices';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { waitingForLock, whileLocked } from '@/test/support/database';
 import { test } from '@/test/support/world';

@@ -1,5 +1,5 @@
 import { describe, expect, vi } from 'vitest';
-import { record } from '@/lib/attempts/record';
+import { record } from '@/lib/engine/record/record';
 import { addHook, ALLOW } from '@/test/hooks/fixture';
 import { waitingForLock, whileLocked } from '@/test/support/database';
 import { deliveriesOf, publishMany, tallyOf, typesReceived } from '@/test/support/deliveries';

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { fanOut } from '@/lib/alerts/fan-out';
-import { raiseAlerts } from '@/lib/alerts/raise';
-import { addJobs, TASK_NAMES } from '@/lib/jobs/add-jobs';
-import { addNotices, publishOutbox } from '@/lib/messages/outbox';
+import { addJobs, TASK_NAMES } from '@/lib/base/jobs/add-jobs';
+import { publishOutbox } from '@/lib/engine/publish/outbox';
+import { addNotices } from '@/lib/engine/state/add-notices';
+import { raiseAlerts } from '@/lib/engine/state/raise-alerts';
 import { waitingForLock, whileLocked } from '@/test/support/database';
 import { test } from '@/test/support/world';
 import { startQueue } from '@/worker/queue';

@@ -1,10 +1,10 @@
 import { expect } from 'vitest';
+import { publishMessages } from '@/lib/engine/publish/publish';
 import { matchesAny } from '@/policy/patterns';
 import { parseDuration } from '@/policy/time';
 import cases from '@/test/cases/scenarios.json';
 import { attemptTimesOf, deliveriesOf, publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
-import { publishMessages } from '@/lib/messages/publish';
 
 const sizeOf = ({ traffic }) => traffic.reduce((sum, { count }) => sum + count, 0);
 const runnable = cases.filter(({ scenario }) => sizeOf(scenario) <= 2000);

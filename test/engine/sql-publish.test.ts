@@ -1,7 +1,7 @@
 import { runMigrations } from 'graphile-worker';
 import pg from 'pg';
 import { expect } from 'vitest';
-import { queueLog } from '@/lib/log';
+import { queueLog } from '@/lib/base/log';
 import { renderMetrics } from '@/lib/monitoring/render-metrics';
 import { waitingForLock } from '@/test/support/database';
 import { test as worldTest } from '@/test/support/world';

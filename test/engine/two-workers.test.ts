@@ -1,9 +1,9 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { expect } from 'vitest';
-import { settle } from '@/worker/move-clock';
 import { deliveriesOf, publishMany, tallyOf, typesReceived } from '@/test/support/deliveries';
 import { test as worldTest } from '@/test/support/world';
+import { settle } from '@/worker/move-clock';
 
 const test = worldTest.extend({
   async pair({ world }, use) {

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { findPostgres } from '@/cli/embedded/find-postgres';
 import { startPostgres } from '@/cli/embedded/postgres';
-import { connect, disconnect } from '@/lib/db/connect';
-import { openDatabase } from '@/lib/db/database';
-import { ServerWatch } from '@/lib/db/watch-server';
-import { createLog } from '@/lib/log';
+import { connect, disconnect } from '@/lib/base/db/connect';
+import { openDatabase } from '@/lib/base/db/database';
+import { ServerWatch } from '@/lib/base/db/watch-server';
+import { createLog } from '@/lib/base/log';
 import { scratchFolder } from '@/test/support/command';
 import { createDatabase, waitingForLock } from '@/test/support/database';
 import { startDatabaseProxy } from '@/test/support/database-proxy';

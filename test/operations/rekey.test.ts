@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { expect } from 'vitest';
 import { createApi } from '@/api/app';
-import { adoptSecret, checkSecret } from '@/lib/secrets/check-secret';
+import { adoptSecret, checkSecret } from '@/lib/base/secrets/check-secret';
 import { rekey } from '@/lib/secrets/rekey';
 import { run } from '@/test/support/command';
 import { OPERATOR_KEY, TEST_ENV, testContext } from '@/test/support/context';

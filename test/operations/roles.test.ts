@@ -6,14 +6,14 @@ import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { createApi } from '@/api/app';
 import { findPostgres } from '@/cli/embedded/find-postgres';
-import { connect, disconnect } from '@/lib/db/connect';
-import { migrate } from '@/lib/db/migrate';
-import { createLog } from '@/lib/log';
-import { runRetention } from '@/worker/tasks/retention';
+import { connect, disconnect } from '@/lib/base/db/connect';
+import { migrate } from '@/lib/base/db/migrate';
+import { createLog } from '@/lib/base/log';
 import { run, scratchFolder } from '@/test/support/command';
 import { testContext } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';
 import { need } from '@/test/support/needs';
+import { runRetention } from '@/worker/tasks/upkeep';
 import { addShop, startTeslim } from './installation';
 
 const log = createLog('silent');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readSettings, SETTING_NAMES } from '@/lib/settings';
+import { readSettings, SETTING_NAMES } from '@/lib/base/settings';
 
 const TESLIM_SECRET = 's'.repeat(32);
 

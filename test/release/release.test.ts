@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { verifyPassword } from '@/lib/accounts/verify-password';
-import { PACKAGE_ROOT } from '@/lib/package-root';
+import { PACKAGE_ROOT } from '@/lib/base/package-root';
 import { need } from '@/test/support/needs';
 import { BREAKS } from './breaks';
 import { fill, OPERATOR, PLACEHOLDER, startStage, type Values } from './stage';

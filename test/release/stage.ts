@@ -1,9 +1,9 @@
 import pg from 'pg';
 import { onTestFinished } from 'vitest';
 import { createApi } from '@/api/app';
-import { MovedClock } from '@/lib/clock';
-import { migrate } from '@/lib/db/migrate';
-import { checkSecret } from '@/lib/secrets/check-secret';
+import { MovedClock } from '@/lib/base/clock';
+import { migrate } from '@/lib/base/db/migrate';
+import { checkSecret } from '@/lib/base/secrets/check-secret';
 import { parseDuration } from '@/policy/time';
 import { OPERATOR_KEY, testContext } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';

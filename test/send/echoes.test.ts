@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { echoesOf, maskEchoes } from '@/lib/send/echoes';
+import { echoesOf, maskEchoes } from '@/lib/engine/send/echoes';
 
 const mask = (text, secret, cut = false) => maskEchoes(text, echoesOf([secret]), cut);
 

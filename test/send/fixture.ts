@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { MovedClock } from '@/lib/clock';
-import { createSender, type PostOptions } from '@/lib/send/sender';
+import { MovedClock } from '@/lib/base/clock';
+import { createSender, type PostOptions } from '@/lib/engine/send/sender';
 import { startReceiver } from '@/test/support/receiver';
 
 export const LOOPBACK = ['127.0.0.0/8', '::1/128'];

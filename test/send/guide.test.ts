@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { NODE_RECEIVER } from '@/components/guide/snippets';
-import { buildRequest } from '@/lib/send/build-request';
-import { newSigningSecret } from '@/lib/send/signing-secret';
+import { buildRequest } from '@/lib/engine/send/build-request';
+import { newSigningSecret } from '@/lib/engine/send/signing-secret';
 import { testSender } from './fixture';
 
 test('the guide’s receiver takes a message once, and refuses another secret’s', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createLookup } from '@/lib/send/lookup';
+import { createLookup } from '@/lib/engine/send/lookup';
 import { testReceiver, testSender } from './fixture';
 
 test("one application's slow names leave the system's look-up a thread for another's", async () => {

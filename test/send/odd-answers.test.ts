@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { checkUrl } from '@/lib/send/check-url';
-import { blameReceiver } from '@/lib/send/failure';
+import { checkUrl } from '@/lib/engine/send/check-url';
+import { blameReceiver } from '@/lib/engine/send/failure';
 import { diagnose } from '@/policy/diagnosis';
 import { rawServer, testReceiver, testSender } from './fixture';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { createVault } from '@/lib/secrets/vault';
+import { createVault } from '@/lib/base/secrets/vault';
+import { startStage } from '@/test/release/stage';
 import { TEST_ENV } from '@/test/support/context';
 import { need } from '@/test/support/needs';
-import { startStage } from '@/test/release/stage';
 
 const DUMP = readFileSync('test/release/fixtures/0.1.0.sql', 'utf8');
 const { startsAt } = JSON.parse(readFileSync('test/release/fixtures/0.1.0.json', 'utf8')).fromDump;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { blameReceiver } from '@/lib/send/failure';
+import { blameReceiver } from '@/lib/engine/send/failure';
 import { rawServer, testReceiver, testSender } from './fixture';
 
 function nextBodyChunk() {

@@ -3,11 +3,11 @@ import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 import { Webhook as SvixWebhook } from 'svix-1';
 import { describe, expect, test } from 'vitest';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { buildRequest } from '@/lib/send/build-request';
-import { checkHeaders } from '@/lib/send/check-headers';
-import { checkExtraSignature } from '@/lib/send/extra-signature';
-import { checkSigningSecret, newSigningSecret } from '@/lib/send/signing-secret';
+import { buildRequest } from '@/lib/engine/send/build-request';
+import { checkHeaders } from '@/lib/engine/send/check-headers';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { checkExtraSignature } from '@/lib/engine/send/extra-signature';
+import { checkSigningSecret, newSigningSecret } from '@/lib/engine/send/signing-secret';
 import { testReceiver, testSender } from './fixture';
 
 const secret = 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw';

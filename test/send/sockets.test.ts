@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { describe, expect, test, vi } from 'vitest';
-import { createLookup } from '@/lib/send/lookup';
+import { createLookup } from '@/lib/engine/send/lookup';
 import type { Receiver } from '@/test/support/receiver';
 import { testReceiver, testSender } from './fixture';
 

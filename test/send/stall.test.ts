@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { systemClock } from '@/lib/clock';
+import { systemClock } from '@/lib/base/clock';
 import { rawServer, testReceiver, testSender } from './fixture';
 
 test('after a stall, what has reached a socket is read before a timer rings, which learns how late it is', async () => {

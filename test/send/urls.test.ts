@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Refusal } from '@/lib/errors';
-import { checkUrl } from '@/lib/send/check-url';
+import { Refusal } from '@/lib/base/errors';
+import { checkUrl } from '@/lib/engine/send/check-url';
 import { mayReach } from '@/policy/address';
 
 // Nothing in this file opens a socket.

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { PACKAGE_ROOT } from '@/lib/package-root';
+import { PACKAGE_ROOT } from '@/lib/base/package-root';
 import { QUICK_START } from './v8-flags';
 
 type Options = { env?: Record<string, string | undefined>; cwd?: string; input?: string | Buffer };

@@ -1,10 +1,10 @@
-import { type Clock, systemClock } from '@/lib/clock';
+import { type Clock, systemClock } from '@/lib/base/clock';
+import type { Connections, Database } from '@/lib/base/db/database';
+import { createLog } from '@/lib/base/log';
+import { type Environment, readSettings } from '@/lib/base/settings';
 import { createContext } from '@/lib/context';
-import type { Connections, Database } from '@/lib/db/database';
-import { createLog } from '@/lib/log';
-import type { Lookup } from '@/lib/send/lookup';
-import { createSender } from '@/lib/send/sender';
-import { type Environment, readSettings } from '@/lib/settings';
+import type { Lookup } from '@/lib/engine/send/lookup';
+import { createSender } from '@/lib/engine/send/sender';
 
 export const OPERATOR_KEY = 'operator-key-for-the-tests-only';
 

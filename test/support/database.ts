@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { inject } from 'vitest';
-import { connect, disconnect } from '@/lib/db/connect';
-import { createLog } from '@/lib/log';
+import { connect, disconnect } from '@/lib/base/db/connect';
+import { createLog } from '@/lib/base/log';
 
 const serverUrl = inject('postgresUrl');
 

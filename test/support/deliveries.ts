@@ -1,4 +1,4 @@
-import { publishMessages } from '@/lib/messages/publish';
+import { publishMessages } from '@/lib/engine/publish/publish';
 
 /** An endpoint's deliveries of one kind, oldest first, straight from the table. */
 export function deliveriesOf(world, endpoint, kind = 'message') {

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { findPostgres } from '@/cli/embedded/find-postgres';
 import { startPostgres } from '@/cli/embedded/postgres';
-import { connect, disconnect } from '@/lib/db/connect';
-import { migrate } from '@/lib/db/migrate';
-import { createLog } from '@/lib/log';
+import { connect, disconnect } from '@/lib/base/db/connect';
+import { migrate } from '@/lib/base/db/migrate';
+import { createLog } from '@/lib/base/log';
 
 /** One throwaway server for the whole run, with the migrated database `template` that each test copies. */
 export default async function setup(project) {

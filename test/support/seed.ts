@@ -1,5 +1,5 @@
-import { firstIdAt } from '@/lib/ids';
-import type { Sql } from '@/lib/db/database';
+import type { Sql } from '@/lib/base/db/database';
+import { firstIdAt } from '@/lib/base/ids';
 
 const INSERT = `
   with seeded as (

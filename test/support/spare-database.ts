@@ -1,4 +1,4 @@
-import { openDatabase } from '@/lib/db/database';
+import { openDatabase } from '@/lib/base/db/database';
 import { createDatabase } from './database';
 
 // Every change of the schema writes a row to one of these.

@@ -1,7 +1,7 @@
 // A worker in a process of its own, on a clock that its parent moves. It answers each message once it is idle.
-import { MovedClock } from '@/lib/clock';
-import { connect } from '@/lib/db/connect';
-import { createLog } from '@/lib/log';
+import { MovedClock } from '@/lib/base/clock';
+import { connect } from '@/lib/base/db/connect';
+import { createLog } from '@/lib/base/log';
 import { startWorker } from '@/worker/start';
 import { testContext } from './context';
 

@@ -1,9 +1,9 @@
 import { getRequestListener } from '@hono/node-server';
-import { expect, test as base } from 'vitest';
+import { test as base, expect } from 'vitest';
 import { createApi } from '@/api/app';
 import { listenOn } from '@/cli/http-server';
-import { MovedClock } from '@/lib/clock';
-import { connect, disconnect } from '@/lib/db/connect';
+import { MovedClock } from '@/lib/base/clock';
+import { connect, disconnect } from '@/lib/base/db/connect';
 import { MINUTE_MS, parseDuration } from '@/policy/time';
 import { advance, settle } from '@/worker/move-clock';
 import { startWorker } from '@/worker/start';

@@ -1,8 +1,8 @@
 import { fanOut } from '@/lib/alerts/fan-out';
 import { serveChannel, UNLEASED } from '@/lib/alerts/serve-channel';
+import type { Payloads } from '@/lib/base/jobs/add-jobs';
+import { oneAtATime } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
-import type { Payloads } from '@/lib/jobs/add-jobs';
-import { oneAtATime } from '@/lib/jobs/one-at-a-time';
 import type { Background } from '../background';
 
 const DUE_CHANNELS = `

@@ -1,5 +1,5 @@
+import type { Payloads } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import type { Payloads } from '@/lib/jobs/add-jobs';
 import { advanceRecovery } from '@/lib/recoveries/advance';
 import type { Background } from '../background';
 

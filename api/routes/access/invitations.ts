@@ -4,8 +4,8 @@ import { invitationIn, invitationOut, newInvitationOut, operatorInvitationIn } f
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import { invite, listInvitations, revokeInvitation } from '@/lib/accounts/invite';
 import { roleGivenBy } from '@/lib/accounts/links';
-import type { Link } from '@/lib/db/generated/client';
-import { mapPage } from '@/lib/db/paging';
+import type { Link } from '@/lib/base/db/generated/client';
+import { mapPage } from '@/lib/base/db/paging';
 import type { Role } from '@/policy/access';
 
 function showInvitation<Row extends Link>(link: Row): Row & { email: string; role: Role } {

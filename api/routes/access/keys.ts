@@ -4,9 +4,9 @@ import { pageOut, pageQuery } from '@/api/schemas/common';
 import { isStopped } from '@/lib/access/settings-key';
 import { createKey, keepFromKey, listKeys, madeByKey, revokeKey, revokeToken } from '@/lib/accounts/keys';
 import { listMade } from '@/lib/accounts/made';
+import type { Token } from '@/lib/base/db/generated/client';
+import { mapPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { Token } from '@/lib/db/generated/client';
-import { mapPage } from '@/lib/db/paging';
 import { inQuery } from './keep';
 
 export function showKey<Key extends Token>({ settings }: Context, key: Key): Key & { stopped: boolean } {

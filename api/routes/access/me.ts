@@ -5,7 +5,7 @@ import { accountOut, meOut, newPassword } from '@/api/schemas/access';
 import { changePassword } from '@/lib/accounts/change-password';
 import { endSession } from '@/lib/accounts/sessions';
 import { findOwnAccount } from '@/lib/accounts/users';
-import { Refusal } from '@/lib/errors';
+import { Refusal } from '@/lib/base/errors';
 import { showAccount } from './users';
 
 export const meRoutes = [

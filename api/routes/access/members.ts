@@ -5,7 +5,7 @@ import { pageOut, pageQuery } from '@/api/schemas/common';
 import { roleOf } from '@/lib/access/caller';
 import { listMade } from '@/lib/accounts/made';
 import { changeRole, endingWithMember, listMembers, type MemberWithUser, removeMember } from '@/lib/accounts/members';
-import { mapPage } from '@/lib/db/paging';
+import { mapPage } from '@/lib/base/db/paging';
 import { inQuery } from './keep';
 
 function showMember(member: MemberWithUser): z.input<typeof memberOut> {

@@ -17,7 +17,7 @@ import {
   listPortalAccess,
 } from '@/lib/accounts/portal-access';
 import { ensureApplication } from '@/lib/applications/ensure-application';
-import { mapPage } from '@/lib/db/paging';
+import { mapPage } from '@/lib/base/db/paging';
 import { SECOND_MS } from '@/policy/time';
 import { showKey } from './keys';
 

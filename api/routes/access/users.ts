@@ -7,9 +7,9 @@ import { endingWith, listMade } from '@/lib/accounts/made';
 import { createResetLink } from '@/lib/accounts/reset-password';
 import { isConnectedTo } from '@/lib/accounts/sign-in-with-identity';
 import { deleteUser, demoteOperator, findUser, listUsers } from '@/lib/accounts/users';
+import type { User } from '@/lib/base/db/generated/client';
+import { mapPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
-import type { User } from '@/lib/db/generated/client';
-import { mapPage } from '@/lib/db/paging';
 import { inQuery } from './keep';
 
 export function showAccount({ settings: { oidc } }: Context, user: User): z.input<typeof accountOut> {

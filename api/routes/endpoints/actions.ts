@@ -9,7 +9,7 @@ import { readLane } from '@/lib/endpoints/describe-endpoints';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { sendExample } from '@/lib/endpoints/send-example';
 import { testEndpoint } from '@/lib/endpoints/test-endpoint';
-import { activateEndpoint } from '@/lib/lanes/command';
+import { activateEndpoint } from '@/lib/engine/state/command';
 import { blockedBy } from '@/policy/health';
 import { ENDPOINT_PATH, showEndpoint } from './show';
 

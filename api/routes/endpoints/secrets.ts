@@ -5,8 +5,8 @@ import type { Context } from '@/lib/context';
 import { changeHeaders, withChanges } from '@/lib/endpoints/change-headers';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { rotateSecret } from '@/lib/endpoints/rotate-secret';
-import type { EndpointSecrets } from '@/lib/secrets/endpoint-secrets';
-import { isSensitiveHeader } from '@/lib/send/check-headers';
+import { isSensitiveHeader } from '@/lib/engine/send/check-headers';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { SECOND_MS } from '@/policy/time';
 import { ENDPOINT_PATH } from './show';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
 import { eitherName, identifier, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
-import { endpointIn, endpointOut, type EndpointPatch, endpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
-import { mapPage } from '@/lib/db/paging';
-import { findOrCreate, uidOfNew } from '@/lib/db/uid';
+import { endpointIn, endpointOut, endpointPatch, type EndpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
+import { mapPage } from '@/lib/base/db/paging';
+import { findOrCreate, uidOfNew } from '@/lib/base/db/uid';
 import { withChanges } from '@/lib/endpoints/change-headers';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { endpointOut } from '@/api/schemas/endpoint';
+import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import type { Endpoint } from '@/lib/db/generated/client';
 import { type DescribedEndpoint, describeEndpoints } from '@/lib/endpoints/describe-endpoints';
 import { noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
 

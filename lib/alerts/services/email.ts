@@ -1,4 +1,4 @@
-import { sendMail } from '@/lib/mail/send-mail';
+import { sendMail } from '@/lib/base/mail/send-mail';
 import { shorten } from '@/policy/shorten';
 import type { Service } from './service';
 

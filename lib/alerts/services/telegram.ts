@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { TelegramChat } from '@/lib/alerts/destination';
 import type { Context } from '@/lib/context';
-import { createSender, type Exchange } from '@/lib/send/sender';
+import { createSender, type Exchange } from '@/lib/engine/send/sender';
 import { postJson, readAnswer, type Service, type Verdict, verdictOf } from './service';
 
 const answerSchema = z.object({

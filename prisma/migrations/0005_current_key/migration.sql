@@ -9,7 +9,7 @@ CREATE TABLE "process" (
     CONSTRAINT "process_pkey" PRIMARY KEY ("id")
 );
 
--- The trigger of every column named `sealed`; see lib/db/safeguards.ts. The key changes under this lock, so once it has,
+-- The trigger of every column named `sealed`; see lib/base/db/safeguards.ts. The key changes under this lock, so once it has,
 -- no value under the old one is still on its way to a commit.
 CREATE FUNCTION "require_current_key"() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { stepLane } from '@/worker/lanes/lane-state';
+import { stepLane } from '@/lib/engine/lanes/lane-state';
 import { simulate } from './world';
 
 // `npm run simulate-lanes` runs 100,000.

@@ -1,11 +1,11 @@
+import { stepLane, UNKNOWN_LANE } from '@/lib/engine/lanes/lane-state';
+import { BEAT_MS, FROZEN_MS, silentPeers, surplusOf, TRUSTED_MS, watchPeers } from '@/lib/engine/lanes/peers';
 import { initialHealth } from '@/policy/health';
 import { concurrencyOf } from '@/policy/pace';
 import { PRESETS } from '@/policy/presets';
 import { compilePolicy } from '@/policy/schema';
 import { seededRandom } from '@/policy/simulator/chance';
 import { nextWakeAt, planTurn } from '@/policy/turn';
-import { stepLane, UNKNOWN_LANE } from '@/worker/lanes/lane-state';
-import { BEAT_MS, FROZEN_MS, silentPeers, surplusOf, TRUSTED_MS, watchPeers } from '@/worker/lanes/peers';
 
 // Several workers and a model of the tables, in virtual time. The decisions are the product's own functions: `stepLane`,
 // `planTurn`, and those of peers.ts. What is written here is only what PostgreSQL, the queue and the receivers do.

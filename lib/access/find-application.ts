@@ -1,0 +1,20 @@
+import type { Transaction } from '@/lib/base/db/database';
+import type { Application } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
+import type { Context } from '@/lib/context';
+
+/** For an operator's upserts. Every other lookup goes through a scope. */
+export function findApplication(ctx: Context, idOrUid: string): Promise<Application | null> {
+  return ctx.db.prisma.application.findFirst({ where: { deletedAt: null, OR: [{ id: idOrUid }, { uid: idOrUid }] } });
+}
+
+/**
+ * The application as it is now. Every edit of it or of its endpoints starts here, so they take turns, and a check
+ * (the count of endpoints, http in production) still holds at commit. Publishers and lanes do not wait for this lock.
+ */
+export async function lockApplication({ prisma, sql }: Transaction, id: string): Promise<Application> {
+  await sql('select id from teslim.application where id = $1 for no key update', [id]);
+  const app = await prisma.application.findUnique({ where: { id, deletedAt: null } });
+  if (!app) throw new Refusal('no-application', { app: id });
+  return app;
+}

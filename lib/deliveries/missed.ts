@@ -1,0 +1,133 @@
+import type { Count } from '@/lib/base/db/count';
+import type { Database } from '@/lib/base/db/database';
+import { byIndex } from '@/lib/base/db/planning';
+import { filteredBy } from '@/policy/filter';
+import { type DeliveryFilter, idRange, isWithin } from './filter';
+import { judge, type Judged } from './judge';
+import { candidatesFor, type Order } from './merge-endpoints';
+import { findNamed } from './search';
+
+export const MISSED_STATUSES = ['dead', 'skipped', 'dropped'] as const;
+
+const READ_CHANNELS = 'select id, channels from teslim.message where app_id = $1 and id = any($2::text[])';
+
+/**
+ * Whether the message of delivery `d` is still missed at its endpoint, and not yet sent by the recovery in `parameter`.
+ * The endpoint is compared inside the aggregate, so that the index on messages is the only one that can serve.
+ */
+export const stillMissedSql = (parameter: string): string => `
+  d.kind = 'message' and (
+    select bool_or(o.status in ('pending', 'succeeded') or o.had_arrived or o.recovery_id = ${parameter}::text) filter (where o.endpoint_id = d.endpoint_id) is not true
+    from teslim.delivery o where o.message_id = d.message_id
+  ) and (select m.payload is not null from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
+
+/** Whether an endpoint has a dead, skipped or dropped delivery past an id. Both are SQL expressions. */
+export const hasFailuresSql = (endpointId: string, pastId: string): string => `exists (
+  select from unnest('{${MISSED_STATUSES.join()}}'::teslim.delivery_status[]) v, lateral (
+    select from teslim.delivery d where d.endpoint_id = any(array[${endpointId}]) and d.status = v and d.id > ${pastId}
+    order by d.endpoint_id, d.id limit 1
+  ) failed
+)`;
+
+/** A filter narrowed to failed deliveries. Null if it admits none. */
+export function failedOnly(filter: DeliveryFilter): DeliveryFilter | null {
+  const statuses = MISSED_STATUSES.filter((status) => !filter.statuses?.length || filter.statuses.includes(status));
+  return statuses.length > 0 ? { ...filter, statuses } : null;
+}
+
+/** `unwanted`: it would match, but that its endpoint's filter now turns its message away. */
+type MissedVerdict = Judged & { unwanted: boolean };
+
+/** Says of each of these failed deliveries, in order, whether it passes the filter and Recover would send its message. */
+export async function judgeMissed(
+  db: Database,
+  ids: string[],
+  order: Order,
+  filter: DeliveryFilter,
+): Promise<MissedVerdict[]> {
+  const verdicts = await judge(db, ids, order, filter, { sql: stillMissedSql('$3'), values: [null] });
+  const missed = verdicts.filter(({ matches }) => matches);
+  if (!missed[0]) return verdicts.map((verdict) => ({ ...verdict, unwanted: false }));
+  const endpoints = await db.prisma.endpoint.findMany({
+    where: { id: { in: [...new Set(missed.map(({ endpointId }) => endpointId))] } },
+    select: { id: true, filterTypes: true, channels: true },
+  });
+  const messages = endpoints.some(({ channels }) => channels.length > 0)
+    ? await byIndex(db)<{ id: string; channels: string[] }>(READ_CHANNELS, [
+        missed[0].appId,
+        missed.map(({ messageId }) => messageId),
+      ])
+    : [];
+  const filters = new Map(endpoints.map((endpoint) => [endpoint.id, endpoint]));
+  const channels = new Map(messages.map((message) => [message.id, message.channels]));
+  return verdicts.map((verdict) => {
+    const { matches, endpointId, eventType, messageId } = verdict;
+    const wants = matches && filters.get(endpointId);
+    const unwanted = Boolean(wants && filteredBy(wants, { eventType, channels: channels.get(messageId) ?? [] }));
+    return { ...verdict, matches: matches && !unwanted, unwanted };
+  });
+}
+
+type Stretch = { order: Order; limit: number; cursor?: string };
+
+/** What was looked at, and the last of it, unless there is no other. */
+type Looked = { verdicts: MissedVerdict[]; stoppedAt: string | null };
+
+async function look(
+  db: Database,
+  endpointId: string,
+  asked: DeliveryFilter,
+  { order, limit, cursor }: Stretch,
+): Promise<Looked> {
+  const filter = failedOnly(asked);
+  if (!filter) return { verdicts: [], stoppedAt: null };
+  const { from, to } = idRange('dlv', filter);
+  const ids = await candidatesFor(db, [endpointId], filter, { from: cursor || from, to, order, limit });
+  const verdicts = await judgeMissed(db, ids, order, filter);
+  const cut = verdicts.findIndex(({ matches }) => matches === null);
+  if (cut < 0) return { verdicts, stoppedAt: ids[limit - 1] ?? null };
+  return { verdicts: verdicts.slice(0, cut), stoppedAt: verdicts[cut - 1]?.id ?? null };
+}
+
+/**
+ * Looks at `limit` of an endpoint's failed deliveries, and gives one for each message to send. An ascending look may
+ * go on from a `cursor`, which is where the one before stopped.
+ */
+export async function findMissed(
+  db: Database,
+  endpointId: string,
+  filter: DeliveryFilter,
+  stretch: Stretch,
+): Promise<{ ids: string[]; stoppedAt: string | null }> {
+  const { verdicts, stoppedAt } = await look(db, endpointId, filter, stretch);
+  const byMessage = new Map(verdicts.filter(({ matches }) => matches).map(({ messageId, id }) => [messageId, id]));
+  return { ids: [...byMessage.values()], stoppedAt };
+}
+
+/** Counts among the newest `limit` failed deliveries and, as the list does, any that a search names. */
+export async function countMissed(
+  db: Database,
+  endpointId: string,
+  asked: DeliveryFilter,
+  limit = 20_000,
+): Promise<Count & { unwanted: number }> {
+  const { verdicts, stoppedAt } = await look(db, endpointId, asked, { order: 'desc', limit });
+  const filter = failedOnly(asked);
+  if (stoppedAt && verdicts[0] && filter?.text) {
+    const rest = { from: idRange('dlv', filter).from, to: stoppedAt };
+    const named = (await findNamed(db, verdicts[0].appId, filter.text)).filter(
+      (row) => row.endpointId === endpointId && isWithin(rest, row.id),
+    );
+    verdicts.push(
+      ...(await judgeMissed(
+        db,
+        named.map(({ id }) => id),
+        'desc',
+        filter,
+      )),
+    );
+  }
+  const messagesThat = (are: 'matches' | 'unwanted'): number =>
+    new Set(verdicts.filter((verdict) => verdict[are]).map(({ messageId }) => messageId)).size;
+  return { count: messagesThat('matches'), exact: stoppedAt === null, unwanted: messagesThat('unwanted') };
+}

@@ -1,0 +1,75 @@
+import { unescape } from 'node:querystring';
+import type { Scope } from '@/lib/access/scope';
+import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
+import type { Context } from '@/lib/context';
+import { MASK } from '@/lib/engine/send/check-url';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { secretsInTemplate } from '@/lib/engine/send/extra-signature';
+import { readRetention } from '@/lib/engine/state/read-retention';
+import { echoTest } from '@/policy/echo';
+import { MINUTE_MS } from '@/policy/time';
+import { responseText } from './response-text';
+
+type Headers = Record<string, string>;
+
+export type ShownResponse = { responseBody: string | null; responseHeaders: Headers | null };
+
+/** A request may still leave with the old values a moment after an edit. */
+const EDIT_LAG_MS = MINUTE_MS;
+
+const READ_ENDPOINTS = `
+  select e.id, e.sealed, (
+    select h.at from teslim.history_entry h
+    where h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
+    order by h.id desc limit 1
+  ) as "editedAt"
+  from teslim.endpoint e where e.app_id = $1 and e.id = any($2::text[])`;
+
+function secretsSentBy({ url, headers, extraSignature }: EndpointSecrets): string[] {
+  const { pathname, search, hash, username, password } = new URL(url);
+  const parts = [pathname, search, hash, username, password].flatMap((part) => [part, unescape(part)]);
+  const basic = username || password ? Buffer.from(unescape(`${username}:${password}`)).toString('base64') : '';
+  return [...parts, basic, ...Object.values(headers), ...(extraSignature ? secretsInTemplate(extraSignature) : [])];
+}
+
+function responseOf(attempt: Attempt): ShownResponse {
+  return { responseBody: responseText(attempt), responseHeaders: attempt.responseHeaders as Headers | null };
+}
+
+/**
+ * Shows the responses to these attempts. A receiver may repeat what it was sent, as in "Cannot POST /hook/token", so
+ * read-only access gets a body or a header only where it is known to repeat nothing of the URL or the custom headers.
+ * That is not known once those have been edited, nor for a notice, which holds another endpoint's URL.
+ */
+export async function responsesFor(
+  ctx: Context,
+  scope: Scope,
+  attempts: Attempt[],
+): Promise<(attempt: Attempt, delivery: Pick<Delivery, 'kind'>) => ShownResponse> {
+  if (!scope.readOnly) return responseOf;
+  const { sql } = ctx.db;
+  const ids = [...new Set(attempts.map(({ endpointId }) => endpointId))];
+  const rows = await sql<{ id: string; sealed: string; editedAt: Date | null }>(READ_ENDPOINTS, [scope.app.id, ids]);
+  // The history goes back no further, and an attempt of a long delivery may.
+  const historyFrom = ctx.clock.now() - (await readRetention(sql));
+  const endpoints = new Map(
+    rows.map(({ id, sealed, editedAt }) => [
+      id,
+      {
+        knownFrom: (editedAt?.getTime() ?? historyFrom) + EDIT_LAG_MS,
+        echoes: echoTest(secretsSentBy(ctx.vault.open(sealed))),
+      },
+    ]),
+  );
+
+  return (attempt, { kind }) => {
+    const { responseBody: body, responseHeaders: headers } = responseOf(attempt);
+    const endpoint = endpoints.get(attempt.endpointId);
+    const known = endpoint && kind !== 'notice' && attempt.at.getTime() >= endpoint.knownFrom;
+    const show = (text: string): string => (known && !endpoint.echoes(text) ? text : MASK);
+    return {
+      responseBody: body && show(body),
+      responseHeaders: headers && Object.fromEntries(Object.entries(headers).map(([name, text]) => [name, show(text)])),
+    };
+  };
+}

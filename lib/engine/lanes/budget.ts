@@ -1,0 +1,82 @@
+import { mostRequests } from '@/lib/base/descriptors';
+import { fitsShare } from '@/policy/share';
+
+const LIMIT = { requests: mostRequests(), bytes: 64 * 1024 * 1024 };
+
+type Use = { requests: number; bytes: number };
+
+const NOTHING: Use = { requests: 0, bytes: 0 };
+
+function add(use: Use, sign: 1 | -1, bytes: number): void {
+  use.requests += sign;
+  use.bytes += sign * bytes;
+}
+
+/**
+ * What one process may have under way. A request counts until its outcome is committed, which bounds the recorder's queue.
+ * Requests to unproven endpoints, which last timed out or have never answered, get half at most while they are out.
+ */
+export class Budget {
+  private readonly all = { ...NOTHING };
+  private readonly unproven = { ...NOTHING };
+  private readonly byApp = new Map<string, Use>();
+
+  get freeRequests(): number {
+    return LIMIT.requests - this.all.requests;
+  }
+
+  get idle(): boolean {
+    return this.all.requests === 0;
+  }
+
+  admits(appId: string, bytes: number): boolean {
+    const own = this.byApp.get(appId) ?? NOTHING;
+    return (
+      fitsShare({ limit: LIMIT.requests, all: this.all.requests, own: own.requests }, 1) &&
+      fitsShare({ limit: LIMIT.bytes, all: this.all.bytes, own: own.bytes }, bytes)
+    );
+  }
+
+  /** A second request needs more slack than a first, so that a few endpoints that hang cannot keep a new one waiting. */
+  admitsUnproven(bytes: number, { first }: { first: boolean }): boolean {
+    const part = first ? 1 / 2 : 1 / 4;
+    return (
+      this.unproven.requests < LIMIT.requests * part &&
+      fitsShare({ limit: LIMIT.bytes * part, all: this.unproven.bytes, own: 0 }, bytes)
+    );
+  }
+
+  count(appId: string, sign: 1 | -1, bytes: number): void {
+    const own = this.byApp.get(appId) ?? { ...NOTHING };
+    for (const use of [this.all, own]) add(use, sign, bytes);
+    if (own.requests > 0) this.byApp.set(appId, own);
+    else this.byApp.delete(appId);
+  }
+
+  countUnproven(sign: 1 | -1, bytes: number): void {
+    add(this.unproven, sign, bytes);
+  }
+}
+
+/** Lets a few callers through in each turn of the event loop, in the order that they came. */
+export class StartLimiter {
+  private readonly waiting: (() => void)[] = [];
+  private passed = 0;
+
+  constructor(private readonly perTurn: number) {}
+
+  /** Null if the caller may go on at once. */
+  pass(): Promise<void> | null {
+    if (this.passed === 0) setImmediate(() => this.turn());
+    if (this.passed === this.perTurn) return new Promise((resolve) => this.waiting.push(resolve));
+    this.passed++;
+    return null;
+  }
+
+  private turn(): void {
+    const next = this.waiting.splice(0, this.perTurn);
+    this.passed = next.length;
+    if (next.length > 0) setImmediate(() => this.turn());
+    for (const proceed of next) proceed();
+  }
+}

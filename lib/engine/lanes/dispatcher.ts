@@ -1,0 +1,232 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isPassingFault } from '@/lib/base/db/faults';
+import { GroupCommit } from '@/lib/base/db/group-commit';
+import { lockedWaitMs, untilUnlocked } from '@/lib/base/db/locked';
+import { addJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
+import type { Context } from '@/lib/context';
+import { wakeJobs } from '@/lib/engine/state/wake';
+import { DEFAULT_CONCURRENCY } from '@/policy/pace';
+import { HOUR_MS, type Instant, SECOND_MS } from '@/policy/time';
+import { Budget, StartLimiter } from './budget';
+import type { Heartbeat } from './heartbeat';
+import { HeldLane } from './held-lane';
+import { type LaneEffect, type LaneEvent, stepLane, type TurnEnd } from './lane-state';
+import { claimLanes, type Release, releaseLanes, type Result } from './ownership';
+import { readLanes } from './read-lanes';
+import { type LaneDependencies, RETRY_DATABASE_MS } from './send-delivery';
+import { snapshotOf } from './situation';
+import { takeTurn } from './take-turn';
+import { TurnQueue } from './turn-queue';
+
+const RELEASES_PER_COMMIT = 500;
+const LAST_COMMIT_MS = 5 * SECOND_MS;
+const RETRY_BROKEN_LANE_MS = 10 * SECOND_MS;
+// Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.
+const STARTS_PER_TURN = 32;
+// How many applications' parked lanes one event looks at.
+const PARKED_LOOKS = 16;
+
+/** Runs `stepLane` for all the lanes of one process, and its effects. It claims and reads in rounds, so that many lanes share each query. */
+export class Dispatcher {
+  /** Grows with everything that happens to a lane. */
+  eventCount = 0;
+  readonly lanes = new Map<string, HeldLane>();
+  private readonly queue = new TurnQueue();
+  private readonly parked = new TurnQueue();
+  private readonly budget = new Budget();
+  private readonly requests = new AbortController();
+  private readonly commits = new AbortController();
+  private readonly dependencies: LaneDependencies;
+  private readonly releases: GroupCommit<Release, Result>;
+  private readonly idleWaiters: (() => void)[] = [];
+  /** Lanes that are in a turn, or being released. */
+  private busy = 0;
+  private pumping = false;
+  stopping = false;
+
+  constructor(
+    private readonly ctx: Context,
+    private readonly heartbeat: Heartbeat,
+  ) {
+    // Every request and every commit that waits listens to these.
+    setMaxListeners(0, this.requests.signal, this.commits.signal);
+    this.dependencies = {
+      ctx,
+      heartbeat,
+      budget: this.budget,
+      startLimiter: new StartLimiter(STARTS_PER_TURN),
+      abortRequests: this.requests.signal,
+      abortCommits: this.commits.signal,
+      dispatch: (lane, event) => this.dispatch(lane, event),
+    };
+    this.releases = new GroupCommit((releases) => releaseLanes(ctx, heartbeat.id, releases), RELEASES_PER_COMMIT);
+  }
+
+  wake([appId, endpointId]: LaneKey, type: 'wake' | 'marked' = 'wake'): void {
+    const lane = this.lanes.get(endpointId) ?? new HeldLane(appId, endpointId);
+    this.lanes.set(endpointId, lane);
+    this.dispatch(lane, { type });
+  }
+
+  dispatch(lane: HeldLane, event: LaneEvent): void {
+    this.eventCount++;
+    const before = lane.state.is;
+    const { state, effects } = stepLane(lane.state, event);
+    if (state) lane.state = state;
+    else this.lanes.delete(lane.endpointId);
+    if (state?.is !== before) {
+      lane.cancelTimer?.();
+      lane.cancelTimer = null;
+      if (before === 'queued' || before === 'parked') (before === 'queued' ? this.queue : this.parked).delete(lane);
+      this.busy +=
+        Number(state?.is === 'in-turn' || state?.is === 'releasing') -
+        Number(before === 'in-turn' || before === 'releasing');
+    }
+    for (const effect of effects) this.run(lane, effect);
+    if (event.type === 'settled' || event.type === 'turn-ended') this.unpark();
+    this.proceed();
+  }
+
+  /** A full process claims no lane, which leaves it to a worker that has room. */
+  get hasRoom(): boolean {
+    return !this.stopping && this.budget.freeRequests > 1;
+  }
+
+  get idle(): boolean {
+    return !this.pumping && this.busy === 0 && this.budget.idle;
+  }
+
+  async untilIdle(): Promise<void> {
+    while (!this.idle) await new Promise<void>((resolve) => this.idleWaiters.push(resolve));
+  }
+
+  /** Starts no more requests. Those still out after `graceMs` are aborted, as a fault of our own. */
+  stopSending(graceMs: number): void {
+    this.stopping = true;
+    setTimeout(() => this.requests.abort(new Error('The worker is stopping.')), graceMs).unref();
+    setTimeout(() => this.commits.abort(), graceMs + LAST_COMMIT_MS).unref();
+  }
+
+  /** Once it is idle for good: frees every lane, with a job for the next worker. */
+  async handBack(): Promise<void> {
+    const lanes = [...this.lanes.values()];
+    if (lanes.length === 0) return;
+    for (const lane of lanes) lane.cancelTimer?.();
+    await Promise.all(lanes.map((lane) => this.letGo({ lane, heir: null })));
+    await addJobs(this.ctx.db.sql, wakeJobs(lanes.map(({ appId, endpointId }) => [appId, endpointId])));
+  }
+
+  private run(lane: HeldLane, effect: LaneEffect): void {
+    switch (effect.do) {
+      case 'enqueue':
+        return this.queue.add(lane);
+      case 'park':
+        return this.parked.add(lane);
+      case 'set-timer':
+        return this.setTimer(lane, effect.at);
+      case 'release':
+        return void this.release({ lane, wakeAt: effect.wakeAt });
+      case 'hand-over':
+        return void this.release({ lane, heir: effect.heir });
+    }
+  }
+
+  private setTimer(lane: HeldLane, at: Instant): void {
+    const wake = (): void => this.dispatch(lane, { type: 'wake' });
+    // A timer cannot wait longer than 24 days, and an early look costs little.
+    const delayMs = Math.min(at - this.ctx.clock.now(), HOUR_MS);
+    if (delayMs <= 0) wake();
+    else lane.cancelTimer = this.ctx.clock.after(delayMs, wake);
+  }
+
+  private unpark(): void {
+    if (this.parked.empty) return;
+    const lane = this.parked.next(PARKED_LOOKS).find(({ appId, wanted: { bytes, unproven } }) => {
+      return this.budget.admits(appId, bytes) && (!unproven || this.budget.admitsUnproven(bytes, { first: true }));
+    });
+    if (lane) this.dispatch(lane, { type: 'wake' });
+  }
+
+  private proceed(): void {
+    if (!this.pumping && this.hasRound()) void this.pump();
+    else if (this.idle) for (const resolve of this.idleWaiters.splice(0)) resolve();
+  }
+
+  private hasRound(): boolean {
+    return this.hasRoom && !this.queue.empty;
+  }
+
+  private async pump(): Promise<void> {
+    this.pumping = true;
+    // A commit returns many deliveries at once. Waiting for the last of them lets one read serve them all.
+    await new Promise(setImmediate);
+    while (this.hasRound()) await this.round(this.queue.take(this.budget.freeRequests / DEFAULT_CONCURRENCY));
+    this.pumping = false;
+    this.proceed();
+  }
+
+  private async round(lanes: HeldLane[]): Promise<void> {
+    const workerId = this.heartbeat.id;
+    const toClaim = lanes.filter(({ state }) => state.is === 'queued' && state.claim);
+    const unread = new Set(lanes);
+    for (const lane of lanes) this.dispatch(lane, { type: 'turn-began' });
+    try {
+      const results = await claimLanes(this.ctx, workerId, toClaim);
+      for (const [index, lane] of toClaim.entries()) {
+        if (results[index] === 'done') Object.assign(lane, { workerId, lockedTries: 0 });
+        else if (unread.delete(lane)) void this.turn(lane, () => this.afterFailedClaim(lane, results[index]));
+      }
+      const now = this.ctx.clock.now();
+      const snapshots = [...unread].map((lane) => ({ lane, snapshot: snapshotOf(lane, now) }));
+      const views = await readLanes(this.ctx, [...unread]);
+      for (const { lane, snapshot } of snapshots) {
+        const view = views.get(lane.endpointId);
+        void this.turn(lane, async () =>
+          view ? takeTurn(this.dependencies, lane, view, snapshot) : { next: 'not-ours' },
+        );
+      }
+    } catch (err) {
+      this.ctx.log.warn({ err }, 'Could not read the lanes; trying again');
+      await sleep(RETRY_DATABASE_MS);
+      for (const lane of unread) this.dispatch(lane, { type: 'turn-ended', end: { next: 'claim' } });
+    }
+  }
+
+  /** A lane whose row is locked waits a moment by itself, and joins a later round. */
+  private async afterFailedClaim(lane: HeldLane, result: Result | undefined): Promise<TurnEnd> {
+    if (result === 'locked') {
+      await sleep(lockedWaitMs(lane.lockedTries++));
+      return { next: 'claim' };
+    }
+    lane.recentSends = null;
+    return { next: 'not-ours' };
+  }
+
+  private async turn(lane: HeldLane, take: () => Promise<TurnEnd>): Promise<void> {
+    let end: TurnEnd;
+    try {
+      end = this.stopping ? { next: 'claim' } : await take();
+    } catch (err) {
+      this.ctx.log.error({ err, endpointId: lane.endpointId }, 'A lane could not take its turn');
+      end = {
+        next: 'rest',
+        wakeAt: this.ctx.clock.now() + (isPassingFault(err) ? RETRY_DATABASE_MS : RETRY_BROKEN_LANE_MS),
+      };
+    }
+    this.dispatch(lane, { type: 'turn-ended', end });
+  }
+
+  private async letGo(release: Release): Promise<boolean> {
+    return (await untilUnlocked(() => this.releases.add(release), this.commits.signal)) === 'done';
+  }
+
+  private async release(release: Release): Promise<void> {
+    const done = await this.letGo(release).catch(async (err: unknown) => {
+      this.ctx.log.warn({ err }, 'Could not release a lane');
+      return sleep(RETRY_DATABASE_MS, false);
+    });
+    if (done) release.lane.recentSends = null;
+    this.dispatch(release.lane, { type: 'released', done });
+  }
+}

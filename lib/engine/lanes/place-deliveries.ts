@@ -1,0 +1,100 @@
+import type { Sql } from '@/lib/base/db/database';
+import { BY_KEY } from '@/lib/base/db/planning';
+import type { Context } from '@/lib/context';
+import { addNotices, type Notice } from '@/lib/engine/state/add-notices';
+import { addTallySql, Tally } from '@/lib/engine/state/counters';
+import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { type Alert, raiseAlerts } from '@/lib/engine/state/raise-alerts';
+import { type CapLedger, place, type Placing } from '@/policy/cap';
+import type { Health } from '@/policy/health';
+import { maxAttempts } from '@/policy/retry';
+import type { Instant } from '@/policy/time';
+
+const PAGE_ROWS = 2000;
+
+// This one row makes the count exact across workers. Publishers never touch it.
+const LOCK_LEDGER = `
+  insert into teslim.cap (app_id, ledger) values ($1, '{}') on conflict (app_id) do update set ledger = cap.ledger
+  returning ledger, (select ${policyRefSql('app')} from teslim.application app where app.id = $1) as policy`;
+
+const READ_UNPLACED = `
+  select id, endpoint_id as "endpointId", event_type as "eventType", round(date_part('epoch', created_at) * 1000) as "createdAt"
+  from teslim.delivery where app_id = $1 and track = 'unplaced' order by seq, id limit ${PAGE_ROWS} for no key update`;
+
+const READ_ENDPOINTS = `
+  select endpoint.id, lane.health, ${policyRefSql('app', 'endpoint')} as policy
+  from teslim.application app
+  join teslim.endpoint on endpoint.app_id = app.id
+  join teslim.lane on lane.endpoint_id = endpoint.id
+  where app.id = $1`;
+
+const WRITE = `
+  with placed as (
+    update teslim.delivery set
+      status = next.status, reason = next.reason, cap_count = next."capCount", due_at = to_timestamp(next."dueAt" / 1000),
+      track = case when next.status = 'pending' then 'first'::teslim.track end,
+      policy_attempts = case when next.status <> 'pending' then next.most end,
+      finished_at = case when next.status <> 'pending' then $4::timestamptz end
+    from json_to_recordset($3::json) as next(
+      id text, status teslim.delivery_status, reason text, "capCount" int, "dueAt" float8, most int)
+    where delivery.id = next.id
+  ), ledger as (
+    update teslim.cap set ledger = $2::jsonb where app_id = $1
+  )
+  ${addTallySql('$5')}`;
+
+type Unplaced = { id: string; endpointId: string; eventType: string; createdAt: Instant };
+
+function rowOf({ id, createdAt }: Unplaced, placing: Placing): object {
+  if (placing.status === 'dropped')
+    return { id, status: 'dropped', reason: placing.capClass.name, capCount: placing.capCount };
+  return placing.status === 'pending' && placing.dueAt > createdAt
+    ? { id, ...placing, reason: 'cap' }
+    : { id, ...placing };
+}
+
+async function placePage(sql: Sql, appId: string, clock: Context['clock']): Promise<void> {
+  const [cap] = await sql<{ ledger: CapLedger; policy: PolicyRef }>(LOCK_LEDGER, [appId]);
+  const unplaced = await sql<Unplaced>(READ_UNPLACED, [appId]);
+  if (!cap || unplaced.length === 0) return;
+  const found = await sql<{ id: string; health: Health; policy: PolicyRef }>(READ_ENDPOINTS, [appId]);
+  const endpoints = new Map(found.map(({ id, health, policy }) => [id, { health, policy: policyOf(policy) }]));
+  const [appPolicy, now, tally] = [policyOf(cap.policy), clock.now(), new Tally()];
+  const [notices, alerts]: [Notice[], Alert[]] = [[], []];
+
+  let { ledger } = cap;
+  const rows = unplaced.map((delivery) => {
+    const endpoint = endpoints.get(delivery.endpointId);
+    if (!endpoint) return rowOf(delivery, { status: 'skipped', reason: 'disabled' });
+    const pending = {
+      ...delivery,
+      kind: 'message',
+      track: 'unplaced',
+      attemptCount: 0,
+      dueAt: delivery.createdAt,
+      reason: null,
+    } as const;
+    const { placing, ledger: next } = place(appPolicy, ledger, endpoint, pending, now);
+    ledger = next;
+    if (placing.status !== 'pending') {
+      const counts = tally.of(delivery.endpointId, now);
+      counts[placing.status]++;
+      counts.missed++;
+    }
+    if (placing.status === 'dropped' && placing.announce) {
+      const data = { capClass: placing.capClass.name, capCount: placing.capCount, limit: placing.capClass.perMinute };
+      notices.push({ appId, type: 'delivery.throttled', subjectId: null, data });
+      alerts.push({ appId, facts: { trigger: 'throttled', ...data } });
+    }
+    return { ...rowOf(delivery, placing), most: maxAttempts(endpoint.policy) };
+  });
+
+  await sql(WRITE, [appId, JSON.stringify(ledger), JSON.stringify(rows), new Date(now), tally.encode()]);
+  await addNotices(sql, notices, now);
+  await raiseAlerts(sql, alerts, now);
+}
+
+/** Gives places to the oldest new deliveries of all an application's endpoints. Each of those has a job that wakes its lane. */
+export function placeDeliveries(ctx: Context, appId: string): Promise<void> {
+  return ctx.db.sqlTransaction((sql) => placePage(sql, appId, ctx.clock), BY_KEY);
+}

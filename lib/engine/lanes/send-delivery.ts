@@ -1,0 +1,168 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isPassingFault } from '@/lib/base/db/faults';
+import { GroupCommit } from '@/lib/base/db/group-commit';
+import { perContext } from '@/lib/base/per-context';
+import type { Context } from '@/lib/context';
+import type { Entry } from '@/lib/engine/record/entry';
+import { record } from '@/lib/engine/record/record';
+import type { Attempt } from '@/lib/engine/send/attempt';
+import { attemptHook } from '@/lib/engine/send/attempt-hook';
+import type { Target } from '@/lib/engine/send/build-request';
+import { makeAttempt } from '@/lib/engine/send/make-attempt';
+import { type Health, isActive } from '@/policy/health';
+import { verdictOf } from '@/policy/retry';
+import type { Policy } from '@/policy/schema';
+import { MINUTE_MS, SECOND_MS } from '@/policy/time';
+import type { Budget, StartLimiter } from './budget';
+import type { Heartbeat } from './heartbeat';
+import type { HeldLane } from './held-lane';
+import type { LaneEvent, Settlement } from './lane-state';
+import type { Waiting } from './read-lanes';
+
+export const RETRY_DATABASE_MS = 250;
+const UNSENT_PAUSE_MS = SECOND_MS;
+// What the database refuses, it goes on refusing until somebody mends it.
+const UNRECORDED_PAUSE_MS = MINUTE_MS;
+
+export type LaneDependencies = {
+  ctx: Context;
+  budget: Budget;
+  heartbeat: Heartbeat;
+  startLimiter: StartLimiter;
+  /** Aborts the requests that are out, as a fault of our own. */
+  abortRequests: AbortSignal;
+  /** Stops waiting for a database that is down. */
+  abortCommits: AbortSignal;
+  dispatch(lane: HeldLane, event: LaneEvent): void;
+};
+
+/** What the deliveries of one turn share. */
+export type Sending = { policy: Policy; target: Target; unproven: boolean; probe: boolean };
+
+/** Commits an entry. While the database is away it tries again, so that nothing has to be sent again. */
+export async function commitEntry(
+  { ctx, abortCommits, dispatch }: LaneDependencies,
+  lane: HeldLane,
+  happened: Pick<Entry, 'attempted' | 'unsent' | 'step'>,
+  workerId = lane.workerId,
+): Promise<Health | null> {
+  for (;;) {
+    try {
+      const health = await record(ctx, { appId: lane.appId, endpointId: lane.endpointId, workerId, ...happened });
+      if (!health && !happened.attempted) dispatch(lane, { type: 'lost' });
+      return health;
+    } catch (error) {
+      if (!isPassingFault(error) || abortCommits.aborted) throw error;
+      await sleep(RETRY_DATABASE_MS);
+    }
+  }
+}
+
+export function setAside(
+  { ctx, abortRequests }: LaneDependencies,
+  lane: HeldLane,
+  delivery: Waiting,
+  err: unknown,
+  pauseMs = UNRECORDED_PAUSE_MS,
+): void {
+  lane.setAside.set(delivery.id, ctx.clock.now() + pauseMs);
+  if (abortRequests.aborted) return;
+  ctx.log.error({ err, deliveryId: delivery.id }, 'Set a delivery aside after a fault that was not its receiver’s');
+}
+
+type Wanted = { appId: string; messageId: string; bytes: number };
+
+const GROUP_BYTES = 2 * 1024 * 1024;
+
+const READ_PAYLOADS = `
+  select (select payload from teslim.message where app_id = wanted.app_id and id = wanted.id) as payload
+  from unnest($1::text[], $2::text[]) with ordinality as wanted(app_id, id, place) order by place`;
+
+async function readPayloads(ctx: Context, wanted: Wanted[]): Promise<(string | null)[]> {
+  const values = [wanted.map(({ appId }) => appId), wanted.map(({ messageId }) => messageId)];
+  return (await ctx.db.sql<{ payload: string | null }>(READ_PAYLOADS, values)).map(({ payload }) => payload);
+}
+
+// One query at a time, or a backlog of large payloads would take every connection from the recorder and the API.
+const readerOf = perContext(
+  (ctx) =>
+    new GroupCommit(
+      (wanted: Wanted[]) => readPayloads(ctx, wanted),
+      GROUP_BYTES,
+      ({ bytes }) => bytes,
+    ),
+);
+
+/** Null once it has been erased. */
+function readPayload(ctx: Context, wanted: Wanted): Promise<string | null> {
+  return readerOf(ctx).add(wanted);
+}
+
+/** Null if this worker could not be sure that the lane was still its own, and so sent nothing. */
+async function request(
+  dependencies: LaneDependencies,
+  lane: HeldLane,
+  delivery: Waiting,
+  { policy, target, unproven }: Sending,
+): Promise<Attempt | null> {
+  const { ctx, budget, heartbeat, startLimiter, abortRequests: signal } = dependencies;
+  const { appId, workerId } = lane;
+  if (unproven) budget.countUnproven(1, delivery.bytes);
+  try {
+    const payload = delivery.payload ?? (await readPayload(ctx, { ...delivery, appId }));
+    if (payload === null) throw new Error('Its content was erased just before it was sent.');
+    const hookName = { appId, name: delivery.eventType };
+    const hook = delivery.kind === 'hook' && (await ctx.db.prisma.hook.findUnique({ where: { appId_name: hookName } }));
+    await startLimiter.pass();
+    if (!heartbeat.holds(workerId)) return await heartbeat.untilTrusted(signal).then(() => null);
+    if (hook) return (await attemptHook(ctx, { hook, policy, target }, delivery, payload, signal)).attempt;
+    const content = { payload, publishedAt: delivery.publishedAt };
+    return await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs, signal, appId });
+  } finally {
+    if (unproven) budget.countUnproven(-1, delivery.bytes);
+  }
+}
+
+function settlementOf({ policy, probe }: Sending, attempt: Attempt, health: Health | null): Settlement {
+  if (!health) return 'fenced';
+  const flowing = isActive(health) && health.breaker.state === 'closed' && health.heldUntil <= attempt.endedAt;
+  if (probe || !flowing) return 'stopped';
+  return verdictOf(policy, attempt.exchange.outcome) === 'success' ? 'succeeded' : 'failed';
+}
+
+/** Takes one delivery from its lane to the receiver, and its outcome to the recorder. */
+export async function sendDelivery(
+  dependencies: LaneDependencies,
+  lane: HeldLane,
+  delivery: Waiting,
+  sending: Sending,
+): Promise<void> {
+  const { budget, dispatch } = dependencies;
+  const { appId, workerId } = lane;
+  lane.inFlight.set(delivery.id, { track: delivery.track, probe: sending.probe });
+  budget.count(appId, 1, delivery.bytes);
+  dispatch(lane, { type: 'sent' });
+
+  let attempt: Attempt | null = null;
+  let settlement: Settlement = 'fenced';
+  try {
+    attempt = lane.unrecorded.get(delivery.id) ?? (await request(dependencies, lane, delivery, sending));
+    lane.unrecorded.delete(delivery.id);
+    if (attempt) {
+      attempt.probe = sending.probe;
+      lane.returned++;
+      settlement = settlementOf(
+        sending,
+        attempt,
+        await commitEntry(dependencies, lane, { attempted: { delivery, attempt } }, workerId),
+      );
+    }
+  } catch (error) {
+    settlement = 'failed';
+    if (attempt) lane.unrecorded.set(delivery.id, attempt);
+    setAside(dependencies, lane, delivery, error, attempt ? UNRECORDED_PAUSE_MS : UNSENT_PAUSE_MS);
+  }
+  budget.count(appId, -1, delivery.bytes);
+  lane.inFlight.delete(delivery.id);
+  dispatch(lane, { type: 'settled', as: settlement });
+}

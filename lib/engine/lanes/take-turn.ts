@@ -1,0 +1,120 @@
+import type { Entry } from '@/lib/engine/record/entry';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { policyOf } from '@/lib/engine/state/find-policy';
+import { readRetention } from '@/lib/engine/state/read-retention';
+import { probeIsDue } from '@/policy/health';
+import { abandonProbe, startProbe, unchanged } from '@/policy/health-commands';
+import { healthAt, healthChangesAt } from '@/policy/health-over-time';
+import { afterSends } from '@/policy/pace';
+import { earliest } from '@/policy/time';
+import { nextWakeAt, planTurn, type Situation, type Turn } from '@/policy/turn';
+import type { HeldLane } from './held-lane';
+import type { TurnEnd } from './lane-state';
+import { placeDeliveries } from './place-deliveries';
+import type { View, Waiting } from './read-lanes';
+import { commitEntry, type LaneDependencies, sendDelivery, setAside } from './send-delivery';
+import { situationOf, type Snapshot } from './situation';
+
+const READ_AGAIN: TurnEnd = { next: 'read' };
+
+/** Sends as many of a turn's deliveries as the process's budget allows. Null if the lane need only wait for their outcomes. */
+async function send(
+  dependencies: LaneDependencies,
+  lane: HeldLane,
+  view: View,
+  situation: Situation<Waiting>,
+  turn: Turn<Waiting>,
+): Promise<TurnEnd | null> {
+  const { ctx, budget } = dependencies;
+  const unproven = !view.health.responsive;
+  const target = { format: view.format, secrets: ctx.vault.open<EndpointSecrets>(view.sealed) };
+  const sending = { policy: situation.policy, target, unproven, probe: turn.probing };
+  let sent = 0;
+  try {
+    for (const delivery of turn.send) {
+      const { bytes } = delivery;
+      const first = lane.inFlight.size === 0;
+      // An unproven endpoint starts with one request, and earns another with each that comes back.
+      if (unproven && lane.inFlight.size > lane.returned) return null;
+      if (!budget.admits(lane.appId, bytes) || (unproven && !budget.admitsUnproven(bytes, { first }))) {
+        lane.wanted = { bytes, unproven };
+        return first ? { next: 'room' } : null;
+      }
+      if (turn.probing) {
+        const health = await commitEntry(dependencies, lane, {
+          step: (_, before, now) => (probeIsDue(before, now) ? startProbe(before, now) : unchanged(before)),
+        });
+        if (health?.breaker.state !== 'half-open') return READ_AGAIN;
+      }
+      void sendDelivery(dependencies, lane, delivery, sending);
+      sent++;
+    }
+    return turn.probing ? READ_AGAIN : null;
+  } finally {
+    situation.recentSends = lane.recentSends = afterSends(view, situation.recentSends, sent, ctx.clock.now());
+  }
+}
+
+/** Each is an entry of its own, so that one which cannot be stored holds up no other. */
+async function endUnsent(
+  dependencies: LaneDependencies,
+  lane: HeldLane,
+  unsent: Turn<Waiting>['unsent'],
+): Promise<void> {
+  await Promise.all(
+    unsent.map((one) =>
+      commitEntry(dependencies, lane, { unsent: one }).catch((error: unknown) =>
+        setAside(dependencies, lane, one.delivery, error),
+      ),
+    ),
+  );
+}
+
+/** Does what the rules say of a lane as it was just read. */
+export async function takeTurn(
+  dependencies: LaneDependencies,
+  lane: HeldLane,
+  view: View,
+  snapshot: Snapshot,
+): Promise<TurnEnd> {
+  const { ctx } = dependencies;
+  const { health } = view;
+  // It bears on nothing here but a pause.
+  const retentionMs = health.pausedAt === null ? Infinity : await readRetention(ctx.db.sql);
+  const policy = policyOf(view.policy);
+  const now = ctx.clock.now();
+
+  // Half-open with no probe in flight means that the probe's worker died, or that a fault of our own cut it short.
+  const bringUpToDate: NonNullable<Entry['step']> = (rules, before, at) =>
+    before.breaker.state === 'half-open' && !snapshot.probing
+      ? abandonProbe(before)
+      : healthAt(rules, before, at, retentionMs);
+  if (bringUpToDate(policy, health, now).health !== health) {
+    await commitEntry(dependencies, lane, { step: bringUpToDate });
+    return READ_AGAIN;
+  }
+
+  // Placing takes every other turn at most, or a steady stream of new deliveries would keep any from being sent.
+  const unplaced = view.pending.some(({ track }) => track === 'unplaced');
+  if (unplaced && lane.lastTurn !== 'placed') {
+    lane.lastTurn = 'placed';
+    await placeDeliveries(ctx, lane.appId);
+    return READ_AGAIN;
+  }
+
+  const situation = await situationOf(ctx, lane, { view, policy, snapshot, now });
+  if (lane.state.is === 'in-turn' && lane.state.stale) return READ_AGAIN;
+  const turn = planTurn(situation, now);
+  const cutShort = turn.send.length > 0 ? await send(dependencies, lane, view, situation, turn) : null;
+
+  lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
+  if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
+  if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;
+  const wakeAt = earliest(
+    nextWakeAt(situation, now),
+    healthChangesAt(policy, health, retentionMs),
+    ...lane.setAside.values(),
+  );
+  const sentAll = wakeAt === null && view.whole && view.pending.every(({ id }) => lane.inFlight.has(id));
+  return cutShort ?? { next: 'time', wakeAt, sentAll, setAside: lane.setAside.size > 0 };
+}

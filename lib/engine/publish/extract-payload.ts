@@ -1,0 +1,135 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import { RawJson } from '@/client/raw-json';
+import { Refusal } from '@/lib/base/errors';
+import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from './limits';
+
+type Path = Refusal['path'];
+
+/** Where a document holds payloads, such as `['messages', '*', 'payload']`. `*` is any element of an array. */
+export type PayloadPlace = readonly string[];
+
+// Counted by commas and colons, of which a full batch has some 35,000.
+// Without a bound, 16 MiB of `[],` costs hundreds of megabytes to parse and to refuse.
+const MAX_VALUES_OUTSIDE_PAYLOADS = 50_000;
+
+// jsonc-parser builds a string escape by escape, so finding the mistake in 16 MiB of them takes some 250 MB.
+const MAX_LENGTH_TO_LOCATE = MAX_PAYLOAD_BYTES;
+
+const [QUOTE, COMMA, COLON, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('",:\\[]{}');
+
+/** The offset of the quote that closes the string which opens at `start`. */
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
+}
+
+function tooDeep(path: Path): Refusal {
+  return new Refusal('too-deep', { most: MAX_PAYLOAD_DEPTH }).at(...path);
+}
+
+/** The offset of the comma or bracket after the value at `start`. It judges depth before anything is parsed. */
+function endOfValue(text: string, start: number, path: Path): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const char = text.charCodeAt(at);
+    if (char === QUOTE) at = endOfString(text, at);
+    else if (char === OPEN_ARRAY || char === OPEN_OBJECT) {
+      if (++depth > MAX_PAYLOAD_DEPTH) throw tooDeep(path);
+    } else if (char === CLOSE_ARRAY || char === CLOSE_OBJECT ? depth-- === 0 : char === COMMA && depth === 0) return at;
+  }
+  return text.length;
+}
+
+function checkSize(payload: string, path: Path): void {
+  const bytes = Buffer.byteLength(payload);
+  if (bytes > MAX_PAYLOAD_BYTES) throw new Refusal('payload-too-large', { bytes, most: MAX_PAYLOAD_BYTES }).at(...path);
+}
+
+/** Says where the first mistake is without quoting it, as `JSON.parse` would: it may be part of a secret. */
+function withSyntaxRefused<T>(text: string, path: Path, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    const onError = (code: number, _offset: number, _length: number, line: number, column: number): never => {
+      const mistake = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
+      throw new Refusal('bad-json-at', { mistake: mistake.toLowerCase(), line: line + 1, column: column + 1 }).at(
+        ...path,
+      );
+    };
+    if (text.length <= MAX_LENGTH_TO_LOCATE) visit(text, { onError }, { disallowComments: true });
+    throw new Refusal('bad-json').at(...path);
+  }
+}
+
+/** Refuses a payload's text unless it is JSON within the limits. */
+export function checkPayload(payload: string, path: Path): void {
+  checkSize(payload, path);
+  endOfValue(payload, 0, path);
+  withSyntaxRefused(payload, path, () => void JSON.parse(payload));
+}
+
+function isAt(path: Path, place: PayloadPlace): boolean {
+  return (
+    path.length === place.length && place.every((step, i) => step === (typeof path[i] === 'number' ? '*' : path[i]))
+  );
+}
+
+/** The document with each payload's text taken out, and its number in `payloads` left in its place. */
+function cutPayloads(text: string, place: PayloadPlace): { frame: string; payloads: string[] } {
+  const payloads: string[] = [];
+  const path: Path = [];
+  let [frame, copiedTo, values, stringStart, stringEnd] = ['', 0, 0, 0, 0];
+
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charCodeAt(at);
+    if ((char === COMMA || char === COLON) && ++values > MAX_VALUES_OUTSIDE_PAYLOADS)
+      throw new Refusal('too-many-values', { most: MAX_VALUES_OUTSIDE_PAYLOADS }).at(...path.slice(0, 1));
+    if (char === QUOTE) {
+      stringStart = at;
+      stringEnd = at = endOfString(text, at);
+    } else if (char === OPEN_ARRAY || char === OPEN_OBJECT) {
+      if (path.push(char === OPEN_ARRAY ? 0 : '') > MAX_PAYLOAD_DEPTH) throw tooDeep(path.slice(0, 1));
+    } else if (char === CLOSE_ARRAY || char === CLOSE_OBJECT) path.pop();
+    else if (char === COMMA) {
+      const step = path.at(-1);
+      if (typeof step === 'number') path[path.length - 1] = step + 1;
+    } else if (char === COLON) {
+      if (path.length === 0) throw new SyntaxError();
+      path[path.length - 1] = JSON.parse(text.slice(stringStart, stringEnd + 1)) as string;
+      stringStart = stringEnd + 1;
+      if (!isAt(path, place)) continue;
+      const end = endOfValue(text, at + 1, path);
+      const spaced = text.slice(at + 1, end);
+      const payload = spaced.trim();
+      checkSize(payload, path);
+      // In a document too long to search for a mistake, it is placed within its payload.
+      if (text.length > MAX_LENGTH_TO_LOCATE) withSyntaxRefused(spaced, path, () => void JSON.parse(spaced));
+      else JSON.parse(spaced);
+      frame += `${text.slice(copiedTo, at + 1)}${payloads.push(payload) - 1}`;
+      copiedTo = end;
+      at = end - 1;
+    }
+  }
+  return { frame: frame + text.slice(copiedTo), payloads };
+}
+
+function restore(value: unknown, [step, ...rest]: PayloadPlace, payloads: string[]): unknown {
+  if (step === undefined) return new RawJson(payloads[value as number] as string);
+  if (Array.isArray(value)) return step === '*' ? value.map((element) => restore(element, rest, payloads)) : value;
+  if (typeof value !== 'object' || value === null || step === '*' || !Object.hasOwn(value, step)) return value;
+  return { ...value, [step]: restore((value as Record<string, unknown>)[step], rest, payloads) };
+}
+
+/** Parses a JSON document, but keeps each value at `place` as `RawJson`, in the very bytes that it came in. */
+export function parseKeepingPayloads(text: string, place: PayloadPlace = []): unknown {
+  return withSyntaxRefused(text, [], () => {
+    const { frame, payloads } = cutPayloads(text, place);
+    const document: unknown = JSON.parse(frame);
+    return payloads.length > 0 ? restore(document, place, payloads) : document;
+  });
+}

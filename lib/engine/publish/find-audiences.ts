@@ -1,0 +1,33 @@
+import type { Sql } from '@/lib/base/db/database';
+import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import type { Filter } from '@/policy/filter';
+import type { Policy } from '@/policy/schema';
+
+/** An application, with all that publishing needs to know of its endpoints. */
+export type Audience = {
+  appId: string;
+  policy: Policy;
+  endpoints: (Filter & { id: string; ownPolicy: PolicyRef | null })[];
+};
+
+/** By each id or uid that was asked for and belongs to an application. */
+export type Audiences = Map<string, Audience>;
+
+type Row = Omit<Audience, 'policy'> & { name: string; policy: PolicyRef };
+
+const FIND_AUDIENCES = `
+  select asked.name, app.id as "appId", ${policyRefSql('app')} as policy, coalesce((
+    select json_agg(json_build_object(
+      'id', endpoint.id, 'filterTypes', endpoint.filter_types, 'channels', endpoint.channels,
+      'ownPolicy', case when endpoint.policy is not null then ${policyRefSql('app', 'endpoint')} end))
+    from teslim.endpoint where endpoint.app_id = app.id and endpoint.deleted_at is null
+  ), '[]') as endpoints
+  from unnest($1::text[]) as asked(name), lateral (
+    select * from teslim.application where (id = asked.name or uid = asked.name) and deleted_at is null
+    order by id = asked.name desc limit 1
+  ) as app`;
+
+export async function findAudiences(sql: Sql, names: string[]): Promise<Audiences> {
+  const rows = await sql<Row>(FIND_AUDIENCES, [[...new Set(names)]]);
+  return new Map(rows.map(({ name, policy, ...audience }) => [name, { ...audience, policy: policyOf(policy) }]));
+}

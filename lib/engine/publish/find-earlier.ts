@@ -1,0 +1,47 @@
+import { hash } from 'node:crypto';
+import type { Sql } from '@/lib/base/db/database';
+import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
+import type { Instant } from '@/policy/time';
+import type { NewMessage, PublishKey } from './insert-messages';
+
+export type MessageKey = { appId: string; id: string };
+
+/** An erased one has no payload. One that is `unpublished` has been committed from SQL, and waits in the outbox. */
+export type EarlierMessage = Omit<NewMessage, 'payload' | 'kind' | 'subjectId' | 'eraseAt'> & {
+  payload: string | null;
+  erasedChecksum?: string | null;
+  unpublished?: boolean;
+};
+
+// A key that has run out is deleted here if it is wanted again before the retention has come to it.
+const FIND_KEYS = `
+  with run_out as (delete from teslim.publish_key where key = any($1::text[]) and created_at <= $2)
+  select key, digest, app_ids as "appIds", message_ids as "messageIds" from teslim.publish_key
+  where key = any($1::text[]) and created_at > $2`;
+
+// One statement, so that a row which a worker moves meanwhile is seen in one table or the other.
+const FIND_MESSAGES = `
+  select found.* from unnest($1::text[], $2::text[]) as asked(app_id, id), lateral (
+    select app_id as "appId", id, event_type as "eventType", event_id as "eventId", payload, channels, tags,
+      created_at as "createdAt", erased_checksum as "erasedChecksum", false as unpublished
+    from teslim.message where app_id = asked.app_id and id = asked.id
+    union all
+    select app_id, message_id, event_type, event_id, payload, '{}', '{}', null, null, true
+    from teslim.outbox where app_id = asked.app_id and message_id = asked.id and not refused
+    limit 1
+  ) as found`;
+
+export async function findKeys(sql: Sql, keys: string[], now: Instant): Promise<PublishKey[]> {
+  return keys.length === 0 ? [] : sql<PublishKey>(FIND_KEYS, [keys, new Date(now - IDEMPOTENCY_KEPT_MS)]);
+}
+
+export async function findEarlier(sql: Sql, wanted: MessageKey[]): Promise<EarlierMessage[]> {
+  if (wanted.length === 0) return [];
+  return sql<EarlierMessage>(FIND_MESSAGES, [wanted.map(({ appId }) => appId), wanted.map(({ id }) => id)]);
+}
+
+/** For an erased message, this compares what `teslim.checksum` made of its payload. Release 0.1 kept none. */
+export function hasPayload(earlier: EarlierMessage, payload: string): boolean {
+  if (earlier.payload !== null) return earlier.payload === payload;
+  return !earlier.erasedChecksum || earlier.erasedChecksum === hash('sha256', earlier.id + payload).slice(0, 8);
+}

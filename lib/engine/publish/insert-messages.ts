@@ -1,0 +1,166 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Sql } from '@/lib/base/db/database';
+import { newId } from '@/lib/base/ids';
+import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
+import { policyOf } from '@/lib/engine/state/find-policy';
+import type { NearbyWorker } from '@/lib/engine/state/nearby-workers';
+import { wakeJobs } from '@/lib/engine/state/wake';
+import type { Track } from '@/policy/delivery';
+import { filteredBy } from '@/policy/filter';
+import { wantsNotice } from '@/policy/notices';
+import type { Policy } from '@/policy/schema';
+import type { Instant } from '@/policy/time';
+import type { Audience } from './find-audiences';
+
+export type NewMessage = {
+  appId: string;
+  id: string;
+  kind: 'message' | 'notice';
+  eventType: string;
+  eventId: string | null;
+  payload: string;
+  channels: string[];
+  tags: string[];
+  subjectId: string | null;
+  eraseAt: Date | null;
+  createdAt: Date;
+};
+
+/** A request's Idempotency-Key, with a hash of the request and the messages that answered it. */
+export type PublishKey = { key: string; digest: string | null; appIds: string[]; messageIds: string[] };
+
+/** Only for a statement that commits by itself: a worker that is woken inside a transaction would look too soon. */
+type FindWorker = (lanes: LaneKey[]) => NearbyWorker | undefined;
+
+type Fresh = { message: NewMessage; audience: Audience };
+
+export type InsertOptions = {
+  findWorker?: FindWorker;
+  /** After this long behind another's lock, the statement fails. It holds for the rest of a transaction. */
+  lockWaitMs?: number;
+};
+
+// One statement, so one round trip and no transaction that waits for this process. Each application's number stays
+// locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
+// `behind` is how many of the same application's messages follow in this statement.
+const INSERT_MESSAGES = `
+  with given as (
+    select * from rows from (
+      json_to_recordset($1::json) as (
+        "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
+        "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
+      unnest($2::text[])
+    ) where (select set_config('lock_timeout', coalesce($6, current_setting('lock_timeout')), true)) is not null
+  ), numbered as (
+    insert into teslim.numbering (app_id, last_seq)
+    select "appId", count(*) from given where kind = 'message' group by 1 order by 1
+    on conflict (app_id) do update set last_seq = numbering.last_seq + excluded.last_seq
+    returning app_id, last_seq
+  ), messages as (
+    insert into teslim.message
+      (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, erase_at, subject_id, created_at)
+    select "appId", id, kind, last_seq - behind, "eventType", "eventId", unnest, channels, tags, "eraseAt", "subjectId", $3
+    from given left join numbered on app_id = "appId"
+  ), deliveries as (
+    insert into teslim.delivery
+      (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, status, track, due_at, created_at)
+    select owed.id, "appId", owed.endpoint_id, given.id, kind, "eventType", 'publish', last_seq - behind, 'pending', track, $3, $3
+    from given left join numbered on app_id = "appId", unnest(deliveries, endpoints) as owed(id, endpoint_id)
+  ), keys as (
+    insert into teslim.publish_key (key, digest, app_ids, message_ids, created_at)
+    select *, $3 from json_to_recordset($5::json) as used(key text, digest text, "appIds" text[], "messageIds" text[])
+  )
+  select ${addJobsSql('$4')}`;
+
+function wants(filter: Audience['endpoints'][number], message: NewMessage, policy: Policy): boolean {
+  const { ownPolicy } = filter;
+  if (message.kind === 'notice')
+    return wantsNotice(ownPolicy ? policyOf(ownPolicy) : policy, filter, message.eventType);
+  return filteredBy(filter, message) === null;
+}
+
+// Many messages times many patterns can take seconds, so the process gets to its other work in between.
+const SLICE_MS = 2;
+
+async function recipientsOf(fresh: Fresh[], now: Instant): Promise<{ endpoints: string[]; deliveries: string[] }[]> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  const recipients = [];
+  for (const { message, audience } of fresh) {
+    const endpoints = [];
+    for (const endpoint of audience.endpoints) {
+      if (wants(endpoint, message, audience.policy)) endpoints.push(endpoint.id);
+      if (performance.now() < sliceEnd) continue;
+      await nextTurn();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    recipients.push({ endpoints, deliveries: endpoints.map(() => newId('dlv', now)) });
+  }
+  return recipients;
+}
+
+function trackOf(message: NewMessage, { policy }: Audience): Track {
+  if (message.kind === 'notice') return 'bypass';
+  return policy.cap ? 'unplaced' : 'first';
+}
+
+/** Stores new messages with their deliveries, and wakes the lanes. A notice that nobody wants is not stored. */
+export async function insertMessages(
+  sql: Sql,
+  fresh: Fresh[],
+  keys: PublishKey[],
+  now: Instant,
+  { findWorker, lockWaitMs }: InsertOptions,
+): Promise<void> {
+  const recipients = await recipientsOf(fresh, now);
+  const lanes = new Map<string, LaneKey>();
+  const payloads: string[] = [];
+  const rows = fresh.flatMap(({ message, audience }, index) => {
+    const { endpoints = [], deliveries = [] } = recipients[index] ?? {};
+    if (message.kind === 'notice' && endpoints.length === 0) return [];
+    for (const endpointId of endpoints) lanes.set(endpointId, [message.appId, endpointId]);
+    payloads.push(message.payload);
+    const track = trackOf(message, audience);
+    return {
+      ...message,
+      payload: undefined,
+      createdAt: undefined,
+      behind: null as number | null,
+      track,
+      deliveries,
+      endpoints,
+    };
+  });
+  if (rows.length === 0 && keys.length === 0) return;
+
+  const following = new Map<string, number>();
+  for (const row of rows.toReversed()) {
+    if (row.kind !== 'message') continue;
+    row.behind = following.get(row.appId) ?? 0;
+    following.set(row.appId, row.behind + 1);
+  }
+  const woken = [...lanes.values()];
+  const worker = findWorker?.(woken);
+  await sql(INSERT_MESSAGES, [
+    JSON.stringify(rows),
+    payloads,
+    new Date(now),
+    encodeJobs(worker ? [] : wakeJobs(woken)),
+    JSON.stringify(keys),
+    lockWaitMs ?? null,
+  ]);
+  for (const lane of woken) worker?.wake(lane);
+}
+
+const ERASE_SOONER = `
+  update teslim.message set erase_at = asked.at
+  from unnest($1::text[], $2::text[], $3::timestamptz[]) as asked(app_id, id, at)
+  where message.app_id = asked.app_id and message.id = asked.id and payload is not null and (erase_at <= asked.at) is not true`;
+
+/** For repeats of stored messages: each publisher's bound on keeping the content holds, so the earliest does. */
+export async function eraseSooner(sql: Sql, repeats: NewMessage[]): Promise<void> {
+  if (repeats.length === 0) return;
+  await sql(
+    ERASE_SOONER,
+    (['appId', 'id', 'eraseAt'] as const).map((column) => repeats.map((message) => message[column])),
+  );
+}

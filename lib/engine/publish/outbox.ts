@@ -1,0 +1,144 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sql } from '@/lib/base/db/database';
+import { isLockTimeout, isPassingFault } from '@/lib/base/db/faults';
+import { Refusal } from '@/lib/base/errors';
+import { addJobs } from '@/lib/base/jobs/add-jobs';
+import { oneAtATime } from '@/lib/base/per-context';
+import type { Context } from '@/lib/context';
+import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
+import { says } from '@/text/issues';
+import { type Draft, storeDrafts } from './store-drafts';
+
+type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; subjectId: string | null };
+
+const PAGE_ROWS = 100;
+
+const LOCK_WAIT_MS = 50;
+const LOCKED_RETRY_MS = 250;
+
+// The next applications after $1 share a page, each with its oldest rows. $2 and $3 are what this run has passed over.
+const NEXT_PAGE = `
+  with recursive next as (
+    (select app_id from teslim.outbox where app_id > $1 order by app_id limit 1)
+    union all
+    select (select app_id from teslim.outbox where app_id > next.app_id order by app_id limit 1) from next where app_id is not null
+  ), apps as (select app_id from next where app_id is not null limit ${PAGE_ROWS})
+  select apps.app_id as "appId", oldest.id::text, kind from apps left join lateral (
+    select id, kind from teslim.outbox
+    where app_id = apps.app_id and not refused and app_id <> all($2::text[]) and id <> all($3::bigint[])
+    order by id limit ${PAGE_ROWS} / (select count(*) from apps)
+  ) as oldest on true order by apps.app_id, oldest.id`;
+
+// One publisher at a time, so that rows are published in their order.
+const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.outbox'))`;
+
+const LOCK_ROWS = `
+  select id::text as "rowId", app_id as app, message_id as id, kind, event_type as "eventType", event_id as "eventId",
+    payload, subject_id as "subjectId"
+  from teslim.outbox where id = any($1::bigint[]) and not refused order by outbox.id for update`;
+
+const DELETE_ROWS = 'delete from teslim.outbox where id = any($1::bigint[]) and not refused';
+
+const NOTE_FAILURE =
+  'update teslim.outbox set failure = $2, failed_at = coalesce(failed_at, $3), refused = $4 where id = $1';
+
+const LOCK_LANES = `
+  select from teslim.lane where endpoint_id = any(array(select id from teslim.endpoint where app_id = $1))
+  order by endpoint_id for no key update`;
+
+const FIND_SUPERSEDED = `
+  select delivery.id from teslim.endpoint
+  join teslim.delivery on delivery.endpoint_id = endpoint.id and delivery.track = 'bypass' and delivery.kind = 'notice'
+  join teslim.message on message.app_id = delivery.app_id and message.id = delivery.message_id
+  where endpoint.app_id = $1 and message.subject_id = $2`;
+
+async function publishRows(ctx: Context, sql: Sql, waiting: Waiting[]): Promise<void> {
+  const ids = waiting.map(({ id }) => id);
+  await sql(TAKE_TURN);
+  await sql(`set local lock_timeout = ${LOCK_WAIT_MS}`);
+  const rows = await sql<Row>(LOCK_ROWS, [ids]);
+  const now = ctx.clock.now();
+
+  const messages = rows.filter(({ kind }) => kind === 'message');
+  const { results, stored } = await storeDrafts(
+    sql,
+    messages.map((row) => ({ drafts: [row] })),
+    now,
+  );
+  ctx.metrics.published.inc(stored);
+  for (const [index, { rowId }] of messages.entries()) {
+    const result = results[index];
+    if (!(result instanceof Refusal)) continue;
+    // Its publisher has committed and can no longer be told, so it is kept for the operator.
+    await sql(NOTE_FAILURE, [
+      rowId,
+      JSON.stringify({ reason: result.reason, params: result.params }),
+      new Date(now),
+      true,
+    ]);
+    ctx.log.error({ err: result, outboxId: rowId }, 'Could not store a message from teslim.publish, and kept it');
+  }
+
+  for (const { subjectId, ...row } of rows.filter(({ kind }) => kind === 'notice')) {
+    if (subjectId) {
+      // A receiver that comes back must not hear "degraded" after "restored".
+      await sql(LOCK_LANES, [row.app]);
+      const superseded = await sql<{ id: string }>(FIND_SUPERSEDED, [row.app, subjectId]);
+      await cancelDeliveries(
+        sql,
+        superseded.map(({ id }) => id),
+        now,
+      );
+    }
+    await storeDrafts(sql, [{ drafts: [{ ...row, notice: { subjectId } }] }], now);
+  }
+  await sql(DELETE_ROWS, [ids]);
+}
+
+/** An application with nothing to publish has no `id`. */
+type Waiting = { appId: string; id: string | null; kind: Row['kind'] | null };
+
+/** What a run leaves for a later one: the applications behind a lock, and the rows that failed. */
+type Passed = { appIds: Set<string>; rowIds: (string | null)[] };
+
+/** After a failure each row is tried alone, which also settles a race with the API. */
+async function publishOrSplit(ctx: Context, wanted: Waiting[], passed: Passed, alone = false): Promise<void> {
+  const rows = wanted.filter(({ appId }) => !passed.appIds.has(appId));
+  const [first] = rows;
+  if (!first) return;
+  try {
+    await ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, rows));
+  } catch (err) {
+    if (isPassingFault(err)) throw err;
+    if (!alone) for (const row of rows) await publishOrSplit(ctx, [row], passed, true);
+    else if (isLockTimeout(err)) passed.appIds.add(first.appId);
+    else {
+      passed.rowIds.push(first.id);
+      ctx.log.error({ err, outboxId: first.id }, 'Could not publish a row of the outbox');
+      await ctx.db.sql(NOTE_FAILURE, [first.id, says('internal'), new Date(ctx.clock.now()), false]);
+    }
+  }
+}
+
+/** Goes round the applications, a page at a time, until a whole round finds nothing. */
+export const publishOutbox = oneAtATime(async (ctx) => {
+  const passed: Passed = { appIds: new Set(), rowIds: [] };
+  let retryAt = Infinity;
+  for (let [after, found] = ['', false]; ;) {
+    if (performance.now() > retryAt) passed.appIds.clear();
+    if (passed.appIds.size === 0) retryAt = performance.now() + LOCKED_RETRY_MS;
+    const page: Waiting[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
+    const ofKind = (wanted: Row['kind']): Waiting[] => page.filter(({ kind }) => kind === wanted);
+    await publishOrSplit(ctx, ofKind('message'), passed);
+    // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
+    for (const notice of ofKind('notice')) await publishOrSplit(ctx, [notice], passed);
+    found ||= page.some(({ id }) => id !== null);
+    after = new Set(page.map(({ appId }) => appId)).size === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
+    if (after !== '') continue;
+    if (!found) break;
+    found = false;
+  }
+  if (passed.appIds.size === 0) return;
+  await sleep(LOCK_WAIT_MS);
+  await addJobs(ctx.db.sql, [{ task: 'outbox', payload: {}, key: 'outbox' }]);
+});

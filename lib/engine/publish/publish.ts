@@ -1,0 +1,141 @@
+import { isDeadlock, isLockTimeout, isRowGone, isUniqueViolation } from '@/lib/base/db/faults';
+import { GroupCommit } from '@/lib/base/db/group-commit';
+import { Refusal } from '@/lib/base/errors';
+import { FairLimiter } from '@/lib/base/fair-limiter';
+import { perContext } from '@/lib/base/per-context';
+import type { Context } from '@/lib/context';
+import { nearbyWorkerFor } from '@/lib/engine/state/nearby-workers';
+import { publishCost } from '@/policy/share';
+import { SECOND_MS } from '@/policy/time';
+import { type Audiences, findAudiences } from './find-audiences';
+import { type Draft, type PublishedMessage, type PublishRequest, storeDrafts } from './store-drafts';
+
+export type { Draft, PublishedMessage };
+
+type Result = PublishedMessage[] | Refusal;
+type Queue = GroupCommit<PublishRequest, Result | 'locked'>;
+
+// A message weighs its payload, and this much for its rows.
+const ROW_BYTES = 1024;
+const GROUP_BYTES = 2 * 1024 * 1024;
+const TRIES = 5;
+
+// What one application may add to a shared commit: about 10 ms of the database's time.
+const SHARED_COST = 256;
+const LOCK_WAIT_MS = { shared: 50, apart: SECOND_MS };
+const COMMITS_APART = 3;
+const STAYS_APART_MS = 5 * SECOND_MS;
+
+function weigh({ drafts }: PublishRequest): number {
+  return drafts.reduce((bytes, { payload }) => bytes + payload.length + ROW_BYTES, 0);
+}
+
+function namesIn(requests: PublishRequest[]): string[] {
+  return requests.flatMap(({ drafts }) => drafts.map(({ app }) => app));
+}
+
+/**
+ * Publishes that arrive together share one commit. An application that would make the others wait, for its bytes, its
+ * fan-out or a lock, is set apart for a while, in a queue of its own.
+ */
+class Publisher {
+  private readonly shared = new GroupCommit(this.commitShared.bind(this), GROUP_BYTES, weigh);
+  /** By each name that the application has been called. */
+  private readonly apart = new Map<string, Queue>();
+  private readonly turns = new FairLimiter(COMMITS_APART);
+
+  constructor(private readonly ctx: Context) {}
+
+  async publish(request: PublishRequest): Promise<Result> {
+    for (;;) {
+      const queue = this.apart.size > 0 ? this.queueOf(namesIn([request])) : undefined;
+      const result = await (queue ?? this.shared).add(request);
+      if (result !== 'locked' && result !== 'apart') return result;
+    }
+  }
+
+  private async commitShared(requests: PublishRequest[]): Promise<(Result | 'apart')[]> {
+    const audiences = await findAudiences(this.ctx.db.sql, namesIn(requests));
+    const idOf = (name: string): string => audiences.get(name)?.appId ?? name;
+    const costs = new Map<string, number>();
+    const mustLeave = (request: PublishRequest): boolean => {
+      let cost = 0;
+      for (const { app, payload } of request.drafts) {
+        if (cost <= SHARED_COST) cost += publishCost(payload.length, audiences.get(app)?.endpoints ?? []);
+      }
+      const ids = [...new Set(namesIn([request]).map(idOf))];
+      for (const id of ids) costs.set(id, (costs.get(id) ?? 0) + cost);
+      return ids.some((id) => this.apart.has(id) || (costs.get(id) ?? 0) > SHARED_COST);
+    };
+    const setApart = (request: PublishRequest): 'apart' => {
+      this.setApart(namesIn([request]).flatMap((name) => [name, idOf(name)]));
+      return 'apart';
+    };
+
+    const results = new Map<PublishRequest, Result | 'apart'>();
+    for (const request of requests) if (mustLeave(request)) results.set(request, setApart(request));
+    const staying = requests.filter((request) => !results.has(request));
+    const stored = await this.store(staying, audiences, LOCK_WAIT_MS.shared);
+    staying.forEach((request, index) => results.set(request, stored?.[index] ?? setApart(request)));
+    return requests.map((request) => results.get(request) ?? 'apart');
+  }
+
+  private async commitApart(key: string, requests: PublishRequest[]): Promise<(Result | 'locked')[]> {
+    const stored = await this.turns.run(key, async () =>
+      this.store(requests, await findAudiences(this.ctx.db.sql, namesIn(requests)), LOCK_WAIT_MS.apart),
+    );
+    return stored ?? requests.map(() => 'locked');
+  }
+
+  /** Null if a lock held it up for too long. Nothing has been stored then. */
+  private async store(requests: PublishRequest[], found: Audiences, lockWaitMs: number): Promise<Result[] | null> {
+    const { ctx } = this;
+    for (let [tries, audiences] = [1, found]; ; tries++) {
+      try {
+        const { results, stored } = await storeDrafts(ctx.db.sql, requests, ctx.clock.now(), {
+          audiences,
+          lockWaitMs,
+          findWorker: (lanes) => nearbyWorkerFor(ctx, lanes),
+        });
+        ctx.metrics.published.inc(stored);
+        return results;
+      } catch (error) {
+        if (isLockTimeout(error)) return null;
+        // After these, nothing was stored. After a lost connection nobody knows, so that is the caller's to retry.
+        if (tries === TRIES || !(isUniqueViolation(error) || isDeadlock(error) || isRowGone(error))) throw error;
+        audiences = await findAudiences(ctx.db.sql, namesIn(requests));
+      }
+    }
+  }
+
+  private queueOf(names: string[]): Queue | undefined {
+    return names.map((name) => this.apart.get(name)).find(Boolean);
+  }
+
+  private setApart(names: string[]): void {
+    const key = names[0] ?? '';
+    const queue: Queue =
+      this.queueOf(names) ?? new GroupCommit((requests) => this.commitApart(key, requests), GROUP_BYTES, weigh);
+    const added = names.filter((name) => !this.apart.has(name));
+    if (added.length === 0) return;
+    for (const name of added) this.apart.set(name, queue);
+    const timer = setInterval(() => {
+      if (queue.weight > 0) return;
+      clearInterval(timer);
+      for (const name of added) this.apart.delete(name);
+    }, STAYS_APART_MS).unref();
+  }
+}
+
+const publisherOf = perContext((ctx) => new Publisher(ctx));
+
+/** All or nothing. When it returns, the messages and their deliveries are committed. A refusal's path starts with the draft's index. */
+export async function publishMessages(
+  ctx: Context,
+  drafts: Draft[],
+  idempotencyKey?: string,
+): Promise<PublishedMessage[]> {
+  const result = await publisherOf(ctx).publish({ drafts, idempotencyKey });
+  if (result instanceof Refusal) throw result;
+  return result;
+}

@@ -1,0 +1,18 @@
+import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import type { PendingDelivery } from '@/policy/delivery';
+import type { Instant } from '@/policy/time';
+import type { Exchange } from './sender';
+import type { ShownResponse } from './shown-response';
+
+export type DueDelivery = PendingDelivery & { id: string; messageId: string };
+
+export type Attempt = {
+  id: string;
+  format: BodyFormat;
+  shownUrl: string;
+  shownHeaders: Record<string, string>;
+  shownResponse: ShownResponse | null;
+  exchange: Exchange;
+  endedAt: Instant;
+  probe: boolean;
+};

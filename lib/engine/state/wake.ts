@@ -1,0 +1,37 @@
+import type { Sql } from '@/lib/base/db/database';
+import { addJobs, type Job, type LaneKey } from '@/lib/base/jobs/add-jobs';
+
+// Few enough that several workers share a large publish, and enough that jobs are not its main cost.
+const LANES_PER_JOB = 100;
+
+/** These have no key: a key would make publishers to one endpoint queue behind each other, and could lose a race. */
+export function wakeJobs(lanes: LaneKey[]): Job[] {
+  return Array.from({ length: Math.ceil(lanes.length / LANES_PER_JOB) }, (_, index) => ({
+    task: 'wake',
+    payload: { lanes: lanes.slice(index * LANES_PER_JOB, (index + 1) * LANES_PER_JOB) },
+  }));
+}
+
+async function wakeFound(sql: Sql, query: string, values: unknown[]): Promise<void> {
+  const found = await sql<{ app_id: string; id: string }>(query, values);
+  await addJobs(sql, wakeJobs(found.map(({ app_id, id }) => [app_id, id])));
+}
+
+/** Call it in the transaction of any change that gives these endpoints work, or changes their pace. */
+export function wakeLanes(sql: Sql, endpointIds: string[]): Promise<void> {
+  return wakeFound(sql, 'select app_id, id from teslim.endpoint where id = any($1::text[])', [endpointIds]);
+}
+
+// A healthy lane with no timer and no holder has nothing that a policy could change.
+const FIND_UNDER = `
+  select endpoint.app_id, endpoint.id from teslim.application app
+  join teslim.endpoint on endpoint.app_id = app.id
+  join teslim.lane on lane.endpoint_id = endpoint.id
+  where (lane.state <> 'healthy' or lane.wake_at is not null or lane.worker_id is not null)`;
+
+/** After a change of an application's policy or rate, or of a stored policy. */
+export function wakeLanesUnder(sql: Sql, changed: { appId: string } | { policy: string }): Promise<void> {
+  return 'appId' in changed
+    ? wakeFound(sql, `${FIND_UNDER} and app.id = $1`, [changed.appId])
+    : wakeFound(sql, `${FIND_UNDER} and coalesce(endpoint.policy, app.policy) = $1`, [changed.policy]);
+}

@@ -1,6 +1,0 @@
-import { type Health, healthState, type HealthState, initialHealth } from '@/policy/health';
-
-/** For `lane: { create: newLane() }`, when an endpoint is made. */
-export function newLane(): { health: Health; state: HealthState } {
-  return { health: initialHealth, state: healthState(initialHealth) };
-}

@@ -1,0 +1,71 @@
+import type { Scope } from '@/lib/access/scope';
+import type { Sql } from '@/lib/base/db/database';
+import { eraseAnswers } from '@/lib/base/idempotency';
+import type { Context } from '@/lib/context';
+import { endpointIdsOf } from '@/lib/deliveries/find';
+import { type Draft, storeDrafts } from '@/lib/engine/publish/store-drafts';
+import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
+import { lockLanes } from '@/lib/engine/state/lock';
+import { noSuchMessage } from '@/lib/messages/find-message';
+
+const ERASE = `
+  with messages as (
+    update teslim.message
+    set payload = null, erased_checksum = coalesce(erased_checksum, teslim.checksum(id, payload)), erase_at = null
+    where app_id = $1 and id = any($2::text[])
+  )
+  select id, kind from teslim.delivery where app_id = $1 and message_id = any($2::text[])`;
+
+const TAKE_UNPUBLISHED = `
+  delete from teslim.outbox where app_id = $1 and kind = 'message' and (message_id = lower($2) or event_id = $2)
+  returning app_id as app, message_id as id, event_type as "eventType", event_id as "eventId", payload`;
+
+const FIND_NAMED = `
+  select id from teslim.message where app_id = $1 and id = lower($2)
+  union select id from teslim.message where app_id = $1 and event_id = $2`;
+
+const ERASED_RESPONSE = 'response_head = null, response_headers = null, response_cut = false';
+const ERASE_RESPONSES = `update teslim.attempt set ${ERASED_RESPONSE} where delivery_id = any($1::text[])`;
+const ERASE_RESPONSE = `update teslim.attempt set ${ERASED_RESPONSE} where delivery_id = $1 and id = $2`;
+
+/**
+ * Removes these messages' payloads, and the responses to them, which may echo them. What was still to be sent is
+ * cancelled. All the application's lanes must be locked, since Redeliver can send a message to any of them.
+ */
+export async function eraseContent(ctx: Context, sql: Sql, appId: string, messageIds: string[]): Promise<void> {
+  const deliveries = await sql<{ id: string; kind: string }>(ERASE, [appId, messageIds]);
+  const ids = deliveries.map(({ id }) => id);
+  await cancelDeliveries(sql, ids, ctx.clock.now());
+  await sql(ERASE_RESPONSES, [ids]);
+  if (deliveries.some(({ kind }) => kind === 'hook')) await eraseAnswers(ctx, sql, ids);
+}
+
+/** Erases the message with this id and every one with this eventId, those that a worker has yet to take up included. */
+export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: string): Promise<void> {
+  const appId = scope.app.id;
+  const endpointIds = await endpointIdsOf(ctx, appId);
+  await ctx.db.sqlTransaction(async (sql) => {
+    // They are stored and erased in one commit, so nothing is sent, and a later repeat of the event finds them.
+    const unpublished = await sql<Draft>(TAKE_UNPUBLISHED, [appId, idOrEventId]);
+    if (unpublished.length > 0)
+      await storeDrafts(
+        sql,
+        unpublished.map((draft) => ({ drafts: [draft] })),
+        ctx.clock.now(),
+      );
+    const named = await sql<{ id: string }>(FIND_NAMED, [appId, idOrEventId]);
+    if (named.length === 0) throw noSuchMessage(idOrEventId);
+    await lockLanes(sql, endpointIds);
+    await eraseContent(
+      ctx,
+      sql,
+      appId,
+      named.map(({ id }) => id),
+    );
+  });
+}
+
+export async function eraseResponse(ctx: Context, attempt: { deliveryId: string; id: string }): Promise<void> {
+  await ctx.db.sql(ERASE_RESPONSE, [attempt.deliveryId, attempt.id]);
+  await eraseAnswers(ctx, ctx.db.sql, [attempt.deliveryId]);
+}
