@@ -45,6 +45,8 @@ export function ResponseCard({ attempt, erased }: { attempt: AttemptOut; erased:
   const { canWrite } = useApp();
   const duration = useDuration();
   const { statusCode, error, responseHeaders, responseBody } = attempt;
+  const unstored = statusCode !== null && responseBody === null && !erased && attempt.errorDetail !== null;
+  const absent = responseBody === null || erased ? 'erased' : 'empty';
   return (
     <Card
       title={t('title', { number: attempt.number })}
@@ -61,11 +63,9 @@ export function ResponseCard({ attempt, erased }: { attempt: AttemptOut; erased:
         {responseBody ? (
           <CodeBlock label={t('body')} code={responseBody} wrap />
         ) : (
-          <p className="text-muted">
-            {t(statusCode === null && !responseHeaders ? 'none' : responseBody === null || erased ? 'erased' : 'empty')}
-          </p>
+          !unstored && <p className="text-muted">{t(statusCode === null && !responseHeaders ? 'none' : absent)}</p>
         )}
-        {statusCode === null && attempt.errorDetail && (
+        {(statusCode === null || unstored) && attempt.errorDetail && (
           <p className="font-mono text-xs wrap-anywhere">{attempt.errorDetail}</p>
         )}
         {attempt.responseCut && (

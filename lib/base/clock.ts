@@ -1,6 +1,6 @@
 import type { Instant } from '@/policy/time';
 
-/** Everything but a lease takes its time from here, so that a test or the demo can move it, and `keepTime` correct it. */
+/** Everything but a heartbeat and an alert's lease takes its time from here, so that a test or the demo can move it, and `keepTime` correct it. */
 export type Clock = {
   now(): Instant;
   /** Calls back once, unless the returned function is called first. `lateMs` is how long this process kept it waiting. */

@@ -6,7 +6,7 @@ import { SET_SESSION, setUp, SharedBackendClient } from './session';
 
 // How long a request waits for a connection before it is answered 503.
 const CONNECT_TIMEOUT_MS = 3000;
-// One each for LISTEN, the queue's fetch and its completions, the lanes' read, and the renewal and the release of leases.
+// One each for LISTEN, the queue's fetch and its completions, the heartbeat, the lanes' rounds, and their release.
 const DIRECT_POOL_SIZE = 6;
 
 /** A pool that outlives its connections: unheard, the error of a lost one would end the process. */

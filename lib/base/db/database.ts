@@ -12,7 +12,7 @@ export type Transaction = { prisma: Prisma.TransactionClient; sql: Sql };
 
 export type Connections = {
   pool: pg.Pool;
-  /** For LISTEN, the queue, migrations, leases and the lanes' read, so that none of them waits behind ordinary work. */
+  /** For LISTEN, the queue, migrations, the heartbeat, and claiming and reading lanes, so that none of them waits behind ordinary work. */
   directPool: pg.Pool;
   /** False behind a transaction pooler and on PGlite, where connections share a backend. */
   preparedStatements: boolean;
