@@ -4,7 +4,7 @@ export type Line = { number: number; bytes: Buffer };
 
 /**
  * Yields the lines that each chunk completes, so a file comes in large groups and a slow pipe line by line.
- * node:readline would do neither that nor bound a line's length.
+ * node:readline would do neither that nor bound a line's length, and split2 replaces bytes that are not UTF-8 in silence.
  */
 export async function* readLines(input: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Line[]> {
   let unfinished = '';

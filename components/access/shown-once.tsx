@@ -18,12 +18,13 @@ interface ShownOnceProps {
 export function ShownOnce({ title, hint, label, secret, close }: ShownOnceProps): ReactNode {
   const t = useTranslations('access');
   useEffect(() => {
-    // A stray click on the backdrop would close the dialog, and the secret would be gone for good.
-    const hold = (event: Event): void => {
-      if (!(event.target instanceof Element && event.target.closest('[role=dialog]'))) event.stopPropagation();
-    };
-    window.addEventListener('pointerdown', hold, { capture: true });
-    return () => window.removeEventListener('pointerdown', hold, { capture: true });
+    // Escape or a stray click on the backdrop would close the dialog, and the secret would be gone for good.
+    const stop = new AbortController();
+    const options = { capture: true, signal: stop.signal };
+    const isOutside = ({ target }: Event): boolean => !(target instanceof Element && target.closest('[role=dialog]'));
+    window.addEventListener('pointerdown', (event) => isOutside(event) && event.stopPropagation(), options);
+    window.addEventListener('keydown', (event) => event.key === 'Escape' && event.stopPropagation(), options);
+    return () => stop.abort();
   }, []);
   return (
     <div className="grid grid-cols-1 gap-4">

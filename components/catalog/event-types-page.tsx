@@ -2,7 +2,7 @@
 
 import { Archive, ArchiveRestore, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { useAction } from '@/components/data/action';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
@@ -12,7 +12,13 @@ import { Catalog } from './catalog';
 import type { StoredType } from './event-type-card';
 import { EventTypeForm } from './event-type-form';
 
-function Actions({ stored }: { stored: StoredType }): ReactNode {
+interface ActionsProps {
+  stored: StoredType;
+  editing: StoredType | null;
+  onEdit: (stored: StoredType) => void;
+}
+
+function Actions({ stored, editing, onEdit }: ActionsProps): ReactNode {
   const t = useTranslations('catalog.editor');
   const ui = useTranslations('ui');
   const { name, archived } = stored.type;
@@ -23,19 +29,15 @@ function Actions({ stored }: { stored: StoredType }): ReactNode {
       done: (type) => t(type.archived ? 'archivedDone' : 'restored', { name }),
     },
   );
+  // The open form follows a teammate's changes.
+  useEffect(() => {
+    if (editing?.type.name === name && editing.type !== stored.type) onEdit(stored);
+  });
   return (
     <>
-      <Dialog
-        wide
-        title={t('editTitle', { name })}
-        trigger={
-          <Button size="sm" icon={Pencil}>
-            {ui('edit')}
-          </Button>
-        }
-      >
-        {(close) => <EventTypeForm stored={stored} close={close} />}
-      </Dialog>
+      <Button size="sm" icon={Pencil} onClick={() => onEdit(stored)}>
+        {ui('edit')}
+      </Button>
       <Button size="sm" icon={archived ? ArchiveRestore : Archive} busy={toggle.busy} onClick={() => toggle.run()}>
         {t(archived ? 'restore' : 'archive')}
       </Button>
@@ -52,6 +54,8 @@ function Actions({ stored }: { stored: StoredType }): ReactNode {
 
 export function EventTypesPage(): ReactNode {
   const t = useTranslations('catalog.editor');
+  // Not in the type's card, which goes if a teammate deletes the type, and would take the typed work with it.
+  const [editing, setEditing] = useState<StoredType | null>(null);
   const add = (
     <Dialog
       wide
@@ -67,7 +71,16 @@ export function EventTypesPage(): ReactNode {
   );
   return (
     <Page title={t('title')} description={t('intro')} actions={add}>
-      <Catalog empty={{ hint: t('emptyHint') }} withArchived actionsFor={(stored) => <Actions stored={stored} />} />
+      <Catalog
+        empty={{ hint: t('emptyHint') }}
+        withArchived
+        actionsFor={(stored) => <Actions stored={stored} editing={editing} onEdit={setEditing} />}
+      />
+      {editing && (
+        <Dialog wide open title={t('editTitle', { name: editing.type.name })} onOpenChange={() => setEditing(null)}>
+          {(close) => <EventTypeForm stored={editing} close={close} />}
+        </Dialog>
+      )}
     </Page>
   );
 }

@@ -77,7 +77,11 @@ export function useEdit<Values extends FieldValues, Body = Values, Answer = unkn
         },
       });
       release();
+      const typedSince = changesOf(typed, structuredClone(form.getValues()));
       form.reset(typed, { keepDirtyValues: false });
+      for (const [name, value] of Object.entries(typedSince)) {
+        form.setValue(name as Path<Values>, value as Values[string], { shouldDirty: true });
+      }
       return answer;
     },
     { done, onDone, onError: show },
@@ -86,7 +90,7 @@ export function useEdit<Values extends FieldValues, Body = Values, Answer = unkn
   function submit(): void {
     if (action.busy) return;
     form.clearErrors();
-    action.run(form.getValues());
+    action.run(structuredClone(form.getValues()));
   }
   return { form, submit, busy: action.busy, answer: action.answer, shown };
 }

@@ -42,7 +42,12 @@ export function createQueryClient(): QueryClient {
     queryCache,
     mutationCache,
     defaultOptions: {
-      queries: { networkMode, staleTime: 1000, retry: (failures, error) => failures < 2 && isPassing(error) },
+      queries: {
+        networkMode,
+        refetchOnReconnect: true,
+        staleTime: 1000,
+        retry: (failures, error) => failures < 2 && isPassing(error),
+      },
       // An answer may hold a secret, which must go with the component that shows it.
       mutations: { networkMode, gcTime: 0 },
     },

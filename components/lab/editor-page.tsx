@@ -164,7 +164,7 @@ function Editor({ read, deleted }: { read: PolicyOut; deleted: boolean }): React
 }
 
 function StoredPolicy({ name }: { name: string }): ReactNode {
-  const { data, error, refetch } = useRead('/policy/{name}', { params: { name }, fresh: true });
+  const { data, error, refetch } = useRead('/policy/{name}', { params: { name }, fresh: true, live: true });
   // If someone deletes the policy, the editor stays, since it may hold typed work.
   const [last, setLast] = useState(data);
   if (data && data !== last) setLast(data);

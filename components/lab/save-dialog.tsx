@@ -58,12 +58,17 @@ function SaveForm({
       const saved = keepsPreset(name)
         ? base
         : await api('PUT /policy/{name}', { params, query: { ifVersion: versionOf(name) }, body: document });
-      if (publicWish !== undefined)
+      if (publicWish === undefined) return { saved, whole: true };
+      try {
         await api(publicWish ? 'PUT /contract/{name}' : 'DELETE /contract/{name}', { params });
-      return saved;
+        return { saved, whole: true };
+      } catch (error) {
+        if (keepsPreset(name)) throw error;
+        return { saved, whole: false };
+      }
     },
-    done: t('done'),
-    onDone(saved) {
+    done: ({ whole }) => (whole ? t('done') : [t('rulesOnly'), 'warn']),
+    onDone({ saved }) {
       close();
       onSaved(saved);
     },

@@ -11,6 +11,7 @@ import { ApplicationContext, useMe } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Menu, MenuItem } from '@/components/ui/menu';
 import { useToast } from '@/components/ui/toast';
+import { useLeave } from '@/components/ui/unsaved-work';
 import { isGuest } from '@/policy/access';
 import { Logo } from './logo';
 import { Navigation } from './navigation';
@@ -42,6 +43,7 @@ export function Sidebar(): ReactNode {
   const me = useMe();
   const [toast, errorText] = [useToast(), useErrorText()];
   // A guest has no password to sign in with, and is told that their link has ended.
+  const leave = useLeave();
   const signOut = useAction((api) => api('POST /auth/logout').then(() => leaveFor(isGuest(me) ? '/' : '/sign-in')), {
     onError(error) {
       // Otherwise this tab's sign-in is over already, which the shell is about to say.
@@ -76,7 +78,7 @@ export function Sidebar(): ReactNode {
             {t('account')}
           </MenuItem>
         )}
-        <MenuItem icon={LogOut} onSelect={() => signOut.run()}>
+        <MenuItem icon={LogOut} onSelect={() => leave(signOut.run)}>
           {t('signOut')}
         </MenuItem>
       </Menu>

@@ -1,5 +1,6 @@
 'use client';
 
+import { useQueryClient } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
@@ -27,6 +28,7 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
   const [ownOpen, setOwnOpen] = useState(false);
   const setOpen = onOpenChange ?? setOwnOpen;
   const close = (): void => setOpen(false);
+  const queries = useQueryClient();
   const outer = use(UnsavedContext);
   const [forms] = useState(() => new Set<object>());
   const holders = useMemo(
@@ -34,7 +36,12 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
     [outer, forms],
   );
   // Escape, the cross and a click outside are easy to hit by mistake. Cancel is not, and asks nothing.
-  const dismiss = (): void => (forms.size > 0 && outer[0] ? outer[0].askThen(close) : close());
+  function dismiss(): void {
+    // The answer on its way may be a secret that is shown once.
+    if (queries.isMutating() > 0) return;
+    if (forms.size > 0 && outer[0]) outer[0].askThen(close);
+    else close();
+  }
   return (
     <RadixDialog.Root open={open ?? ownOpen} onOpenChange={(opening) => (opening ? setOpen(true) : dismiss())}>
       {trigger && <RadixDialog.Trigger asChild>{trigger}</RadixDialog.Trigger>}

@@ -97,3 +97,15 @@ export function UnsavedWorkProvider({ children }: { children: ReactNode }): Reac
     </UnsavedContext>
   );
 }
+
+/** For a way of leaving the page that is no link: asks first if a form holds typed work. */
+export function useLeave(): (leave: () => void) => void {
+  const [page] = use(UnsavedContext);
+  return (leave) => {
+    if (!page?.forms.size) return leave();
+    page.askThen(() => {
+      page.forms.clear();
+      leave();
+    });
+  };
+}

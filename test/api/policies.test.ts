@@ -25,7 +25,7 @@ test('a bad policy is refused with its path and the reason, and nothing is store
   expectInvalid(await put({ retry: { attempts: 3 } }), 'body.retry.first', 'the wait after the first attempt');
   expectInvalid(await put({ success: ['2xx', 'ok'] }), 'body.success.1', 'status code');
   expectInvalid(await put({ disable: { openFor: '1h' } }), 'body.disable.openFor', 'needs a "breaker"');
-  expectInvalid(await world.api('PUT', '/policy/my%20policy', QUICK), 'path.name', 'letters, digits');
+  expectInvalid(await world.api('PUT', '/policy/my%20policy', QUICK), 'path.name', 'letters');
   expectInvalid(await world.api('POST', '/app', { name: 'Shop', policy: 'mine' }), 'body.policy', 'no policy "mine"');
   expectInvalid(await world.api('POST', '/app', { name: 'Shop', policy: 'constructor' }), 'body.policy', 'no policy');
   expect((await world.api('GET', '/policy/mine')).status).toBe(404);

@@ -85,7 +85,7 @@ describe('a publish', () => {
     expectInvalid(await publish(Buffer.from(bodyWith('"\xfe"'), 'latin1')), 'body', 'not UTF-8');
     expectInvalid(await publish('[]'), 'body', 'must be an object');
     expectInvalid(await publish(''), 'body.eventType', 'is required');
-    expectInvalid(await publish('{"eventType":"order created","payload":1}'), 'body.eventType', 'letters, digits');
+    expectInvalid(await publish('{"eventType":"order created","payload":1}'), 'body.eventType', 'letters');
     expectInvalid(await publish('{"eventType":"delivery.disabled","payload":1}'), 'body.eventType', 'notice');
     expectInvalid(await publish(bodyWith('1', '"id":"msg_1",')), 'body.id', '32 hexadecimal');
     expectInvalid(

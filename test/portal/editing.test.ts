@@ -64,3 +64,72 @@ test('a page whose endpoint or application is deleted elsewhere says so', async 
   await see(page.getByText('Not found')).toBeVisible();
   await see(page.getByText('Lale Lokantası')).toHaveCount(0);
 });
+
+/** Holds the page's calls of one method back until the returned function is called. */
+async function holdCalls(page, method: string) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route('**/api/v1/**', async (route) => {
+    if (route.request().method() === method) await released;
+    await route.continue();
+  });
+  return release;
+}
+
+test('what is typed while a save is on its way stays, and signing out asks before it drops that', async ({
+  world,
+  portal,
+}) => {
+  const endpoint = await world.endpoint();
+  const page = await portal.signIn('developer', settingsOf(endpoint));
+  const release = await holdCalls(page, 'PATCH');
+  await paceOf(page).locator('[name=maxConcurrency]').fill('4');
+  await paceOf(page).getByRole('button', { name: 'Save' }).click();
+  const rate = paceOf(page).locator('[name=throttleRate]');
+  await rate.fill('55');
+  release();
+  await see(page.getByText('saved')).toBeVisible();
+  await see(rate).toHaveValue('55');
+
+  await page.getByRole('button', { name: /@/ }).click();
+  await page.getByRole('menuitem', { name: 'Sign out' }).click();
+  await page.getByRole('button', { name: 'Keep editing' }).click();
+  await paceOf(page).getByRole('button', { name: 'Save' }).click();
+  await expect.poll(() => world.succeed('GET', endpoint.path)).toMatchObject({ maxConcurrency: 4, throttleRate: 55 });
+});
+
+test('a link that is shown once outlasts Escape and stray clicks, before it comes and after', async ({
+  world,
+  portal,
+}) => {
+  const app = await world.app();
+  const page = await portal.signIn('operator', { path: `/app/${app.id}/members` });
+  const release = await holdCalls(page, 'POST');
+  await page.getByRole('button', { name: 'Create a link' }).click();
+  const dialog = page.getByRole('dialog');
+  const dismiss = () => page.keyboard.press('Escape').then(() => page.mouse.click(5, 5));
+  await dialog.getByRole('button', { name: 'Create', exact: true }).click();
+  await dismiss();
+  release();
+  await see(dialog).toContainText('http://');
+  await dismiss();
+  await dialog.getByRole('button', { name: 'Done' }).click();
+  await see(dialog).toHaveCount(0);
+});
+
+test('an event type that a teammate deletes leaves its form open, which says so on saving', async ({
+  world,
+  portal,
+}) => {
+  await world.succeed('POST', '/event-type', { name: 'order.created', description: '' });
+  const page = await portal.signIn('operator', { path: '/operator/event-types' });
+  portal.expectRefusal(404);
+  await page.getByRole('button', { name: 'Edit' }).click();
+  const dialog = page.getByRole('dialog');
+  await dialog.locator('[name=description]').fill('Yeni sipariş');
+  await world.succeed('DELETE', '/event-type/order.created?expunge=true');
+  await see(page.getByRole('navigation', { name: 'Event types', includeHidden: true })).toHaveCount(0);
+  await dialog.getByRole('button', { name: 'Save' }).click();
+  await see(dialog.getByRole('alert')).toContainText('order.created');
+  await see(dialog.locator('[name=description]')).toHaveValue('Yeni sipariş');
+});

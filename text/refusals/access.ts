@@ -93,8 +93,8 @@ export const ACCESS = {
   },
   'not-email': {
     kind: 'invalid',
-    en: 'That is not an e-mail address: one looks like name@example.com.',
-    tr: 'Bu bir e-posta adresi değil. Örnek: ad@example.com.',
+    en: 'That is not an e-mail address: one looks like name@example.com, in the letters a–z.',
+    tr: 'Bu bir e-posta adresi değil. Örnek: ad@example.com (yalnızca a–z harfleriyle).',
   },
   'access-ended': {
     kind: 'forbidden',

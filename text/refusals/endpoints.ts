@@ -58,7 +58,7 @@ export const ENDPOINTS = {
   },
   'not-header-name': {
     kind: 'invalid',
-    en: '"{name}" is not a header name. Use letters, digits and hyphens.',
+    en: '"{name}" is not a header name. Use letters (a–z), digits and hyphens.',
     tr: '“{name}” bir başlık adı değil. Harf (a–z), rakam ve tire kullanın.',
   },
   'header-reserved': {

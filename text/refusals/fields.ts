@@ -94,13 +94,13 @@ export const FIELDS = {
   },
   'not-identifier': {
     kind: 'invalid',
-    en: 'must be 1 to 256 letters, digits, "_", "." or "-"',
+    en: 'must be 1 to 256 letters (a–z), digits, "_", "." or "-"',
     tr: '1 ile 256 arası harf (a–z), rakam, “_”, “.” ya da “-” olmalı',
   },
   'only-dots': { kind: 'invalid', en: 'must be more than dots', tr: 'yalnızca noktalardan oluşamaz' },
   'not-label': {
     kind: 'invalid',
-    en: 'must be 1 to 128 letters, digits or any of _ . : # @ / + = -',
+    en: 'must be 1 to 128 letters (a–z), digits or any of _ . : # @ / + = -',
     tr: '1 ile 128 arası harf (a–z), rakam ya da _ . : # @ / + = - olmalı',
   },
   'metadata-too-large': {

@@ -102,7 +102,7 @@ export const POLICIES = {
   },
   'not-class-name': {
     kind: 'invalid',
-    en: 'must be up to 64 letters, digits, dots and dashes',
+    en: 'must be up to 64 letters (a–z), digits, dots and dashes',
     tr: 'en çok 64 harf (a–z), rakam, nokta ve tireden oluşmalı',
   },
   'class-names-repeat': {

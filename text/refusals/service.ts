@@ -40,8 +40,9 @@ export const SERVICE = {
   'key-reused': {
     kind: 'conflict',
     en: 'This Idempotency-Key was used for another request. Give each request a key of its own.',
-    tr: 'Bu işlem önceki denemenizde yapılmış. Sonucu görmek için sayfayı yenileyin.',
-    portal: 'Your earlier try went through. Reload the page to see it.',
+    tr: 'Bu işlem önceki denemenizde yapılmış. Yeniden göndermeden önce sayfayı yenileyip bakın; gizli değerini görmediğiniz bir anahtar oluştuysa onu iptal edin.',
+    portal:
+      'Your earlier try went through. Reload the page and look before you send this again. If it made a key whose secret you never saw, revoke that key.',
   },
   'answer-erased': {
     kind: 'conflict',
