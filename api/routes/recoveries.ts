@@ -10,7 +10,7 @@ import { countWaiting } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { cancelRecovery } from '@/lib/recoveries/cancel';
 import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
-import { startRecovery } from '@/lib/recoveries/start';
+import { startRecovery, upToNow } from '@/lib/recoveries/start';
 import { countExpired } from '@/lib/retention/expiring';
 
 const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
@@ -25,9 +25,11 @@ export const recoveryRoutes = [
     response: missedOut,
     async handle({ ctx, scope, params, query }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      const { unwanted, ...count } = await countMissed(ctx.db, id, await readFilter(ctx, scope, query));
+      const filter = upToNow(await readFilter(ctx, scope, query), ctx.clock.now());
+      const { unwanted, ...count } = await countMissed(ctx.db, id, filter);
       const missed = { ...count, expired: await countExpired(ctx, id) };
-      return { missed, unwanted: { count: unwanted, exact: count.exact }, waiting: await countWaiting(ctx, id) };
+      const waiting = await countWaiting(ctx, id);
+      return { missed, unwanted: { count: unwanted, exact: count.exact }, waiting, until: filter.before };
     },
   }),
   route({

@@ -66,6 +66,7 @@ export const overviewOut = z
     now: timeOut,
     totals: totalsOut.describe('The last 24 hours'),
     ...waiting,
+    dropped: countOut.describe('Messages that the cap dropped, and that Recover would send'),
     cap: z.array(capUseOut).describe('Empty under a policy without a cap'),
     endpoints: z.array(endpointActivityOut).describe('Worst first'),
   })

@@ -55,6 +55,7 @@ export const missedOut = z
       'Missed messages that it would leave out, because the endpoint no longer listens to them',
     ),
     waiting: countOut.describe('Deliveries that Retry now would bring forward, whatever the filter'),
+    until: timeOut.describe("As Recover's `until`, this leaves out what is published after the count"),
   })
   .meta({ id: 'MissedOut' });
 

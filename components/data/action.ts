@@ -32,7 +32,11 @@ const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-'
 
 /** Whether a failure leaves no doubt about what the server did. */
 function isSettled(failure: Error): boolean {
-  return failure instanceof ApiError && !failure.passing && failure.answer.reason !== 'key-in-use';
+  return (
+    failure instanceof ApiError &&
+    !failure.passing &&
+    !['key-in-use', 'key-reused'].includes(failure.answer.reason ?? '')
+  );
 }
 
 /**
@@ -82,6 +86,7 @@ export function useAction<Input = void, Answer = unknown>(
   function run(input: Input): void {
     if (running.current || justRan || rereading) return;
     running.current = true;
+    if (error && !onError) toast(null);
     setJustRan(true);
     mutate(input);
   }

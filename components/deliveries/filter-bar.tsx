@@ -61,7 +61,8 @@ function Choice({ name, options }: { name: 'status' | 'endpoint'; options: Optio
   const { values, change } = useDeliveryFilter();
   const labels = new Map([['', t(`${name}.any`)], ...options]);
   // A link may hold a value that is not on offer, such as several at once.
-  if (!labels.has(values[name])) labels.set(values[name], values[name]);
+  const parts = partsOf(values[name]).map((part) => labels.get(part) ?? part);
+  if (!labels.has(values[name])) labels.set(values[name], parts.join(', '));
   return (
     <Select
       aria-label={t(`${name}.label`)}

@@ -54,8 +54,10 @@ export interface DeliveryFilter {
 export function useDeliveryFilter(): DeliveryFilter {
   const [values, change] = useQueryStates(PARSERS);
   const { q, type, code, endpoint, after, before, attempt, attemptAfter, attemptBefore } = values;
-  const missed = values.status === MISSED;
-  const status = missed ? '' : values.status;
+  const missed = partsOf(values.status).includes(MISSED);
+  const status = partsOf(values.status)
+    .filter((part) => part !== MISSED)
+    .join();
   const attempts = { attempt_code: attempt, attempt_after: attemptAfter, attempt_before: attemptBefore };
   const countQuery = { q, status, event_types: type, status_code: code, after, before, ...attempts };
   return {

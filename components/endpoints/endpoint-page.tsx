@@ -13,6 +13,7 @@ import { Copyable } from '@/components/ui/copy';
 import { Page } from '@/components/ui/page';
 import { Loaded } from '@/components/ui/states';
 import { Tabs } from '@/components/ui/tabs';
+import { useLeave } from '@/components/ui/unsaved-work';
 import { EditEndpoint } from './endpoint-form';
 import { HealthBadge } from './health-badge';
 import { HealthBanner } from './health-banner';
@@ -49,6 +50,7 @@ function Endpoint(): ReactNode {
   const { path } = useApp();
   const { endpoint, canWrite } = useEndpoint();
   const [tab, setTab] = useQueryState('tab', parseAsStringLiteral(TABS).withDefault('deliveries'));
+  const leave = useLeave();
   const [tested, setTested] = useState<Tested | null>(null);
 
   return (
@@ -73,7 +75,7 @@ function Endpoint(): ReactNode {
       <Tabs
         label={t('tabs.label')}
         value={tab}
-        onChange={(next) => void setTab(next)}
+        onChange={(next) => leave(() => void setTab(next))}
         options={TABS.map((value) => ({ value, label: t(`tabs.${value}`) }))}
       >
         {tab === 'deliveries' && (

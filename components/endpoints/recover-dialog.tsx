@@ -14,6 +14,9 @@ import { useCountValues } from '@/components/ui/numbers';
 import { Loaded } from '@/components/ui/states';
 import { useEndpoint } from './use-endpoint';
 
+// Messages go on dying while the dialog is open. Those that are newer than its count are not sent.
+const COUNT_LIVE_MS = 5000;
+
 /** Recovers what the list's filter matches, after saying how many that is. */
 export function RecoverDialog(): ReactNode {
   const t = useTranslations('endpoints.recovery.dialog');
@@ -37,12 +40,18 @@ function RecoverForm({ close }: { close: () => void }): ReactNode {
   const countValues = useCountValues();
   const { endpoint, params } = useEndpoint();
   const { countQuery, recoverBody, active } = useDeliveryFilter();
+  const count = useRead('/app/{app_id}/endpoint/{endpoint_id}/missed', {
+    params,
+    query: countQuery,
+    fresh: true,
+    live: COUNT_LIVE_MS,
+  });
+  const body = { ...recoverBody, until: count.data?.until };
   const edit = useEdit({
     values: {},
-    send: (api) => api('POST /app/{app_id}/endpoint/{endpoint_id}/recover', { params, body: recoverBody }),
+    send: (api) => api('POST /app/{app_id}/endpoint/{endpoint_id}/recover', { params, body }),
     onDone: close,
   });
-  const count = useRead('/app/{app_id}/endpoint/{endpoint_id}/missed', { params, query: countQuery, fresh: true });
 
   return (
     <Loaded query={count}>

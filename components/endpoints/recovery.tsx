@@ -1,8 +1,9 @@
 'use client';
 
+import { useQueryClient } from '@tanstack/react-query';
 import { History, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { RecoveryOut } from '@/api/schemas/recovery';
 import { useRead } from '@/components/data/read';
 import { Banner } from '@/components/ui/banner';
@@ -40,6 +41,10 @@ export function Recovery(): ReactNode {
   // The one that had already ended when the page opened, or that the viewer has dismissed since.
   const [old, setOld] = useState<{ id: string | undefined } | null>(null);
   if (recoveries && !old) setOld({ id: latest?.status === 'finished' ? latest.id : undefined });
+  // The banners beside it come from another answer, which must not lag behind.
+  const queries = useQueryClient();
+  const ended = latest?.status === 'finished' && old !== null && latest.id !== old.id && latest.id;
+  useEffect(() => void (ended && queries.invalidateQueries()), [ended, queries]);
 
   if (!old) return null;
   if (latest?.status === 'running') return <Running recovery={latest} />;

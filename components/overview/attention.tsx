@@ -19,8 +19,9 @@ import { type Tone, TONES } from '@/components/ui/tone';
 import { diagnose } from '@/policy/diagnosis';
 
 /** What needs someone, each with the one thing to do about it. */
-export function Attention({ overview: { endpoints, totals } }: { overview: OverviewOut }): ReactNode {
+export function Attention({ overview: { endpoints, dropped } }: { overview: OverviewOut }): ReactNode {
   const t = useTranslations('overview.attention');
+  const countValues = useCountValues();
   const { path } = useApp();
   const needy = endpoints.filter(
     ({ state, confirmed, missed, recoveryId }) => state !== 'healthy' || !confirmed || missed.count > 0 || recoveryId,
@@ -32,12 +33,12 @@ export function Attention({ overview: { endpoints, totals } }: { overview: Overv
         {needy.map((endpoint) => (
           <EndpointItem key={endpoint.endpointId} endpoint={endpoint} />
         ))}
-        {totals.dropped > 0 && needy.some(({ missed }) => missed.count > 0) && (
+        {dropped.count > 0 && (
           <Item
             tone="warn"
             icon={ArrowDownToLine}
-            title={t('dropped', { count: totals.dropped })}
-            action={<ButtonLink href={`${path}/deliveries?status=dropped`}>{t('seeThem')}</ButtonLink>}
+            title={t('dropped', countValues(dropped))}
+            action={<ButtonLink href={`${path}/deliveries?status=missed,dropped`}>{t('seeThem')}</ButtonLink>}
           >
             {t('droppedHint')}
           </Item>

@@ -11,8 +11,9 @@ import { Card } from '@/components/ui/card';
 import { Progress, Stat, Stats } from '@/components/ui/facts';
 import { useCount, useShare } from '@/components/ui/numbers';
 import { RelativeTime } from '@/components/ui/time';
+import { DAY_MS } from '@/policy/time';
 
-export function Figures({ overview: { totals, pending, oldestPendingAt } }: { overview: OverviewOut }): ReactNode {
+export function Figures({ overview: { now, totals, pending, oldestPendingAt } }: { overview: OverviewOut }): ReactNode {
   const t = useTranslations('overview.figures');
   const format = useFormatter();
   const count = useCount();
@@ -44,7 +45,10 @@ export function Figures({ overview: { totals, pending, oldestPendingAt } }: { ov
         label={t('eventual')}
         hint={
           missed > 0 ? (
-            <Link href={`${path}/deliveries?status=dead,skipped,dropped`} className="link">
+            <Link
+              href={`${path}/deliveries?status=missed&after=${new Date(Date.parse(now) - DAY_MS).toISOString()}`}
+              className="link"
+            >
               {t('undelivered', { count: missed })}
             </Link>
           ) : (

@@ -51,6 +51,7 @@ export function SearchBox({ label, value, onSearch, className }: SearchBoxProps)
       <Search className="pointer-events-none absolute top-2.25 left-2.5 size-3.5 text-muted" />
       <Input
         type="search"
+        maxLength={256}
         aria-label={label}
         placeholder={label}
         value={text}

@@ -80,15 +80,12 @@ export function useDuration(): (ms: number) => string {
 
 /** The time left, ticking by the second in its last hour; then the text `due`. */
 export function Countdown({ to, due }: { to: string; due: string }): ReactNode {
-  const format = useFormatter();
   const duration = useDuration();
   const leftMs = Date.parse(to) - useNow();
   if (leftMs <= 0) return due;
   return (
     <Roughly at={new Date(to)} className="tabular-nums">
-      {leftMs < HOUR_MS
-        ? format.dateTime(leftMs, { minute: '2-digit', second: '2-digit', timeZone: 'UTC' })
-        : duration(leftMs)}
+      {duration(Math.ceil(leftMs / SECOND_MS) * SECOND_MS)}
     </Roughly>
   );
 }

@@ -8,7 +8,8 @@ import { type Tone, TONES } from './tone';
 
 const SHOWN_MS = 5000;
 
-type ShowToast = (text: string, tone?: Tone) => void;
+/** Null takes away the one that is shown. */
+type ShowToast = (text: string | null, tone?: Tone) => void;
 
 const ToastContext = createContext<ShowToast>(() => undefined);
 
@@ -20,7 +21,7 @@ export function useToast(): ShowToast {
 export function ToastProvider({ children }: { children: ReactNode }): ReactNode {
   const t = useTranslations('ui');
   const [toast, setToast] = useState<{ text: string; tone: Tone } | null>(null);
-  const show = useCallback<ShowToast>((text, tone = 'good') => setToast({ text, tone }), []);
+  const show = useCallback<ShowToast>((text, tone = 'good') => setToast(text === null ? null : { text, tone }), []);
   useEffect(() => {
     if (!toast || toast.tone === 'bad') return;
     const timer = setTimeout(() => setToast(null), SHOWN_MS);

@@ -1,6 +1,7 @@
 import type { Database } from '@/lib/base/db/database';
 import type { Delivery } from '@/lib/base/db/generated/client';
 import { byIndex } from '@/lib/base/db/planning';
+import { bodyOf, type Sendable } from '@/lib/engine/send/body';
 import { holdsTyped } from '@/policy/fold';
 import { searchFor } from '@/policy/search';
 
@@ -28,7 +29,11 @@ const READ_SIZES = `
   from teslim.message where app_id = $1 and id = any($2::text[])`;
 
 const READ_PAYLOADS = `
-  select id, payload from teslim.message where app_id = $1 and id = any($2::text[]) and payload is not null`;
+  select id as "messageId", kind, event_type as "eventType", round(date_part('epoch', created_at) * 1000) as "createdAt", payload
+  from teslim.message where app_id = $1 and id = any($2::text[]) and payload is not null`;
+
+// Text that was copied from an envelope. Any other is sought in the payload alone, or "type" would find every message.
+const ENVELOPE_FIELD = /"(id|type|timestamp|data)"\s*:\s*\S/;
 
 function asId(text: string): string {
   return text.replace(
@@ -63,8 +68,12 @@ async function searchMessages(db: Database, appId: string, ids: string[], text: 
   }
   const holdsText = searchFor(text);
   for (const batch of batches.values()) {
-    const payloads = await sql<{ id: string; payload: string }>(READ_PAYLOADS, [appId, batch]);
-    for (const { id, payload } of payloads) found.set(id, holdsText(payload));
+    for (const message of await sql<Sendable>(READ_PAYLOADS, [appId, batch])) {
+      found.set(
+        message.messageId,
+        holdsText(ENVELOPE_FIELD.test(text) ? bodyOf('envelope', message) : message.payload),
+      );
+    }
   }
   return found;
 }

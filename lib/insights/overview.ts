@@ -16,7 +16,7 @@ type Activity = EndpointState & {
   recoveryId: string | null;
 };
 
-export type Overview = Pending & { now: Instant; totals: Counts; cap: CapUse[]; endpoints: Activity[] };
+export type Overview = Pending & { now: Instant; totals: Counts; dropped: Count; cap: CapUse[]; endpoints: Activity[] };
 
 const PENDING_COUNTED = 10_000;
 // Shared among the endpoints that have failures. The page is polled, and each costs a few index lookups.
@@ -54,5 +54,10 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
       recoveryId: recoveries.get(endpointId) ?? null,
     });
   }
-  return { now, totals, cap, endpoints, ...sumPending(states) };
+  const dropped = { count: 0, exact: true };
+  for (const { endpointId } of cap.length > 0 ? endpoints.filter(({ missed }) => missed.count > 0) : []) {
+    const { count, exact } = await countMissed(ctx.db, endpointId, { statuses: ['dropped'] }, share);
+    Object.assign(dropped, { count: dropped.count + count, exact: dropped.exact && exact });
+  }
+  return { now, totals, dropped, cap, endpoints, ...sumPending(states) };
 }

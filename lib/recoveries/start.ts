@@ -6,12 +6,17 @@ import type { Context } from '@/lib/context';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
 import { countMissed } from '@/lib/deliveries/missed';
+import type { Instant } from '@/policy/time';
 import { runningRecoveries } from './running';
+
+/** What is published after the click is no part of a recovery, or one at a failing endpoint would never end. */
+export function upToNow(filter: DeliveryFilter, now: Instant): DeliveryFilter & { before: Instant } {
+  return { ...filter, before: Math.min(filter.before ?? Infinity, now + 1) };
+}
 
 export async function startRecovery(ctx: Context, endpointId: string, wanted: DeliveryFilter): Promise<Recovery> {
   const now = ctx.clock.now();
-  // What is published after the click is no part of it, or a recovery at a failing endpoint would never end.
-  const filter = { ...wanted, before: Math.min(wanted.before ?? Infinity, now + 1) };
+  const filter = upToNow(wanted, now);
   const { count: total } = await countMissed(ctx.db, endpointId, filter);
   return ctx.db.transaction(async ({ prisma, sql }) => {
     const { appId } = await lockEnabledLane(sql, endpointId);

@@ -105,3 +105,22 @@ test('an id is found and counted by the first call however old it is, and listed
   expect(await get(world, `${path}&iterator=${first.iterator}`)).toMatchObject({ data: [{ id: holder }], done: true });
   expect((await get(world, `${endpoint.path}/missed?q=old-1`)).missed).toMatchObject({ count: 1, exact: false });
 });
+
+test('text that was copied from an envelope finds its message, and a field name alone finds none', async ({
+  world,
+}) => {
+  const endpoint = await world.endpoint({ format: 'envelope' });
+  await publish(world, endpoint, 'stock.low', { payload: { left: 2 } });
+  await publish(world, endpoint, 'order.created', { payload: { k: 'v' } });
+  await world.settle();
+  const { id, timestamp } = JSON.parse(endpoint.requests.find(({ body }) => body.includes('order.created')).body);
+  const typesFor = async (q) => (await list(world, endpoint, `q=${encodeURIComponent(q)}`)).map((row) => row.eventType);
+  for (const q of [
+    `"id": "${id}"`,
+    `"type": "order.created",\n  "timestamp": "${timestamp}"`,
+    '"data": { "k": "v" }',
+  ]) {
+    expect(await typesFor(q), q).toEqual(['order.created']);
+  }
+  expect(await typesFor('timestamp')).toEqual([]);
+});

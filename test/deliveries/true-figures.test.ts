@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { PRESETS } from '@/policy/presets';
 import { healthOf, publishMany } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 import { get, latest, list } from './calls';
@@ -237,4 +238,17 @@ test('every endpoint that is behind is listed, the longest wait first, and so ar
   const healthy = async (confirmed: boolean) =>
     (await get(world, `/overview/endpoint?state=healthy&confirmed=${confirmed}`)).data;
   expect([await healthy(true), await healthy(false)]).toMatchObject([[], [{ endpointId: untried.id }]]);
+});
+
+test('the overview counts what the cap dropped only until it is recovered', async ({ world }) => {
+  const cap = { classes: [{ name: 'all', types: ['*'], perMinute: 1 }], maxDelay: '1s' };
+  await world.succeed('PUT', '/policy/tight', { ...PRESETS.standard, cap });
+  const endpoint = await world.endpoint({ policy: 'tight' });
+  for (let count = 0; count < 3; count++) await world.publish('order.created');
+  await world.settle();
+  const dropped = async () => (await get(world, `/app/${endpoint.appId}/overview`)).dropped;
+  expect(await dropped()).toEqual({ count: 2, exact: true });
+  await world.succeed('POST', `${endpoint.path}/recover`, {});
+  await world.advance('5s');
+  expect(await dropped()).toEqual({ count: 0, exact: true });
 });

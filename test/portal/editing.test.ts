@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { doubleClick, see, test } from '@/test/support/browser';
+import { button } from './pages';
 
 const settingsOf = ({ appId, id }) => ({ app: { id: appId }, path: `/app/${appId}/endpoints/${id}?tab=settings` });
 const paceOf = (page) => page.getByRole('region', { name: 'Pace' });
@@ -76,7 +77,7 @@ async function holdCalls(page, method: string) {
   return release;
 }
 
-test('what is typed while a save is on its way stays, and signing out asks before it drops that', async ({
+test('what is typed while a save is on its way stays, and another tab or signing out asks before it drops that', async ({
   world,
   portal,
 }) => {
@@ -91,6 +92,8 @@ test('what is typed while a save is on its way stays, and signing out asks befor
   await see(page.getByText('saved')).toBeVisible();
   await see(rate).toHaveValue('55');
 
+  await page.getByRole('tab', { name: 'History' }).click();
+  await page.getByRole('button', { name: 'Keep editing' }).click();
   await page.getByRole('button', { name: /@/ }).click();
   await page.getByRole('menuitem', { name: 'Sign out' }).click();
   await page.getByRole('button', { name: 'Keep editing' }).click();
@@ -132,4 +135,70 @@ test('an event type that a teammate deletes leaves its form open, which says so 
   await dialog.getByRole('button', { name: 'Save' }).click();
   await see(dialog.getByRole('alert')).toContainText('order.created');
   await see(dialog.locator('[name=description]')).toHaveValue('Yeni sipariş');
+});
+
+/** The next POST reaches the server, and its answer does not come back. */
+function loseNextAnswer(page) {
+  let lost = false;
+  return page.route('**/api/v1/**', async (route) => {
+    if (lost || route.request().method() !== 'POST') return route.fallback();
+    lost = true;
+    await route.fetch();
+    await route.abort();
+  });
+}
+
+test('after a lost answer, Test sends afresh, and an edited form makes no second endpoint', async ({
+  world,
+  portal,
+}) => {
+  const endpoint = await world.endpoint({ answers: [500, 200] });
+  const page = await portal.signIn('developer', settingsOf(endpoint));
+  await loseNextAnswer(page);
+  await button(page, 'Test').click();
+  await see(page.getByText('is not answering')).toBeVisible();
+  await see(button(page, 'Test')).toBeEnabled();
+  await button(page, 'Test').click();
+  await see(page.getByText('The test arrived')).toBeVisible();
+  await see(page.getByText('is not answering')).toHaveCount(0);
+  expect(endpoint.requests).toHaveLength(2);
+
+  await page.goto(`/app/${endpoint.appId}/endpoints`);
+  await loseNextAnswer(page);
+  await button(page, 'Add endpoint').click();
+  const dialog = page.getByRole('dialog');
+  const submit = dialog.locator('[type=submit]');
+  await dialog.locator('[name=url]').fill(`${endpoint.url}/new`);
+  await submit.click();
+  await see(dialog.getByRole('alert')).toBeVisible();
+  await dialog.locator('[name=description]').fill('Kasa');
+  portal.expectRefusal(409);
+  for (let clicks = 0; clicks < 2; clicks++) {
+    await see(submit).toBeEnabled();
+    const answer = page.waitForResponse((response) => response.request().method() === 'POST');
+    await submit.click();
+    expect((await answer).status()).toBe(409);
+  }
+  expect(portal.takeProblems()).toEqual(Array(2).fill(expect.stringContaining('ERR_FAILED')));
+});
+
+test('Recover sends no message that is newer than the count in its dialog', async ({ world, portal }) => {
+  const endpoint = await world.endpoint({ policy: 'iletiniz', answers: 400 });
+  await world.publish('order.created');
+  await world.advance('1s');
+  const page = await portal.signIn('developer', {
+    ...settingsOf(endpoint),
+    path: `/app/${endpoint.appId}/endpoints/${endpoint.id}`,
+  });
+  await page.getByRole('button', { name: /^Recover/ }).click();
+  await see(page.getByRole('dialog')).toContainText('1 message');
+  await page.route('**/missed*', () => {});
+  await world.advance('1s');
+  await world.publish('order.created');
+  await world.settle();
+  endpoint.answerWith(200);
+  await page.getByRole('dialog').locator('[type=submit]').click();
+  await see(page.getByRole('dialog')).toHaveCount(0);
+  await world.settle();
+  expect(endpoint.requests).toHaveLength(3);
 });

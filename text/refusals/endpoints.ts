@@ -136,7 +136,7 @@ export const ENDPOINTS = {
   },
   'not-type-pattern': {
     kind: 'invalid',
-    en: 'must be an event type, in which "*" may stand for one or more characters',
-    tr: 'bir olay türü olmalı; “*” bir ya da daha çok karakterin yerini tutar',
+    en: 'must be an event type, in letters (a–z), digits, "_", "." and "-", where "*" may stand for one or more characters',
+    tr: 'harf (a–z), rakam, “_”, “.” ve “-” ile yazılmış bir olay türü olmalı; “*” bir ya da daha çok karakterin yerini tutar',
   },
 } as const satisfies Wordings;
