@@ -35,13 +35,13 @@ export class Refusal<Code extends Reason = Reason> extends CommandError {
 }
 
 /** The retention has deleted messages that a feed's reader had not yet been given, or, if none is `missed`, the database has gone back. */
-export class IteratorExpired extends Refusal<'iterator-expired'> {
+export class IteratorExpired extends Refusal<'iterator-expired' | 'iterator-ahead'> {
   constructor(
     readonly missed: number,
     /** Goes on with what is left. */
     readonly iterator: string,
   ) {
-    super('iterator-expired', { missed });
+    super(missed > 0 ? 'iterator-expired' : 'iterator-ahead', { missed });
   }
 }
 

@@ -84,8 +84,13 @@ export const DELIVERIES = {
   },
   'iterator-expired': {
     kind: 'iterator-expired',
-    en: '{missed, plural, =0 {The database has gone back to before this iterator, so some messages may come again} other {The retention has deleted messages past this iterator: {missed}}}. Go on from the iterator in this answer.',
-    tr: '{missed, plural, =0 {Veritabanı bu iterator’dan önceki bir duruma döndü; bazı mesajlar yeniden gelebilir} other {Saklama süresi bu iterator’dan sonraki {missed} mesajı sildi}}. Yanıttaki iterator ile devam edin.',
+    en: 'The retention has deleted messages past this iterator: {missed}. Go on from the iterator in this answer.',
+    tr: 'Saklama süresi bu iterator’dan sonraki {missed} mesajı sildi. Yanıttaki iterator ile devam edin.',
+  },
+  'iterator-ahead': {
+    kind: 'iterator-expired',
+    en: 'The database has gone back to before this iterator, so some messages may come again. Go on from the iterator in this answer.',
+    tr: 'Veritabanı bu iterator’dan önceki bir duruma döndü; bazı mesajlar yeniden gelebilir. Yanıttaki iterator ile devam edin.',
   },
   'no-unstored-message': {
     kind: 'not-found',
