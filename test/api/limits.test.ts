@@ -53,7 +53,7 @@ test("an application's developers make at most 5,000 changes an hour between the
   ]) {
     const headers = { ...member.as.headers, 'idempotency-key': 'k' };
     const refused = await world.api(method, path, body, { token: null, headers });
-    expect(refused.body, path).toEqual({ code: 'rate_limited', detail: expect.stringContaining('5000 changes') });
+    expect(refused.body, path).toMatchObject({ code: 'rate_limited', detail: expect.stringContaining('5000 changes') });
   }
   expect(await world.succeed('GET', `${endpoint.path}/history`)).toEqual(before);
   expect(await world.ctx.db.prisma.idempotentAnswer.count()).toBe(0);

@@ -96,6 +96,8 @@ describe('a publish', () => {
     expect((await world.api('POST', '/app/nobody/msg', bodyWith('1'))).body).toEqual({
       code: 'not_found',
       detail: 'There is no application "nobody".',
+      reason: 'no-application',
+      params: { app: 'nobody' },
     });
     expect(await stored(world)).toBe(0);
   });

@@ -107,5 +107,8 @@ test('a wrong secret stops the start, and after rekey the new one is enough', as
   await after.publish(1);
   const { body, headers } = await receiver.nextRequest();
   expect(new Webhook(SIGNING_SECRET).verify(body, headers)).toMatchObject({ data: { n: 1 } });
-  expect(await run(['worker'], { env: { ...TEST_ENV, DATABASE_URL } })).toMatchObject(refusal);
+  expect(await run(['worker'], { env: { ...TEST_ENV, DATABASE_URL } })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('has retired this TESLIM_SECRET'),
+  });
 });

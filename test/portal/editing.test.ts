@@ -62,7 +62,7 @@ test('a page whose endpoint or application is deleted elsewhere says so', async 
   await page.getByRole('link', { name: 'Endpoints' }).first().click();
   await see(page.getByRole('button', { name: 'Add endpoint' }).first()).toBeVisible();
   await world.succeed('DELETE', `/app/${endpoint.appId}`);
-  await see(page.getByText('Not found')).toBeVisible();
+  await see(page.getByText('it was deleted')).toBeVisible();
   await see(page.getByText('Lale Lokantası')).toHaveCount(0);
 });
 

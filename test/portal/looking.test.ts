@@ -132,12 +132,12 @@ test('a message says why each endpoint did not get it, and is sent to one on req
 test('a page says so while its polls fail, and keeps what it had', async ({ world, portal }) => {
   const { appId } = await world.endpoint();
   const page = await portal.signIn('developer', { app: { id: appId }, path: `/app/${appId}/endpoints` });
-  await see(page.getByText('Healthy')).toBeVisible();
+  await see(page.getByText('Not yet confirmed')).toBeVisible();
   portal.expectRefusal(502);
   await page.route('**/overview', (route) => route.fulfill({ status: 502, body: 'Bad Gateway' }));
   const notice = page.getByText('what you see may be out of date');
   await see(notice).toBeVisible();
-  await see(page.getByText('Healthy')).toBeVisible();
+  await see(page.getByText('Not yet confirmed')).toBeVisible();
   await page.unrouteAll();
   await see(notice).toBeHidden();
 });

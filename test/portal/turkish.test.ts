@@ -49,9 +49,11 @@ test('buttons, dates and numbers follow the language, which the viewer can chang
   await world.advance('3h');
   const path = `/app/${endpoint.appId}/endpoints/${endpoint.id}`;
   const page = await portal.signIn('developer', { app: { id: endpoint.appId }, path, locale: 'tr-TR' });
-  for (const name of ['Yeniden Dene', 'Aktive Et', 'Test Et']) await see(button(page, name).first()).toBeVisible();
+  for (const name of ['Aktive Et', 'Test Et']) await see(button(page, name).first()).toBeVisible();
   const main = page.getByRole('main');
-  for (const text of ['%66,6', '3 saat önce']) await see(main).toContainText(text);
+  for (const text of ['%66,6', '3 sa. önce']) await see(main).toContainText(text);
+  await button(page, 'Aktive Et').click();
+  await see(button(page, 'Yeniden Dene').first()).toBeVisible();
 
   await link(page, 'order.created').last().click();
   for (const text of ['2 Kas 2026 14:30:00', '1.234 bayt']) await see(main).toContainText(text);

@@ -102,6 +102,7 @@ export const test = worldTest.extend<{
 
 /** Two clicks at one place, `gapMs` apart, as a hand makes them: the second lands on whatever is there by then. */
 export async function doubleClick(locator: Locator, gapMs = 0) {
+  await see(locator).toBeEnabled();
   await locator.hover();
   const { mouse } = locator.page();
   for (const clickCount of [1, 2]) {
