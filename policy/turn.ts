@@ -32,6 +32,14 @@ export type Turn<Delivery> = {
   unsent: { delivery: Delivery; decision: Unsent }[];
 };
 
+/** The order of a situation's `pending`. Ids grow with time. */
+export function byDueTimeThenAge<Delivery extends { id: string | number; dueAt: Instant }>(
+  a: Delivery,
+  b: Delivery,
+): number {
+  return a.dueAt - b.dueAt || (a.id < b.id ? -1 : 1);
+}
+
 function isInOrder({ track }: PendingDelivery): boolean {
   return track === 'first' || track === 'held';
 }

@@ -1,38 +1,43 @@
 import type { PendingDelivery, Track } from '../delivery';
 import type { Instant } from '../time';
+import { byDueTimeThenAge } from '../turn';
 import { Heap } from './heap';
 import type { Traffic } from './traffic';
 
-const [ENDED, IN_LINE, OUT_OF_LINE] = [0, 1, 2];
+export type Numbered = PendingDelivery & { id: number };
+
+/** A simulated delivery is published, so it is on one of these two tracks. */
+type ByTrack = Record<'first' | 'held', Heap>;
 
 /**
  * A run's pending deliveries, by their messages' numbers, indexed as the worker's tables are.
- * Those that wait for the breaker are parked, and stay so until each is sent. Moving them back whenever it closed
- * would cost a breaker that flaps over a long backlog quadratic time.
+ * Those that are due behind the breaker are parked, which ranks them for the probe, and stay so until each is sent.
+ * Moving them back whenever it closed would cost a breaker that flaps over a long backlog quadratic time.
  */
 export class Backlog {
-  private readonly where: Uint8Array;
+  private readonly inLine: Uint8Array;
   private readonly dueAt: Float64Array;
   private readonly attemptCount: Uint16Array;
   private readonly track: Track[];
-  private readonly scheduled: Heap;
-  private readonly parked: Record<'due' | 'oldest' | 'newest', Heap>;
-  /** Every delivery below this number has ended. */
+  private readonly scheduled: ByTrack;
+  private readonly parked: ByTrack;
+  private readonly probes: Record<'oldest' | 'newest', Heap>;
+  /** No delivery below this number is in line. */
   private floor = 0;
   private added = 0;
   size = 0;
 
   constructor(private readonly traffic: Traffic) {
     const { length } = traffic.types;
-    this.where = new Uint8Array(length);
+    this.inLine = new Uint8Array(length);
     this.dueAt = new Float64Array(length);
     this.attemptCount = new Uint16Array(length);
     this.track = new Array<Track>(length).fill('first');
     const byDue = (a: number, b: number): boolean => this.dueBefore(a, b);
     const byAttempts = (a: number, b: number): number => (this.attemptCount[a] ?? 0) - (this.attemptCount[b] ?? 0);
-    this.scheduled = new Heap(length, byDue);
-    this.parked = {
-      due: new Heap(length, byDue),
+    this.scheduled = { first: new Heap(length, byDue), held: new Heap(length, byDue) };
+    this.parked = { first: new Heap(length, byDue), held: new Heap(length, byDue) };
+    this.probes = {
       oldest: new Heap(length, (a, b) => (byAttempts(a, b) || a - b) < 0),
       newest: new Heap(length, (a, b) => (byAttempts(a, b) || b - a) < 0),
     };
@@ -41,7 +46,6 @@ export class Backlog {
   /** Makes the next message's delivery. It is not in line until it is scheduled. */
   add(): number {
     const id = this.added++;
-    this.where[id] = OUT_OF_LINE;
     this.dueAt[id] = this.traffic.publishedAt[id] ?? 0;
     this.size++;
     return id;
@@ -51,8 +55,9 @@ export class Backlog {
     return this.traffic.publishedAt[this.added];
   }
 
-  get(id: number): PendingDelivery {
+  get(id: number): Numbered {
     return {
+      id,
       kind: 'message',
       eventType: this.traffic.types[id] ?? '',
       track: this.track[id] ?? 'first',
@@ -71,62 +76,65 @@ export class Backlog {
     id: number,
     { dueAt, track, attemptCount }: Pick<PendingDelivery, 'dueAt' | 'track' | 'attemptCount'>,
   ): void {
-    this.where[id] = IN_LINE;
+    this.inLine[id] = 1;
+    this.floor = Math.min(this.floor, id);
     this.dueAt[id] = dueAt;
     this.track[id] = track;
     this.attemptCount[id] = attemptCount;
-    this.scheduled.add(id);
+    this.scheduled[this.trackOf(id)].add(id);
   }
 
   park(id: number): void {
-    this.scheduled.remove(id);
-    this.parked.due.add(id);
-    this.parked.oldest.add(id);
-    this.parked.newest.add(id);
+    this.scheduled[this.trackOf(id)].remove(id);
+    this.parked[this.trackOf(id)].add(id);
+    this.probes.oldest.add(id);
+    this.probes.newest.add(id);
   }
 
-  /** Puts a delivery back among the scheduled, if it is still in line. */
-  unpark(id: number): void {
-    if (this.where[id] !== IN_LINE) return;
-    this.take(id);
-    this.schedule(id, this.get(id));
-  }
-
-  /** Takes a delivery out of line, for an attempt. */
+  /** Takes a delivery out of line, for an attempt or to schedule it anew. */
   take(id: number): void {
-    this.where[id] = OUT_OF_LINE;
-    this.scheduled.remove(id);
-    this.parked.due.remove(id);
-    this.parked.oldest.remove(id);
-    this.parked.newest.remove(id);
+    this.inLine[id] = 0;
+    this.scheduled[this.trackOf(id)].remove(id);
+    this.parked[this.trackOf(id)].remove(id);
+    this.probes.oldest.remove(id);
+    this.probes.newest.remove(id);
   }
 
   end(id: number): void {
     this.take(id);
-    this.where[id] = ENDED;
     this.size--;
   }
 
+  /** The first of each track, parked and not, and on request the oldest, which is the next to reach a ceiling. */
+  heads({ oldest }: { oldest: boolean }): Numbered[] {
+    const { scheduled, parked } = this;
+    const ids = [parked.first.first(), parked.held.first(), scheduled.first.first(), scheduled.held.first()];
+    if (oldest && !ids.includes(this.oldest())) ids.push(this.oldest());
+    const heads = [];
+    for (const id of ids) if (id !== undefined) heads.push(this.get(id));
+    return heads.sort(byDueTimeThenAge);
+  }
+
+  /** The next to fall due of those that are not parked. */
   firstScheduled(): number | undefined {
-    return this.scheduled.first();
+    const [first, held] = [this.scheduled.first.first(), this.scheduled.held.first()];
+    if (first === undefined || held === undefined) return first ?? held;
+    return this.dueBefore(first, held) ? first : held;
   }
 
   /** Of the parked deliveries with the fewest attempts. */
-  firstParked(end: 'oldest' | 'newest'): number | undefined {
-    return this.parked[end].first();
+  firstParked(end: 'oldest' | 'newest'): Numbered | null {
+    const id = this.probes[end].first();
+    return id === undefined ? null : this.get(id);
   }
 
-  /** Parked or not, by due time and then age. */
-  firstDue(): number | undefined {
-    const [scheduled, parked] = [this.scheduled.first(), this.parked.due.first()];
-    if (scheduled === undefined || parked === undefined) return scheduled ?? parked;
-    return this.dueBefore(scheduled, parked) ? scheduled : parked;
+  private oldest(): number | undefined {
+    while (this.floor < this.added && !this.inLine[this.floor]) this.floor++;
+    return this.floor < this.added ? this.floor : undefined;
   }
 
-  /** The oldest pending delivery, unless it is in flight. */
-  oldest(): number | undefined {
-    while (this.floor < this.added && this.where[this.floor] === ENDED) this.floor++;
-    return this.where[this.floor] === IN_LINE ? this.floor : undefined;
+  private trackOf(id: number): keyof ByTrack {
+    return this.track[id] === 'first' ? 'first' : 'held';
   }
 
   private dueBefore(a: number, b: number): boolean {

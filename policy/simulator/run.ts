@@ -1,15 +1,17 @@
 import { probeEnd } from '../breaker';
 import { type CapLedger, place } from '../cap';
-import { decide, type DeliveryStatus, type PendingDelivery } from '../delivery';
+import type { DeliveryStatus, PendingDelivery } from '../delivery';
 import { type Health, type HealthStep, initialHealth, nextProbeAt, probeIsDue } from '../health';
 import { healthAfterAttempt, healthAfterDeaths } from '../health-after';
 import { startProbe } from '../health-commands';
 import { healthAt, healthChangesAt } from '../health-over-time';
 import type { Outcome } from '../outcome';
-import { afterAttempt, ceilingAt } from '../retry';
+import type { Pace } from '../pace';
+import { afterAttempt } from '../retry';
 import type { Policy } from '../schema';
 import { earliest, type Instant } from '../time';
-import { Backlog } from './backlog';
+import { nextWakeAt, planTurn, type Situation, type Unsent } from '../turn';
+import { Backlog, type Numbered } from './backlog';
 import { Heap } from './heap';
 import type { Traffic } from './traffic';
 
@@ -55,16 +57,16 @@ type Flight = Answer & { startedAt: Instant; probe: boolean };
 // A simulated endpoint is never paused, and a pause is all that retention bears on.
 const RETENTION_MS = Infinity;
 
-/** One endpoint in virtual time. It keeps the queues and the clock; every decision is one of the worker's functions. */
+/** One endpoint in virtual time. It keeps the queues and the clock; what goes when is `planTurn`'s and `nextWakeAt`'s to say. */
 export class Run {
   private readonly backlog: Backlog;
   private readonly flights = new Map<number, Flight>();
   private readonly landings: Heap;
-  /** Those that fell due with the probe. What becomes of them depends on its result. */
-  private readonly besideProbe: number[] = [];
+  private readonly pace: Pace;
   private health = initialHealth;
   private ledger: CapLedger = {};
   private now: Instant = 0;
+  private wakeAt: Instant | null = null;
   /** When what may be sent last changed. */
   private changedAt: Instant = -Infinity;
   private intervened = 0;
@@ -75,6 +77,7 @@ export class Run {
     private readonly report: (event: RunEvent) => void,
   ) {
     this.backlog = new Backlog(setting.traffic);
+    this.pace = { maxConcurrency: setting.concurrency ?? Infinity, throttleRate: null, ordered: false };
     const endsAt = (id: number): Instant => this.flights.get(id)?.endsAt ?? 0;
     this.landings = new Heap(setting.traffic.types.length, (a, b) => (endsAt(a) - endsAt(b) || a - b) < 0);
   }
@@ -88,8 +91,7 @@ export class Run {
     this.intervene();
     this.publish();
     this.passTime();
-    do this.sweepOldest();
-    while (this.probe() || this.serveOne());
+    while (this.takeTurn());
     return true;
   }
 
@@ -104,29 +106,16 @@ export class Run {
       landsAt,
       intervenesAt,
       healthChangesAt(policy, health, RETENTION_MS),
-      this.backlogMovesAt(),
+      this.wakeAt,
+      // A recorded worker may have got to a delivery that the rules would not have woken for.
+      this.setting.timing && this.nextDueAt(),
     );
   }
 
-  private backlogMovesAt(): Instant | null {
-    const { backlog, policy, health } = this;
-    if (health.breaker.state === 'closed') {
-      const first = backlog.firstDue();
-      if (first === undefined || this.isFull()) return null;
-      return Math.max(backlog.dueTime(first), this.unaware(first) ? 0 : health.heldUntil);
-    }
-    const [scheduled, oldest] = [backlog.firstScheduled(), backlog.oldest()];
-    return earliest(
-      scheduled === undefined ? null : backlog.dueTime(scheduled),
-      oldest === undefined || this.unaware(oldest) === 'send'
-        ? null
-        : ceilingAt(policy, health, backlog.get(oldest).createdAt),
-      backlog.firstParked('oldest') === undefined ? null : nextProbeAt(health),
-    );
-  }
-
-  private isFull(): boolean {
-    return this.flights.size >= (this.setting.concurrency ?? Infinity);
+  private nextDueAt(): Instant | null {
+    const id = this.backlog.firstScheduled();
+    const dueAt = id === undefined ? this.now : this.backlog.dueTime(id);
+    return dueAt > this.now ? dueAt : null;
   }
 
   private unaware(id: number): 'send' | 'skip' | null {
@@ -179,54 +168,76 @@ export class Run {
     } while (this.health !== before);
   }
 
-  /** Ceilings, and the backlog of a disabled endpoint, take deliveries from the oldest on. */
-  private sweepOldest(): void {
-    const { backlog } = this;
-    while (this.health.disabled || this.health.breaker.state !== 'closed') {
-      const id = backlog.oldest();
-      if (id === undefined || this.unaware(id) === 'send') return;
-      const decision = decide(this.policy, this.health, backlog.get(id), this.now);
-      if (decision.do === 'expire') this.expire(id);
-      else if (decision.do === 'skip') this.end(id, 'skipped');
-      else return;
-    }
+  /** What the worker would read of its lane. */
+  private situation(): Situation<Numbered> {
+    const { backlog, policy, health, pace } = this;
+    const { breaker } = health;
+    const probing = breaker.state === 'open' && probeIsDue(health, this.now);
+    if (probing) while (this.parkNext());
+    return {
+      policy,
+      health,
+      pace,
+      recentSends: [],
+      inFlight: { all: this.flights.size, recoveries: 0 },
+      pending: backlog.heads({ oldest: breaker.state !== 'closed' }),
+      nextInOrder: null,
+      nextRecovered: null,
+      probe: probing ? backlog.firstParked(probeEnd(breaker)) : null,
+    };
   }
 
-  private probe(): boolean {
-    const { backlog, health, now } = this;
-    if (health.breaker.state === 'closed' || !probeIsDue(health, now)) return false;
-    for (
-      let id = backlog.firstScheduled();
-      id !== undefined && backlog.dueTime(id) <= now;
-      id = backlog.firstScheduled()
-    ) {
-      if (this.unaware(id) === 'skip') {
-        this.end(id, 'skipped');
-        continue;
-      }
-      backlog.park(id);
-      this.besideProbe.push(id);
+  /** Does only the first thing that the turn plans, since an answer that takes no time may change the rest. False if there is none. */
+  private takeTurn(): boolean {
+    const situation = this.situation();
+    const turn = planTurn(situation, this.now);
+    const unsent = turn.unsent.find(({ delivery }) => this.unaware(delivery.id) !== 'send');
+    const [next] = turn.send;
+    if (unsent) {
+      this.clear(unsent.delivery, unsent.decision);
+    } else if (!turn.probing && this.followRecord(situation.pending)) {
+      return true;
+    } else if (next) {
+      if (turn.probing) this.apply(startProbe(this.health, this.now));
+      this.send(next.id, turn.probing);
+    } else {
+      this.wakeAt = nextWakeAt(situation, this.now);
+      return false;
     }
-    const id = backlog.firstParked(probeEnd(health.breaker));
-    if (id === undefined) return false;
-    this.apply(startProbe(health, now));
-    this.send(id, true);
     return true;
   }
 
-  private serveOne(): boolean {
-    const { backlog, health, now } = this;
-    const id = health.breaker.state === 'closed' ? backlog.firstDue() : backlog.firstScheduled();
-    if (id === undefined || backlog.dueTime(id) > now) return false;
-    const decision = decide(this.policy, health, backlog.get(id), now);
-    const move = this.unaware(id) ?? decision.do;
-    if (move === 'send' && this.isFull()) return false;
-    if (move === 'send') this.send(id, false);
-    else if (move === 'skip') this.end(id, 'skipped');
-    else if (move === 'expire') this.expire(id);
-    else if (decision.do === 'wait' && decision.for === 'breaker') backlog.park(id);
-    else return false;
+  /** Does one thing that the recorded worker did unaware of a change of health, or brings the next due delivery into view. */
+  private followRecord(heads: Numbered[]): boolean {
+    if (!this.setting.timing) return false;
+    for (const { id, dueAt } of heads) {
+      const move = dueAt <= this.now && this.unaware(id);
+      if (move === 'send') this.send(id, false);
+      if (move === 'skip') this.end(id, 'skipped');
+      if (move) return true;
+    }
+    return this.health.breaker.state !== 'closed' && this.parkNext();
+  }
+
+  private parkNext(): boolean {
+    const id = this.backlog.firstScheduled();
+    if (id === undefined || this.backlog.dueTime(id) > this.now) return false;
+    if (this.unaware(id) === 'skip') this.end(id, 'skipped');
+    else this.backlog.park(id);
     return true;
+  }
+
+  private clear(delivery: Numbered, decision: Unsent): void {
+    const { id } = delivery;
+    if (decision.do === 'hold') {
+      this.backlog.take(id);
+      this.backlog.schedule(id, { ...delivery, track: 'held' });
+    } else if (decision.do === 'skip') {
+      this.end(id, 'skipped');
+    } else {
+      this.end(id, 'dead');
+      this.apply(healthAfterDeaths(this.policy, this.health, 1, this.now));
+    }
   }
 
   private send(id: number, probe: boolean): void {
@@ -261,12 +272,6 @@ export class Run {
     const { kind, track } = delivery;
     const attempt = { kind, track, outcome, probe, errorDetail: null, died: next.status === 'dead' };
     this.apply(healthAfterAttempt(policy, health, attempt, now));
-    if (probe) for (const waiting of this.besideProbe.splice(0)) backlog.unpark(waiting);
-  }
-
-  private expire(id: number): void {
-    this.end(id, 'dead');
-    this.apply(healthAfterDeaths(this.policy, this.health, 1, this.now));
   }
 
   private end(id: number, status: Exclude<DeliveryStatus, 'pending'>): void {

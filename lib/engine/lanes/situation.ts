@@ -3,7 +3,7 @@ import { probeEnd } from '@/policy/breaker';
 import { isActive, probeIsDue } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
-import type { Situation } from '@/policy/turn';
+import { byDueTimeThenAge, type Situation } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
 import { CLEARING_PAGE, omitted, type View, type Waiting, WAITING_COLUMNS, WITH_MESSAGE } from './read-lanes';
 
@@ -47,10 +47,6 @@ function probeFrom(direction: 'asc' | 'desc'): string {
 
 // Adding nothing to `due_at` keeps the planner off that index, which would read and sort all that is held.
 const PROBE = { oldest: probeFrom('asc'), newest: probeFrom('desc') };
-
-function byDueTimeThenAge(a: Waiting, b: Waiting): number {
-  return a.dueAt - b.dueAt || (a.id < b.id ? -1 : 1);
-}
 
 /** Adds to a view what only an ordered endpoint or an open breaker needs. */
 export async function situationOf(
