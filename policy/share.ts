@@ -1,3 +1,5 @@
+import { DEFAULT_CONCURRENCY } from './pace';
+
 /** Of something that all share: how much there is, how much is in use, and how much of that by the one who asks. */
 export type Use = { limit: number; all: number; own: number };
 
@@ -22,4 +24,15 @@ export function publishCost(payloadLength: number, endpoints: readonly { filterT
   let characters = 0;
   for (const { filterTypes } of endpoints) for (const pattern of filterTypes) characters += pattern.length;
   return 1 + payloadLength / 1024 + endpoints.length + characters / PATTERN_CHARACTERS;
+}
+
+// Each of these takes the thread about a fifth of a millisecond, and others' deliveries wait behind them at every step.
+const MOST_IN_HAND = 64;
+
+/**
+ * How many lanes an application may bring to a round while others are sending too. `inHand` counts its deliveries that
+ * the worker is starting or recording, which leaves out those that wait for a receiver.
+ */
+export function lanesPerRound(inHand: number): number {
+  return Math.max(0, Math.ceil((MOST_IN_HAND - inHand) / DEFAULT_CONCURRENCY));
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
 import type { Delivery } from '@/lib/base/db/generated/client';
 import { byIndex } from '@/lib/base/db/planning';
@@ -8,7 +9,7 @@ import { searchFor } from '@/policy/search';
 // How much payload one look may search.
 const SEARCH_BYTES = 16 * 1024 * 1024;
 
-// Payloads are searched on the thread that also serves publishes, which get their turn between two batches.
+// Payloads are read and searched on the thread that also serves publishes, so both go in small pieces.
 const BATCH_BYTES = 256 * 1024;
 
 const FIND_NAMED = `
@@ -66,12 +67,12 @@ async function searchMessages(db: Database, appId: string, ids: string[], text: 
     batches.set(number, batch);
     total += bytes;
   }
-  const holdsText = searchFor(text);
+  const holdsText = searchFor(text, nextTurn);
   for (const batch of batches.values()) {
     for (const message of await sql<Sendable>(READ_PAYLOADS, [appId, batch])) {
       found.set(
         message.messageId,
-        holdsText(ENVELOPE_FIELD.test(text) ? bodyOf('envelope', message) : message.payload),
+        await holdsText(ENVELOPE_FIELD.test(text) ? bodyOf('envelope', message) : message.payload),
       );
     }
   }

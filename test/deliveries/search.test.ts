@@ -52,13 +52,13 @@ test('every letter folds as its capital and its small form do', () => {
   expect(differing).toEqual([]);
 });
 
-test('any lines copied from a formatted payload find it', () => {
-  fc.assert(
-    fc.property(fc.jsonValue({ stringUnit: 'grapheme' }), fc.nat(), fc.nat(4), (value, from, more) => {
+test('any lines copied from a formatted payload find it', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.jsonValue({ stringUnit: 'grapheme' }), fc.nat(), fc.nat(4), async (value, from, more) => {
       const lines = escaped(JSON.stringify(value, null, 2).replaceAll('\n', '~~~')).split('~~~');
       // A one-line box makes a space of each line break.
       const copied = lines.splice(from % lines.length, more + 1).join(' ');
-      expect(searchFor(copied.trim())(JSON.stringify(value))).toBe(true);
+      expect(await searchFor(copied.trim(), async () => {}, 3)(JSON.stringify(value))).toBe(true);
     }),
     { seed: 12, numRuns: 300 },
   );
@@ -123,4 +123,21 @@ test('text that was copied from an envelope finds its message, and a field name 
     expect(await typesFor(q), q).toEqual(['order.created']);
   }
   expect(await typesFor('timestamp')).toEqual([]);
+});
+
+test('a text that is searched in pieces gives what it gives whole, and lets other work run', async () => {
+  const letters = fc.constantFrom('a', 'b', 'İ', 'ß', 'ü', 'u\u0308', '𐐀', '한', '\u1112\u1161', ' ', '  ', ',', ':', '"', '\\', '\n');
+  const words = fc.array(letters, { maxLength: 30, size: 'max' });
+  let pauses = 0;
+  const pause = async () => pauses++;
+  await fc.assert(
+    fc.asyncProperty(words, fc.nat(20), fc.nat(20), fc.boolean(), async (parts, from, other, escapes) => {
+      const json = JSON.stringify({ text: parts.join('') }, null, 1);
+      const typed = [...parts.slice(from, from + 3), ...parts.slice(other, other + 1)].join('');
+      const search = (length) => searchFor(typed, pause, length)(escapes ? escaped(json.replaceAll('\n', ' ')) : json);
+      expect(await search(1)).toBe(await search(10_000));
+    }),
+    { seed: 11, numRuns: 3000 },
+  );
+  expect(pauses).toBeGreaterThan(3000);
 });

@@ -1,5 +1,6 @@
 import { mostRequests } from '@/lib/base/descriptors';
-import { fitsShare } from '@/policy/share';
+import { fitsShare, lanesPerRound } from '@/policy/share';
+import { SECOND_MS } from '@/policy/time';
 
 const LIMIT = { requests: mostRequests(), bytes: 64 * 1024 * 1024 };
 
@@ -19,7 +20,9 @@ function add(use: Use, sign: 1 | -1, bytes: number): void {
 export class Budget {
   private readonly all = { ...NOTHING };
   private readonly unproven = { ...NOTHING };
-  private readonly byApp = new Map<string, Use>();
+  private readonly byApp = new Map<string, Use & { atReceiver: number }>();
+  /** The application that sent last, and when another last did. */
+  private latest = { appId: '', at: -Infinity, otherAt: -Infinity };
 
   get freeRequests(): number {
     return LIMIT.requests - this.all.requests;
@@ -46,8 +49,25 @@ export class Budget {
     );
   }
 
+  /** An application that has had the process to itself for a second may have all of its thread. */
+  lanesFor(appId: string): number {
+    const { latest } = this;
+    if (performance.now() - (latest.appId === appId ? latest.otherAt : latest.at) > SECOND_MS) return Infinity;
+    const own = this.byApp.get(appId);
+    return lanesPerRound(own ? own.requests - own.atReceiver : 0);
+  }
+
+  countAtReceiver(appId: string, sign: 1 | -1): void {
+    const own = this.byApp.get(appId);
+    if (own) own.atReceiver += sign;
+  }
+
   count(appId: string, sign: 1 | -1, bytes: number): void {
-    const own = this.byApp.get(appId) ?? { ...NOTHING };
+    const { latest } = this;
+    if (sign === 1) {
+      this.latest = { appId, at: performance.now(), otherAt: latest.appId === appId ? latest.otherAt : latest.at };
+    }
+    const own = this.byApp.get(appId) ?? { ...NOTHING, atReceiver: 0 };
     for (const use of [this.all, own]) add(use, sign, bytes);
     if (own.requests > 0) this.byApp.set(appId, own);
     else this.byApp.delete(appId);

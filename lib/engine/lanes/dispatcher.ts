@@ -35,6 +35,7 @@ export class Dispatcher {
   private readonly queue = new TurnQueue();
   private readonly parked = new TurnQueue();
   private readonly budget = new Budget();
+  private readonly lanesFor = this.budget.lanesFor.bind(this.budget);
   private readonly requests = new AbortController();
   private readonly commits = new AbortController();
   private readonly dependencies: LaneDependencies;
@@ -59,6 +60,7 @@ export class Dispatcher {
       abortRequests: this.requests.signal,
       abortCommits: this.commits.signal,
       dispatch: (lane, event) => this.dispatch(lane, event),
+      proceed: () => this.proceed(),
     };
     this.releases = new GroupCommit((releases) => releaseLanes(ctx, heartbeat.id, releases), RELEASES_PER_COMMIT);
   }
@@ -154,14 +156,14 @@ export class Dispatcher {
   }
 
   private hasRound(): boolean {
-    return this.hasRoom && !this.queue.empty;
+    return this.hasRoom && this.queue.hasAny(this.lanesFor);
   }
 
   private async pump(): Promise<void> {
     this.pumping = true;
     // A commit returns many deliveries at once. Waiting for the last of them lets one read serve them all.
     await new Promise(setImmediate);
-    while (this.hasRound()) await this.round(this.queue.take(this.budget.freeRequests / DEFAULT_CONCURRENCY));
+    while (this.hasRound()) await this.round(this.queue.take(this.budget.freeRequests / DEFAULT_CONCURRENCY, this.lanesFor));
     this.pumping = false;
     this.proceed();
   }

@@ -34,6 +34,8 @@ export type LaneDependencies = {
   /** Stops waiting for a database that is down. */
   abortCommits: AbortSignal;
   dispatch(lane: HeldLane, event: LaneEvent): void;
+  /** Starts a round, if one has become possible. */
+  proceed(): void;
 };
 
 /** What the deliveries of one turn share. */
@@ -107,6 +109,7 @@ async function request(
 ): Promise<Attempt | null> {
   const { ctx, budget, heartbeat, startLimiter, abortRequests: signal } = dependencies;
   const { appId, workerId } = lane;
+  let started = false;
   if (unproven) budget.countUnproven(1, delivery.bytes);
   try {
     const payload = delivery.payload ?? (await readPayload(ctx, { ...delivery, appId }));
@@ -115,10 +118,14 @@ async function request(
     const hook = delivery.kind === 'hook' && (await ctx.db.prisma.hook.findUnique({ where: { appId_name: hookName } }));
     await startLimiter.pass();
     if (!heartbeat.holds(workerId)) return await heartbeat.untilTrusted(signal).then(() => null);
+    started = true;
+    budget.countAtReceiver(appId, 1);
+    dependencies.proceed();
     if (hook) return (await attemptHook(ctx, { hook, policy, target }, delivery, payload, signal)).attempt;
     const content = { payload, publishedAt: delivery.publishedAt };
     return await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs, signal, appId });
   } finally {
+    if (started) budget.countAtReceiver(appId, -1);
     if (unproven) budget.countUnproven(-1, delivery.bytes);
   }
 }

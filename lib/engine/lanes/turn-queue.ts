@@ -31,13 +31,27 @@ export class TurnQueue {
     return heads;
   }
 
-  take(most: number): HeldLane[] {
+  hasAny(mostOf: (appId: string) => number): boolean {
+    for (const appId of this.byApp.keys()) if (mostOf(appId) > 0) return true;
+    return false;
+  }
+
+  /** An application that has given its most, and has lanes left, stays for a later call. */
+  take(most: number, mostOf: (appId: string) => number): HeldLane[] {
     const taken: HeldLane[] = [];
-    while (taken.length < most && !this.empty) {
-      for (const lane of this.next(most - taken.length)) {
-        this.delete(lane);
+    for (let nth = 0, before = -1; taken.length < most && taken.length > before; nth++) {
+      before = taken.length;
+      const served: [string, Set<HeldLane>][] = [];
+      for (const [appId, lanes] of this.byApp) {
+        if (taken.length >= most) break;
+        const [lane] = lanes;
+        if (!lane || nth >= mostOf(appId)) continue;
+        lanes.delete(lane);
         taken.push(lane);
+        this.byApp.delete(appId);
+        if (lanes.size > 0) served.push([appId, lanes]);
       }
+      for (const [appId, lanes] of served) this.byApp.set(appId, lanes);
     }
     return taken;
   }

@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { FairLimiter } from '@/lib/base/fair-limiter';
+import { Budget } from '@/lib/engine/lanes/budget';
+import { HeldLane } from '@/lib/engine/lanes/held-lane';
+import { TurnQueue } from '@/lib/engine/lanes/turn-queue';
 
 /** Work that runs until the test ends it. */
 function harness(limiter: FairLimiter) {
@@ -66,4 +69,24 @@ test('whatever is asked and in whatever order it ends, the limit holds and all o
     }),
     { seed: 7 },
   );
+});
+
+test('beside others, an application brings lanes to a round only while few of its deliveries are in hand', () => {
+  const [budget, queue] = [new Budget(), new TurnQueue()];
+  const take = () => queue.take(1000, (appId) => budget.lanesFor(appId)).map(({ appId }) => appId);
+  const add = (appId, count) => Array.from({ length: count }, (_, n) => queue.add(new HeldLane(appId, `${appId}${n}`)));
+  const now = vi.spyOn(performance, 'now').mockReturnValue(5000);
+  onTestFinished(() => now.mockRestore());
+  budget.count('quiet', 1, 0);
+  add('wide', 100);
+  add('quiet', 1);
+  expect(take()).toEqual(['wide', 'quiet', 'wide', 'wide', 'wide']);
+
+  for (let i = 0; i < 64; i++) budget.count('wide', 1, 0);
+  add('quiet', 1);
+  expect(take()).toEqual(['quiet']);
+  for (let i = 0; i < 16; i++) budget.countAtReceiver('wide', 1);
+  expect(take()).toEqual(['wide']);
+  now.mockReturnValue(6001);
+  expect(take()).toHaveLength(95);
 });
