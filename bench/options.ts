@@ -8,6 +8,7 @@ function parseRounds(text: string): number {
 const command = new Command('npm run bench --')
   .argument('[sections...]', 'by default, all of them')
   .option('--rounds <number>', 'how often the contenders take turns', parseRounds, 3)
+  .option('--neighbour <text...>', 'only the neighbours whose names hold one of these')
   .parse();
 
-export const options = { sections: command.args, ...command.opts<{ rounds: number }>() };
+export const options = { sections: command.args, ...command.opts<{ rounds: number; neighbour?: string[] }>() };

@@ -36,7 +36,7 @@ function finderOf(pattern: string): (length: number, text: string) => number {
 const CUT = /(?<=[^\s\p{M}\p{Cs}\u1100-\u11ff])(?<!\\[^]{0,5})(?=[^\s\\\p{M}\p{Cs}\u1100-\u11ff])/gu;
 
 function* piecesOf(text: string, length: number): Generator<string> {
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     // Inside a surrogate pair, a search starts at the pair.
     CUT.lastIndex = start + length + 1;
     const end = CUT.exec(text)?.index ?? text.length;

@@ -5,6 +5,7 @@ import type { Order, Report } from '@/bench/bystander';
 import { Client } from '@/bench/client';
 import { digits, percentile } from '@/bench/figures';
 import { type Neighbour, NEIGHBOURS } from '@/bench/neighbours';
+import { options } from '@/bench/options';
 import { peakMegabytes } from '@/bench/processes';
 import { addFleet, settleTables } from '@/bench/seed';
 import type { Site, Stage } from '@/bench/stage';
@@ -77,6 +78,7 @@ export async function neighbours(stage: Stage): Promise<void> {
   const bystander = fork('bench/bystander.ts');
   const origin = await nextWord<string>(bystander);
   for (const [name, neighbour] of Object.entries(NEIGHBOURS)) {
+    if (options.neighbour?.every((text) => !name.includes(text))) continue;
     const { quiet, beside, lastedMs, outcome, peakMb } = await stage.withSite(async (site) => {
       await addFleet({ ...site, origin }, 'closing', 1);
       return watch(site, bystander, neighbour);

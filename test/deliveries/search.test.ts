@@ -126,7 +126,24 @@ test('text that was copied from an envelope finds its message, and a field name 
 });
 
 test('a text that is searched in pieces gives what it gives whole, and lets other work run', async () => {
-  const letters = fc.constantFrom('a', 'b', 'İ', 'ß', 'ü', 'u\u0308', '𐐀', '한', '\u1112\u1161', ' ', '  ', ',', ':', '"', '\\', '\n');
+  const letters = fc.constantFrom(
+    'a',
+    'b',
+    'İ',
+    'ß',
+    'ü',
+    'u\u0308',
+    '𐐀',
+    '한',
+    '\u1112\u1161',
+    ' ',
+    '  ',
+    ',',
+    ':',
+    '"',
+    '\\',
+    '\n',
+  );
   const words = fc.array(letters, { maxLength: 30, size: 'max' });
   let pauses = 0;
   const pause = async () => pauses++;

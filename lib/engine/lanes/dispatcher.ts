@@ -163,7 +163,8 @@ export class Dispatcher {
     this.pumping = true;
     // A commit returns many deliveries at once. Waiting for the last of them lets one read serve them all.
     await new Promise(setImmediate);
-    while (this.hasRound()) await this.round(this.queue.take(this.budget.freeRequests / DEFAULT_CONCURRENCY, this.lanesFor));
+    while (this.hasRound())
+      await this.round(this.queue.take(this.budget.freeRequests / DEFAULT_CONCURRENCY, this.lanesFor));
     this.pumping = false;
     this.proceed();
   }
