@@ -62,11 +62,16 @@ export function checkStorable(value: unknown, path: Refusal['path']): void {
 }
 
 /** No body at all reads as `{}`. */
-export async function readBody(request: HonoRequest, rules: BodyRules): Promise<unknown> {
+export async function readBody(
+  request: HonoRequest,
+  rules: BodyRules,
+  onRead?: (bytes: number) => void,
+): Promise<unknown> {
   const bytes = await readBytes(request, rules).catch((error: unknown) => {
     // Left alone, a client's reset socket would be logged as the database's.
     throw error instanceof Refusal ? error : new Refusal('body-cut');
   });
+  onRead?.(bytes.byteLength);
   if (bytes.byteLength === 0) return {};
   let text: string;
   try {

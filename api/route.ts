@@ -99,6 +99,14 @@ type Definition<
   ): Promise<NoInfer<Input<Response, void>>> | NoInfer<Input<Response, void>>;
 };
 
+/** A request whose caller may make it. `sharer` is whose share it uses, and `onRead` is told its body's real size. */
+type Admitted = {
+  params: Record<string, string>;
+  granted: Partial<Granted['app-read']>;
+  sharer: string;
+  onRead?: (bytes: number) => void;
+};
+
 const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, tooLarge: 'body-too-large' };
 
 const PUBLIC_BODY: BodyRules = { maxBytes: PUBLIC_BODY_BYTES, tooLarge: 'public-body-too-large' };
@@ -166,16 +174,15 @@ export function route<
     const granted = await grant(ctx, http, access, params.app_id);
     const sharer = granted.scope?.app.id ?? params.app_id ?? granted.caller?.id ?? '';
     const bytes = method === 'get' || access === 'public' ? 0 : bodySizeOf(http.req, bodyRules);
-    const work = (): Promise<Response> => answerGranted(ctx, http, params, granted, sharer);
+    const work = (onRead?: (bytes: number) => void): Promise<Response> =>
+      answerGranted(ctx, http, { params, granted, sharer, onRead });
     return bytes === 0 ? work() : sharesOf(ctx).bodyBytes.run(sharer, work, bytes);
   }
 
   async function answerGranted(
     ctx: Context,
     http: Http,
-    params: Record<string, string>,
-    granted: Partial<Granted['app-read']>,
-    sharer: string,
+    { params, granted, sharer, onRead }: Admitted,
   ): Promise<Response> {
     const { req } = http;
     const inTurn = <T>(work: () => Promise<T>): Promise<T> => sharesOf(ctx).connections.run(sharer, work);
@@ -183,8 +190,8 @@ export function route<
     if (scope && method !== 'get' && method !== 'delete') await inTurn(() => spendChange(ctx, scope, access));
     if (definition.params) Object.assign(params, parseInput(definition.params, params, 'path'));
     const query = parseInput(querySchema, readQuery(req), 'query');
-    const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules), 'body');
-    if (!bodySchema && method !== 'get') parseInput(NO_BODY, await readBody(req, bodyRules), 'body');
+    const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules, onRead), 'body');
+    if (!bodySchema && method !== 'get') parseInput(NO_BODY, await readBody(req, bodyRules, onRead), 'body');
     const givenKey = method === 'post' && req.header('idempotency-key');
     const idempotencyKey = givenKey && granted.caller ? scopeKey(granted.caller.id, req.path, givenKey) : undefined;
 

@@ -52,12 +52,10 @@ export class Background {
     while (!this.idle) await Promise.all([...this.runs.values()].map(({ done }) => done));
   }
 
-  /** Lets the steps that are under way finish, and says whether any work was. */
-  async stop(): Promise<boolean> {
-    const wasBusy = !this.idle;
+  /** Lets the steps that are under way finish. */
+  stop(): Promise<void> {
     this.stopped = true;
-    await this.untilIdle();
-    return wasBusy;
+    return this.untilIdle();
   }
 
   private async failed(subjectId: string, err: unknown): Promise<boolean> {

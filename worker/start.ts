@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { addJobs, type Job, TASK_NAMES } from '@/lib/base/jobs/add-jobs';
 import { hasOutdatedKey, outdatedKey } from '@/lib/base/secrets/current-key';
 import type { Context } from '@/lib/context';
-import { Dispatcher } from '@/lib/engine/lanes/dispatcher';
+import { Dispatcher, LAST_COMMIT_MS } from '@/lib/engine/lanes/dispatcher';
 import { Heartbeat } from '@/lib/engine/lanes/heartbeat';
 import { parseLaneNotice } from '@/lib/engine/lanes/ownership';
 import { rebalancer } from '@/lib/engine/lanes/rebalance';
@@ -18,6 +19,8 @@ import { runMask, runPurge, runRetention } from './tasks/upkeep';
 
 // Longer than any preset's timeout, and inside the 30 s that Kubernetes allows by default.
 const GRACE_MS = 20 * SECOND_MS;
+
+const SOON_MS = 200;
 
 export type Worker = {
   lanes: Dispatcher;
@@ -85,7 +88,9 @@ export async function startWorker(ctx: Context): Promise<Worker> {
       void stop();
       return;
     }
-    for (const key of await findNeglectedLanes(ctx, heartbeat.id)) lanes.wake(key, 'marked');
+    const { keys, again } = await findNeglectedLanes(ctx, heartbeat.id);
+    for (const key of keys) lanes.wake(key, 'marked');
+    if (again) setTimeout(sweeping.now, SOON_MS).unref();
   }
 
   // These finish what a lost job has left undone. Their keys keep several workers from adding them twice over.
@@ -109,8 +114,13 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   async function shutDown(graceMs: number): Promise<void> {
     nearbyWorkers(ctx).delete(lanes);
     lanes.stopSending(graceMs);
+    // No lane waits for another's slow receiver.
+    const handing = repeat(ctx, SOON_MS, 'hand lanes back', () => lanes.handBack());
     await Promise.all([sweeping.stop(), chores.stop(), queue.stop()]);
-    const [leftWork] = await Promise.all([background.stop(), lanes.untilIdle()]);
+    const leftWork = !background.idle;
+    const overdue = sleep(graceMs + LAST_COMMIT_MS + SOON_MS, null, { ref: false });
+    await Promise.race([Promise.all([background.stop(), lanes.untilIdle()]), overdue]);
+    await handing.stop();
     // Without a database there is nothing to hand back: the other workers bury this one, and free its lanes.
     const warn = (err: unknown): void => ctx.log.warn({ err }, 'Could not sign off');
     await lanes.handBack().catch(warn);

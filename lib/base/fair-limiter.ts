@@ -16,14 +16,24 @@ export class FairLimiter {
     private readonly mostWaiting = Infinity,
   ) {}
 
-  async run<Result>(key: string, work: () => Promise<Result>, weight = 1): Promise<Result> {
+  /** Work that turns out lighter than its `weight` gives the rest back with `lighten`. */
+  async run<Result>(
+    key: string,
+    work: (lighten: (to: number) => void) => Promise<Result>,
+    weight = 1,
+  ): Promise<Result> {
     if (!this.waiting.has(key) && this.fits(key, weight)) this.count(key, weight);
     else await this.wait(key, weight);
-    try {
-      return await work();
-    } finally {
-      this.count(key, -weight);
+    const lighten = (to: number): void => {
+      if (to >= weight) return;
+      this.count(key, to - weight);
+      weight = to;
       this.startWaiting();
+    };
+    try {
+      return await work(lighten);
+    } finally {
+      lighten(0);
     }
   }
 

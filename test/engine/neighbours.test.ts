@@ -215,3 +215,50 @@ test("one client's guesses do not keep another's password waiting", async () => 
   await Promise.all([...Array.from({ length: 8 }, () => guess('guesser')), guess('owner')]);
   expect(ended.indexOf('owner')).toBeLessThan(4);
 });
+
+test('a worker that stops hands each lane on without waiting for the slow receiver of another', async ({ world }) => {
+  const [slow, quick] = [await world.endpoint({ answers: 'hang' }), await world.endpoint({ answers: ['hang', 200] })];
+  for (const { appId } of [slow, quick]) await world.publish('order.created', {}, { app: appId });
+  await Promise.all([slow.nextRequest(), quick.nextRequest()]);
+  const [first] = world.workers;
+  let stopped = false;
+  const stopping = first.stop(100_000).then(() => (stopped = true));
+  await world.addWorker();
+  await world.publish('order.paid', {}, { app: quick.appId });
+  quick.requests[0].response.end();
+  await expect.poll(() => quick.requests.map(({ headers }) => headers['teslim-event-type'])).toContain('order.paid');
+  expect(stopped).toBe(false);
+  slow.requests[0].response.end();
+  await stopping;
+});
+
+test('a batch for two applications that waits for one does not hold up the other', async ({ world }) => {
+  const [locked, quiet] = [await world.endpoint(), await world.endpoint()].sort((a, b) => (a.appId < b.appId ? -1 : 1));
+  await expectDelivery(world, locked);
+  let waiting;
+  await whileLocked(world, 'select from teslim.numbering where app_id = $1 for update', [locked.appId], async () => {
+    const messages = [locked, quiet].flatMap(({ appId }) => batchOf(appId, 1).messages);
+    waiting = world.succeed('POST', '/msg/batch', { messages });
+    const waited = `select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database() and query_start < now() - interval '100 ms'`;
+    await expect.poll(() => world.ctx.db.sql(waited)).toHaveLength(1);
+    await expectDelivery(world, quiet);
+  });
+  await waiting;
+  expect(await storedFor(world, quiet.appId)).toBe(2);
+});
+
+test("a capped application's lanes wait for its cap on one connection", async ({ world }) => {
+  const capped = await world.endpoint({ policy: 'restomenum' });
+  for (let i = 0; i < 15; i++) await world.endpoint({ app: capped.appId });
+  const quiet = await world.endpoint();
+  await world.publish('order.created', {}, { app: capped.appId });
+  await world.settle();
+  await whileLocked(world, 'select from teslim.cap where app_id = $1 for update', [capped.appId], async () => {
+    await world.publish('order.paid', {}, { app: capped.appId });
+    await expect.poll(() => waitingForLock(world.ctx.db)).toBeGreaterThan(0);
+    await expectDelivery(world, quiet);
+    expect(await waitingForLock(world.ctx.db)).toBe(1);
+  });
+  await world.settle();
+  expect(capped.requests).toHaveLength(2);
+});

@@ -90,3 +90,14 @@ test('beside others, an application brings lanes to a round only while few of it
   now.mockReturnValue(6001);
   expect(take()).toHaveLength(95);
 });
+
+test('work that turns out light makes room at once', async () => {
+  const limiter = new FairLimiter(8);
+  const started = [];
+  const work = (lighten) => new Promise(() => started.push(lighten));
+  for (let i = 0; i < 2; i++) void limiter.run('a', work, 3);
+  expect(started).toHaveLength(1);
+  started[0](1);
+  await nextTurn();
+  expect(started).toHaveLength(2);
+});

@@ -20,7 +20,7 @@ function add(use: Use, sign: 1 | -1, bytes: number): void {
 export class Budget {
   private readonly all = { ...NOTHING };
   private readonly unproven = { ...NOTHING };
-  private readonly byApp = new Map<string, Use & { atReceiver: number }>();
+  private readonly byApp = new Map<string, Use & { atReceiver: number; unprovenBytes: number }>();
   /** The application that sent last, and when another last did. */
   private latest = { appId: '', at: -Infinity, otherAt: -Infinity };
 
@@ -41,11 +41,14 @@ export class Budget {
   }
 
   /** A second request needs more slack than a first, so that a few endpoints that hang cannot keep a new one waiting. */
-  admitsUnproven(bytes: number, { first }: { first: boolean }): boolean {
+  admitsUnproven(appId: string, bytes: number, { first }: { first: boolean }): boolean {
     const part = first ? 1 / 2 : 1 / 4;
     return (
       this.unproven.requests < LIMIT.requests * part &&
-      fitsShare({ limit: LIMIT.bytes * part, all: this.unproven.bytes, own: 0 }, bytes)
+      fitsShare(
+        { limit: LIMIT.bytes * part, all: this.unproven.bytes, own: this.byApp.get(appId)?.unprovenBytes ?? 0 },
+        bytes,
+      )
     );
   }
 
@@ -67,13 +70,15 @@ export class Budget {
     if (sign === 1) {
       this.latest = { appId, at: performance.now(), otherAt: latest.appId === appId ? latest.otherAt : latest.at };
     }
-    const own = this.byApp.get(appId) ?? { ...NOTHING, atReceiver: 0 };
+    const own = this.byApp.get(appId) ?? { ...NOTHING, atReceiver: 0, unprovenBytes: 0 };
     for (const use of [this.all, own]) add(use, sign, bytes);
     if (own.requests > 0) this.byApp.set(appId, own);
     else this.byApp.delete(appId);
   }
 
-  countUnproven(sign: 1 | -1, bytes: number): void {
+  countUnproven(appId: string, sign: 1 | -1, bytes: number): void {
+    const own = this.byApp.get(appId);
+    if (own) own.unprovenBytes += sign * bytes;
     add(this.unproven, sign, bytes);
   }
 }

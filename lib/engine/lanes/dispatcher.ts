@@ -20,7 +20,7 @@ import { takeTurn } from './take-turn';
 import { TurnQueue } from './turn-queue';
 
 const RELEASES_PER_COMMIT = 500;
-const LAST_COMMIT_MS = 5 * SECOND_MS;
+export const LAST_COMMIT_MS = 5 * SECOND_MS;
 const RETRY_BROKEN_LANE_MS = 10 * SECOND_MS;
 // Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.
 const STARTS_PER_TURN = 32;
@@ -110,13 +110,20 @@ export class Dispatcher {
     setTimeout(() => this.commits.abort(), graceMs + LAST_COMMIT_MS).unref();
   }
 
-  /** Once it is idle for good: frees every lane, with a job for the next worker. */
+  /** While it stops: frees each lane that has nothing out, with a job for the next worker. One that is locked stays. */
   async handBack(): Promise<void> {
-    const lanes = [...this.lanes.values()];
-    if (lanes.length === 0) return;
-    for (const lane of lanes) lane.cancelTimer?.();
-    await Promise.all(lanes.map((lane) => this.letGo({ lane, heir: null })));
-    await addJobs(this.ctx.db.sql, wakeJobs(lanes.map(({ appId, endpointId }) => [appId, endpointId])));
+    const lanes = [...this.lanes.values()].filter(
+      ({ state }) => state.out === 0 && state.is !== 'in-turn' && state.is !== 'releasing',
+    );
+    for (const lane of lanes) {
+      lane.cancelTimer?.();
+      for (const queue of [this.queue, this.parked]) queue.delete(lane);
+      this.lanes.delete(lane.endpointId);
+    }
+    const results = await Promise.all(lanes.map((lane) => this.releases.add({ lane, heir: null })));
+    const keys = lanes.map(({ appId, endpointId }): LaneKey => [appId, endpointId]);
+    for (const key of keys.filter((_, index) => results[index] === 'locked')) this.wake(key);
+    await addJobs(this.ctx.db.sql, wakeJobs(keys.filter((_, index) => results[index] !== 'locked')));
   }
 
   private run(lane: HeldLane, effect: LaneEffect): void {
@@ -144,10 +151,14 @@ export class Dispatcher {
 
   private unpark(): void {
     if (this.parked.empty) return;
-    const lane = this.parked.next(PARKED_LOOKS).find(({ appId, wanted: { bytes, unproven } }) => {
-      return this.budget.admits(appId, bytes) && (!unproven || this.budget.admitsUnproven(bytes, { first: true }));
-    });
-    if (lane) this.dispatch(lane, { type: 'wake' });
+    for (const lane of this.parked.next(PARKED_LOOKS)) {
+      const { appId, wanted } = lane;
+      const unprovenFits = !wanted.unproven || this.budget.admitsUnproven(appId, wanted.bytes, { first: true });
+      if (unprovenFits && this.budget.admits(appId, wanted.bytes)) return this.dispatch(lane, { type: 'wake' });
+      // Another lane of its application may want less.
+      this.parked.delete(lane);
+      this.parked.add(lane);
+    }
   }
 
   private proceed(): void {
@@ -220,15 +231,12 @@ export class Dispatcher {
     this.dispatch(lane, { type: 'turn-ended', end });
   }
 
-  private async letGo(release: Release): Promise<boolean> {
-    return (await untilUnlocked(() => this.releases.add(release), this.commits.signal)) === 'done';
-  }
-
   private async release(release: Release): Promise<void> {
-    const done = await this.letGo(release).catch(async (err: unknown) => {
+    const result = await untilUnlocked(() => this.releases.add(release), this.commits.signal).catch((err: unknown) => {
       this.ctx.log.warn({ err }, 'Could not release a lane');
-      return sleep(RETRY_DATABASE_MS, false);
+      return sleep(RETRY_DATABASE_MS);
     });
+    const done = result === 'done';
     if (done) release.lane.recentSends = null;
     this.dispatch(release.lane, { type: 'released', done });
   }

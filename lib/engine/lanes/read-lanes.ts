@@ -8,7 +8,7 @@ import type { Instant } from '@/policy/time';
 import type { HeldLane } from './held-lane';
 
 /** A pending delivery. Its payload comes with it only if it is small and likely to go at once. */
-export type Waiting = DueDelivery & { publishedAt: Instant; bytes: number; payload: string | null };
+export type ReadDelivery = DueDelivery & { publishedAt: Instant; bytes: number; payload: string | null };
 
 export type View = Pace & {
   format: BodyFormat;
@@ -16,7 +16,7 @@ export type View = Pace & {
   policy: PolicyRef;
   health: Health;
   recentSends: RecentSends;
-  pending: Waiting[];
+  pending: ReadDelivery[];
   /** `pending` left room on its page, so there is no more. */
   whole: boolean;
 };
@@ -30,8 +30,8 @@ function millisecondsOf(column: string): string {
   return `round(date_part('epoch', ${column}) * 1000)`;
 }
 
-/** The columns of a `Waiting` but its payload, from a `delivery` and its `message`. */
-export const WAITING_COLUMNS = `
+/** The columns of a `ReadDelivery` but its payload, from a `delivery` and its `message`. */
+export const DELIVERY_COLUMNS = `
   delivery.id, delivery.message_id as "messageId", delivery.kind, delivery.event_type as "eventType", delivery.track,
   delivery.attempt_count as "attemptCount", delivery.attempts_before as "attemptsBefore",
   delivery.reason, ${millisecondsOf('delivery.created_at')} as "createdAt",
@@ -59,7 +59,7 @@ const READ_LANES = `
       where lane.endpoint_id = asked.id limit 1
     ) as found
   )
-  select asked.id as "endpointId", null::json as view, ${WAITING_COLUMNS},
+  select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS},
     case when state in ('healthy', 'failing') and page is null and due_at <= $2 and delivery.track <> 'unplaced'
       and octet_length(message.payload) <= ${INLINE_PAYLOAD_BYTES} then message.payload end as payload
   from asked, unnest('{unplaced,first,held,recovery,bypass,probe}'::teslim.track[]) as tracks(track), lateral (
@@ -84,7 +84,7 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
     busy: lane.inFlight.size,
     omit: omitted(lane),
   }));
-  type Row = Waiting & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
+  type Row = ReadDelivery & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
   const rows = await ctx.db.directSql<Row>(READ_LANES, [JSON.stringify(asked), new Date(ctx.clock.now())]);
 
   const views = new Map<string, View>();

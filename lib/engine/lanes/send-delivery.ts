@@ -17,7 +17,7 @@ import type { Budget, StartLimiter } from './budget';
 import type { Heartbeat } from './heartbeat';
 import type { HeldLane } from './held-lane';
 import type { LaneEvent, Settlement } from './lane-state';
-import type { Waiting } from './read-lanes';
+import type { ReadDelivery } from './read-lanes';
 
 export const RETRY_DATABASE_MS = 250;
 const UNSENT_PAUSE_MS = SECOND_MS;
@@ -42,7 +42,7 @@ export type LaneDependencies = {
 export type Sending = { policy: Policy; target: Target; unproven: boolean; probe: boolean };
 
 /** Commits an entry. While the database is away it tries again, so that nothing has to be sent again. */
-export async function commitEntry(
+export async function recordUntilStored(
   { ctx, abortCommits, dispatch }: LaneDependencies,
   lane: HeldLane,
   happened: Pick<Entry, 'attempted' | 'unsent' | 'step'>,
@@ -63,7 +63,7 @@ export async function commitEntry(
 export function setAside(
   { ctx, abortRequests }: LaneDependencies,
   lane: HeldLane,
-  delivery: Waiting,
+  delivery: ReadDelivery,
   err: unknown,
   pauseMs = UNRECORDED_PAUSE_MS,
 ): void {
@@ -104,13 +104,13 @@ function readPayload(ctx: Context, wanted: Wanted): Promise<string | null> {
 async function request(
   dependencies: LaneDependencies,
   lane: HeldLane,
-  delivery: Waiting,
+  delivery: ReadDelivery,
   { policy, target, unproven }: Sending,
 ): Promise<Attempt | null> {
   const { ctx, budget, heartbeat, startLimiter, abortRequests: signal } = dependencies;
   const { appId, workerId } = lane;
   let started = false;
-  if (unproven) budget.countUnproven(1, delivery.bytes);
+  if (unproven) budget.countUnproven(appId, 1, delivery.bytes);
   try {
     const payload = delivery.payload ?? (await readPayload(ctx, { ...delivery, appId }));
     if (payload === null) throw new Error('Its content was erased just before it was sent.');
@@ -126,7 +126,7 @@ async function request(
     return await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs, signal, appId });
   } finally {
     if (started) budget.countAtReceiver(appId, -1);
-    if (unproven) budget.countUnproven(-1, delivery.bytes);
+    if (unproven) budget.countUnproven(appId, -1, delivery.bytes);
   }
 }
 
@@ -141,7 +141,7 @@ function settlementOf({ policy, probe }: Sending, attempt: Attempt, health: Heal
 export async function sendDelivery(
   dependencies: LaneDependencies,
   lane: HeldLane,
-  delivery: Waiting,
+  delivery: ReadDelivery,
   sending: Sending,
 ): Promise<void> {
   const { budget, dispatch } = dependencies;
@@ -161,7 +161,7 @@ export async function sendDelivery(
       settlement = settlementOf(
         sending,
         attempt,
-        await commitEntry(dependencies, lane, { attempted: { delivery, attempt } }, workerId),
+        await recordUntilStored(dependencies, lane, { attempted: { delivery, attempt } }, workerId),
       );
     }
   } catch (error) {

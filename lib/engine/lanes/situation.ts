@@ -5,10 +5,10 @@ import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import { byDueTimeThenAge, type Situation } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
-import { CLEARING_PAGE, omitted, type View, type Waiting, WAITING_COLUMNS, WITH_MESSAGE } from './read-lanes';
+import { CLEARING_PAGE, omitted, type View, type ReadDelivery, DELIVERY_COLUMNS, WITH_MESSAGE } from './read-lanes';
 
 /** A lane's requests as they stood when its view was read. */
-export type Snapshot = { inFlight: Situation<Waiting>['inFlight']; probing: boolean; omit: string[] };
+export type Snapshot = { inFlight: Situation<ReadDelivery>['inFlight']; probing: boolean; omit: string[] };
 
 export function snapshotOf(lane: HeldLane, now: Instant): Snapshot {
   for (const [id, until] of lane.setAside) if (until <= now) lane.setAside.delete(id);
@@ -18,7 +18,7 @@ export function snapshotOf(lane: HeldLane, now: Instant): Snapshot {
 }
 
 function waiting(selection: string): string {
-  return `select ${WAITING_COLUMNS}, null as payload from (select * from teslim.delivery ${selection}) as delivery, ${WITH_MESSAGE}`;
+  return `select ${DELIVERY_COLUMNS}, null as payload from (select * from teslim.delivery ${selection}) as delivery, ${WITH_MESSAGE}`;
 }
 
 const BEHIND_BREAKER = `endpoint_id = $1 and track in ('first', 'held', 'recovery') and id <> all($2::text[])`;
@@ -53,11 +53,11 @@ export async function situationOf(
   ctx: Context,
   lane: HeldLane,
   { view, policy, snapshot, now }: { view: View; policy: Policy; snapshot: Snapshot; now: Instant },
-): Promise<Situation<Waiting>> {
+): Promise<Situation<ReadDelivery>> {
   const { health, pending } = view;
   const { breaker } = health;
-  const find = async (query: string, ...values: unknown[]): Promise<Waiting[]> => {
-    const found = await ctx.db.sql<Waiting>(query, [lane.endpointId, ...values]);
+  const find = async (query: string, ...values: unknown[]): Promise<ReadDelivery[]> => {
+    const found = await ctx.db.sql<ReadDelivery>(query, [lane.endpointId, ...values]);
     const known = new Map(pending.map((delivery) => [delivery.id, delivery]));
     const usable = found.filter(({ id }) => !snapshot.omit.includes(id));
     pending.push(...usable.filter(({ id }) => !known.has(id)));
@@ -73,7 +73,7 @@ export async function situationOf(
     await find(OLDEST, snapshot.omit, lane.lastTurn === 'cleared' ? CLEARING_PAGE : 1);
   }
 
-  let probe: Waiting | null = null;
+  let probe: ReadDelivery | null = null;
   if (working && breaker.state === 'open' && probeIsDue(health, now)) {
     const [delivery] =
       inOrder || recovering

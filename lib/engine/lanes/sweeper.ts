@@ -13,11 +13,12 @@ const TIDY = `
       for update skip locked)
   ), buried as materialized (
     select distinct worker_id from teslim.lane where worker_id is not null except select id from teslim.worker
+  ), freed as (
+    update teslim.lane set worker_id = null, woken = true where endpoint_id = any(array(
+      select endpoint_id from teslim.lane where exists (select from buried) and worker_id = any(array(select * from buried))
+      for no key update skip locked))
   )
-  update teslim.lane set worker_id = null, woken = true where endpoint_id = any(array(
-    select endpoint_id from teslim.lane where exists (select from buried) and worker_id = any(array(select * from buried))
-    for no key update skip locked
-  ))`;
+  select from buried`;
 
 // `busy` steps through the index from one endpoint and track to the next, so it costs one look for each that has
 // pending work, however much. A lane that is paused, or open until a later probe, has a timer and is left alone.
@@ -39,10 +40,13 @@ const FIND_NEGLECTED = `
   )
   select app_id, id from neglected join teslim.endpoint on id = endpoint_id`;
 
-/** Lanes with something to do and nobody doing it: their worker died, or their job or the word of a mark was lost. */
-export async function findNeglectedLanes(ctx: Context, workerId: string): Promise<LaneKey[]> {
-  await ctx.db.sql(TIDY);
+/**
+ * Lanes with something to do and nobody doing it: their worker died, or their job or the word of a mark was lost.
+ * `again` says that a dead worker had lanes, of which a locked one may not be free yet.
+ */
+export async function findNeglectedLanes(ctx: Context, workerId: string): Promise<{ keys: LaneKey[]; again: boolean }> {
+  const buried = await ctx.db.sql(TIDY);
   const now = ctx.clock.now();
   const rows = await ctx.db.sql<{ app_id: string; id: string }>(FIND_NEGLECTED, [new Date(now), now, workerId]);
-  return rows.map(({ app_id, id }) => [app_id, id]);
+  return { keys: rows.map(({ app_id, id }) => [app_id, id]), again: buried.length > 0 };
 }

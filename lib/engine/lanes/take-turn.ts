@@ -1,3 +1,5 @@
+import { FairLimiter } from '@/lib/base/fair-limiter';
+import { perContext } from '@/lib/base/per-context';
 import type { Entry } from '@/lib/engine/record/entry';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { policyOf } from '@/lib/engine/state/find-policy';
@@ -11,9 +13,12 @@ import { nextWakeAt, planTurn, type Situation, type Turn } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
 import type { TurnEnd } from './lane-state';
 import { placeDeliveries } from './place-deliveries';
-import type { View, Waiting } from './read-lanes';
-import { commitEntry, type LaneDependencies, sendDelivery, setAside } from './send-delivery';
+import type { View, ReadDelivery } from './read-lanes';
+import { recordUntilStored, type LaneDependencies, sendDelivery, setAside } from './send-delivery';
 import { situationOf, type Snapshot } from './situation';
+
+// All of an application's lanes would wait for its cap's row, each on a connection. With three, it gets one.
+const placings = perContext(() => new FairLimiter(3));
 
 const READ_AGAIN: TurnEnd = { next: 'read' };
 
@@ -22,8 +27,8 @@ async function send(
   dependencies: LaneDependencies,
   lane: HeldLane,
   view: View,
-  situation: Situation<Waiting>,
-  turn: Turn<Waiting>,
+  situation: Situation<ReadDelivery>,
+  turn: Turn<ReadDelivery>,
 ): Promise<TurnEnd | null> {
   const { ctx, budget } = dependencies;
   const unproven = !view.health.responsive;
@@ -36,12 +41,12 @@ async function send(
       const first = lane.inFlight.size === 0;
       // An unproven endpoint starts with one request, and earns another with each that comes back.
       if (unproven && lane.inFlight.size > lane.returned) return null;
-      if (!budget.admits(lane.appId, bytes) || (unproven && !budget.admitsUnproven(bytes, { first }))) {
+      if (!budget.admits(lane.appId, bytes) || (unproven && !budget.admitsUnproven(lane.appId, bytes, { first }))) {
         lane.wanted = { bytes, unproven };
         return first ? { next: 'room' } : null;
       }
       if (turn.probing) {
-        const health = await commitEntry(dependencies, lane, {
+        const health = await recordUntilStored(dependencies, lane, {
           step: (_, before, now) => (probeIsDue(before, now) ? startProbe(before, now) : unchanged(before)),
         });
         if (health?.breaker.state !== 'half-open') return READ_AGAIN;
@@ -59,11 +64,11 @@ async function send(
 async function endUnsent(
   dependencies: LaneDependencies,
   lane: HeldLane,
-  unsent: Turn<Waiting>['unsent'],
+  unsent: Turn<ReadDelivery>['unsent'],
 ): Promise<void> {
   await Promise.all(
     unsent.map((one) =>
-      commitEntry(dependencies, lane, { unsent: one }).catch((error: unknown) =>
+      recordUntilStored(dependencies, lane, { unsent: one }).catch((error: unknown) =>
         setAside(dependencies, lane, one.delivery, error),
       ),
     ),
@@ -90,7 +95,7 @@ export async function takeTurn(
       ? abandonProbe(before)
       : healthAt(rules, before, at, retentionMs);
   if (bringUpToDate(policy, health, now).health !== health) {
-    await commitEntry(dependencies, lane, { step: bringUpToDate });
+    await recordUntilStored(dependencies, lane, { step: bringUpToDate });
     return READ_AGAIN;
   }
 
@@ -98,7 +103,7 @@ export async function takeTurn(
   const unplaced = view.pending.some(({ track }) => track === 'unplaced');
   if (unplaced && lane.lastTurn !== 'placed') {
     lane.lastTurn = 'placed';
-    await placeDeliveries(ctx, lane.appId);
+    await placings(ctx).run(lane.appId, () => placeDeliveries(ctx, lane.appId));
     return READ_AGAIN;
   }
 

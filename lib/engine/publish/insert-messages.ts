@@ -40,6 +40,10 @@ export type InsertOptions = {
   lockWaitMs?: number;
 };
 
+/** A condition that always holds, and is evaluated before any row is locked. */
+const limitLockWaitSql = (parameter: string): string =>
+  `(select set_config('lock_timeout', coalesce(${parameter}, current_setting('lock_timeout')), true)) is not null`;
+
 // One statement, so one round trip and no transaction that waits for this process. Each application's number stays
 // locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
 // `behind` is how many of the same application's messages follow in this statement.
@@ -50,7 +54,7 @@ const INSERT_MESSAGES = `
         "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
         "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
       unnest($2::text[])
-    ) where (select set_config('lock_timeout', coalesce($6, current_setting('lock_timeout')), true)) is not null
+    ) where ${limitLockWaitSql('$6')}
   ), numbered as (
     insert into teslim.numbering (app_id, last_seq)
     select "appId", count(*) from given where kind = 'message' group by 1 order by 1
@@ -154,13 +158,12 @@ export async function insertMessages(
 const ERASE_SOONER = `
   update teslim.message set erase_at = asked.at
   from unnest($1::text[], $2::text[], $3::timestamptz[]) as asked(app_id, id, at)
-  where message.app_id = asked.app_id and message.id = asked.id and payload is not null and (erase_at <= asked.at) is not true`;
+  where message.app_id = asked.app_id and message.id = asked.id and payload is not null and (erase_at <= asked.at) is not true
+    and ${limitLockWaitSql('$4')}`;
 
 /** For repeats of stored messages: each publisher's bound on keeping the content holds, so the earliest does. */
-export async function eraseSooner(sql: Sql, repeats: NewMessage[]): Promise<void> {
+export async function eraseSooner(sql: Sql, repeats: NewMessage[], { lockWaitMs }: InsertOptions): Promise<void> {
   if (repeats.length === 0) return;
-  await sql(
-    ERASE_SOONER,
-    (['appId', 'id', 'eraseAt'] as const).map((column) => repeats.map((message) => message[column])),
-  );
+  const columns = (['appId', 'id', 'eraseAt'] as const).map((column) => repeats.map((message) => message[column]));
+  await sql(ERASE_SOONER, [...columns, lockWaitMs ?? null]);
 }

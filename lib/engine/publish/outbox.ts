@@ -14,7 +14,7 @@ type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; 
 const PAGE_ROWS = 100;
 
 const LOCK_WAIT_MS = 50;
-const LOCKED_RETRY_MS = 250;
+const LOCKED_RETRY_MS = 1000;
 
 // The next applications after $1 share a page, each with its oldest rows. $2 and $3 are what this run has passed over.
 const NEXT_PAGE = `
@@ -52,7 +52,7 @@ const FIND_SUPERSEDED = `
   join teslim.message on message.app_id = delivery.app_id and message.id = delivery.message_id
   where endpoint.app_id = $1 and message.subject_id = $2`;
 
-async function publishRows(ctx: Context, sql: Sql, waiting: Waiting[]): Promise<void> {
+async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<void> {
   const ids = waiting.map(({ id }) => id);
   await sql(TAKE_TURN);
   await sql(`set local lock_timeout = ${LOCK_WAIT_MS}`);
@@ -96,13 +96,13 @@ async function publishRows(ctx: Context, sql: Sql, waiting: Waiting[]): Promise<
 }
 
 /** An application with nothing to publish has no `id`. */
-type Waiting = { appId: string; id: string | null; kind: Row['kind'] | null };
+type PageRow = { appId: string; id: string | null; kind: Row['kind'] | null };
 
 /** What a run leaves for a later one: the applications behind a lock, and the rows that failed. */
-type Passed = { appIds: Set<string>; rowIds: (string | null)[] };
+type Passed = { appIds: Set<string>; retryAt: number; rowIds: (string | null)[] };
 
-/** After a failure each row is tried alone, which also settles a race with the API. */
-async function publishOrSplit(ctx: Context, wanted: Waiting[], passed: Passed, alone = false): Promise<void> {
+/** After a failure each half is tried again, down to one row alone, which also settles a race with the API. */
+async function publishOrSplit(ctx: Context, wanted: PageRow[], passed: Passed, alone = false): Promise<void> {
   const rows = wanted.filter(({ appId }) => !passed.appIds.has(appId));
   const [first] = rows;
   if (!first) return;
@@ -110,9 +110,13 @@ async function publishOrSplit(ctx: Context, wanted: Waiting[], passed: Passed, a
     await ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, rows));
   } catch (err) {
     if (isPassingFault(err)) throw err;
-    if (!alone) for (const row of rows) await publishOrSplit(ctx, [row], passed, true);
-    else if (isLockTimeout(err)) passed.appIds.add(first.appId);
-    else {
+    if (!alone) {
+      const halves = [rows.slice(0, rows.length >> 1), rows.slice(rows.length >> 1)];
+      for (const half of halves) await publishOrSplit(ctx, half, passed, half.length === 1);
+    } else if (isLockTimeout(err)) {
+      passed.appIds.add(first.appId);
+      passed.retryAt = performance.now() + LOCKED_RETRY_MS;
+    } else {
       passed.rowIds.push(first.id);
       ctx.log.error({ err, outboxId: first.id }, 'Could not publish a row of the outbox');
       await ctx.db.sql(NOTE_FAILURE, [first.id, says('internal'), new Date(ctx.clock.now()), false]);
@@ -122,13 +126,11 @@ async function publishOrSplit(ctx: Context, wanted: Waiting[], passed: Passed, a
 
 /** Goes round the applications, a page at a time, until a whole round finds nothing. */
 export const publishOutbox = oneAtATime(async (ctx) => {
-  const passed: Passed = { appIds: new Set(), rowIds: [] };
-  let retryAt = Infinity;
+  const passed: Passed = { appIds: new Set(), retryAt: 0, rowIds: [] };
   for (let [after, found] = ['', false]; ;) {
-    if (performance.now() > retryAt) passed.appIds.clear();
-    if (passed.appIds.size === 0) retryAt = performance.now() + LOCKED_RETRY_MS;
-    const page: Waiting[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
-    const ofKind = (wanted: Row['kind']): Waiting[] => page.filter(({ kind }) => kind === wanted);
+    if (performance.now() > passed.retryAt) passed.appIds.clear();
+    const page: PageRow[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
+    const ofKind = (wanted: Row['kind']): PageRow[] => page.filter(({ kind }) => kind === wanted);
     await publishOrSplit(ctx, ofKind('message'), passed);
     // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
     for (const notice of ofKind('notice')) await publishOrSplit(ctx, [notice], passed);

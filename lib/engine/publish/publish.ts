@@ -41,16 +41,41 @@ function namesIn(requests: PublishRequest[]): string[] {
 class Publisher {
   private readonly shared = new GroupCommit(this.commitShared.bind(this), GROUP_BYTES, weigh);
   /** By each name that the application has been called. */
-  private readonly apart = new Map<string, Queue>();
+  private readonly apart = new Map<string, { appId: string; until: number }>();
+  /** By application. Batches for several have one more, so that no application's own publishes wait for another's lock. */
+  private readonly queues = new Map<string, Queue>();
   private readonly turns = new FairLimiter(COMMITS_APART);
 
   constructor(private readonly ctx: Context) {}
 
   async publish(request: PublishRequest): Promise<Result> {
+    const names = namesIn([request]);
     for (;;) {
-      const queue = this.apart.size > 0 ? this.queueOf(namesIn([request])) : undefined;
-      const result = await (queue ?? this.shared).add(request);
+      const result = await (names.some((name) => this.isApart(name))
+        ? this.addApart(request, names)
+        : this.shared.add(request));
       if (result !== 'locked' && result !== 'apart') return result;
+    }
+  }
+
+  private isApart(name: string): boolean {
+    const mark = this.apart.get(name);
+    if (mark && (mark.until > performance.now() || this.queues.has(mark.appId))) return true;
+    this.apart.delete(name);
+    return false;
+  }
+
+  private async addApart(request: PublishRequest, names: string[]): Promise<Result | 'locked'> {
+    const [appId, other] = new Set(names.map((name) => this.apart.get(name)?.appId ?? name));
+    const key = appId && !other ? appId : '';
+    const queue: Queue =
+      this.queues.get(key) ?? new GroupCommit((requests) => this.commitApart(key, requests), GROUP_BYTES, weigh);
+    this.queues.set(key, queue);
+    try {
+      return await queue.add(request);
+    } finally {
+      // By then the queue has taken this request's weight off.
+      setImmediate(() => queue.weight === 0 && this.queues.get(key) === queue && this.queues.delete(key));
     }
   }
 
@@ -65,10 +90,13 @@ class Publisher {
       }
       const ids = [...new Set(namesIn([request]).map(idOf))];
       for (const id of ids) costs.set(id, (costs.get(id) ?? 0) + cost);
-      return ids.some((id) => this.apart.has(id) || (costs.get(id) ?? 0) > SHARED_COST);
+      return ids.some((id) => this.isApart(id) || (costs.get(id) ?? 0) > SHARED_COST);
     };
     const setApart = (request: PublishRequest): 'apart' => {
-      this.setApart(namesIn([request]).flatMap((name) => [name, idOf(name)]));
+      for (const name of namesIn([request])) {
+        const mark = { appId: idOf(name), until: performance.now() + STAYS_APART_MS };
+        this.apart.set(name, mark).set(mark.appId, mark);
+      }
       return 'apart';
     };
 
@@ -106,24 +134,6 @@ class Publisher {
         audiences = await findAudiences(ctx.db.sql, namesIn(requests));
       }
     }
-  }
-
-  private queueOf(names: string[]): Queue | undefined {
-    return names.map((name) => this.apart.get(name)).find(Boolean);
-  }
-
-  private setApart(names: string[]): void {
-    const key = names[0] ?? '';
-    const queue: Queue =
-      this.queueOf(names) ?? new GroupCommit((requests) => this.commitApart(key, requests), GROUP_BYTES, weigh);
-    const added = names.filter((name) => !this.apart.has(name));
-    if (added.length === 0) return;
-    for (const name of added) this.apart.set(name, queue);
-    const timer = setInterval(() => {
-      if (queue.weight > 0) return;
-      clearInterval(timer);
-      for (const name of added) this.apart.delete(name);
-    }, STAYS_APART_MS).unref();
   }
 }
 

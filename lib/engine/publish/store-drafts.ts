@@ -66,9 +66,9 @@ function candidatesOf(drafts: Draft[], audiences: Audiences, now: Instant): Cand
 type Known = {
   messages: Map<string, EarlierMessage>;
   keys: Map<string, PublishKey>;
-  fresh: Candidate[];
+  fresh: Map<string, Candidate>;
   freshKeys: PublishKey[];
-  /** Repeats that ask for their content to be erased by some time. */
+  /** Repeats of stored messages that ask for their content to be erased by some time. */
   erasing: NewMessage[];
 };
 
@@ -141,10 +141,15 @@ function admit(candidates: Candidate[], known: Known): PublishedMessage[] | Refu
   }
   for (const [name, candidate] of added) {
     known.messages.set(name, candidate.message);
-    known.fresh.push(candidate);
+    known.fresh.set(name, candidate);
   }
-  for (const { message } of candidates)
-    if (message.eraseAt && added.get(nameOf(message))?.message !== message) known.erasing.push(message);
+  for (const { message } of candidates) {
+    if (!message.eraseAt) continue;
+    const unstored = known.fresh.get(nameOf(message));
+    if (!unstored) known.erasing.push(message);
+    else if (!unstored.message.eraseAt || message.eraseAt < unstored.message.eraseAt)
+      unstored.message.eraseAt = message.eraseAt;
+  }
   return published;
 }
 
@@ -189,14 +194,16 @@ export async function storeDrafts(
   const known: Known = {
     messages: new Map(earlier.map((message) => [nameOf(message), message])),
     keys: new Map(keys.map((used) => [used.key, used])),
-    fresh: [],
+    fresh: new Map(),
     freshKeys: [],
     erasing: [],
   };
   const results = prepared.map(({ request, candidates }) =>
     candidates instanceof Refusal ? candidates : settle(request, candidates, known),
   );
-  await insertMessages(sql, known.fresh, known.freshKeys, now, options);
-  await eraseSooner(sql, known.erasing);
-  return { results, stored: known.fresh.filter(({ message }) => message.kind === 'message').length };
+  // The insert comes last, since it may commit by itself, and whoever gets an error takes it that nothing was stored.
+  await eraseSooner(sql, known.erasing, options);
+  const fresh = [...known.fresh.values()];
+  await insertMessages(sql, fresh, known.freshKeys, now, options);
+  return { results, stored: fresh.filter(({ message }) => message.kind === 'message').length };
 }
