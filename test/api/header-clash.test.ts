@@ -67,7 +67,7 @@ test('rotating to the current secret is refused in any spelling, but a repeat un
 }) => {
   const { path } = await world.endpoint();
   const rotate = (key, headers = {}) => world.api('POST', `${path}/secret/rotate`, { key }, { headers });
-  for (const _ of [1, 2]) expect((await rotate(secretOf(2), { 'idempotency-key': 'k' })).status).toBe(204);
+  for (let sent = 0; sent < 2; sent++) expect((await rotate(secretOf(2), { 'idempotency-key': 'k' })).status).toBe(204);
   for (const key of [secretOf(2), ` ${secretOf(2).replace('whsec_', '').replace(/=+$/, '')}\n`])
     expectInvalid(await rotate(key), 'body.key', 'the current secret');
   expect((await world.succeed('GET', `${path}/history`)).data).toHaveLength(2);
