@@ -31,7 +31,10 @@ export function quickRefusals({ faults, publishes }: Ledger): Check {
   };
 }
 
-/** A full disk still has room inside pages that the tables already own, so a write that fits there may succeed. */
+/**
+ * A full disk still has room inside pages that the tables already own, so a write that fits there may succeed.
+ * A process knows of it only from its first write that does not, and must stay unready from then on.
+ */
 export function refusesWhileUnwritable({ faults, publishes }: Ledger): Check {
   const spells = faults.flatMap((fault) => {
     if (!fault.unwritable) return [];
@@ -40,9 +43,13 @@ export function refusesWhileUnwritable({ faults, publishes }: Ledger): Check {
     return { fault, answers: [...probes, ...during.map(({ pid, status }) => ({ pid, asked: 'publish', status }))] };
   });
   const violations = spells.flatMap(({ fault, answers }) => {
+    const knewBefore = (index: number, asker: number): boolean =>
+      answers.slice(0, index).some(({ pid, asked, status }) => pid === asker && asked === 'ready' && status === 503);
     const wrong = answers
-      .filter(({ status }) => status !== 503)
-      .filter(({ asked, status }) => !(fault.kind === 'full-disk' && asked !== 'ready' && status && status < 300))
+      .filter(({ pid, asked, status }, index) => {
+        const succeeded = fault.kind === 'full-disk' && status !== null && status < 300;
+        return succeeded ? asked === 'ready' && knewBefore(index, pid) : status !== 503;
+      })
       .map(({ pid, asked, status }) => `× ${status ?? 'no answer'} to ${asked} from ${pid}`);
     const unmet = ['ready', 'publish'].filter(
       (kind) => !answers.some(({ asked, status }) => asked === kind && status === 503),
