@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 import { ROUTE_GROUPS } from '@/api/app';
+import { PUBLIC_BODY_BYTES } from '@/api/input';
 import { MAX_PAGE_SIZE } from '@/api/schemas/common';
 import { MAX_ROTATION_OVERLAP_SECONDS } from '@/api/schemas/endpoint';
 import { MAX_CHANNELS } from '@/lib/alerts/create-channel';
@@ -80,6 +81,7 @@ test('the table of limits is as the code has them', () => {
     MAX_PAYLOAD_DEPTH,
     MAX_BATCH_MESSAGES,
     MAX_BATCH_BYTES,
+    PUBLIC_BODY_BYTES,
     MAX_URL_LENGTH,
     MAX_ENDPOINTS,
     MAX_HEADERS,
