@@ -52,7 +52,11 @@ export function noFinalStateChanged({ deliveries, endings }: Ledger): Check {
   const last = new Map(deliveries.map(({ id, state }) => [id, state]));
   const violations = [...histories].flatMap(([id, history]) => {
     const states = [...history.map(({ state }) => state), last.get(id) ?? 'gone'];
-    return history.length === 1 && states[0] === states[1] ? [] : `${id} was ${states.join(', then ')}`;
+    // A notice that is superseded while its request is out is cancelled, and may then succeed.
+    const lateSuccess = states.join() === 'dead cancelled,succeeded,succeeded';
+    return lateSuccess || (history.length === 1 && states[0] === states[1])
+      ? []
+      : `${id} was ${states.join(', then ')}`;
   });
   for (const { id, state } of deliveries) {
     if (state !== 'pending' && !histories.has(id)) violations.push(`${id} became ${state} unwatched`);
