@@ -8,7 +8,7 @@ import { nearbyWorkerFor } from '@/lib/engine/state/nearby-workers';
 import { publishCost } from '@/policy/share';
 import { SECOND_MS } from '@/policy/time';
 import { type Audiences, findAudiences } from './find-audiences';
-import { type Draft, type PublishedMessage, type PublishRequest, storeDrafts } from './store-drafts';
+import { type Draft, namesIn, type PublishedMessage, type PublishRequest, storeDrafts } from './store-drafts';
 
 export type { Draft, PublishedMessage };
 
@@ -28,10 +28,6 @@ const STAYS_APART_MS = 5 * SECOND_MS;
 
 function weigh({ drafts }: PublishRequest): number {
   return drafts.reduce((bytes, { payload }) => bytes + payload.length + ROW_BYTES, 0);
-}
-
-function namesIn(requests: PublishRequest[]): string[] {
-  return requests.flatMap(({ drafts }) => drafts.map(({ app }) => app));
 }
 
 /**

@@ -29,6 +29,11 @@ export type Draft = {
 /** All or nothing. `idempotencyKey` is a hash, already scoped by caller and path. */
 export type PublishRequest = { drafts: Draft[]; idempotencyKey?: string };
 
+/** The ids and uids by which these requests name their applications. */
+export function namesIn(requests: PublishRequest[]): string[] {
+  return requests.flatMap(({ drafts }) => drafts.map(({ app }) => app));
+}
+
 export type PublishedMessage = EarlierMessage & { payload: string; erased?: boolean };
 
 type Candidate = { message: NewMessage; audience: Audience; named: boolean };
@@ -179,8 +184,7 @@ export async function storeDrafts(
   now: Instant,
   options: InsertOptions & { audiences?: Audiences } = {},
 ): Promise<{ results: (PublishedMessage[] | Refusal)[]; stored: number }> {
-  const names = requests.flatMap(({ drafts }) => drafts.map(({ app }) => app));
-  const audiences = options.audiences ?? (await findAudiences(sql, names));
+  const audiences = options.audiences ?? (await findAudiences(sql, namesIn(requests)));
   const prepared = requests.map((request) => ({ request, candidates: candidatesOf(request.drafts, audiences, now) }));
   const named = prepared.flatMap(({ candidates }) =>
     candidates instanceof Refusal ? [] : candidates.flatMap(({ named, message }) => (named ? message : [])),
