@@ -2,9 +2,10 @@ import type { Track } from './delivery';
 import type { Instant } from './time';
 
 /** What makes a message the event that it is. Tags only filter lists, so they are no part of it. */
-export type Event = { eventType: string; eventId: string | null; channels: string[] };
+export type Event = { eventType: string; eventId: string | null; channels: string[]; orderingKey: string | null };
 
-export type Difference = 'other-event-type' | 'other-event-id' | 'other-payload' | 'other-channels';
+export type Difference =
+  'other-event-type' | 'other-event-id' | 'other-payload' | 'other-channels' | 'other-ordering-key';
 
 function sameSet(a: string[], b: string[]): boolean {
   return a.every((each) => b.includes(each)) && b.every((each) => a.includes(each));
@@ -18,7 +19,8 @@ export function differenceOf(first: Event, again: Event, { samePayload }: { same
   if (first.eventType !== again.eventType) return 'other-event-type';
   if (again.eventId !== null && again.eventId !== first.eventId) return 'other-event-id';
   if (!samePayload) return 'other-payload';
-  return sameSet(first.channels, again.channels) ? null : 'other-channels';
+  if (!sameSet(first.channels, again.channels)) return 'other-channels';
+  return first.orderingKey === again.orderingKey ? null : 'other-ordering-key';
 }
 
 // Systems allow the two clicks of a double click this much time.

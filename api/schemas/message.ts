@@ -45,6 +45,7 @@ const draft = z.strictObject({
     .nullish(),
   channels: z.array(label).max(10).nullish(),
   tags: z.array(label).max(10).nullish(),
+  orderingKey: label.nullish().describe('At an `ordered` endpoint, messages with one key arrive in order'),
   payloadRetentionPeriod: z.int().min(1).max(MAX_KEEP_DAYS).nullish().describe(`Days ${KEEP}`),
   payloadRetentionHours: z
     .int()
@@ -99,12 +100,13 @@ export const messageOut = z
     erased: z.boolean().describe('Whether its content is gone'),
     channels: z.array(z.string()).nullable(),
     tags: z.array(z.string()).nullable(),
+    orderingKey: z.string().nullable(),
     timestamp: timeOut,
   })
   .meta({ id: 'MessageOut' });
 export type MessageOut = z.infer<typeof messageOut>;
 
-type Stored = Pick<MessageOut, 'id' | 'eventType' | 'eventId'> & {
+type Stored = Pick<MessageOut, 'id' | 'eventType' | 'eventId' | 'orderingKey'> & {
   /** Left out where it was not read. */
   payload?: string | null;
   erased?: boolean;
@@ -115,7 +117,17 @@ type Stored = Pick<MessageOut, 'id' | 'eventType' | 'eventId'> & {
 
 /** For the routes that Svix does not have. A payload that is not shown is null. */
 export function showOwnMessage(message: Stored, withContent = true): z.input<typeof messageOut> {
-  const { id, eventType, eventId, payload, erased = payload === null, channels, tags, createdAt } = message;
+  const {
+    id,
+    eventType,
+    eventId,
+    payload,
+    erased = payload === null,
+    channels,
+    tags,
+    orderingKey,
+    createdAt,
+  } = message;
   return {
     id,
     eventType,
@@ -124,6 +136,7 @@ export function showOwnMessage(message: Stored, withContent = true): z.input<typ
     erased,
     channels: channels.length > 0 ? channels : null,
     tags: tags.length > 0 ? tags : null,
+    orderingKey,
     timestamp: createdAt,
   };
 }

@@ -180,6 +180,99 @@ test('what the API refuses is refused, by name', async ({ world }) => {
 });
 
 test('it is not granted to PUBLIC', async ({ world }) => {
-  const granted = `select has_function_privilege('public', 'teslim.publish(text, text, text, text)', 'execute') as granted`;
+  const granted = `select has_function_privilege('public', 'teslim.publish'::regproc, 'execute') as granted`;
   expect(await world.ctx.db.sql(granted)).toEqual([{ granted: false }]);
+});
+
+const NAMED = `select teslim.publish($1, 'a', '{}', event_id => $2, channels => $3, tags => $4, ordering_key => $5, id => $6) as id`;
+const withArguments = (world, app, { eventId, channels, tags, orderingKey, id }) =>
+  world.ctx.db.sql(NAMED, [app, eventId, channels, tags, orderingKey, id]);
+
+test('named arguments give the message that the API gives, and its channels choose the endpoints', async ({
+  world,
+}) => {
+  const app = await world.app();
+  const [near, far] = [
+    await world.endpoint({ app, channels: ['kadikoy'] }),
+    await world.endpoint({ app, channels: ['moda'] }),
+  ];
+  const fields = { channels: [' kadikoy\n'], tags: ['b', 'a:1'], orderingKey: '\ttable-7 ', id: ` ${'AB'.repeat(16)}` };
+  expect(await withArguments(world, app.id, fields)).toEqual([{ id: 'ab'.repeat(16) }]);
+  await world.settle();
+  const stored = await world.succeed('GET', `/app/${app.id}/msg/${'ab'.repeat(16)}`);
+  expect(stored).toMatchObject({ channels: ['kadikoy'], tags: ['b', 'a:1'], orderingKey: 'table-7' });
+  expect(await world.publish('a', {}, fields)).toEqual(stored);
+  expect((await world.succeed('GET', `/app/${app.id}/feed`)).data).toEqual([stored]);
+  await world.settle();
+  expect([near.requests.length, far.requests.length]).toEqual([1, 0]);
+});
+
+test('SQL and the API take and refuse the same arguments', async ({ world }) => {
+  const app = await world.app();
+  const labels = ['', ' ', 'a b', 'ş', 'a\nb', 'a,b', 'x'.repeat(129), 'x'.repeat(128), '_.:#@/+=-', 'a\n', '\u00a0a'];
+  const lists = [...labels.map((label) => [label]), [null], [], Array(10).fill('a'), Array(11).fill('a'), [['a']]];
+  for (const fields of [
+    ...lists.flatMap((list) => [{ channels: list }, { tags: list }]),
+    ...labels.map((orderingKey) => ({ orderingKey })),
+    ...['', 'a'.repeat(31), 'a'.repeat(33), 'g'.repeat(32), 'A'.repeat(32)].map((id) => ({ id })),
+  ]) {
+    const { status } = await world.api('POST', `/app/${app.id}/msg`, { eventType: 'a', payload: {}, ...fields });
+    const name = Object.keys(fields)[0].replace('Key', '_key');
+    const fromSql = await withArguments(world, app.id, fields).then(
+      () => 202,
+      ({ code, message }) => (code === '22023' && message.includes(`${name} must`) ? 422 : message),
+    );
+    expect(fromSql, JSON.stringify(fields)).toBe(status);
+  }
+});
+
+test.for(['waiting', 'stored'])(
+  'a repeat that differs from a %s message is refused both ways',
+  async (state, { world }) => {
+    const app = await world.app();
+    if (state === 'waiting') await world.stopWorkers();
+    const first = { id: 'c'.repeat(32), eventId: 'e', channels: ['x', 'y'], tags: ['first'], orderingKey: 'k' };
+    await withArguments(world, app.id, first);
+    if (state === 'stored') await world.settle();
+    for (const [change, reason, words] of [
+      [{ eventId: 'f' }, 'other-event-id', 'another event_id'],
+      [{ channels: ['x'] }, 'other-channels', 'other channels'],
+      [{ orderingKey: 'l' }, 'other-ordering-key', 'another ordering key'],
+      [{ orderingKey: null }, 'other-ordering-key', 'another ordering key'],
+    ]) {
+      const again = { ...first, ...change };
+      await expect(withArguments(world, app.id, again)).rejects.toMatchObject({
+        code: '23505',
+        message: expect.stringContaining(words),
+      });
+      const answer = await world.api('POST', `/app/${app.id}/msg`, { eventType: 'a', payload: {}, ...again });
+      expect(answer).toMatchObject({ status: 409, body: { reason } });
+    }
+    await expect(
+      world.ctx.db.sql(`select teslim.publish($1, 'b', '{}', id => $2)`, [app.id, first.id]),
+    ).rejects.toThrow('another event type');
+
+    const same = { ...first, eventId: null, channels: ['y', 'x'], tags: ['second'] };
+    await withArguments(world, app.id, same);
+    expect(await world.publish('a', {}, same)).toMatchObject({ eventId: 'e', tags: ['first'] });
+    if (state === 'waiting') await world.addWorker();
+    await world.settle();
+    expect(await world.succeed('GET', '/overview/backlog')).toMatchObject({ unpublished: 0, unstored: 0 });
+  },
+);
+
+test('with if_exists an unknown application gives null and leaves the transaction whole', async ({
+  world,
+  platform,
+}) => {
+  const [endpoint, gone] = [await world.endpoint(), await world.app()];
+  await world.succeed('DELETE', `/app/${gone.id}`);
+  const publish = async (app, payload = '{}') =>
+    (await platform.query(`select teslim.publish($1, 'a', $2, if_exists => true) as id`, [app, payload])).rows[0].id;
+  await platform.query('begin');
+  expect([await publish('nobody'), await publish(gone.id)]).toEqual([null, null]);
+  const id = await publish(endpoint.appId);
+  await platform.query('commit');
+  expect((await endpoint.nextRequest()).headers['webhook-id']).toBe(id);
+  await expect(publish('nobody', '{')).rejects.toThrow('json');
 });

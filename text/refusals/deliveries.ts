@@ -77,6 +77,12 @@ export const DELIVERIES = {
     en: 'Message {id} has already been published with another payload.',
     tr: '{id} mesajı daha önce başka bir payload ile yayımlanmış.',
   },
+  'other-ordering-key': {
+    kind: 'conflict',
+    en: 'Message {id} has already been published with another ordering key.',
+    tr: '{id} mesajı daha önce başka bir sıralama anahtarıyla yayımlanmış.',
+  },
+  'uid-not-app-id': { kind: 'invalid', en: 'must be the same as appId', tr: 'appId ile aynı olmalı' },
   'other-channels': {
     kind: 'conflict',
     en: 'Message {id} has already been published with other channels.',

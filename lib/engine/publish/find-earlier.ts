@@ -16,17 +16,17 @@ export type EarlierMessage = Omit<NewMessage, 'payload' | 'kind' | 'subjectId' |
 // A key that has run out is deleted here if it is wanted again before the retention has come to it.
 const FIND_KEYS = `
   with run_out as (delete from teslim.publish_key where key = any($1::text[]) and created_at <= $2)
-  select key, digest, app_ids as "appIds", message_ids as "messageIds" from teslim.publish_key
+  select key, digest, app_ids as "appIds", message_ids as "messageIds", refusals from teslim.publish_key
   where key = any($1::text[]) and created_at > $2`;
 
 // One statement, so that a row which a worker moves meanwhile is seen in one table or the other.
 const FIND_MESSAGES = `
   select found.* from unnest($1::text[], $2::text[]) as asked(app_id, id), lateral (
     select app_id as "appId", id, event_type as "eventType", event_id as "eventId", payload, channels, tags,
-      created_at as "createdAt", erased_checksum as "erasedChecksum", false as unpublished
+      ordering_key as "orderingKey", created_at as "createdAt", erased_checksum as "erasedChecksum", false as unpublished
     from teslim.message where app_id = asked.app_id and id = asked.id
     union all
-    select app_id, message_id, event_type, event_id, payload, '{}', '{}', null, null, true
+    select app_id, message_id, event_type, event_id, payload, channels, tags, ordering_key, null, null, true
     from teslim.outbox where app_id = asked.app_id and message_id = asked.id and not refused
     limit 1
   ) as found`;

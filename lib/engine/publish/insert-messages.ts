@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Sql } from '@/lib/base/db/database';
+import type { Path } from '@/lib/base/errors';
 import { newId } from '@/lib/base/ids';
 import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import { policyOf } from '@/lib/engine/state/find-policy';
@@ -10,6 +11,7 @@ import { filteredBy } from '@/policy/filter';
 import { wantsNotice } from '@/policy/notices';
 import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
+import type { Because } from '@/text/issues';
 import type { Audience } from './find-audiences';
 
 export type NewMessage = {
@@ -21,13 +23,20 @@ export type NewMessage = {
   payload: string;
   channels: string[];
   tags: string[];
+  orderingKey: string | null;
   subjectId: string | null;
   eraseAt: Date | null;
   createdAt: Date;
 };
 
 /** A request's Idempotency-Key, with a hash of the request and the messages that answered it. */
-export type PublishKey = { key: string; digest: string | null; appIds: string[]; messageIds: string[] };
+export type PublishKey = {
+  key: string;
+  digest: string | null;
+  appIds: string[];
+  messageIds: string[];
+  refusals?: (Because & { path: Path })[] | null;
+};
 
 /** Only for a statement that commits by itself: a worker that is woken inside a transaction would look too soon. */
 type FindWorker = (lanes: LaneKey[]) => NearbyWorker | undefined;
@@ -52,7 +61,7 @@ const INSERT_MESSAGES = `
     select * from rows from (
       json_to_recordset($1::json) as (
         "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
-        "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
+        "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
       unnest($2::text[])
     ) where ${limitLockWaitSql('$6')}
   ), numbered as (
@@ -62,8 +71,9 @@ const INSERT_MESSAGES = `
     returning app_id, last_seq
   ), messages as (
     insert into teslim.message
-      (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, erase_at, subject_id, created_at)
-    select "appId", id, kind, last_seq - behind, "eventType", "eventId", unnest, channels, tags, "eraseAt", "subjectId", $3
+      (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, ordering_key, erase_at, subject_id, created_at)
+    select "appId", id, kind, last_seq - behind, "eventType", "eventId", unnest, channels, tags, "orderingKey", "eraseAt",
+      "subjectId", $3
     from given left join numbered on app_id = "appId"
   ), deliveries as (
     insert into teslim.delivery
@@ -71,8 +81,9 @@ const INSERT_MESSAGES = `
     select owed.id, "appId", owed.endpoint_id, given.id, kind, "eventType", 'publish', last_seq - behind, 'pending', track, $3, $3
     from given left join numbered on app_id = "appId", unnest(deliveries, endpoints) as owed(id, endpoint_id)
   ), keys as (
-    insert into teslim.publish_key (key, digest, app_ids, message_ids, created_at)
-    select *, $3 from json_to_recordset($5::json) as used(key text, digest text, "appIds" text[], "messageIds" text[])
+    insert into teslim.publish_key (key, digest, app_ids, message_ids, refusals, created_at)
+    select *, $3 from json_to_recordset($5::json)
+      as used(key text, digest text, "appIds" text[], "messageIds" text[], refusals jsonb)
   )
   select ${addJobsSql('$4')}`;
 

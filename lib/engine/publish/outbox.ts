@@ -32,9 +32,13 @@ const NEXT_PAGE = `
 // One publisher at a time, so that rows are published in their order.
 const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.outbox'))`;
 
+/** The columns that make a row of the outbox a `Draft`. */
+export const OUTBOX_DRAFT = `
+  app_id as app, message_id as id, event_type as "eventType", event_id as "eventId", payload, channels, tags,
+  ordering_key as "orderingKey"`;
+
 const LOCK_ROWS = `
-  select id::text as "rowId", app_id as app, message_id as id, kind, event_type as "eventType", event_id as "eventId",
-    payload, subject_id as "subjectId"
+  select id::text as "rowId", kind, subject_id as "subjectId", ${OUTBOX_DRAFT}
   from teslim.outbox where id = any($1::bigint[]) and not refused order by outbox.id for update`;
 
 const DELETE_ROWS = 'delete from teslim.outbox where id = any($1::bigint[]) and not refused';

@@ -20,6 +20,7 @@ export type Draft = {
   id?: string | null;
   channels?: string[] | null;
   tags?: string[] | null;
+  orderingKey?: string | null;
   /** For how long at most its content may be kept. */
   keepMs?: number | null;
   /** Only Teslim publishes notices. `subjectId` is the endpoint that a health notice is about. */
@@ -35,6 +36,9 @@ export function namesIn(requests: PublishRequest[]): string[] {
 }
 
 export type PublishedMessage = EarlierMessage & { payload: string; erased?: boolean };
+
+/** What came of one draft. */
+export type Outcome = PublishedMessage;
 
 type Candidate = { message: NewMessage; audience: Audience; named: boolean };
 
@@ -58,6 +62,7 @@ function candidatesOf(drafts: Draft[], audiences: Audiences, now: Instant): Cand
       payload,
       channels: draft.channels ?? [],
       tags: draft.tags ?? [],
+      orderingKey: draft.orderingKey ?? null,
       eraseAt: draft.keepMs ? new Date(now + draft.keepMs) : null,
       subjectId: draft.notice?.subjectId ?? null,
       createdAt: new Date(now),
@@ -85,7 +90,7 @@ function messagesOf({ appIds, messageIds }: PublishKey): MessageKey[] {
 
 function digestOf(drafts: Draft[]): string {
   const digest = createHash('sha256');
-  for (const { app, eventType, eventId, id, channels, tags, keepMs, payload } of drafts) {
+  for (const { app, eventType, eventId, id, channels, tags, orderingKey, keepMs, payload } of drafts) {
     digest.update(
       JSON.stringify([
         app,
@@ -94,6 +99,7 @@ function digestOf(drafts: Draft[]): string {
         id,
         channels?.toSorted() ?? [],
         tags?.toSorted() ?? [],
+        orderingKey,
         keepMs,
         payload.length,
       ]),
@@ -141,6 +147,8 @@ function admit(candidates: Candidate[], known: Known): PublishedMessage[] | Refu
       return new Refusal(difference, { id: message.id }).at(...path);
     }
     const isNew = !first || first.unpublished;
+    // A worker has yet to store the first, and will find this one in its place.
+    if (first?.unpublished) Object.assign(message, { eventId: first.eventId, tags: first.tags });
     if (isNew) added.set(nameOf(message), candidate);
     published.push(isNew ? message : answerOf(first, message));
   }
