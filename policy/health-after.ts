@@ -23,7 +23,7 @@ function afterSuccess(policy: Policy, before: Health, { kind, oldUrl }: CountedA
   const disabledByPolicy = before.disabled !== null && before.disabled.reason !== 'manual';
   const reactivates = kind === 'test' && disabledByPolicy && policy.disable.testReactivates;
   const answered = { ...before, lastSuccessAt: now, confirmed: !oldUrl || before.confirmed };
-  const { health, changes } = reactivates ? activate(answered) : clearFailures(answered);
+  const { health, changes } = reactivates ? activate(answered) : clearFailures(answered, now);
   const breaker =
     health.breaker.state === 'closed'
       ? { ...health.breaker, window: countInWindow(policy.breaker, health.breaker.window, false, now) }

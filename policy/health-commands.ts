@@ -28,8 +28,10 @@ function mended({ disabled, breaker, failing, unresolvedSince }: Health): Mended
 
 /** Enables an endpoint and clears its health. A pause is its owner's wish rather than health, and stays. */
 export function activate(before: Health): HealthStep {
-  const { disabled, pausedAt, resumedAt, lastSuccessAt, confirmed, responsive } = before;
-  const health = { ...initialHealth, pausedAt, resumedAt, lastSuccessAt, confirmed, responsive };
+  const { disabled, pausedAt, resumedAt, lastSuccessAt, mendedAt, confirmed, responsive } = before;
+  // What waited at a disabled endpoint has been skipped. At any other it still waits.
+  const behind = disabled ? undefined : before.behind;
+  const health = { ...initialHealth, pausedAt, resumedAt, lastSuccessAt, mendedAt, behind, confirmed, responsive };
   const [change] = mended(before);
   if (!change) return unchanged(health);
   const troubled = disabled?.reason !== 'manual' || mended({ ...before, disabled: null }).length > 0;
@@ -42,11 +44,12 @@ export function activate(before: Health): HealthStep {
 }
 
 /** Clears what a success clears. A disabled endpoint stays as it is, and keeps the story of how it came to be so. */
-export function clearFailures(health: Health): HealthStep {
+export function clearFailures(health: Health, now: Instant): HealthStep {
   if (health.disabled) return unchanged(health);
   const breaker = health.breaker.state === 'closed' ? health.breaker : CLOSED;
   const cleared = { breaker, consecutiveDead: 0, failing: null, unresolvedSince: undefined };
-  return { health: { ...health, ...cleared }, changes: mended(health) };
+  const changes = mended(health);
+  return { health: { ...health, ...cleared, mendedAt: changes.length > 0 ? now : health.mendedAt }, changes };
 }
 
 export function pause(health: Health, now: Instant): HealthStep {

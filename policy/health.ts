@@ -41,6 +41,10 @@ export type Health = {
   lastSuccessAt: Instant | null;
   /** When a trouble began that people were told of, and that was cleared with no success. The next success tells them. */
   unresolvedSince?: Instant;
+  /** When a success last ended such a trouble, or closed the breaker. */
+  mendedAt?: Instant;
+  /** Set while due deliveries wait too long: the oldest has been due `since`, and its lane saw so at `seenAt`. */
+  behind?: { since: Instant; seenAt: Instant; alerted: boolean };
   /** Whether its last counted attempt succeeded, at the URL that it has now. */
   confirmed: boolean;
   /** False until it first answers, and again after a timeout. Such endpoints share half of a worker's requests. */
@@ -55,7 +59,7 @@ export type HealthChange =
   | { to: 'open'; cause: BreakerCause }
   | { to: 'closed' | 'enabled' | 'answering'; since: Instant; quiet?: true }
   | { to: 'disabled'; reason: DisabledReason }
-  | { to: 'failing'; since: Instant }
+  | { to: 'failing' | 'behind' | 'caught-up'; since: Instant }
   | { to: 'paused' | 'resumed' };
 
 export type HealthStep = { health: Health; changes: HealthChange[] };

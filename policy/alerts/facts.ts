@@ -1,7 +1,7 @@
 import type { DisabledReason } from '@/policy/health';
 import type { Instant } from '@/policy/time';
 
-export const TRIGGERS = ['dead', 'failing', 'degraded', 'restored', 'disabled', 'throttled'] as const;
+export const TRIGGERS = ['dead', 'failing', 'degraded', 'restored', 'disabled', 'throttled', 'behind'] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
 /** What an application's developers are mailed for while it has no channel. */
@@ -26,10 +26,11 @@ export type AlertFacts =
   | { trigger: 'degraded'; endpointId: string; disablesAt: Instant | null; lastError: AlertError | null }
   | { trigger: 'restored'; endpointId: string; since: Instant; missed: number }
   | { trigger: 'disabled'; endpointId: string; reason?: DisabledReason; lastError: AlertError | null }
+  | { trigger: 'behind' | 'caught-up'; endpointId: string; since: Instant }
   | { trigger: 'expiring'; endpointId: string; deletesAt: Instant }
   | { trigger: 'throttled'; capClass: string; capCount: number; limit: number };
 
 /** The trigger that a channel needs to hear of it. Whoever wants to know of a disabled endpoint wants to know of its losses. */
 export function triggerOf({ trigger }: AlertFacts): Trigger {
-  return trigger === 'expiring' ? 'disabled' : trigger;
+  return trigger === 'expiring' ? 'disabled' : trigger === 'caught-up' ? 'restored' : trigger;
 }

@@ -6,7 +6,11 @@ export type Text = { subject: string; body: string };
 
 export type Style = Pick<Service, 'maxLength' | 'escape'> & { words: Words; portalUrl?: string };
 
-const ADVICE: Record<string, 'activate' | 'recover'> = { disabled: 'activate', expiring: 'recover' };
+const ADVICE: Record<string, 'activate' | 'recover' | 'speedUp'> = {
+  disabled: 'activate',
+  expiring: 'recover',
+  behind: 'speedUp',
+};
 
 const labelled = ({ label, value }: Field): string => `${label}: ${value}`;
 

@@ -89,6 +89,10 @@ export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): 
         ...field(words.t('reason'), facts.reason ? words.t(`reasons.${facts.reason}`) : null, 'detail'),
         ...error,
       ];
+    case 'behind':
+      return [application, ...target, ...field(words.t('waitingSince'), time(facts.since), 'detail')];
+    case 'caught-up':
+      return [application, ...target, ...field(words.t('since'), time(facts.since), 'detail')];
     case 'expiring':
       return [application, ...target, ...field(words.t('deletesAt'), time(facts.deletesAt), 'named')];
     case 'throttled':

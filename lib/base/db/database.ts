@@ -35,6 +35,15 @@ function statementName(text: string): string {
   return name;
 }
 
+const waitingForCommit = new WeakMap<Sql, (() => void)[]>();
+
+/** Does `act` once the transaction of `sql` has committed, and never if it fails. Outside of one, at once. */
+export function afterCommit(sql: Sql, act: () => void): void {
+  const waiting = waitingForCommit.get(sql);
+  if (waiting) waiting.push(act);
+  else act();
+}
+
 export function openDatabase(connections: Connections): Database {
   const { pool, directPool, preparedStatements } = connections;
   const prisma = new PrismaClient({ adapter: new PrismaPg(pool, { schema: 'teslim' }) });
@@ -46,14 +55,19 @@ export function openDatabase(connections: Connections): Database {
       return (await client.query({ name, text, values })).rows as Row[];
     };
 
-  function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return prisma.$transaction(
+  async function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    const acts: (() => void)[] = [];
+    const result = await prisma.$transaction(
       async (tx) => {
         await tx.$executeRawUnsafe(LIMIT_IDLING);
-        return work({ prisma: tx, sql: (text, values = []) => tx.$queryRawUnsafe(text, ...values) });
+        const sql: Sql = (text, values = []) => tx.$queryRawUnsafe(text, ...values);
+        waitingForCommit.set(sql, acts);
+        return work({ prisma: tx, sql });
       },
       { maxWait: 10_000, timeout: 60_000 },
     );
+    for (const act of acts) act();
+    return result;
   }
 
   async function sqlTransaction<T>(work: (sql: Sql) => Promise<T>, planning = ''): Promise<T> {
@@ -64,8 +78,12 @@ export function openDatabase(connections: Connections): Database {
     client.on('error', noteBreak);
     try {
       await client.query(`begin; ${LIMIT_IDLING}; ${planning}`);
-      const result = await work(sqlOn(client));
+      const sql = sqlOn(client);
+      const acts: (() => void)[] = [];
+      waitingForCommit.set(sql, acts);
+      const result = await work(sql);
       await client.query('commit');
+      for (const act of acts) act();
       return result;
     } catch (error) {
       await client.query('rollback').catch(noteBreak);

@@ -3,6 +3,7 @@ import { BY_KEY } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { type LockedLane, lockFreeLanes, lockLanes } from '@/lib/engine/state/lock';
+import { logChanges } from '@/lib/engine/state/log-changes';
 import { type Health, healthState } from '@/policy/health';
 import { resultOf } from '@/policy/outcome';
 import { afterAttempt, attemptDecides, maxAttempts } from '@/policy/retry';
@@ -140,6 +141,7 @@ export async function commitEntries(ctx: Context, entries: Entry[], locking: Loc
   }, `${BY_KEY}; set local lock_timeout = ${locking.lockWaitMs}`);
 
   ledger.report(ctx.metrics);
+  logChanges(ctx.log, ledger.laneChanges);
   return {
     locked,
     healthOf(entry) {

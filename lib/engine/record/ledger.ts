@@ -40,7 +40,7 @@ export class Ledger {
   private readonly tally = new Tally();
   private readonly changed = new Set<LockedLane>();
   private readonly woken = new Map<string, LaneKey>();
-  private readonly laneChanges: LaneChange[] = [];
+  readonly laneChanges: LaneChange[] = [];
   private readonly alerts: Alert[] = [];
 
   /** Enters a delivery's new state, its attempt, and what they do to health. A worker that is `fenced` changes no health. */

@@ -79,6 +79,9 @@ async function announcementOf(sql: Sql, { lane, change, before, after }: LaneCha
     }
     case 'failing':
       return { alert: { trigger: 'failing', endpointId, since: change.since, lastError } };
+    case 'behind':
+    case 'caught-up':
+      return { alert: { trigger: change.to, endpointId, since: change.since } };
     case 'paused':
     case 'resumed':
       return { history: [change.to, {}] };

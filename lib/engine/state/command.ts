@@ -1,4 +1,4 @@
-import type { Sql } from '@/lib/base/db/database';
+import { afterCommit, type Sql } from '@/lib/base/db/database';
 import { Refusal } from '@/lib/base/errors';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
@@ -7,6 +7,7 @@ import { activate, changeUrl, disable, hasten, pause, pauseBecameDisable, resume
 import type { Instant } from '@/policy/time';
 import { announce } from './announce';
 import { lockLanes } from './lock';
+import { logChanges } from './log-changes';
 import { wakeJobs } from './wake';
 
 type Command = (ctx: Context, sql: Sql, endpointId: string, actor: string | null) => Promise<void>;
@@ -22,11 +23,9 @@ function command(step: (health: Health, now: Instant) => HealthStep): Command {
     const { health, changes } = step(lane.health, now);
     if (health === lane.health) return;
     await sql(SAVE, [endpointId, JSON.stringify(health), healthState(health)]);
-    await announce(
-      sql,
-      changes.map((change) => ({ lane, change, before: lane.health, after: health, actor })),
-      now,
-    );
+    const laneChanges = changes.map((change) => ({ lane, change, before: lane.health, after: health, actor }));
+    await announce(sql, laneChanges, now);
+    afterCommit(sql, () => logChanges(ctx.log, laneChanges));
     await addJobs(sql, wakeJobs([[lane.appId, endpointId]]));
   };
 }
