@@ -1,5 +1,6 @@
 import { type Health, isActive, probeIsDue } from './health';
 import { matchesAny } from './patterns';
+import type { Priority } from './priority';
 import { ceilingAt } from './retry';
 import type { Policy } from './schema';
 import type { Instant } from './time';
@@ -34,6 +35,8 @@ export type PendingDelivery = {
   kind: DeliveryKind;
   eventType: string;
   track: Track;
+  /** Its type's, when it was made. Absent is `normal`. */
+  priority?: Priority;
   attemptCount: number;
   /** Of those, the ones before it was last sent by hand, which starts the policy's retries again. */
   attemptsBefore?: number;

@@ -32,8 +32,8 @@ function show(type: EventType): Shown {
 
 function fieldsOf(name: string, body: z.output<typeof eventTypePatch>): Partial<EventTypeFields> {
   if ((body.name ?? name) !== name) throw new Refusal('type-renamed').at('name');
-  const { description, schemas, groupName, archived, deprecated, highlights } = body;
-  return { description, schemas, groupName, archived, deprecated, highlights };
+  const { description, schemas, groupName, archived, deprecated, priority, highlights } = body;
+  return { description, schemas, groupName, archived, deprecated, priority, highlights };
 }
 
 const path = '/event-type/{event_type_name}';
@@ -86,7 +86,7 @@ export const eventTypeRoutes = [
     response: eventTypeOut,
     status: [200, 201],
     async handle({ ctx, params: { event_type_name: name }, body, reply }) {
-      // As in Svix, a PUT resets these if it leaves them out. `archived` changes only when it is named.
+      // As in Svix, a PUT resets these if it leaves them out. The other fields change only when they are named.
       const { description, schemas = null, groupName = null, deprecated = false } = body;
       const fields = { ...fieldsOf(name, body), description, schemas, groupName, deprecated };
       const { row, created } = await findOrCreate({

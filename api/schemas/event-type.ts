@@ -2,8 +2,9 @@ import { z } from 'zod';
 import type { BodyRules } from '@/api/input';
 import { RawJson } from '@/client/raw-json';
 import { JSON_POINTER } from '@/policy/highlights';
+import { PRIORITIES } from '@/policy/priority';
 import { says } from '@/text/issues';
-import { flagIn, identifier, orderIn, pageQuery, timeOut, unsupported } from './common';
+import { anyCase, flagIn, identifier, orderIn, pageQuery, timeOut, unsupported } from './common';
 
 const highlight = z.strictObject({
   label: z.string().trim().min(1, says('empty')).max(64),
@@ -53,6 +54,9 @@ export const eventTypeUpdate = z
     groupName: groupName.optional(),
     archived: z.boolean().optional(),
     deprecated: z.boolean().optional(),
+    priority: anyCase(z.enum(PRIORITIES))
+      .optional()
+      .describe("Orders an endpoint's due deliveries. A PUT that leaves it out keeps it."),
     highlights: z.array(highlight).max(8).optional().describe('The values that alerts and the delivery list show'),
     featureFlag: unsupported('no-feature-flags'),
     featureFlags: z.array(z.string()).max(0, says('no-feature-flags')).nullish(),
@@ -86,6 +90,7 @@ export const eventTypeOut = z
     groupName: z.string().nullable(),
     archived: z.boolean(),
     deprecated: z.boolean(),
+    priority: z.enum(PRIORITIES),
     highlights: z.array(z.object({ label: z.string(), pointer: z.string() })),
     createdAt: timeOut,
     updatedAt: timeOut,

@@ -11,6 +11,7 @@ export type EventTypeFields = {
   groupName?: string | null;
   archived?: boolean;
   deprecated?: boolean;
+  priority?: EventType['priority'];
   highlights?: { label: string; pointer: string }[];
 };
 

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '@/test/support/world';
-import { expectInvalid } from './requests';
+import { expectInvalid, SDKS, svixOf } from './requests';
 
 const EXAMPLE = '{"id":9007199254740993, "total":145.50,"2":"\\u00e7","1":1e3}';
 const SCHEMAS = `{"9": {"examples": [0]}, "10": {"maximum": 18446744073709551615, "examples": [ ${EXAMPLE}, 1.10 ]}}`;
@@ -44,4 +44,18 @@ test('creating an archived type restores it with what is left out, unless the ca
   expect(await world.succeed('GET', '/event-type/a')).toMatchObject({ archived: true, description: 'Old' });
   expect(await world.succeed('POST', '/event-type', again)).toMatchObject({ ...kept, archived: false });
   expect((await careful()).body.reason).toBe('event-type-exists');
+});
+
+test('a priority is normal until it is set, and outlasts a PUT from an SDK that does not know it', async ({
+  world,
+}) => {
+  const priority = async () => (await world.succeed('GET', '/event-type/a')).priority;
+  await world.succeed('POST', '/event-type', { name: 'a', description: '' });
+  expect(await priority()).toBe('normal');
+  await world.succeed('PATCH', '/event-type/a', { priority: ' High' });
+  for (const { sdk, upsert } of SDKS) await svixOf(sdk, world).eventType[upsert]('a', { description: 'Changed' });
+  expect(await priority()).toBe('high');
+  await world.succeed('PUT', '/event-type/a', { description: '', priority: 'low' });
+  expectInvalid(await world.api('PATCH', '/event-type/a', { priority: 'urgent' }), 'body.priority', 'high');
+  expect(await priority()).toBe('low');
 });
