@@ -4,6 +4,7 @@ import type { Entry } from '@/lib/engine/record/entry';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { policyOf } from '@/lib/engine/state/find-policy';
 import { readRetention } from '@/lib/engine/state/read-retention';
+import { behindAt, behindChangesAt } from '@/policy/behind';
 import { probeIsDue } from '@/policy/health';
 import { abandonProbe, startProbe, unchanged } from '@/policy/health-commands';
 import { healthAt, healthChangesAt } from '@/policy/health-over-time';
@@ -90,10 +91,11 @@ export async function takeTurn(
   const now = ctx.clock.now();
 
   // Half-open with no probe in flight means that the probe's worker died, or that a fault of our own cut it short.
-  const bringUpToDate: NonNullable<Entry['step']> = (rules, before, at) =>
-    before.breaker.state === 'half-open' && !snapshot.probing
-      ? abandonProbe(before)
-      : healthAt(rules, before, at, retentionMs);
+  const bringUpToDate: NonNullable<Entry['step']> = (rules, before, at) => {
+    if (before.breaker.state === 'half-open' && !snapshot.probing) return abandonProbe(before);
+    const step = healthAt(rules, before, at, retentionMs);
+    return step.health === before ? behindAt(before, view.pending, at) : step;
+  };
   if (bringUpToDate(policy, health, now).health !== health) {
     await recordUntilStored(dependencies, lane, { step: bringUpToDate });
     return READ_AGAIN;
@@ -115,11 +117,13 @@ export async function takeTurn(
   lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
   if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
   if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;
+  const waiting = view.pending.filter(({ id }) => !lane.inFlight.has(id));
   const wakeAt = earliest(
     nextWakeAt(situation, now),
     healthChangesAt(policy, health, retentionMs),
+    behindChangesAt(health, waiting, now),
     ...lane.setAside.values(),
   );
-  const sentAll = wakeAt === null && view.whole && view.pending.every(({ id }) => lane.inFlight.has(id));
+  const sentAll = wakeAt === null && view.whole && waiting.length === 0;
   return cutShort ?? { next: 'time', wakeAt, sentAll, setAside: lane.setAside.size > 0 };
 }
