@@ -26,6 +26,8 @@ import messagesEn from './messages.en.json';
 import messagesTr from './messages.tr.json';
 import overviewEn from './overview.en.json';
 import overviewTr from './overview.tr.json';
+import receiverEn from './receiver.en.json';
+import receiverTr from './receiver.tr.json';
 import recoveryEn from './recovery.en.json';
 import recoveryTr from './recovery.tr.json';
 import shellEn from './shell.en.json';
@@ -45,6 +47,7 @@ const en = {
   lab: labEn,
   messages: messagesEn,
   overview: overviewEn,
+  receiver: receiverEn,
   shell: shellEn,
   ui: uiEn,
 };
@@ -60,6 +63,7 @@ const tr = {
   lab: labTr,
   messages: messagesTr,
   overview: overviewTr,
+  receiver: receiverTr,
   shell: shellTr,
   ui: uiTr,
 };

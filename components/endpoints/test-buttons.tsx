@@ -11,6 +11,7 @@ import { mistakeAt } from '@/components/data/error-text';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { AreaField, Form, FormError, Submit, TextField } from '@/components/ui/form';
+import { CheckDialog } from './receiver-check';
 import type { Tested } from './test-result';
 import { type CurrentEndpoint, useEndpoint } from './use-endpoint';
 import { useEventTypeNames } from './use-event-type-names';
@@ -29,7 +30,7 @@ async function sendTest(api: Client, params: CurrentEndpoint['params'], body: Ch
   });
 }
 
-/** Test, and beside it the same with a type or a payload of one's own. */
+/** Test, and beside it the same with a type or a payload of one's own, and the check of the receiver. */
 export function TestButtons({ onResult }: Props): ReactNode {
   const t = useTranslations('endpoints.test');
   const { params } = useEndpoint();
@@ -58,6 +59,7 @@ export function TestButtons({ onResult }: Props): ReactNode {
           />
         )}
       </Dialog>
+      <CheckDialog />
     </>
   );
 }

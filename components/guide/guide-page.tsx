@@ -9,16 +9,15 @@ import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Page } from '@/components/ui/page';
 import { Segmented } from '@/components/ui/tabs';
-import { NODE_RECEIVER, PYTHON_VERIFIER, SAMPLE_REQUEST } from './snippets';
+import { CheckCard } from './check-card';
+import { type RecipeName, RECIPES } from './recipes';
+import { SAMPLE_REQUEST } from './sample-request';
 
 const STEPS = ['verify', 'answer', 'deduplicate', 'log', 'watch'] as const;
 
-const LANGUAGES = [
-  { value: 'node', label: 'Node.js' },
-  { value: 'python', label: 'Python' },
-] as const;
+const RECIPE_NAMES = Object.keys(RECIPES) as RecipeName[];
 
-const CODE = parseAsStringLiteral(LANGUAGES.map(({ value }) => value)).withDefault('node');
+const RECIPE = parseAsStringLiteral(RECIPE_NAMES).withDefault('express');
 
 function Steps(): ReactNode {
   const t = useTranslations('alerts.guide.steps');
@@ -59,34 +58,46 @@ function Steps(): ReactNode {
   );
 }
 
+function Recipes(): ReactNode {
+  const t = useTranslations('receiver.recipes');
+  const [recipe, setRecipe] = useQueryState('code', RECIPE);
+  return (
+    <Card title={t('title')} description={t('description')} className="xl:col-span-3">
+      <div className="grid grid-cols-1 gap-4">
+        <Segmented
+          label={t('choice')}
+          value={recipe}
+          onChange={(next) => void setRecipe(next)}
+          options={RECIPE_NAMES.map((value) => ({ value, label: RECIPES[value].label }))}
+        />
+        <p className="text-muted">{t(`hints.${recipe}`)}</p>
+        {RECIPES[recipe].files.map(({ name, code }) => (
+          <div key={name} className="grid grid-cols-1 gap-1.5">
+            <h3 className="font-mono text-xs font-medium">{name}</h3>
+            <CodeBlock label={name} code={code} />
+          </div>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
 export function GuidePage(): ReactNode {
   const t = useTranslations('alerts.guide');
-  const [language, setLanguage] = useQueryState('code', CODE);
+  const { canWrite } = useApp();
   return (
     <Page title={t('title')} description={t('description')}>
       <div className="grid grid-cols-1 items-start gap-5 xl:grid-cols-5">
-        <Card flush className="xl:col-span-2">
-          <Steps />
-        </Card>
-        <div className="grid grid-cols-1 gap-5 xl:col-span-3">
-          <Card
-            title={t(`${language}.title`)}
-            description={t(`${language}.hint`)}
-            actions={
-              <Segmented
-                label={t('language')}
-                value={language}
-                onChange={(next) => void setLanguage(next)}
-                options={LANGUAGES}
-              />
-            }
-          >
-            <CodeBlock label={t(`${language}.title`)} code={language === 'node' ? NODE_RECEIVER : PYTHON_VERIFIER} />
+        <div className="grid grid-cols-1 gap-5 xl:col-span-2">
+          <Card flush>
+            <Steps />
           </Card>
+          {canWrite && <CheckCard />}
           <Card title={t('request')} description={t('requestHint')}>
             <CodeBlock label={t('request')} code={SAMPLE_REQUEST} wrap />
           </Card>
         </div>
+        <Recipes />
       </div>
     </Page>
   );

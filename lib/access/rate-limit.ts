@@ -50,6 +50,7 @@ export async function refund(ctx: Context, limit: RateLimit, subject: string): P
 }
 
 /** For each request that a developer sets off by hand. Operators are not limited. */
-export async function spendRateLimit(ctx: Context, scope: Scope): Promise<void> {
-  if (!scope.caller.operator) await spend(ctx, DEVELOPER_SENDS, scope.app.id);
+export async function spendRateLimit(ctx: Context, scope: Scope, requests = 1): Promise<void> {
+  if (scope.caller.operator) return;
+  for (let spent = 0; spent < requests; spent++) await spend(ctx, DEVELOPER_SENDS, scope.app.id);
 }

@@ -2,6 +2,7 @@ import type { Endpoint, Prisma } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { newCallDelivery } from '@/lib/engine/record/entry';
 import { recordCall } from '@/lib/engine/record/record-call';
+import type { Target } from '@/lib/engine/send/build-request';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { makeAttempt } from '@/lib/engine/send/make-attempt';
 import { policyOfEndpoint } from '@/lib/engine/state/find-policy';
@@ -10,6 +11,7 @@ import { filteredBy } from '@/policy/filter';
 import { isNoticeType } from '@/policy/notices';
 import type { Cause } from '@/policy/outcome';
 import { verdictOf } from '@/policy/retry';
+import type { Policy } from '@/policy/schema';
 
 export type TestResult = {
   succeeded: boolean;
@@ -43,25 +45,46 @@ async function defaultTypeOf(prisma: Prisma.TransactionClient, { filterTypes }: 
   return wanted[0] ?? FALLBACK_TYPE;
 }
 
+type PreparedTest = { policy: Policy; target: Target; eventType: string; example: string };
+
+export async function prepareTest(
+  ctx: Context,
+  endpoint: Endpoint,
+  chosenType?: string,
+  exampleIndex = 0,
+): Promise<PreparedTest> {
+  const { prisma } = ctx.db;
+  const app = await prisma.application.findUniqueOrThrow({ where: { id: endpoint.appId } });
+  const eventType = chosenType ?? (await defaultTypeOf(prisma, endpoint));
+  return {
+    policy: await policyOfEndpoint(prisma, app, endpoint),
+    target: { format: endpoint.format, secrets: ctx.vault.open<EndpointSecrets>(endpoint.sealed) },
+    eventType,
+    example: (await examplesOf(prisma, eventType))[exampleIndex] ?? FALLBACK_PAYLOAD,
+  };
+}
+
 /** Sends one signed fake message, whatever the endpoint's health, and returns what really happened. */
 export async function testEndpoint(
   ctx: Context,
   endpoint: Endpoint,
   chosenType?: string,
-  { payload: ownPayload, exampleIndex = 0 }: { payload?: string; exampleIndex?: number } = {},
+  { payload: ownPayload, exampleIndex }: { payload?: string; exampleIndex?: number } = {},
 ): Promise<TestResult> {
-  const { prisma } = ctx.db;
-  const app = await prisma.application.findUniqueOrThrow({ where: { id: endpoint.appId } });
-  const policy = await policyOfEndpoint(prisma, app, endpoint);
-  const eventType = chosenType ?? (await defaultTypeOf(prisma, endpoint));
-  const payload = ownPayload ?? (await examplesOf(prisma, eventType))[exampleIndex] ?? FALLBACK_PAYLOAD;
+  const { policy, target, eventType, example } = await prepareTest(ctx, endpoint, chosenType, exampleIndex);
+  const payload = ownPayload ?? example;
 
   const delivery = newCallDelivery('test', eventType, ctx.clock.now());
-  const target = { format: endpoint.format, secrets: ctx.vault.open<EndpointSecrets>(endpoint.sealed) };
   const content = { payload, publishedAt: delivery.createdAt };
   const attempt = await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs });
   const call = { delivery, payload, hookAnswer: null };
-  const entry = { appId: app.id, endpointId: endpoint.id, workerId: null, call, attempted: { delivery, attempt } };
+  const entry = {
+    appId: endpoint.appId,
+    endpointId: endpoint.id,
+    workerId: null,
+    call,
+    attempted: { delivery, attempt },
+  };
   await recordCall(ctx, entry, policy.timeoutMs);
 
   const { outcome, durationMs } = attempt.exchange;

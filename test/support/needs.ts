@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { inject } from 'vitest';
@@ -7,6 +8,8 @@ function findProgram(...names) {
   return names.flatMap((name) => dirs.map((dir) => join(dir, name))).find((path) => existsSync(path));
 }
 
+const php = findProgram('php');
+
 const FOUND = {
   postgresql: inject('postgresUrl'),
   chromium:
@@ -14,6 +17,10 @@ const FOUND = {
   curl: findProgram('curl'),
   openssl: findProgram('openssl'),
   pgbouncer: findProgram('pgbouncer'),
+  'php-cli': php,
+  'php-sqlite3': php && execFileSync(php, ['-m'], { encoding: 'utf8' }).includes('pdo_sqlite'),
+  // Debian's, before any that a version manager has put on the path.
+  python3: existsSync('/usr/bin/python3') ? '/usr/bin/python3' : findProgram('python3'),
 };
 
 /** Where the program is. Without it the test is skipped, or fails under CI=true. `skip` is from the test's context. */

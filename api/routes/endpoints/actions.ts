@@ -2,15 +2,18 @@ import { route } from '@/api/route';
 import { endpointOut } from '@/api/schemas/endpoint';
 import { exampleIn, hastenedOut, testIn, testOut } from '@/api/schemas/health';
 import { messageOut, PAYLOAD_BODY, showMessage } from '@/api/schemas/message';
+import { receiverCheckIn, receiverCheckOut, showChecks } from '@/api/schemas/receiver-check';
 import { actorOf } from '@/lib/access/caller';
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import { retryAllNow } from '@/lib/deliveries/retry-now';
+import { checkReceiver } from '@/lib/endpoints/check-receiver';
 import { readLane } from '@/lib/endpoints/describe-endpoints';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { sendExample } from '@/lib/endpoints/send-example';
 import { testEndpoint } from '@/lib/endpoints/test-endpoint';
 import { activateEndpoint } from '@/lib/engine/state/command';
 import { blockedBy } from '@/policy/health';
+import { TRIALS } from '@/policy/receiver-check';
 import { ENDPOINT_PATH, showEndpoint } from './show';
 
 export const actionRoutes = [
@@ -27,6 +30,20 @@ export const actionRoutes = [
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       await spendRateLimit(ctx, scope);
       return testEndpoint(ctx, endpoint, body.eventType ?? undefined, { payload: body.payload });
+    },
+  }),
+  route({
+    method: 'post',
+    path: `${ENDPOINT_PATH}/check`,
+    summary: 'Send a few fake messages, some of them wrong on purpose, and say what the receiver should mend',
+    access: 'app-write',
+    body: receiverCheckIn,
+    response: receiverCheckOut,
+    waitsElsewhere: true,
+    async handle({ ctx, scope, params, body }) {
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      await spendRateLimit(ctx, scope, TRIALS.length);
+      return showChecks(await checkReceiver(ctx, endpoint, body.eventType ?? undefined));
     },
   }),
   route({
