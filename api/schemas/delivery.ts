@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DeliveryKind, DeliveryOrigin, DeliveryStatus } from '@/lib/base/db/generated/enums';
 import { DEAD_REASONS, SKIP_REASONS, WAITING_FOR } from '@/policy/delivery';
+import { DOUBTS } from '@/policy/doubt';
 import { CAUSES } from '@/policy/outcome';
 import { pageOut, timeOut } from './common';
 import { hookCallFacts } from './hook';
@@ -74,6 +75,7 @@ export const attemptOut = z
     responseHeaders: headers.nullable(),
     responseBody: z.string().nullable().describe('The first 1 KB, up to its last whole character'),
     responseCut: z.boolean(),
+    doubt: z.enum(DOUBTS).nullable().describe('Why a success looks like none. It is a hint, and changes no outcome.'),
   })
   .meta({ id: 'AttemptOut' });
 

@@ -20,7 +20,7 @@ import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useNow } from '@/components/ui/time';
 import { DeliveryActions } from './actions';
 import { DeliveryMark } from './delivery-table';
-import { Diagnosis, failureOf } from './diagnosis';
+import { Diagnosis, DoubtHint, failureOf } from './diagnosis';
 import { ResponseCard } from './exchange';
 import { Explanation } from './explanation';
 import { RequestCard, UnsentCard } from './request-card';
@@ -94,7 +94,7 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
     : heldByEndpoint && { href: `${path}/endpoints/${delivery.endpointId}`, label: t('seeEndpoint') };
   return (
     <Banner
-      tone={STATUS_LOOKS[status].tone}
+      tone={last?.doubt ? 'warn' : STATUS_LOOKS[status].tone}
       role="status"
       title={
         <>
@@ -108,7 +108,9 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
       }
       actions={nextStep && <ButtonLink href={nextStep.href}>{nextStep.label}</ButtonLink>}
       below={
-        last && !last.succeeded && <Diagnosis failure={failureOf(last, delivery.hookCall)} policy={delivery.policy} />
+        last?.succeeded
+          ? last.doubt && <DoubtHint doubt={last.doubt} />
+          : last && <Diagnosis failure={failureOf(last, delivery.hookCall)} policy={delivery.policy} />
       }
     />
   );

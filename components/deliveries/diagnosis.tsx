@@ -9,6 +9,7 @@ import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { useDuration } from '@/components/ui/time';
 import { diagnose, type Failure } from '@/policy/diagnosis';
+import type { Doubt } from '@/policy/doubt';
 import { verdictOf } from '@/policy/retry';
 import { compilePolicy } from '@/policy/schema';
 
@@ -58,17 +59,34 @@ export function Diagnosis({ failure, policy }: { failure: ShownFailure; policy: 
   };
 
   return (
+    <Advice
+      cause={t(`diagnoses.${wording}.cause`, { result: failure.result })}
+      cure={t.rich(`diagnoses.${wording}.cure`, values)}
+    >
+      {diagnosis === 'redirect' && failure.location && (
+        <p>
+          {t('redirectTarget')} <code className="text-xs">{failure.location}</code>
+        </p>
+      )}
+      {failure.detail && <p className="pt-1 font-mono text-xs text-muted">{failure.detail}</p>}
+    </Advice>
+  );
+}
+
+/** On a success that looks like none. */
+export function DoubtHint({ doubt }: { doubt: Doubt }): ReactNode {
+  const t = useTranslations('receiver.doubts');
+  return <Advice cause={t(`${doubt}.cause`)} cure={t(`${doubt}.cure`)} />;
+}
+
+function Advice({ cause, cure, children }: { cause: string; cure: ReactNode; children?: ReactNode }): ReactNode {
+  return (
     <div className="flex gap-2.5 rounded-md border bg-surface px-3 py-2.5 text-left">
       <Stethoscope className="mt-0.5 text-muted" />
       <div className="min-w-0 space-y-0.5 wrap-anywhere">
-        <p className="font-medium">{t(`diagnoses.${wording}.cause`, { result: failure.result })}</p>
-        <p className="max-w-3xl text-muted">{t.rich(`diagnoses.${wording}.cure`, values)}</p>
-        {diagnosis === 'redirect' && failure.location && (
-          <p>
-            {t('redirectTarget')} <code className="text-xs">{failure.location}</code>
-          </p>
-        )}
-        {failure.detail && <p className="pt-1 font-mono text-xs text-muted">{failure.detail}</p>}
+        <p className="font-medium">{cause}</p>
+        <p className="max-w-3xl text-muted">{cure}</p>
+        {children}
       </div>
     </div>
   );

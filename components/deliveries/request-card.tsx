@@ -1,6 +1,6 @@
 'use client';
 
-import { Terminal } from 'lucide-react';
+import { Bug, Terminal } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { RequestOut } from '@/api/schemas/attempt';
@@ -8,10 +8,12 @@ import type { AttemptOut, DeliveryDetailOut } from '@/api/schemas/delivery';
 import { useAction } from '@/components/data/action';
 import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
+import { SignatureDebugger } from '@/components/debugger/signature-debugger';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
+import { Dialog } from '@/components/ui/dialog';
 import { Loaded } from '@/components/ui/states';
 import { ExactTime, useNow } from '@/components/ui/time';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
@@ -52,17 +54,22 @@ export function RequestCard({ delivery, attempt }: { delivery: DeliveryDetailOut
     { done: ({ copied }) => (copied ? t('copied') : [t('notCopied'), 'warn']) },
   );
   const offered = canWrite && !delivery.erased;
+  // Read-only access sees a notice's body with its URL masked.
+  const comparable = !delivery.erased && (canWrite || delivery.kind !== 'notice');
 
   return (
     <Card
       title={t('titleOf', { number: attempt.number })}
       description={!canWrite && withheld('request')}
       actions={
-        offered && (
-          <Button size="sm" icon={Terminal} busy={copy.busy} onClick={() => copy.run()}>
-            {t('curl')}
-          </Button>
-        )
+        <>
+          {request.data && comparable && <DebuggerDialog request={request.data} number={attempt.number} />}
+          {offered && (
+            <Button size="sm" icon={Terminal} busy={copy.busy} onClick={() => copy.run()}>
+              {t('curl')}
+            </Button>
+          )}
+        </>
       }
     >
       <div className="grid grid-cols-1 gap-4">
@@ -82,6 +89,21 @@ export function RequestCard({ delivery, attempt }: { delivery: DeliveryDetailOut
         </Loaded>
       </div>
     </Card>
+  );
+}
+
+function DebuggerDialog({ request: { headers, body }, number }: { request: RequestOut; number: number }): ReactNode {
+  const t = useTranslations('receiver.debugger');
+  if (body === null) return null;
+  const trigger = (
+    <Button size="sm" icon={Bug}>
+      {t('title')}
+    </Button>
+  );
+  return (
+    <Dialog wide title={t('title')} description={t('description', { number })} trigger={trigger}>
+      <SignatureDebugger headers={headers} body={body} />
+    </Dialog>
   );
 }
 

@@ -108,7 +108,7 @@ export function CheckDialog(): ReactNode {
       trigger={<Button icon={ListChecks}>{t('action')}</Button>}
     >
       <ReceiverCheck endpoint={endpoint}>
-        <Link href={`${path}/guide`} className="link">
+        <Link href={`${path}/guide?endpoint=${endpoint.id}`} className="link">
           {t('recipes')}
         </Link>
       </ReceiverCheck>

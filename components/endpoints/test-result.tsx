@@ -7,7 +7,7 @@ import { type ReactNode, useEffect } from 'react';
 import type { EndpointOut } from '@/api/schemas/endpoint';
 import type { AnswerOf } from '@/client/routes';
 import { useApp } from '@/components/data/use-viewer';
-import { Diagnosis, failureOf } from '@/components/deliveries/diagnosis';
+import { Diagnosis, DoubtHint, failureOf } from '@/components/deliveries/diagnosis';
 import { useResultName } from '@/components/deliveries/status';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
@@ -44,11 +44,17 @@ export function TestResult({ tested, onGone }: { tested: Tested; onGone: () => v
   return (
     <Banner
       role="status"
-      tone={attempt.succeeded ? 'good' : 'bad'}
+      tone={attempt.doubt ? 'warn' : attempt.succeeded ? 'good' : 'bad'}
       icon={FlaskConical}
       title={t(attempt.succeeded ? 'succeeded' : 'failed', values)}
       actions={<Button variant="ghost" size="sm" icon={X} aria-label={t('dismiss')} onClick={onGone} />}
-      below={!attempt.succeeded && <Diagnosis failure={failure} policy={tested.policy} />}
+      below={
+        attempt.succeeded ? (
+          attempt.doubt && <DoubtHint doubt={attempt.doubt} />
+        ) : (
+          <Diagnosis failure={failure} policy={tested.policy} />
+        )
+      }
     >
       <p>
         {tested.eventType} · <RelativeTime at={attempt.at} /> ·{' '}

@@ -2,6 +2,7 @@ import type { Scope } from '@/lib/access/scope';
 import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { bodyOf } from '@/lib/engine/send/body';
+import { type Doubt, doubtOf } from '@/policy/doubt';
 import type { Cause } from '@/policy/outcome';
 import { NO_PLAN, type Plan, planOf } from '@/policy/plan';
 import { type DescribedDelivery, describeDelivery } from './describe';
@@ -16,6 +17,7 @@ type ShownAttempt = Omit<Attempt, 'requestHeaders' | 'responseHeaders' | 'error'
   responseHeaders: Headers | null;
   error: Cause | 'unreadable' | null;
   responseBody: string | null;
+  doubt: Doubt | null;
 };
 
 export type DeliveryDetail = DescribedDelivery &
@@ -48,7 +50,11 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
     ...plan,
     policy: standing.policyName,
     requestBody: payload && bodyOf(format, { ...message, messageId, payload, createdAt: createdAt.getTime() }),
-    attempts: attempts.map((attempt) => ({ ...attempt, ...responseOf(attempt, delivery) }) as ShownAttempt),
+    attempts: attempts.map((attempt) => {
+      const response = responseOf(attempt, delivery);
+      const doubt = doubtOf(delivery.kind, attempt.succeeded, response.responseBody);
+      return { ...attempt, ...response, doubt } as ShownAttempt;
+    }),
     related: siblings.filter((sibling) => sibling.endpointId === endpointId),
   };
 }
