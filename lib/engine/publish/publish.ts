@@ -8,11 +8,18 @@ import { nearbyWorkerFor } from '@/lib/engine/state/nearby-workers';
 import { publishCost } from '@/policy/share';
 import { SECOND_MS } from '@/policy/time';
 import { type Audiences, findAudiences } from './find-audiences';
-import { type Draft, namesIn, type PublishedMessage, type PublishRequest, storeDrafts } from './store-drafts';
+import {
+  type Draft,
+  namesIn,
+  type Outcome,
+  type PublishedMessage,
+  type PublishRequest,
+  storeDrafts,
+} from './store-drafts';
 
 export type { Draft, PublishedMessage };
 
-type Result = PublishedMessage[] | Refusal;
+type Result = Outcome[] | Refusal;
 type Queue = GroupCommit<PublishRequest, Result | 'locked'>;
 
 // A message weighs its payload, and this much for its rows.
@@ -135,13 +142,14 @@ class Publisher {
 
 const publisherOf = perContext((ctx) => new Publisher(ctx));
 
-/** All or nothing. When it returns, the messages and their deliveries are committed. A refusal's path starts with the draft's index. */
-export async function publishMessages(
-  ctx: Context,
-  drafts: Draft[],
-  idempotencyKey?: string,
-): Promise<PublishedMessage[]> {
-  const result = await publisherOf(ctx).publish({ drafts, idempotencyKey });
+/** When it returns, the messages and their deliveries are committed. A refusal's path starts with the draft's index. */
+export async function publishRequest(ctx: Context, request: PublishRequest): Promise<Outcome[]> {
+  const result = await publisherOf(ctx).publish(request);
   if (result instanceof Refusal) throw result;
   return result;
+}
+
+/** All or nothing. */
+export function publishMessages(ctx: Context, drafts: Draft[], idempotencyKey?: string): Promise<PublishedMessage[]> {
+  return publishRequest(ctx, { drafts, idempotencyKey }) as Promise<PublishedMessage[]>;
 }
