@@ -57,3 +57,12 @@ export function mayBeGivenPassword(account: { identity: string | null }, setting
 export function verifiesByMail(settings: { signup: string; smtpUrl?: string }): boolean {
   return settings.signup === 'open' && Boolean(settings.smtpUrl);
 }
+
+/** With open sign-up a sandbox's developer is anyone at all, and must not have the operator's server mail strangers. */
+export function mailsOnlyMembers(
+  settings: { signup: string },
+  caller: { operator: boolean },
+  app: { environment: string },
+): boolean {
+  return !caller.operator && settings.signup === 'open' && app.environment === 'sandbox';
+}

@@ -89,7 +89,7 @@ export const applicationRoutes = [
   route({
     method: 'patch',
     path,
-    summary: 'Change some fields of an application. A developer may change only its name.',
+    summary: 'Change some fields of an application. A developer may change only its name, contacts and language.',
     access: 'app-write',
     body: applicationPatch,
     response: applicationOut,

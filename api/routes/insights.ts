@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
+import { untoldOut } from '@/api/schemas/alert-channel';
 import { attemptStatsOut, statsOut } from '@/api/schemas/attempt';
-import { anyCase, flagIn, pageQuery, timeIn } from '@/api/schemas/common';
+import { anyCase, flagIn, pageOut, pageQuery, timeIn } from '@/api/schemas/common';
 import { searchText } from '@/api/schemas/delivery-filter';
 import {
   applicationHealthPageOut,
@@ -11,6 +12,7 @@ import {
   overviewOut,
   queuePageOut,
 } from '@/api/schemas/insights';
+import { listUntold } from '@/lib/alerts/list-untold';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { BUCKET_MS } from '@/lib/engine/state/counters';
@@ -119,5 +121,14 @@ export const insightRoutes = [
     }),
     response: queuePageOut,
     handle: ({ ctx, query }) => listQueues(ctx, query),
+  }),
+  route({
+    method: 'get',
+    path: '/overview/untold',
+    summary: 'List the applications that are failing with nobody to tell',
+    access: 'operator',
+    query: pageQuery,
+    response: pageOut(untoldOut),
+    handle: ({ ctx, query }) => listUntold(ctx, query),
   }),
 ];

@@ -29,6 +29,7 @@ export const signInOptionsOut = z
     openSignUp: z.boolean(),
     mail: z.boolean().describe('Whether invitations and reset links are mailed'),
     oidcName: z.string().nullable(),
+    entryUrl: z.string().nullable().describe('TESLIM_ENTRY_URL, with {appId} and {next} still in it'),
     signedInAs: z.string().nullable().describe("The address of the user whom the request's cookie stands for"),
     signedInAsGuest: z.boolean().describe('Whether that cookie stands for a portal link instead'),
   })

@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { UNTOLD_CAUSES } from '@/policy/alerts/audience';
 import { TRIGGERS } from '@/policy/alerts/facts';
 import { CHANNEL_FAULTS, CHANNEL_KINDS } from '@/policy/alerts/pace';
 import { says } from '@/text/issues';
 import { anyCase, timeOut } from './common';
+import { mailAddress } from './mail-address';
 
 const language = z.enum(['en', 'tr']);
 
@@ -35,8 +37,6 @@ const chatId = z
 
 const threadId = z.int().positive().nullable().describe('A topic of a forum group');
 
-const address = z.string().trim().max(254).regex(z.regexes.html5Email, says('not-one-address'));
-
 const name = z.string().trim().max(128).describe('Tells it from the others. It may be empty.');
 
 const preferences = {
@@ -49,7 +49,7 @@ const channelOfKind = z
   .discriminatedUnion('kind', [
     z.strictObject({ kind: z.literal('telegram'), botToken, chatId, threadId: threadId.optional(), ...preferences }),
     z.strictObject({ kind: z.enum(['slack', 'discord']), url: z.string(), ...preferences }),
-    z.strictObject({ kind: z.literal('email'), address, ...preferences }),
+    z.strictObject({ kind: z.literal('email'), address: mailAddress, ...preferences }),
   ])
   .meta({ id: 'AlertChannelIn' });
 
@@ -62,7 +62,16 @@ export const alertChannelIn = z.preprocess(
 );
 
 export const alertChannelPatch = z
-  .object({ name, language: anyCase(language), triggers, botToken, chatId, threadId, url: z.string(), address })
+  .object({
+    name,
+    language: anyCase(language),
+    triggers,
+    botToken,
+    chatId,
+    threadId,
+    url: z.string(),
+    address: mailAddress,
+  })
   .partial();
 
 const fault = z.enum(CHANNEL_FAULTS).describe('Names an error that is in Teslim’s words, not the service’s');
@@ -92,5 +101,18 @@ export const alertChannelOut = z
   .meta({ id: 'AlertChannelOut' });
 
 export const alertTestOut = z.object({ succeeded: z.boolean(), error: z.string().nullable(), cause: fault.optional() });
+
+export const untoldOut = z
+  .object({
+    appId: z.string(),
+    appName: z.string(),
+    endpoints: z.int().describe('How many are failing, behind an open breaker or disabled by their policy'),
+    cause: z
+      .enum(UNTOLD_CAUSES)
+      .describe(
+        'no-recipient: no channel, developer or contact. no-mail: no channel, and no SMTP. no-trigger: its channels hear neither failing nor disabled.',
+      ),
+  })
+  .meta({ id: 'UntoldOut' });
 
 export type AlertChannelOut = z.output<typeof alertChannelOut>;

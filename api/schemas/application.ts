@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import { normalEmail } from '@/lib/accounts/email';
+import { MAX_CONTACTS } from '@/policy/alerts/audience';
 import { says } from '@/text/issues';
+import { LANGUAGES } from '@/text/translator';
 import {
   anyCase,
   eitherName,
@@ -12,8 +15,16 @@ import {
   throttleRate,
   timeOut,
 } from './common';
+import { mailAddress } from './mail-address';
 
 const environment = z.enum(['production', 'sandbox']);
+
+const language = z.enum(LANGUAGES);
+
+const contactEmails = z
+  .array(mailAddress)
+  .max(MAX_CONTACTS)
+  .transform((addresses) => [...new Set(addresses.map(normalEmail))]);
 
 export const applicationIn = z
   .strictObject({
@@ -24,6 +35,10 @@ export const applicationIn = z
     rateLimit: throttleRate.describe('The older name of throttleRate'),
     policy: policyName.optional().describe('The name of a preset or of a stored policy'),
     environment: anyCase(environment).optional().describe('Only a sandbox accepts http URLs'),
+    contactEmails: contactEmails
+      .optional()
+      .describe('Mailed about its health as its developers are. They need no account.'),
+    language: anyCase(language).optional().describe('Of those mails'),
   })
   .meta({ id: 'ApplicationIn' });
 
@@ -60,6 +75,8 @@ export const applicationOut = z
     rateLimit: z.int().nullable(),
     policy: z.string(),
     environment,
+    contactEmails: z.array(z.string()),
+    language: z.string().pipe(language),
     createdAt: timeOut,
     updatedAt: timeOut,
   })

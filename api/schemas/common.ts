@@ -29,7 +29,7 @@ function tidyTime(text: string): string {
 }
 
 /** Tidies text before the schema judges it. The OpenAPI document still shows that schema. */
-function tidied<Value, Input extends string>(
+export function tidied<Value, Input extends string>(
   tidy: (text: string) => string,
   schema: z.ZodType<Value, Input>,
 ): z.ZodType<Value, Input> {

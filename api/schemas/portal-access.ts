@@ -39,6 +39,12 @@ export const appPortalAccessIn = z
       .refine((list) => onlyViews(list) || doesAll(list), says('odd-capabilities'))
       .nullish(),
     sessionId: sessionId.nullish().describe('Your own name for this visit, by which expire-all can end it'),
+    next: z
+      .string()
+      .trim()
+      .max(4096)
+      .nullish()
+      .describe('The page that the link opens: a path that starts with /app/{app_id}'),
     featureFlags: z.array(z.string()).max(0, says('no-feature-flags')).nullish(),
   })
   .meta({ id: 'AppPortalAccessIn' });

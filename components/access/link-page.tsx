@@ -2,6 +2,7 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { useTranslations } from 'next-intl';
+import { useQueryState } from 'nuqs';
 import { type ReactNode, useSyncExternalStore } from 'react';
 import type { LinkOut } from '@/api/schemas/access';
 import { ApiError } from '@/client/api-error';
@@ -10,7 +11,9 @@ import { Envelope, PublicFrame } from '@/components/shell/public-frame';
 import { ButtonLink } from '@/components/ui/button';
 import { Form, FormError, Submit } from '@/components/ui/form';
 import { Loaded } from '@/components/ui/states';
+import { pathInside } from '@/policy/entry';
 import { signInBy, useEnter, useNext } from './enter';
+import { EntryButton } from './entry-button';
 import { EmailField, PasswordField } from './fields';
 import { InvitationLanding } from './invitation-landing';
 import { Replaces, WithOptions } from './sign-in-options';
@@ -24,6 +27,7 @@ function onHashChange(notify: () => void): () => void {
 /** Where every one-time link lands. Opening it spends nothing: the button does. */
 export function LinkPage(): ReactNode {
   const t = useTranslations('access.link');
+  const [next] = useQueryState('next');
   const fragment = useSyncExternalStore(
     onHashChange,
     () => location.hash.slice(1),
@@ -41,6 +45,7 @@ export function LinkPage(): ReactNode {
   if (token === '' || (link.error instanceof ApiError && !link.error.passing)) {
     return (
       <Envelope title={t('gone')} description={t('goneHint')}>
+        <EntryButton path={next} />
         <ButtonLink href="/" prefetch={false}>
           {t('toPortal')}
         </ButtonLink>
@@ -77,9 +82,11 @@ interface Landing {
 function ContinueLanding({ token, link }: Landing): ReactNode {
   const t = useTranslations('access.link');
   const next = useNext();
+  const [asked] = useQueryState('next');
   const edit = useEnter({}, async () => {
     await signInBy('link', { token });
-    return link.appId ? `/app/${link.appId}` : next();
+    if (!link.appId) return next();
+    return pathInside({ id: link.appId }, asked ?? '') ?? `/app/${link.appId}`;
   });
   const heading = link.appName
     ? { title: link.appName, description: t(link.role === 'read-only' ? 'portalReadOnly' : 'portal') }

@@ -9,6 +9,7 @@ import { Envelope } from '@/components/shell/public-frame';
 import { Banner } from '@/components/ui/banner';
 import { Form, FormError, Submit } from '@/components/ui/form';
 import { signInBy, useEnter, useNext } from './enter';
+import { EntryButton } from './entry-button';
 import { EmailField, PasswordField } from './fields';
 import { OidcChoice, OidcProblem, Replaces, WithOptions } from './sign-in-options';
 
@@ -19,6 +20,7 @@ export function SignInPage(): ReactNode {
 function SignIn({ openSignUp, oidcName, signedInAs, signedInAsGuest }: SignInOptionsOut): ReactNode {
   const t = useTranslations('access.signIn');
   const next = useNext();
+  const [asked] = useQueryState('next');
   const [ended] = useQueryState('ended');
   const edit = useEnter({ email: '', password: '' }, async (_, fields) => {
     await signInBy('password', fields);
@@ -48,6 +50,7 @@ function SignIn({ openSignUp, oidcName, signedInAs, signedInAsGuest }: SignInOpt
           {t('forgot')}
         </Link>
       </Form>
+      <EntryButton path={asked} variant="secondary" />
     </Envelope>
   );
 }

@@ -18,14 +18,16 @@ import { MINUTE_MS } from '@/policy/time';
 import type { Owner } from './channel-calls';
 import { ChannelDialog } from './channel-dialog';
 import { ChannelRow } from './channel-row';
+import { ContactsCard } from './contacts-card';
 
 interface AlertsProps {
   owner: Owner;
   channels: UseQueryResult<AlertChannelOut[]>;
   canWrite: boolean;
+  children?: ReactNode;
 }
 
-function Alerts({ owner, channels, canWrite }: AlertsProps): ReactNode {
+function Alerts({ owner, channels, canWrite, children }: AlertsProps): ReactNode {
   const t = useTranslations('alerts.channels');
   const whose = owner ? 'app' : 'operator';
   const add = canWrite && (
@@ -57,6 +59,7 @@ function Alerts({ owner, channels, canWrite }: AlertsProps): ReactNode {
           }
         </Loaded>
       </Card>
+      {children}
       <Card
         title={t('when')}
         description={t('digest', { count: SINGLE_ALERTS, minutes: SINGLES_WINDOW_MS / MINUTE_MS })}
@@ -76,7 +79,11 @@ function Alerts({ owner, channels, canWrite }: AlertsProps): ReactNode {
 export function AlertsPage(): ReactNode {
   const { params, canWrite } = useApp();
   const channels = useWholeList('/app/{app_id}/alert-channel', { params, live: true });
-  return <Alerts owner={params} channels={channels} canWrite={canWrite} />;
+  return (
+    <Alerts owner={params} channels={channels} canWrite={canWrite}>
+      <ContactsCard hasChannel={channels.data?.some(({ state }) => state !== 'refused') ?? false} />
+    </Alerts>
+  );
 }
 
 export function OperatorAlertsPage(): ReactNode {

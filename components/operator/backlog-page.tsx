@@ -21,6 +21,7 @@ import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useDuration } from '@/components/ui/time';
 import { HEALTH_STATES, type HealthState } from '@/policy/health';
 import { UnstoredMessages } from './unstored-messages';
+import { Untold } from './untold';
 
 type Props = { backlog: BacklogOut };
 
@@ -225,6 +226,7 @@ export function BacklogPage(): ReactNode {
             {backlog.unstored > 0 && <UnstoredMessages count={backlog.unstored} />}
             <Figures backlog={backlog} />
             <States backlog={backlog} />
+            <Untold />
             <Queues backlog={backlog} />
             {backlog.workers.length > 0 && <Workers backlog={backlog} />}
           </>

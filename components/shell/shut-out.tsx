@@ -5,6 +5,7 @@ import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useEffect } from 'react';
 import { withQuery } from '@/client/client';
+import { EntryButton } from '@/components/access/entry-button';
 import { hasShownCaller } from '@/components/data/client';
 import { useRead } from '@/components/data/read';
 import { Button } from '@/components/ui/button';
@@ -33,7 +34,11 @@ function LinkEnded(): ReactNode {
       {text}
     </Link>
   );
-  return <Envelope title={t('title')} description={t('description')} footer={t.rich('signIn', { link })} />;
+  return (
+    <Envelope title={t('title')} description={t('description')} footer={t.rich('signIn', { link })}>
+      <EntryButton path={location.pathname + location.search} />
+    </Envelope>
+  );
 }
 
 function Replaced(): ReactNode {

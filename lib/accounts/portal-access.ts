@@ -7,13 +7,22 @@ import { Refusal } from '@/lib/base/errors';
 import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { cappedExpiry, GUEST_NAME } from '@/policy/access';
+import { pathInside } from '@/policy/entry';
 import { makingAccess } from './granting';
 import { createLink } from './links';
 
-type Input = { readOnly: boolean; lifetimeMs: number; sessionId?: string | null; baseUrl: string };
+type Input = {
+  readOnly: boolean;
+  lifetimeMs: number;
+  sessionId?: string | null;
+  next?: string | null;
+  baseUrl: string;
+};
 
 /** A token for one application, and a link that hands it to a browser once. Both end together. */
 export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Promise<{ token: string; url: string }> {
+  const next = input.next && pathInside(scope.app, input.next);
+  if (input.next && !next) throw new Refusal('next-outside-application', { app: scope.app.id }).at('next');
   const now = ctx.clock.now();
   const { token, hash } = newBearerToken('tsl_portal');
   const wanted = new Date(now + input.lifetimeMs);
@@ -25,7 +34,9 @@ export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Pr
       data: { ...made, ...maker, ...grant, kind: 'portal', hash, name: GUEST_NAME, sessionId },
     });
     const { url } = await createLink(prisma, { ...grant, purpose: 'portal', tokenId: made.id }, now, input.baseUrl);
-    return { token, url };
+    const link = new URL(url);
+    if (next) link.searchParams.set('next', next);
+    return { token, url: link.href };
   });
 }
 

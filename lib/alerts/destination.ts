@@ -2,6 +2,7 @@ import { normalEmail } from '@/lib/accounts/email';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { checkUrl, MASK } from '@/lib/engine/send/check-url';
+import { mailsOnlyMembers } from '@/policy/access';
 import type { Owner } from './find-channel';
 
 export type TelegramChat = { kind: 'telegram'; botToken: string; chatId: string; threadId?: number | null };
@@ -10,9 +11,8 @@ export type TelegramChat = { kind: 'telegram'; botToken: string; chatId: string;
 export type Destination =
   TelegramChat | { kind: 'slack' | 'discord'; url: string } | { kind: 'email'; address: string };
 
-/** With open sign-up a sandbox's developer is anyone at all, and must not have the operator's server mail strangers. */
 async function requireMember({ db, settings }: Context, owner: Owner, address: string): Promise<void> {
-  if (!owner || owner.caller.operator || settings.signup !== 'open' || owner.app.environment !== 'sandbox') return;
+  if (!owner || !mailsOnlyMembers(settings, owner.caller, owner.app)) return;
   if ((await db.prisma.member.count({ where: { appId: owner.app.id, user: { email: normalEmail(address) } } })) > 0)
     return;
   throw new Refusal('mail-members-only').at('address');

@@ -32,6 +32,7 @@ export async function draftDigest(ctx: Context, channel: AlertChannel, oldest: W
   const total = await table.count({ where });
   if (total === 1) return { ...(await draftSingle(ctx, channel, oldest)), counted };
 
+  let found = 0;
   async function* listed(): AsyncGenerator<Alert> {
     // A change of health goes first, or the dead deliveries that caused it would push it into the count.
     for (const trigger of [{ not: 'dead' }, 'dead']) {
@@ -41,10 +42,13 @@ export async function draftDigest(ctx: Context, channel: AlertChannel, oldest: W
         take: DIGEST_ROWS,
       })) {
         const alert = await lookUp(ctx, waiting);
-        if (alert) yield alert;
+        if (!alert) continue;
+        found++;
+        yield alert;
       }
     }
   }
   const path = channel.appId ? `/app/${channel.appId}` : '/';
-  return { text: await composeDigest(styleOf(ctx, channel), listed(), { total, path }), lastSeq, counted };
+  const text = await composeDigest(styleOf(ctx, channel), listed(), { total, path });
+  return { text: found > 0 ? text : null, lastSeq, counted };
 }

@@ -1,11 +1,10 @@
 import { decodeTime } from 'ulid';
 import type { Transaction } from '@/lib/base/db/database';
-import { newId } from '@/lib/base/ids';
 import { oneAtATime } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
-import { type AlertFacts, DEFAULT_MAIL_TRIGGERS, triggerOf } from '@/policy/alerts/facts';
-import { FRESH_PACE } from '@/policy/alerts/pace';
-import type { Destination } from './destination';
+import { afterDefaultMail, DEFAULT_MAIL_TRIGGERS, wants } from '@/policy/alerts/audience';
+import type { AlertFacts } from '@/policy/alerts/facts';
+import { addDefaultMail } from './default-mail';
 
 const BATCH = 1000;
 
@@ -20,60 +19,59 @@ const TAKE_EVENTS = `
   select * from taken order by id`;
 
 const LOCK_CHANNELS = `
-  select id, app_id as "appId", triggers from teslim.alert_channel c
-  where (app_id is null or app_id = any($1)) and refused_at is null and (user_id is null or app_id = any($2))
+  select id, app_id as "appId", triggers, recipient, unresolved from teslim.alert_channel c
+  where (app_id is null or app_id = any($1)) and refused_at is null and (recipient is null or app_id = any($2))
   order by id for no key update`;
 
-type AlertEvent = { id: string; appId: string; facts: AlertFacts };
-type Channel = { id: string; appId: string | null; triggers: string[] };
+const SAVE_UNRESOLVED = `
+  update teslim.alert_channel set unresolved = next.unresolved
+  from json_to_recordset($1::text::json) as next(id text, unresolved text[]) where alert_channel.id = next.id`;
 
-/** Gives each developer of an application without channels, or with only refused ones, a channel of their own. Returns those applications. */
-async function addDefaultMail(ctx: Context, { prisma }: Transaction, events: AlertEvent[]): Promise<string[]> {
-  const appIds = events
-    .filter(({ facts }) => DEFAULT_MAIL_TRIGGERS.includes(triggerOf(facts)))
-    .map(({ appId }) => appId);
-  if (!ctx.settings.smtpUrl || appIds.length === 0) return [];
-  const developers = await prisma.member.findMany({
-    where: {
-      appId: { in: appIds },
-      readOnly: false,
-      application: { alertChannels: { none: { userId: null, refusedAt: null } } },
-    },
-    include: { user: { select: { email: true } } },
-  });
-  const now = ctx.clock.now();
-  await prisma.alertChannel.createMany({
-    skipDuplicates: true,
-    data: developers.map(({ appId, userId, user }) => ({
-      id: newId('ach', now),
-      appId,
-      userId,
-      kind: 'email',
-      sealed: ctx.vault.seal({ kind: 'email', address: user.email } satisfies Destination),
-      language: 'en',
-      triggers: DEFAULT_MAIL_TRIGGERS,
-      pace: FRESH_PACE,
-      createdAt: new Date(now),
-    })),
-  });
-  return developers.map(({ appId }) => appId);
+type AlertEvent = { id: string; appId: string; facts: AlertFacts };
+type Channel = { id: string; appId: string | null; triggers: string[]; recipient: string | null; unresolved: string[] };
+
+/** The channels that may hear of these events. */
+async function lockChannels(ctx: Context, tx: Transaction, events: AlertEvent[]): Promise<Channel[]> {
+  const appIdsOf = (some: AlertEvent[]): string[] => [...new Set(some.map(({ appId }) => appId))];
+  const mailed = await addDefaultMail(
+    ctx,
+    tx,
+    appIdsOf(events.filter(({ facts }) => wants(DEFAULT_MAIL_TRIGGERS, facts))),
+  );
+  const channels = await tx.sql<Channel>(LOCK_CHANNELS, [appIdsOf(events), [...mailed.keys()]]);
+  return channels.filter(({ appId, recipient }) => !recipient || mailed.get(appId ?? '')?.includes(recipient));
+}
+
+/** Whether the channel is to be told. If it is a default mail's, it notes what it has then heard. */
+function take(channel: Channel, { appId, facts }: AlertEvent): boolean {
+  if ((channel.appId ?? appId) !== appId) return false;
+  if (!channel.recipient) return wants(channel.triggers, facts);
+  const unresolved = afterDefaultMail(channel.unresolved, facts);
+  if (unresolved) channel.unresolved = unresolved;
+  return unresolved !== null;
 }
 
 async function fanOutBatch(ctx: Context, tx: Transaction): Promise<number> {
   await tx.sql(TAKE_TURN);
   const events = await tx.sql<AlertEvent>(TAKE_EVENTS);
-  const mailed = await addDefaultMail(ctx, tx, events);
-  const channels = await tx.sql<Channel>(LOCK_CHANNELS, [events.map(({ appId }) => appId), mailed]);
-  const data = events.flatMap(({ id, appId, facts }) => {
+  const channels = await lockChannels(ctx, tx, events);
+  const data = events.flatMap((event) => {
+    const { id, appId, facts } = event;
     const raisedAt = new Date(decodeTime(id.slice(id.indexOf('_') + 1)));
     return channels
-      .filter((channel) => (channel.appId ?? appId) === appId && channel.triggers.includes(triggerOf(facts)))
+      .filter((channel) => take(channel, event))
       .map((channel) => ({ channelId: channel.id, appId, trigger: facts.trigger, facts, raisedAt }));
   });
   if (data.length === 0) return events.length;
   await tx.prisma.waitingAlert.createMany({ data });
+  const mails = channels.filter(({ recipient }) => recipient);
+  if (mails.length > 0) await tx.sql(SAVE_UNRESOLVED, [JSON.stringify(mails)]);
+
+  const idsOf = (some: typeof data): { in: string[] } => ({ in: [...new Set(some.map(({ channelId }) => channelId))] });
+  // A disabled endpoint may bring forward a digest that is due later.
+  const disabled = data.filter(({ trigger }) => trigger === 'disabled');
   await tx.prisma.alertChannel.updateMany({
-    where: { id: { in: [...new Set(data.map(({ channelId }) => channelId))] }, dueAt: null },
+    where: { OR: [{ id: idsOf(data), dueAt: null }, { id: idsOf(disabled) }] },
     data: { dueAt: new Date(ctx.clock.now()) },
   });
   return events.length;

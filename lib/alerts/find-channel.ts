@@ -8,7 +8,7 @@ import type { Context } from '@/lib/context';
 export type Owner = Scope | null;
 
 export function ownedBy(owner: Owner): Prisma.AlertChannelWhereInput {
-  return { appId: owner?.app.id ?? null, userId: null };
+  return { appId: owner?.app.id ?? null, recipient: null };
 }
 
 export function listChannels(ctx: Context, owner: Owner, page: PageRequest): Promise<Page<AlertChannel>> {

@@ -5,8 +5,17 @@ import type { AlertChannel, WaitingAlert } from '@/lib/base/db/generated/client'
 import { addJobs, type Job } from '@/lib/base/jobs/add-jobs';
 import { MAIL_DEADLINE_MS } from '@/lib/base/mail/send-mail';
 import type { Context } from '@/lib/context';
-import { afterFailedText, afterText, ALERT_LIFE_MS, type ChannelPace, nextText, paceNow } from '@/policy/alerts/pace';
+import {
+  afterFailedText,
+  afterText,
+  ALERT_LIFE_MS,
+  type ChannelPace,
+  type NextText,
+  nextText,
+  paceNow,
+} from '@/policy/alerts/pace';
 import { type Instant, MINUTE_MS } from '@/policy/time';
+import { asItIsNow } from './default-mail';
 import { draftDigest, draftSingle } from './draft';
 import { sendText } from './send-text';
 
@@ -34,17 +43,25 @@ export async function wakeChannel({ db }: Context, { id }: AlertChannel): Promis
   await addJobs(db.sql, [{ task: 'alerts', payload: { channelId: id } }]);
 }
 
-function oldestWaiting(prisma: Transaction['prisma'], channelId: string): Promise<WaitingAlert | null> {
-  return prisma.waitingAlert.findFirst({ where: { channelId }, orderBy: { seq: 'asc' } });
+/** Null if nothing waits. */
+async function planText(
+  { waitingAlert }: Transaction['prisma'],
+  { id: channelId, kind }: AlertChannel,
+  pace: ChannelPace,
+): Promise<(NextText & { oldest: WaitingAlert }) | null> {
+  const oldest = await waitingAlert.findFirst({ where: { channelId }, orderBy: { seq: 'asc' } });
+  if (!oldest) return null;
+  const disabled = await waitingAlert.findFirst({ where: { channelId, trigger: 'disabled' }, orderBy: { seq: 'asc' } });
+  return { ...nextText(kind, pace, oldest.raisedAt.getTime(), disabled?.raisedAt.getTime()), oldest };
 }
 
 async function sendIfDue(ctx: Context, channel: AlertChannel): Promise<Turn> {
   const pace = paceNow(channel.pace as ChannelPace, { failing: channel.lastError !== null });
-  const oldest = await oldestWaiting(ctx.db.prisma, channel.id);
-  const next = oldest && nextText(channel.kind, pace, oldest.raisedAt.getTime());
+  const next = await planText(ctx.db.prisma, channel, pace);
   if (!next || next.at > ctx.clock.now() || channel.refusedAt) return { pace, doneSeq: 0n };
 
-  const { text, lastSeq, counted } = await (next.form === 'single' ? draftSingle : draftDigest)(ctx, channel, oldest);
+  const draft = next.form === 'single' ? draftSingle : draftDigest;
+  const { text, lastSeq, counted } = await draft(ctx, channel, next.oldest);
   if (!text) return { pace, doneSeq: lastSeq };
   const verdict = await sendText(ctx, channel, text);
   if (verdict.result === 'rejected' || verdict.result === 'refused') {
@@ -55,7 +72,7 @@ async function sendIfDue(ctx: Context, channel: AlertChannel): Promise<Turn> {
   }
   return verdict.result === 'failed'
     ? { pace: afterFailedText(pace, verdict.askedWaitMs ?? null, ctx.clock.now()), doneSeq: 0n }
-    : { pace: afterText(pace, counted, ctx.clock.now()), doneSeq: lastSeq };
+    : { pace: afterText(pace, counted, ctx.clock.now(), next), doneSeq: lastSeq };
 }
 
 async function release(tx: Transaction, id: string, leaseToken: string, turn: Turn, ctx: Context): Promise<void> {
@@ -71,25 +88,20 @@ async function release(tx: Transaction, id: string, leaseToken: string, turn: Tu
   const raisedAt = channel.refusedAt ? undefined : { lt: new Date(now - ALERT_LIFE_MS) };
   const { count } = await tx.prisma.waitingAlert.deleteMany({ where: { channelId: id, raisedAt } });
   if (count > 0) log.warn({ channelId: id, count, reason: channel.lastError }, 'Dropped alerts that could not be sent');
-  const oldest = await oldestWaiting(tx.prisma, id);
-  const pace = paceNow(turn.pace, { failing: channel.lastError !== null });
-  const dueAt = oldest && Math.max(now, nextText(channel.kind, pace, oldest.raisedAt.getTime()).at);
+  const next = await planText(tx.prisma, channel, paceNow(turn.pace, { failing: channel.lastError !== null }));
+  const dueAt = next && Math.max(now, next.at);
   await tx.prisma.alertChannel.update({ where: { id }, data: { dueAt: dueAt === null ? null : new Date(dueAt) } });
   if (dueAt !== null) await addJobs(tx.sql, [channelTimer(channel, dueAt, clock)]);
-}
-
-async function isForFormerDeveloper(ctx: Context, { appId, userId }: AlertChannel): Promise<boolean> {
-  if (!appId || !userId) return false;
-  return (await ctx.db.prisma.member.count({ where: { appId, userId, readOnly: false } })) === 0;
 }
 
 /** Sends a channel's next text if it is due, and sets the timer for the one after. One worker at a time does so. */
 export async function serveChannel(ctx: Context, id: string): Promise<void> {
   const leaseToken = randomUUID();
   const [leased] = await ctx.db.sql<{ id: string }>(TAKE_LEASE, [id, leaseToken]);
-  const channel = leased && (await ctx.db.prisma.alertChannel.findUnique({ where: { id } }));
-  if (!channel) return;
-  if (await isForFormerDeveloper(ctx, channel)) {
+  const stored = leased && (await ctx.db.prisma.alertChannel.findUnique({ where: { id } }));
+  if (!stored) return;
+  const channel = await asItIsNow(ctx, stored);
+  if (!channel) {
     await ctx.db.prisma.alertChannel.deleteMany({ where: { id } });
     return;
   }

@@ -11,6 +11,8 @@ export type ApplicationFields = {
   throttleRate?: number | null;
   policy?: string;
   environment?: Environment;
+  contactEmails?: string[];
+  language?: string;
 };
 
 /** For a caller that has a transaction open. */

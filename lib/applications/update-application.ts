@@ -9,6 +9,7 @@ import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { wakeLanesUnder } from '@/lib/engine/state/wake';
 import { holdPolicy } from '@/lib/policies/hold-policy';
+import { checkContacts } from './check-contacts';
 import type { ApplicationFields } from './create-application';
 
 async function requireHttps({ prisma }: Transaction, appId: string): Promise<void> {
@@ -17,7 +18,9 @@ async function requireHttps({ prisma }: Transaction, appId: string): Promise<voi
   throw new Refusal('has-http-endpoint', { url: plain.url }).at('environment');
 }
 
-/** Changes the fields that are given. A developer may change the name alone, and a guest nothing. */
+const FOR_DEVELOPERS: (keyof ApplicationFields)[] = ['name', 'contactEmails', 'language'];
+
+/** Changes the fields that are given. A guest may change none. */
 export function updateApplication(
   ctx: Context,
   scope: Scope,
@@ -30,7 +33,8 @@ export function updateApplication(
       (field) => fields[field] !== undefined && !isDeepStrictEqual(fields[field], app[field]),
     );
     if (changed.length === 0) return app;
-    for (const field of changed) if (field !== 'name') requireOperator(scope.caller, field);
+    for (const field of changed) if (!FOR_DEVELOPERS.includes(field)) requireOperator(scope.caller, field);
+    if (fields.contactEmails) await checkContacts(ctx, tx, { ...scope, app }, fields.contactEmails);
     if (fields.policy) await holdPolicy(tx.prisma, fields.policy);
     if (fields.environment === 'production') await requireHttps(tx, app.id);
 

@@ -17,6 +17,8 @@ export type Settings = {
   previousSecret?: string;
   /** The public origin, with no slash at its end. */
   url?: string;
+  /** The operator's page that makes a portal link, with `{appId}` and `{next}` in it. */
+  entryUrl?: string;
   port: number;
   host: string;
   /** Addresses and ranges, as proxy-addr's `compile` takes them. */
@@ -53,6 +55,25 @@ const postgresUrl = text
   .refine((url) => URL.canParse(url.replace('@/', '@host/')), {
     error: 'is not a valid URL: check its port, and percent-encode any #, / or ? in its password',
   });
+
+// A browser's address bar gives the braces escaped. It goes into every alert, and the portal reads it before any sign-in.
+const entryUrl = text
+  .max(500, 'must be at most 500 characters')
+  .overwrite((url) => url.replace(/%7B(\w+)%7D/gi, '{$1}'))
+  .regex(/^https?:\/\//i, { error: 'must be a URL that starts with https:// or http://', abort: true })
+  .refine((url) => !/[{}]/.test(url.replace(/\{appId\}|\{next\}/g, '')), {
+    error: 'may hold {appId} and {next}, spelt so, and nothing else in braces',
+    abort: true,
+  })
+  .refine((url) => URL.canParse(url), { error: 'is not a valid URL: check its host and port', abort: true })
+  .refine(
+    (url) => !new URL(url).host.includes('{'),
+    'must have {appId} and {next} in its path or query, not in its host',
+  )
+  .refine(
+    (url) => !new URL(url).username && !new URL(url).password,
+    'must hold no user name or password, since everyone sees it',
+  );
 
 export const retention = text
   .transform(parseDuration)
@@ -93,6 +114,7 @@ const variables = z.object({
     .pipe(text.regex(/^\w+:\/\/[^/?#@]+\/?$/, 'must have no path: Teslim needs a host name or a port of its own'))
     .transform((url) => new URL(url).origin)
     .optional(),
+  TESLIM_ENTRY_URL: entryUrl.optional(),
   PORT: whole(0, 65535).default(3000),
   TESLIM_HOST: text.default('127.0.0.1'),
   TESLIM_TRUST_PROXY: list.refine(isProxyList, 'must list addresses or CIDR ranges, such as 10.0.0.0/8').default([]),
@@ -187,6 +209,7 @@ export function readSettings(env: Environment, { local = false, demo = false } =
     secret: read.TESLIM_SECRET,
     previousSecret: read.TESLIM_SECRET_PREVIOUS,
     url: read.TESLIM_URL,
+    entryUrl: read.TESLIM_ENTRY_URL,
     port: read.PORT,
     host: read.TESLIM_HOST,
     trustProxy: read.TESLIM_TRUST_PROXY,

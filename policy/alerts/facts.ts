@@ -4,9 +4,6 @@ import type { Instant } from '@/policy/time';
 export const TRIGGERS = ['dead', 'failing', 'degraded', 'restored', 'disabled', 'throttled', 'behind'] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
-/** What an application's developers are mailed for while it has no channel. */
-export const DEFAULT_MAIL_TRIGGERS: Trigger[] = ['failing', 'disabled'];
-
 /** `result` is a status code or a `Cause`, as `resultOf` gives it. */
 export type AlertError = { result: string; detail: string | null };
 

@@ -24,6 +24,8 @@ export type ChannelPace = {
   /** Of its latest alerts: when each single one was sent, and when each one in a digest was raised. */
   recent: Instant[];
   lastSentAt: Instant | null;
+  /** When its latest digests went early, for a disabled endpoint. */
+  hurried?: Instant[];
   /** Tries that have failed in a row, and when the next may go. */
   failures: number;
   retryAt: Instant | null;
@@ -32,23 +34,37 @@ export type ChannelPace = {
 export const FRESH_PACE: ChannelPace = { recent: [], lastSentAt: null, failures: 0, retryAt: null };
 
 /** A digest takes everything that waits. */
-export type NextText = { form: 'single' | 'digest'; at: Instant };
+export type NextText = { form: 'single' | 'digest'; at: Instant; hurried: boolean };
+
+function isFlood(instants: Instant[], until: Instant): boolean {
+  return instants.filter((at) => at > until - SINGLES_WINDOW_MS).length >= SINGLE_ALERTS;
+}
 
 /**
  * The window ends at the oldest waiting alert and not at the present, or else an e-mail channel
  * would leave a flood's digest for ten more single mails while it waited for its hour.
+ * `disabledAt` is when the first waiting alert of a disabled endpoint was raised. It brings the digest forward,
+ * unless those are a flood themselves.
  */
-export function nextText(kind: ChannelKind, pace: ChannelPace, oldestRaisedAt: Instant): NextText {
-  const flooded = pace.recent.filter((at) => at > oldestRaisedAt - SINGLES_WINDOW_MS).length >= SINGLE_ALERTS;
+export function nextText(
+  kind: ChannelKind,
+  pace: ChannelPace,
+  oldestRaisedAt: Instant,
+  disabledAt: Instant | null = null,
+): NextText {
+  const flooded = isFlood(pace.recent, oldestRaisedAt);
+  const hurried = flooded && disabledAt !== null && !isFlood(pace.hurried ?? [], disabledAt);
   const digestGapMs = kind === 'email' ? HOUR_MS : MINUTE_MS;
-  const rested = (pace.lastSentAt ?? -Infinity) + (flooded ? digestGapMs : GAP_MS);
-  return { form: flooded ? 'digest' : 'single', at: Math.max(oldestRaisedAt, rested, pace.retryAt ?? -Infinity) };
+  const rested = (pace.lastSentAt ?? -Infinity) + (flooded && !hurried ? digestGapMs : GAP_MS);
+  const at = Math.max(oldestRaisedAt, rested, pace.retryAt ?? -Infinity);
+  return { form: flooded ? 'digest' : 'single', at, hurried };
 }
 
 /** `counted` holds what `recent` is to remember of the text's alerts. */
-export function afterText(pace: ChannelPace, counted: Instant[], now: Instant): ChannelPace {
+export function afterText(pace: ChannelPace, counted: Instant[], now: Instant, { hurried = false } = {}): ChannelPace {
   const recent = [...pace.recent, ...counted].sort((a, b) => a - b).slice(-SINGLE_ALERTS);
-  return { recent, lastSentAt: now, failures: 0, retryAt: null };
+  const early = hurried ? [...(pace.hurried ?? []), now].slice(-SINGLE_ALERTS) : pace.hurried;
+  return { recent, hurried: early, lastSentAt: now, failures: 0, retryAt: null };
 }
 
 /** A wait that the service asked for is taken in place of the doubling one. */

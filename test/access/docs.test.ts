@@ -7,6 +7,7 @@ import { RESET_MAILS, RESET_REQUESTS } from '@/lib/accounts/reset-password';
 import { SESSIONS_PER_ACCOUNT } from '@/lib/accounts/sessions';
 import { ALL_SIGN_UP_MAILS, NEWCOMERS, SIGN_UP_MAILS, SIGN_UPS } from '@/lib/accounts/sign-up';
 import { FAILED_SIGN_INS, FAILED_SIGN_INS_ANY_ACCOUNT } from '@/lib/accounts/verify-password';
+import { NEW_CONTACTS } from '@/lib/applications/check-contacts';
 import { DEVELOPER_CHANGES } from '@/lib/applications/limit-changes';
 import { REASONS } from '@/text/refusals';
 
@@ -30,6 +31,7 @@ test('the docs list the limits as they are', () => {
     INVITATIONS,
     DEVELOPER_SENDS,
     DEVELOPER_CHANGES,
+    NEW_CONTACTS,
   ];
   expect([...rows].map(([, count, what]) => `${count} ${what}`)).toEqual(
     limits.map(({ count, reason, what = /\{count\} (.*?)\./.exec(REASONS[reason].en)[1] }) => `${count} ${what}`),

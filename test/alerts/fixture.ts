@@ -1,6 +1,14 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { startSmtp } from '@/test/support/smtp';
 import type { World } from '@/test/support/world';
 import { type ChatKind, startChat } from './services';
+
+export async function addSmtp(world: World) {
+  const smtp = await startSmtp();
+  onTestFinished(() => smtp.close());
+  Object.assign(world.ctx.settings, { smtpUrl: smtp.url, mailFrom: 'teslim@example.com' });
+  return smtp;
+}
 
 /** A channel to a mock of its service. With no application, it is the operator's. */
 export async function addChat(world: World, appId: string | null, kind: ChatKind, fields: object = {}) {

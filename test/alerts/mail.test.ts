@@ -3,16 +3,8 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { email } from '@/lib/alerts/services/email';
 import { addGonePolicy } from '@/test/support/gone-policy';
 import { addPerson } from '@/test/support/people';
-import { startSmtp } from '@/test/support/smtp';
 import { test, type World } from '@/test/support/world';
-import { addChat, rejectingEndpoint } from './fixture';
-
-async function addSmtp(world: World) {
-  const smtp = await startSmtp();
-  onTestFinished(() => smtp.close());
-  Object.assign(world.ctx.settings, { smtpUrl: smtp.url, mailFrom: 'teslim@example.com' });
-  return smtp;
-}
+import { addChat, addSmtp, rejectingEndpoint } from './fixture';
 
 async function addMailbox(world: World, appId: string) {
   const list = `/app/${appId}/alert-channel`;
@@ -42,6 +34,31 @@ test('a mailbox gets ten alerts, and the rest as a digest an hour later', async 
   await world.advance('51m');
   // The endpoint has by then been failing for 15 minutes, which is one alert more.
   expect(smtp.mails.slice(10).map(({ text }) => text.split('\n')[0])).toEqual(['🔴 Webhook Uyarı Özeti: 16']);
+});
+
+test('that an endpoint is disabled does not wait for the hour of a digest of dead deliveries', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const endpoint = await rejectingEndpoint(world);
+  await addMailbox(world, endpoint.appId);
+  const messages = Array(25).fill({ appId: endpoint.appId, eventType: 'order.created', payload: {} });
+  await world.succeed('POST', '/msg/batch', { messages });
+  await world.advance('5m');
+  expect(smtp.mails).toHaveLength(10);
+  await world.succeed('POST', '/msg/batch', { messages });
+  await world.settle();
+  expect(smtp.mails.slice(10).map(({ text }) => text)).toEqual([expect.stringContaining('\n⛔ Endpoint Devre Dışı')]);
+});
+
+test('no digest goes for an application that has been deleted', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const endpoint = await rejectingEndpoint(world);
+  await world.succeed('POST', '/alert-channel', { kind: 'email', address: 'ops@example.com' });
+  const messages = Array(15).fill({ appId: endpoint.appId, eventType: 'order.created', payload: {} });
+  await world.succeed('POST', '/msg/batch', { messages });
+  await world.advance('1m');
+  await world.succeed('DELETE', `/app/${endpoint.appId}`);
+  await world.advance('2h');
+  expect(smtp.mails).toHaveLength(10);
 });
 
 test('a mailbox that is busy is tried again, and one that is gone refuses the channel', async ({ world }) => {

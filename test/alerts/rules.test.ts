@@ -42,6 +42,17 @@ describe('a channel’s pace', () => {
     ]);
   });
 
+  test('sends a digest early for a disabled endpoint, ten times in ten minutes at most', () => {
+    let pace = afterText(FRESH_PACE, every(SECOND_MS, 10), 9 * SECOND_MS);
+    const waits = every(10 * SECOND_MS, 11).map((offset) => {
+      const raisedAt = MINUTE_MS + offset;
+      const next = nextText('email', pace, raisedAt, raisedAt);
+      pace = afterText(pace, [raisedAt], next.at, next);
+      return next.at - raisedAt;
+    });
+    expect(waits).toEqual([...Array(10).fill(0), HOUR_MS - 10 * SECOND_MS]);
+  });
+
   test('goes back to single alerts after ten quiet minutes', () => {
     const late = 11 * MINUTE_MS;
     expect(textsFor('discord', [...every(0, 50), late]).at(-1)).toEqual({ form: 'single', at: late, count: 1 });

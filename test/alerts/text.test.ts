@@ -10,7 +10,7 @@ import { CHANNEL_KINDS, type ChannelKind } from '@/policy/alerts/pace';
 const styleOf = (kind: ChannelKind, language = 'en') => ({
   ...SERVICES[kind],
   words: wordsIn(language),
-  portalUrl: 'https://teslim.test',
+  linkTo: (path) => `https://teslim.test${path}`,
 });
 
 const lastError = { result: 'tls', detail: 'The certificate has expired (CERT_HAS_EXPIRED)' };
@@ -48,6 +48,8 @@ const alerts = (
     { trigger: 'restored', endpointId, since, missed: 1200 },
     { trigger: 'disabled', endpointId, reason: 'gone', lastError: { result: '410', detail: null } },
     { trigger: 'throttled', capClass: 'orders', capCount: 1320, limit: 120 },
+    { trigger: 'behind', endpointId, since },
+    { trigger: 'caught-up', endpointId, since },
   ] satisfies AlertFacts[]
 ).map((facts) => alertOf(facts));
 

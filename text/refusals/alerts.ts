@@ -11,6 +11,16 @@ export const ALERTS = {
     en: 'A sandbox’s alerts are mailed only to its members. Invite this address first.',
     tr: 'Sandbox uyarıları yalnızca üyelere gönderilir. Önce bu adresi davet edin.',
   },
+  'rate-contacts': {
+    kind: 'rate-limited',
+    en: 'The limit is {count} new contacts per application a day. Try again in {seconds} s.',
+    tr: 'Bir uygulamaya günde en çok {count} yeni iletişim adresi eklenebilir. {seconds} saniye sonra yeniden deneyin.',
+  },
+  'next-outside-application': {
+    kind: 'invalid',
+    en: 'must be a path inside this application, such as /app/{app}/endpoints',
+    tr: 'bu uygulamanın içindeki bir yol olmalı; örneğin /app/{app}/endpoints',
+  },
   'no-channel': { kind: 'not-found', en: 'There is no alert channel "{id}".', tr: '“{id}” uyarı kanalı artık yok.' },
   'foreign-channel-field': {
     kind: 'invalid',

@@ -30,12 +30,13 @@ export const portalLinkRoutes = [
     body: appPortalAccessIn,
     response: appPortalAccessOut,
     async handle({ ctx, caller, params, body, http }) {
-      const { application, readOnly, capabilities, expiry, sessionId } = body;
+      const { application, readOnly, capabilities, expiry, sessionId, next } = body;
       if (application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(application));
       return createPortalAccess(ctx, await scopeFor(ctx, caller, params.app_id), {
         readOnly: Boolean(readOnly || (capabilities && onlyViews(capabilities))),
         lifetimeMs: expiry * SECOND_MS,
         sessionId,
+        next,
         baseUrl: linkOrigin(ctx.settings, http),
       });
     },

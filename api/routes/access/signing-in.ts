@@ -22,13 +22,14 @@ export const signingInRoutes = [
     access: 'public',
     response: signInOptionsOut,
     async handle({ ctx, http }) {
-      const { signup, smtpUrl, oidc } = ctx.settings;
+      const { signup, smtpUrl, oidc, entryUrl = null } = ctx.settings;
       const caller = await cookieCaller(ctx, http.req.header('cookie'));
       const signedInAs = caller?.kind === 'user' ? caller.name : null;
       return {
         openSignUp: signup === 'open',
         mail: Boolean(smtpUrl),
         oidcName: oidc?.name ?? null,
+        entryUrl,
         signedInAs,
         signedInAsGuest: caller !== null && isGuest(caller),
       };

@@ -4,7 +4,10 @@ import type { Words } from './words';
 
 export type Text = { subject: string; body: string };
 
-export type Style = Pick<Service, 'maxLength' | 'escape'> & { words: Words; portalUrl?: string };
+export type Style = Pick<Service, 'maxLength' | 'escape'> & {
+  words: Words;
+  linkTo: (path: string) => string | undefined;
+};
 
 const ADVICE: Record<string, 'activate' | 'recover' | 'speedUp'> = {
   disabled: 'activate',
@@ -22,13 +25,12 @@ function bodyOf({ escape = String }: Style, paragraphs: (string | undefined)[][]
 }
 
 export function composeAlert(style: Style, alert: Alert): Text {
-  const { words, portalUrl } = style;
+  const { words, linkTo } = style;
   const title = words.t(`titles.${alert.facts.trigger}`);
   const adviceKey = ADVICE[alert.facts.trigger];
   const advice = adviceKey && words.t(adviceKey);
   const fields = fieldsOf(words, alert);
-  const write = (): string =>
-    bodyOf(style, [[title], fields.map(labelled), [advice, portalUrl && portalUrl + pathOf(alert)]]);
+  const write = (): string => bodyOf(style, [[title], fields.map(labelled), [advice, linkTo(pathOf(alert))]]);
   // Highlights, the last first, give way before anything else does.
   while (write().length > style.maxLength && fields.length > 0) {
     fields.splice(
@@ -54,11 +56,11 @@ export async function composeDigest(
   alerts: AsyncIterable<Alert> | Iterable<Alert>,
   { total, path }: { total: number; path: string },
 ): Promise<Text> {
-  const { words, portalUrl } = style;
+  const { words, linkTo } = style;
   const subject = words.t('digest', { count: total });
   const write = (lines: string[]): string => {
     const rest = total > lines.length ? words.t('more', { count: total - lines.length }) : undefined;
-    return bodyOf(style, [[subject], [...lines, rest], [portalUrl && portalUrl + path]]);
+    return bodyOf(style, [[subject], [...lines, rest], [linkTo(path)]]);
   };
   const lines: string[] = [];
   for await (const alert of alerts) {
