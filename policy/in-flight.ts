@@ -1,6 +1,7 @@
+import { limitOf } from './concurrency';
 import { decide, type PendingDelivery } from './delivery';
 import { type Health, isActive } from './health';
-import { concurrencyOf, type Pace, recoveryConcurrencyOf } from './pace';
+import { type Pace, recoveryShareOf } from './pace';
 import type { Policy } from './schema';
 import type { Instant } from './time';
 
@@ -24,13 +25,15 @@ export function inFlightAmong<Delivery extends PendingDelivery>(
       : [];
   const probe = candidates.length === 1 ? candidates : [];
 
+  const limit = limitOf(policy, health, pace);
   let recoveries = 0;
   const sendable = placed.filter(
     (delivery) =>
       decide(policy, health, delivery, now).do === 'send' &&
-      (delivery.track !== 'recovery' || ++recoveries <= recoveryConcurrencyOf(pace)),
+      (delivery.track !== 'recovery' || ++recoveries <= recoveryShareOf(limit)),
   );
-  // How many an endpoint has earned since a timeout, or has left of its rate, is known only to the worker.
-  const certain = health.responsive && pace.throttleRate === null ? concurrencyOf(pace) : 1;
+  // What an endpoint has left of its rate is known only to the worker, and so is which priorities it has lately served.
+  if (sendable.length > limit && new Set(sendable.map(({ priority }) => priority)).size > 1) return probe;
+  const certain = pace.throttleRate === null ? limit : 1;
   return [...probe, ...sendable].slice(0, certain);
 }

@@ -1,6 +1,8 @@
+import { capacityOf, limitOf } from './concurrency';
 import { decide, type Decision, type PendingDelivery, skipsFirstAttempts } from './delivery';
 import { type Health, isActive, nextProbeAt } from './health';
-import { concurrencyOf, type Pace, rateAllowance, rateFreesAt, type RecentSends, recoveryConcurrencyOf } from './pace';
+import { type Pace, rateAllowance, rateFreesAt, type RecentSends, recoveryShareOf } from './pace';
+import { inPriorityOrder } from './priority';
 import { ceilingAt } from './retry';
 import type { Policy } from './schema';
 import { earliest, type Instant } from './time';
@@ -12,7 +14,7 @@ export type Situation<Delivery extends PendingDelivery> = {
   pace: Pace;
   recentSends: RecentSends;
   inFlight: { all: number; recoveries: number };
-  /** The first few of each track, by due time and then age, without those in flight. */
+  /** The first few of each track and priority, by due time and then age, without those in flight. */
   pending: Delivery[];
   /** On an ordered endpoint, the one published delivery that may go. */
   nextInOrder: Delivery | null;
@@ -72,14 +74,14 @@ export function planTurn<Delivery extends PendingDelivery>(
     }
   }
 
-  const room = Math.max(
-    0,
-    Math.min(concurrencyOf(pace) - inFlight.all, rateAllowance(pace, situation.recentSends, now)),
-  );
+  const limit = limitOf(policy, health, pace);
+  const room = Math.max(0, Math.min(limit - inFlight.all, rateAllowance(pace, situation.recentSends, now)));
   // Ceilings come before the probe, which may itself have reached one.
   if (probe && room > 0 && unsent.length === 0) return { send: [probe], probing: true, unsent };
-  const recoveryRoom = Math.max(0, recoveryConcurrencyOf(pace) - inFlight.recoveries);
-  return { send: [...urgent, ...live, ...recoveries.slice(0, recoveryRoom)].slice(0, room), probing: false, unsent };
+  const recoveryRoom = Math.max(0, recoveryShareOf(limit) - inFlight.recoveries);
+  const place = capacityOf(health).place + inFlight.all + urgent.length;
+  const recovered = inPriorityOrder(recoveries, place + live.length).slice(0, recoveryRoom);
+  return { send: [...urgent, ...inPriorityOrder(live, place), ...recovered].slice(0, room), probing: false, unsent };
 }
 
 /** The next instant at which a turn could do what one cannot do now. Always ahead, so that a waiting lane never spins. */

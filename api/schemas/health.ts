@@ -21,6 +21,9 @@ export const healthOut = z
       ),
     since: timeOut.nullable().describe('When that state began'),
     consecutiveDead: z.int(),
+    concurrency: z
+      .int()
+      .describe('How many requests at once its receiver has been found to bear, up to `maxConcurrency`'),
     breakerCause: z.enum(['consecutive-dead', 'failure-rate']).nullable(),
     nextProbeAt: timeOut.nullable(),
     disablesAt: timeOut.nullable(),

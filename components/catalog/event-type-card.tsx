@@ -95,12 +95,14 @@ function Described({
     <span className="flex flex-wrap items-center gap-2">
       <span className="font-mono">{type.name}</span>
       <EventTypeStatus type={type} />
+      {type.priority !== 'normal' && <Badge>{t(`priority.badges.${type.priority}`)}</Badge>}
     </span>
   );
   return (
     <Card title={title} actions={actionsFor?.({ type, versions })}>
       <div className="grid grid-cols-1 gap-5">
         {type.description && <Markdown text={type.description} />}
+        {type.priority !== 'normal' && <p className="text-muted">{t(`priority.hints.${type.priority}`)}</p>}
         {versions.size > 1 && (
           <Segmented
             label={t('version')}

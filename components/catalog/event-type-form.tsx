@@ -14,14 +14,15 @@ import { placeMistakes } from '@/components/data/place-mistakes';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { DialogActions } from '@/components/ui/dialog';
-import { AreaField, CheckField, Form, FormError, Submit, TextField } from '@/components/ui/form';
+import { AreaField, CheckField, Form, FormError, SelectField, Submit, TextField } from '@/components/ui/form';
 import { memberTexts, newestVersion, type SchemaParts, splitSchema, withParts } from '@/policy/event-schemas';
+import { PRIORITIES } from '@/policy/priority';
 import type { StoredType } from './event-type-card';
 import { HighlightRows } from './highlight-rows';
 import { checkParts } from './typed-schema';
 import { useCatalogState } from './use-catalog-state';
 
-type Fields = SchemaParts & Pick<EventTypeOut, 'description' | 'groupName' | 'deprecated' | 'highlights'>;
+type Fields = SchemaParts & Pick<EventTypeOut, 'description' | 'groupName' | 'deprecated' | 'priority' | 'highlights'>;
 
 /** The example and the schema are one field in the API, so the part that was not changed is taken as it is now. */
 async function change(api: Client, name: string, version: string, changes: Partial<Fields>): Promise<EventTypeOut> {
@@ -95,6 +96,7 @@ export function EventTypeForm({ stored, close }: FormProps): ReactNode {
       ...splitSchema(versions.get(version)),
       highlights: type?.highlights ?? [],
       deprecated: type?.deprecated ?? false,
+      priority: type?.priority ?? 'normal',
     },
     toBody: (values) => ({ ...values, ...checkParts(values), groupName: values.groupName.trim() || null }),
     send: (api, { changes, body }) =>
@@ -124,6 +126,13 @@ export function EventTypeForm({ stored, close }: FormProps): ReactNode {
         <AreaField name="schema" label={t('schema')} hint={t('editor.schemaHint')} {...code} />
       </div>
       <HighlightRows />
+      <SelectField name="priority" label={t('priority.label')} hint={t('priority.editorHint')}>
+        {PRIORITIES.map((priority) => (
+          <option key={priority} value={priority}>
+            {t(`priority.names.${priority}`)}
+          </option>
+        ))}
+      </SelectField>
       <CheckField name="deprecated" label={t('editor.markDeprecated')} />
       <FormError />
       <DialogActions>

@@ -14,6 +14,7 @@ import { Page } from '@/components/ui/page';
 import { Loaded } from '@/components/ui/states';
 import { Tabs } from '@/components/ui/tabs';
 import { useLeave } from '@/components/ui/unsaved-work';
+import { BacklogBanner } from './backlog-banner';
 import { EditEndpoint } from './endpoint-form';
 import { HealthBadge } from './health-badge';
 import { HealthBanner } from './health-banner';
@@ -70,6 +71,7 @@ function Endpoint(): ReactNode {
     >
       {tested && <TestResult tested={tested} onGone={() => setTested(null)} />}
       <HealthBanner />
+      <BacklogBanner />
       <Recovery />
       <Expired />
       <Tabs

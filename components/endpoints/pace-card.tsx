@@ -30,7 +30,13 @@ export function PaceCard(): ReactNode {
     <Card title={t('title')} description={t('description')}>
       <Form edit={edit}>
         <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
-          <TextField name="maxConcurrency" label={t('concurrency')} inputMode="numeric" disabled={!canWrite} />
+          <TextField
+            name="maxConcurrency"
+            label={t('concurrency')}
+            hint={t('concurrencyHint', { limit: endpoint.health.concurrency })}
+            inputMode="numeric"
+            disabled={!canWrite}
+          />
           <TextField
             name="throttleRate"
             label={t('rate')}

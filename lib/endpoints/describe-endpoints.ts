@@ -2,12 +2,13 @@ import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import type { EndpointSecrets, ExtraSignature } from '@/lib/engine/send/endpoint-secrets';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { limitOf } from '@/policy/concurrency';
 import { describeHealth, type Health, type HealthDescription } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import { noSuchEndpoint } from './find-endpoint';
 
 export type DescribedEndpoint = Endpoint & {
-  health: HealthDescription;
+  health: HealthDescription & { concurrency: number };
   paused: boolean;
   extraSignature: ExtraSignature | null;
 };
@@ -32,7 +33,8 @@ export async function readLane(ctx: Context, endpointId: string): Promise<Lane> 
 
 export function describeEndpoint(ctx: Context, endpoint: Endpoint, { policy, health }: Lane): DescribedEndpoint {
   const { extraSignature } = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
-  return { ...endpoint, health: describeHealth(policy, health), paused: health.pausedAt !== null, extraSignature };
+  const described = { ...describeHealth(policy, health), concurrency: limitOf(policy, health, endpoint) };
+  return { ...endpoint, health: described, paused: health.pausedAt !== null, extraSignature };
 }
 
 /** Each endpoint with its health under its policy. One that has just been deleted is left out. */

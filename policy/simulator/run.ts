@@ -1,5 +1,6 @@
 import { probeEnd } from '../breaker';
 import { type CapLedger, place } from '../cap';
+import { healthAfterSample, withoutLimit } from '../concurrency';
 import type { DeliveryStatus, PendingDelivery } from '../delivery';
 import { type Health, type HealthStep, initialHealth, nextProbeAt, probeIsDue } from '../health';
 import { healthAfterAttempt, healthAfterDeaths } from '../health-after';
@@ -36,7 +37,7 @@ export type Setting = {
   random: () => number;
   /** Null runs on until every delivery has ended. */
   until: Instant | null;
-  /** The most requests in flight. By default, any number. */
+  /** The ceiling on requests in flight. By default, any number. */
   concurrency?: number;
   /** The application's policy, whose cap holds, where that is another. */
   appPolicy?: Policy;
@@ -52,7 +53,7 @@ export type RunEvent = { at: Instant } & (
   | { kind: 'transition'; to: 'open' | 'closed' | 'disabled' }
 );
 
-type Flight = Answer & { startedAt: Instant; probe: boolean };
+type Flight = Answer & { startedAt: Instant; probe: boolean; outAtStart: number };
 
 // A simulated endpoint is never paused, and a pause is all that retention bears on.
 const RETENTION_MS = Infinity;
@@ -176,7 +177,8 @@ export class Run {
     if (probing) while (this.parkNext());
     return {
       policy,
-      health,
+      // A record already says when there was room for each request.
+      health: this.setting.timing ? withoutLimit(health) : health,
       pace,
       recentSends: [],
       inFlight: { all: this.flights.size, recoveries: 0 },
@@ -243,7 +245,7 @@ export class Run {
   private send(id: number, probe: boolean): void {
     this.backlog.take(id);
     const { outcome, endsAt } = this.setting.receiver(id, this.backlog.get(id), this.now);
-    const flight = { outcome, endsAt, probe, startedAt: this.now };
+    const flight = { outcome, endsAt, probe, startedAt: this.now, outAtStart: this.flights.size + 1 };
     if (endsAt <= this.now) return this.record(id, flight);
     this.flights.set(id, flight);
     this.landings.add(id);
@@ -259,7 +261,7 @@ export class Run {
     }
   }
 
-  private record(id: number, { outcome, probe, startedAt }: Flight): void {
+  private record(id: number, { outcome, probe, startedAt, outAtStart }: Flight): void {
     const { backlog, policy, health, now } = this;
     const delivery = backlog.get(id);
     const next = afterAttempt(policy, health, delivery, outcome, { now, random: this.setting.random });
@@ -271,7 +273,9 @@ export class Run {
     }
     const { kind, track } = delivery;
     const attempt = { kind, track, outcome, probe, errorDetail: null, died: next.status === 'dead' };
-    this.apply(healthAfterAttempt(policy, health, attempt, now));
+    const out = { atStart: outAtStart, atEnd: this.flights.size + 1 };
+    const sample = { outcome, durationMs: now - startedAt, out, ceiling: this.pace.maxConcurrency };
+    this.apply(healthAfterAttempt(policy, healthAfterSample(policy, health, sample), attempt, now));
   }
 
   private end(id: number, status: Exclude<DeliveryStatus, 'pending'>): void {

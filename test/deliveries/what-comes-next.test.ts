@@ -79,7 +79,8 @@ test.for([
   async ([, pace, answered, out], { world }) => {
     const endpoint = await world.endpoint(pace);
     if (answered) {
-      await world.succeed('POST', `${endpoint.path}/test`);
+      await world.publish('order.created');
+      await world.settle();
       await endpoint.nextRequest();
     }
     endpoint.answerWith('hang');

@@ -96,18 +96,18 @@ describe('a late answer', () => {
   });
 
   test('of 200 after a stopped recovery is never missed', async ({ world }) => {
-    const endpoint = await world.endpoint({ policy: 'iletiniz', answers: 404 });
-    await publishMany(world, endpoint, 2);
+    const endpoint = await world.endpoint({ policy: 'iletiniz', answers: [200, 404] });
+    await publishMany(world, endpoint, 3);
     await world.settle();
     expect(await missedAt(world, endpoint)).toBe(2);
     endpoint.answerWith('hang');
     const { id } = await world.succeed('POST', `${endpoint.path}/recover`, {});
-    await expect.poll(() => endpoint.requests.length).toBe(4);
+    await expect.poll(() => endpoint.requests.length).toBe(5);
     await world.succeed('POST', `${endpoint.path}/recovery/${id}/cancel`);
-    for (const { response } of endpoint.requests.slice(2)) response.end();
+    for (const { response } of endpoint.requests.slice(3)) response.end();
     await world.settle();
-    expect(await tallyOf(world, endpoint)).toEqual({ 'dead rejected': 2, succeeded: 2 });
-    expect(await countersOf(world, endpoint)).toEqual({ attempts: 4, succeeded: 2, delivered: 2, missed: 0 });
+    expect(await tallyOf(world, endpoint)).toEqual({ 'dead rejected': 2, succeeded: 3 });
+    expect(await countersOf(world, endpoint)).toEqual({ attempts: 5, succeeded: 3, delivered: 3, missed: 0 });
     expect(await missedAt(world, endpoint)).toBe(0);
   });
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { withoutLimit } from '@/policy/concurrency';
 import { initialHealth } from '@/policy/health';
 import { matchesAny } from '@/policy/patterns';
 import { compilePolicy, toMs } from '@/policy/schema';
@@ -126,7 +127,10 @@ test("behind an open breaker, a worker's turn sends the due redeliveries and not
     fc.property(policies, breakers, fc.array(delivery), instant, (document, breaker, pending, now) => {
       const situation = {
         policy: compilePolicy(document),
-        health: { ...initialHealth, breaker: { ...breaker, since: 0, cooldownMs: 1000, failedProbes: 0 } },
+        health: withoutLimit({
+          ...initialHealth,
+          breaker: { ...breaker, since: 0, cooldownMs: 1000, failedProbes: 0 },
+        }),
         pace: { maxConcurrency: 64, throttleRate: null, ordered: false },
         recentSends: [],
         inFlight: { all: 0, recoveries: 0 },

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { probeEnd } from '@/policy/breaker';
 import { place } from '@/policy/cap';
+import { healthAfterSample } from '@/policy/concurrency';
 import { initialHealth, probeIsDue } from '@/policy/health';
 import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
 import { startProbe } from '@/policy/health-commands';
@@ -23,13 +24,15 @@ function playPlainly(policy, { traffic, receiver, random, concurrency }, report)
   let [health, ledger, flights, published, now] = [initialHealth, {}, [], 0, traffic.publishedAt[0]];
   const end = ({ id }, status) => report({ kind: 'ended', at: now, id, status });
 
-  function record({ delivery, outcome, probe, at }) {
+  function record({ delivery, outcome, probe, at, atStart }) {
     const { id, kind, track, attemptCount } = delivery;
     const next = afterAttempt(policy, health, delivery, outcome, { now, random });
     report({ kind: 'attempt', at, id, probe });
     if (next.status === 'pending') waiting.add({ ...delivery, ...next, attemptCount: attemptCount + 1 });
     else end(delivery, next.status);
     const attempt = { kind, track, outcome, probe, errorDetail: null, died: next.status === 'dead' };
+    const out = { atStart, atEnd: flights.length + 1 };
+    health = healthAfterSample(policy, health, { outcome, durationMs: now - at, out, ceiling: concurrency });
     ({ health } = healthAfterAttempt(policy, health, attempt, now));
   }
 
@@ -60,7 +63,13 @@ function playPlainly(policy, { traffic, receiver, random, concurrency }, report)
     if (decision?.do === 'expire') ({ health } = healthAfterDeaths(policy, health, 1, now));
     if (decision) return true;
     if (probing) ({ health } = startProbe(health, now));
-    const flight = { ...receiver(delivery.id, delivery, now), delivery, probe: probing, at: now };
+    const flight = {
+      ...receiver(delivery.id, delivery, now),
+      delivery,
+      probe: probing,
+      at: now,
+      atStart: flights.length + 1,
+    };
     if (flight.endsAt <= now) record(flight);
     else flights = [...flights, flight].sort((a, b) => a.endsAt - b.endsAt || a.delivery.id - b.delivery.id);
     return true;

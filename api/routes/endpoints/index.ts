@@ -1,5 +1,6 @@
 import { actionRoutes } from './actions';
+import { backlogRoute } from './backlog';
 import { secretRoutes } from './secrets';
 import { settingRoutes } from './settings';
 
-export const endpointRoutes = [...settingRoutes, ...secretRoutes, ...actionRoutes];
+export const endpointRoutes = [...settingRoutes, ...secretRoutes, ...actionRoutes, backlogRoute];

@@ -17,8 +17,6 @@ export class HeldLane {
   readonly unrecorded = new Map<string, Attempt>();
   /** What its last turn did. After `cleared`, which ends deliveries unsent, there may be many more to end. */
   lastTurn: 'sent' | 'placed' | 'cleared' = 'sent';
-  /** Requests that have come back since it was claimed. */
-  returned = 0;
   /** The request that it is parked for. */
   wanted = { bytes: 0, unproven: false };
   /** Claims in a row that have found its row locked. */

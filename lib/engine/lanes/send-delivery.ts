@@ -9,7 +9,9 @@ import type { Attempt } from '@/lib/engine/send/attempt';
 import { attemptHook } from '@/lib/engine/send/attempt-hook';
 import type { Target } from '@/lib/engine/send/build-request';
 import { makeAttempt } from '@/lib/engine/send/make-attempt';
+import { healthAfterSample } from '@/policy/concurrency';
 import { type Health, isActive } from '@/policy/health';
+import { unchanged } from '@/policy/health-commands';
 import { verdictOf } from '@/policy/retry';
 import type { Policy } from '@/policy/schema';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
@@ -39,7 +41,7 @@ export type LaneDependencies = {
 };
 
 /** What the deliveries of one turn share. */
-export type Sending = { policy: Policy; target: Target; unproven: boolean; probe: boolean };
+export type Sending = { policy: Policy; target: Target; unproven: boolean; probe: boolean; ceiling: number };
 
 /** Commits an entry. While the database is away it tries again, so that nothing has to be sent again. */
 export async function recordUntilStored(
@@ -147,6 +149,7 @@ export async function sendDelivery(
   const { budget, dispatch } = dependencies;
   const { appId, workerId } = lane;
   lane.inFlight.set(delivery.id, { track: delivery.track, probe: sending.probe });
+  const atStart = lane.inFlight.size;
   budget.count(appId, 1, delivery.bytes);
   dispatch(lane, { type: 'sent' });
 
@@ -157,12 +160,11 @@ export async function sendDelivery(
     lane.unrecorded.delete(delivery.id);
     if (attempt) {
       attempt.probe = sending.probe;
-      lane.returned++;
-      settlement = settlementOf(
-        sending,
-        attempt,
-        await recordUntilStored(dependencies, lane, { attempted: { delivery, attempt } }, workerId),
-      );
+      const { outcome, durationMs } = attempt.exchange;
+      const sample = { outcome, durationMs, out: { atStart, atEnd: lane.inFlight.size }, ceiling: sending.ceiling };
+      const step: Entry['step'] = (policy, health) => unchanged(healthAfterSample(policy, health, sample));
+      const health = await recordUntilStored(dependencies, lane, { attempted: { delivery, attempt }, step }, workerId);
+      settlement = settlementOf(sending, attempt, health);
     }
   } catch (error) {
     settlement = 'failed';

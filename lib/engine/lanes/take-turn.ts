@@ -8,7 +8,7 @@ import { behindAt, behindChangesAt } from '@/policy/behind';
 import { probeIsDue } from '@/policy/health';
 import { abandonProbe, startProbe, unchanged } from '@/policy/health-commands';
 import { healthAt, healthChangesAt } from '@/policy/health-over-time';
-import { afterSends } from '@/policy/pace';
+import { afterSends, concurrencyOf } from '@/policy/pace';
 import { earliest } from '@/policy/time';
 import { nextWakeAt, planTurn, type Situation, type Turn } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
@@ -34,14 +34,12 @@ async function send(
   const { ctx, budget } = dependencies;
   const unproven = !view.health.responsive;
   const target = { format: view.format, secrets: ctx.vault.open<EndpointSecrets>(view.sealed) };
-  const sending = { policy: situation.policy, target, unproven, probe: turn.probing };
+  const sending = { policy: situation.policy, target, unproven, probe: turn.probing, ceiling: concurrencyOf(view) };
   let sent = 0;
   try {
     for (const delivery of turn.send) {
       const { bytes } = delivery;
       const first = lane.inFlight.size === 0;
-      // An unproven endpoint starts with one request, and earns another with each that comes back.
-      if (unproven && lane.inFlight.size > lane.returned) return null;
       if (!budget.admits(lane.appId, bytes) || (unproven && !budget.admitsUnproven(lane.appId, bytes, { first }))) {
         lane.wanted = { bytes, unproven };
         return first ? { next: 'room' } : null;

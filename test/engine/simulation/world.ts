@@ -1,16 +1,19 @@
 import { stepLane, UNKNOWN_LANE } from '@/lib/engine/lanes/lane-state';
 import { BEAT_MS, FROZEN_MS, silentPeers, surplusOf, TRUSTED_MS, watchPeers } from '@/lib/engine/lanes/peers';
+import { healthAfterSample, limitOf } from '@/policy/concurrency';
 import { initialHealth } from '@/policy/health';
 import { concurrencyOf } from '@/policy/pace';
 import { PRESETS } from '@/policy/presets';
+import { PRIORITIES } from '@/policy/priority';
 import { compilePolicy } from '@/policy/schema';
 import { seededRandom } from '@/policy/simulator/chance';
 import { nextWakeAt, planTurn } from '@/policy/turn';
 
 // Several workers and a model of the tables, in virtual time. The decisions are the product's own functions: `stepLane`,
-// `planTurn`, and those of peers.ts. What is written here is only what PostgreSQL, the queue and the receivers do.
+// `planTurn`, `healthAfterSample`, and those of peers.ts. What is written here is only what PostgreSQL, the queue and the receivers do.
 
-const POLICY = compilePolicy(PRESETS.svix);
+// So short that the slower answers narrow a lane.
+const POLICY = compilePolicy({ ...PRESETS.svix, timeout: '3s' });
 const SWEEP_MS = 10_000;
 const FAULTS_END = 20_000;
 const MUST_END_BY = 200_000;
@@ -38,6 +41,7 @@ export function simulate(seed: number, step = stepLane) {
 
   const lanes = Array.from({ length: 1 + below(5) }, () => ({
     pace: { ordered: random() < 0.3, maxConcurrency: 1 + below(3), throttleRate: null },
+    health: initialHealth,
     workerId: null,
     woken: false,
     deliveries: [],
@@ -45,7 +49,7 @@ export function simulate(seed: number, step = stepLane) {
   }));
   const workerRows = new Map();
   const processes = [];
-  const stats = { handovers: 0, burials: 0, requests: 0, repeats: 0 };
+  const stats = { handovers: 0, burials: 0, requests: 0, repeats: 0, narrowings: 0 };
   let ids = 0;
 
   function addJob(lane, delayMs = 0) {
@@ -147,8 +151,8 @@ export function simulate(seed: number, step = stepLane) {
 
     function read(lane, own, end) {
       const omitted = new Set(own.inFlight);
-      const select = () => lane.deliveries.filter(({ done }) => !done).map((row) => ({ ...row, row }));
-      ask(select, (all) => {
+      const select = () => [lane.health, lane.deliveries.filter(({ done }) => !done).map((row) => ({ ...row, row }))];
+      ask(select, ([health, all]) => {
         if (random() < 0.02) return end({ next: 'rest', wakeAt: now + skewMs + 250 });
         if (own.state.stale) return end({ next: 'read' });
         const waiting = all.filter(({ row }) => !omitted.has(row)).sort((a, b) => a.dueAt - b.dueAt);
@@ -156,14 +160,16 @@ export function simulate(seed: number, step = stepLane) {
         const nextInOrder = waiting.find(({ row }) => row === all[0].row) ?? null;
         const pending = [
           ...new Set([
-            ...waiting.slice(0, Math.max(room, 1)),
+            ...waiting.filter(
+              (one) => waiting.filter(({ priority }) => priority === one.priority).indexOf(one) < Math.max(room, 1),
+            ),
             ...(lane.pace.ordered && nextInOrder ? [nextInOrder] : []),
           ]),
         ];
         const inFlight = { all: omitted.size, recoveries: 0 };
         const situation = {
           policy: POLICY,
-          health: initialHealth,
+          health,
           pace: lane.pace,
           recentSends: [],
           inFlight,
@@ -210,8 +216,22 @@ export function simulate(seed: number, step = stepLane) {
       const succeeded = delivery.attemptCount >= 2 || random() < 0.75;
       delivery.arrived ||= succeeded;
       lane.requests.add(out);
+      const [atStart, durationMs] = [own.inFlight.size, random() < 0.2 ? below(2500) : below(40)];
+      function learn() {
+        const outcome = { kind: 'answered', status: succeeded ? 200 : 500 };
+        const sample = {
+          outcome,
+          durationMs,
+          out: { atStart, atEnd: own.inFlight.size },
+          ceiling: concurrencyOf(lane.pace),
+        };
+        const before = limitOf(POLICY, lane.health, lane.pace);
+        lane.health = healthAfterSample(POLICY, lane.health, sample);
+        stats.narrowings += Number(limitOf(POLICY, lane.health, lane.pace) < before);
+      }
       function record() {
         const fenced = lane.workerId !== workerId;
+        if (!fenced) learn();
         lane.requests.delete(out);
         if (succeeded) delivery.done = true;
         else if (!fenced)
@@ -223,7 +243,7 @@ export function simulate(seed: number, step = stepLane) {
         return fenced ? 'fenced' : succeeded ? 'succeeded' : 'failed';
       }
       after(
-        random() < 0.2 ? below(2500) : below(40),
+        durationMs,
         here(() => ask(record, settle)),
       );
     }
@@ -301,6 +321,7 @@ export function simulate(seed: number, step = stepLane) {
         kind: 'message',
         eventType: 'a',
         track: 'first',
+        priority: pick(PRIORITIES),
         attemptCount: 0,
         reason: null,
         ...times,
