@@ -35,10 +35,10 @@ function CheckRow({ check, policy }: { check: Check; policy: string }): ReactNod
   const diagnosed = name === 'accepts-exact-bytes' && (reason === 'no-answer' || reason === 'not-accepted');
   return (
     <li className="space-y-1.5 py-2.5">
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+      <div className="flex items-center gap-3">
         <span className="grow font-medium">{t(`names.${name}`)}</span>
         {durationMs !== null && (
-          <span className="text-xs text-muted">
+          <span className="shrink-0 text-xs text-muted">
             {name === 'answers-in-time' ? duration(durationMs) : resultName(result)}
           </span>
         )}

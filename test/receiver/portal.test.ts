@@ -19,8 +19,7 @@ test('a developer checks a receiver beside Test, mends it, and checks again from
   expect(endpoint.requests).toEqual([]);
   await doubleClick(button(page, 'Run the check'));
   const dialog = page.getByRole('dialog');
-  for (const text of ['passed 3 of five', 'anyone who knows the URL can forge one'])
-    await see(dialog).toContainText(text);
+  for (const text of ['passed 3 of 5', 'anyone who knows the URL can forge one']) await see(dialog).toContainText(text);
   expect(endpoint.requests).toHaveLength(6);
   expect(await violationsOf(page)).toEqual([]);
 
@@ -36,7 +35,7 @@ test('a developer checks a receiver beside Test, mends it, and checks again from
   const card = page.getByRole('region', { name: 'Check my receiver' });
   await see(card.getByLabel('Endpoint')).toHaveValue(endpoint.id);
   await button(card, 'Run the check').click();
-  await see(card).toContainText('passed all five checks');
+  await see(card).toContainText('passed all 5 checks');
   await card.getByLabel('Endpoint').selectOption(other.id);
   await see(card).not.toContainText('passed');
   await button(card, 'Run the check').click();
