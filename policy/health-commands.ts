@@ -72,7 +72,7 @@ export function hasten(health: Health, now: Instant): HealthStep {
 /** What is known of the old address says nothing of the new one, which is tried at once. */
 export function changeUrl(health: Health, now: Instant): HealthStep {
   const lastError = health.lastError && ({ ...health.lastError, oldUrl: true } as const);
-  return hasten({ ...health, lastError, confirmed: false }, now);
+  return hasten({ ...health, lastError, confirmed: false, capacity: undefined }, now);
 }
 
 export function startProbe(health: Health, now: Instant): HealthStep {

@@ -1,4 +1,5 @@
 import { type Breaker, type BreakerCause, CLOSED } from './breaker';
+import type { Capacity } from './concurrency';
 import type { Policy } from './schema';
 import { type Instant, MINUTE_MS } from './time';
 
@@ -49,6 +50,8 @@ export type Health = {
   confirmed: boolean;
   /** False until it first answers, and again after a timeout. Such endpoints share half of a worker's requests. */
   responsive: boolean;
+  /** Absent until a request of its lane has ended, and again after Activate or a change of URL. */
+  capacity?: Capacity;
 };
 
 /**
