@@ -76,7 +76,7 @@ export async function bestConcurrency(stage: Stage, baseline: Baseline): Promise
 export async function drainSite(stage: Stage, site: Site, count: number): Promise<number> {
   const arrivals = stage.receiver.expect();
   const rate = await using(site.teslim('worker'), () => rateOf(arrivals, count));
-  const left = await site.ctx.db.prisma.delivery.count({ where: { track: { not: null } } });
+  const left = await site.ctx.db.prisma.pendingDelivery.count();
   if (left > 0) throw new Error(`${left} deliveries arrived and were not recorded.`);
   return rate;
 }

@@ -162,7 +162,7 @@ const PUBLISH_BY_SQL = `
 const jobs: Neighbour = async ({ site, client }) => {
   const { sql } = site.ctx.db;
   await addFinished(site, await addFleet(site, 'bulk', 300), 6000);
-  await sql(`update teslim.delivery set status = 'dead', reason = 'exhausted', last_result = '502'`);
+  await sql(`update teslim.finished_delivery set status = 'dead', reason = 'exhausted', last_result = '502'`);
   await client.call('PUT', '/policy/notifying', JSON.stringify(NOTIFYING));
   const failing = await addFleet(site, 'fail', 200, 'notifying');
   let recovered = 0;

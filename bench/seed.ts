@@ -1,6 +1,7 @@
-import { firstIdAt } from '@/lib/base/ids';
+import { firstIdAt, packId } from '@/lib/base/ids';
 import { newSigningSecret } from '@/lib/engine/send/signing-secret';
 import { addTallySql, Tally } from '@/lib/engine/state/counters';
+import { endpointOf } from '@/lib/engine/state/lock';
 import { newLane } from '@/lib/engine/state/new-lane';
 import { wakeLanes } from '@/lib/engine/state/wake';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
@@ -11,6 +12,10 @@ import type { Site } from './stage';
 /** Endpoints `ep_<name>_0` and up, each in an application of its own, `app_<name>_0` and up. */
 export type Fleet = { name: string; size: number };
 
+export function memberOf({ name }: Fleet, n: number): { appId: string; endpointId: string } {
+  return { appId: `app_${name}_${n}`, endpointId: `ep_${name}_${n}` };
+}
+
 const ADD_FLEET = `
   with named as (select $1 || '_' || n as name from generate_series(0, $2 - 1) as n),
   apps as (
@@ -20,7 +25,7 @@ const ADD_FLEET = `
     insert into teslim.endpoint (id, app_id, url, sealed, format, policy_since, max_concurrency, created_at, updated_at)
     select 'ep_' || name, 'app_' || name, $4, $5, 'envelope', now(), ${DEFAULT_CONCURRENCY}, now(), now() from named
   )
-  insert into teslim.lane (endpoint_id, health, state) select 'ep_' || name, $6, $7 from named`;
+  insert into teslim.lane (app_id, endpoint_id, health, state) select 'app_' || name, 'ep_' || name, $6, $7 from named`;
 
 export async function addFleet(
   { ctx, origin }: Site,
@@ -39,7 +44,7 @@ export async function addFleet(
 // Of finished deliveries, one in 50 is dead, one in 200 has a rare type, and each has an attempt.
 const ADD_DELIVERIES = `
   with made as (
-    select $1 || '_' || n % $2 as name, n / $2 + 1 as seq, md5($1 || n) as message, $3 || lpad(($1 || n), 16, '0') as id,
+    select $1 || '_' || n % $2 as name, n / $2 + 1 as seq, md5($1 || n) as message, (left($3, 12) || left(md5($1), 8) || lpad(to_hex(n), 12, '0'))::uuid as id,
       case when n / $2 % 200 = 7 then 'refund.issued' else 'order.created' end as type,
       case when not $8 then 'pending' when n / $2 % 50 = 3 then 'dead' else 'succeeded' end::teslim.delivery_status as status
     from generate_series($4::int, $5::int - 1) as n
@@ -49,20 +54,23 @@ const ADD_DELIVERIES = `
   ), messages as (
     insert into teslim.message (app_id, id, kind, seq, event_type, payload, created_at)
     select 'app_' || name, message, 'message', seq, type, $6, $7 from made
+  ), templates as (
+    insert into teslim.request_template (app_id, endpoint_id, id, url, format, headers, used_until)
+    select distinct 'app_' || name, 'ep_' || name, 1, '', 'envelope'::teslim.body_format, '{}'::jsonb, 'infinity'::timestamptz
+    from made where $8 on conflict do nothing
   ), attempts as (
-    insert into teslim.attempt
-      (delivery_id, id, endpoint_id, number, at, duration_ms, succeeded, url, format, request_headers, status_code, response_cut)
-    select id, 'atmpt' || substr(id, 4), 'ep_' || name, 1, $7, 5, status = 'succeeded', '', 'envelope', '{}',
-      case when status = 'dead' then 502 else 200 end, false
-    from made where $8
+    insert into teslim.separate_attempt
+      (app_id, endpoint_id, delivery_id, id, number, at, duration_ms, succeeded, template_id, header_values, status_code, response_cut)
+    select 'app_' || name, 'ep_' || name, id, id, 1, $7, 5, false, 1, '', 502, false from made where status = 'dead'
+  ), pending as (
+    insert into teslim.pending_delivery (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, track, due_at, created_at)
+    select id, 'app_' || name, 'ep_' || name, message, 'message', type, 'publish', seq, 'first', $7, $7 from made where not $8
   )
-  insert into teslim.delivery (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, status, track, due_at,
-    reason, attempt_count, last_result, created_at, finished_at)
-  select id, 'app_' || name, 'ep_' || name, message, 'message', type, 'publish', seq, status,
-    case when not $8 then 'first'::teslim.track end, case when not $8 then $7::timestamptz end,
-    case when status = 'dead' then 'exhausted' end, $8::int,
-    case status when 'dead' then '502' when 'succeeded' then '200' end, $7, case when $8 then $7::timestamptz end
-  from made`;
+  insert into teslim.finished_delivery (id, app_id, endpoint_id, message_id, kind, event_type, origin, status, reason, attempt_count,
+    last_result, created_at, finished_at, attempt_id, attempt_at, duration_ms, template_id, header_values, response_cut)
+  select id, 'app_' || name, 'ep_' || name, message, 'message', type, 'publish', status, case when status = 'dead' then 'exhausted' end, 1,
+    case when status = 'dead' then '502' else '200' end, $7, $7, case when status = 'succeeded' then id end, $7, 5, 1, '', false
+  from made where $8`;
 
 type Slice = { from: number; to: number; at: Instant; payload: string; finished: boolean };
 
@@ -72,7 +80,7 @@ function addSlice({ ctx }: Site, fleet: Fleet, { from, to, at, payload, finished
     await sql(ADD_DELIVERIES, [
       fleet.name,
       fleet.size,
-      firstIdAt('dlv', at),
+      packId('dlv', firstIdAt('dlv', at)),
       from,
       to,
       payload,
@@ -112,7 +120,8 @@ export async function addBacklog(
   }
   await wakeLanes(
     site.ctx.db.sql,
-    Array.from({ length: fleet.size }, (_, n) => `ep_${fleet.name}_${n}`),
+    Array.from({ length: fleet.size }, (_, n) => endpointOf(memberOf(fleet, n))),
+    0,
   );
 }
 
@@ -135,7 +144,7 @@ export async function addHistory(
       await addSlice(site, fleet, { from, to, at, payload: `{"order":"order-${slice}"}`, finished: true });
       const [tally, each] = [new Tally(), Math.round(count / slices / fleet.size)];
       for (let n = 0; n < fleet.size; n++) {
-        Object.assign(tally.of(`ep_${fleet.name}_${n}`, at, '200'), {
+        Object.assign(tally.of(memberOf(fleet, n), at, '200'), {
           attempts: each,
           succeeded: each,
           firstTry: each,

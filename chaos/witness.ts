@@ -1,4 +1,5 @@
 import type pg from 'pg';
+import { spellId } from '@/lib/base/ids';
 import type { Delivery, Ending, Ledger } from './ledger';
 
 function stateOf(row: string): string {
@@ -18,9 +19,9 @@ const INSTALL = `
     insert into chaos.ending (delivery_id, state, at) values (new.id, ${stateOf('new')}, ${instantOf('clock_timestamp()')});
     return null;
   end $$;
-  create trigger note_ending after update on teslim.delivery for each row
-  when ((old.status <> 'pending' or new.status <> 'pending')
-    and (old.status, old.reason, old.finished_at) is distinct from (new.status, new.reason, new.finished_at))
+  create trigger note_ending after insert on teslim.finished_delivery for each row execute function chaos.note_ending();
+  create trigger note_change after update on teslim.finished_delivery for each row
+  when ((old.status, old.reason, old.finished_at) is distinct from (new.status, new.reason, new.finished_at))
   execute function chaos.note_ending()`;
 
 const READ_ENDINGS = 'select seq, delivery_id as "deliveryId", state, at from chaos.ending where seq > $1 order by seq';
@@ -28,11 +29,11 @@ const READ_ENDINGS = 'select seq, delivery_id as "deliveryId", state, at from ch
 const READ_DELIVERIES = `
   select delivery.id, message.event_id::int as n, endpoint.uid as endpoint, ${stateOf('delivery')} as state
   from teslim.delivery
-  join teslim.endpoint on endpoint.id = delivery.endpoint_id
+  join teslim.endpoint on endpoint.app_id = delivery.app_id and endpoint.id = delivery.endpoint_id
   join teslim.message on message.app_id = delivery.app_id and message.id = delivery.message_id`;
 
 const COUNT_UNFINISHED = `
-  select (select count(*)::int from teslim.delivery where track is not null) as pending,
+  select (select count(*)::int from teslim.pending_delivery) as pending,
     (select count(*)::int from teslim.outbox) as outbox`;
 
 /** Reads the database's side of the ledger. */
@@ -50,7 +51,11 @@ export class Witness {
   /** It may pass over a row that commits late. The last reading starts from the beginning. */
   async look(afterSeq = this.lastSeq): Promise<void> {
     const { rows } = await this.pool.query<Ending & { seq: number }>(READ_ENDINGS, [afterSeq]);
-    for (const { seq, ...ending } of rows) this.endings.set(`${seq} ${ending.deliveryId} ${ending.at}`, ending);
+    for (const { seq, ...ending } of rows)
+      this.endings.set(`${seq} ${ending.deliveryId} ${ending.at}`, {
+        ...ending,
+        deliveryId: spellId('dlv', ending.deliveryId),
+      });
     this.lastSeq = rows.at(-1)?.seq ?? this.lastSeq;
   }
 
@@ -62,7 +67,10 @@ export class Witness {
     await this.look(0);
     return {
       endings: [...this.endings.values()].sort((a, b) => a.at - b.at),
-      deliveries: (await this.pool.query<Delivery>(READ_DELIVERIES)).rows,
+      deliveries: (await this.pool.query<Delivery>(READ_DELIVERIES)).rows.map((row) => ({
+        ...row,
+        id: spellId('dlv', row.id),
+      })),
       outboxRows: (await this.countUnfinished()).outbox,
     };
   }

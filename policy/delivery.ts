@@ -29,7 +29,8 @@ export type Delay = Extract<WaitingFor, 'backoff' | 'retry-after' | 'cap'>;
  * - `bypass`: a redelivery or a notice, which the breaker does not stop.
  * - `probe`: a gate call that `failMode` has answered, kept in case the breaker has no other probe.
  */
-export type Track = 'unplaced' | 'first' | 'held' | 'recovery' | 'bypass' | 'probe';
+export const TRACKS = ['unplaced', 'first', 'held', 'recovery', 'bypass', 'probe'] as const;
+export type Track = (typeof TRACKS)[number];
 
 export type PendingDelivery = {
   kind: DeliveryKind;

@@ -169,7 +169,11 @@ export const attemptRoutes = [
         query,
         (endpoint) => endpoint.id,
         ({ order, past, take }) =>
-          ctx.db.prisma.endpoint.findMany({ where: { id: { ...id, ...past } }, orderBy: { id: order }, take }),
+          ctx.db.prisma.endpoint.findMany({
+            where: { appId: scope.app.id, id: { ...id, ...past } },
+            orderBy: { id: order },
+            take,
+          }),
       );
       const data = (await showEndpoints(ctx, page.data)).flatMap((endpoint) => {
         const delivery = deliveries.find(({ endpointId }) => endpointId === endpoint.id);

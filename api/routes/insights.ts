@@ -16,6 +16,7 @@ import { listUntold } from '@/lib/alerts/list-untold';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { BUCKET_MS } from '@/lib/engine/state/counters';
+import { endpointKeys } from '@/lib/engine/state/lock';
 import { listApplicationHealth } from '@/lib/insights/applications';
 import { readBacklog } from '@/lib/insights/backlog';
 import { type Period, periodUpTo, readChart } from '@/lib/insights/counters';
@@ -55,7 +56,11 @@ export const insightRoutes = [
         : await endpointIdsOf(ctx, scope.app.id);
       const before = query.before?.getTime() ?? periodUpTo(ctx.clock.now(), DAY_MS).before;
       const period = { after: query.after?.getTime() ?? before - DAY_MS, before };
-      return { ...period, bucketMs: BUCKET_MS, data: await readChart(ctx.db.sql, ids, period) };
+      return {
+        ...period,
+        bucketMs: BUCKET_MS,
+        data: await readChart(ctx.db.sql, endpointKeys(scope.app.id, ids), period),
+      };
     },
   }),
   route({
@@ -77,8 +82,8 @@ export const insightRoutes = [
     query: statsQuery,
     response: statsOut,
     async handle({ ctx, scope, params, query }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return readStats(ctx, id, periodOf(query, ctx.clock.now()));
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      return readStats(ctx, endpoint, periodOf(query, ctx.clock.now()));
     },
   }),
   route({
@@ -89,8 +94,8 @@ export const insightRoutes = [
     query: statsQuery,
     response: attemptStatsOut,
     async handle({ ctx, scope, params, query }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return readAttemptStats(ctx, id, periodOf(query, ctx.clock.now()));
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      return readAttemptStats(ctx, endpoint, periodOf(query, ctx.clock.now()));
     },
   }),
   route({

@@ -24,11 +24,11 @@ export const recoveryRoutes = [
     query: filterQuery,
     response: missedOut,
     async handle({ ctx, scope, params, query }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       const filter = upToNow(await readFilter(ctx, scope, query), ctx.clock.now());
-      const { unwanted, ...count } = await countMissed(ctx.db, id, filter);
-      const missed = { ...count, expired: await countExpired(ctx, id) };
-      const waiting = await countWaiting(ctx, id);
+      const { unwanted, ...count } = await countMissed(ctx.db, endpoint, filter);
+      const missed = { ...count, expired: await countExpired(ctx, endpoint) };
+      const waiting = await countWaiting(ctx, endpoint);
       return { missed, unwanted: { count: unwanted, exact: count.exact }, waiting, until: filter.before };
     },
   }),
@@ -41,10 +41,10 @@ export const recoveryRoutes = [
     status: 202,
     response: recoveryOut,
     async handle({ ctx, scope, params, body }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       await spendRateLimit(ctx, scope);
       const filter = await readFilter(ctx, scope, asFilterQuery(body));
-      return progressOf(ctx, await startRecovery(ctx, id, filter));
+      return progressOf(ctx, await startRecovery(ctx, endpoint, filter));
     },
   }),
   route({

@@ -65,7 +65,11 @@ export async function send({
 
 export async function createTables(): Promise<void> {
   await pool.query(`
-    create table public.attempt (like teslim.attempt including all);
+    create table public.attempt (
+      delivery_id text collate "C", id text collate "C", endpoint_id text collate "C", number int, at timestamptz, duration_ms int,
+      succeeded boolean, url text, format text, request_headers json, status_code int, response_headers json,
+      response_head bytea, response_cut boolean, primary key (delivery_id, id));
+    create index on public.attempt (endpoint_id, id);
     create table public.message (id text primary key, payload text not null)`);
 }
 

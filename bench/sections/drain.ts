@@ -62,7 +62,7 @@ export async function drainFull(stage: Stage): Promise<void> {
     const fleet = await addFleet(site, 'quick', FEW.endpoints);
     await addHistory(site, fleet, STORED, { since: daysAgo(29), until: daysAgo(0) });
     const countExpired = (): Promise<number> =>
-      site.ctx.db.prisma.delivery.count({ where: { finishedAt: { lt: new Date(daysAgo(30)) } } });
+      site.ctx.db.prisma.finishedDelivery.count({ where: { finishedAt: { lt: new Date(daysAgo(30)) } } });
     let from = STORED;
 
     const rates = await interleave({

@@ -18,7 +18,7 @@ const LONGEST_MS = 30_000;
 const LOOK_MS = 100;
 
 const IS_AT_WORK = `
-  select exists (select from teslim.delivery where track is not null and endpoint_id <> 'ep_closing_0')
+  select exists (select from teslim.pending_delivery where endpoint_id <> 'ep_closing_0')
     or exists (select from teslim.outbox) or exists (select from teslim.recovery where filter is not null) as busy`;
 
 type Watched = { quiet: Report; beside: Report; lastedMs: number; outcome: string; peakMb: number };

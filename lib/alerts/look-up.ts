@@ -8,7 +8,7 @@ import type { Alert } from './text/describe';
 const LOOK_UP = `
   select a.name, e.url, t.highlights, m.payload
   from teslim.application a
-  left join teslim.endpoint e on e.id = $2 and e.deleted_at is null
+  left join teslim.endpoint e on e.app_id = $1 and e.id = $2 and e.deleted_at is null
   left join teslim.event_type t on t.name = $3 and t.highlights <> '[]'
   left join teslim.message m on m.app_id = a.id and m.id = $4 and t.name is not null
   where a.id = $1 and a.deleted_at is null`;

@@ -3,6 +3,7 @@ import type { Page, PageRequest } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
 import { type DescribedDelivery, describeDeliveries } from '@/lib/deliveries/describe';
 import { listDeliveryIds, type ListFilter } from '@/lib/deliveries/list';
+import { IS_LATEST } from '@/lib/deliveries/missed';
 import { type ListedMessage, markErased } from '@/lib/messages/mark-erased';
 import type { DeliveryStatus } from '@/policy/delivery';
 import { SVIX_STATUS_SQL, SVIX_STATUSES } from './svix-status';
@@ -17,8 +18,7 @@ const STATUSES: DeliveryStatus[][] = [
 ];
 
 const LATEST_WITH_STATUS = `
-  ($3::text is null or ${SVIX_STATUS_SQL} = $3)
-  and d.id = (select max(o.id) filter (where o.endpoint_id = d.endpoint_id) from teslim.delivery o where o.message_id = d.message_id)`;
+  ($4::text is null or ${SVIX_STATUS_SQL} = $4) and ${IS_LATEST}`;
 
 /** These messages by id. A list without content does not fetch payloads. */
 export async function messagesById(

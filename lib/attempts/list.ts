@@ -1,12 +1,20 @@
-import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
 import type { Page, PageRequest } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
 import { scanPage, type Verdict } from '@/lib/base/db/scan';
 import { Refusal } from '@/lib/base/errors';
+import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { type DeliveryFilter, encodeFilter, filterSql, idRange, MATCHES } from '@/lib/deliveries/filter';
-import { deliveriesOfMessages, endpointIdsOf } from '@/lib/deliveries/find';
+import { type DeliveryFilter, encodeFilter, filterSql, idRange, MATCHES, packRange } from '@/lib/deliveries/filter';
+import { endpointIdsOf } from '@/lib/deliveries/find';
 import type { Order } from '@/lib/deliveries/merge-endpoints';
+import {
+  type Attempt,
+  deliveriesOfMessages,
+  type Delivery,
+  readAttempts,
+  readDeliveries,
+} from '@/lib/deliveries/read-rows';
+import { inRange } from '@/lib/engine/state/ranges';
 
 export type ListedAttempt = Attempt & { delivery: Delivery };
 
@@ -22,19 +30,25 @@ export type AttemptFilter = Pick<DeliveryFilter, 'after' | 'before' | 'eventType
   statusClass?: number;
 };
 
-const lookSql = (column: 'endpoint_id' | 'delivery_id', order: Order): string => `
+// Each owner is a delivery's id or an endpoint's.
+const OWNERS = {
+  delivery: 'a.app_id = $8 and a.delivery_id = owner::uuid',
+  endpoint: inRange('a', 'owner', 'attempts'),
+};
+
+const lookSql = (owners: keyof typeof OWNERS, order: Order): string => `
   select a.id, a.delivery_id as "deliveryId",
     ($6::boolean[] is null or a.succeeded = any($6)) and ($7::int is null or coalesce(a.status_code, 0) / 100 * 100 = $7)
-      and (select ${MATCHES} from teslim.delivery d where d.id = a.delivery_id) as matches
+      and (select ${MATCHES} from teslim.delivery d where d.app_id = $8 and d.id = a.delivery_id) as matches
   from ${filterSql('$5')}, unnest($1::text[]) owner, lateral (
-    select * from teslim.attempt where ${column} = owner and id > $2 and id < $3 order by id ${order} limit $4
+    select * from teslim.attempt a where ${OWNERS[owners]} and id > $2 and id < $3 order by id ${order} limit $4
   ) a
   order by a.id ${order} limit $4`;
 
-async function deliveryIdsOf(ctx: Context, appId: string, messageId: string, endpointId?: string): Promise<string[]> {
+async function deliveriesAt(ctx: Context, appId: string, messageId: string, endpointId?: string): Promise<Delivery[]> {
   const wanted = endpointId ? [endpointId] : await endpointIdsOf(ctx, appId);
-  const deliveries = await deliveriesOfMessages(ctx.db.prisma, appId, [messageId]);
-  return deliveries.filter((delivery) => wanted.includes(delivery.endpointId)).map(({ id }) => id);
+  const deliveries = await deliveriesOfMessages(ctx.db.sql, appId, [messageId]);
+  return deliveries.filter((delivery) => wanted.includes(delivery.endpointId));
 }
 
 /** Newest first. */
@@ -44,21 +58,31 @@ export async function listAttempts(
   filter: AttemptFilter,
   request: PageRequest,
 ): Promise<Page<ListedAttempt>> {
-  const owners = messageId ? await deliveryIdsOf(ctx, appId, messageId, endpointId) : [endpointId];
+  const ofMessage = messageId ? await deliveriesAt(ctx, appId, messageId, endpointId) : null;
+  const owners = ofMessage
+    ? packIds(
+        'dlv',
+        ofMessage.map(({ id }) => id),
+      )
+    : [endpointId];
   const deliveryIds = new Map<string, string>();
-  const page = await scanPage(request, idRange('atmpt', filter), async ({ from, to, order, limit }) => {
-    const values = [owners, from, to, limit, encodeFilter(filter), filter.succeeded, filter.statusClass];
-    const text = lookSql(messageId ? 'delivery_id' : 'endpoint_id', order);
+  const page = await scanPage(request, idRange('atmpt', filter), async ({ order, limit, ...range }) => {
+    const { succeeded, statusClass } = filter;
+    const values = [owners, ...packRange('atmpt', range), limit, encodeFilter(filter), succeeded, statusClass, appId];
+    const text = lookSql(ofMessage ? 'delivery' : 'endpoint', order);
     const verdicts = await byIndex(ctx.db)<Verdict & { deliveryId: string }>(text, values);
-    for (const { id, deliveryId } of verdicts) deliveryIds.set(id, deliveryId);
-    return verdicts;
+    return verdicts.map(({ id: packed, deliveryId, matches }) => {
+      const id = spellId('atmpt', packed);
+      if (matches) deliveryIds.set(id, spellId('dlv', deliveryId));
+      return { id, matches };
+    });
   });
-  const data = await ctx.db.prisma.attempt.findMany({
-    where: { deliveryId: { in: page.data.flatMap((id) => deliveryIds.get(id) ?? []) }, id: { in: page.data } },
-    include: { delivery: true },
-    orderBy: { id: 'desc' },
-  });
-  return { ...page, data };
+  const deliveries = await readDeliveries(
+    ctx.db.sql,
+    appId,
+    page.data.flatMap((id) => deliveryIds.get(id) ?? []),
+  );
+  return { ...page, data: (await readAttempts(ctx.db.sql, deliveries, page.data)).reverse() };
 }
 
 export async function findAttempt(
@@ -66,8 +90,7 @@ export async function findAttempt(
   message: { appId: string; id: string },
   id: string,
 ): Promise<ListedAttempt> {
-  const deliveryId = { in: await deliveryIdsOf(ctx, message.appId, message.id) };
-  const attempt = await ctx.db.prisma.attempt.findFirst({ where: { deliveryId, id }, include: { delivery: true } });
+  const [attempt] = await readAttempts(ctx.db.sql, await deliveriesAt(ctx, message.appId, message.id), [id]);
   if (!attempt) throw new Refusal('no-attempt', { id });
   return attempt;
 }

@@ -1,8 +1,8 @@
 import { requireWrite, type Scope } from '@/lib/access/scope';
-import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { findDelivery, noSuchDelivery } from '@/lib/deliveries/find';
+import { type Attempt, type Delivery, readAttempts } from '@/lib/deliveries/read-rows';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
 import { buildRequest } from '@/lib/engine/send/build-request';
@@ -24,11 +24,11 @@ async function findSent(
   scope: Scope,
   { deliveryId, attemptId: id }: AttemptKey,
 ): Promise<{ delivery: Delivery; attempt: Attempt; message: Sendable | null }> {
-  const { prisma } = ctx.db;
+  const { prisma, sql } = ctx.db;
   const delivery = await findDelivery(ctx, scope, deliveryId);
   const { appId, messageId } = delivery;
-  const [attempt, stored] = await Promise.all([
-    prisma.attempt.findUnique({ where: { deliveryId_id: { deliveryId, id } } }),
+  const [[attempt], stored] = await Promise.all([
+    readAttempts(sql, [delivery], [id]),
     prisma.message.findUnique({ where: { appId_id: { appId, id: messageId } } }),
   ]);
   if (!stored) throw noSuchDelivery(deliveryId);
@@ -42,7 +42,7 @@ async function findSent(
 export async function sentRequest(ctx: Context, scope: Scope, key: AttemptKey): Promise<ShownRequest> {
   const { attempt, message } = await findSent(ctx, scope, key);
   const body = message && bodyOf(attempt.format, message);
-  return { method: 'POST', url: attempt.url, headers: attempt.requestHeaders as Headers, body };
+  return { method: 'POST', url: attempt.url, headers: attempt.requestHeaders, body };
 }
 
 /** An attempt's body, addressed and signed so that its endpoint accepts it today. Credentials stay masked. */
@@ -51,7 +51,7 @@ export async function repeatableRequest(ctx: Context, scope: Scope, key: Attempt
   const { delivery, attempt, message } = await findSent(ctx, scope, key);
   if (!message) throw new Refusal('message-erased');
   const secrets = ctx.vault.open<EndpointSecrets>((await findEndpoint(ctx, scope, delivery.endpointId)).sealed);
-  const [now, sentAt] = [ctx.clock.now(), Number((attempt.requestHeaders as Headers)['webhook-timestamp']) * SECOND_MS];
+  const [now, sentAt] = [ctx.clock.now(), Number(attempt.requestHeaders['webhook-timestamp']) * SECOND_MS];
   const { shownUrl, shownHeaders, headers, body } = buildRequest(
     { format: attempt.format, secrets },
     { ...message, deliveryId: delivery.id, attempt: attempt.number },

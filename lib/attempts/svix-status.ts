@@ -1,4 +1,4 @@
-import type { Delivery } from '@/lib/base/db/generated/client';
+import type { Delivery } from '@/lib/deliveries/read-rows';
 
 /** Svix's statuses, in the order of their numbers. */
 export const SVIX_STATUSES = ['success', 'pending', 'fail', 'sending', 'canceled'] as const;

@@ -1,6 +1,6 @@
-import type { Delivery } from '@/lib/base/db/generated/client';
 import type { HookAnswer } from '@/lib/engine/record/entry';
 import { NOT_CALLED_REASONS, type NotCalled } from '@/policy/hook-answer';
+import type { Delivery } from './read-rows';
 
 export type HookCall = Pick<HookAnswer, 'decision' | 'source'> & {
   notCalled: NotCalled | null;

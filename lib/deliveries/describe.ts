@@ -1,6 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
-import type { Delivery } from '@/lib/base/db/generated/client';
 import { byIndex } from '@/lib/base/db/planning';
+import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { HookAnswer } from '@/lib/engine/record/entry';
 import { type DeadReason, type SkipReason, waitingFor, type WaitingFor } from '@/policy/delivery';
@@ -12,6 +12,7 @@ import type { Instant } from '@/policy/time';
 import { describeCall, type HookCall } from './describe-hook-call';
 import { noSuchDelivery } from './find';
 import { readInFlight } from './in-flight';
+import { type Delivery, readDeliveries } from './read-rows';
 import { asPending, isBehindInOrder, readStandings, type Standing } from './standing';
 
 type Link = Pick<Delivery, 'id' | 'origin' | 'status' | 'attemptCount' | 'createdAt'>;
@@ -81,13 +82,14 @@ function statusDetail(delivery: Delivery, standing: Standing, now: Instant): Sta
 
 /** These deliveries as a list shows them, in the order given. Any that has just been deleted is left out. */
 export async function describeDeliveries(ctx: Context, scope: Scope, ids: string[]): Promise<DescribedDelivery[]> {
-  const { prisma, sql } = ctx.db;
-  const deliveries = await prisma.delivery.findMany({ where: { id: { in: ids }, appId: scope.app.id } });
+  const { sql } = ctx.db;
+  const deliveries = await readDeliveries(sql, scope.app.id, ids);
   deliveries.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
   const messageIds = deliveries.map(({ messageId }) => messageId);
   const [standings, messageRows, later] = await Promise.all([
     readStandings(
       ctx,
+      scope.app.id,
       deliveries.map(({ endpointId }) => endpointId),
     ),
     sql<MessageRow>(READ_MESSAGES, [scope.app.id, messageIds]),
@@ -99,6 +101,7 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
       { ...row, highlights: payload && highlights ? highlightsOf(payload, highlights) : [] },
     ]),
   );
+  for (const row of later) row.id = spellId('dlv', row.id);
   later.sort((a, b) => (a.id < b.id ? 1 : -1));
   const inFlight = await readInFlight(ctx, standings, deliveries);
   const now = ctx.clock.now();

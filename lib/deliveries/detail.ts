@@ -1,37 +1,28 @@
 import type { Scope } from '@/lib/access/scope';
-import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { bodyOf } from '@/lib/engine/send/body';
 import { type Doubt, doubtOf } from '@/policy/doubt';
-import type { Cause } from '@/policy/outcome';
 import { NO_PLAN, type Plan, planOf } from '@/policy/plan';
 import { type DescribedDelivery, describeDelivery } from './describe';
-import { deliveriesOfMessages, noSuchDelivery } from './find';
-import { responsesFor } from './show-responses';
+import { noSuchDelivery } from './find';
+import { type Attempt, deliveriesOfMessages, type Delivery, readAttempts } from './read-rows';
+import { responsesFor, type ShownResponse } from './show-responses';
 import { asPending, isBehindInOrder, readStandings } from './standing';
 
-type Headers = Record<string, string>;
-
-type ShownAttempt = Omit<Attempt, 'requestHeaders' | 'responseHeaders' | 'error'> & {
-  requestHeaders: Headers;
-  responseHeaders: Headers | null;
-  error: Cause | 'unreadable' | null;
-  responseBody: string | null;
-  doubt: Doubt | null;
-};
+type ShownAttempt = Attempt & ShownResponse & { doubt: Doubt | null };
 
 export type DeliveryDetail = DescribedDelivery &
   Plan & { policy: string; requestBody: string | null; attempts: ShownAttempt[]; related: Delivery[] };
 
 export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<DeliveryDetail> {
-  const { prisma } = ctx.db;
+  const { prisma, sql } = ctx.db;
   const delivery = await describeDelivery(ctx, scope, id);
   const { appId, endpointId, messageId } = delivery;
   const [standings, message, attempts, siblings] = await Promise.all([
-    readStandings(ctx, [endpointId]),
+    readStandings(ctx, appId, [endpointId]),
     prisma.message.findUnique({ where: { appId_id: { appId, id: messageId } } }),
-    prisma.attempt.findMany({ where: { deliveryId: id }, orderBy: { id: 'asc' } }),
-    deliveriesOfMessages(prisma, appId, [messageId]),
+    readAttempts(sql, [delivery]),
+    deliveriesOfMessages(sql, appId, [messageId]),
   ]);
   const standing = standings.get(endpointId);
   if (!standing || !message) throw noSuchDelivery(id);
@@ -53,7 +44,7 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
     attempts: attempts.map((attempt) => {
       const response = responseOf(attempt, delivery);
       const doubt = doubtOf(delivery.kind, attempt.succeeded, response.responseBody);
-      return { ...attempt, ...response, doubt } as ShownAttempt;
+      return { ...attempt, ...response, doubt };
     }),
     related: siblings.filter((sibling) => sibling.endpointId === endpointId),
   };

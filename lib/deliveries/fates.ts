@@ -6,7 +6,7 @@ import type { DeliveryStatus } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
 import type { Instant } from '@/policy/time';
 import { type DescribedDelivery, describeDeliveries } from './describe';
-import { deliveriesOfMessages } from './find';
+import { deliveriesOfMessages } from './read-rows';
 
 type Absence = 'created-later' | 'filtered-type' | 'filtered-channel' | 'not-subscribed' | 'expired';
 
@@ -30,7 +30,7 @@ function whyAbsent(endpoint: Endpoint, message: Message, retainedFrom: Instant):
 
 /** The latest delivery of a message to each endpoint that has had one. */
 export async function latestDeliveries(ctx: Context, scope: Scope, messageId: string): Promise<DescribedDelivery[]> {
-  const all = await deliveriesOfMessages(ctx.db.prisma, scope.app.id, [messageId]);
+  const all = await deliveriesOfMessages(ctx.db.sql, scope.app.id, [messageId]);
   return describeDeliveries(ctx, scope, [...new Map(all.map(({ endpointId, id }) => [endpointId, id])).values()]);
 }
 

@@ -1,5 +1,6 @@
 import type { DeliveryKind, DeliveryStatus } from '@/lib/base/db/generated/enums';
-import { firstIdAt } from '@/lib/base/ids';
+import { invalidIterator } from '@/lib/base/db/paging';
+import { firstIdAt, lastId, type PackedPrefix, packId } from '@/lib/base/ids';
 import type { Instant } from '@/policy/time';
 
 /** One filter for the list, the count of what was missed, and Recover. An empty list admits everything. */
@@ -32,8 +33,17 @@ export function idRange(prefix: string, period: Pick<DeliveryFilter, 'after' | '
   const before = Math.min(period.before ?? Infinity, period.attemptBefore ?? Infinity);
   return {
     from: firstIdAt(prefix, period.after ?? 0),
-    to: before === Infinity ? `${prefix}_Z` : firstIdAt(prefix, before),
+    to: before === Infinity ? lastId(prefix) : firstIdAt(prefix, before),
   };
+}
+
+/** The values of two parameters. Either end may have come from an iterator. */
+export function packRange(prefix: PackedPrefix, { from, to }: IdRange): string[] {
+  return [from, to].map((id) => {
+    const packed = packId(prefix, id);
+    if (packed === null) throw invalidIterator();
+    return packed;
+  });
 }
 
 export function isWithin({ from, to }: IdRange, id: string): boolean {
@@ -98,7 +108,7 @@ export const MATCHES = `(
     select bool_or(
       (f."attemptResults" is null or coalesce(t.status_code::text, t.error) = any(f."attemptResults"))
       and t.at >= coalesce(f."attemptAfter", '-infinity') and t.at < coalesce(f."attemptBefore", 'infinity'))
-    from teslim.attempt t where t.delivery_id = d.id
+    from teslim.attempt t where t.app_id = d.app_id and t.delivery_id = d.id
   ))
   and ((f.channel is null and f.tag is null) or (
     select (f.channel is null or f.channel = any(m.channels)) and (f.tag is null or f.tag = any(m.tags))

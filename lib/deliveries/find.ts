@@ -1,28 +1,21 @@
 import type { Scope } from '@/lib/access/scope';
-import type { Delivery, Message } from '@/lib/base/db/generated/client';
+import type { Message } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { findMessages, noSuchMessage } from '@/lib/messages/find-message';
+import { type Delivery, readDeliveries } from './read-rows';
 
 export function noSuchDelivery(id: string): Refusal {
   return new Refusal('no-delivery', { id });
 }
 
 export async function findDelivery(ctx: Context, scope: Scope, id: string): Promise<Delivery> {
-  const where = { id, appId: scope.app.id, endpoint: { deletedAt: null } };
-  const delivery = await ctx.db.prisma.delivery.findUnique({ where });
-  if (!delivery) throw noSuchDelivery(id);
+  const appId = scope.app.id;
+  const [delivery] = await readDeliveries(ctx.db.sql, appId, [id]);
+  const shown =
+    delivery && (await ctx.db.prisma.endpoint.count({ where: { appId, id: delivery.endpointId, deletedAt: null } }));
+  if (!shown) throw noSuchDelivery(id);
   return delivery;
-}
-
-/** Every delivery of these messages, oldest first. Asked for by message alone, the one index that keeps it quick. */
-export async function deliveriesOfMessages(
-  prisma: Pick<Context['db']['prisma'], 'delivery'>,
-  appId: string,
-  messageIds: string[],
-): Promise<Delivery[]> {
-  const rows = await prisma.delivery.findMany({ where: { appId, messageId: { in: messageIds } } });
-  return rows.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 /** The endpoints whose deliveries may be shown: not those that are being purged. */

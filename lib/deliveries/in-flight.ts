@@ -1,17 +1,21 @@
-import type { Delivery } from '@/lib/base/db/generated/client';
 import { byIndex } from '@/lib/base/db/planning';
+import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
+import { headsSql } from '@/lib/engine/state/ranges';
+import { TRACKS } from '@/policy/delivery';
 import { inFlightAmong } from '@/policy/in-flight';
 import { concurrencyOf } from '@/policy/pace';
+import { type Delivery, readDeliveries } from './read-rows';
 import { asPending, isBehindInOrder, type Standing } from './standing';
 
 // One more than can be out, so that a single candidate for the probe can be told from several.
 const READ_DUE = `
-  select d.id from unnest($1::text[], $2::int[]) as lane(id, width),
-    unnest('{first,held,recovery,bypass,probe}'::teslim.track[]) as tracks(track), lateral (
-      select id from teslim.delivery
-      where endpoint_id = lane.id and track = tracks.track and due_at <= $3 order by due_at, id limit lane.width + 1
-    ) d`;
+  select d.id from unnest($1::text[], $2::int[]) as lane(id, width), ${headsSql({
+    endpointId: 'lane.id',
+    tracks: TRACKS.filter((track) => track !== 'unplaced'),
+    where: 'd.due_at <= $3',
+    limit: 'lane.width + 1',
+  })}`;
 
 /** The ids of deliveries whose request is out, at the endpoints where any of `shown` is due. */
 export async function readInFlight(
@@ -22,11 +26,11 @@ export async function readInFlight(
   const now = ctx.clock.now();
   const wanted = new Set(shown.flatMap(({ dueAt, endpointId }) => (dueAt && dueAt.getTime() <= now ? endpointId : [])));
   const held = [...standings].filter(([id, { held }]) => held && wanted.has(id));
-  if (held.length === 0) return new Set();
+  if (held.length === 0 || !shown[0]) return new Set();
 
   const values = [held.map(([id]) => id), held.map(([, { pace }]) => concurrencyOf(pace)), new Date(now)];
-  const ids = (await byIndex(ctx.db)<{ id: string }>(READ_DUE, values)).map(({ id }) => id);
-  const rows = await ctx.db.prisma.delivery.findMany({ where: { id: { in: ids } } });
+  const ids = (await byIndex(ctx.db)<{ id: string }>(READ_DUE, values)).map(({ id }) => spellId('dlv', id));
+  const rows = await readDeliveries(ctx.db.sql, shown[0].appId, ids);
   rows.sort((a, b) => Number(a.dueAt) - Number(b.dueAt) || (a.id < b.id ? -1 : 1));
   return new Set(
     held.flatMap(([endpointId, standing]) => {

@@ -35,7 +35,7 @@ export async function listDeliveryIds(
   const filter = { ...narrowed, skipsNotices: scope.readOnly };
   const endpointIds = (await endpointIdsOf(ctx, scope.app.id)).filter((id) => !endpointId || id === endpointId);
   const verdictsOn = (ids: string[], order: Order): Promise<Verdict[]> =>
-    missed ? judgeMissed(db, ids, order, filter) : judge(db, ids, order, filter, condition);
+    missed ? judgeMissed(db, scope.app.id, ids, order, filter) : judge(db, scope.app.id, ids, order, filter, condition);
 
   const bounds = idRange('dlv', filter);
   const named = (filter.text ? await findNamed(db, scope.app.id, filter.text) : [])
@@ -45,7 +45,10 @@ export async function listDeliveryIds(
   const iterator = hadNamed ? request.iterator?.slice(0, -HAD_NAMED.length) : request.iterator;
 
   const { stoppedAt, ...page } = await scanPage({ ...request, iterator }, bounds, async (stretch) => {
-    const verdicts = await verdictsOn(await candidatesFor(db, endpointIds, filter, stretch), stretch.order);
+    const verdicts = await verdictsOn(
+      await candidatesFor(db, scope.app.id, endpointIds, filter, stretch),
+      stretch.order,
+    );
     return verdicts.map((each) => (hadNamed && named.includes(each.id) ? { ...each, matches: false } : each));
   });
 

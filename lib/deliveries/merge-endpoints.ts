@@ -1,19 +1,29 @@
 import type { Database } from '@/lib/base/db/database';
 import { DeliveryStatus } from '@/lib/base/db/generated/enums';
 import { byIndex } from '@/lib/base/db/planning';
-import { type DeliveryFilter, expandResults, type IdRange, isWithin } from './filter';
+import { spellId } from '@/lib/base/ids';
+import { inRange } from '@/lib/engine/state/ranges';
+import { type DeliveryFilter, expandResults, type IdRange, isWithin, packRange } from './filter';
+import { deliveriesOfMessages } from './read-rows';
 
 export type Order = 'asc' | 'desc';
 
-/** The indexes on (endpoint_id, something, id), each with its condition on a value `v`. */
-const INDEXES = {
-  status: 'd.status = v',
-  type: 'd.event_type = v',
-  result: `d.last_result = v and d.last_result <> '200'`,
-  kind: `d.kind = v and d.kind <> 'message'`,
-};
+const inBoth = (condition: string): { pending: string; finished: string } => ({
+  pending: condition,
+  finished: condition,
+});
 
-const VALUE_TYPES = { status: 'teslim.delivery_status', type: 'text', result: 'text', kind: 'teslim.delivery_kind' };
+/** The indexes that give the deliveries of an endpoint `e` by id, each with its condition on a value `v`. */
+const INDEXES = {
+  status: {
+    pending: `${inRange('d', 'e', 'list')} and v = 'pending'`,
+    finished: `${inRange('d', 'e', 'list')} and d.status = v::teslim.delivery_status`,
+  },
+  type: inBoth(inRange('d', 'e', { column: 'event_type', value: 'v' })),
+  result: inBoth(`${inRange('d', 'e', { column: 'last_result', value: 'v' })} and d.last_result <> '200'`),
+  kind: inBoth(`${inRange('d', 'e', 'kind')} and d.kind = v::teslim.delivery_kind and d.kind <> 'message'`),
+  hook: inBoth(`${inRange('d', 'e', 'hook')} and d.kind = 'hook' and d.event_type = v`),
+};
 
 /** Some ranges of one index, which together hold every delivery that passes a filter. */
 export type Ranges = { index: keyof typeof INDEXES; values: string[] };
@@ -29,14 +39,13 @@ export function rangesFor({ statuses = [], kinds = [], eventTypes = [], ...filte
   return of('status', statuses.length > 0 ? statuses : Object.values(DeliveryStatus));
 }
 
-// `any(array[e])` hides from the planner that the endpoint is one, so only the wanted index gives the order. With a plain
-// equality it walks the primary key wherever endpoints are few, and through the whole table for a value that has no rows.
+const firstOfSql = (table: 'pending' | 'finished', index: Ranges['index'], order: Order): string => `(
+  select d.id from teslim.${table}_delivery d where ${INDEXES[index][table]} and d.id > $3 and d.id < $4
+  order by d.id ${order} limit $5)`;
+
 const mergeSql = (index: Ranges['index'], order: Order): string => `
-  select found.id from unnest($1::text[]) e, unnest($2::text[]::${VALUE_TYPES[index]}[]) v, lateral (
-    select d.id from teslim.delivery d
-    where d.endpoint_id = any(array[e]) and ${INDEXES[index]} and d.id > $3 and d.id < $4
-    order by d.endpoint_id ${order}, d.id ${order} limit $5
-  ) found
+  select found.id from unnest($1::text[]) e, unnest($2::text[]) v,
+    lateral (${firstOfSql('pending', index, order)} union all ${firstOfSql('finished', index, order)}) found
   order by found.id ${order} limit $5`;
 
 /** The first `limit` ids of the ranges at these endpoints. Its cost does not depend on how many deliveries there are. */
@@ -44,26 +53,29 @@ export async function mergeEndpoints(
   db: Database,
   endpointIds: string[],
   { index, values }: Ranges,
-  { from, to, order, limit }: IdRange & { order: Order; limit: number },
+  { order, limit, ...range }: IdRange & { order: Order; limit: number },
 ): Promise<string[]> {
-  const rows = await byIndex(db)<{ id: string }>(mergeSql(index, order), [endpointIds, values, from, to, limit]);
-  return rows.map(({ id }) => id);
+  const rows = await byIndex(db)<{ id: string }>(mergeSql(index, order), [
+    endpointIds,
+    values,
+    ...packRange('dlv', range),
+    limit,
+  ]);
+  return rows.map(({ id }) => spellId('dlv', id));
 }
 
 /** The first `limit` ids, at these endpoints, among which are all that pass the filter. */
 export async function candidatesFor(
   db: Database,
+  appId: string,
   endpointIds: string[],
   filter: DeliveryFilter,
   stretch: IdRange & { order: Order; limit: number },
 ): Promise<string[]> {
   if (!filter.messageIds) return mergeEndpoints(db, endpointIds, rangesFor(filter), stretch);
-  // A message has few deliveries. Given the range and the order too, the planner might walk the primary key for them.
-  const where = { messageId: { in: filter.messageIds } };
-  const rows = await db.prisma.delivery.findMany({ where, select: { id: true, endpointId: true } });
+  const rows = await deliveriesOfMessages(db.sql, appId, filter.messageIds);
   const ids = rows
     .filter((row) => endpointIds.includes(row.endpointId) && isWithin(stretch, row.id))
-    .map(({ id }) => id)
-    .sort();
+    .map(({ id }) => id);
   return (stretch.order === 'asc' ? ids : ids.reverse()).slice(0, stretch.limit);
 }

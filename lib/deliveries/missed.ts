@@ -1,6 +1,8 @@
 import type { Count } from '@/lib/base/db/count';
 import type { Database } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
+import type { EndpointKey } from '@/lib/engine/state/lock';
+import { inRange } from '@/lib/engine/state/ranges';
 import { filteredBy } from '@/policy/filter';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { judge, type Judged } from './judge';
@@ -21,11 +23,16 @@ export const stillMissedSql = (parameter: string): string => `
     from teslim.delivery o where o.message_id = d.message_id
   ) and (select m.payload is not null from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
 
-/** Whether an endpoint has a dead, skipped or dropped delivery past an id. Both are SQL expressions. */
+/** Whether no later delivery has sent the message of delivery `d` to its endpoint. */
+export const IS_LATEST = `(
+  select bool_or(o.endpoint_id = d.endpoint_id and o.id > d.id) from teslim.delivery o where o.message_id = d.message_id
+) is not true`;
+
+/** Whether an endpoint has a dead, skipped or dropped delivery past a packed id. Both are SQL expressions. */
 export const hasFailuresSql = (endpointId: string, pastId: string): string => `exists (
   select from unnest('{${MISSED_STATUSES.join()}}'::teslim.delivery_status[]) v, lateral (
-    select from teslim.delivery d where d.endpoint_id = any(array[${endpointId}]) and d.status = v and d.id > ${pastId}
-    order by d.endpoint_id, d.id limit 1
+    select from teslim.finished_delivery d where ${inRange('d', endpointId, 'list')} and d.status = v and d.id > ${pastId}
+    order by d.id limit 1
   ) failed
 )`;
 
@@ -41,20 +48,21 @@ type MissedVerdict = Judged & { unwanted: boolean };
 /** Says of each of these failed deliveries, in order, whether it passes the filter and Recover would send its message. */
 export async function judgeMissed(
   db: Database,
+  appId: string,
   ids: string[],
   order: Order,
   filter: DeliveryFilter,
 ): Promise<MissedVerdict[]> {
-  const verdicts = await judge(db, ids, order, filter, { sql: stillMissedSql('$3'), values: [null] });
+  const verdicts = await judge(db, appId, ids, order, filter, { sql: stillMissedSql('$4'), values: [null] });
   const missed = verdicts.filter(({ matches }) => matches);
   if (!missed[0]) return verdicts.map((verdict) => ({ ...verdict, unwanted: false }));
   const endpoints = await db.prisma.endpoint.findMany({
-    where: { id: { in: [...new Set(missed.map(({ endpointId }) => endpointId))] } },
+    where: { appId, id: { in: [...new Set(missed.map(({ endpointId }) => endpointId))] } },
     select: { id: true, filterTypes: true, channels: true },
   });
   const messages = endpoints.some(({ channels }) => channels.length > 0)
     ? await byIndex(db)<{ id: string; channels: string[] }>(READ_CHANNELS, [
-        missed[0].appId,
+        appId,
         missed.map(({ messageId }) => messageId),
       ])
     : [];
@@ -75,15 +83,15 @@ type Looked = { verdicts: MissedVerdict[]; stoppedAt: string | null };
 
 async function look(
   db: Database,
-  endpointId: string,
+  { appId, id: endpointId }: EndpointKey,
   asked: DeliveryFilter,
   { order, limit, cursor }: Stretch,
 ): Promise<Looked> {
   const filter = failedOnly(asked);
   if (!filter) return { verdicts: [], stoppedAt: null };
   const { from, to } = idRange('dlv', filter);
-  const ids = await candidatesFor(db, [endpointId], filter, { from: cursor || from, to, order, limit });
-  const verdicts = await judgeMissed(db, ids, order, filter);
+  const ids = await candidatesFor(db, appId, [endpointId], filter, { from: cursor || from, to, order, limit });
+  const verdicts = await judgeMissed(db, appId, ids, order, filter);
   const cut = verdicts.findIndex(({ matches }) => matches === null);
   if (cut < 0) return { verdicts, stoppedAt: ids[limit - 1] ?? null };
   return { verdicts: verdicts.slice(0, cut), stoppedAt: verdicts[cut - 1]?.id ?? null };
@@ -95,11 +103,11 @@ async function look(
  */
 export async function findMissed(
   db: Database,
-  endpointId: string,
+  endpoint: EndpointKey,
   filter: DeliveryFilter,
   stretch: Stretch,
 ): Promise<{ ids: string[]; stoppedAt: string | null }> {
-  const { verdicts, stoppedAt } = await look(db, endpointId, filter, stretch);
+  const { verdicts, stoppedAt } = await look(db, endpoint, filter, stretch);
   const byMessage = new Map(verdicts.filter(({ matches }) => matches).map(({ messageId, id }) => [messageId, id]));
   return { ids: [...byMessage.values()], stoppedAt };
 }
@@ -107,20 +115,21 @@ export async function findMissed(
 /** Counts among the newest `limit` failed deliveries and, as the list does, any that a search names. */
 export async function countMissed(
   db: Database,
-  endpointId: string,
+  endpoint: EndpointKey,
   asked: DeliveryFilter,
   limit = 20_000,
 ): Promise<Count & { unwanted: number }> {
-  const { verdicts, stoppedAt } = await look(db, endpointId, asked, { order: 'desc', limit });
+  const { verdicts, stoppedAt } = await look(db, endpoint, asked, { order: 'desc', limit });
   const filter = failedOnly(asked);
-  if (stoppedAt && verdicts[0] && filter?.text) {
+  if (stoppedAt && filter?.text) {
     const rest = { from: idRange('dlv', filter).from, to: stoppedAt };
-    const named = (await findNamed(db, verdicts[0].appId, filter.text)).filter(
-      (row) => row.endpointId === endpointId && isWithin(rest, row.id),
+    const named = (await findNamed(db, endpoint.appId, filter.text)).filter(
+      (row) => row.endpointId === endpoint.id && isWithin(rest, row.id),
     );
     verdicts.push(
       ...(await judgeMissed(
         db,
+        endpoint.appId,
         named.map(({ id }) => id),
         'desc',
         filter,

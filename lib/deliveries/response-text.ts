@@ -1,5 +1,5 @@
-import type { Attempt } from '@/lib/base/db/generated/client';
 import { bodyText } from '@/lib/engine/send/response-body';
+import type { Attempt } from './read-rows';
 
 // The control characters that no text holds: all but tab, line ends, form feed and escape.
 // eslint-disable-next-line no-control-regex

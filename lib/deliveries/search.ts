@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
-import type { Delivery } from '@/lib/base/db/generated/client';
 import { byIndex } from '@/lib/base/db/planning';
+import { packId, spellId } from '@/lib/base/ids';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
+import { inRange } from '@/lib/engine/state/ranges';
 import { holdsTyped } from '@/policy/fold';
 import { searchFor } from '@/policy/search';
+import type { Delivery } from './read-rows';
 
 // How much payload one look may search.
 const SEARCH_BYTES = 16 * 1024 * 1024;
@@ -14,13 +16,14 @@ const BATCH_BYTES = 256 * 1024;
 
 const FIND_NAMED = `
   select id, endpoint_id as "endpointId" from teslim.delivery where app_id = $1 and id = any(array(
-    select $2::text
+    select $2::uuid
     union all
-    select delivery_id from teslim.attempt
-    where endpoint_id = any(array(select id from teslim.endpoint where app_id = $1)) and id = $2
+    select a.delivery_id from teslim.endpoint e, lateral (
+      select delivery_id from teslim.attempt a where ${inRange('a', 'e.id', 'attempts')} and a.id = $3::uuid limit 1
+    ) as a where e.app_id = $1
     union all
     select id from teslim.delivery where message_id = any(array(
-      select $3::text union all select id from teslim.message where app_id = $1 and event_id = $4
+      select $4::text union all select id from teslim.message where app_id = $1 and event_id = $5
     ))
   ))`;
 
@@ -44,8 +47,14 @@ function asId(text: string): string {
 }
 
 /** The deliveries that `text` names, by their own id, an attempt's, their message's, or its eventId. */
-export function findNamed(db: Database, appId: string, text: string): Promise<Pick<Delivery, 'id' | 'endpointId'>[]> {
-  return byIndex(db)(FIND_NAMED, [appId, asId(text), text.toLowerCase(), text]);
+export async function findNamed(
+  db: Database,
+  appId: string,
+  text: string,
+): Promise<Pick<Delivery, 'id' | 'endpointId'>[]> {
+  const values = [appId, packId('dlv', asId(text)), packId('atmpt', asId(text)), text.toLowerCase(), text];
+  const rows = await byIndex(db)<{ id: string; endpointId: string }>(FIND_NAMED, values);
+  return rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
 }
 
 /** Whether each message holds the text, in its eventId or its payload. Those past the limit of one look are left out. */

@@ -1,6 +1,5 @@
 import { unescape } from 'node:querystring';
 import type { Scope } from '@/lib/access/scope';
-import type { Attempt, Delivery } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { MASK } from '@/lib/engine/send/check-url';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
@@ -8,6 +7,7 @@ import { secretsInTemplate } from '@/lib/engine/send/extra-signature';
 import { readRetention } from '@/lib/engine/state/read-retention';
 import { echoTest } from '@/policy/echo';
 import { MINUTE_MS } from '@/policy/time';
+import type { Attempt, Delivery } from './read-rows';
 import { responseText } from './response-text';
 
 type Headers = Record<string, string>;
@@ -20,7 +20,7 @@ const EDIT_LAG_MS = MINUTE_MS;
 const READ_ENDPOINTS = `
   select e.id, e.sealed, (
     select h.at from teslim.history_entry h
-    where h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
+    where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
     order by h.id desc limit 1
   ) as "editedAt"
   from teslim.endpoint e where e.app_id = $1 and e.id = any($2::text[])`;
@@ -33,7 +33,7 @@ function secretsSentBy({ url, headers, extraSignature }: EndpointSecrets): strin
 }
 
 function responseOf(attempt: Attempt): ShownResponse {
-  return { responseBody: responseText(attempt), responseHeaders: attempt.responseHeaders as Headers | null };
+  return { responseBody: responseText(attempt), responseHeaders: attempt.responseHeaders };
 }
 
 /**

@@ -64,10 +64,10 @@ export function createEndpoint(
 
     const actor = actorOf(scope.caller);
     await addHistory(tx.sql, [
-      { endpointId: endpoint.id, at: now, actor, action: 'created', detail: { url: shownUrl } },
+      { appId: app.id, endpointId: endpoint.id, at: now, actor, action: 'created', detail: { url: shownUrl } },
     ]);
-    if (disabled) await disableEndpoint(ctx, tx.sql, endpoint.id, actor);
-    if (paused) await pauseEndpoint(ctx, tx.sql, endpoint.id, actor);
+    if (disabled) await disableEndpoint(ctx, tx.sql, endpoint, actor);
+    if (paused) await pauseEndpoint(ctx, tx.sql, endpoint, actor);
     return endpoint;
   });
 }

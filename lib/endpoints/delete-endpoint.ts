@@ -7,8 +7,8 @@ import type { Context } from '@/lib/context';
 // In the engine's order of locks. With the numbering held, no publisher is half-way through making deliveries.
 const LOCK_NUMBERING = 'select app_id from teslim.numbering where app_id = $1 for no key update';
 const DELETE_LANES = `
-  delete from teslim.lane where endpoint_id = any(array(
-    select endpoint_id from teslim.lane where endpoint_id = any($1::text[]) order by endpoint_id for no key update
+  delete from teslim.lane where app_id = $1 and endpoint_id = any(array(
+    select endpoint_id from teslim.lane where app_id = $1 and endpoint_id = any($2::text[]) order by endpoint_id for no key update
   ))`;
 
 /** Without a lane nothing more is sent. The deliveries may be millions, so a job purges them. */
@@ -19,9 +19,9 @@ export async function removeEndpoints(
   now: Date,
 ): Promise<void> {
   await sql(LOCK_NUMBERING, [appId]);
-  await sql(DELETE_LANES, [ids]);
-  await prisma.hook.deleteMany({ where: { endpointId: { in: ids } } });
-  await prisma.endpoint.updateMany({ where: { id: { in: ids } }, data: { deletedAt: now, uid: null } });
+  await sql(DELETE_LANES, [appId, ids]);
+  await prisma.hook.deleteMany({ where: { appId, endpointId: { in: ids } } });
+  await prisma.endpoint.updateMany({ where: { appId, id: { in: ids } }, data: { deletedAt: now, uid: null } });
   await addJobs(sql, [{ task: 'purge', payload: {} }]);
 }
 

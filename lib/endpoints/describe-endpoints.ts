@@ -2,6 +2,7 @@ import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import type { EndpointSecrets, ExtraSignature } from '@/lib/engine/send/endpoint-secrets';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { type EndpointKey, keyColumns, laneSql } from '@/lib/engine/state/lock';
 import { limitOf } from '@/policy/concurrency';
 import { describeHealth, type Health, type HealthDescription } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
@@ -14,20 +15,19 @@ export type DescribedEndpoint = Endpoint & {
 };
 
 const READ_HEALTH = `
-  select e.id, l.health, ${policyRefSql('a', 'e')} as policy
-  from teslim.endpoint e join teslim.lane l on l.endpoint_id = e.id join teslim.application a on a.id = e.app_id
-  where e.id = any($1::text[])`;
+  select endpoint.id, lane.health, ${policyRefSql('app', 'endpoint')} as policy
+  from unnest($1::text[], $2::text[]) as asked(app_id, id), ${laneSql('asked.app_id', 'asked.id')}`;
 
 export type Lane = { id: string; health: Health; policy: Policy };
 
-async function readLanes(ctx: Context, ids: string[]): Promise<Lane[]> {
-  const rows = await ctx.db.sql<{ id: string; health: Health; policy: PolicyRef }>(READ_HEALTH, [ids]);
+async function readLanes(ctx: Context, endpoints: EndpointKey[]): Promise<Lane[]> {
+  const rows = await ctx.db.sql<{ id: string; health: Health; policy: PolicyRef }>(READ_HEALTH, keyColumns(endpoints));
   return rows.map((row) => ({ ...row, policy: policyOf(row.policy) }));
 }
 
-export async function readLane(ctx: Context, endpointId: string): Promise<Lane> {
-  const [lane] = await readLanes(ctx, [endpointId]);
-  if (!lane) throw noSuchEndpoint(endpointId);
+export async function readLane(ctx: Context, endpoint: EndpointKey): Promise<Lane> {
+  const [lane] = await readLanes(ctx, [endpoint]);
+  if (!lane) throw noSuchEndpoint(endpoint.id);
   return lane;
 }
 
@@ -39,10 +39,7 @@ export function describeEndpoint(ctx: Context, endpoint: Endpoint, { policy, hea
 
 /** Each endpoint with its health under its policy. One that has just been deleted is left out. */
 export async function describeEndpoints(ctx: Context, endpoints: Endpoint[]): Promise<DescribedEndpoint[]> {
-  const lanes = await readLanes(
-    ctx,
-    endpoints.map(({ id }) => id),
-  );
+  const lanes = await readLanes(ctx, endpoints);
   return endpoints.flatMap((endpoint) => {
     const lane = lanes.find(({ id }) => id === endpoint.id);
     return lane ? describeEndpoint(ctx, endpoint, lane) : [];

@@ -7,7 +7,7 @@ import { withUid } from '@/lib/base/db/uid';
 import type { Context } from '@/lib/context';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { addHistory } from '@/lib/engine/state/history';
-import { lockLanes } from '@/lib/engine/state/lock';
+import { lockLane } from '@/lib/engine/state/lock';
 import { wakeLanes } from '@/lib/engine/state/wake';
 import type { Instant } from '@/policy/time';
 import type { EndpointSettings } from './fields';
@@ -35,7 +35,8 @@ export type Edit = {
 export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (edit: Edit) => Promise<T>): Promise<T> {
   return ctx.db.transaction(async (tx) => {
     const app = await lockApplication(tx, scope.app.id);
-    const endpoint = await tx.prisma.endpoint.findUnique({ where: { id, appId: app.id, deletedAt: null } });
+    const key = { appId: app.id, id };
+    const endpoint = await tx.prisma.endpoint.findFirst({ where: { ...key, deletedAt: null } });
     if (!endpoint) throw noSuchEndpoint(id);
     const secrets = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
     const now = ctx.clock.now();
@@ -43,12 +44,14 @@ export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (e
 
     async function save({ action, detail, columns, ...change }: Change): Promise<Endpoint> {
       // The lane first: a new uid locks the row against the foreign keys of those who hold the lane.
-      await lockLanes(tx.sql, [id]);
-      await wakeLanes(tx.sql, [id]);
-      await addHistory(tx.sql, [{ endpointId: id, at: now, actor: actorOf(scope.caller), action, detail }]);
+      await lockLane(tx.sql, key);
+      await wakeLanes(tx.sql, [key], null);
+      await addHistory(tx.sql, [
+        { appId: app.id, endpointId: id, at: now, actor: actorOf(scope.caller), action, detail },
+      ]);
       saved = { ...saved, ...change.secrets };
       const data = { ...columns, sealed: ctx.vault.seal(saved), updatedAt: new Date(now) };
-      return withUid('endpoint', columns?.uid, () => tx.prisma.endpoint.update({ where: { id }, data }));
+      return withUid('endpoint', columns?.uid, () => tx.prisma.endpoint.update({ where: { appId_id: key }, data }));
     }
 
     const result = await work({ tx, app, endpoint, secrets, now, save });

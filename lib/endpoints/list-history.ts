@@ -8,7 +8,7 @@ export function listHistory(ctx: Context, endpoint: Endpoint, request: PageReque
     ({ id }) => id,
     ({ order, past, take }) =>
       ctx.db.prisma.historyEntry.findMany({
-        where: { endpointId: endpoint.id, id: past },
+        where: { appId: endpoint.appId, endpointId: endpoint.id, id: past },
         orderBy: { id: order },
         take,
       }),

@@ -63,7 +63,7 @@ async function saveFields(
 
   if (Object.keys(changes).length === 0) return endpoint;
   const columns = { ...settings, url: shownUrl, policySince: changes.policy && new Date(now) };
-  if (changes.url) await noteNewUrl(ctx, tx.sql, endpoint.id, actorOf(scope.caller));
+  if (changes.url) await noteNewUrl(ctx, tx.sql, endpoint, actorOf(scope.caller));
   return edit.save({ action: 'edited', detail: { changes }, secrets: next, columns });
 }
 
@@ -80,11 +80,14 @@ export function updateEndpoint(
     const { prisma, sql } = edit.tx;
     const actor = actorOf(scope.caller);
     // Activating also clears a breaker, which `disabled: false` on an enabled endpoint must not.
-    if (disabled === false && (await prisma.lane.count({ where: { endpointId: id, state: 'disabled' } })) > 0)
-      await activateEndpoint(ctx, sql, id, actor);
-    if (disabled) await disableEndpoint(ctx, sql, id, actor);
-    if (paused === false && disabled === undefined) await requireResumable(sql, id);
-    if (paused !== undefined) await (paused ? pauseEndpoint : resumeEndpoint)(ctx, sql, id, actor);
+    if (
+      disabled === false &&
+      (await prisma.lane.count({ where: { appId: endpoint.appId, endpointId: id, state: 'disabled' } })) > 0
+    )
+      await activateEndpoint(ctx, sql, endpoint, actor);
+    if (disabled) await disableEndpoint(ctx, sql, endpoint, actor);
+    if (paused === false && disabled === undefined) await requireResumable(sql, endpoint);
+    if (paused !== undefined) await (paused ? pauseEndpoint : resumeEndpoint)(ctx, sql, endpoint, actor);
     return endpoint;
   });
 }

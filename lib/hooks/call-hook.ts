@@ -30,8 +30,8 @@ const FIND_HOOK = `
     ${policyRefSql('app', 'endpoint')} as policy
   from teslim.application app
   join teslim.hook on hook.app_id = app.id and hook.name = $2
-  join teslim.endpoint on endpoint.id = hook.endpoint_id
-  join teslim.lane on lane.endpoint_id = endpoint.id
+  join teslim.endpoint on endpoint.app_id = app.id and endpoint.id = hook.endpoint_id
+  join teslim.lane on lane.app_id = app.id and lane.endpoint_id = endpoint.id
   where (app.id = $1 or app.uid = $1) and app.deleted_at is null order by app.id = $1 desc limit 1`;
 
 // A caller waits for the log, so that it can look its call up, but not much past the hook's timeout.

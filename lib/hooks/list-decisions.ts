@@ -1,12 +1,12 @@
 import type { Scope } from '@/lib/access/scope';
-import type { Delivery } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
-import { byIndex } from '@/lib/base/db/planning';
+import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { describeCall, type HookCall } from '@/lib/deliveries/describe-hook-call';
 import { idRange } from '@/lib/deliveries/filter';
 import { endpointIdsOf } from '@/lib/deliveries/find';
-import { mergeEndpoints, type Order } from '@/lib/deliveries/merge-endpoints';
+import { mergeEndpoints, type Ranges } from '@/lib/deliveries/merge-endpoints';
+import type { Delivery } from '@/lib/deliveries/read-rows';
 import type { HookAnswer } from '@/lib/engine/record/entry';
 
 type Logged = {
@@ -27,17 +27,8 @@ const READ = `
     m.hook_answer as answer, d.status, d.reason, d.attempt_count as "attemptCount",
     a.duration_ms as "durationMs", a.error is not distinct from 'unreadable' as unreadable
   from teslim.delivery d join teslim.message m on m.app_id = d.app_id and m.id = d.message_id
-  left join lateral (select * from teslim.attempt where delivery_id = d.id order by id desc limit 1) a on true
-  where d.id = any($1) and d.kind = 'hook' order by d.id desc`;
-
-// Shaped as the query of `mergeEndpoints` is, and for its reason.
-const callsOfHookSql = (order: Order): string => `
-  select found.id from unnest($1::text[]) e, lateral (
-    select id from teslim.delivery
-    where endpoint_id = any(array[e]) and kind = 'hook' and event_type = $2 and id > $3 and id < $4
-    order by endpoint_id ${order}, id ${order} limit $5
-  ) found
-  order by found.id ${order} limit $5`;
+  left join lateral (select * from teslim.attempt where app_id = d.app_id and delivery_id = d.id order by id desc limit 1) a on true
+  where d.app_id = $1 and d.id = any($2::uuid[]) order by d.id desc`;
 
 /** What callers of an application's hooks, or of the one named, were told. Newest first. */
 export async function listDecisions(
@@ -49,11 +40,14 @@ export async function listDecisions(
   const all = idRange('dlv', {});
   const ids = await readPage(page, String, async ({ order, past, take: limit }) => {
     const [from, to] = [past.gt ?? all.from, past.lt ?? all.to];
-    if (!hook)
-      return mergeEndpoints(ctx.db, endpointIds, { index: 'kind', values: ['hook'] }, { from, to, order, limit });
-    const calls = await byIndex(ctx.db)<{ id: string }>(callsOfHookSql(order), [endpointIds, hook, from, to, limit]);
-    return calls.map(({ id }) => id);
+    const ranges: Ranges = hook ? { index: 'hook', values: [hook] } : { index: 'kind', values: ['hook'] };
+    return mergeEndpoints(ctx.db, endpointIds, ranges, { from, to, order, limit });
   });
-  const rows = await ctx.db.sql<Row>(READ, [ids.data]);
-  return { ...ids, data: rows.map((row) => ({ ...row, ...describeCall(row.answer, row) })) };
+  const rows = await ctx.db.sql<Row>(READ, [scope.app.id, packIds('dlv', ids.data)]);
+  const data = rows.map((row) => ({
+    ...row,
+    deliveryId: spellId('dlv', row.deliveryId),
+    ...describeCall(row.answer, row),
+  }));
+  return { ...ids, data };
 }

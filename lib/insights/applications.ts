@@ -5,6 +5,7 @@ import type { Application } from '@/lib/base/db/generated/client';
 import { invalidIterator, type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
 import type { Counts } from '@/lib/engine/state/counters';
+import { endpointOf } from '@/lib/engine/state/lock';
 import { holdsTyped } from '@/policy/fold';
 import type { HealthState } from '@/policy/health';
 import { DAY_MS } from '@/policy/time';
@@ -25,9 +26,8 @@ const NAMES = new Intl.Collator('tr', { numeric: true });
 
 // Only the unwell lanes are read, through their own index.
 const READ_WORST = `
-  select e.app_id as "appId", min(array_position($1::text[], l.state)) as rank
-  from teslim.lane l join teslim.endpoint e on e.id = l.endpoint_id
-  where l.state <> 'healthy' and ($2::text[] is null or e.app_id = any($2)) group by e.app_id`;
+  select app_id as "appId", min(array_position($1::text[], state)) as rank from teslim.lane
+  where state <> 'healthy' and ($2::text[] is null or app_id = any($2)) group by app_id`;
 
 const READ_BATCH = `
   select id, uid, name, environment, policy from teslim.application
@@ -99,11 +99,7 @@ export async function listApplicationHealth(
       endpoints: own.length,
       unwell: own.filter(({ state }) => state !== 'healthy').length,
       unconfirmed: own.filter(({ state, confirmed }) => state === 'healthy' && !confirmed).length,
-      totals: await readTotals(
-        sql,
-        own.map(({ endpointId }) => endpointId),
-        day,
-      ),
+      totals: await readTotals(sql, own.map(endpointOf), day),
     });
   }
   return { ...page, data };

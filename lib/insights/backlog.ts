@@ -25,14 +25,13 @@ const ENDPOINTS_SHOWN = 20;
 // Reads the index of pending work alone, so finished deliveries cost nothing.
 const READ_PENDING = `
   select e.app_id as "appId", a.name as "appName", e.id as "endpointId", e.url, l.state, pending.count,
-    (select created_at from teslim.delivery where id = pending.oldest) as "oldestPendingAt", pending.whole
+    pending.oldest as "oldestPendingAt", pending.whole
   from (
-    select endpoint_id, count(*)::int as count, min(id) as oldest, sum(count(*)) over () < ${COUNTED} as whole from (
-      select endpoint_id, id from teslim.delivery where track is not null order by endpoint_id, track limit ${COUNTED}
-    ) counted group by endpoint_id
+    select app_id, endpoint_id, count(*)::int as count, min(created_at) as oldest, sum(count(*)) over () < ${COUNTED} as whole
+    from (select * from teslim.pending_delivery order by app_id limit ${COUNTED}) counted group by app_id, endpoint_id
   ) pending
-  join teslim.lane l using (endpoint_id)
-  join teslim.endpoint e on e.id = endpoint_id
+  join teslim.lane l using (app_id, endpoint_id)
+  join teslim.endpoint e on (e.app_id, e.id) = (l.app_id, l.endpoint_id)
   join teslim.application a on a.id = e.app_id
   order by pending.count desc, e.id`;
 

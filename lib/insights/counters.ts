@@ -1,5 +1,6 @@
 import type { Sql } from '@/lib/base/db/database';
 import { BUCKET_MS, bucketOf, type Counts } from '@/lib/engine/state/counters';
+import type { EndpointKey } from '@/lib/engine/state/lock';
 import type { Instant } from '@/policy/time';
 
 export type Period = { after: Instant; before: Instant };
@@ -11,7 +12,7 @@ const SUMS = `
   coalesce(sum(dead), 0)::float8 as dead, coalesce(sum(skipped), 0)::float8 as skipped,
   coalesce(sum(dropped), 0)::float8 as dropped, coalesce(sum(delivered), 0)::float8 as delivered,
   coalesce(sum(greatest(missed, 0)), 0)::float8 as missed
-  from teslim.counter where endpoint_id = any($1::text[]) and bucket >= $2 and bucket < $3`;
+  from teslim.counter where app_id = $4 and endpoint_id = any($1::text[]) and bucket >= $2 and bucket < $3`;
 
 const TOTALS = `select ${SUMS}`;
 const BY_RESULT = `select bucket as at, result, ${SUMS} group by bucket, result order by bucket, result`;
@@ -25,30 +26,30 @@ export function periodUpTo(now: Instant, lengthMs: number): Period {
   return { after: before - lengthMs, before };
 }
 
-// A bucket counts if any part of it lies in the period.
-function valuesOf(endpointIds: string[], { after, before }: Period): unknown[] {
-  return [endpointIds, new Date(bucketOf(after)), new Date(before)];
+// The endpoints are one application's. A bucket counts if any part of it lies in the period.
+function valuesOf(endpoints: EndpointKey[], { after, before }: Period): unknown[] {
+  return [endpoints.map(({ id }) => id), new Date(bucketOf(after)), new Date(before), endpoints[0]?.appId];
 }
 
-export async function readTotals(sql: Sql, endpointIds: string[], period: Period): Promise<Counts> {
-  const [totals] = await sql<Counts>(TOTALS, valuesOf(endpointIds, period));
+export async function readTotals(sql: Sql, endpoints: EndpointKey[], period: Period): Promise<Counts> {
+  const [totals] = await sql<Counts>(TOTALS, valuesOf(endpoints, period));
   if (!totals) throw new Error('An aggregate returned no row.');
   return totals;
 }
 
 export function readChart(
   sql: Sql,
-  endpointIds: string[],
+  endpoints: EndpointKey[],
   period: Period,
 ): Promise<(Counts & { at: Date; result: string })[]> {
-  return sql(BY_RESULT, valuesOf(endpointIds, period));
+  return sql(BY_RESULT, valuesOf(endpoints, period));
 }
 
 /** Hours are numbered from the period's start. */
 export function readHours(
   sql: Sql,
-  endpointIds: string[],
+  endpoints: EndpointKey[],
   period: Period,
 ): Promise<(Counts & { endpointId: string; hour: number })[]> {
-  return sql(BY_HOUR, valuesOf(endpointIds, period));
+  return sql(BY_HOUR, valuesOf(endpoints, period));
 }

@@ -4,6 +4,7 @@ import type { Context } from '@/lib/context';
 import { countMissed } from '@/lib/deliveries/missed';
 import { countWaiting } from '@/lib/deliveries/retry-now';
 import { type DescribedEndpoint, describeEndpoint, readLane } from '@/lib/endpoints/describe-endpoints';
+import { headsSql } from '@/lib/engine/state/ranges';
 import { countExpired } from '@/lib/retention/expiring';
 import { blockedBy, probeGoesAt, type Threshold, thresholdOf } from '@/policy/health';
 import type { Instant } from '@/policy/time';
@@ -18,22 +19,20 @@ export type EndpointStatus = {
 };
 
 const FIRST_DUE = `
-  select round(date_part('epoch', min(first.due_at)) * 1000) as at
-  from unnest('{first,held,recovery,probe}'::teslim.track[]) as line, lateral (
-    select due_at from teslim.delivery where endpoint_id = $1 and track = line order by due_at limit 1
-  ) as first`;
+  select round(date_part('epoch', min(d.due_at)) * 1000) as at
+  from ${headsSql({ endpointId: '$1', tracks: ['first', 'held', 'recovery', 'probe'], limit: '1' })}`;
 
 /** An endpoint, and the counts that go with its health. That is read once, so no two of them tell of different states. */
 export async function readEndpointStatus(ctx: Context, endpoint: Endpoint): Promise<EndpointStatus> {
   const { id } = endpoint;
-  const lane = await readLane(ctx, id);
+  const lane = await readLane(ctx, endpoint);
   const { policy, health } = lane;
   const tripped = health.breaker.state !== 'closed' && !health.disabled;
   const [due] = tripped ? await ctx.db.sql<{ at: Instant | null }>(FIRST_DUE, [id]) : [];
   return {
     endpoint: describeEndpoint(ctx, endpoint, lane),
-    waiting: await countWaiting(ctx, id, blockedBy(health) !== null),
-    missed: { ...(await countMissed(ctx.db, id, {})), expired: await countExpired(ctx, id) },
+    waiting: await countWaiting(ctx, endpoint, blockedBy(health) !== null),
+    missed: { ...(await countMissed(ctx.db, endpoint, {})), expired: await countExpired(ctx, endpoint) },
     probeAt: probeGoesAt(health, due?.at ?? null),
     whileOpen: policy.breaker?.whileOpen ?? null,
     threshold: thresholdOf(policy, health),

@@ -1,9 +1,11 @@
 import type { Scope } from '@/lib/access/scope';
 import { type Count, type Pending, sumPending } from '@/lib/base/db/count';
 import { byIndex } from '@/lib/base/db/planning';
+import { firstIdAt, packId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { countMissed, hasFailuresSql } from '@/lib/deliveries/missed';
 import type { Counts } from '@/lib/engine/state/counters';
+import { endpointOf } from '@/lib/engine/state/lock';
 import { runningRecoveries } from '@/lib/recoveries/running';
 import { DAY_MS, type Instant } from '@/policy/time';
 import { type CapUse, readCapUse } from './cap-use';
@@ -22,19 +24,19 @@ const PENDING_COUNTED = 10_000;
 // Shared among the endpoints that have failures. The page is polled, and each costs a few index lookups.
 const FAILURES_COUNTED = 1000;
 
-const WITH_FAILURES = `select e from unnest($1::text[]) e where ${hasFailuresSql('e', `''`)}`;
+const WITH_FAILURES = `select e from unnest($1::text[]) e where ${hasFailuresSql('e', '$2::uuid')}`;
 
 export async function readOverview(ctx: Context, scope: Scope): Promise<Overview> {
   const { sql } = ctx.db;
   const now = ctx.clock.now();
   const day = periodUpTo(now, DAY_MS);
   const states = await readEndpointStates(ctx.db, [scope.app.id], PENDING_COUNTED);
-  const ids = states.map(({ endpointId }) => endpointId);
+  const keys = states.map(endpointOf);
   const [totals, hours, withFailures, recoveries, cap] = await Promise.all([
-    readTotals(sql, ids, day),
-    readHours(sql, ids, day),
-    byIndex(ctx.db)<{ e: string }>(WITH_FAILURES, [ids]),
-    runningRecoveries(sql, ids),
+    readTotals(sql, keys, day),
+    readHours(sql, keys, day),
+    byIndex(ctx.db)<{ e: string }>(WITH_FAILURES, [keys.map(({ id }) => id), packId('dlv', firstIdAt('dlv', 0))]),
+    runningRecoveries(sql, keys),
     readCapUse(ctx, scope),
   ]);
   const byHour = new Map(hours.map((row) => [`${row.endpointId} ${row.hour}`, row]));
@@ -50,13 +52,13 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
         { length: 24 },
         (_, hour) => byHour.get(`${endpointId} ${hour}`) ?? { attempts: 0, failures: 0 },
       ),
-      missed: hasFailures ? await countMissed(ctx.db, endpointId, {}, share) : { count: 0, exact: true },
+      missed: hasFailures ? await countMissed(ctx.db, endpointOf(state), {}, share) : { count: 0, exact: true },
       recoveryId: recoveries.get(endpointId) ?? null,
     });
   }
   const dropped = { count: 0, exact: true };
-  for (const { endpointId } of cap.length > 0 ? endpoints.filter(({ missed }) => missed.count > 0) : []) {
-    const { count, exact } = await countMissed(ctx.db, endpointId, { statuses: ['dropped'] }, share);
+  for (const endpoint of cap.length > 0 ? endpoints.filter(({ missed }) => missed.count > 0) : []) {
+    const { count, exact } = await countMissed(ctx.db, endpointOf(endpoint), { statuses: ['dropped'] }, share);
     Object.assign(dropped, { count: dropped.count + count, exact: dropped.exact && exact });
   }
   return { now, totals, dropped, cap, endpoints, ...sumPending(states) };

@@ -1,8 +1,9 @@
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
-import { firstIdAt } from '@/lib/base/ids';
+import { firstIdAt, packId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { inRange } from '@/lib/engine/state/ranges';
 import type { DeliveryKind, DeliveryStatus } from '@/policy/delivery';
 import { answeredOutcome, type Cause, type Outcome } from '@/policy/outcome';
 import { concurrencyOf } from '@/policy/pace';
@@ -29,32 +30,39 @@ type AttemptRow = {
   control: string | null;
 };
 
+const newestSql = (table: 'pending' | 'finished', condition: string, columns: string): string => `
+  select ${columns} from teslim.${table}_delivery d
+  where ${inRange('d', '$1', 'list')} and ${condition} and id >= $2 and kind = 'message' and origin = 'publish'
+  order by id desc limit $3`;
+
 // One bounded scan of the index for each status, since no index orders an endpoint's deliveries by id alone.
 const NEWEST_DELIVERIES = `
-  select d.id, d.created_at as at, d.event_type as "eventType", d.status::text, d.finished_at as "endedAt"
-  from unnest(enum_range(null::teslim.delivery_status)) as each (status), lateral (
-    select * from teslim.delivery
-    where endpoint_id = $1 and status = each.status and id >= $2 and kind = 'message' and origin = 'publish'
-    order by id desc limit $3) d
-  order by d.id desc limit $3`;
+  select d.id, d.created_at as at, d.event_type as "eventType", d.ended as status, d.finished_at as "endedAt"
+  from (
+    (select *, 'pending' as ended, null as finished_at from (${newestSql('pending', 'true', 'id, created_at, event_type')}) d)
+    union all
+    select d.* from unnest(enum_range('succeeded'::teslim.delivery_status, null)) as each (status),
+      lateral (${newestSql('finished', 'd.status = each.status', 'id, created_at, event_type, status::text, finished_at')}) d
+  ) d order by d.id desc limit $3`;
 
 // A hook's attempts are left out: it has a deadline of its own, and is judged by its body.
 const NEWEST_ATTEMPTS = `
   select a.delivery_id as "deliveryId", a.at, d.kind::text, a.number, a.duration_ms as "durationMs", a.status_code as "statusCode",
     a.error, a.response_headers ->> 'retry-after' as "retryAfter", a.response_headers ->> 'webhook-delivery' as control
-  from teslim.attempt a join teslim.delivery d on d.id = a.delivery_id
-  where a.endpoint_id = $1 and a.id >= $2 and d.kind <> 'hook'
+  from teslim.attempt a, lateral (select kind from teslim.delivery where app_id = a.app_id and id = a.delivery_id limit 1) d
+  where ${inRange('a', '$1', 'attempts')} and a.id >= $2 and d.kind <> 'hook'
   order by a.id desc limit $3`;
 
 // A test that enables an endpoint is among the attempts too, and enabling twice does no more than once.
 const COMMANDS = `
   select at, action from teslim.history_entry
-  where endpoint_id = $1 and id >= $2 and (action = 'activated' or action = 'disabled' and detail ->> 'reason' in ('manual', 'paused-too-long'))
+  where app_id = $4 and endpoint_id = $1 and id >= $2
+    and (action = 'activated' or action = 'disabled' and detail ->> 'reason' in ('manual', 'paused-too-long'))
   order by id desc limit $3`;
 
 const POLICIES = `
   select ${policyRefSql('a', 'e')} as own, ${policyRefSql('a')} as app
-  from teslim.endpoint e join teslim.application a on a.id = e.app_id where e.id = $1`;
+  from teslim.endpoint e join teslim.application a on a.id = e.app_id where e.app_id = $1 and e.id = $2`;
 
 function documentOf({ name, document }: PolicyRef): PolicyDocument {
   return document ?? (PRESETS[name] as PolicyDocument);
@@ -70,10 +78,18 @@ export async function readTrace(ctx: Context, endpoint: Endpoint): Promise<Requi
   const now = ctx.clock.now();
   const since = now - TRACE_MS;
   const [deliveryRows, attemptRows, commandRows, [policies]] = await Promise.all([
-    ctx.db.sql<DeliveryRow>(NEWEST_DELIVERIES, [endpoint.id, firstIdAt('dlv', since), PORTAL_MESSAGE_LIMIT + 1]),
-    ctx.db.sql<AttemptRow>(NEWEST_ATTEMPTS, [endpoint.id, firstIdAt('atmpt', since), ATTEMPT_LIMIT + 1]),
-    ctx.db.sql<CommandRow>(COMMANDS, [endpoint.id, firstIdAt('hist', since), ATTEMPT_LIMIT]),
-    ctx.db.sql<{ own: PolicyRef; app: PolicyRef }>(POLICIES, [endpoint.id]),
+    ctx.db.sql<DeliveryRow>(NEWEST_DELIVERIES, [
+      endpoint.id,
+      packId('dlv', firstIdAt('dlv', since)),
+      PORTAL_MESSAGE_LIMIT + 1,
+    ]),
+    ctx.db.sql<AttemptRow>(NEWEST_ATTEMPTS, [
+      endpoint.id,
+      packId('atmpt', firstIdAt('atmpt', since)),
+      ATTEMPT_LIMIT + 1,
+    ]),
+    ctx.db.sql<CommandRow>(COMMANDS, [endpoint.id, firstIdAt('hist', since), ATTEMPT_LIMIT, endpoint.appId]),
+    ctx.db.sql<{ own: PolicyRef; app: PolicyRef }>(POLICIES, [endpoint.appId, endpoint.id]),
   ]);
   if (!policies) throw new Refusal('no-such-id', { id: endpoint.id });
   const { own, app } = policies;

@@ -8,7 +8,7 @@ type State = { pending: number; oldest: Date | null; open: number; disabled: num
 // Each part reads a partial index or a table of a few rows, so a scrape costs the backlog's size and not the history's.
 const READ_STATE = `
   select * from
-    (select count(*)::int as pending, min(created_at) as oldest from teslim.delivery where track is not null) backlog,
+    (select count(*)::int as pending, min(created_at) as oldest from teslim.pending_delivery) backlog,
     (select count(*) filter (where state in ('open', 'half-open'))::int as open,
             count(*) filter (where state = 'disabled')::int as disabled
      from teslim.lane where state <> 'healthy') lanes,

@@ -6,6 +6,7 @@ import type { Context } from '@/lib/context';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
 import { countMissed } from '@/lib/deliveries/missed';
+import type { EndpointKey } from '@/lib/engine/state/lock';
 import type { Instant } from '@/policy/time';
 import { runningRecoveries } from './running';
 
@@ -14,18 +15,18 @@ export function upToNow(filter: DeliveryFilter, now: Instant): DeliveryFilter & 
   return { ...filter, before: Math.min(filter.before ?? Infinity, now + 1) };
 }
 
-export async function startRecovery(ctx: Context, endpointId: string, wanted: DeliveryFilter): Promise<Recovery> {
+export async function startRecovery(ctx: Context, endpoint: EndpointKey, wanted: DeliveryFilter): Promise<Recovery> {
   const now = ctx.clock.now();
   const filter = upToNow(wanted, now);
-  const { count: total } = await countMissed(ctx.db, endpointId, filter);
+  const { count: total } = await countMissed(ctx.db, endpoint, filter);
   return ctx.db.transaction(async ({ prisma, sql }) => {
-    const { appId } = await lockEnabledLane(sql, endpointId);
-    const running = (await runningRecoveries(sql, [endpointId])).get(endpointId);
+    const { appId, endpointId } = await lockEnabledLane(sql, endpoint);
+    const running = (await runningRecoveries(sql, [endpoint])).get(endpointId);
     if (running) throw new Refusal('recovery-running', { id: running });
     const id = newId('rec', now);
     await addJobs(sql, [{ task: 'recover', payload: { recoveryId: id, appId } }]);
     return prisma.recovery.create({
-      data: { id, endpointId, filter, total, createdAt: new Date(now), updatedAt: new Date(now) },
+      data: { appId, id, endpointId, filter, total, createdAt: new Date(now), updatedAt: new Date(now) },
     });
   });
 }

@@ -1,5 +1,7 @@
 import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
+import type { EndpointKey } from '@/lib/engine/state/lock';
+import { inRange } from '@/lib/engine/state/ranges';
 import { DAY_MS } from '@/policy/time';
 
 export const TIDIED_ON = 'tidied-on';
@@ -8,21 +10,25 @@ export const TIDIED_ON = 'tidied-on';
 const REWIND_TASK_IDS = `
   select setval(pg_get_serial_sequence('${QUEUE_SCHEMA}._private_tasks', 'id'), max(id)) from ${QUEUE_SCHEMA}._private_tasks`;
 
+const trimSql = (table: string, condition: string): string => `
+  delete from teslim.${table} where ctid = any(array(
+    select old.ctid from batch, lateral (
+      select ctid from teslim.${table} old where app_id = batch.app_id and endpoint_id = batch.endpoint_id and ${condition} offset 0
+    ) as old))`;
+
 // An edit is kept while an attempt from before it is: it tells that the attempt's response may quote an earlier secret.
 const TRIM_ENDPOINTS = `
-  with batch as (select array(select id from teslim.endpoint where id > $1 order by id limit 200) as ids),
-  counters as (delete from teslim.counter where endpoint_id = any((select ids from batch)::text[]) and bucket < $2),
-  history as (
-    delete from teslim.history_entry h where endpoint_id = any((select ids from batch)::text[]) and at < least($2, (
-      select a.at - interval '1 minute' from teslim.attempt a
-      where a.endpoint_id = h.endpoint_id and h.action in ('edited', 'headers-changed') order by a.id limit 1
-    ))
+  with batch as materialized (
+    select app_id, id as endpoint_id, least($3, (
+      select a.at - interval '1 minute' from teslim.attempt a where ${inRange('a', 'e.id', 'attempts')} order by a.id limit 1
+    )) as unused_before
+    from teslim.endpoint e where (app_id, id) > ($1, $2) order by app_id, id limit 200
   ),
-  recoveries as (
-    delete from teslim.recovery r where endpoint_id = any((select ids from batch)::text[]) and updated_at < $2
-      and filter is null and (select true from teslim.delivery d where d.recovery_id = r.id limit 1) is null
-  )
-  select ids[cardinality(ids)] as last from batch`;
+  counters as (${trimSql('counter', 'bucket < $3')}),
+  templates as (${trimSql('request_template', 'used_until < unused_before')}),
+  history as (${trimSql('history_entry', `at < case when action in ('edited', 'headers-changed') then unused_before else $3 end`)}),
+  recoveries as (${trimSql('recovery', `updated_at < $3 and filter is null and (select true from teslim.delivery d where d.recovery_id = old.id limit 1) is null`)})
+  select app_id as "appId", endpoint_id as id from batch order by 1 desc, 2 desc limit 1`;
 
 /** The chores that visit every endpoint, and so are done on the first call of each day. */
 export async function tidyDaily(ctx: Context, cutoff: Date): Promise<void> {
@@ -31,9 +37,8 @@ export async function tidyDaily(ctx: Context, cutoff: Date): Promise<void> {
   if ((await prisma.setting.count({ where: { name: TIDIED_ON, value } })) > 0) return;
 
   await sql(REWIND_TASK_IDS);
-  for (let cursor: string | null = ''; cursor !== null;) {
-    const [batch]: { last: string | null }[] = await sql(TRIM_ENDPOINTS, [cursor, cutoff]);
-    cursor = batch?.last ?? null;
+  for (let last: EndpointKey | undefined = { appId: '', id: '' }; last;) {
+    [last] = await sql<EndpointKey>(TRIM_ENDPOINTS, [last.appId, last.id, cutoff]);
   }
   await prisma.setting.upsert({ where: { name: TIDIED_ON }, create: { name: TIDIED_ON, value }, update: { value } });
 }

@@ -1,6 +1,6 @@
 import type { Context } from '@/lib/context';
 import { endpointIdsOf } from '@/lib/deliveries/find';
-import { lockLanes } from '@/lib/engine/state/lock';
+import { endpointKeys, lockLanes } from '@/lib/engine/state/lock';
 import { MINUTE_MS } from '@/policy/time';
 import { eraseContent } from './erase';
 import { countExpiredSql } from './expiring';
@@ -8,7 +8,7 @@ import { countExpiredSql } from './expiring';
 const BATCH = 500;
 
 const NOTHING_PENDING = `
-  (select bool_or(d.status = 'pending') from teslim.delivery d where d.message_id = m.id and d.app_id = m.app_id) is not true`;
+  (select bool_or(d.app_id = m.app_id) from teslim.pending_delivery d where d.message_id = m.id) is not true`;
 
 const FIND_DUE = `
   select app_id as "appId", array_agg(id) as ids from (
@@ -20,7 +20,7 @@ const COUNT_EXPIRED = `
   with due as (
     select id from teslim.message m where app_id = $1 and id = any($2::text[]) and ${NOTHING_PENDING}
   ), counted as (
-    ${countExpiredSql('(select * from teslim.delivery where app_id = $1 and message_id = any(array(select id from due)))')}
+    ${countExpiredSql('(select * from teslim.finished_delivery where app_id is not distinct from $1 and message_id = any(array(select id from due)))')}
   )
   select id from due`;
 
@@ -31,7 +31,7 @@ export async function eraseSomeDue(ctx: Context): Promise<boolean> {
   for (const { appId, ids } of found) {
     const endpointIds = await endpointIdsOf(ctx, appId);
     await ctx.db.sqlTransaction(async (sql) => {
-      await lockLanes(sql, endpointIds);
+      await lockLanes(sql, endpointKeys(appId, endpointIds));
       const due = await sql<{ id: string }>(COUNT_EXPIRED, [appId, ids]);
       await eraseContent(
         ctx,

@@ -1,11 +1,13 @@
 import type { Scope } from '@/lib/access/scope';
 import type { Sql } from '@/lib/base/db/database';
 import { eraseAnswers } from '@/lib/base/idempotency';
+import { packId, packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { endpointIdsOf } from '@/lib/deliveries/find';
+import type { Delivery } from '@/lib/deliveries/read-rows';
 import { type Draft, storeDrafts } from '@/lib/engine/publish/store-drafts';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
-import { lockLanes } from '@/lib/engine/state/lock';
+import { endpointKeys, lockLanes } from '@/lib/engine/state/lock';
 import { noSuchMessage } from '@/lib/messages/find-message';
 
 const ERASE = `
@@ -14,7 +16,7 @@ const ERASE = `
     set payload = null, erased_checksum = coalesce(erased_checksum, teslim.checksum(id, payload)), erase_at = null
     where app_id = $1 and id = any($2::text[])
   )
-  select id, kind from teslim.delivery where app_id = $1 and message_id = any($2::text[])`;
+  select id, kind from teslim.delivery where app_id is not distinct from $1 and message_id = any($2::text[])`;
 
 const TAKE_UNPUBLISHED = `
   delete from teslim.outbox where app_id = $1 and kind = 'message' and (message_id = lower($2) or event_id = $2)
@@ -25,8 +27,13 @@ const FIND_NAMED = `
   union select id from teslim.message where app_id = $1 and event_id = $2`;
 
 const ERASED_RESPONSE = 'response_head = null, response_headers = null, response_cut = false';
-const ERASE_RESPONSES = `update teslim.attempt set ${ERASED_RESPONSE} where delivery_id = any($1::text[])`;
-const ERASE_RESPONSE = `update teslim.attempt set ${ERASED_RESPONSE} where delivery_id = $1 and id = $2`;
+// Of these deliveries' attempts, all or the one named.
+const ERASE_RESPONSES = `
+  with separate as (
+    update teslim.separate_attempt set ${ERASED_RESPONSE} where app_id = $1 and delivery_id = any($2::uuid[]) and id = coalesce($3, id)
+  )
+  update teslim.finished_delivery set ${ERASED_RESPONSE}
+  where app_id = $1 and id = any($2::uuid[]) and attempt_id = coalesce($3, attempt_id)`;
 
 /**
  * Removes these messages' payloads, and the responses to them, which may echo them. What was still to be sent is
@@ -34,9 +41,9 @@ const ERASE_RESPONSE = `update teslim.attempt set ${ERASED_RESPONSE} where deliv
  */
 export async function eraseContent(ctx: Context, sql: Sql, appId: string, messageIds: string[]): Promise<void> {
   const deliveries = await sql<{ id: string; kind: string }>(ERASE, [appId, messageIds]);
-  const ids = deliveries.map(({ id }) => id);
-  await cancelDeliveries(sql, ids, ctx.clock.now());
-  await sql(ERASE_RESPONSES, [ids]);
+  const ids = deliveries.map(({ id }) => spellId('dlv', id));
+  await cancelDeliveries(sql, appId, ids, ctx.clock.now());
+  await sql(ERASE_RESPONSES, [appId, packIds('dlv', ids), null]);
   if (deliveries.some(({ kind }) => kind === 'hook')) await eraseAnswers(ctx, sql, ids);
 }
 
@@ -55,7 +62,7 @@ export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: str
       );
     const named = await sql<{ id: string }>(FIND_NAMED, [appId, idOrEventId]);
     if (named.length === 0) throw noSuchMessage(idOrEventId);
-    await lockLanes(sql, endpointIds);
+    await lockLanes(sql, endpointKeys(appId, endpointIds));
     await eraseContent(
       ctx,
       sql,
@@ -65,7 +72,7 @@ export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: str
   });
 }
 
-export async function eraseResponse(ctx: Context, attempt: { deliveryId: string; id: string }): Promise<void> {
-  await ctx.db.sql(ERASE_RESPONSE, [attempt.deliveryId, attempt.id]);
-  await eraseAnswers(ctx, ctx.db.sql, [attempt.deliveryId]);
+export async function eraseResponse(ctx: Context, { id, delivery }: { id: string; delivery: Delivery }): Promise<void> {
+  await ctx.db.sql(ERASE_RESPONSES, [delivery.appId, packIds('dlv', [delivery.id]), packId('atmpt', id)]);
+  await eraseAnswers(ctx, ctx.db.sql, [delivery.id]);
 }

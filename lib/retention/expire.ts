@@ -1,5 +1,4 @@
 import { BY_KEY } from '@/lib/base/db/planning';
-import { firstIdAt } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { countExpiredSql, LAST_OF_MISSED } from './expiring';
 
@@ -7,19 +6,23 @@ const BATCH = 1000;
 // A job this short holds up no shutdown.
 const BATCHES = 10;
 
-// The primary key is in order of creation, and nothing finishes before it is created, so retention needs no index of its own.
+/** A statement that deletes the attempts of the deliveries in `gone`, which no foreign key does. */
+const deleteAttemptsSql = (gone: string): string => `
+  delete from teslim.separate_attempt where ctid = any(array(
+    select a.ctid from ${gone} d, lateral (
+      select ctid from teslim.separate_attempt where app_id = d.app_id and delivery_id = d.id offset 0
+    ) as a))`;
+
 const DELETE_DELIVERIES = `
   with gone as (
-    delete from teslim.delivery where id = any(array(
-      select id from teslim.delivery where id > $1 and id < $2 and finished_at < $3
-      order by id limit ${BATCH} for update skip locked
-    ))     returning *
-  ), counted as (
-    ${countExpiredSql('gone')}
-  )
-  select count(*)::int as count, max(id) as last from gone`;
+    delete from teslim.finished_delivery where ctid = any(array(
+      select ctid from teslim.finished_delivery where finished_at >= $1 and finished_at < $2
+      order by finished_at limit ${BATCH} for update skip locked
+    )) returning *
+  ), attempts as (${deleteAttemptsSql('gone')}), counted as (${countExpiredSql('gone')})
+  select count(*)::int as count, max(finished_at) as last from gone`;
 
-export const UNUSED = `(select true from teslim.delivery d where d.message_id = m.id and d.app_id = m.app_id limit 1) is null`;
+export const UNUSED = `(select bool_or(d.app_id = m.app_id) from teslim.delivery d where d.message_id = m.id) is not true`;
 
 const LOCK_MESSAGES = `
   select app_id as "appId", id, created_at as "createdAt" from teslim.message m
@@ -32,10 +35,9 @@ const DELETE_MESSAGES = `
   where m.app_id = old.app_id and m.id = old.id and ${UNUSED}`;
 
 async function expireDeliveries(ctx: Context, cutoff: Date): Promise<boolean> {
-  const end = firstIdAt('dlv', cutoff.getTime());
-  let cursor = '';
+  let cursor = new Date(0);
   for (let batch = 0; batch < BATCHES; batch++) {
-    const [gone] = await ctx.db.sql<{ count: number; last: string }>(DELETE_DELIVERIES, [cursor, end, cutoff]);
+    const [gone] = await ctx.db.sql<{ count: number; last: Date }>(DELETE_DELIVERIES, [cursor, cutoff]);
     if (gone?.count !== BATCH) return true;
     cursor = gone.last;
   }
@@ -67,14 +69,13 @@ const COUNTED = 1_000_000;
 const COUNT_EXPIRING = `
   select * from (
     select count(*)::int as deliveries, count(*) filter (where missed)::int as missed from (
-      select ${LAST_OF_MISSED} as missed from teslim.delivery d where id < $1 and finished_at < $2 limit ${COUNTED}
+      select ${LAST_OF_MISSED} as missed from teslim.finished_delivery d where finished_at < $1 limit ${COUNTED}
     ) as old
   ) as deliveries, (
     select count(*)::int as messages from (
-      select from teslim.message m where created_at < $2 and (
-        select true from teslim.delivery d
-        where d.message_id = m.id and d.app_id = m.app_id and (d.finished_at < $2) is not true limit 1
-      ) is null limit ${COUNTED}
+      select from teslim.message m where created_at < $1 and (
+        select bool_or(d.app_id = m.app_id and (d.finished_at < $1) is not true) from teslim.delivery d where d.message_id = m.id
+      ) is not true limit ${COUNTED}
     ) as old
   ) as messages`;
 
@@ -83,7 +84,7 @@ export type Expiring = { messages: number; deliveries: number; missed: number; e
 
 /** What a retention that reaches back to `cutoff` would delete now. */
 export async function countExpiring(ctx: Context, cutoff: Date): Promise<Expiring> {
-  const [row] = await ctx.db.sql<Omit<Expiring, 'exact'>>(COUNT_EXPIRING, [firstIdAt('dlv', cutoff.getTime()), cutoff]);
+  const [row] = await ctx.db.sql<Omit<Expiring, 'exact'>>(COUNT_EXPIRING, [cutoff]);
   const { messages = 0, deliveries = 0, missed = 0 } = row ?? {};
   return { messages, deliveries, missed, exact: Math.max(messages, deliveries) < COUNTED };
 }

@@ -1,45 +1,45 @@
+import { NIL } from 'uuid';
 import type { Sql } from '@/lib/base/db/database';
 import { BY_KEY } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
-import { stillMissedSql } from '@/lib/deliveries/missed';
+import { IS_LATEST, stillMissedSql } from '@/lib/deliveries/missed';
+import type { EndpointKey } from '@/lib/engine/state/lock';
 import { raiseAlerts } from '@/lib/engine/state/raise-alerts';
 import { expiringBefore } from '@/policy/retention';
 
 const BATCH = 1000;
 const BATCHES = 10;
 
-const FAILED = `d.status in ('dead', 'skipped', 'dropped')`;
+const FAILED = `d.status <> 'succeeded'`;
 
-/** Whether the delivery `d` is all that is left to say that its endpoint has missed its message. */
-export const LAST_OF_MISSED = `case when ${FAILED} then ${stillMissedSql('null')} and d.id = (
-  select max(o.id) filter (where o.endpoint_id = d.endpoint_id) from teslim.delivery o where o.message_id = d.message_id
-) end`;
+/** Whether the finished delivery `d` is all that is left to say that its endpoint has missed its message. */
+export const LAST_OF_MISSED = `case when ${FAILED} then ${stillMissedSql('null')} and ${IS_LATEST} end`;
 
 /** Adds to each endpoint's count of expired messages, given the deliveries that the same statement is about to lose. */
 export function countExpiredSql(deliveries: string): string {
   return `
-    insert into teslim.expiry (endpoint_id, expired)
-    select endpoint_id, count(*) from ${deliveries} d where ${LAST_OF_MISSED} group by 1 order by 1
-    on conflict (endpoint_id) do update set expired = expiry.expired + excluded.expired`;
+    insert into teslim.expiry (app_id, endpoint_id, expired)
+    select app_id, endpoint_id, count(*) from ${deliveries} d where ${LAST_OF_MISSED} group by 1, 2 order by 2
+    on conflict (app_id, endpoint_id) do update set expired = expiry.expired + excluded.expired`;
 }
 
 // Taking the row makes workers take turns.
 const LOCK_CURSOR = `
-  insert into teslim.setting (name, value) values ('warned-up-to', '[0, ""]')
+  insert into teslim.setting (name, value) values ('warned-up-to', '[]')
   on conflict (name) do update set value = setting.value returning value::json as cursor`;
 
 // A warning covers all that had failed by then, so the next is for a delivery that failed later.
 const WARN = `
   with near as (
-    select * from teslim.delivery d
+    select * from teslim.finished_delivery d
     where ${FAILED} and (finished_at, id) > ($1, $2) and finished_at < $3 order by finished_at, id limit ${BATCH}
   ), oldest as (
     select d.app_id, d.endpoint_id, min(d.finished_at) as failed_at
-    from near d left join teslim.expiry using (endpoint_id)
+    from near d left join teslim.expiry using (app_id, endpoint_id)
     where (d.finished_at <= warned_at) is not true and ${LAST_OF_MISSED} group by 1, 2
   ), warned as (
-    insert into teslim.expiry (endpoint_id, warned_at) select endpoint_id, $4 from oldest order by 1
-    on conflict (endpoint_id) do update set warned_at = excluded.warned_at
+    insert into teslim.expiry (app_id, endpoint_id, warned_at) select app_id, endpoint_id, $4 from oldest order by 2
+    on conflict (app_id, endpoint_id) do update set warned_at = excluded.warned_at
   ), moved as (
     update teslim.setting set value = json_build_array(round(date_part('epoch', last.finished_at) * 1000)::bigint, last.id)::text
     from (select * from near order by finished_at desc, id desc limit 1) as last where name = 'warned-up-to'
@@ -52,7 +52,7 @@ type Row = { seen: number } & ({ appId: string; endpointId: string; failedAt: Da
 async function warnBatch(ctx: Context, sql: Sql, retentionMs: number): Promise<boolean> {
   const now = ctx.clock.now();
   const [row] = await sql<{ cursor: [failedAt: number, id: string] }>(LOCK_CURSOR);
-  const [failedAt = 0, id = ''] = row?.cursor ?? [];
+  const [failedAt = 0, id = NIL] = row?.cursor ?? [];
   const before = Math.max(0, expiringBefore(retentionMs, now));
   const rows = await sql<Row>(WARN, [new Date(failedAt), id, new Date(before), new Date(now)]);
   const alerts = rows
@@ -74,6 +74,6 @@ export async function warnSome(ctx: Context, retentionMs: number): Promise<boole
 }
 
 /** How many messages an endpoint had missed when they were deleted, or erased as their publisher had asked. */
-export async function countExpired(ctx: Context, endpointId: string): Promise<number> {
-  return (await ctx.db.prisma.expiry.findUnique({ where: { endpointId } }))?.expired ?? 0;
+export async function countExpired(ctx: Context, { appId, id: endpointId }: EndpointKey): Promise<number> {
+  return (await ctx.db.prisma.expiry.findFirst({ where: { appId, endpointId } }))?.expired ?? 0;
 }

@@ -1,5 +1,6 @@
 import { CommandError } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import type { EndpointKey } from '@/lib/engine/state/lock';
 import { READ_RETENTION } from '@/lib/engine/state/read-retention';
 import { wakeLanes } from '@/lib/engine/state/wake';
 import { retentionAtStart, retentionText } from '@/policy/retention';
@@ -15,7 +16,7 @@ const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.retention'
 // As of the retention's last pass, since data also ages while nothing runs.
 const READ_KEPT = `
   select coalesce((select value::float8 * ${DAY_MS} from teslim.setting where name = '${TIDIED_ON}'), $1) - 1000 * date_part('epoch', least(
-    (select finished_at from teslim.delivery where finished_at is not null order by id limit 1),
+    (select finished_at from teslim.finished_delivery order by finished_at limit 1),
     (select created_at from teslim.message m where ${UNUSED} order by created_at limit 1)
   )) as ms`;
 
@@ -48,10 +49,9 @@ export async function storeRetention(ctx: Context, ms: number): Promise<void> {
     await sql(TAKE_TURN);
     await sql(STORE, [String(ms)]);
     // A pause that outlasts the retention becomes a disable, and each paused lane has a timer for that.
-    const paused = await sql<{ id: string }>(`select endpoint_id as id from teslim.lane where state = 'paused'`);
-    await wakeLanes(
-      sql,
-      paused.map(({ id }) => id),
+    const paused = await sql<EndpointKey>(
+      `select app_id as "appId", endpoint_id as id from teslim.lane where state = 'paused'`,
     );
+    await wakeLanes(sql, paused, null);
   });
 }

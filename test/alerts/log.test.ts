@@ -33,10 +33,10 @@ test('each change of health is one log line, with ids and no URL', async ({ worl
 });
 
 test('a change that is rolled back is not logged', async ({ world }) => {
-  const { id } = await world.endpoint();
+  const endpoint = await world.endpoint();
   const { ctx } = world;
   const lines = healthLines(world);
-  const pauseAndFail = (sql) => pauseEndpoint(ctx, sql, id, null).then(() => Promise.reject(new Error('Undone')));
+  const pauseAndFail = (sql) => pauseEndpoint(ctx, sql, endpoint, null).then(() => Promise.reject(new Error('Undone')));
   await expect(ctx.db.sqlTransaction(pauseAndFail)).rejects.toThrow('Undone');
   await expect(ctx.db.transaction(({ sql }) => pauseAndFail(sql))).rejects.toThrow('Undone');
   expect(lines()).toEqual([]);

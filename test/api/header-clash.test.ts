@@ -50,9 +50,12 @@ test('an endpoint that was stored with such a pair can still be edited', async (
   const { id, path } = await world.endpoint();
   await world.succeed('PATCH', path, { ...credentials, ...signature('X-Sig') });
   const { db, vault } = world.ctx;
-  const { sealed } = await db.prisma.endpoint.findUniqueOrThrow({ where: { id } });
+  const { sealed } = await db.prisma.endpoint.findFirstOrThrow({ where: { id } });
   const headers = { Authorization: 'Bearer a', 'X-Sig': 'a' };
-  await db.prisma.endpoint.update({ where: { id }, data: { sealed: vault.seal({ ...vault.open(sealed), headers }) } });
+  await db.prisma.endpoint.updateMany({
+    where: { id },
+    data: { sealed: vault.seal({ ...vault.open(sealed), headers }) },
+  });
 
   const { url } = await world.succeed('PATCH', path, { description: 'Till', paused: true });
   await world.succeed('PUT', path, { url, headers, ...signature('X-Sig') });

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { make } from '@/test/access/calls';
+import { allAttempts } from '@/test/support/deliveries';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
 
@@ -76,7 +77,7 @@ async function setUp(world) {
   const recovery = await make(world, `${endpoint.path}/recover`);
   await world.settle();
 
-  const attempts = await world.ctx.db.prisma.attempt.findMany({ include: { delivery: true } });
+  const attempts = await allAttempts(world);
   const common = {
     app_id: app.id,
     name: 'approve',

@@ -25,7 +25,7 @@ test('erasure leaves no copy of a payload in any table, and cancels what was pen
   const hanging = await world.endpoint({ app: app.id, answers: 'hang' });
   await world.succeed('POST', `/app/${app.id}/msg/${message.id}/endpoint/${hanging.id}/resend`);
   const inFlight = await hanging.nextRequest();
-  expect(await tablesHolding(world, 'tckn-10000000146')).toEqual(['teslim.attempt', 'teslim.message']);
+  expect(await tablesHolding(world, 'tckn-10000000146')).toEqual(['teslim.message', 'teslim.separate_attempt']);
 
   expect((await world.api('DELETE', `/app/${app.id}/msg/${message.id}/content`)).status).toBe(204);
   inFlight.response.writeHead(200).end(inFlight.body);
@@ -86,9 +86,7 @@ test('100,000 expired deliveries go while publishing goes on', async ({ world })
   const { sql, prisma } = world.ctx.db;
   const longAgo = world.ctx.clock.now() - 31 * DAY_MS;
   await seedDeliveries(sql, endpoint, { count: 100_000, from: longAgo });
-  const waiting = await seedDeliveries(sql, endpoint, { count: 3, from: longAgo, everyMs: 40_000 });
-  const due = { status: 'pending', track: 'held', dueAt: new Date(longAgo + 40 * DAY_MS), finishedAt: null } as const;
-  await prisma.delivery.updateMany({ where: { id: { in: waiting } }, data: due });
+  await seedDeliveries(sql, endpoint, { count: 3, from: longAgo, everyMs: 40_000, dueAt: longAgo + 40 * DAY_MS });
 
   let retaining = true;
   const retention = retain(world).finally(() => (retaining = false));

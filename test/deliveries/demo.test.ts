@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import type { EndpointActivityOut } from '@/api/schemas/insights';
 import { openDemo } from '@/cli/demo/start';
 import { withTeardown } from '@/cli/teardown';
+import { allDeliveries } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 import { get, latest, list } from './calls';
 
@@ -21,10 +22,10 @@ test("the demo's history has each of its failures, and a second start keeps it",
   const slow = await latest(world, { appId: 'marti-kargo' }, 'endpoint_id=archive&kind=message&status=succeeded');
   expect((await get(world, slow.path)).attempts.at(-1).durationMs).toBeGreaterThan(1000);
 
-  const made = await world.ctx.db.prisma.delivery.count();
+  const made = (await allDeliveries(world)).length;
   await withTeardown(async (teardown) => {
     await openDemo(world.ctx, teardown);
     expect(await world.succeed('POST', '/app/lale-lokantasi/endpoint/kitchen/test')).toMatchObject({ succeeded: true });
   });
-  expect(await world.ctx.db.prisma.delivery.count()).toBe(made + 1);
+  expect((await allDeliveries(world)).length).toBe(made + 1);
 });

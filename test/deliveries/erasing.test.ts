@@ -81,11 +81,11 @@ test.for([
   await world.settle();
   await world.jump(`${hours * 60 - 2}m`);
   await retain(world);
-  expect(await tablesHolding(world, 'tckn-1')).toEqual(['teslim.attempt', 'teslim.message']);
+  expect(await tablesHolding(world, 'tckn-1')).toEqual(['teslim.finished_delivery', 'teslim.message']);
   await world.jump('2m');
   await retain(world);
   expect(await tablesHolding(world, 'tckn-1')).toEqual([]);
-  expect(await tablesHolding(world, 'ordinary')).toEqual(['teslim.attempt', 'teslim.message']);
+  expect(await tablesHolding(world, 'ordinary')).toEqual(['teslim.finished_delivery', 'teslim.message']);
 });
 
 test('a payload’s own retention waits for its pending deliveries, and counts where it was missed', async ({

@@ -72,7 +72,8 @@ test('for any filter, the list, its count and what Recover sends are the same me
       endpoint.requests.length = 0;
       const { data } = await world.succeed('POST', `${endpoint.path}/recover`, body);
       await world.settle();
-      await world.ctx.db.prisma.delivery.deleteMany({ where: { origin: 'recover' } });
+      await world.ctx.db.prisma.pendingDelivery.deleteMany({ where: { origin: 'recover' } });
+      await world.ctx.db.prisma.finishedDelivery.deleteMany({ where: { origin: 'recover' } });
 
       expect({ listed, sent: idsOf(endpoint.requests).sort() }).toEqual({ listed: wanted, sent: wanted });
       expect([missed.count, data.total]).toEqual([wanted.length, wanted.length]);

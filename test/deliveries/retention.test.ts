@@ -93,7 +93,7 @@ describe('the retention', () => {
   }
   const seed = async (world, endpoint, days, status?) =>
     seedDeliveries(world.ctx.db.sql, endpoint, { count: 2, from: world.clock.now() - days * DAY_MS, status });
-  const stored = (world) => world.ctx.db.prisma.delivery.count();
+  const stored = (world) => world.ctx.db.prisma.finishedDelivery.count();
 
   test('is the installation’s: unset keeps it, a longer one replaces it, and a shorter one stops the start', async ({
     world,

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { PRESETS } from '@/policy/presets';
 import { healthOf, publishMany } from '@/test/support/deliveries';
@@ -48,33 +47,6 @@ test('a message counts once however often it is sent, and no copy is a first try
   await redeliver(world, endpoint, 404);
   expect(await totalsOf(world, endpoint)).toMatchObject({ delivered: 55, firstTry: 2, missed: 0 });
   expect(await get(world, `${endpoint.path}/stats`)).toMatchObject({ success: 56, fail: 57 });
-});
-
-test('the counters and the health that release 0.1 stored are brought to the same figures', async ({ world }) => {
-  const endpoint = await missFiftyThree(world);
-  await recover(world, endpoint, [404, 404, 404, 200]);
-  await redeliver(world, endpoint, 200);
-  await redeliver(world, endpoint, 404);
-  const others = [await world.endpoint(), await world.endpoint()];
-  await world.succeed('POST', `${others[0].path}/test`);
-  await world.stopWorkers();
-  const { sql } = world.ctx.db;
-  const counters = () => sql('select * from teslim.counter order by 1, 2, 3');
-  const counted = await counters();
-
-  await sql(`do $run$ begin set local search_path = teslim; execute $text$
-    alter table counter drop column delivered, drop column missed;
-    update counter set first_try = succeeded;
-    update lane set health = health - 'confirmed';
-    ${readFileSync('prisma/migrations/0007_true_figures/migration.sql', 'utf8')}
-  $text$; end $run$`);
-  expect(await counters()).toEqual(counted);
-  const healths = await Promise.all([endpoint, ...others].map((each) => healthOf(world, each)));
-  expect(healths.map(({ confirmed }) => confirmed)).toEqual([false, true, false]);
-
-  await world.addWorker();
-  await recover(world, endpoint, 200);
-  expect(await totalsOf(world, endpoint)).toMatchObject({ delivered: 55, firstTry: 2, missed: 0 });
 });
 
 test('a restored notice counts each missed message once', async ({ world }) => {

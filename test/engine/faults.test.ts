@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { deliveriesOf, healthOf, publishMany, tallyOf } from '@/test/support/deliveries';
+import { allAttempts, deliveriesOf, healthOf, publishMany, tallyOf } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
 const deleteJobs = (world) => world.ctx.db.sql('delete from teslim_queue._private_jobs');
@@ -35,7 +35,7 @@ test('a worker that has lost its lane counts a failed attempt and changes nothin
   const { response } = await endpoint.nextRequest();
   await world.ctx.db.sql(`update teslim.lane set worker_id = 'other'`);
   response.writeHead(404).end();
-  await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
+  await expect.poll(async () => (await allAttempts(world)).length).toBe(1);
   expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'pending', attemptCount: 1 }]);
   expect(await healthOf(world, endpoint)).toMatchObject({ state: 'healthy' });
 });
@@ -46,7 +46,7 @@ test('a success ends its delivery even after the lane was lost, so that it is no
   const { response } = await endpoint.nextRequest();
   await world.ctx.db.sql(`update teslim.lane set worker_id = 'other'`);
   response.end();
-  await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(1);
+  await expect.poll(async () => (await allAttempts(world)).length).toBe(1);
   expect(await deliveriesOf(world, endpoint)).toMatchObject([{ status: 'succeeded', attemptCount: 1 }]);
 });
 
@@ -80,14 +80,14 @@ test('a response with a NUL and bytes that are no text is one recorded success',
   await world.publish('order.created');
   await world.advance('1h');
   expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 1 }, 1]);
-  expect(Buffer.from((await world.ctx.db.prisma.attempt.findFirst()).responseHead)).toEqual(bytes);
+  expect(Buffer.from((await allAttempts(world))[0].responseHead)).toEqual(bytes);
 });
 
 test('one outcome that cannot be stored stops no other delivery, and is stored later without being sent again', async ({
   world,
 }) => {
   world.ctx.log.level = 'silent';
-  await world.ctx.db.sql('alter table teslim.attempt add constraint refuse check (status_code <> 299)');
+  await world.ctx.db.sql(`alter table teslim.finished_delivery add constraint refuse check (last_result <> '299')`);
   const endpoint = await world.endpoint({
     format: 'payload',
     answers: ({ body }) => (JSON.parse(body).n === 10 ? 299 : 200),
@@ -97,7 +97,7 @@ test('one outcome that cannot be stored stops no other delivery, and is stored l
   expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 39, pending: 1 }, 40]);
 
   await world.advance('5m');
-  await world.ctx.db.sql('alter table teslim.attempt drop constraint refuse');
+  await world.ctx.db.sql('alter table teslim.finished_delivery drop constraint refuse');
   await world.advance('1m');
   expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 40 }, 40]);
 });

@@ -2,7 +2,7 @@ import { describe, expect, vi } from 'vitest';
 import { record } from '@/lib/engine/record/record';
 import { addHook, ALLOW } from '@/test/hooks/fixture';
 import { waitingForLock, whileLocked } from '@/test/support/database';
-import { deliveriesOf, publishMany, tallyOf, typesReceived } from '@/test/support/deliveries';
+import { allAttempts, deliveriesOf, publishMany, tallyOf, typesReceived } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
 const LOCK_LANE = 'select from teslim.lane where endpoint_id = $1 for no key update';
@@ -12,15 +12,14 @@ async function countersOf({ ctx }, { id }) {
   return (await ctx.db.sql(`select ${sums} from teslim.counter where endpoint_id = $1`, [id]))[0];
 }
 
-const attemptsOf = async ({ ctx }) =>
-  (await ctx.db.prisma.attempt.findMany({ orderBy: { number: 'asc' } })).map((one) => [one.number, one.statusCode]);
+const attemptsOf = async (world) => (await allAttempts(world)).map((one) => [one.number, one.statusCode]);
 
 const missedAt = async (world, endpoint) => (await world.succeed('GET', `${endpoint.path}/missed`)).missed.count;
 
 describe('a lock at one endpoint', () => {
   test.for([
     ['lane', LOCK_LANE],
-    ['deliveries', 'select from teslim.delivery where endpoint_id = $1 for update'],
+    ['deliveries', 'select from teslim.pending_delivery where endpoint_id = $1 for update'],
     ['counters', 'select from teslim.counter where endpoint_id = $1 for update'],
   ])('on its %s holds up no other’s outcomes, and loses none of its own', async ([, lock], { world }) => {
     const locked = await world.endpoint({ answers: [200, 'hang'] });
@@ -120,9 +119,9 @@ describe('a late answer', () => {
     await world.addWorker();
     const holder = await endpoint.nextRequest();
     async function answer({ response }, status) {
-      const before = await world.ctx.db.prisma.attempt.count();
+      const before = (await allAttempts(world)).length;
       response.writeHead(status).end();
-      await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBe(before + 1);
+      await expect.poll(async () => (await allAttempts(world)).length).toBe(before + 1);
     }
     return { endpoint, lost, holder, answer };
   }
@@ -214,7 +213,7 @@ test('a response that cannot be stored costs its attempt only the response, and 
   world,
 }) => {
   world.ctx.log.level = 'silent';
-  await world.ctx.db.sql('alter table teslim.attempt add constraint refuse check (response_head is null)');
+  await world.ctx.db.sql('alter table teslim.finished_delivery add constraint refuse check (response_head is null)');
   const endpoint = await world.endpoint({ answers: { status: 200, body: 'odd' } });
   await world.publish('order.created');
   await world.advance('10m');

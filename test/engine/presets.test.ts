@@ -1,7 +1,7 @@
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, vi } from 'vitest';
 import { PRESETS } from '@/policy/presets';
-import { attemptTimesOf, deliveriesOf, healthOf, publishMany, tallyOf } from '@/test/support/deliveries';
+import { allAttempts, attemptTimesOf, deliveriesOf, healthOf, publishMany, tallyOf } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
 async function runOne(world, policy, answers, duration) {
@@ -85,15 +85,12 @@ describe.each(Object.keys(PRESETS))('%s', (policy) => {
 
     await world.publish('order.created');
     await hanging.nextRequest();
-    await expect.poll(() => world.ctx.db.prisma.attempt.count()).toBeGreaterThanOrEqual(2);
+    await expect.poll(async () => (await allAttempts(world)).length).toBeGreaterThanOrEqual(2);
     await world.jump(PRESETS[policy].timeout);
     await world.advance('60s');
 
-    const errorsOf = async ({ id }) => {
-      const attempts = await world.ctx.db.prisma.attempt.findMany({
-        where: { endpointId: id },
-        orderBy: { number: 'asc' },
-      });
+    const errorsOf = async (endpoint) => {
+      const attempts = await allAttempts(world, endpoint);
       return attempts.slice(0, 2).map(({ error, statusCode }) => error ?? statusCode);
     };
     expect(await errorsOf(hanging)).toEqual(['timeout', 200]);

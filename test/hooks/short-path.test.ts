@@ -1,5 +1,5 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import { deliveriesOf, tallyOf } from '@/test/support/deliveries';
+import { allAttempts, deliveriesOf, tallyOf } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 import { addHook, ALLOW } from './fixture';
 
@@ -28,7 +28,7 @@ test('a gate at a healthy endpoint is one read and one write, and is stored as t
   const succeeded = (await deliveriesOf(world, endpoint, 'hook')).filter(({ status }) => status === 'succeeded');
   const rows = succeeded.map((row) => ({ ...row, id: null, messageId: null }));
   expect(rows).toEqual([rows[1], rows[1], rows[1]]);
-  expect(await world.ctx.db.prisma.attempt.count({ where: { number: 1 } })).toBe(4);
+  expect((await allAttempts(world)).map(({ number }) => number)).toEqual([1, 1, 1, 1]);
   expect(await world.ctx.db.sql('select sum(attempts)::int from teslim.counter')).toEqual([{ sum: 4 }]);
 });
 

@@ -77,7 +77,7 @@ test('a secret that is on its way to a commit when the key changes is encrypted 
     await expect.poll(async () => ended || (await waitingForLock(db)) > 0).toBe(true);
   });
   await rekeyed;
-  const { sealed } = await db.prisma.endpoint.findUnique({ where: { id: 'ep_late' } });
+  const { sealed } = await db.prisma.endpoint.findFirst({ where: { id: 'ep_late' } });
   const after = testContext(db, { db, env: { TESLIM_SECRET: RENEWED.TESLIM_SECRET } });
   expect(after.vault.open(sealed)).toEqual({ url });
 });

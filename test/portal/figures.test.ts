@@ -205,8 +205,15 @@ test('7 failures in 11,132 show, and a chart of another year says which', async 
       ['200', 11_125, 0],
       ['503', 7, 7],
     ].map(([result, attempts, failures]) => ({
-      ...{ endpointId: endpoint.id, bucket: new Date(newYear - 2 * 86_400_000), result, attempts, failures },
-      ...{ totalMs: 0, maxMs: 0, succeeded: 0, firstTry: 0, dead: 0, skipped: 0, dropped: 0 },
+      ...{
+        appId: endpoint.appId,
+        endpointId: endpoint.id,
+        bucket: new Date(newYear - 2 * 86_400_000),
+        result,
+        attempts,
+        failures,
+      },
+      ...{ totalMs: 0, maxMs: 0, succeeded: 0, firstTry: 0, dead: 0, skipped: 0, dropped: 0, delivered: 0, missed: 0 },
     })),
   });
   const page = await openEndpoint(portal, endpoint);

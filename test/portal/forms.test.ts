@@ -52,7 +52,7 @@ test('a secret is fetched only while it is shown, follows a rotation, and goes w
   await button(page, 'Change that secret').click();
   await page.getByLabel('New secret').fill('fresh');
   await save(page);
-  const { sealed } = await world.ctx.db.prisma.endpoint.findUnique({ where: { id: endpoint.id } });
+  const { sealed } = await world.ctx.db.prisma.endpoint.findFirst({ where: { id: endpoint.id } });
   expect(world.ctx.vault.open(sealed).extraSignature).toEqual({ ...SIGNATURE, secret: 'fresh' });
 
   portal.expectRefusal(403);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect } from 'vitest';
-import { deliveriesOf } from '@/test/support/deliveries';
+import { allAttempts, deliveriesOf } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
 /** One attempt at a new endpoint: as the API shows it, and all that its row holds. */
@@ -12,7 +12,7 @@ async function attemptAt(world, fields) {
   await world.settle();
   const [{ id }] = await deliveriesOf(world, endpoint);
   const [shown] = (await world.succeed('GET', `/app/${endpoint.appId}/delivery/${id}`)).attempts;
-  const row = await world.ctx.db.prisma.attempt.findFirst({ where: { deliveryId: id } });
+  const [row] = await allAttempts(world, endpoint);
   return { shown, stored: JSON.stringify(row) + Buffer.from(row.responseHead), request: endpoint.requests[0] };
 }
 
@@ -140,7 +140,7 @@ describe('no custom header’s value is stored', () => {
     const endpoint = await world.endpoint({ url: receiver.url.replace('//', '//bob:gizli@') });
     await world.publish('order.created');
     await world.settle();
-    const row = await world.ctx.db.prisma.attempt.findFirst({ where: { endpointId: endpoint.id } });
+    const [row] = await allAttempts(world, endpoint);
     expect(String(Buffer.from(row.responseHead))).toBe('***');
   });
 

@@ -1,8 +1,36 @@
+import { spellId } from '@/lib/base/ids';
+import { readAttempts, readDeliveries } from '@/lib/deliveries/read-rows';
 import { publishMessages } from '@/lib/engine/publish/publish';
 
-/** An endpoint's deliveries of one kind, oldest first, straight from the table. */
-export function deliveriesOf(world, endpoint, kind = 'message') {
-  return world.ctx.db.prisma.delivery.findMany({ where: { endpointId: endpoint.id, kind }, orderBy: { id: 'asc' } });
+/** Every application's deliveries, oldest first, straight from the tables. */
+export async function allDeliveries({ ctx: { db } }) {
+  const apps = await db.sql('select app_id, array_agg(id::text) as ids from teslim.delivery group by 1');
+  const read = ({ app_id, ids }) =>
+    readDeliveries(
+      db.sql,
+      app_id,
+      ids.map((id) => spellId('dlv', id)),
+    );
+  return (await Promise.all(apps.map(read))).flat().sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** Every attempt, or an endpoint's, each with its `delivery`. Those of one delivery are in the order of their numbers. */
+export async function allAttempts(world, endpoint?) {
+  const deliveries = (await allDeliveries(world)).filter(({ endpointId }) => !endpoint || endpointId === endpoint.id);
+  const apps = [...new Set(deliveries.map(({ appId }) => appId))];
+  const read = (app) =>
+    readAttempts(
+      world.ctx.db.sql,
+      deliveries.filter(({ appId }) => appId === app),
+    );
+  return (await Promise.all(apps.map(read))).flat().sort((a, b) => a.number - b.number);
+}
+
+/** An endpoint's deliveries of one kind, oldest first. */
+export async function deliveriesOf(world, endpoint, kind = 'message') {
+  return (await allDeliveries(world)).filter(
+    (delivery) => delivery.endpointId === endpoint.id && delivery.kind === kind,
+  );
 }
 
 /** How many there are of each status, or of each status and reason, such as `dead exhausted`. */
@@ -17,10 +45,7 @@ export async function tallyOf(world, endpoint, kind = 'message') {
 
 /** The seconds from a delivery's creation to each of its attempts. */
 export async function attemptTimesOf(world, delivery) {
-  const attempts = await world.ctx.db.prisma.attempt.findMany({
-    where: { deliveryId: delivery.id },
-    orderBy: { number: 'asc' },
-  });
+  const attempts = await readAttempts(world.ctx.db.sql, [delivery]);
   return attempts.map(({ at }) => (at - delivery.createdAt) / 1000);
 }
 

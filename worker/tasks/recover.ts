@@ -3,9 +3,7 @@ import type { Context } from '@/lib/context';
 import { advanceRecovery } from '@/lib/recoveries/advance';
 import type { Background } from '../background';
 
-const UNFINISHED = `
-  select recovery.id as "recoveryId", endpoint.app_id as "appId"
-  from teslim.recovery join teslim.endpoint on endpoint.id = recovery.endpoint_id where filter is not null`;
+const UNFINISHED = `select id as "recoveryId", app_id as "appId" from teslim.recovery where filter is not null`;
 
 type Recovery = Payloads['recover'] & { recoveryId: string };
 

@@ -68,10 +68,10 @@ export const actionRoutes = [
     access: 'app-write',
     response: hastenedOut,
     async handle({ ctx, caller, scope, params }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       // Read first: the probe may have closed the breaker before this answers.
-      const waitingFor = blockedBy((await readLane(ctx, id)).health);
-      return { count: await retryAllNow(ctx, id, actorOf(caller)), waitingFor };
+      const waitingFor = blockedBy((await readLane(ctx, endpoint)).health);
+      return { count: await retryAllNow(ctx, endpoint, actorOf(caller)), waitingFor };
     },
   }),
   route({
@@ -82,7 +82,7 @@ export const actionRoutes = [
     response: endpointOut,
     async handle({ ctx, scope, caller, params }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
-      await ctx.db.sqlTransaction((sql) => activateEndpoint(ctx, sql, endpoint.id, actorOf(caller)));
+      await ctx.db.sqlTransaction((sql) => activateEndpoint(ctx, sql, endpoint, actorOf(caller)));
       return showEndpoint(ctx, endpoint);
     },
   }),

@@ -4,7 +4,11 @@ import type { Instant } from '@/policy/time';
 
 export const QUEUE_SCHEMA = 'teslim_queue';
 
-export type LaneKey = [appId: string, endpointId: string];
+/**
+ * A lane to look at. It reads on from where it was, so it is told how early the new work is due: null if there is none,
+ * and nothing if that is not known.
+ */
+export type LaneKey = [appId: string, endpointId: string, dueFrom?: Instant | null];
 
 /**
  * The tables are the truth, and a job only says where to look. So a job may run twice, and a lost one costs time alone:

@@ -65,9 +65,10 @@ export class Dispatcher {
     this.releases = new GroupCommit((releases) => releaseLanes(ctx, heartbeat.id, releases), RELEASES_PER_COMMIT);
   }
 
-  wake([appId, endpointId]: LaneKey, type: 'wake' | 'marked' = 'wake'): void {
+  wake([appId, endpointId, dueFrom = 0]: LaneKey, type: 'wake' | 'marked' = 'wake'): void {
     const lane = this.lanes.get(endpointId) ?? new HeldLane(appId, endpointId);
     this.lanes.set(endpointId, lane);
+    lane.readFrom = Math.min(lane.readFrom, dueFrom ?? Infinity);
     this.dispatch(lane, { type });
   }
 
@@ -203,7 +204,10 @@ export class Dispatcher {
     } catch (err) {
       this.ctx.log.warn({ err }, 'Could not read the lanes; trying again');
       await sleep(RETRY_DATABASE_MS);
-      for (const lane of unread) this.dispatch(lane, { type: 'turn-ended', end: { next: 'claim' } });
+      for (const lane of unread) {
+        lane.readFrom = 0;
+        this.dispatch(lane, { type: 'turn-ended', end: { next: 'claim' } });
+      }
     }
   }
 

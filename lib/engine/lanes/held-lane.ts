@@ -10,7 +10,7 @@ export class HeldLane {
   /** The id under which this worker last claimed it. */
   workerId = '';
   /** Deliveries whose request is out, or whose outcome is not yet committed. */
-  readonly inFlight = new Map<string, { track: Track; probe: boolean }>();
+  readonly inFlight = new Map<string, { track: Track; probe: boolean; dueAt: Instant }>();
   /** Deliveries that a fault of our own has stopped, and when to try them again. */
   readonly setAside = new Map<string, Instant>();
   /** Of those, the ones whose request was made. Only the recording is tried again. */
@@ -19,6 +19,8 @@ export class HeldLane {
   lastTurn: 'sent' | 'placed' | 'cleared' = 'sent';
   /** The request that it is parked for. */
   wanted = { bytes: 0, unproven: false };
+  /** Nothing pending is due before this, as far as this worker has been told. Reads start here. */
+  readFrom: Instant = Infinity;
   /** Claims in a row that have found its row locked. */
   lockedTries = 0;
   /** Null until its first turn has read what the last holder left. */

@@ -1,5 +1,6 @@
 import { addJobsSql, encodeJobs, type Job, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
+import { placeSql } from '@/lib/engine/state/ranges';
 import type { Instant } from '@/policy/time';
 import type { HeldLane } from './held-lane';
 
@@ -7,8 +8,9 @@ import type { HeldLane } from './held-lane';
 export const LANE_CHANNEL = 'teslim_lane';
 
 export function parseLaneNotice(payload: string): { workerId: string; lane: LaneKey } {
-  const [workerId, ...lane] = JSON.parse(payload) as [string, ...LaneKey];
-  return { workerId, lane };
+  const [workerId, appId, endpointId] = JSON.parse(payload) as [string, string, string];
+  // The lane's row says how early the work is due.
+  return { workerId, lane: [appId, endpointId, null] };
 }
 
 const notifySql = (workerId: string, lane: string): string =>
@@ -17,42 +19,50 @@ const notifySql = (workerId: string, lane: string): string =>
 // Each of these statements serves many applications, so it passes over a row that is locked, and says so.
 const LOCK_ASKED = `
   locked as materialized (
-    select endpoint_id as id from teslim.lane
-    where endpoint_id = any(array(select id from asked)) for no key update skip locked
-  ), passed_over as (
-    select endpoint_id as id from teslim.lane where endpoint_id = any(array(select id from asked except select id from locked))
+    select asked.*, lane.* from asked, lateral (
+      select ctid as place, case when worker_id is null then coalesce(read_from, 'epoch') else read_from end as left_from
+      from teslim.lane where app_id = "appId" and endpoint_id = id limit 1 for no key update skip locked
+    ) as lane
   )`;
+
+// So is a row that changed after the statement began, whose new version it can lock but not see.
+const PASSED_OVER = `
+  select id, null, null, null from asked
+  where id not in (select id from locked where exists (select from teslim.lane where ctid = place offset 0))
+    and ${placeSql('lane', '"appId"', 'id')} is not null`;
+
+const READ_FROM = 'least(read_from, to_timestamp("readFrom" / 1000))';
 
 // A lane that another worker holds is marked, which stops its holder from letting go before it has looked again.
 // The deliveries are read by a later statement: this one's snapshot may be older than the last holder's last commit.
 const CLAIM_OR_MARK = `
-  with asked as (select * from unnest($1::text[], $2::text[]) as asked("appId", id)), ${LOCK_ASKED},
+  with asked as (select * from json_to_recordset($1::json) as asked("appId" text, id text, "readFrom" float8)), ${LOCK_ASKED},
   claimed as (
-    update teslim.lane set worker_id = coalesce(lane.worker_id, $3), woken = coalesce(lane.worker_id <> $3, false)
-    where endpoint_id = any(array(select id from locked)) returning endpoint_id as id, worker_id
+    update teslim.lane set worker_id = coalesce(lane.worker_id, $2), woken = coalesce(lane.worker_id <> $2, false),
+      read_from = case when lane.worker_id <> $2 then ${READ_FROM} end
+    from locked where lane.ctid = place returning locked.*, worker_id
   )
-  select id, worker_id = $3 as done,
-    case when worker_id <> $3 then (select ${notifySql('worker_id', 'asked')} from asked where asked.id = claimed.id limit 1) end
+  select id, worker_id = $2 as done, round(date_part('epoch', left_from) * 1000) as "readFrom",
+    case when worker_id <> $2 then ${notifySql('worker_id', 'claimed')} end
   from claimed
-  union all select id, null, null from passed_over`;
+  union all ${PASSED_OVER}`;
 
 // A marked lane stays with its worker, unless it is left with a `wake`: to an heir, or at a stop.
 const LET_GO = `
   with asked as (
     select * from json_to_recordset($1::json)
-      as asked("appId" text, id text, heir text, wake boolean, "wakeAt" float8, "recentSends" jsonb)
+      as asked("appId" text, id text, heir text, wake boolean, "wakeAt" float8, "readFrom" float8, "recentSends" jsonb)
   ), ${LOCK_ASKED},
   let_go as (
-    update teslim.lane set worker_id = heir, woken = wake, wake_at = to_timestamp("wakeAt" / 1000),
+    update teslim.lane set worker_id = heir, woken = wake, wake_at = to_timestamp("wakeAt" / 1000), read_from = ${READ_FROM},
       recent_sends = coalesce("recentSends", recent_sends)
-    from asked join locked using (id)
-    where endpoint_id = asked.id
+    from locked where lane.ctid = place
       and case when wake then coalesce(lane.worker_id = $2, true) else lane.worker_id = $2 and not lane.woken end
-    returning asked.*
+    returning locked.*
   )
-  select id, true as done, case when heir is not null then ${notifySql('heir', 'let_go')} end from let_go
-  union all select id, null, null from passed_over
-  union all select '', false, ${addJobsSql('$3')}::text`;
+  select id, true as done, null::float8, case when heir is not null then ${notifySql('heir', 'let_go')} end from let_go
+  union all ${PASSED_OVER}
+  union all select '', false, null, ${addJobsSql('$3')}::text`;
 
 /** `locked` asks to be tried again shortly. */
 export type Result = 'done' | 'refused' | 'locked';
@@ -67,8 +77,12 @@ function resultsOf(lanes: HeldLane[], rows: { id: string; done: boolean | null }
 /** A lane is `refused` if it has been deleted, or if another worker holds it, who has then been told to look. */
 export async function claimLanes(ctx: Context, workerId: string, lanes: HeldLane[]): Promise<Result[]> {
   if (lanes.length === 0) return [];
-  const values = [lanes.map(({ appId }) => appId), lanes.map(({ endpointId }) => endpointId), workerId];
-  return resultsOf(lanes, await ctx.db.directSql(CLAIM_OR_MARK, values));
+  const asked = lanes.map(({ appId, endpointId: id, readFrom }) => ({ appId, id, readFrom }));
+  type Row = { id: string; done: boolean | null; readFrom: Instant | null };
+  const rows = await ctx.db.directSql<Row>(CLAIM_OR_MARK, [JSON.stringify(asked), workerId]);
+  const left = new Map(rows.map(({ id, readFrom }) => [id, readFrom]));
+  for (const lane of lanes) lane.readFrom = Math.min(lane.readFrom, left.get(lane.endpointId) ?? Infinity);
+  return resultsOf(lanes, rows);
 }
 
 /** With nothing to do before `wakeAt`, or with work that its `heir` takes over. A null heir is whoever gets the job. */
@@ -82,16 +96,17 @@ export async function releaseLanes(ctx: Context, workerId: string, releases: Rel
       ? [
           {
             task: 'wake',
-            payload: { lanes: [[appId, endpointId]] },
+            payload: { lanes: [[appId, endpointId, null]] },
             key: endpointId,
             timer: { dueAt: how.wakeAt, clock },
           },
         ]
       : [],
   );
-  const rows = releases.map(({ lane: { appId, endpointId: id, recentSends }, ...how }) => ({
+  const rows = releases.map(({ lane: { appId, endpointId: id, readFrom, recentSends }, ...how }) => ({
     appId,
     id,
+    readFrom,
     recentSends,
     wake: 'heir' in how,
     ...how,

@@ -1,10 +1,13 @@
 import type { Sql } from '@/lib/base/db/database';
 import { BY_KEY } from '@/lib/base/db/planning';
+import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { addNotices, type Notice } from '@/lib/engine/state/add-notices';
 import { addTallySql, Tally } from '@/lib/engine/state/counters';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { type Ending, finishDeliveries } from '@/lib/engine/state/finish-deliveries';
 import { type Alert, raiseAlerts } from '@/lib/engine/state/raise-alerts';
+import { placeSql } from '@/lib/engine/state/ranges';
 import { type CapLedger, place, type Placing } from '@/policy/cap';
 import type { Health } from '@/policy/health';
 import { maxAttempts } from '@/policy/retry';
@@ -19,38 +22,35 @@ const LOCK_LEDGER = `
 
 const READ_UNPLACED = `
   select id, endpoint_id as "endpointId", event_type as "eventType", round(date_part('epoch', created_at) * 1000) as "createdAt"
-  from teslim.delivery where app_id = $1 and track = 'unplaced' order by seq, id limit ${PAGE_ROWS} for no key update`;
+  from teslim.pending_delivery
+  where teslim.range_key(app_id, 'unplaced') = teslim.range_key($1, 'unplaced') and app_id is not distinct from $1 and track = 'unplaced'
+  order by seq, id limit ${PAGE_ROWS} for update`;
 
 const READ_ENDPOINTS = `
   select endpoint.id, lane.health, ${policyRefSql('app', 'endpoint')} as policy
   from teslim.application app
   join teslim.endpoint on endpoint.app_id = app.id
-  join teslim.lane on lane.endpoint_id = endpoint.id
+  join teslim.lane on lane.app_id = app.id and lane.endpoint_id = endpoint.id
   where app.id = $1`;
 
 const WRITE = `
   with placed as (
-    update teslim.delivery set
-      status = next.status, reason = next.reason, cap_count = next."capCount", due_at = to_timestamp(next."dueAt" / 1000),
-      track = case when next.status = 'pending' then 'first'::teslim.track end,
-      policy_attempts = case when next.status <> 'pending' then next.most end,
-      finished_at = case when next.status <> 'pending' then $4::timestamptz end
-    from json_to_recordset($3::json) as next(
-      id text, status teslim.delivery_status, reason text, "capCount" int, "dueAt" float8, most int)
-    where delivery.id = next.id
+    update teslim.pending_delivery d set track = 'first', due_at = to_timestamp(next."dueAt" / 1000), reason = next.reason
+    from json_to_recordset($3::json) as next(id uuid, reason text, "dueAt" float8)
+    where d.ctid = ${placeSql('pending_delivery', '$1', 'next.id')}
   ), ledger as (
     update teslim.cap set ledger = $2::jsonb where app_id = $1
   )
-  ${addTallySql('$5')}`;
+  ${addTallySql('$4')}`;
 
 type Unplaced = { id: string; endpointId: string; eventType: string; createdAt: Instant };
 
-function rowOf({ id, createdAt }: Unplaced, placing: Placing): object {
-  if (placing.status === 'dropped')
-    return { id, status: 'dropped', reason: placing.capClass.name, capCount: placing.capCount };
-  return placing.status === 'pending' && placing.dueAt > createdAt
-    ? { id, ...placing, reason: 'cap' }
-    : { id, ...placing };
+type Placed = { id: string; dueAt: Instant; reason: 'cap' | null };
+
+function endingOf(placing: Exclude<Placing, { status: 'pending' }>): Pick<Ending, 'status' | 'reason' | 'capCount'> {
+  return placing.status === 'dropped'
+    ? { status: 'dropped', reason: placing.capClass.name, capCount: placing.capCount }
+    : placing;
 }
 
 async function placePage(sql: Sql, appId: string, clock: Context['clock']): Promise<void> {
@@ -60,24 +60,31 @@ async function placePage(sql: Sql, appId: string, clock: Context['clock']): Prom
   const found = await sql<{ id: string; health: Health; policy: PolicyRef }>(READ_ENDPOINTS, [appId]);
   const endpoints = new Map(found.map(({ id, health, policy }) => [id, { health, policy: policyOf(policy) }]));
   const [appPolicy, now, tally] = [policyOf(cap.policy), clock.now(), new Tally()];
-  const [notices, alerts]: [Notice[], Alert[]] = [[], []];
+  const [notices, alerts, placed, endings]: [Notice[], Alert[], Placed[], Ending[]] = [[], [], [], []];
 
   let { ledger } = cap;
-  const rows = unplaced.map((delivery) => {
-    const endpoint = endpoints.get(delivery.endpointId);
-    if (!endpoint) return rowOf(delivery, { status: 'skipped', reason: 'disabled' });
+  for (const delivery of unplaced) {
+    const { endpointId, createdAt } = delivery;
+    const [endpoint, id] = [endpoints.get(endpointId), spellId('dlv', delivery.id)];
+    if (!endpoint) {
+      endings.push({ appId, id, status: 'skipped', reason: 'disabled', policyAttempts: null });
+      continue;
+    }
     const pending = {
       ...delivery,
       kind: 'message',
       track: 'unplaced',
       attemptCount: 0,
-      dueAt: delivery.createdAt,
+      dueAt: createdAt,
       reason: null,
     } as const;
     const { placing, ledger: next } = place(appPolicy, ledger, endpoint, pending, now);
     ledger = next;
-    if (placing.status !== 'pending') {
-      const counts = tally.of(delivery.endpointId, now);
+    if (placing.status === 'pending') {
+      placed.push({ id: delivery.id, dueAt: placing.dueAt, reason: placing.dueAt > createdAt ? 'cap' : null });
+    } else {
+      endings.push({ appId, id, ...endingOf(placing), policyAttempts: maxAttempts(endpoint.policy) });
+      const counts = tally.of({ appId, endpointId }, now);
       counts[placing.status]++;
       counts.missed++;
     }
@@ -86,10 +93,10 @@ async function placePage(sql: Sql, appId: string, clock: Context['clock']): Prom
       notices.push({ appId, type: 'delivery.throttled', subjectId: null, data });
       alerts.push({ appId, facts: { trigger: 'throttled', ...data } });
     }
-    return { ...rowOf(delivery, placing), most: maxAttempts(endpoint.policy) };
-  });
+  }
 
-  await sql(WRITE, [appId, JSON.stringify(ledger), JSON.stringify(rows), new Date(now), tally.encode()]);
+  await finishDeliveries(sql, endings, now);
+  await sql(WRITE, [appId, JSON.stringify(ledger), JSON.stringify(placed), tally.encode()]);
   await addNotices(sql, notices, now);
   await raiseAlerts(sql, alerts, now);
 }

@@ -1,7 +1,11 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { laneSql } from '@/lib/engine/state/lock';
+import { headsSql } from '@/lib/engine/state/ranges';
+import { TRACKS } from '@/policy/delivery';
 import type { Health } from '@/policy/health';
 import { concurrencyOf, type Pace, type RecentSends } from '@/policy/pace';
 import type { Instant } from '@/policy/time';
@@ -30,69 +34,82 @@ function millisecondsOf(column: string): string {
   return `round(date_part('epoch', ${column}) * 1000)`;
 }
 
-/** The columns of a `ReadDelivery` but its payload, from a `delivery` and its `message`. */
+/** The columns of a `ReadDelivery` but its payload, from a delivery `d` and its `message`. Its id is still packed. */
 export const DELIVERY_COLUMNS = `
-  delivery.id, delivery.message_id as "messageId", delivery.kind, delivery.event_type as "eventType", delivery.track,
-  delivery.attempt_count as "attemptCount", delivery.attempts_before as "attemptsBefore",
-  delivery.reason, ${millisecondsOf('delivery.created_at')} as "createdAt",
-  ${millisecondsOf('delivery.due_at')} as "dueAt", ${millisecondsOf('message.created_at')} as "publishedAt",
+  d.id, d.message_id as "messageId", d.kind, d.event_type as "eventType", d.track, d.priority,
+  d.attempt_count as "attemptCount", d.attempts_before as "attemptsBefore",
+  d.reason, ${millisecondsOf('d.created_at')} as "createdAt",
+  ${millisecondsOf('d.due_at')} as "dueAt", ${millisecondsOf('message.created_at')} as "publishedAt",
   coalesce(octet_length(message.payload), 0) as bytes`;
 
 export const WITH_MESSAGE = `lateral (
-  select created_at, payload from teslim.message where app_id = delivery.app_id and id = delivery.message_id limit 1
+  select created_at, payload from teslim.message where app_id = d.app_id and id = d.message_id limit 1
 ) as message`;
 
-// One statement, so that health and deliveries are seen as of one moment. Each track is a range of its own in the index,
-// and gives as many as could be sent, due or not: the first that is not due tells the lane when to wake.
+const HEADS = headsSql({
+  endpointId: 'asked.id',
+  tracks: TRACKS,
+  where: 'd.due_at >= read_from and d.id <> all(omit)',
+  limit: 'coalesce(page, greatest(concurrency - busy, 1))',
+});
+
+// One statement, so that health and deliveries are seen as of one moment. Each track and priority gives as many as could
+// be sent, due or not: the first that is not due tells the lane when to wake.
 // An endpoint's own columns come once, on a row without a delivery.
 const READ_LANES = `
   with asked as materialized (
-    select asked.*, found.*
-    from json_to_recordset($1::json) as asked(id text, page int, busy int, omit text[]), lateral (
-      select lane.state, case when endpoint.ordered then 1 else endpoint.max_concurrency end as concurrency, json_build_object(
+    select asked.*, to_timestamp("readFrom" / 1000) as read_from, lane.state,
+      case when endpoint.ordered then 1 else endpoint.max_concurrency end as concurrency, json_build_object(
         'format', endpoint.format, 'sealed', endpoint.sealed, 'ordered', endpoint.ordered,
         'maxConcurrency', endpoint.max_concurrency, 'throttleRate', coalesce(endpoint.throttle_rate, app.throttle_rate),
         'health', lane.health, 'recentSends', lane.recent_sends, 'policy', ${policyRefSql('app', 'endpoint')}) as view
-      from teslim.lane
-      join teslim.endpoint on endpoint.id = lane.endpoint_id
-      join teslim.application app on app.id = endpoint.app_id
-      where lane.endpoint_id = asked.id limit 1
-    ) as found
+    from json_to_recordset($1::json) as asked("appId" text, id text, page int, busy int, "readFrom" float8, omit uuid[]),
+      ${laneSql('asked."appId"', 'asked.id')}
   )
   select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS},
-    case when state in ('healthy', 'failing') and page is null and due_at <= $2 and delivery.track <> 'unplaced'
+    case when state in ('healthy', 'failing') and page is null and due_at <= $2 and d.track <> 'unplaced'
       and octet_length(message.payload) <= ${INLINE_PAYLOAD_BYTES} then message.payload end as payload
-  from asked, unnest('{unplaced,first,held,recovery,bypass,probe}'::teslim.track[]) as tracks(track), lateral (
-    select * from teslim.delivery
-    where endpoint_id = asked.id and track = tracks.track and id <> all(omit)
-    order by due_at, id limit coalesce(page, greatest(concurrency - busy, 1))
-  ) as delivery, ${WITH_MESSAGE}
+  from asked, ${HEADS}, ${WITH_MESSAGE}
   union all
-  select id, view, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
+  select id, view, null, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
 
 /** Deliveries that a lane is already dealing with. */
 export function omitted(lane: HeldLane): string[] {
   return [...lane.inFlight.keys(), ...lane.setAside.keys()];
 }
 
-/** An endpoint that has been deleted is left out. */
+/**
+ * An endpoint that has been deleted is left out. Each lane's `readFrom` moves up to its earliest delivery, so that the next
+ * read does not pass the finished ones again: their index entries stay for as long as any session holds an older snapshot.
+ * A row that commits behind it comes with a wake, which moves it back.
+ */
 export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<string, View>> {
   if (lanes.length === 0) return new Map();
+  const now = ctx.clock.now();
   const asked = lanes.map((lane) => ({
+    appId: lane.appId,
     id: lane.endpointId,
     page: lane.lastTurn === 'cleared' ? CLEARING_PAGE : null,
     busy: lane.inFlight.size,
-    omit: omitted(lane),
+    readFrom: Math.min(lane.readFrom, now),
+    omit: packIds('dlv', omitted(lane)),
   }));
+  for (const lane of lanes) {
+    if (lane.setAside.size === 0)
+      lane.readFrom = Math.min(now, ...[...lane.inFlight.values()].map(({ dueAt }) => dueAt));
+  }
   type Row = ReadDelivery & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
-  const rows = await ctx.db.directSql<Row>(READ_LANES, [JSON.stringify(asked), new Date(ctx.clock.now())]);
+  const rows = await ctx.db.directSql<Row>(READ_LANES, [JSON.stringify(asked), new Date(now)]);
 
   const views = new Map<string, View>();
   for (const { endpointId, view } of rows) if (view) views.set(endpointId, { ...view, pending: [], whole: false });
-  for (const row of rows) if (!row.view) views.get(row.endpointId)?.pending.push(row);
-  for (const { id, busy } of asked) {
-    const view = views.get(id);
-    if (view) view.whole = view.pending.length < concurrencyOf(view) - busy;
+  for (const row of rows)
+    if (!row.view) views.get(row.endpointId)?.pending.push(Object.assign(row, { id: spellId('dlv', row.id) }));
+  for (const [index, lane] of lanes.entries()) {
+    const view = views.get(lane.endpointId);
+    if (!view) continue;
+    view.whole = view.pending.length < concurrencyOf(view) - (asked[index]?.busy ?? 0);
+    for (const { dueAt } of view.pending) lane.readFrom = Math.min(lane.readFrom, dueAt);
   }
   return views;
 }

@@ -148,7 +148,7 @@ export async function sendDelivery(
 ): Promise<void> {
   const { budget, dispatch } = dependencies;
   const { appId, workerId } = lane;
-  lane.inFlight.set(delivery.id, { track: delivery.track, probe: sending.probe });
+  lane.inFlight.set(delivery.id, { track: delivery.track, probe: sending.probe, dueAt: delivery.dueAt });
   const atStart = lane.inFlight.size;
   budget.count(appId, 1, delivery.bytes);
   dispatch(lane, { type: 'sent' });

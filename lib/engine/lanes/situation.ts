@@ -1,4 +1,6 @@
+import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
+import { inRange } from '@/lib/engine/state/ranges';
 import { probeEnd } from '@/policy/breaker';
 import { isActive, probeIsDue } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
@@ -18,34 +20,34 @@ export function snapshotOf(lane: HeldLane, now: Instant): Snapshot {
 }
 
 function waiting(selection: string): string {
-  return `select ${DELIVERY_COLUMNS}, null as payload from (select * from teslim.delivery ${selection}) as delivery, ${WITH_MESSAGE}`;
+  return `select ${DELIVERY_COLUMNS}, null as payload from (select * from teslim.pending_delivery d ${selection}) as d, ${WITH_MESSAGE}`;
 }
 
-const BEHIND_BREAKER = `endpoint_id = $1 and track in ('first', 'held', 'recovery') and id <> all($2::text[])`;
+const BEHIND_BREAKER = `
+  ${inRange('d', '$1', 'probe')} and track in ('first', 'held', 'recovery') and id <> all($2::uuid[]) and due_at <= $3`;
 
 const lineOf = (origin: 'publish' | 'recover'): string =>
-  `where endpoint_id = $1 and origin = '${origin}' and track is not null and seq is not null`;
+  `where ${inRange('d', '$1', 'order')} and origin = '${origin}' and seq is not null`;
 
 const NEXT_IN_ORDER = waiting(`${lineOf('publish')} order by seq limit 1`);
 
 // A recovery queues in the order of failing, so the first message may be in its last batch.
 const NEXT_RECOVERED = waiting(`
   ${lineOf('recover')} and not exists (
-    select from teslim.recovery where endpoint_id = $1 and filter is not null and cancelled_at is null
+    select from teslim.recovery where app_id = $2 and endpoint_id = $1 and filter is not null and cancelled_at is null
   ) order by seq limit 1`);
 
 const OLDEST = waiting(`
-  where endpoint_id = $1 and status = 'pending' and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::text[])
+  where ${inRange('d', '$1', 'list')} and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::uuid[])
   order by id limit $3`);
 
 function probeFrom(direction: 'asc' | 'desc'): string {
   return waiting(`
-    where ${BEHIND_BREAKER} and due_at + interval '0' <= $3 and attempt_count = (
-      select attempt_count from teslim.delivery where ${BEHIND_BREAKER} and due_at + interval '0' <= $3 order by attempt_count limit 1
+    where ${BEHIND_BREAKER} and attempt_count = (
+      select attempt_count from teslim.pending_delivery d where ${BEHIND_BREAKER} order by attempt_count limit 1
     ) order by id ${direction} limit 1`);
 }
 
-// Adding nothing to `due_at` keeps the planner off that index, which would read and sort all that is held.
 const PROBE = { oldest: probeFrom('asc'), newest: probeFrom('desc') };
 
 /** Adds to a view what only an ordered endpoint or an open breaker needs. */
@@ -57,7 +59,8 @@ export async function situationOf(
   const { health, pending } = view;
   const { breaker } = health;
   const find = async (query: string, ...values: unknown[]): Promise<ReadDelivery[]> => {
-    const found = await ctx.db.sql<ReadDelivery>(query, [lane.endpointId, ...values]);
+    const rows = await ctx.db.sql<ReadDelivery>(query, [lane.endpointId, ...values]);
+    const found = rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
     const known = new Map(pending.map((delivery) => [delivery.id, delivery]));
     const usable = found.filter(({ id }) => !snapshot.omit.includes(id));
     pending.push(...usable.filter(({ id }) => !known.has(id)));
@@ -68,9 +71,9 @@ export async function situationOf(
   const inOrder = working && view.ordered && pending.some(({ track }) => track === 'first' || track === 'held');
   const [nextInOrder = null] = inOrder ? await find(NEXT_IN_ORDER) : [];
   const recovering = working && view.ordered && pending.some(({ track }) => track === 'recovery');
-  const [nextRecovered = null] = recovering ? await find(NEXT_RECOVERED) : [];
+  const [nextRecovered = null] = recovering ? await find(NEXT_RECOVERED, lane.appId) : [];
   if (working && breaker.state !== 'closed' && policy.retry.ceilingMs !== null) {
-    await find(OLDEST, snapshot.omit, lane.lastTurn === 'cleared' ? CLEARING_PAGE : 1);
+    await find(OLDEST, packIds('dlv', snapshot.omit), lane.lastTurn === 'cleared' ? CLEARING_PAGE : 1);
   }
 
   let probe: ReadDelivery | null = null;
@@ -78,7 +81,7 @@ export async function situationOf(
     const [delivery] =
       inOrder || recovering
         ? [inOrder ? nextInOrder : nextRecovered]
-        : await find(PROBE[probeEnd(breaker)], snapshot.omit, new Date(now));
+        : await find(PROBE[probeEnd(breaker)], packIds('dlv', snapshot.omit), new Date(now));
     const due = delivery && delivery.dueAt <= now && delivery.track !== 'unplaced';
     probe = due ? delivery : (pending.find(({ track }) => track === 'probe') ?? null);
   }

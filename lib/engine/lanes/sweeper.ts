@@ -14,31 +14,39 @@ const TIDY = `
   ), buried as materialized (
     select distinct worker_id from teslim.lane where worker_id is not null except select id from teslim.worker
   ), freed as (
-    update teslim.lane set worker_id = null, woken = true where endpoint_id = any(array(
-      select endpoint_id from teslim.lane where exists (select from buried) and worker_id = any(array(select * from buried))
+    update teslim.lane set worker_id = null, woken = true, read_from = 'epoch' where ctid = any(array(
+      select ctid from teslim.lane where exists (select from buried) and worker_id = any(array(select * from buried))
       for no key update skip locked))
   )
   select from buried`;
 
-// `busy` steps through the index from one endpoint and track to the next, so it costs one look for each that has
+const DUE_KEY = `teslim.range_key(endpoint_id, 'due')`;
+
+// `busy` steps through the index from one range to the next, so it costs one look for each that has
 // pending work, however much. A lane that is paused, or open until a later probe, has a timer and is left alone.
+// This worker's own lanes hear of work that has long been due, in case it lies behind where they read from.
+const nextRangeSql = (condition: string): string => `
+  select ${DUE_KEY} as key, track, priority, due_at, app_id, endpoint_id from teslim.pending_delivery
+  where ${DUE_KEY} is not null and ${condition} order by 1, 2, 3, 4 limit 1`;
+
 const FIND_NEGLECTED = `
   with recursive busy as (
-    (select endpoint_id, track, due_at from teslim.delivery where track is not null order by 1, 2, 3 limit 1)
+    (${nextRangeSql('true')})
     union all
-    select next.* from busy, lateral (
-      select endpoint_id, track, due_at from teslim.delivery
-      where track is not null and (endpoint_id, track) > (busy.endpoint_id, busy.track) order by 1, 2, 3 limit 1
-    ) as next
+    select next.* from busy, lateral (${nextRangeSql(`(${DUE_KEY}, track, priority) > (busy.key, busy.track, busy.priority)`)}) as next
   ), neglected as (
-    select endpoint_id from teslim.lane
+    select app_id, endpoint_id, null as due_at from teslim.lane
     where case when worker_id is null then woken or wake_at <= $1 else worker_id = $3 and woken end
-    union
-    select endpoint_id from busy join teslim.lane using (endpoint_id)
-    where worker_id is null and (due_at <= $1 or wake_at is null or due_at < wake_at and state <> 'open') and state <> 'paused'
+    union all
+    select busy.app_id, busy.endpoint_id, due_at
+    from busy, lateral (select * from teslim.lane where app_id = busy.app_id and endpoint_id = busy.endpoint_id limit 1) as lane
+    where case when worker_id is not null then worker_id = $3 and due_at < $1 - interval '${SWEEP_MS} ms'
+        else due_at <= $1 or wake_at is null or due_at < wake_at and state <> 'open' end
+      and state <> 'paused'
       and (state <> 'open' or track in ('unplaced', 'bypass') or (health #>> '{breaker,probeAt}')::float8 <= $2)
   )
-  select app_id, id from neglected join teslim.endpoint on id = endpoint_id`;
+  select json_build_array(app_id, endpoint_id, round(date_part('epoch', min(due_at)) * 1000)) as key
+  from neglected group by app_id, endpoint_id`;
 
 /**
  * Lanes with something to do and nobody doing it: their worker died, or their job or the word of a mark was lost.
@@ -47,6 +55,6 @@ const FIND_NEGLECTED = `
 export async function findNeglectedLanes(ctx: Context, workerId: string): Promise<{ keys: LaneKey[]; again: boolean }> {
   const buried = await ctx.db.sql(TIDY);
   const now = ctx.clock.now();
-  const rows = await ctx.db.sql<{ app_id: string; id: string }>(FIND_NEGLECTED, [new Date(now), now, workerId]);
-  return { keys: rows.map(({ app_id, id }) => [app_id, id]), again: buried.length > 0 };
+  const rows = await ctx.db.sql<{ key: LaneKey }>(FIND_NEGLECTED, [new Date(now), now, workerId]);
+  return { keys: rows.map(({ key }) => key), again: buried.length > 0 };
 }

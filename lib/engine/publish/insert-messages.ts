@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Sql } from '@/lib/base/db/database';
 import type { Path } from '@/lib/base/errors';
-import { newId } from '@/lib/base/ids';
+import { newId, packIds } from '@/lib/base/ids';
 import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import { policyOf } from '@/lib/engine/state/find-policy';
 import type { NearbyWorker } from '@/lib/engine/state/nearby-workers';
@@ -58,10 +58,10 @@ const limitLockWaitSql = (parameter: string): string =>
 // `behind` is how many of the same application's messages follow in this statement.
 const INSERT_MESSAGES = `
   with given as (
-    select * from rows from (
+    select *, (select priority from teslim.event_type where name = "eventType") from rows from (
       json_to_recordset($1::json) as (
         "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
-        "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries text[], endpoints text[]),
+        "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries uuid[], endpoints text[]),
       unnest($2::text[])
     ) where ${limitLockWaitSql('$6')}
   ), numbered as (
@@ -76,9 +76,10 @@ const INSERT_MESSAGES = `
       "subjectId", $3
     from given left join numbered on app_id = "appId"
   ), deliveries as (
-    insert into teslim.delivery
-      (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, status, track, due_at, created_at)
-    select owed.id, "appId", owed.endpoint_id, given.id, kind, "eventType", 'publish', last_seq - behind, 'pending', track, $3, $3
+    insert into teslim.pending_delivery
+      (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, priority, track, due_at, created_at)
+    select owed.id, "appId", owed.endpoint_id, given.id, kind, "eventType", 'publish', last_seq - behind,
+      coalesce(priority, 'normal'), track, $3, $3
     from given left join numbered on app_id = "appId", unnest(deliveries, endpoints) as owed(id, endpoint_id)
   ), keys as (
     insert into teslim.publish_key (key, digest, app_ids, message_ids, refusals, created_at)
@@ -108,7 +109,13 @@ async function recipientsOf(fresh: Fresh[], now: Instant): Promise<{ endpoints: 
       await nextTurn();
       sliceEnd = performance.now() + SLICE_MS;
     }
-    recipients.push({ endpoints, deliveries: endpoints.map(() => newId('dlv', now)) });
+    recipients.push({
+      endpoints,
+      deliveries: packIds(
+        'dlv',
+        endpoints.map(() => newId('dlv', now)),
+      ),
+    });
   }
   return recipients;
 }
@@ -132,7 +139,7 @@ export async function insertMessages(
   const rows = fresh.flatMap(({ message, audience }, index) => {
     const { endpoints = [], deliveries = [] } = recipients[index] ?? {};
     if (message.kind === 'notice' && endpoints.length === 0) return [];
-    for (const endpointId of endpoints) lanes.set(endpointId, [message.appId, endpointId]);
+    for (const endpointId of endpoints) lanes.set(endpointId, [message.appId, endpointId, now]);
     payloads.push(message.payload);
     const track = trackOf(message, audience);
     return {

@@ -2,10 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sql } from '@/lib/base/db/database';
 import { isLockTimeout, isPassingFault } from '@/lib/base/db/faults';
 import { Refusal } from '@/lib/base/errors';
+import { spellId } from '@/lib/base/ids';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import { oneAtATime } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
+import { inRange } from '@/lib/engine/state/ranges';
 import { says } from '@/text/issues';
 import { type Draft, storeDrafts } from './store-drafts';
 
@@ -47,14 +49,13 @@ const NOTE_FAILURE =
   'update teslim.outbox set failure = $2, failed_at = coalesce(failed_at, $3), refused = $4 where id = $1';
 
 const LOCK_LANES = `
-  select from teslim.lane where endpoint_id = any(array(select id from teslim.endpoint where app_id = $1))
-  order by endpoint_id for no key update`;
+  select from teslim.lane where app_id = $1 order by endpoint_id for no key update`;
 
 const FIND_SUPERSEDED = `
-  select delivery.id from teslim.endpoint
-  join teslim.delivery on delivery.endpoint_id = endpoint.id and delivery.track = 'bypass' and delivery.kind = 'notice'
-  join teslim.message on message.app_id = delivery.app_id and message.id = delivery.message_id
-  where endpoint.app_id = $1 and message.subject_id = $2`;
+  select d.id from teslim.lane, lateral (
+    select id, message_id from teslim.pending_delivery d where ${inRange('d', 'lane.endpoint_id', 'kind')} and kind = 'notice' offset 0
+  ) as d
+  where lane.app_id = $1 and (select subject_id from teslim.message where app_id = $1 and id = d.message_id) = $2`;
 
 async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<void> {
   const ids = waiting.map(({ id }) => id);
@@ -90,7 +91,8 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
       const superseded = await sql<{ id: string }>(FIND_SUPERSEDED, [row.app, subjectId]);
       await cancelDeliveries(
         sql,
-        superseded.map(({ id }) => id),
+        row.app,
+        superseded.map(({ id }) => spellId('dlv', id)),
         now,
       );
     }

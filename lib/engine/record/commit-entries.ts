@@ -2,7 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 import { BY_KEY } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
-import { type LockedLane, lockFreeLanes, lockLanes } from '@/lib/engine/state/lock';
+import { endpointOf, type LockedLane, lockFreeLanes, lockLanes } from '@/lib/engine/state/lock';
 import { logChanges } from '@/lib/engine/state/log-changes';
 import { type Health, healthState } from '@/policy/health';
 import { resultOf } from '@/policy/outcome';
@@ -49,24 +49,38 @@ function stateOfUnsent({ dueAt, reason }: DueDelivery, decision: Unsent): NextSt
 
 export function moveOf(
   ctx: Context,
-  { policy, health }: LockedLane,
+  { appId, endpointId, policy, health }: LockedLane,
   { attempted, unsent }: Pick<Entry, 'attempted' | 'unsent'>,
 ): Move | null {
   if (unsent) {
     const { delivery, decision } = unsent;
-    return { delivery, next: stateOfUnsent(delivery, decision), policyAttempts: maxAttempts(policy, delivery.kind) };
+    return {
+      appId,
+      endpointId,
+      delivery,
+      next: stateOfUnsent(delivery, decision),
+      policyAttempts: maxAttempts(policy, delivery.kind),
+    };
   }
   if (!attempted) return null;
   const { delivery, attempt } = attempted;
   const { outcome } = attempt.exchange;
   const next = afterAttempt(policy, health, delivery, outcome, { now: attempt.endedAt, random: ctx.random });
-  return { delivery, next, attempt, result: resultOf(outcome), policyAttempts: maxAttempts(policy, delivery.kind) };
+  return {
+    appId,
+    endpointId,
+    delivery,
+    next,
+    attempt,
+    result: resultOf(outcome),
+    policyAttempts: maxAttempts(policy, delivery.kind),
+  };
 }
 
 const movesOf = (items: Item[]): Move[] => items.flatMap(({ move }) => move ?? []);
 
 /** The usual case: each delivery is still as its lane read it. */
-async function moveUnchanged(sql: Sql, items: Item[], now: Instant): Promise<void> {
+async function moveUnchanged(sql: Sql, items: Item[], { templates }: Ledger, now: Instant): Promise<void> {
   const firsts = new Map<string, Item>();
   for (const item of items) {
     const { move, fenced } = item;
@@ -74,7 +88,7 @@ async function moveUnchanged(sql: Sql, items: Item[], now: Instant): Promise<voi
     const succeeded = move.next.status === 'succeeded';
     if (attemptDecides({ status: 'pending', reason: null }, { succeeded, fenced })) firsts.set(move.delivery.id, item);
   }
-  const moved = await moveDeliveries(sql, movesOf([...firsts.values()]), now);
+  const moved = await moveDeliveries(sql, movesOf([...firsts.values()]), templates, now);
   for (const [id, item] of firsts) item.moved = moved.has(id);
 }
 
@@ -100,10 +114,11 @@ async function judgeLate(ctx: Context, sql: Sql, items: Item[]): Promise<Item[]>
 function enter(ledger: Ledger, { entry, lane, fenced, move, moved, found }: Item, past: Past, now: Instant): void {
   const stateBefore = healthState(lane.health);
   if (entry.step && !fenced) ledger.addStep(lane, entry.step(lane.policy, lane.health, now));
-  if (move && moved) ledger.addMove(lane, move, { past, fenced, erased: found?.erased ?? false }, now);
+  if (move && moved) ledger.addMove(lane, move, { past, fenced, found }, now);
   else if (move && found) ledger.addLateAttempt(lane, move, found, past);
   // A test or a hook acts from outside the lane, which must hear of a new state, or of a call left for it to probe with.
-  if (entry.call && (!move || healthState(lane.health) !== stateBefore)) ledger.addWake(lane);
+  if (entry.call && (!move || healthState(lane.health) !== stateBefore))
+    ledger.addWake(lane, entry.call.delivery.dueAt);
 }
 
 async function write(ctx: Context, sql: Sql, items: Item[], ledger: Ledger): Promise<void> {
@@ -112,7 +127,7 @@ async function write(ctx: Context, sql: Sql, items: Item[], ledger: Ledger): Pro
     sql,
     items.flatMap(({ entry: { call, appId, endpointId } }) => (call ? { ...call, appId, endpointId } : [])),
   );
-  await moveUnchanged(sql, items, now);
+  await moveUnchanged(sql, items, ledger, now);
   const late = await judgeLate(ctx, sql, items);
   const pasts = await readPasts(sql, movesOf(items), movesOf(late));
   await moveLateDeliveries(sql, movesOf(late.filter(({ moved }) => moved)), now);
@@ -124,14 +139,14 @@ async function write(ctx: Context, sql: Sql, items: Item[], ledger: Ledger): Pro
 /** Stores these entries, in order and in one transaction. It throws if it has waited `lockWaitMs` for a lock. */
 export async function commitEntries(ctx: Context, entries: Entry[], locking: Locking): Promise<Committed> {
   if (entries.length === 0) return { locked: new Set(), healthOf: () => null };
-  const ids = [...new Set(entries.map(({ endpointId }) => endpointId))];
+  const endpoints = [...new Map(entries.map((entry) => [entry.endpointId, endpointOf(entry)])).values()];
   const isFenced = ({ workerId }: Entry, lane: LockedLane): boolean => workerId !== null && workerId !== lane.workerId;
   const ledger = new Ledger();
 
   const { lanes, locked } = await ctx.db.sqlTransaction(async (sql) => {
     const taken = locking.skipLocked
-      ? await lockFreeLanes(sql, ids)
-      : { lanes: await lockLanes(sql, ids), locked: new Set<string>() };
+      ? await lockFreeLanes(sql, endpoints)
+      : { lanes: await lockLanes(sql, endpoints), locked: new Set<string>() };
     const items = entries.flatMap((entry): Item | [] => {
       const lane = taken.lanes.get(entry.endpointId);
       return lane ? { entry, lane, fenced: isFenced(entry, lane), move: moveOf(ctx, lane, entry), moved: false } : [];

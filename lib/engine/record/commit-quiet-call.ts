@@ -2,11 +2,14 @@ import type { Context } from '@/lib/context';
 import { addTallySql } from '@/lib/engine/state/counters';
 import type { LockedLane } from '@/lib/engine/state/lock';
 import { healthState } from '@/policy/health';
+import { attemptColumns, insertAttemptsSql, isPlainSuccess } from './attempt-rows';
 import { BRIEF_LOCK_WAIT_MS, moveOf } from './commit-entries';
 import type { Entry } from './entry';
-import { encodeEndedCall, insertCallsSql } from './insert-calls';
-import { insertAttemptsSql, Ledger } from './ledger';
+import { callRow, insertEndedCallsSql } from './insert-calls';
+import { Ledger } from './ledger';
+import { rowOf } from './move-deliveries';
 import { NO_PAST } from './read-pasts';
+import { insertTemplatesSql } from './request-template';
 
 export type LaneAsRead = Pick<LockedLane, 'policy' | 'health'>;
 
@@ -16,16 +19,18 @@ const ifTaken = (parameter: string): string => `(select ${parameter}::json from 
 // Even a success changes health, which counts it in the breaker's window. So the lane must be free, and as it was read.
 const COMMIT = `
   with taken as (
-    update teslim.lane set health = $3::jsonb
-    where endpoint_id = (
-      select endpoint_id from teslim.lane
-      where endpoint_id = $1 and health = $2::jsonb and (select url from teslim.endpoint where id = $1) = $4
+    update teslim.lane set health = $4::jsonb
+    where ctid = (
+      select ctid from teslim.lane
+      where app_id = $1 and endpoint_id = $2 and health = $3::jsonb
+        and (select url from teslim.endpoint where app_id = $1 and id = $2) = $5
       for no key update skip locked
     )
     returning set_config('lock_timeout', '${BRIEF_LOCK_WAIT_MS}', true)
-  ), ${insertCallsSql(ifTaken('$5'))},
-  attempts as (${insertAttemptsSql(ifTaken('$6'))}),
-  counters as (${addTallySql(ifTaken('$7'))})
+  ), ${insertEndedCallsSql(ifTaken('$6'))},
+  attempts as (${insertAttemptsSql(ifTaken('$7'))}),
+  templates as (${insertTemplatesSql(ifTaken('$8'))}),
+  counters as (${addTallySql(ifTaken('$9'))})
   select from taken`;
 
 /**
@@ -39,12 +44,16 @@ export async function commitQuietCall(ctx: Context, entry: Entry, { policy, heal
   const move = moveOf(ctx, lane, entry);
   if (!move) return false;
   const [ledger, now] = [new Ledger(), ctx.clock.now()];
-  ledger.addMove(lane, move, { past: NO_PAST, fenced: false, erased: false }, now);
+  ledger.addMove(lane, move, { past: NO_PAST, fenced: false }, now);
   if (!ledger.quiet || healthState(lane.health) !== healthState(health)) return false;
 
-  const { attempts, tally } = ledger.encode();
-  const ended = encodeEndedCall({ ...call, appId, endpointId }, move, now);
-  const values = [endpointId, JSON.stringify(health), JSON.stringify(lane.health), lane.url, ended, attempts, tally];
+  const attempt = isPlainSuccess(move) && attemptColumns(move, move.attempt, ledger.templates);
+  const ended = JSON.stringify([
+    { ...rowOf(move), ...attempt, ...callRow({ ...call, appId, endpointId }), finishedAt: now },
+  ]);
+  const { attempts, templates, tally } = ledger.encode();
+  const healths = [JSON.stringify(health), JSON.stringify(lane.health)];
+  const values = [appId, endpointId, ...healths, lane.url, ended, attempts, templates, tally];
   if ((await ctx.db.sql(COMMIT, values)).length === 0) return false;
   ledger.report(ctx.metrics);
   return true;

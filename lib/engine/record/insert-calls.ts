@@ -1,46 +1,44 @@
 import type { Sql } from '@/lib/base/db/database';
-import type { Instant } from '@/policy/time';
+import { packId } from '@/lib/base/ids';
+import { ENDING_FIELDS, insertFinishedSql } from '@/lib/engine/state/finish-deliveries';
+import { placeSql } from '@/lib/engine/state/ranges';
 import type { Call } from './entry';
-import type { Move } from './move-deliveries';
 
 export type PlacedCall = Call & { appId: string; endpointId: string };
 
-/**
- * The common table expressions that store the encoded calls in `parameter`.
- * A message is there already when an action is repeated, and a delivery when a commit is, because its answer was lost.
- */
-export function insertCallsSql(parameter: string): string {
-  return `
-    given as (
-      select *, to_timestamp("createdAt" / 1000) as at from json_to_recordset(${parameter}::json) as call(
-        id text, "appId" text, "endpointId" text, "messageId" text, kind teslim.delivery_kind, "eventType" text,
-        track teslim.track, "createdAt" float8, "dueAt" float8, payload text, "hookAnswer" jsonb,
-        status teslim.delivery_status, reason text, "attemptCount" int, result text, most int, "finishedAt" float8)
-    ), messages as (
-      insert into teslim.message (app_id, id, kind, event_type, payload, hook_answer, created_at)
-      select "appId", "messageId", kind, "eventType", payload, "hookAnswer", at from given on conflict do nothing
-    ), deliveries as (
-      insert into teslim.delivery (id, app_id, endpoint_id, message_id, kind, event_type, origin, status, track, due_at,
-        created_at, reason, attempt_count, last_result, policy_attempts, finished_at)
-      select id, "appId", "endpointId", "messageId", kind, "eventType", 'publish', status, track, to_timestamp("dueAt" / 1000),
-        at, reason, "attemptCount", result, most, to_timestamp("finishedAt" / 1000)
-      from given on conflict do nothing
-    )`;
-}
+// A message is there already when an action is repeated.
+const messagesSql = (parameter: string): string => `
+  given as (
+    select *, "appId" as app_id, "endpointId" as endpoint_id, "messageId" as message_id, "eventType" as event_type,
+      'publish'::teslim.delivery_origin as origin, to_timestamp("createdAt" / 1000) as created_at,
+      null::uuid as source_id, null as recovery_id, 0 as attempt_count, 0 as attempts_before, false as had_arrived, null as last_result
+    from json_to_recordset(${parameter}::json) as call(
+      id uuid, "appId" text, "endpointId" text, "messageId" text, kind teslim.delivery_kind, "eventType" text,
+      track teslim.track, "createdAt" float8, payload text, "hookAnswer" jsonb, "finishedAt" float8, ${ENDING_FIELDS})
+  ), messages as (
+    insert into teslim.message (app_id, id, kind, event_type, payload, hook_answer, created_at)
+    select app_id, message_id, kind, event_type, payload, "hookAnswer", created_at from given on conflict do nothing
+  )`;
 
-const INSERT_CALLS = `with ${insertCallsSql('$1')} select`;
+/** The common table expressions that store the encoded calls in `parameter`, each with its `Ending` and `finishedAt`. */
+export const insertEndedCallsSql = (parameter: string): string => `
+  ${messagesSql(parameter)}, deliveries as (${insertFinishedSql('given', 'to_timestamp("finishedAt" / 1000)')})`;
 
-function pendingRow({ delivery, ...call }: PlacedCall): object {
-  return { ...delivery, ...call, status: 'pending' };
-}
+// A delivery is there already when a commit is repeated, because its answer was lost.
+const INSERT_CALLS = `
+  with ${messagesSql('$1')}
+  insert into teslim.pending_delivery (app_id, id, endpoint_id, message_id, kind, event_type, origin, track, due_at, created_at)
+  select app_id, id, endpoint_id, message_id, kind, event_type, origin, track, created_at, created_at from given
+  where ${placeSql('finished_delivery', 'given.app_id', 'given.id')} is null on conflict do nothing`;
 
-/** A call as its one attempt has ended it. */
-export function encodeEndedCall(call: PlacedCall, { next, result, policyAttempts: most }: Move, now: Instant): string {
-  const ended = { ...next, track: null, dueAt: null, attemptCount: 1, result, most, finishedAt: now };
-  return JSON.stringify([{ ...pendingRow(call), ...ended }]);
+export function callRow({
+  delivery: { id, messageId, kind, eventType, track, createdAt },
+  ...call
+}: PlacedCall): object {
+  return { ...call, id: packId('dlv', id), messageId, kind, eventType, track, createdAt };
 }
 
 /** Stores tests and hook calls as pending, for the rest of the same transaction to finish like any delivery. */
 export async function insertCalls(sql: Sql, calls: PlacedCall[]): Promise<void> {
-  if (calls.length > 0) await sql(INSERT_CALLS, [JSON.stringify(calls.map(pendingRow))]);
+  if (calls.length > 0) await sql(INSERT_CALLS, [JSON.stringify(calls.map(callRow))]);
 }

@@ -1,7 +1,12 @@
 import type { Sql } from '@/lib/base/db/database';
+import { packId, spellId } from '@/lib/base/ids';
 import type { Attempt, DueDelivery } from '@/lib/engine/send/attempt';
+import { type Ending, finishDeliveries } from '@/lib/engine/state/finish-deliveries';
+import { placeSql } from '@/lib/engine/state/ranges';
 import type { DeadReason, Delay, SkipReason, Track } from '@/policy/delivery';
 import type { Instant } from '@/policy/time';
+import { attemptColumns, isPlainSuccess } from './attempt-rows';
+import type { Templates } from './request-template';
 
 export type NextState =
   | { status: 'succeeded' }
@@ -10,6 +15,8 @@ export type NextState =
   | { status: 'pending'; track: Track; dueAt: Instant; reason: Delay | null };
 
 export type Move = {
+  appId: string;
+  endpointId: string;
   delivery: DueDelivery;
   next: NextState;
   policyAttempts: number;
@@ -17,45 +24,62 @@ export type Move = {
   result?: string;
 };
 
-const MOVE = `
-  update teslim.delivery set
-    status = next.status, track = next.track, due_at = to_timestamp(next."dueAt" / 1000), reason = next.reason,
-    attempt_count = next."attemptCount" + (next.result is not null)::int,
-    last_result = coalesce(next.result, last_result),
-    policy_attempts = case when next.status <> 'pending' then next.most end,
-    finished_at = case when next.status <> 'pending' then $2::timestamptz end
+const POSTPONE = `
+  update teslim.pending_delivery d set
+    track = next.track, due_at = to_timestamp(next."dueAt" / 1000), reason = next.reason,
+    attempt_count = coalesce(next.number, attempt_count), last_result = coalesce(next.result, last_result)
   from json_to_recordset($1::json) as next(
-    id text, "attemptCount" int, result text, status teslim.delivery_status, track teslim.track, "dueAt" float8, reason text,
-    most int)
-  where delivery.id = next.id`;
+    "appId" text, id uuid, "ifAttempts" int, number int, result text, track teslim.track, "dueAt" float8, reason text)
+  where d.ctid = ${placeSql('pending_delivery', 'next."appId"', 'next.id')}
+    and d.attempt_count = coalesce("ifAttempts", d.attempt_count)
+  returning d.id`;
 
-// The count makes it safe to repeat a commit whose answer was lost.
-// Standing alone, `finished_at is null` looks so rare to the planner that on a young table it reads every row first.
-const MOVE_IF_UNCHANGED = `${MOVE}
-  and next."attemptCount" = case when delivery.finished_at is null then delivery.attempt_count end
-  returning delivery.id`;
+const SUCCEED_AFTER_ALL = `
+  update teslim.finished_delivery d set
+    status = 'succeeded', reason = null, attempt_count = next.number, last_result = next.result,
+    policy_attempts = next."policyAttempts", finished_at = $2
+  from json_to_recordset($1::json) as next("appId" text, id uuid, number int, result text, "policyAttempts" int)
+  where d.ctid = ${placeSql('finished_delivery', 'next."appId"', 'next.id')}`;
 
-function encode(moves: Move[]): string {
-  return JSON.stringify(
-    moves.map(({ delivery: { id, attemptCount }, next, result, policyAttempts: most }) => ({
-      id,
-      attemptCount,
-      result,
-      most,
-      ...next,
-    })),
-  );
+export type Row = Omit<Ending, 'status'> & NextState;
+
+export function rowOf({ appId, delivery, next, attempt, result, policyAttempts }: Move): Row {
+  return {
+    appId,
+    id: delivery.id,
+    number: attempt && delivery.attemptCount + 1,
+    result,
+    policyAttempts,
+    ...next,
+  } as Row;
+}
+
+const encode = (rows: Row[]): string => JSON.stringify(rows.map((row) => ({ ...row, id: packId('dlv', row.id) })));
+
+async function movePending(sql: Sql, rows: Row[], now: Instant): Promise<Set<string>> {
+  const waiting = rows.filter(({ status }) => status === 'pending');
+  const endings = rows.filter((row): row is Row & Ending => row.status !== 'pending');
+  const postponed = waiting.length > 0 ? await sql<{ id: string }>(POSTPONE, [encode(waiting)]) : [];
+  return new Set([...postponed.map(({ id }) => spellId('dlv', id)), ...(await finishDeliveries(sql, endings, now))]);
 }
 
 /** Returns the ids of those that were still as their lane had read them. Their lanes must be locked. */
-export async function moveDeliveries(sql: Sql, moves: Move[], now: Instant): Promise<Set<string>> {
-  if (moves.length === 0) return new Set();
-  const moved = await sql<{ id: string }>(MOVE_IF_UNCHANGED, [encode(moves), new Date(now)]);
-  return new Set(moved.map(({ id }) => id));
+export function moveDeliveries(sql: Sql, moves: Move[], templates: Templates, now: Instant): Promise<Set<string>> {
+  const rows = moves.map((move) =>
+    Object.assign(
+      rowOf(move),
+      { ifAttempts: move.delivery.attemptCount },
+      isPlainSuccess(move) && attemptColumns(move, move.attempt, templates),
+    ),
+  );
+  return movePending(sql, rows, now);
 }
 
 /** For moves made from rows that this transaction has read. Of one delivery's, the last holds. */
 export async function moveLateDeliveries(sql: Sql, moves: Move[], now: Instant): Promise<void> {
-  const last = new Map(moves.map((move) => [move.delivery.id, move]));
-  if (last.size > 0) await sql(MOVE, [encode([...last.values()]), new Date(now)]);
+  const rows = [...new Map(moves.map((move) => [move.delivery.id, rowOf(move)])).values()];
+  const moved = await movePending(sql, rows, now);
+  // Only a success moves one that has ended, and only if it was cancelled.
+  const cancelled = rows.filter(({ id, status }) => !moved.has(id) && status === 'succeeded');
+  if (cancelled.length > 0) await sql(SUCCEED_AFTER_ALL, [encode(cancelled), new Date(now)]);
 }

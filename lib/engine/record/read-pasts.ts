@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { packId, spellId } from '@/lib/base/ids';
 import type { Instant } from '@/policy/time';
 import type { Move } from './move-deliveries';
 
@@ -12,6 +13,14 @@ export type Past = {
 
 export const NO_PAST: Past = { first: true, arrived: false, missed: null };
 
+/** Items for a `from`: `d` is the deliveries that `keysOf` names. */
+export const ASKED_DELIVERIES = `unnest($1::text[], $2::uuid[]) as asked(app_id, id),
+  lateral (select * from teslim.delivery where app_id = asked.app_id and id = asked.id limit 1) as d`;
+
+export function keysOf(moves: Move[]): unknown[] {
+  return [moves.map(({ appId }) => appId), moves.map(({ delivery }) => packId('dlv', delivery.id))];
+}
+
 export const endedMissedSql = (d: string): string =>
   `(${d}.status in ('skipped', 'dropped') or ${d}.status = 'dead' and ${d}.reason <> 'cancelled')`;
 
@@ -21,14 +30,13 @@ export const missedCounterSql = (d: string): string => `json_build_object(
 
 // The endpoint is compared inside the aggregates, so that the index on messages is the only one that can serve.
 const READ_PASTS = `
-  select d.id, past.* from teslim.delivery d, lateral (
+  select d.id, past.* from ${ASKED_DELIVERIES}, lateral (
     select d.source_id is null and count(*) filter (where o.endpoint_id = d.endpoint_id) = 0 as first,
       d.had_arrived or bool_or(o.status = 'succeeded' or o.had_arrived) filter (where o.endpoint_id = d.endpoint_id) is true as arrived,
       json_agg(${missedCounterSql('o')} order by o.id)
         filter (where o.endpoint_id = d.endpoint_id and ${endedMissedSql('o')}) -> 0 as missed
     from teslim.delivery o where o.message_id = d.message_id and o.id <> d.id
-  ) as past
-  where d.id = any($1::text[])`;
+  ) as past`;
 
 function endsACopy({ delivery: { kind, track }, next }: Move): boolean {
   return kind === 'message' && next.status !== 'pending' && (track === 'bypass' || track === 'recovery');
@@ -36,8 +44,8 @@ function endsACopy({ delivery: { kind, track }, next }: Move): boolean {
 
 /** Only a copy, or a delivery that changed under a `late` attempt, can have a past, so live traffic costs no query. */
 export async function readPasts(sql: Sql, moves: Move[], late: Move[]): Promise<Map<string, Past>> {
-  const ids = [...moves.filter(endsACopy), ...late].map(({ delivery }) => delivery.id);
-  if (ids.length === 0) return new Map();
-  const pasts = await sql<Past & { id: string }>(READ_PASTS, [ids]);
-  return new Map(pasts.map((past) => [past.id, past]));
+  const asked = [...moves.filter(endsACopy), ...late];
+  if (asked.length === 0) return new Map();
+  const pasts = await sql<Past & { id: string }>(READ_PASTS, keysOf(asked));
+  return new Map(pasts.map((past) => [spellId('dlv', past.id), past]));
 }

@@ -27,7 +27,7 @@ type Announcement = {
 // From the counters, because this runs in the commit that every lane shares, and a million may have been missed.
 const COUNT_MISSED = `
   select coalesce(sum(greatest(missed, 0)), 0)::float8 as missed
-  from teslim.counter where endpoint_id = $1 and bucket >= $2::text::timestamptz`;
+  from teslim.counter where app_id = $1 and endpoint_id = $2 and bucket >= $3::text::timestamptz`;
 
 function iso(instant: Instant | null): string | null {
   return instant === null ? null : new Date(instant).toISOString();
@@ -54,6 +54,7 @@ async function announcementOf(sql: Sql, { lane, change, before, after }: LaneCha
     case 'answering': {
       const { since } = change;
       const [row] = await sql<{ missed: number }>(COUNT_MISSED, [
+        lane.appId,
         endpointId,
         iso(bucketOf(before.failing?.since ?? since)),
       ]);
@@ -94,7 +95,8 @@ export async function announce(sql: Sql, laneChanges: LaneChange[], now: Instant
   for (const item of laneChanges) {
     const { appId, endpointId, url } = item.lane;
     const { history, notice, alert } = await announcementOf(sql, item);
-    if (history) entries.push({ endpointId, at: now, actor: item.actor, action: history[0], detail: history[1] });
+    if (history)
+      entries.push({ appId, endpointId, at: now, actor: item.actor, action: history[0], detail: history[1] });
     if (notice)
       notices.push({
         appId,

@@ -24,13 +24,16 @@ export type Counts = typeof NOTHING;
 
 /** What one commit adds to the charts' counters. */
 export class Tally {
-  private readonly rows = new Map<string, Counts & { endpointId: string; bucket: Date; result: string }>();
+  private readonly rows = new Map<
+    string,
+    Counts & { appId: string; endpointId: string; bucket: Date; result: string }
+  >();
 
   /** The counts to add to. `result` is empty for a delivery that ended without a request. */
-  of(endpointId: string, at: Instant, result = ''): Counts {
+  of({ appId, endpointId }: { appId: string; endpointId: string }, at: Instant, result = ''): Counts {
     const bucket = bucketOf(at);
     const key = `${endpointId} ${bucket} ${result}`;
-    const row = this.rows.get(key) ?? { endpointId, bucket: new Date(bucket), result, ...NOTHING };
+    const row = this.rows.get(key) ?? { appId, endpointId, bucket: new Date(bucket), result, ...NOTHING };
     this.rows.set(key, row);
     return row;
   }
@@ -44,13 +47,13 @@ export class Tally {
 export function addTallySql(parameter: string): string {
   return `
     insert into teslim.counter
-      (endpoint_id, bucket, result, attempts, failures, total_ms, max_ms, succeeded, first_try, dead, skipped, dropped,
+      (app_id, endpoint_id, bucket, result, attempts, failures, total_ms, max_ms, succeeded, first_try, dead, skipped, dropped,
       delivered, missed)
     select * from json_to_recordset(${parameter}::json) as tally(
-      "endpointId" text, bucket timestamptz, result text, attempts int, failures int, "totalMs" bigint, "maxMs" int,
+      "appId" text, "endpointId" text, bucket timestamptz, result text, attempts int, failures int, "totalMs" bigint, "maxMs" int,
       succeeded int, "firstTry" int, dead int, skipped int, dropped int, delivered int, missed int)
-    order by 1, 2, 3
-    on conflict (endpoint_id, bucket, result) do update set
+    order by 2, 3, 4
+    on conflict (app_id, endpoint_id, bucket, result) do update set
       attempts = counter.attempts + excluded.attempts, failures = counter.failures + excluded.failures,
       total_ms = counter.total_ms + excluded.total_ms, max_ms = greatest(counter.max_ms, excluded.max_ms),
       succeeded = counter.succeeded + excluded.succeeded, first_try = counter.first_try + excluded.first_try,

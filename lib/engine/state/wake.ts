@@ -1,5 +1,7 @@
 import type { Sql } from '@/lib/base/db/database';
 import { addJobs, type Job, type LaneKey } from '@/lib/base/jobs/add-jobs';
+import type { Instant } from '@/policy/time';
+import type { EndpointKey } from './lock';
 
 // Few enough that several workers share a large publish, and enough that jobs are not its main cost.
 const LANES_PER_JOB = 100;
@@ -12,21 +14,20 @@ export function wakeJobs(lanes: LaneKey[]): Job[] {
   }));
 }
 
-async function wakeFound(sql: Sql, query: string, values: unknown[]): Promise<void> {
-  const found = await sql<{ app_id: string; id: string }>(query, values);
-  await addJobs(sql, wakeJobs(found.map(({ app_id, id }) => [app_id, id])));
+/** Call it in the transaction of any change that gives these endpoints work, due from `dueFrom` on, or changes their pace. */
+export function wakeLanes(sql: Sql, endpoints: EndpointKey[], dueFrom: Instant | null): Promise<void> {
+  return addJobs(sql, wakeJobs(endpoints.map(({ appId, id }) => [appId, id, dueFrom])));
 }
 
-/** Call it in the transaction of any change that gives these endpoints work, or changes their pace. */
-export function wakeLanes(sql: Sql, endpointIds: string[]): Promise<void> {
-  return wakeFound(sql, 'select app_id, id from teslim.endpoint where id = any($1::text[])', [endpointIds]);
+async function wakeFound(sql: Sql, query: string, values: unknown[]): Promise<void> {
+  await wakeLanes(sql, await sql<EndpointKey>(query, values), null);
 }
 
 // A healthy lane with no timer and no holder has nothing that a policy could change.
 const FIND_UNDER = `
-  select endpoint.app_id, endpoint.id from teslim.application app
+  select endpoint.app_id as "appId", endpoint.id from teslim.application app
   join teslim.endpoint on endpoint.app_id = app.id
-  join teslim.lane on lane.endpoint_id = endpoint.id
+  join teslim.lane on lane.app_id = endpoint.app_id and lane.endpoint_id = endpoint.id
   where (lane.state <> 'healthy' or lane.wake_at is not null or lane.worker_id is not null)`;
 
 /** After a change of an application's policy or rate, or of a stored policy. */

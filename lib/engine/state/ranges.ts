@@ -1,0 +1,53 @@
+import type { Track } from '@/policy/delivery';
+
+// How statements reach the rows of deliveries and attempts, so that the planner has only one index to choose.
+// It goes by statistics, which a queue outruns: at the start of a burst they say that the table is empty, and any index
+// then looks as good as any other.
+
+/** The name of an index, or the column by whose `value` one is split. */
+export type Range =
+  | 'due'
+  | 'probe'
+  | 'order'
+  | 'list'
+  | 'kind'
+  | 'hook'
+  | 'attempts'
+  | { column: 'event_type' | 'last_result'; value: string };
+
+/**
+ * Whether the row `alias` is in one of an endpoint's ranges. Each index starts with a hash of its own, which also
+ * halves its size. The other comparisons are for a clash of hashes, in a form that no index serves.
+ */
+export function inRange(alias: string, endpointId: string, range: Range): string {
+  const [stored, wanted] =
+    typeof range === 'string' ? [`'${range}'`, `'${range}'`] : [`${alias}.${range.column}`, range.value];
+  const same = (a: string, b: string): string => `${a} is not distinct from ${b}`;
+  return [
+    `teslim.range_key(${alias}.endpoint_id, ${stored}) = teslim.range_key(${endpointId}, ${wanted})`,
+    same(`${alias}.endpoint_id`, endpointId),
+    ...(stored === wanted ? [] : [same(stored, wanted)]),
+  ].join(' and ');
+}
+
+type Heads = { endpointId: string; tracks: readonly Track[]; where?: string; limit: string };
+
+/** Two items for a `from`: `d` is the first pending deliveries of each of these tracks and each priority, by due time. */
+export function headsSql({ endpointId, tracks, where = 'true', limit }: Heads): string {
+  return `unnest('{${tracks.join()}}'::teslim.track[]) as tracks(track),
+    unnest('{high,normal,low}'::teslim.priority[]) as priorities(priority), lateral (
+      select * from teslim.pending_delivery d
+      where ${inRange('d', endpointId, 'due')} and d.track = tracks.track and d.priority = priorities.priority and ${where}
+      order by d.due_at, d.id limit ${limit}
+    ) as d`;
+}
+
+/** A query for the ids of an endpoint's oldest pending deliveries, with their times. */
+export function oldestPendingSql(endpointId: string, limit: string | number): string {
+  return `select d.id, d.created_at from teslim.pending_delivery d where ${inRange('d', endpointId, 'list')} order by d.id limit ${limit}`;
+}
+
+/** Where a row lies, for a statement that changes many. Joined by its key, the table might be read whole. */
+export function placeSql(table: 'pending_delivery' | 'finished_delivery' | 'lane', appId: string, id: string): string {
+  return `(select ctid from teslim.${table} where app_id = ${appId} and ${table === 'lane' ? 'endpoint_id' : 'id'} = ${id})`;
+}
