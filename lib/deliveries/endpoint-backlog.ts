@@ -2,6 +2,8 @@ import { type Count, countUpTo } from '@/lib/base/db/count';
 import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
 import { noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
+import type { EndpointKey } from '@/lib/engine/state/lock';
+import { headsSql } from '@/lib/engine/state/ranges';
 import { forecast, type HeldBy } from '@/policy/concurrency';
 import type { Instant } from '@/policy/time';
 import { readStandings } from './standing';
@@ -12,13 +14,16 @@ const COUNTED = 20_000;
 
 const COUNT_DUE = `
   select count(*)::int as count from (
-    select from teslim.delivery
-    where endpoint_id = $1 and track = any('{first,held,recovery,bypass}') and due_at <= $2 limit ${COUNTED + 1}
+    select from ${headsSql({ endpointId: '$1', tracks: ['first', 'held', 'recovery', 'bypass'], where: 'd.due_at <= $2', limit: 'all' })}
+    limit ${COUNTED + 1}
   ) as due`;
 
 /** The deliveries that only an endpoint's pace keeps waiting, those in flight included. */
-export async function readEndpointBacklog(ctx: Context, endpointId: string): Promise<EndpointBacklog> {
-  const standing = (await readStandings(ctx, [endpointId])).get(endpointId);
+export async function readEndpointBacklog(
+  ctx: Context,
+  { appId, id: endpointId }: EndpointKey,
+): Promise<EndpointBacklog> {
+  const standing = (await readStandings(ctx, appId, [endpointId])).get(endpointId);
   if (!standing) throw noSuchEndpoint(endpointId);
   const now = ctx.clock.now();
   const [row] = await byIndex(ctx.db)<{ count: number }>(COUNT_DUE, [endpointId, new Date(now)]);
