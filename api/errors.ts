@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { isPassingFault } from '@/lib/base/db/faults';
-import { IteratorExpired, Refusal } from '@/lib/base/errors';
+import { IteratorExpired, type Path, Refusal } from '@/lib/base/errors';
 import { refusalText } from '@/text/refusals';
 import type { RefusalKind } from '@/text/refusals/wording';
 import type { ErrorOut, Mistake, ValidationErrorOut } from './schemas/error';
@@ -18,7 +18,8 @@ const STATUS: Record<RefusalKind, number> = {
 };
 
 // Svix's words, where it has one.
-const CODE: Record<Exclude<RefusalKind, 'invalid'>, string> = {
+const CODE: Record<RefusalKind, string> = {
+  invalid: 'validation_error',
   unauthenticated: 'authentication_failed',
   forbidden: 'insufficient_access',
   'not-found': 'not_found',
@@ -54,14 +55,30 @@ function errorResponse(status: number, body: ErrorOut | ValidationErrorOut): Res
   return Response.json(body, { status, headers });
 }
 
-function refusalResponse(refusal: Refusal): Response {
+function errorOutOf(refusal: Refusal): ErrorOut {
   const { kind, message, reason, params } = refusal;
   const loc = locationOf(refusal);
-  if (kind === 'invalid')
-    return errorResponse(422, { detail: [{ loc, msg: message, type: 'value_error', reason, params }] });
   const place = refusal.path.length > 0 ? { detail: `${loc.join('.')}: ${message}`, loc } : { detail: message };
+  return { code: CODE[kind], ...place, reason, params };
+}
+
+function refusalResponse(refusal: Refusal): Response {
+  const { kind, message, reason, params } = refusal;
+  if (kind === 'invalid')
+    return errorResponse(422, {
+      detail: [{ loc: locationOf(refusal), msg: message, type: 'value_error', reason, params }],
+    });
   const wayOn = refusal instanceof IteratorExpired && { iterator: refusal.iterator, missed: refusal.missed };
-  return errorResponse(STATUS[kind], { code: CODE[kind], ...place, reason, params, ...wayOn });
+  return errorResponse(STATUS[kind], { ...errorOutOf(refusal), ...wayOn });
+}
+
+/** Why the part of a body at `path` was refused, where the rest goes on. `detail` has every mistake, and the other fields the first. */
+export function errorOfPart(error: Refusal | InvalidInput, path: Path): ErrorOut {
+  if (error instanceof Refusal) return errorOutOf(error.at(...path, ...error.path));
+  const mistakes = error.mistakes.map((each) => ({ ...each, loc: ['body', ...path, ...each.loc.slice(1)] }));
+  const { reason, params, loc } = mistakes[0] as Mistake;
+  const detail = mistakes.map((each) => `${each.loc.join('.')}: ${each.msg}`).join('; ');
+  return { code: CODE.invalid, detail, reason, params, loc };
 }
 
 /** Answers whatever a route threw, in Svix's two shapes. */

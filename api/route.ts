@@ -87,6 +87,7 @@ type Definition<
   Query extends Schema,
   Body extends Schema,
   Response extends Schema,
+  OtherBody,
 > = Omit<RouteFacts, 'method' | 'path' | 'access' | 'query' | 'body' | 'response'> & {
   method: Method;
   path: Path;
@@ -94,8 +95,10 @@ type Definition<
   query?: Query;
   body?: Body;
   response?: Response;
+  /** For a query under which the body is read in another way. Callers are still shown `body`. */
+  bodyFor?(query: NoInfer<Output<Query, object>>): { schema: z.ZodType<OtherBody>; rules: BodyRules } | undefined;
   handle(
-    call: Call<Path, Output<Query, object>, Output<Body, undefined>> & Granted[Level],
+    call: Call<Path, Output<Query, object>, Output<Body, undefined> | NoInfer<OtherBody>> & Granted[Level],
   ): Promise<NoInfer<Input<Response, void>>> | NoInfer<Input<Response, void>>;
 };
 
@@ -153,8 +156,9 @@ export function route<
   Query extends Schema = undefined,
   Body extends Schema = undefined,
   Shown extends Schema = undefined,
+  OtherBody = never,
 >(
-  definition: Definition<Method, Path, Level, Query, Body, Shown>,
+  definition: Definition<Method, Path, Level, Query, Body, Shown, OtherBody>,
 ): NoInfer<
   Route<{
     call: `${Uppercase<Method>} ${Path}`;
@@ -190,7 +194,8 @@ export function route<
     if (scope && method !== 'get' && method !== 'delete') await inTurn(() => spendChange(ctx, scope, access));
     if (definition.params) Object.assign(params, parseInput(definition.params, params, 'path'));
     const query = parseInput(querySchema, readQuery(req), 'query');
-    const body = bodySchema && parseInput(bodySchema, await readBody(req, bodyRules, onRead), 'body');
+    const { schema = bodySchema, rules = bodyRules } = definition.bodyFor?.(query as Output<Query, object>) ?? {};
+    const body = schema && parseInput(schema, await readBody(req, rules, onRead), 'body');
     if (!bodySchema && method !== 'get') parseInput(NO_BODY, await readBody(req, bodyRules, onRead), 'body');
     const givenKey = method === 'post' && req.header('idempotency-key');
     const idempotencyKey = givenKey && granted.caller ? scopeKey(granted.caller.id, req.path, givenKey) : undefined;

@@ -1,15 +1,19 @@
-import { z } from 'zod';
+import { publishBatch, publishPartly } from '@/api/publish-batch';
 import { route } from '@/api/route';
 import { applicationFieldsOf } from '@/api/schemas/application';
 import { pageOut, pageQuery } from '@/api/schemas/common';
 import {
   BATCH_BODY,
   batchIn,
+  batchOut,
+  batchQuery,
   contentQuery,
+  keepMsOf,
   messageIn,
   type MessageIn,
   messageOut,
   messageQuery,
+  PARTIAL_BATCH,
   PAYLOAD_BODY,
   showMessage,
   showOwnMessage,
@@ -23,21 +27,12 @@ import { type PublishedMessage, publishMessages } from '@/lib/engine/publish/pub
 import { findMessage } from '@/lib/messages/find-message';
 import { listMessages } from '@/lib/messages/list-messages';
 import { discardUnstored, failureOf, listUnstored } from '@/lib/messages/unstored';
-import { DAY_MS, earliest, HOUR_MS } from '@/policy/time';
 
 function payloadOf({ payload, transformationsParams }: MessageIn): string {
   const raw = transformationsParams?.rawPayload;
   if (raw === undefined) return payload;
   checkPayload(raw, ['transformationsParams', 'rawPayload']);
   return raw;
-}
-
-/** Some of Svix's SDKs send the default period beside the hours that were asked for. */
-function keepMsOf({
-  payloadRetentionPeriod: days,
-  payloadRetentionHours: hours,
-}: Pick<MessageIn, 'payloadRetentionPeriod' | 'payloadRetentionHours'>): number | null {
-  return earliest(days && days * DAY_MS, hours && hours * HOUR_MS);
 }
 
 export const messageRoutes = [
@@ -66,21 +61,21 @@ export const messageRoutes = [
   route({
     method: 'post',
     path: '/msg/batch',
-    summary: 'Publish several messages, all or none',
+    summary: 'Publish several messages: all or none, or with `partial` the good ones',
     access: 'operator',
-    query: contentQuery,
+    query: batchQuery,
     body: batchIn,
     bodyRules: BATCH_BODY,
-    response: z.object({ data: z.array(messageOut) }),
+    bodyFor: ({ partial }) => (partial ? PARTIAL_BATCH : undefined),
+    response: batchOut,
     status: 202,
     ownIdempotency: true,
     waitsElsewhere: true,
     async handle({ ctx, query, body, idempotencyKey }) {
-      const drafts = body.messages.map((message) => ({ ...message, app: message.appId, keepMs: keepMsOf(message) }));
-      const messages = await publishMessages(ctx, drafts, idempotencyKey).catch(
-        movedTo((path) => (path.length > 0 ? ['messages', ...path] : [])),
-      );
-      return { data: messages.map((message) => showOwnMessage(message, query.with_content)) };
+      const rows = await ('unread' in body
+        ? publishPartly(ctx, body.unread, idempotencyKey)
+        : publishBatch(ctx, body.messages, idempotencyKey));
+      return { data: rows.map((row) => ('error' in row ? row : showOwnMessage(row, query.with_content))) };
     },
   }),
   route({

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { BodyRules } from '@/api/input';
+import { RawJson } from '@/client/raw-json';
 import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
+import { DAY_MS, earliest, HOUR_MS } from '@/policy/time';
 import { says } from '@/text/issues';
 import { applicationIn } from './application';
 import {
@@ -15,7 +17,7 @@ import {
   timeOut,
   unsupported,
 } from './common';
-import { because } from './error';
+import { because, errorOut } from './error';
 
 /** For a body with one `payload`. There is room for a `rawPayload` of the full size, with its quotes escaped. */
 export const PAYLOAD_BODY: BodyRules = {
@@ -71,14 +73,44 @@ export const messageIn = draft
   .meta({ id: 'MessageIn' });
 export type MessageIn = z.infer<typeof messageIn>;
 
-export const batchIn = z.object({
-  messages: z
-    .array(draft.extend({ appId: z.string().trim().min(1).max(256) }))
+/** Some of Svix's SDKs send the default period beside the hours that were asked for. */
+export function keepMsOf({
+  payloadRetentionPeriod: days,
+  payloadRetentionHours: hours,
+}: Pick<MessageIn, 'payloadRetentionPeriod' | 'payloadRetentionHours'>): number | null {
+  return earliest(days && days * DAY_MS, hours && hours * HOUR_MS);
+}
+
+export const batchRowIn = draft
+  .extend({
+    appId: z.string().trim().min(1).max(256).describe("The application's id or uid"),
+    application: applicationIn.nullish().describe('Made first, if `appId` names no application'),
+  })
+  .meta({ id: 'BatchMessageIn' });
+export type BatchRow = z.infer<typeof batchRowIn>;
+
+function rowsIn<Row extends z.ZodType>(row: Row): z.ZodArray<Row> {
+  return z
+    .array(row)
     .min(1, says('no-message-given'))
-    .max(MAX_BATCH_MESSAGES, says('batch-too-long', { most: MAX_BATCH_MESSAGES })),
-});
+    .max(MAX_BATCH_MESSAGES, says('batch-too-long', { most: MAX_BATCH_MESSAGES }));
+}
+
+export const batchIn = z.object({ messages: rowsIn(batchRowIn) });
+
+/** Its rows stay text, so that each can be read, and refused, by itself. */
+export const PARTIAL_BATCH = {
+  schema: z
+    .strictObject({ messages: rowsIn(z.instanceof(RawJson)) })
+    .transform(({ messages }) => ({ unread: messages })),
+  rules: { ...BATCH_BODY, payloadsAt: ['messages', '*'] },
+};
 
 export const contentQuery = z.object({ with_content: flagIn.default(true) });
+
+export const batchQuery = contentQuery.extend({
+  partial: flagIn.default(false).describe('Store the good rows, and answer for each bad one with its `error`'),
+});
 
 export const messageQuery = pageQuery.extend({
   ...contentQuery.shape,
@@ -105,6 +137,10 @@ export const messageOut = z
   })
   .meta({ id: 'MessageOut' });
 export type MessageOut = z.infer<typeof messageOut>;
+
+const refusedRowOut = z.object({ error: errorOut }).meta({ id: 'RefusedRowOut' });
+
+export const batchOut = z.object({ data: z.array(z.union([messageOut, refusedRowOut])) });
 
 type Stored = Pick<MessageOut, 'id' | 'eventType' | 'eventId' | 'orderingKey'> & {
   /** Left out where it was not read. */

@@ -5,7 +5,10 @@ import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from './limits';
 
 type Path = Refusal['path'];
 
-/** Where a document holds payloads, such as `['messages', '*', 'payload']`. `*` is any element of an array. */
+/**
+ * Where a document holds payloads, such as `['messages', '*', 'payload']`. `*` is any element of an array.
+ * A place that ends in `*` holds rows instead, whose text is not judged until `rowParser` reads it.
+ */
 export type PayloadPlace = readonly string[];
 
 // Counted by commas and colons, of which a full batch has some 35,000.
@@ -32,13 +35,13 @@ function tooDeep(path: Path): Refusal {
 }
 
 /** The offset of the comma or bracket after the value at `start`. It judges depth before anything is parsed. */
-function endOfValue(text: string, start: number, path: Path): number {
+function endOfValue(text: string, start: number, path: Path, mostDepth = MAX_PAYLOAD_DEPTH): number {
   let depth = 0;
   for (let at = start; at < text.length; at++) {
     const char = text.charCodeAt(at);
     if (char === QUOTE) at = endOfString(text, at);
     else if (char === OPEN_ARRAY || char === OPEN_OBJECT) {
-      if (++depth > MAX_PAYLOAD_DEPTH) throw tooDeep(path);
+      if (++depth > mostDepth) throw tooDeep(path);
     } else if (char === CLOSE_ARRAY || char === CLOSE_OBJECT ? depth-- === 0 : char === COMMA && depth === 0) return at;
   }
   return text.length;
@@ -50,7 +53,7 @@ function checkSize(payload: string, path: Path): void {
 }
 
 /** Says where the first mistake is without quoting it, as `JSON.parse` would: it may be part of a secret. */
-function withSyntaxRefused<T>(text: string, path: Path, parse: () => T): T {
+function withSyntaxRefused<T>(text: string, path: Path, parse: () => T, mayLocate = true): T {
   try {
     return parse();
   } catch (error) {
@@ -61,7 +64,7 @@ function withSyntaxRefused<T>(text: string, path: Path, parse: () => T): T {
         ...path,
       );
     };
-    if (text.length <= MAX_LENGTH_TO_LOCATE) visit(text, { onError }, { disallowComments: true });
+    if (mayLocate && text.length <= MAX_LENGTH_TO_LOCATE) visit(text, { onError }, { disallowComments: true });
     throw new Refusal('bad-json').at(...path);
   }
 }
@@ -79,40 +82,52 @@ function isAt(path: Path, place: PayloadPlace): boolean {
   );
 }
 
+/** How many values have been met outside payloads. */
+type Count = { values: number };
+
 /** The document with each payload's text taken out, and its number in `payloads` left in its place. */
-function cutPayloads(text: string, place: PayloadPlace): { frame: string; payloads: string[] } {
+function cutPayloads(text: string, place: PayloadPlace, count: Count): { frame: string; payloads: string[] } {
   const payloads: string[] = [];
   const path: Path = [];
-  let [frame, copiedTo, values, stringStart, stringEnd] = ['', 0, 0, 0, 0];
+  const holdsRows = place.at(-1) === '*';
+  let [frame, copiedTo, stringStart, stringEnd] = ['', 0, 0, 0];
+
+  /** Takes out the value that follows `at`, and gives the offset of its last character. */
+  function cutAfter(at: number): number {
+    const end = endOfValue(text, at + 1, path, holdsRows ? Infinity : MAX_PAYLOAD_DEPTH);
+    const spaced = text.slice(at + 1, end);
+    const payload = spaced.trim();
+    if (!holdsRows) {
+      checkSize(payload, path);
+      // In a document too long to search for a mistake, it is placed within its payload.
+      if (text.length > MAX_LENGTH_TO_LOCATE) withSyntaxRefused(spaced, path, () => void JSON.parse(spaced));
+      else JSON.parse(spaced);
+    } else if (payload === '') return at;
+    frame += `${text.slice(copiedTo, at + 1)}${payloads.push(payload) - 1}`;
+    copiedTo = end;
+    return end - 1;
+  }
 
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
-    if ((char === COMMA || char === COLON) && ++values > MAX_VALUES_OUTSIDE_PAYLOADS)
+    if ((char === COMMA || char === COLON) && ++count.values > MAX_VALUES_OUTSIDE_PAYLOADS)
       throw new Refusal('too-many-values', { most: MAX_VALUES_OUTSIDE_PAYLOADS }).at(...path.slice(0, 1));
     if (char === QUOTE) {
       stringStart = at;
       stringEnd = at = endOfString(text, at);
     } else if (char === OPEN_ARRAY || char === OPEN_OBJECT) {
       if (path.push(char === OPEN_ARRAY ? 0 : '') > MAX_PAYLOAD_DEPTH) throw tooDeep(path.slice(0, 1));
+      if (holdsRows && isAt(path, place)) at = cutAfter(at);
     } else if (char === CLOSE_ARRAY || char === CLOSE_OBJECT) path.pop();
     else if (char === COMMA) {
       const step = path.at(-1);
       if (typeof step === 'number') path[path.length - 1] = step + 1;
+      if (holdsRows && isAt(path, place)) at = cutAfter(at);
     } else if (char === COLON) {
       if (path.length === 0) throw new SyntaxError();
       path[path.length - 1] = JSON.parse(text.slice(stringStart, stringEnd + 1)) as string;
       stringStart = stringEnd + 1;
-      if (!isAt(path, place)) continue;
-      const end = endOfValue(text, at + 1, path);
-      const spaced = text.slice(at + 1, end);
-      const payload = spaced.trim();
-      checkSize(payload, path);
-      // In a document too long to search for a mistake, it is placed within its payload.
-      if (text.length > MAX_LENGTH_TO_LOCATE) withSyntaxRefused(spaced, path, () => void JSON.parse(spaced));
-      else JSON.parse(spaced);
-      frame += `${text.slice(copiedTo, at + 1)}${payloads.push(payload) - 1}`;
-      copiedTo = end;
-      at = end - 1;
+      if (!holdsRows && isAt(path, place)) at = cutAfter(at);
     }
   }
   return { frame: frame + text.slice(copiedTo), payloads };
@@ -126,10 +141,18 @@ function restore(value: unknown, [step, ...rest]: PayloadPlace, payloads: string
 }
 
 /** Parses a JSON document, but keeps each value at `place` as `RawJson`, in the very bytes that it came in. */
-export function parseKeepingPayloads(text: string, place: PayloadPlace = []): unknown {
-  return withSyntaxRefused(text, [], () => {
-    const { frame, payloads } = cutPayloads(text, place);
+export function parseKeepingPayloads(text: string, place: PayloadPlace = [], count: Count = { values: 0 }): unknown {
+  const parse = (): unknown => {
+    const { frame, payloads } = cutPayloads(text, place, count);
     const document: unknown = JSON.parse(frame);
     return payloads.length > 0 ? restore(document, place, payloads) : document;
-  });
+  };
+  // Rows may be of any depth, and jsonc-parser recurses.
+  return withSyntaxRefused(text, [], parse, place.at(-1) !== '*');
+}
+
+/** Parses the rows of one document, which share its bound on values. */
+export function rowParser(place: PayloadPlace): (row: RawJson) => unknown {
+  const count = { values: 0 };
+  return ({ text }) => parseKeepingPayloads(text, place, count);
 }

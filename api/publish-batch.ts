@@ -1,0 +1,94 @@
+import type { RawJson } from '@/client/raw-json';
+import type { ApplicationFields } from '@/lib/applications/create-application';
+import { ensureApplication } from '@/lib/applications/ensure-application';
+import { movedTo, Refusal } from '@/lib/base/errors';
+import type { Context } from '@/lib/context';
+import { rowParser } from '@/lib/engine/publish/extract-payload';
+import { findAudiences } from '@/lib/engine/publish/find-audiences';
+import { publishMessages, publishRequest } from '@/lib/engine/publish/publish';
+import type { Draft, Outcome, PublishedMessage } from '@/lib/engine/publish/store-drafts';
+import { errorOfPart, InvalidInput } from './errors';
+import { checkStorable, parseInput } from './input';
+import { applicationFieldsOf } from './schemas/application';
+import type { ErrorOut } from './schemas/error';
+import { type BatchRow, batchRowIn, keepMsOf } from './schemas/message';
+
+/** `index` is its place in the batch. */
+type Row = Draft & { index: number; application?: ApplicationFields };
+
+function rowOf({ appId, application, ...fields }: BatchRow, index: number): Row {
+  try {
+    const made = application ? applicationFieldsOf(application) : undefined;
+    return { ...fields, app: appId, keepMs: keepMsOf(fields), index, application: made };
+  } catch (error) {
+    return movedTo((path) => ['application', ...path])(error);
+  }
+}
+
+/** Makes the applications that rows bring along, and gives the refusal of each row whose own cannot be made. */
+async function ensureApplications(ctx: Context, rows: Row[]): Promise<Map<number, Refusal>> {
+  const refusals = new Map<number, Refusal>();
+  const names = rows.flatMap(({ app, application }) => (application ? app : []));
+  const existing = new Set(names.length > 0 ? (await findAudiences(ctx.db.sql, names)).keys() : []);
+  for (const { app, application, index } of rows) {
+    if (!application || existing.has(app)) continue;
+    try {
+      await ensureApplication(ctx, app, application, 'uid-not-app-id');
+      existing.add(app);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusals.set(index, error);
+    }
+  }
+  return refusals;
+}
+
+/** All of the messages or none. */
+export async function publishBatch(ctx: Context, given: BatchRow[], key?: string): Promise<PublishedMessage[]> {
+  const rows = given.map((row, index) => {
+    try {
+      return rowOf(row, index);
+    } catch (error) {
+      return movedTo((path) => ['messages', index, ...path])(error);
+    }
+  });
+  for (const [index, refusal] of await ensureApplications(ctx, rows))
+    throw refusal.at('messages', index, ...refusal.path);
+  return publishMessages(ctx, rows, key).catch(movedTo((path) => (path.length > 0 ? ['messages', ...path] : [])));
+}
+
+function readRows(unread: RawJson[]): (Row | Refusal | InvalidInput)[] {
+  const parse = rowParser(['payload']);
+  return unread.map((row, index) => {
+    try {
+      const value = parse(row);
+      if (row.text.includes('\\u')) checkStorable(value, []);
+      return rowOf(parseInput(batchRowIn, value, 'body'), index);
+    } catch (error) {
+      // That bound is the whole batch's, and the row that crosses it may be a good one.
+      if (error instanceof Refusal && error.reason === 'too-many-values') throw error.at('messages');
+      if (error instanceof Refusal || error instanceof InvalidInput) return error;
+      throw error;
+    }
+  });
+}
+
+/** The good rows, in one commit. Each of the others has its error in its place. */
+export async function publishPartly(
+  ctx: Context,
+  unread: RawJson[],
+  idempotencyKey?: string,
+): Promise<(PublishedMessage | { error: ErrorOut })[]> {
+  const rows = readRows(unread);
+  // A row whose application cannot be made stays among them, so that a retry has the same drafts whatever has changed.
+  const drafts = rows.flatMap((row) => (row instanceof Error ? [] : row));
+  const unmade = await ensureApplications(ctx, drafts);
+  const outcomes = (await publishRequest(ctx, { drafts, idempotencyKey, partial: true })).reverse();
+
+  return rows.map((row, index) => {
+    if (row instanceof Error) return { error: errorOfPart(row, ['messages', index]) };
+    const outcome = outcomes.pop() as Outcome;
+    if (!(outcome instanceof Refusal)) return outcome;
+    return { error: errorOfPart(unmade.get(index) ?? outcome.at(...outcome.path.slice(1)), ['messages', index]) };
+  });
+}
