@@ -11,6 +11,7 @@ const FOLDERS = [
   'worker',
   'api',
   'cli',
+  'testing',
   'components',
   'app',
   'test',
@@ -28,6 +29,7 @@ const MAY_IMPORT = {
   worker: ['lib', 'policy'],
   api: ['lib', 'policy', 'client', 'text'],
   cli: ['api', 'worker', 'lib', 'policy', 'client', 'text'],
+  testing: ['cli', 'api', 'worker', 'lib', 'policy'],
   components: ['policy', 'client', 'text'],
   app: ['components', 'policy', 'text'],
 };
@@ -76,7 +78,7 @@ function importRule([folder, allowed], more = []) {
 }
 
 export default defineConfig(
-  globalIgnores(['dist', '.next', '.teslim*', 'lib/base/db/generated', 'next-env.d.ts']),
+  globalIgnores(['**/dist', '**/.next', '**/.teslim*', '**/generated', '**/next-env.d.ts']),
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -1,4 +1,4 @@
-import type { ErrorOut, ValidationErrorOut } from '@/api/schemas/error';
+import type { ErrorOut, ValidationErrorOut } from './signatures';
 
 /** One cause of a refusal. `field` is where it lies in the body, the query or the path, and is empty for the whole call. */
 export type Cause = {
@@ -10,6 +10,8 @@ export type Cause = {
 
 /** Teslim refused a call or failed. Without a `status`, no answer came, and the call may have been carried out all the same. */
 export class ApiError extends Error {
+  override readonly name = 'ApiError';
+
   constructor(
     readonly status: number | null,
     readonly causes: Cause[],
@@ -25,12 +27,18 @@ export class ApiError extends Error {
     );
   }
 
+  /** A name for the first cause, such as `no-application`, which does not change with its wording. */
+  get reason(): string | undefined {
+    return this.causes[0]?.reason;
+  }
+
   /** No answer, or a fault of the server's: asking again may help. */
   get passing(): boolean {
     return this.status === null || this.status >= 500;
   }
 }
 
+/** @internal */
 export function noAnswer(cause: unknown): ApiError {
   return new ApiError(
     null,
@@ -40,6 +48,7 @@ export function noAnswer(cause: unknown): ApiError {
   );
 }
 
+/** @internal */
 export function errorOf(status: number, text: string): ApiError {
   let answer: Partial<ErrorOut> | ValidationErrorOut | null = null;
   try {

@@ -3,13 +3,18 @@ export class RawJson {
   constructor(readonly text: string) {}
 }
 
-/** `JSON.stringify` for plain data, with each `RawJson` spliced in as it is. */
+const isLeftOut = (value: unknown): boolean =>
+  value === undefined || typeof value === 'function' || typeof value === 'symbol';
+
+/** `JSON.stringify`, with each `RawJson` spliced in as it is, and each `bigint` as its digits. */
 export function stringifyJson(value: unknown): string {
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
   if (value instanceof RawJson) return value.text;
-  if (Array.isArray(value)) return `[${value.map(stringifyJson).join(',')}]`;
+  if (Array.isArray(value)) return `[${Array.from(value, stringifyJson).join(',')}]`;
+  if (typeof (value as Date).toJSON === 'function') return JSON.stringify(value);
   let members = '';
   for (const [key, member] of Object.entries(value))
-    if (member !== undefined) members += `,${JSON.stringify(key)}:${stringifyJson(member)}`;
+    if (!isLeftOut(member)) members += `,${JSON.stringify(key)}:${stringifyJson(member)}`;
   return `{${members.slice(1)}}`;
 }

@@ -1,6 +1,4 @@
-import type { ApiRoute } from '@/api/app';
-
-type Signatures = { [Each in NonNullable<ApiRoute['signature']> as Each['call']]: Each };
+import type { Signatures } from './signatures';
 
 /** A method and a path as the OpenAPI document spells it, such as `GET /app/{app_id}`. */
 export type Call = keyof Signatures;

@@ -1,7 +1,7 @@
-// Builds the parts that are named, or all three: node scripts/build.mjs [client] [command] [portal]
+// Builds the parts that are named, or all: node scripts/build.mjs [client] [command] [portal] [teslim-client]
 import { build } from 'esbuild';
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 
 function run(script, args, env) {
   // Standard output is left alone, because `npm pack --json` shares it.
@@ -21,7 +21,7 @@ const PARTS = {
   async command() {
     rmSync('dist', { recursive: true, force: true });
     await build({
-      entryPoints: ['cli/teslim.ts'],
+      entryPoints: { teslim: 'cli/teslim.ts', testing: 'testing/index.ts' },
       outdir: 'dist',
       bundle: true,
       // `teslim send` then loads neither Prisma nor Next.
@@ -32,9 +32,16 @@ const PARTS = {
       target: 'node20.19',
       logLevel: 'warning',
     });
+    const { declarationOf } = await import('./declarations.mjs');
+    mkdirSync('dist/types');
+    for (const name of ['index', 'receiver'])
+      writeFileSync(`dist/types/${name}.d.ts`, declarationOf(`testing/${name}.ts`));
   },
   portal() {
     run('node_modules/next/dist/bin/next', ['build'], { NEXT_TELEMETRY_DISABLED: '1', NODE_ENV: 'production' });
+  },
+  'teslim-client'() {
+    run('node_modules/tsx/dist/cli.mjs', ['scripts/client-package/build.ts']);
   },
 };
 

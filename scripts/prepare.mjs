@@ -13,11 +13,26 @@ const PARTS = {
   client: { output: 'lib/base/db/generated/client.ts', sources: [...SHARED, 'prisma/schema'] },
   command: {
     output: 'dist/teslim.js',
-    sources: [...SHARED, 'cli', 'api', 'worker', 'lib', 'policy', 'client', 'text'],
+    sources: [
+      ...SHARED,
+      'scripts/declarations.mjs',
+      'cli',
+      'testing',
+      'api',
+      'worker',
+      'lib',
+      'policy',
+      'client',
+      'text',
+    ],
   },
   portal: {
     output: '.next/BUILD_ID',
     sources: [...SHARED, 'app', 'components', 'policy', 'client', 'text', 'next.config.mjs', 'postcss.config.mjs'],
+  },
+  'teslim-client': {
+    output: 'packages/teslim-client/dist/esm/index.js',
+    sources: [...SHARED, 'scripts/declarations.mjs', 'scripts/client-package', 'client', 'api', 'lib', 'policy'],
   },
 };
 

@@ -49,8 +49,9 @@ const UNTIL_PARENT_ENDS = '( (read _ <&4; kill -INT $$) >/dev/null 2>&1 & ); exe
 const SOCKET_DIR_PREFIX = '/tmp/teslim-';
 
 /** Removes a folder once this process has ended, `kill -9` included. Returns the function that removes it now. */
-function removeAtEnd(dir: string): () => void {
-  const remover = spawn('/bin/sh', ['-c', 'read _; /bin/rm -rf "$1"', 'sh', dir], {
+export function removeAtEnd(dir: string): () => void {
+  // A server that is ending meanwhile may add a file, and so fail the first try.
+  const remover = spawn('/bin/sh', ['-c', 'read _; /bin/rm -rf "$1" || { sleep 2; /bin/rm -rf "$1"; }', 'sh', dir], {
     cwd: '/',
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -72,7 +73,7 @@ function serverUser(): { uid: number; gid: number } | undefined {
   return { uid: id('-u'), gid: id('-g') };
 }
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {

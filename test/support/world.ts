@@ -1,11 +1,6 @@
-import { getRequestListener } from '@hono/node-server';
 import { test as base, expect } from 'vitest';
-import { createApi } from '@/api/app';
-import { listenOn } from '@/cli/http-server';
-import { MovedClock } from '@/lib/base/clock';
 import { connect, disconnect } from '@/lib/base/db/connect';
-import { MINUTE_MS, parseDuration } from '@/policy/time';
-import { advance, settle } from '@/worker/move-clock';
+import { openStage, stillClock, toMs } from '@/testing/stage';
 import { startWorker } from '@/worker/start';
 import { OPERATOR_KEY, testContext } from './context';
 import { need } from './needs';
@@ -17,13 +12,11 @@ type Request = { token?: string | null; headers?: Record<string, string> };
 type EndpointOptions = { app?: string | { id: string }; policy?: string; answers?: Answers } & Record<string, unknown>;
 
 const idOf = (app) => app?.id ?? app;
-const toMs = (duration: string | number) => (typeof duration === 'number' ? duration : parseDuration(duration));
 
 /** A database of its own, the API on loopback, a worker, and a clock that stands still until the test moves it. */
 export async function createWorld(given?: Awaited<ReturnType<typeof borrowDatabase>>) {
   const database = given ?? (await borrowDatabase());
-  // On a whole minute, so that the breaker's buckets fall where they do in a simulation.
-  const clock = new MovedClock(Date.now() - (Date.now() % MINUTE_MS));
+  const clock = stillClock();
   /** The only names that resolve. */
   const names = new Map<string, string[]>();
   const lookup = async (hostname) => {
@@ -31,15 +24,14 @@ export async function createWorld(given?: Awaited<ReturnType<typeof borrowDataba
     throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: 'ENOTFOUND' });
   };
   const ctx = testContext(database.db, { clock, lookup, db: database.db });
-  const workers = [await startWorker(ctx)];
-  const listening = await listenOn({ port: 0, host: '127.0.0.1' });
-  listening.server.on('request', getRequestListener(createApi(ctx).fetch, { overrideGlobalObjects: false }));
+  const stage = await openStage(ctx, clock);
+  const { workers } = stage;
   const closers = [];
   let latestApp: string;
 
   /** A string or a Buffer is sent as it is. Every answer is held to the OpenAPI document. */
   async function api(method: string, path: string, body?: unknown, { token = OPERATOR_KEY, headers }: Request = {}) {
-    const response = await fetch(`${listening.url}/api/v1${path}`, {
+    const response = await fetch(`${stage.url}/api/v1${path}`, {
       method,
       headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }), ...headers },
       body: body === undefined || typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
@@ -66,7 +58,7 @@ export async function createWorld(given?: Awaited<ReturnType<typeof borrowDataba
     clock,
     names,
     workers,
-    url: listening.url,
+    url: stage.url,
     databaseUrl: database.url,
     api,
     /** Like `api`, but insists on success, and returns the body. */
@@ -104,18 +96,17 @@ export async function createWorld(given?: Awaited<ReturnType<typeof borrowDataba
     },
 
     /** Stops every worker. `addWorker` starts one again. */
-    stopWorkers: (graceMs = 0) => Promise.all(workers.splice(0).map((worker) => worker.stop(graceMs))),
+    stopWorkers: stage.stopWorkers,
 
     /** Waits until all that is due has been done. A request that hangs keeps it waiting: `jump` past its deadline first. */
-    settle: () => settle(ctx, workers),
-    advance: (duration: string | number) => advance(ctx, clock, workers, toMs(duration)),
+    settle: stage.settle,
+    advance: stage.advance,
     /** Moves the clock in one step, and waits for nothing. */
     jump: async (duration: string | number) => clock.moveTo(clock.now() + toMs(duration)),
 
     async close() {
       await this.stopWorkers();
-      await Promise.all([ctx.sender.close(), ...closers.map((close) => close())]);
-      await listening.close();
+      await Promise.all([stage.close(), ...closers.map((close) => close())]);
       await database.giveBack();
     },
   };
