@@ -1,16 +1,20 @@
 // Installs Teslim in an empty folder, and checks that it delivers a message and serves the portal.
+// Then it installs teslim-client in another, and the example in the first, and tries both.
 // node scripts/check-package.mjs [tarball] [git]      `git` installs the last commit, not the working tree.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
+import { checkClient, copyExample } from './check-client.mjs';
 
 const ROOT = dirname(import.meta.dirname);
 const START_LIMIT_MS = 120_000;
+const KEY = randomUUID();
 
 // As in a new user's shell: none of our settings, and nothing of the `npm run` that started this.
 const env = Object.fromEntries(
@@ -19,13 +23,27 @@ const env = Object.fromEntries(
   ),
 );
 
-function npm(cwd, ...args) {
-  return execFileSync('npm', args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+function run(cwd, program, ...args) {
+  return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+}
+
+function pack(folder, dir) {
+  const output = run(join(ROOT, folder), 'npm', 'pack', '--loglevel=warn', '--pack-destination', dir);
+  return join(dir, output.trim().split('\n').at(-1));
+}
+
+const install = (dir, ...sources) =>
+  run(dir, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...sources);
+
+function installInNew(dir, source) {
+  mkdirSync(dir);
+  writeFileSync(join(dir, 'package.json'), '{"private":true}');
+  install(dir, source);
+  return dir;
 }
 
 const SOURCES = {
-  tarball: (dir) =>
-    join(dir, npm(ROOT, 'pack', '--loglevel=warn', '--pack-destination', dir).trim().split('\n').at(-1)),
+  tarball: (dir) => pack('.', dir),
   git: () => `git+${pathToFileURL(ROOT).href}`,
 };
 
@@ -38,11 +56,11 @@ async function checkPortal(link) {
   }
 }
 
-async function checkStart(dir) {
+async function checkStart(dir, whileRunning) {
   // npx runs it through a shell, so the whole group is signalled.
   const server = spawn('npx', ['--no', 'teslim', 'start', '--local', '--port', '0'], {
     cwd: dir,
-    env,
+    env: { ...env, TESLIM_API_KEY: KEY },
     detached: true,
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -55,7 +73,9 @@ async function checkStart(dir) {
     }
     server.stdout.resume();
     assert.match(output, /signature valid[^]*Sign in/);
-    await checkPortal(/Sign in.*\n +(\S+)/.exec(output)[1]);
+    const link = /Sign in.*\n +(\S+)/.exec(output)[1];
+    await checkPortal(link);
+    whileRunning({ url: new URL(link).origin, key: KEY });
   } finally {
     if (server.exitCode === null) process.kill(-server.pid, 'SIGINT');
     await closed;
@@ -65,10 +85,17 @@ async function checkStart(dir) {
 for (const source of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SOURCES)) {
   const dir = mkdtempSync(join(tmpdir(), 'teslim-package-'));
   try {
-    writeFileSync(join(dir, 'package.json'), '{"private":true}');
-    npm(dir, 'install', '--prefer-offline', '--no-audit', '--no-fund', SOURCES[source](dir));
-    await checkStart(dir);
-    console.log(`${source}: delivered a message and served the portal`);
+    const sources = { teslim: SOURCES[source](dir), client: pack('packages/teslim-client', dir) };
+    const project = installInNew(join(dir, 'project'), sources.teslim);
+    const alone = installInNew(join(dir, 'client'), sources.client);
+    await checkStart(project, (server) => checkClient(alone, run, server));
+    console.log(`${source}: delivered a message and served the portal, and teslim-client works by itself`);
+
+    copyExample(project, sources);
+    install(project);
+    run(project, 'npm', 'run', 'check');
+    run(project, 'npm', 'test');
+    console.log(`${source}: the example compiles, and passes its tests`);
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }

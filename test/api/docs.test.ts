@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 import { ROUTE_GROUPS } from '@/api/app';
@@ -39,11 +40,17 @@ test('the Node snippets run as they are written', async ({ world }) => {
   const receiver = await startReceiver();
   onTestFinished(receiver.close);
   const env = { TESLIM_URL: world.url, TESLIM_API_KEY: OPERATOR_KEY, RECEIVER_URL: receiver.url };
-  const [withFetch, withPrisma, ...others] = snippetsOf('api');
-  for (const code of [withFetch, ...others, ...snippetsOf('from-svix')]) {
-    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', code], { env });
+  const [withClient, withPrisma, withTesting] = snippetsOf('publishing');
+  const node = (code) => {
+    const client = pathToFileURL('packages/teslim-client/dist/esm/index.js');
+    const args = ['--input-type=module', '--eval', code.replace(`'teslim-client'`, `'${client}'`)];
+    return promisify(execFile)(process.execPath, args, { env: { ...env, PATH: process.env.PATH } });
+  };
+  for (const code of [...snippetsOf('api'), withClient, ...snippetsOf('from-svix')]) {
+    const { stdout } = await node(code);
     expect((await receiver.nextRequest()).headers['webhook-id']).toBe(stdout.trim());
   }
+  expect((await node(withTesting)).stdout).toBe('2\n');
 
   await world.ctx.db.sql('create table orders (id int, status text)');
   const AsyncFunction = (async () => {}).constructor;
@@ -55,7 +62,7 @@ test('the grants let another role publish from SQL', async ({ world }) => {
   const endpoint = await world.endpoint();
   // Roles belong to the server, which the tests share.
   const role = `shop_${endpoint.id}`.toLowerCase();
-  const [, grants] = /^```sql\n(.*?)^```/ms.exec(read('api'));
+  const [, grants] = /^```sql\n(.*?)^```/ms.exec(read('publishing'));
   await world.ctx.db.pool.query(`create role ${role}; ${grants.replaceAll('shop', role)}`);
   await world.ctx.db.pool.query(`set local role ${role}; select teslim.publish('${endpoint.appId}', 'a', '{"n":1}')`);
   expect(JSON.parse((await endpoint.nextRequest()).body).data).toEqual({ n: 1 });
