@@ -7,16 +7,22 @@ import type { Arrivals, Manner } from './receiver';
 import { addBacklog, addFleet, settleTables } from './seed';
 import type { Site, Stage } from './stage';
 
-export type Baseline = 'graphile-worker' | 'BullMQ' | 'bare loop';
+export type Baseline = 'graphile-worker' | 'graphile-worker, batched' | 'BullMQ' | 'bare loop';
+export type Settings = Pick<Order, 'concurrency' | 'localQueue' | 'completionDelayMs'>;
 export type Backlog = { backlog: number; endpoints: number };
 
 const SCRIPTS = {
   'graphile-worker': 'baselines/graphile.ts',
+  'graphile-worker, batched': 'baselines/graphile.ts',
   BullMQ: 'bullmq/worker.mjs',
   'bare loop': 'baselines/bare.ts',
 };
 const CONCURRENCIES = [10, 32, 100, 300];
+const LOCAL_QUEUES = [300, 1000, 3000];
+const COMPLETION_DELAYS_MS = [0, 50, 250];
 const TRIAL: Backlog = { backlog: 5000, endpoints: 100 };
+// Long enough for the largest local queue to be filled several times.
+const BATCHED_TRIAL: Backlog = { backlog: 12_000, endpoints: 100 };
 
 export function launchBaseline(
   site: Site,
@@ -48,26 +54,38 @@ function withRedis<T>(stage: Stage, work: (socket: string) => Promise<T>): Promi
 }
 
 /** Deliveries a second, from the first arrival to the last. */
-export function drainBaseline(stage: Stage, baseline: Baseline, load: Backlog, concurrency: number): Promise<number> {
+export function drainBaseline(stage: Stage, baseline: Baseline, load: Backlog, settings: Settings): Promise<number> {
   return stage.withSite((site) => {
     const arrivals = stage.receiver.expect();
     const drain = (redisSocket?: string): Promise<number> =>
-      using(launchBaseline(site, baseline, { ...load, concurrency, redisSocket }), () =>
+      using(launchBaseline(site, baseline, { ...load, ...settings, redisSocket }), () =>
         rateOf(arrivals, load.backlog),
       );
     return baseline === 'BullMQ' ? withRedis(stage, drain) : drain();
   });
 }
 
-const bestKnown = new Map<Baseline, number>();
+const bestKnown = new Map<Baseline, Settings>();
 
-export async function bestConcurrency(stage: Stage, baseline: Baseline): Promise<number> {
+/** Tries one setting at a time, with the others at their best so far. */
+export async function bestSettings(stage: Stage, baseline: Baseline): Promise<Settings> {
   const known = bestKnown.get(baseline);
   if (known) return known;
-  const rates: number[] = [];
-  for (const concurrency of CONCURRENCIES) rates.push(await drainBaseline(stage, baseline, TRIAL, concurrency));
-  const best = CONCURRENCIES[rates.indexOf(Math.max(...rates))] ?? 1;
-  console.log(`  ${baseline} does best at a concurrency of ${best}, of ${CONCURRENCIES.join(', ')}`);
+  const batched = baseline === 'graphile-worker, batched';
+  const choices = {
+    concurrency: CONCURRENCIES,
+    ...(batched && { localQueue: LOCAL_QUEUES, completionDelayMs: COMPLETION_DELAYS_MS }),
+  };
+  let best: Settings = { concurrency: 1, ...(batched && { localQueue: 1000, completionDelayMs: 50 }) };
+  for (const [name, values] of Object.entries(choices)) {
+    const tried = values.map((value) => ({ ...best, [name]: value }));
+    const rates: number[] = [];
+    for (const settings of tried)
+      rates.push(await drainBaseline(stage, baseline, batched ? BATCHED_TRIAL : TRIAL, settings));
+    const winner = rates.indexOf(Math.max(...rates));
+    console.log(`  ${baseline} does best with ${name} ${values[winner]}, of ${values.join(', ')}`);
+    best = tried[winner] ?? best;
+  }
   bestKnown.set(baseline, best);
   return best;
 }

@@ -1,5 +1,6 @@
 // What every baseline does for one job: the request that Teslim would send, by the same sender, and the same attempt record.
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import pg from 'pg';
 import { newPayload } from '@/bench/receiver';
 import { systemClock } from '@/lib/base/clock';
@@ -13,6 +14,9 @@ export type Order = {
   databaseUrl: string;
   url: string;
   concurrency: number;
+  /** With these, graphile-worker fetches and completes jobs in batches. */
+  localQueue?: number;
+  completionDelayMs?: number;
   backlog: number;
   endpoints: number;
   redisSocket?: string;
@@ -63,20 +67,42 @@ export async function send({
   return { request, exchange: await sender.post(request, { timeoutMs: 15_000 }), deliveryId };
 }
 
+// It has no foreign key to check, and one index beside its key: the one that lists an endpoint's attempts.
+const ATTEMPT = `
+  delivery_id text collate "C", id text collate "C", endpoint_id text collate "C", at timestamptz, duration_ms int, url text,
+  request_headers json, status_code int, response_headers json, response_head bytea`;
+
 export async function createTables(): Promise<void> {
   await pool.query(`
-    create table public.attempt (
-      delivery_id text collate "C", id text collate "C", endpoint_id text collate "C", number int, at timestamptz, duration_ms int,
-      succeeded boolean, url text, format text, request_headers json, status_code int, response_headers json,
-      response_head bytea, response_cut boolean, primary key (delivery_id, id));
+    create table public.attempt (${ATTEMPT}, primary key (delivery_id, id));
     create index on public.attempt (endpoint_id, id);
     create table public.message (id text primary key, payload text not null)`);
 }
 
-const RECORD = `
-  insert into public.attempt (delivery_id, id, endpoint_id, number, at, duration_ms, succeeded, url, format,
-    request_headers, status_code, response_headers, response_head, response_cut)
-  values ($1, $2, $3, 1, $4, $5, true, $6, 'envelope', $7, $8, $9, $10, false)`;
+const RECORD_ONE = 'insert into public.attempt values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)';
+const RECORD_MANY = `
+  insert into public.attempt select * from unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[], $5::int[], $6::text[],
+    $7::json[], $8::int[], $9::json[], $10::bytea[])`;
+
+let gathering: { rows: unknown[][]; committed: Promise<unknown> } | undefined;
+let lastCommit: Promise<unknown> = Promise.resolve();
+
+/** Whoever batches jobs would batch these too. Those that come during one commit share the next, and each job waits for its own. */
+function recordTogether(row: unknown[]): Promise<unknown> {
+  if (!gathering) {
+    const rows: unknown[][] = [];
+    lastCommit = lastCommit
+      .then(() => setImmediate())
+      .then(() => {
+        gathering = undefined;
+        const values = row.map((_, column) => rows.map((each) => each[column]));
+        return pool.query({ name: 'record many', text: RECORD_MANY, values });
+      });
+    gathering = { rows, committed: lastCommit };
+  }
+  gathering.rows.push(row);
+  return gathering.committed;
+}
 
 export async function deliver(job: DeliveryJob): Promise<void> {
   const { request, exchange, deliveryId } = await send(job);
@@ -89,10 +115,10 @@ export async function deliver(job: DeliveryJob): Promise<void> {
     new Date(at),
     durationMs,
     request.shownUrl,
-    request.shownHeaders,
+    JSON.stringify(request.shownHeaders),
     outcome.status,
-    responseHeaders,
+    JSON.stringify(responseHeaders),
     responseHead,
   ];
-  await pool.query({ name: 'record', text: RECORD, values });
+  await (order.localQueue ? recordTogether(values) : pool.query({ name: 'record', text: RECORD_ONE, values }));
 }

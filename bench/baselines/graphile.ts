@@ -1,4 +1,4 @@
-// graphile-worker with its defaults and a job for each delivery, behind the HTTP server that Teslim uses.
+// graphile-worker, with its defaults or with batching, and a job for each delivery, behind the HTTP server that Teslim uses.
 import { serve } from '@hono/node-server';
 import { Logger, makeWorkerUtils, run } from 'graphile-worker';
 import { Hono } from 'hono';
@@ -22,8 +22,18 @@ const app = new Hono().post('/api/v1/app/:app/msg', async (http) => {
   return http.json({ id: job.messageId, payload }, 202);
 });
 
+// The library takes these from a preset alone, and -1 turns each off.
+const { localQueue = -1, completionDelayMs = -1 } = order;
+
 await run({
   ...options,
+  preset: {
+    worker: {
+      localQueue: { size: localQueue },
+      completeJobBatchDelay: completionDelayMs,
+      failJobBatchDelay: completionDelayMs,
+    },
+  },
   concurrency: order.concurrency,
   parsedCronItems: [],
   taskList: { deliver: (job) => deliver(job as DeliveryJob) },

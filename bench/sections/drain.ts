@@ -1,11 +1,4 @@
-import {
-  type Backlog,
-  type Baseline,
-  bestConcurrency,
-  drainBaseline,
-  drainSite,
-  drainTeslim,
-} from '@/bench/contenders';
+import { type Backlog, type Baseline, bestSettings, drainBaseline, drainSite, drainTeslim } from '@/bench/contenders';
 import { interleave, printFigures, printRatio } from '@/bench/figures';
 import { addBacklog, addFleet, addHistory, daysAgo, settleTables } from '@/bench/seed';
 import type { Stage } from '@/bench/stage';
@@ -15,19 +8,21 @@ const FEW: Backlog = { backlog: 40_000, endpoints: 100 };
 const MANY: Backlog = { backlog: 20_000, endpoints: 20_000 };
 
 async function atItsBest(stage: Stage, baseline: Baseline, load: Backlog): Promise<() => Promise<number>> {
-  const concurrency = await bestConcurrency(stage, baseline);
-  return () => drainBaseline(stage, baseline, load, concurrency);
+  const settings = await bestSettings(stage, baseline);
+  return () => drainBaseline(stage, baseline, load, settings);
 }
 
 export async function drainFew(stage: Stage): Promise<void> {
   const rates = await interleave({
     Teslim: () => drainTeslim(stage, FEW),
     'graphile-worker': await atItsBest(stage, 'graphile-worker', FEW),
+    'graphile-worker, batched': await atItsBest(stage, 'graphile-worker, batched', FEW),
     BullMQ: await atItsBest(stage, 'BullMQ', FEW),
     'bare loop': await atItsBest(stage, 'bare loop', FEW),
   });
   printFigures(rates, 'a second');
   printRatio('times graphile-worker', rates.Teslim, rates['graphile-worker']);
+  printRatio('times graphile-worker, batched', rates.Teslim, rates['graphile-worker, batched']);
   printRatio('times BullMQ', rates.Teslim, rates.BullMQ);
   printRatio('share of the bare loop', rates.Teslim, rates['bare loop']);
 }

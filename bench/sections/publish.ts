@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@/bench/client';
-import { bestConcurrency, launchBaseline } from '@/bench/contenders';
+import { bestSettings, launchBaseline } from '@/bench/contenders';
 import { interleave, percentile, printFigures, printRatio } from '@/bench/figures';
 import { using } from '@/bench/processes';
 import { addBacklog, addFleet, type Fleet, settleTables } from '@/bench/seed';
@@ -64,7 +64,7 @@ function onTeslim(stage: Stage, load: Load, prepare?: (site: Site) => Promise<vo
 }
 
 async function onBaseline(stage: Stage, load: Load): Promise<number> {
-  const order = { concurrency: await bestConcurrency(stage, 'graphile-worker'), backlog: 0, endpoints: FLEET.size };
+  const order = { ...(await bestSettings(stage, 'graphile-worker')), backlog: 0, endpoints: FLEET.size };
   return stage.withSite((site) =>
     using(launchBaseline(site, 'graphile-worker', order), ({ address }) => load(stage, new Client(address))),
   );

@@ -8,7 +8,7 @@ import { DELIVERY_STATUSES } from '@/policy/delivery';
 import { compilePolicy, policyDocument } from '@/policy/schema';
 import { scenarioOfMishap } from '@/policy/simulator/mishaps';
 import { COMMAND_MESSAGE_LIMIT, type Scenario, scenarioOfAtMost } from '@/policy/simulator/scenario';
-import { catchUpMs, type Result, simulate } from '@/policy/simulator/simulate';
+import { catchUpMs, type Result, resultOfRun, settingOf } from '@/policy/simulator/simulate';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { says } from '@/text/issues';
 
@@ -16,6 +16,10 @@ export type SimulateOptions = { policy?: string[]; outage?: number; every?: numb
 
 type Plan = { scenario: Scenario; policies: NamedDocument[]; story: string };
 type Column = Result & { policy: string };
+
+// Twelve for each of the most messages that a scenario may have.
+const REQUEST_LIMIT = 12_000_000;
+const REPORTS = 24;
 
 const scenarioSchema = scenarioOfAtMost(COMMAND_MESSAGE_LIMIT);
 const { number, time } = wordingOf('en');
@@ -84,13 +88,30 @@ function tableOf(columns: Column[], scenario: Scenario): string {
   return table.toString();
 }
 
+/**
+ * How many requests a run makes is known only by running it: a breaker may spare nearly all that the retries allow.
+ * So a long one says how far it is, and stops at a limit.
+ */
+export function simulateWithin({ name, document }: NamedDocument, scenario: Scenario, limit = REQUEST_LIMIT): Result {
+  const setting = settingOf(scenario);
+  let requests = 0;
+  const receiver: typeof setting.receiver = (id, delivery, now) => {
+    if (++requests > limit) {
+      throw new CommandError(
+        'invalid',
+        `Under ${name}, this scenario passes the limit of ${number(limit)} requests after ${time(now)}. Give it fewer messages, or an earlier "until".`,
+      );
+    }
+    if (requests % (limit / REPORTS) === 0) console.error(`${name}: ${number(requests)} requests after ${time(now)}`);
+    return setting.receiver(id, delivery, now);
+  };
+  return resultOfRun(compilePolicy(document), { ...setting, receiver });
+}
+
 export async function simulateCommand(file: string | undefined, options: SimulateOptions): Promise<void> {
   const plan = await (file === undefined ? planOfOutage(options) : planOfFile(file, options));
   const scenario = { ...plan.scenario, seed: options.seed ?? plan.scenario.seed };
-  const columns = plan.policies.map(({ name, document }) => ({
-    policy: name,
-    ...simulate(compilePolicy(document), scenario),
-  }));
+  const columns = plan.policies.map((policy) => ({ policy: policy.name, ...simulateWithin(policy, scenario) }));
   if (options.json) return console.log(JSON.stringify(columns.length === 1 ? columns[0] : columns));
 
   const messages = Object.values(columns[0]?.deliveries ?? {}).reduce((sum, count) => sum + count, 0);

@@ -59,7 +59,11 @@ export function actorOf(caller: Caller): string {
 }
 
 export function visibleApplications(caller: Caller): Prisma.ApplicationWhereInput {
-  return { deletedAt: null, ...(caller.operator ? {} : { AND: { id: { in: [...caller.roles.keys()] } } }) };
+  if (caller.operator) return { deletedAt: null };
+  // A user may be in more applications than a statement can have parameters. A token has one.
+  const own =
+    caller.kind === 'user' ? { members: { some: { userId: caller.id } } } : { id: { in: [...caller.roles.keys()] } };
+  return { deletedAt: null, AND: own };
 }
 
 /** `field` names what only an operator may set, where the rest of the request is open to others. */

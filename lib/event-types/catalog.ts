@@ -29,17 +29,45 @@ export async function findEventType(ctx: Context, name: string): Promise<EventTy
   return type;
 }
 
-export function listEventTypes(ctx: Context, withArchived: boolean, request: PageRequest): Promise<Page<EventType>> {
-  return readPage(
+// A type's schemas may have a megabyte, and a page 250 types.
+const PAGE_SCHEMA_BYTES = 4 * 1024 * 1024;
+
+// A text's length is read without the text.
+const READ_FITTING = `
+  select name, schemas from (
+    select name, schemas, sum(octet_length(schemas)) over (order by place rows unbounded preceding exclude current row) as before
+    from unnest($1::text[]) with ordinality as page(name, place) join teslim.event_type using (name)
+  ) as page where coalesce(before, 0) < ${PAGE_SCHEMA_BYTES}`;
+
+/** With their schemas, a page ends early once it holds a few megabytes. */
+export async function listEventTypes(
+  ctx: Context,
+  withArchived: boolean,
+  request: PageRequest & { with_content: boolean },
+): Promise<Page<EventType>> {
+  let cut = false;
+  const page = await readPage<EventType>(
     request,
     ({ name }) => name,
-    ({ order, past, take }) =>
-      ctx.db.prisma.eventType.findMany({
+    async ({ order, past, take }) => {
+      const types = await ctx.db.prisma.eventType.findMany({
         where: { name: past, archived: withArchived ? undefined : false },
+        omit: { schemas: true },
         orderBy: { name: order },
         take,
-      }),
+      });
+      if (!request.with_content) return types.map((type) => ({ ...type, schemas: null }));
+      const fitting = await ctx.db.sql<Pick<EventType, 'name' | 'schemas'>>(READ_FITTING, [
+        types.map(({ name }) => name),
+      ]);
+      const schemas = new Map(fitting.map((row) => [row.name, row.schemas]));
+      cut = fitting.length < types.length;
+      return types
+        .filter(({ name }) => schemas.has(name))
+        .map((type) => ({ ...type, schemas: schemas.get(type.name) ?? null }));
+    },
   );
+  return { ...page, done: page.done && !cut };
 }
 
 /** As in Svix, creating a type that is archived brings it back, unless `restores` is false. It keeps what `fields` leaves out. */

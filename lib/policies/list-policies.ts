@@ -9,11 +9,12 @@ import { versionOf } from './version';
 export type NamedPolicy = { name: string; preset: boolean; version: string; document: PolicyDocument };
 
 async function namesFollowed({ db: { prisma } }: Context, caller: Caller): Promise<string[]> {
-  const applications = await prisma.application.findMany({
-    where: visibleApplications(caller),
-    select: { policy: true, endpoints: { where: { deletedAt: null }, select: { policy: true } } },
-  });
-  return applications.flatMap((app) => [app, ...app.endpoints].flatMap(({ policy }) => policy ?? []));
+  const application = visibleApplications(caller);
+  const followers = await Promise.all([
+    prisma.application.groupBy({ by: 'policy', where: application }),
+    prisma.endpoint.groupBy({ by: 'policy', where: { deletedAt: null, application } }),
+  ]);
+  return followers.flat().flatMap(({ policy }) => policy ?? []);
 }
 
 /** The presets and the stored policies. Of those, a developer sees only what their applications follow. */
