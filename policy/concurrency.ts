@@ -25,8 +25,6 @@ export type Capacity = {
   place: number;
 };
 
-export type PacedHealth = Health & { capacity?: Capacity };
-
 /** One request that has ended. */
 export type Sample = {
   outcome: Outcome;
@@ -54,11 +52,11 @@ const HOLD_ANSWERS = 30;
 // By then, what had timed out in a small receiver's queue has usually run.
 const DOWN_AFTER_TIMEOUTS = 4;
 
-export function capacityOf(health: PacedHealth): Capacity {
+export function capacityOf(health: Health): Capacity {
   return health.capacity ?? UNKNOWN;
 }
 
-export function withoutLimit(health: Health): PacedHealth {
+export function withoutLimit(health: Health): Health {
   return { ...health, capacity: { ...capacityOf(health), limit: Infinity } };
 }
 
@@ -119,7 +117,7 @@ function learn({ timeoutMs }: Policy, before: Capacity, sample: Sample): Capacit
 }
 
 /** What a request of the lane's own teaches it. Tests and hooks stand outside the pace, and teach nothing. */
-export function healthAfterSample(policy: Policy, health: Health, sample: Sample): PacedHealth {
+export function healthAfterSample(policy: Policy, health: Health, sample: Sample): Health {
   const before = capacityOf(health);
   return { ...health, capacity: { ...learn(policy, before, sample), place: (before.place + 1) % CYCLE } };
 }

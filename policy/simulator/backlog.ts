@@ -1,4 +1,5 @@
 import type { PendingDelivery, Track } from '../delivery';
+import type { Priority } from '../priority';
 import type { Instant } from '../time';
 import { byDueTimeThenAge } from '../turn';
 import { Heap } from './heap';
@@ -6,8 +7,8 @@ import type { Traffic } from './traffic';
 
 export type Numbered = PendingDelivery & { id: number };
 
-/** A simulated delivery is published, so it is on one of these two tracks. */
-type ByTrack = Record<'first' | 'held', Heap>;
+/** The deliveries of one track and priority. */
+type Line = Record<'scheduled' | 'parked', Heap>;
 
 /**
  * A run's pending deliveries, by their messages' numbers, indexed as the worker's tables are.
@@ -19,8 +20,9 @@ export class Backlog {
   private readonly dueAt: Float64Array;
   private readonly attemptCount: Uint16Array;
   private readonly track: Track[];
-  private readonly scheduled: ByTrack;
-  private readonly parked: ByTrack;
+  /** A simulated delivery is published, so it is on one of these two tracks. */
+  private readonly byTrack: Record<'first' | 'held', Partial<Record<Priority, Line>>> = { first: {}, held: {} };
+  private readonly lines: Line[] = [];
   private readonly probes: Record<'oldest' | 'newest', Heap>;
   /** No delivery below this number is in line. */
   private floor = 0;
@@ -33,10 +35,7 @@ export class Backlog {
     this.dueAt = new Float64Array(length);
     this.attemptCount = new Uint16Array(length);
     this.track = new Array<Track>(length).fill('first');
-    const byDue = (a: number, b: number): boolean => this.dueBefore(a, b);
     const byAttempts = (a: number, b: number): number => (this.attemptCount[a] ?? 0) - (this.attemptCount[b] ?? 0);
-    this.scheduled = { first: new Heap(length, byDue), held: new Heap(length, byDue) };
-    this.parked = { first: new Heap(length, byDue), held: new Heap(length, byDue) };
     this.probes = {
       oldest: new Heap(length, (a, b) => (byAttempts(a, b) || a - b) < 0),
       newest: new Heap(length, (a, b) => (byAttempts(a, b) || b - a) < 0),
@@ -61,6 +60,7 @@ export class Backlog {
       kind: 'message',
       eventType: this.traffic.types[id] ?? '',
       track: this.track[id] ?? 'first',
+      priority: this.priorityOf(id),
       attemptCount: this.attemptCount[id] ?? 0,
       createdAt: this.traffic.publishedAt[id] ?? 0,
       dueAt: this.dueTime(id),
@@ -81,12 +81,12 @@ export class Backlog {
     this.dueAt[id] = dueAt;
     this.track[id] = track;
     this.attemptCount[id] = attemptCount;
-    this.scheduled[this.trackOf(id)].add(id);
+    this.lineOf(id).scheduled.add(id);
   }
 
   park(id: number): void {
-    this.scheduled[this.trackOf(id)].remove(id);
-    this.parked[this.trackOf(id)].add(id);
+    this.lineOf(id).scheduled.remove(id);
+    this.lineOf(id).parked.add(id);
     this.probes.oldest.add(id);
     this.probes.newest.add(id);
   }
@@ -94,8 +94,8 @@ export class Backlog {
   /** Takes a delivery out of line, for an attempt or to schedule it anew. */
   take(id: number): void {
     this.inLine[id] = 0;
-    this.scheduled[this.trackOf(id)].remove(id);
-    this.parked[this.trackOf(id)].remove(id);
+    this.lineOf(id).scheduled.remove(id);
+    this.lineOf(id).parked.remove(id);
     this.probes.oldest.remove(id);
     this.probes.newest.remove(id);
   }
@@ -105,10 +105,10 @@ export class Backlog {
     this.size--;
   }
 
-  /** The first of each track, parked and not, and on request the oldest, which is the next to reach a ceiling. */
+  /** The first of each line, parked and not, and on request the oldest, which is the next to reach a ceiling. */
   heads({ oldest }: { oldest: boolean }): Numbered[] {
-    const { scheduled, parked } = this;
-    const ids = [parked.first.first(), parked.held.first(), scheduled.first.first(), scheduled.held.first()];
+    const ids = [];
+    for (const { parked, scheduled } of this.lines) ids.push(parked.first(), scheduled.first());
     if (oldest && !ids.includes(this.oldest())) ids.push(this.oldest());
     const heads = [];
     for (const id of ids) if (id !== undefined) heads.push(this.get(id));
@@ -117,9 +117,12 @@ export class Backlog {
 
   /** The next to fall due of those that are not parked. */
   firstScheduled(): number | undefined {
-    const [first, held] = [this.scheduled.first.first(), this.scheduled.held.first()];
-    if (first === undefined || held === undefined) return first ?? held;
-    return this.dueBefore(first, held) ? first : held;
+    let first: number | undefined;
+    for (const { scheduled } of this.lines) {
+      const id = scheduled.first();
+      if (id !== undefined && (first === undefined || this.dueBefore(id, first))) first = id;
+    }
+    return first;
   }
 
   /** Of the parked deliveries with the fewest attempts. */
@@ -133,8 +136,20 @@ export class Backlog {
     return this.floor < this.added ? this.floor : undefined;
   }
 
-  private trackOf(id: number): keyof ByTrack {
-    return this.track[id] === 'first' ? 'first' : 'held';
+  private priorityOf(id: number): Priority {
+    return this.traffic.priorities?.[id] ?? 'normal';
+  }
+
+  /** Made when it is first needed, since most runs have one priority. */
+  private lineOf(id: number): Line {
+    return (this.byTrack[this.track[id] === 'first' ? 'first' : 'held'][this.priorityOf(id)] ??= this.addLine());
+  }
+
+  private addLine(): Line {
+    const heap = (): Heap => new Heap(this.inLine.length, (a, b) => this.dueBefore(a, b));
+    const line = { scheduled: heap(), parked: heap() };
+    this.lines.push(line);
+    return line;
   }
 
   private dueBefore(a: number, b: number): boolean {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { says } from '@/text/issues';
 import { CAUSES, DELIVERY_CONTROLS } from '../outcome';
+import { PRIORITIES } from '../priority';
 import { duration, patterns, toMs, unquoted } from '../schema';
 import { DAY_MS } from '../time';
 
@@ -24,6 +25,7 @@ const trafficRow = z
   .strictObject({
     type: trafficType,
     count: z.int(unquoted(WHOLE)).min(1, WHOLE),
+    priority: z.string().trim().toLowerCase().pipe(z.enum(PRIORITIES)).optional(),
     every: span.default(0),
     from: span.default(0),
   })

@@ -49,6 +49,16 @@ test('another worker starts from what was found, which says nothing of another e
   expect(receiver.open).toHaveLength(concurrency);
 });
 
+test('what was found is forgotten with the URL, and kept through other edits', async ({ world }) => {
+  const endpoint = await world.endpoint();
+  await world.publish('order.created');
+  await world.settle();
+  const after = async (changes) => (await world.succeed('PATCH', endpoint.path, changes)).health.concurrency;
+  expect(await after({ maxConcurrency: 4 })).toBe(4);
+  expect(await after({ maxConcurrency: 16 })).toBe(16);
+  expect(await after({ url: `${endpoint.origin}/new` })).toBe(1);
+});
+
 test('requests that time out are not replaced, and a quick answer brings the width back', async ({ world }) => {
   const endpoint = await world.endpoint({ policy: 'muditapos', answers: [200, 'hang'] });
   await publishMany(world, endpoint, 40);

@@ -61,6 +61,7 @@ export const policies = fc
 
 const trafficRow = fc.record({
   type: fc.constantFrom('order.created', 'order.updated', 'product.updated', 'app.uninstalled'),
+  priority: fc.constantFrom(undefined, undefined, 'high', 'low'),
   count: upTo(120),
   every: fc.oneof(fc.constantFrom('0s', '250ms'), seconds(1, 90)),
   from: seconds(0, 600),

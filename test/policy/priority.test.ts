@@ -3,6 +3,9 @@ import { initialHealth } from '@/policy/health';
 import { PRESETS } from '@/policy/presets';
 import { CYCLE, inPriorityOrder } from '@/policy/priority';
 import { compilePolicy } from '@/policy/schema';
+import { play } from '@/policy/simulator/run';
+import { scenarioOfAtMost } from '@/policy/simulator/scenario';
+import { settingOf } from '@/policy/simulator/simulate';
 import { planTurn } from '@/policy/turn';
 
 const many = (priority, count = 40) => Array.from({ length: count }, (_, n) => ({ priority, n }));
@@ -54,4 +57,15 @@ test('redeliveries go before every priority and recoveries after, and an ordered
     ).send.map(({ id }) => id);
   expect(sent(false, pending)).toEqual([5, 4, 3, 2, 1, 0]);
   expect(sent(true, pending.slice(0, -1))).toEqual([2]);
+});
+
+test('in a scenario, a high row that is published last is tried first, and the lower rows are not passed over', () => {
+  const traffic = [
+    { type: 'campaign.sent', count: 50, priority: 'low' },
+    { type: 'order.created', count: 50, priority: ' High' },
+  ];
+  const tried = [];
+  const setting = settingOf(scenarioOfAtMost(100).parse({ traffic }));
+  play(compilePolicy(PRESETS.standard), setting, ({ kind, id }) => kind === 'attempt' && tried.push(id));
+  expect(tried.slice(0, 17)).toEqual([...Array.from({ length: 15 }, (_, n) => 50 + n), 0, 65]);
 });

@@ -38,7 +38,17 @@ function playPlainly(policy, { traffic, receiver, random, concurrency }, report)
 
   function publish(id) {
     const eventType = traffic.types[id];
-    const delivery = { id, kind: 'message', eventType, track: 'first', attemptCount: 0, createdAt: now, dueAt: now };
+    const priority = traffic.priorities?.[id];
+    const delivery = {
+      id,
+      kind: 'message',
+      eventType,
+      priority,
+      track: 'first',
+      attemptCount: 0,
+      createdAt: now,
+      dueAt: now,
+    };
     const placed = place(policy, ledger, { policy, health }, delivery, now);
     ({ ledger } = placed);
     if (placed.placing.status === 'pending') waiting.add({ ...delivery, dueAt: placed.placing.dueAt });

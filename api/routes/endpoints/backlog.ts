@@ -27,5 +27,5 @@ export const backlogRoute = route({
   access: 'app-read',
   response: endpointBacklogOut,
   handle: async ({ ctx, scope, params }) =>
-    readEndpointBacklog(ctx, (await findEndpoint(ctx, scope, params.endpoint_id)).id),
+    readEndpointBacklog(ctx, await findEndpoint(ctx, scope, params.endpoint_id)),
 });
