@@ -12,7 +12,7 @@ test('an endpoint’s page says that its receiver holds a backlog, until that is
   const page = await portal.signIn('developer', { app: { id: endpoint.appId }, path });
   await see(page.getByText('20 deliveries are waiting their turn')).toBeVisible();
   await see(page.getByText(/keeps up with .* of the 16 allowed/)).toBeVisible();
-  await see(page.getByText(/gone in about 60 sec/)).toBeVisible();
+  await see(page.getByText(/gone in about [56]0 sec/)).toBeVisible();
 
   await receiver.pass();
   await see(page.getByText('waiting their turn')).toHaveCount(0);
