@@ -11,7 +11,7 @@ const SIGNED_BY_TESLIM = /^((webhook|svix)-(id|timestamp|signature)|teslim-.*)$/
 const PLAIN_HEADERS: Fields = JSON_POST_HEADERS;
 
 const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !(value instanceof RawJson);
+  typeof value === 'object' && value !== null && !(value instanceof RawJson) && !(value instanceof Date);
 
 function mapFields(fields: Fields, change: (name: string, value: unknown) => unknown): Fields {
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, change(name, value)]));

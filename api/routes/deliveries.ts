@@ -1,14 +1,17 @@
-import { readFilter } from '@/api/read-filter';
+import { filterOf, readFilter } from '@/api/read-filter';
+import { forReadOnly } from '@/api/read-only';
 import { route } from '@/api/route';
 import { deliveryDetailOut, deliveryOut } from '@/api/schemas/delivery';
-import { deliveryListOut, deliveryQuery } from '@/api/schemas/delivery-filter';
+import { allDeliveriesOut, deliveryListOut, deliveryQuery } from '@/api/schemas/delivery-filter';
 import { messageFatesOut } from '@/api/schemas/fate';
+import { isReadOnlyIn } from '@/lib/access/scope';
 import { describeDeliveries, describeDelivery } from '@/lib/deliveries/describe';
 import { detailOf } from '@/lib/deliveries/detail';
 import { fatesOf } from '@/lib/deliveries/fates';
 import { findDelivery, findOnlyMessage, requireMessages } from '@/lib/deliveries/find';
 import { giveUp } from '@/lib/deliveries/give-up';
 import { listDeliveryIds } from '@/lib/deliveries/list';
+import { listAllDeliveries } from '@/lib/deliveries/list-all';
 import { redeliver } from '@/lib/deliveries/redeliver';
 import { retryNow } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
@@ -16,6 +19,26 @@ import { findMessages } from '@/lib/messages/find-message';
 import { eraseMessages } from '@/lib/retention/erase';
 
 export const deliveryRoutes = [
+  route({
+    method: 'get',
+    path: '/delivery',
+    summary: "List or search the deliveries of all the caller's applications",
+    access: 'signed-in',
+    query: deliveryQuery,
+    response: allDeliveriesOut,
+    async handle({ ctx, caller, query }) {
+      const { endpoint_id: endpoint, msg_id: message, missed } = query;
+      const page = await listAllDeliveries(
+        ctx,
+        caller,
+        { ...filterOf(ctx, caller, query), endpoint, message, missed },
+        query,
+      );
+      // The route masks only where the path names the application.
+      const data = page.data.map((row) => (isReadOnlyIn(caller, row.appId) ? (forReadOnly(row) as typeof row) : row));
+      return { ...page, data };
+    },
+  }),
   route({
     method: 'get',
     path: '/app/{app_id}/delivery',

@@ -4,7 +4,7 @@ import { RESULT_PATTERN } from '@/policy/filter';
 import { CAUSES } from '@/policy/outcome';
 import { says } from '@/text/issues';
 import { anyCase, flagIn, listIn, pageQuery, timeIn } from './common';
-import { deliveryPageOut } from './delivery';
+import { deliveryOut, deliveryPageOut } from './delivery';
 
 export const resultIn = z
   .string()
@@ -29,6 +29,7 @@ export const filterQuery = z.object({
   attempt_after: timeIn.optional().describe('That attempt was made at this time or later'),
   attempt_before: timeIn.optional().describe('That attempt was made before this time'),
   q: searchText.optional().describe('Any id, or text from an eventId or a payload'),
+  response_q: searchText.optional().describe('Text in the stored first 1 KB of any of its responses'),
 });
 
 export const deliveryQuery = pageQuery.extend({
@@ -41,6 +42,15 @@ export const namedMessages = z.array(z.object({ id: z.string(), eventType: z.str
 
 export const deliveryListOut = deliveryPageOut.extend({
   messages: namedMessages.describe('Those whose id or eventId is `q`, whether or not they have a delivery'),
+});
+
+export const allDeliveriesOut = deliveryPageOut.extend({
+  data: z.array(deliveryOut.extend({ appName: z.string() })),
+  inGroups: z
+    .boolean()
+    .describe(
+      'The endpoints are too many for one order. Applications come in groups, each with its newest deliveries first.',
+    ),
 });
 
 export type FilterQuery = z.output<typeof filterQuery>;

@@ -20,6 +20,7 @@ const deliveryLink = z.object({
 export const deliveryOut = z
   .object({
     id: z.string(),
+    appId: z.string(),
     msgId: z.string(),
     eventId: z.string().nullable(),
     endpointId: z.string(),

@@ -21,6 +21,7 @@ export const recoverIn = z
     attemptSince: timeIn.optional(),
     attemptUntil: timeIn.optional(),
     q: searchText.optional().describe('Any id, or text from an eventId or a payload'),
+    responseQ: searchText.optional().describe('Text in any response'),
   })
   .refine((body) => inOrder(body.since, body.until), { error: says('not-after-since'), path: ['until'] })
   .refine((body) => inOrder(body.attemptSince, body.attemptUntil), {
@@ -41,6 +42,7 @@ export function asFilterQuery(body: z.output<typeof recoverIn>): FilterQuery {
     attempt_after: body.attemptSince,
     attempt_before: body.attemptUntil,
     q: body.q,
+    response_q: body.responseQ,
   };
 }
 

@@ -14,6 +14,10 @@ export function useMe(): Me {
   return me;
 }
 
+export function mayWrite(me: Me, appId: string): boolean {
+  return me.operator || me.roles[appId] === 'developer';
+}
+
 export interface CurrentApplication {
   app: ApplicationOut;
   /** `/app/{id}`, which starts its pages' addresses. */
@@ -31,6 +35,6 @@ export function useApp(): CurrentApplication {
     app,
     path: `/app/${app.id}`,
     params: { app_id: app.id },
-    canWrite: me.operator || me.roles[app.id] === 'developer',
+    canWrite: mayWrite(me, app.id),
   };
 }

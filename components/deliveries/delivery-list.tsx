@@ -3,8 +3,8 @@
 import { ArrowUp, SearchX, Send } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
-import { useApp } from '@/components/data/use-viewer';
+import { type ReactNode, use } from 'react';
+import { ApplicationContext, useApp } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { useCount } from '@/components/ui/numbers';
 import { Empty, Loaded, Loading, LoadMore, NoMatch } from '@/components/ui/states';
@@ -14,13 +14,14 @@ import { FilterBar } from './filter-bar';
 import { useDeliveries } from './use-deliveries';
 import { useSteadyRows } from './use-steady-rows';
 
-/** An application's deliveries, or one endpoint's, with their filters. It fills a flush card. */
+/** The deliveries of one endpoint, of one application or, outside any, of all, with their filters. It fills a flush card. */
 export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode {
   const t = useTranslations('deliveries');
   const format = useFormatter();
   const count = useCount();
+  const app = use(ApplicationContext);
   const filter = useDeliveryFilter();
-  const { list, rows, outdated, newer, showNewer, edition, leave } = useDeliveries({
+  const { list, inGroups, rows, outdated, newer, showNewer, edition, leave } = useDeliveries({
     ...filter.query,
     ...(endpointId && { endpoint_id: endpointId }),
   });
@@ -39,7 +40,8 @@ export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode
 
   return (
     <>
-      <FilterBar rows={rows} byEndpoint={!endpointId} />
+      <FilterBar rows={rows} byEndpoint={app !== null && !endpointId} />
+      {inGroups && <p className="border-b bg-sunken px-4 py-2.5 text-muted">{t('all.inGroups')}</p>}
       <div aria-live="polite" className="sticky top-14 z-10 flex h-0 justify-center lg:top-3">
         {newer.count > 0 && (
           <Button
@@ -56,6 +58,7 @@ export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode
       <Loaded query={{ ...list, isPlaceholderData: outdated }}>
         {({ pages }) => {
           const searchedTo = pages.at(-1)?.searchedTo;
+          const namesMessage = pages[0] && 'messages' in pages[0] && pages[0].messages.length > 0;
           return (
             <>
               {steady.rows.length > 0 ? (
@@ -70,7 +73,7 @@ export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode
               ) : (
                 withoutRows()
               )}
-              {!outdated && Boolean(pages[0]?.messages.length) && <MessageLookUp q={filter.values.q} onOpen={leave} />}
+              {!outdated && namesMessage && <MessageLookUp q={filter.values.q} onOpen={leave} />}
               {searchedTo && list.hasNextPage ? (
                 <div className="flex flex-wrap items-center justify-center gap-3 border-t p-2 text-muted">
                   {t('searchedTo', {
@@ -92,11 +95,16 @@ export function DeliveryList({ endpointId }: { endpointId?: string }): ReactNode
 }
 
 /** A message that every endpoint filtered out has no delivery to find. */
-function MessageLookUp({ q, onOpen }: { q: string; onOpen: () => void }): ReactNode {
+function MessageLookUp({ q, onOpen }: { q: string; onOpen: (appId: string) => void }): ReactNode {
   const t = useTranslations('deliveries');
-  const { path } = useApp();
+  const { app, path } = useApp();
   const link = (text: ReactNode): ReactNode => (
-    <Link href={`${path}/messages/${encodeURIComponent(q)}`} prefetch={false} onClick={onOpen} className="link">
+    <Link
+      href={`${path}/messages/${encodeURIComponent(q)}`}
+      prefetch={false}
+      onClick={() => onOpen(app.id)}
+      className="link"
+    >
       {text}
     </Link>
   );

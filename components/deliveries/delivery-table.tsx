@@ -3,7 +3,7 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
-import { useApp } from '@/components/data/use-viewer';
+import { mayWrite, useMe } from '@/components/data/use-viewer';
 import { endpointName } from '@/components/endpoints/name';
 import { useEndpoints } from '@/components/endpoints/use-endpoints';
 import { Badge } from '@/components/ui/badge';
@@ -11,22 +11,24 @@ import { type Column, RowLink, Table } from '@/components/ui/table';
 import { RelativeTime } from '@/components/ui/time';
 import { Redeliver } from './redeliver';
 import { DeliveryStatus, Result } from './status';
+import type { ListedDelivery } from './use-deliveries';
 
 interface DeliveryTableProps {
-  rows: DeliveryOut[];
+  rows: ListedDelivery[];
   /** Such a row has changed since it was last read, so it shows only what cannot change. */
   hasLeft: (row: DeliveryOut) => boolean;
   showEndpoint: boolean;
-  onOpen: () => void;
+  onOpen: (appId: string) => void;
 }
 
 export function DeliveryTable({ rows, hasLeft, showEndpoint, onOpen }: DeliveryTableProps): ReactNode {
   const t = useTranslations('deliveries');
-  const { canWrite } = useApp();
+  const me = useMe();
+  const canWrite = ({ appId }: DeliveryOut): boolean => mayWrite(me, appId);
   const endpoints = useEndpoints(showEndpoint);
   const nameOf = ({ endpointId, endpointUrl }: DeliveryOut): string =>
     endpointName({ url: endpointUrl, description: endpoints.find(({ id }) => id === endpointId)?.description ?? '' });
-  const columns: (Column<DeliveryOut> | false)[] = [
+  const columns: (Column<ListedDelivery> | false)[] = [
     {
       header: t('columns.status'),
       from: 'sm',
@@ -70,11 +72,11 @@ export function DeliveryTable({ rows, hasLeft, showEndpoint, onOpen }: DeliveryT
         </span>
       ),
     },
-    canWrite && {
+    rows.some(canWrite) && {
       header: t('columns.actions'),
       quiet: true,
       align: 'right',
-      cell: (row) => <Redeliver delivery={row} inRow />,
+      cell: (row) => canWrite(row) && <Redeliver delivery={row} inRow />,
     },
   ];
   return (
@@ -99,20 +101,20 @@ function Event({
   endpoint,
   onOpen,
 }: {
-  delivery: DeliveryOut;
+  delivery: ListedDelivery;
   endpoint: string | false;
-  onOpen: () => void;
+  onOpen: (appId: string) => void;
 }): ReactNode {
-  const { path } = useApp();
   const highlights = delivery.highlights.map(({ label, value }) => `${label}: ${value}`).join(' · ');
   return (
     <>
       <div className="flex flex-wrap items-center gap-x-2">
-        <RowLink href={`${path}/deliveries/${delivery.id}`} onClick={onOpen}>
+        <RowLink href={`/app/${delivery.appId}/deliveries/${delivery.id}`} onClick={() => onOpen(delivery.appId)}>
           {delivery.eventType}
         </RowLink>
         <DeliveryMark delivery={delivery} />
       </div>
+      {delivery.appName && <p className="truncate text-xs">{delivery.appName}</p>}
       <p className="truncate text-xs text-muted">{highlights || delivery.eventId}</p>
       {endpoint && <p className="truncate text-xs text-muted xl:hidden">{endpoint}</p>}
       <div className="my-1 flex flex-wrap items-center gap-1.5 text-xs text-muted sm:hidden">

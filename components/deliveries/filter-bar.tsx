@@ -1,8 +1,8 @@
 'use client';
 
-import { X } from 'lucide-react';
+import { TextSearch, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import { type ReactNode, useId } from 'react';
+import { type ReactNode, useId, useState } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
 import { endpointName } from '@/components/endpoints/name';
 import { useEndpoints } from '@/components/endpoints/use-endpoints';
@@ -50,6 +50,7 @@ export function FilterBar({ rows, byEndpoint }: { rows: DeliveryOut[]; byEndpoin
       />
       {byEndpoint && <Choice name="endpoint" options={endpoints.map((each) => [each.id, endpointName(each)])} />}
       <TimeFilter />
+      <ResponseFilter />
       {filter.active && <Button variant="ghost" icon={X} aria-label={t('filters.reset')} onClick={filter.clear} />}
       <AttemptFilter />
     </div>
@@ -116,6 +117,26 @@ function Typed({ name, options, mistakeIn }: TypedProps): ReactNode {
         </p>
       )}
     </>
+  );
+}
+
+/** A button until it is used. */
+function ResponseFilter(): ReactNode {
+  const t = useTranslations('deliveries.filters');
+  const { values, change } = useDeliveryFilter();
+  const [asked, setAsked] = useState(false);
+  // A box that a link has filled stays when it is emptied.
+  const [shown, setShown] = useState(false);
+  if (values.response && !shown) setShown(true);
+  if (!asked && !shown) return <Button icon={TextSearch} aria-label={t('response')} onClick={() => setAsked(true)} />;
+  return (
+    <SearchBox
+      label={t('response')}
+      value={values.response}
+      onSearch={(response) => change({ response })}
+      autoFocus={asked}
+      className="grow basis-60"
+    />
   );
 }
 

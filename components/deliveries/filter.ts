@@ -24,6 +24,8 @@ const time = createParser({ parse: timeOrNothing, serialize: String }).withDefau
 
 const PARSERS = {
   q: text,
+  /** Text in any response. */
+  response: text,
   status: text,
   type: text,
   /** The last attempt's result. */
@@ -53,19 +55,29 @@ export interface DeliveryFilter {
 /** The one filter, kept in the URL, that the list, the charts and Recover share. */
 export function useDeliveryFilter(): DeliveryFilter {
   const [values, change] = useQueryStates(PARSERS);
-  const { q, type, code, endpoint, after, before, attempt, attemptAfter, attemptBefore } = values;
+  const { q, response, type, code, endpoint, after, before, attempt, attemptAfter, attemptBefore } = values;
   const missed = partsOf(values.status).includes(MISSED);
   const status = partsOf(values.status)
     .filter((part) => part !== MISSED)
     .join();
   const attempts = { attempt_code: attempt, attempt_after: attemptAfter, attempt_before: attemptBefore };
-  const countQuery = { q, status, event_types: type, status_code: code, after, before, ...attempts };
+  const countQuery = {
+    q,
+    response_q: response,
+    status,
+    event_types: type,
+    status_code: code,
+    after,
+    before,
+    ...attempts,
+  };
   return {
     values,
     query: { ...countQuery, endpoint_id: endpoint, missed: missed ? 'true' : '' },
     countQuery,
     recoverBody: {
       q,
+      responseQ: response,
       // An address may hold any word here, which the API refuses as it does for the list.
       statuses: partsOf(status) as RecoverBody['statuses'],
       eventTypes: partsOf(type),

@@ -5,7 +5,6 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
 import { useAction } from '@/components/data/action';
-import { useApp } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import type { Tone } from '@/components/ui/tone';
 
@@ -31,10 +30,9 @@ interface RedeliverProps {
 export function Redeliver({ delivery, inRow, onDone }: RedeliverProps): ReactNode {
   const t = useTranslations('deliveries');
   const sentText = useSentText();
-  const { params } = useApp();
-  const { id, kind, status, erased, endpointDisabled, arrived, sentAgainAs } = delivery;
+  const { id, appId, kind, status, erased, endpointDisabled, arrived, sentAgainAs } = delivery;
   const redeliver = useAction(
-    (api) => api('POST /app/{app_id}/delivery/{delivery_id}/redeliver', { params: { ...params, delivery_id: id } }),
+    (api) => api('POST /app/{app_id}/delivery/{delivery_id}/redeliver', { params: { app_id: appId, delivery_id: id } }),
     { done: (sent) => sentText(sent, sentAgainAs?.id), onDone },
   );
   if (kind !== 'message' || status === 'pending' || erased || endpointDisabled) return null;

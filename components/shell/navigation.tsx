@@ -66,7 +66,12 @@ function applicationGroups(path: string): Group[] {
 
 const NOT_FOR_GUESTS: Name[] = ['members', 'tokens'];
 
-const HOME: Group = { links: [['applications', Boxes, '/']] };
+const HOME: Group = {
+  links: [
+    ['applications', Boxes, '/'],
+    ['allDeliveries', Send, '/deliveries'],
+  ],
+};
 
 const OPERATOR: Group = {
   heading: 'operator',

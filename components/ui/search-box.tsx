@@ -41,10 +41,11 @@ interface SearchBoxProps {
   label: string;
   value: string;
   onSearch: (text: string) => void;
+  autoFocus?: boolean;
   className?: string;
 }
 
-export function SearchBox({ label, value, onSearch, className }: SearchBoxProps): ReactNode {
+export function SearchBox({ label, value, onSearch, autoFocus, className }: SearchBoxProps): ReactNode {
   const { text, setText } = useTyping(value, onSearch);
   return (
     <div className={clsx('relative', className)}>
@@ -52,6 +53,7 @@ export function SearchBox({ label, value, onSearch, className }: SearchBoxProps)
       <Input
         type="search"
         maxLength={256}
+        autoFocus={autoFocus}
         aria-label={label}
         placeholder={label}
         value={text}

@@ -14,7 +14,16 @@ export async function scopeFor(ctx: Context, caller: Caller, appIdOrUid: string)
   });
   const app = found.find(({ id }) => id === appIdOrUid) ?? found[0];
   if (!app) throw new Refusal('no-application', { app: appIdOrUid });
-  return { caller, app, readOnly: !caller.operator && caller.roles.get(app.id) !== 'developer' };
+  return scopeOf(caller, app);
+}
+
+export function isReadOnlyIn(caller: Caller, appId: string): boolean {
+  return !caller.operator && caller.roles.get(appId) !== 'developer';
+}
+
+/** For an application that was found among those that the caller may see. */
+export function scopeOf(caller: Caller, app: Application): Scope {
+  return { caller, app, readOnly: isReadOnlyIn(caller, app.id) };
 }
 
 export function requireWrite(scope: Scope): void {

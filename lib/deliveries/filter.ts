@@ -2,6 +2,10 @@ import type { DeliveryKind, DeliveryStatus } from '@/lib/base/db/generated/enums
 import { invalidIterator } from '@/lib/base/db/paging';
 import { firstIdAt, lastId, type PackedPrefix, packId } from '@/lib/base/ids';
 import type { Instant } from '@/policy/time';
+import type { AtEndpoint, Mask } from './show-responses';
+
+/** What is masked from read-only access must not be searched for it, or it would be given away letter by letter. */
+export type ReadOnlyView = { isIn(appId: string): boolean; maskFor(attempts: AtEndpoint[]): Promise<Mask> };
 
 /** One filter for the list, the count of what was missed, and Recover. An empty list admits everything. */
 export type DeliveryFilter = {
@@ -17,13 +21,16 @@ export type DeliveryFilter = {
   attemptBefore?: Instant;
   /** Any id, or part of the eventId or the payload. */
   text?: string;
-  /** `text` is not sought in a notice's payload. */
-  skipsNotices?: boolean;
+  /** Part of any of its responses. */
+  responseText?: string;
   channel?: string;
   tag?: string;
   after?: Instant;
   before?: Instant;
 };
+
+/** A filter in one call. Recover needs write access, so the one that it stores has no view. */
+export type CallerFilter = DeliveryFilter & { readOnlyView?: ReadOnlyView };
 
 /** Ids that lie strictly between these two. */
 export type IdRange = { from: string; to: string };
@@ -95,7 +102,7 @@ export function filterSql(parameter: string): string {
 }
 
 /**
- * Whether the delivery `d` passes the filter `f`, but for its period and its text. Its attempts and its message
+ * Whether the delivery `d` passes the filter `f`, but for its period and its texts. Its attempts and its message
  * are read only if the filter asks about them.
  */
 export const MATCHES = `(

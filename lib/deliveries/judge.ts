@@ -1,38 +1,76 @@
 import type { Database } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
 import type { Verdict } from '@/lib/base/db/scan';
-import { packIds, spellId } from '@/lib/base/ids';
-import { type DeliveryFilter, encodeFilter, filterSql, MATCHES } from './filter';
+import { packId, spellId } from '@/lib/base/ids';
+import { type CallerFilter, encodeFilter, filterSql, MATCHES } from './filter';
 import type { Order } from './merge-endpoints';
 import type { Delivery } from './read-rows';
 import { searchDeliveries } from './search';
+import { searchResponses } from './search-responses';
 
 /** Something more to ask of the delivery `d`: constant SQL, in which `$4` onwards are the values. */
 export type Condition = { sql: string; values: unknown[] };
 
-export type Judged = Verdict & Pick<Delivery, 'appId' | 'endpointId' | 'messageId' | 'kind' | 'eventType'>;
+export type DeliveryKey = Pick<Delivery, 'appId' | 'id'>;
+
+export type Judged = Verdict &
+  Pick<Delivery, 'appId' | 'endpointId' | 'messageId' | 'kind' | 'eventType' | 'attemptCount'>;
 
 const judgeSql = (order: Order, condition: string): string => `
   select d.id, d.app_id as "appId", d.endpoint_id as "endpointId", d.message_id as "messageId", d.kind,
-    d.event_type as "eventType", ${MATCHES} and (${condition}) is true as matches
-  from ${filterSql('$3')}, teslim.delivery d where d.app_id = $1 and d.id = any($2::uuid[]) order by d.id ${order}`;
+    d.event_type as "eventType", d.attempt_count as "attemptCount", ${MATCHES} and (${condition}) is true as matches
+  from ${filterSql('$3')}, unnest($1::text[], $2::uuid[]) as wanted(app_id, id), lateral (
+    select * from teslim.delivery where app_id = wanted.app_id and id = wanted.id limit 1
+  ) as d order by d.id ${order}`;
+
+/** Asks more of the rows that match so far. One that the search has no word on was not looked at. */
+export async function narrow(
+  rows: Judged[],
+  search: (passing: Judged[]) => Promise<Map<string, boolean | null>>,
+): Promise<Judged[]> {
+  const passing = rows.filter(({ matches }) => matches);
+  if (passing.length === 0) return rows;
+  const found = await search(passing);
+  return rows.map((row) => (row.matches ? { ...row, matches: found.get(row.id) ?? null } : row));
+}
 
 /** Says of each of these deliveries, in order, whether it passes the filter. A search may stop before the last. */
-export async function judge(
+export async function judgeAcross(
+  db: Database,
+  keys: DeliveryKey[],
+  order: Order,
+  filter: CallerFilter,
+  condition: Condition = { sql: 'true', values: [] },
+): Promise<Judged[]> {
+  if (keys.length === 0) return [];
+  const [appIds, ids] = [keys.map(({ appId }) => appId), keys.map(({ id }) => packId('dlv', id))];
+  let rows = await byIndex(db)<Judged>(judgeSql(order, condition.sql), [
+    appIds,
+    ids,
+    encodeFilter(filter),
+    ...condition.values,
+  ]);
+  for (const row of rows) row.id = spellId('dlv', row.id);
+  const { text, responseText, readOnlyView: view } = filter;
+  if (text) rows = await narrow(rows, (passing) => searchDeliveries(db, passing, text, view));
+  if (responseText) rows = await narrow(rows, (passing) => searchResponses(db, passing, responseText, view));
+  return rows;
+}
+
+/** The same in one application. */
+export function judge(
   db: Database,
   appId: string,
   ids: string[],
   order: Order,
-  filter: DeliveryFilter,
-  condition: Condition = { sql: 'true', values: [] },
+  filter: CallerFilter,
+  condition?: Condition,
 ): Promise<Judged[]> {
-  if (ids.length === 0) return [];
-  const values = [appId, packIds('dlv', ids), encodeFilter(filter), ...condition.values];
-  const rows = await byIndex(db)<Judged>(judgeSql(order, condition.sql), values);
-  for (const row of rows) row.id = spellId('dlv', row.id);
-  const { text, skipsNotices } = filter;
-  if (!text) return rows;
-  const passing = rows.filter(({ matches }) => matches);
-  const found = await searchDeliveries(db, passing, { text, skipsNotices });
-  return rows.map((row) => (row.matches ? { ...row, matches: found.get(row.id) ?? null } : row));
+  return judgeAcross(
+    db,
+    ids.map((id) => ({ appId, id })),
+    order,
+    filter,
+    condition,
+  );
 }

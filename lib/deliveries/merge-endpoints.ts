@@ -2,9 +2,9 @@ import type { Database } from '@/lib/base/db/database';
 import { DeliveryStatus } from '@/lib/base/db/generated/enums';
 import { byIndex } from '@/lib/base/db/planning';
 import { spellId } from '@/lib/base/ids';
+import type { EndpointKey } from '@/lib/engine/state/lock';
 import { inRange } from '@/lib/engine/state/ranges';
 import { type DeliveryFilter, expandResults, type IdRange, isWithin, packRange } from './filter';
-import { deliveriesOfMessages } from './read-rows';
 
 export type Order = 'asc' | 'desc';
 
@@ -41,41 +41,91 @@ export function rangesFor({ statuses = [], kinds = [], eventTypes = [], ...filte
 
 const firstOfSql = (table: 'pending' | 'finished', index: Ranges['index'], order: Order): string => `(
   select d.id from teslim.${table}_delivery d where ${INDEXES[index][table]} and d.id > $3 and d.id < $4
-  order by d.id ${order} limit $5)`;
+  order by d.id ${order} limit $6)`;
 
 const mergeSql = (index: Ranges['index'], order: Order): string => `
-  select found.id from unnest($1::text[]) e, unnest($2::text[]) v,
+  select found.id, e as "endpointId" from unnest($1::text[]) e, unnest($2::text[]) v,
     lateral (${firstOfSql('pending', index, order)} union all ${firstOfSql('finished', index, order)}) found
   order by found.id ${order} limit $5`;
+
+type Stretch = IdRange & { order: Order; limit: number };
+type Found = { id: string; endpointId: string };
+
+// What one application can have. Up to here, reading `limit` rows from every range costs little.
+const FEW_ENDPOINTS = 100;
+const MOST_RANGES = FEW_ENDPOINTS * 100;
+
+const FIND_BY_MESSAGE =
+  'select id, endpoint_id as "endpointId" from teslim.delivery where message_id = any($1::text[])';
+
+async function merge(
+  db: Database,
+  endpointIds: string[],
+  { index, values }: Ranges,
+  stretch: Stretch,
+): Promise<Found[]> {
+  const { order, limit } = stretch;
+  async function read(range: IdRange, perRange: number): Promise<Found[]> {
+    const parameters = [endpointIds, values, ...packRange('dlv', range), limit, perRange];
+    const rows = await byIndex(db)<Found>(mergeSql(index, order), parameters);
+    return rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
+  }
+  if (endpointIds.length <= FEW_ENDPOINTS) return read(stretch, limit);
+
+  // A few rows of each range show how far the first `limit` can reach at most. Reading only so far, both steps take
+  // about `limit` × √endpoints rows, where one would take `limit` × endpoints.
+  const farthest = (await read(stretch, Math.ceil(limit / Math.sqrt(endpointIds.length))))[limit - 1];
+  if (!farthest) return read(stretch, limit);
+  const nearer = await read({ ...stretch, [order === 'asc' ? 'to' : 'from']: farthest.id }, limit);
+  return [...nearer, farthest].slice(0, limit);
+}
 
 /** The first `limit` ids of the ranges at these endpoints. Its cost does not depend on how many deliveries there are. */
 export async function mergeEndpoints(
   db: Database,
   endpointIds: string[],
-  { index, values }: Ranges,
-  { order, limit, ...range }: IdRange & { order: Order; limit: number },
+  ranges: Ranges,
+  stretch: Stretch,
 ): Promise<string[]> {
-  const rows = await byIndex(db)<{ id: string }>(mergeSql(index, order), [
-    endpointIds,
-    values,
-    ...packRange('dlv', range),
-    limit,
-  ]);
-  return rows.map(({ id }) => spellId('dlv', id));
+  return (await merge(db, endpointIds, ranges, stretch)).map(({ id }) => id);
 }
 
-/** The first `limit` ids, at these endpoints, among which are all that pass the filter. */
+/** The first `limit` deliveries, at these endpoints, among which are all that pass the filter. */
+export async function candidatesAt(
+  db: Database,
+  endpoints: EndpointKey[],
+  filter: DeliveryFilter,
+  stretch: Stretch,
+): Promise<{ appId: string; id: string }[]> {
+  const appIds = new Map(endpoints.map(({ id, appId }) => [id, appId]));
+  const keysOf = (found: Found[]): { appId: string; id: string }[] =>
+    found.flatMap(({ id, endpointId }) => {
+      const appId = appIds.get(endpointId);
+      return appId && isWithin(stretch, id) ? { appId, id } : [];
+    });
+  if (filter.messageIds) {
+    const rows = await byIndex(db)<Found>(FIND_BY_MESSAGE, [filter.messageIds]);
+    const keys = keysOf(rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }))).sort((a, b) =>
+      a.id < b.id ? -1 : 1,
+    );
+    return (stretch.order === 'asc' ? keys : keys.reverse()).slice(0, stretch.limit);
+  }
+  const best = rangesFor(filter);
+  // A class of codes is a hundred ranges at each endpoint.
+  const tooMany = endpoints.length > FEW_ENDPOINTS && endpoints.length * best.values.length > MOST_RANGES;
+  return keysOf(
+    await merge(db, [...appIds.keys()], tooMany ? rangesFor({ statuses: filter.statuses }) : best, stretch),
+  );
+}
+
+/** The same in one application, as ids. */
 export async function candidatesFor(
   db: Database,
   appId: string,
   endpointIds: string[],
   filter: DeliveryFilter,
-  stretch: IdRange & { order: Order; limit: number },
+  stretch: Stretch,
 ): Promise<string[]> {
-  if (!filter.messageIds) return mergeEndpoints(db, endpointIds, rangesFor(filter), stretch);
-  const rows = await deliveriesOfMessages(db.sql, appId, filter.messageIds);
-  const ids = rows
-    .filter((row) => endpointIds.includes(row.endpointId) && isWithin(stretch, row.id))
-    .map(({ id }) => id);
-  return (stretch.order === 'asc' ? ids : ids.reverse()).slice(0, stretch.limit);
+  const endpoints = endpointIds.map((id) => ({ appId, id }));
+  return (await candidatesAt(db, endpoints, filter, stretch)).map(({ id }) => id);
 }

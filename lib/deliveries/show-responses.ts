@@ -23,7 +23,9 @@ const READ_ENDPOINTS = `
     where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
     order by h.id desc limit 1
   ) as "editedAt"
-  from teslim.endpoint e where e.app_id = $1 and e.id = any($2::text[])`;
+  from unnest($1::text[], $2::text[]) as wanted(app_id, id), lateral (
+    select * from teslim.endpoint where app_id = wanted.app_id and id = wanted.id limit 1
+  ) as e`;
 
 function secretsSentBy({ url, headers, extraSignature }: EndpointSecrets): string[] {
   const { pathname, search, hash, username, password } = new URL(url);
@@ -36,20 +38,21 @@ function responseOf(attempt: Attempt): ShownResponse {
   return { responseBody: responseText(attempt), responseHeaders: attempt.responseHeaders };
 }
 
+export type AtEndpoint = Pick<Delivery, 'appId' | 'endpointId'>;
+
+/** Gives a response's body or one of its headers back, or the mask in its place. */
+export type Mask = (text: string, attempt: Pick<Delivery, 'endpointId' | 'kind'> & Pick<Attempt, 'at'>) => string;
+
 /**
- * Shows the responses to these attempts. A receiver may repeat what it was sent, as in "Cannot POST /hook/token", so
- * read-only access gets a body or a header only where it is known to repeat nothing of the URL or the custom headers.
- * That is not known once those have been edited, nor for a notice, which holds another endpoint's URL.
+ * A receiver may repeat what it was sent, as in "Cannot POST /hook/token", so read-only access gets a body or a header
+ * only where it is known to repeat nothing of the URL or the custom headers. That is not known once those have been
+ * edited, nor for a notice, which holds another endpoint's URL.
  */
-export async function responsesFor(
-  ctx: Context,
-  scope: Scope,
-  attempts: Attempt[],
-): Promise<(attempt: Attempt, delivery: Pick<Delivery, 'kind'>) => ShownResponse> {
-  if (!scope.readOnly) return responseOf;
+export async function maskFor(ctx: Context, attempts: AtEndpoint[]): Promise<Mask> {
   const { sql } = ctx.db;
-  const ids = [...new Set(attempts.map(({ endpointId }) => endpointId))];
-  const rows = await sql<{ id: string; sealed: string; editedAt: Date | null }>(READ_ENDPOINTS, [scope.app.id, ids]);
+  const appIds = new Map(attempts.map(({ endpointId, appId }) => [endpointId, appId]));
+  const keys = [[...appIds.values()], [...appIds.keys()]];
+  const rows = await sql<{ id: string; sealed: string; editedAt: Date | null }>(READ_ENDPOINTS, keys);
   // The history goes back no further, and an attempt of a long delivery may.
   const historyFrom = ctx.clock.now() - (await readRetention(sql));
   const endpoints = new Map(
@@ -62,11 +65,27 @@ export async function responsesFor(
     ]),
   );
 
+  return (text, { endpointId, kind, at }) => {
+    const endpoint = endpoints.get(endpointId);
+    const known = endpoint && kind !== 'notice' && at.getTime() >= endpoint.knownFrom;
+    return known && !endpoint.echoes(text) ? text : MASK;
+  };
+}
+
+/** Shows the responses to these attempts, as the caller may see them. */
+export async function responsesFor(
+  ctx: Context,
+  scope: Scope,
+  attempts: Attempt[],
+): Promise<(attempt: Attempt, delivery: Pick<Delivery, 'kind'>) => ShownResponse> {
+  if (!scope.readOnly) return responseOf;
+  const mask = await maskFor(
+    ctx,
+    attempts.map(({ endpointId }) => ({ appId: scope.app.id, endpointId })),
+  );
   return (attempt, { kind }) => {
     const { responseBody: body, responseHeaders: headers } = responseOf(attempt);
-    const endpoint = endpoints.get(attempt.endpointId);
-    const known = endpoint && kind !== 'notice' && attempt.at.getTime() >= endpoint.knownFrom;
-    const show = (text: string): string => (known && !endpoint.echoes(text) ? text : MASK);
+    const show = (text: string): string => mask(text, { ...attempt, kind });
     return {
       responseBody: body && show(body),
       responseHeaders: headers && Object.fromEntries(Object.entries(headers).map(([name, text]) => [name, show(text)])),

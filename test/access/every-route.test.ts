@@ -27,6 +27,7 @@ const FOR_ANY_CALLER = [
   'GET /app',
   'GET /overview/application',
   'GET /background-task',
+  'GET /delivery',
   'GET /event-type',
   'GET /event-type/{event_type_name}',
   'GET /policy',

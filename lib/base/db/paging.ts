@@ -14,9 +14,13 @@ export function invalidIterator(): Refusal {
   return new Refusal('bad-iterator').at('query', 'iterator');
 }
 
+export function isBackward(iterator: string | undefined): boolean {
+  return iterator?.startsWith(BACKWARD) ?? false;
+}
+
 function decode(iterator: string | undefined): { backward: boolean; key?: string } {
   if (!iterator) return { backward: false };
-  const backward = iterator.startsWith(BACKWARD);
+  const backward = isBackward(iterator);
   if (!backward && !iterator.startsWith(FORWARD)) throw invalidIterator();
   return { backward, key: iterator.slice(FORWARD.length) };
 }

@@ -1,0 +1,1 @@
+export { AllDeliveriesPage as default } from '@/components/deliveries/deliveries-page';
