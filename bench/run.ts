@@ -9,6 +9,7 @@ import { memory } from './sections/memory';
 import { neighbours } from './sections/neighbours';
 import { latency, sustained } from './sections/publish';
 import { simulation } from './sections/simulate';
+import { disk, snapshot } from './sections/storage';
 import { openStage, type Stage } from './stage';
 
 const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<void>]> = {
@@ -20,6 +21,8 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   neighbours: ['Publish to arrival beside a demanding neighbour, in one round', neighbours],
   slow: ['A slow receiver on 200 endpoints', drainSlow],
   gate: ['A gate call', gate],
+  disk: ['Disk for a first-try success', disk],
+  snapshot: ['A delivery while another session holds a snapshot', snapshot],
   memory: ['Worker memory by backlog', memory],
   lists: ['Lists, charts and the overview by table size', lists],
   retention: ['Drain beside stored deliveries and retention', drainFull],

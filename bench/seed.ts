@@ -50,7 +50,7 @@ const ADD_DELIVERIES = `
     from generate_series($4::int, $5::int - 1) as n
   ), numbers as (
     insert into teslim.numbering select 'app_' || name, max(seq) from made where not $8 group by 1
-    on conflict (app_id) do update set last_seq = excluded.last_seq
+    on conflict (app_id, generation) do update set last_seq = excluded.last_seq
   ), messages as (
     insert into teslim.message (app_id, id, kind, seq, event_type, payload, created_at)
     select 'app_' || name, message, 'message', seq, type, $6, $7 from made

@@ -23,7 +23,10 @@ import { whyNotCalled } from '@/policy/hook-answer';
 import { SECOND_MS } from '@/policy/time';
 
 function show(hook: HookWithEndpoint): z.input<typeof hookOut> {
-  const { url, lane } = hook.endpoint;
+  const {
+    url,
+    lanes: [lane],
+  } = hook.endpoint;
   const notCalled = whyNotCalled((lane?.health ?? initialHealth) as Health);
   return { ...hook, endpointUrl: url, timeout: `${hook.timeoutMs / SECOND_MS}s`, notCalled };
 }

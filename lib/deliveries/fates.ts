@@ -39,7 +39,7 @@ export async function fatesOf(ctx: Context, scope: Scope, message: Message): Pro
   const deliveries = await latestDeliveries(ctx, scope, message.id);
   const endpoints = await ctx.db.prisma.endpoint.findMany({
     where: { appId: scope.app.id, deletedAt: null },
-    include: { lane: { select: { state: true } } },
+    include: { lanes: { select: { state: true } } },
     orderBy: { id: 'asc' },
   });
   const retainedFrom = ctx.clock.now() - (await readRetention(ctx.db.sql));
@@ -56,7 +56,7 @@ export async function fatesOf(ctx: Context, scope: Scope, message: Message): Pro
       description: endpoint.description,
       fate: delivery?.status ?? whyAbsent(endpoint, message, retainedFrom),
       delivery,
-      canSend: sendable && delivery?.status !== 'pending' && endpoint.lane?.state !== 'disabled',
+      canSend: sendable && delivery?.status !== 'pending' && endpoint.lanes[0]?.state !== 'disabled',
     };
   });
 }

@@ -58,7 +58,7 @@ export function createEndpoint(
       policy,
       format: settings.format ?? (await policyOfEndpoint(tx.prisma, app, { policy, ...times })).format,
       maxConcurrency: settings.maxConcurrency ?? DEFAULT_CONCURRENCY,
-      lane: { create: newLane() },
+      lanes: { create: newLane() },
     };
     const endpoint = await withUid('endpoint', settings.uid, () => tx.prisma.endpoint.create({ data }));
 

@@ -7,6 +7,7 @@ import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { attemptHook, type TimedHook } from '@/lib/engine/send/attempt-hook';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { laneSql } from '@/lib/engine/state/lock';
 import { messageIdOfEvent } from '@/lib/engine/state/message-id';
 import { type Health, probeIsDue } from '@/policy/health';
 import { failModeDecision, type HookReading, whyNotCalled } from '@/policy/hook-answer';
@@ -28,11 +29,10 @@ const FIND_HOOK = `
     hook.allow_value as "allowValue", app.id as "appId", endpoint.id as "endpointId",
     endpoint.format, endpoint.sealed, lane.health,
     ${policyRefSql('app', 'endpoint')} as policy
-  from teslim.application app
-  join teslim.hook on hook.app_id = app.id and hook.name = $2
-  join teslim.endpoint on endpoint.app_id = app.id and endpoint.id = hook.endpoint_id
-  join teslim.lane on lane.app_id = app.id and lane.endpoint_id = endpoint.id
-  where (app.id = $1 or app.uid = $1) and app.deleted_at is null order by app.id = $1 desc limit 1`;
+  from (
+    select id from teslim.application where (id = $1 or uid = $1) and deleted_at is null order by id = $1 desc limit 1
+  ) as named
+  join teslim.hook on hook.app_id = named.id and hook.name = $2, ${laneSql('hook.app_id', 'hook.endpoint_id')}`;
 
 // A caller waits for the log, so that it can look its call up, but not much past the hook's timeout.
 const RECORDING_WAIT_MS = { least: 100, most: 1000 };

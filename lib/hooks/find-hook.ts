@@ -4,9 +4,9 @@ import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 
-export type HookWithEndpoint = Hook & { endpoint: { url: string; lane: { health: unknown } | null } };
+export type HookWithEndpoint = Hook & { endpoint: { url: string; lanes: { health: unknown }[] } };
 
-export const WITH_ENDPOINT = { endpoint: { select: { url: true, lane: { select: { health: true } } } } };
+export const WITH_ENDPOINT = { endpoint: { select: { url: true, lanes: { select: { health: true } } } } };
 
 export function listHooks(ctx: Context, scope: Scope, page: PageRequest): Promise<Page<HookWithEndpoint>> {
   return readPage(

@@ -103,7 +103,7 @@ export async function readFeed(
 ): Promise<Page<Message>> {
   const { prisma, sql } = ctx.db;
   const appId = scope.app.id;
-  const lastSeq = Number((await prisma.numbering.findUnique({ where: { appId } }))?.lastSeq ?? 0);
+  const lastSeq = Number((await prisma.numbering.findFirst({ where: { appId } }))?.lastSeq ?? 0);
   const from = iterator === undefined ? null : placeOf(appId, iterator, lastSeq);
   if (from) await requireSameHistory(ctx, appId, from, lastSeq);
   const seq = from?.seq ?? (start === 'now' ? lastSeq : 0);

@@ -1,6 +1,6 @@
 import { addJobsSql, encodeJobs, type Job, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import { placeSql } from '@/lib/engine/state/ranges';
+import { LATEST, placeSql } from '@/lib/engine/state/ranges';
 import type { Instant } from '@/policy/time';
 import type { HeldLane } from './held-lane';
 
@@ -21,7 +21,7 @@ const LOCK_ASKED = `
   locked as materialized (
     select asked.*, lane.* from asked, lateral (
       select ctid as place, case when worker_id is null then coalesce(read_from, 'epoch') else read_from end as left_from
-      from teslim.lane where app_id = "appId" and endpoint_id = id limit 1 for no key update skip locked
+      from teslim.lane where app_id = "appId" and endpoint_id = id ${LATEST} for no key update skip locked
     ) as lane
   )`;
 

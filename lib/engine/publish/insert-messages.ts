@@ -5,6 +5,7 @@ import { newId, packIds } from '@/lib/base/ids';
 import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import { policyOf } from '@/lib/engine/state/find-policy';
 import type { NearbyWorker } from '@/lib/engine/state/nearby-workers';
+import { LATEST, nextGeneration } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import type { Track } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
@@ -55,6 +56,7 @@ const limitLockWaitSql = (parameter: string): string =>
 
 // One statement, so one round trip and no transaction that waits for this process. Each application's number stays
 // locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
+// Should two first publishes each make a numbering, their messages' numbers clash, and the later tries again.
 // `behind` is how many of the same application's messages follow in this statement.
 const INSERT_MESSAGES = `
   with given as (
@@ -65,9 +67,10 @@ const INSERT_MESSAGES = `
       unnest($2::text[])
     ) where ${limitLockWaitSql('$6')}
   ), numbered as (
-    insert into teslim.numbering (app_id, last_seq)
-    select "appId", count(*) from given where kind = 'message' group by 1 order by 1
-    on conflict (app_id) do update set last_seq = numbering.last_seq + excluded.last_seq
+    insert into teslim.numbering (app_id, last_seq, generation)
+    select *, coalesce((select generation from teslim.numbering where app_id = "appId" ${LATEST} for update), 0)
+    from (select "appId", count(*) from given where kind = 'message' group by 1 order by 1) as counts
+    on conflict (app_id, generation) do update set last_seq = numbering.last_seq + excluded.last_seq, ${nextGeneration('numbering')}
     returning app_id, last_seq
   ), messages as (
     insert into teslim.message

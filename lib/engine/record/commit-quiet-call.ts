@@ -1,6 +1,7 @@
 import type { Context } from '@/lib/context';
 import { addTallySql } from '@/lib/engine/state/counters';
 import type { LockedLane } from '@/lib/engine/state/lock';
+import { LATEST, nextGeneration } from '@/lib/engine/state/ranges';
 import { healthState } from '@/policy/health';
 import { attemptColumns, insertAttemptsSql, isPlainSuccess } from './attempt-rows';
 import { BRIEF_LOCK_WAIT_MS, moveOf } from './commit-entries';
@@ -19,12 +20,12 @@ const ifTaken = (parameter: string): string => `(select ${parameter}::json from 
 // Even a success changes health, which counts it in the breaker's window. So the lane must be free, and as it was read.
 const COMMIT = `
   with taken as (
-    update teslim.lane set health = $4::jsonb
+    update teslim.lane set health = $4::jsonb, ${nextGeneration('lane')}
     where ctid = (
       select ctid from teslim.lane
       where app_id = $1 and endpoint_id = $2 and health = $3::jsonb
         and (select url from teslim.endpoint where app_id = $1 and id = $2) = $5
-      for no key update skip locked
+      ${LATEST} for no key update skip locked
     )
     returning set_config('lock_timeout', '${BRIEF_LOCK_WAIT_MS}', true)
   ), ${insertEndedCallsSql(ifTaken('$6'))},

@@ -6,7 +6,7 @@ import { announce, type LaneChange } from '@/lib/engine/state/announce';
 import { addTallySql, Tally } from '@/lib/engine/state/counters';
 import type { LockedLane } from '@/lib/engine/state/lock';
 import { type Alert, raiseAlerts } from '@/lib/engine/state/raise-alerts';
-import { placeSql } from '@/lib/engine/state/ranges';
+import { nextGeneration, placeSql } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import { healthState, type HealthStep } from '@/policy/health';
 import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
@@ -21,7 +21,7 @@ import { insertTemplatesSql, Templates } from './request-template';
 
 const WRITE = `
   with attempts as (${insertAttemptsSql('$1')}), templates as (${insertTemplatesSql('$2')}), lanes as (
-    update teslim.lane set health = next.health, state = next.state
+    update teslim.lane set health = next.health, state = next.state, ${nextGeneration('lane')}
     from json_to_recordset($3::json) as next("appId" text, id text, health jsonb, state text)
     where lane.ctid = ${placeSql('lane', 'next."appId"', 'next.id')}
   )

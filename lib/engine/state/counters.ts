@@ -1,4 +1,5 @@
 import { type Instant, MINUTE_MS } from '@/policy/time';
+import { LATEST, nextGeneration } from './ranges';
 
 export const BUCKET_MS = 15 * MINUTE_MS;
 
@@ -48,12 +49,15 @@ export function addTallySql(parameter: string): string {
   return `
     insert into teslim.counter
       (app_id, endpoint_id, bucket, result, attempts, failures, total_ms, max_ms, succeeded, first_try, dead, skipped, dropped,
-      delivered, missed)
-    select * from json_to_recordset(${parameter}::json) as tally(
+      delivered, missed, generation)
+    select *, coalesce((
+      select generation from teslim.counter
+      where (app_id, endpoint_id, bucket, result) = ("appId", "endpointId", tally.bucket, tally.result) ${LATEST} for update
+    ), 0) from (select * from json_to_recordset(${parameter}::json) as tally(
       "appId" text, "endpointId" text, bucket timestamptz, result text, attempts int, failures int, "totalMs" bigint, "maxMs" int,
       succeeded int, "firstTry" int, dead int, skipped int, dropped int, delivered int, missed int)
-    order by 2, 3, 4
-    on conflict (app_id, endpoint_id, bucket, result) do update set
+    order by 2, 3, 4) as tally
+    on conflict (app_id, endpoint_id, bucket, result, generation) do update set ${nextGeneration('counter')},
       attempts = counter.attempts + excluded.attempts, failures = counter.failures + excluded.failures,
       total_ms = counter.total_ms + excluded.total_ms, max_ms = greatest(counter.max_ms, excluded.max_ms),
       succeeded = counter.succeeded + excluded.succeeded, first_try = counter.first_try + excluded.first_try,

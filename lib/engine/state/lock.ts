@@ -2,7 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 import type { Health } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import { policyOf, type PolicyRef, policyRefSql } from './find-policy';
-import { placeSql } from './ranges';
+import { LATEST, placeSql } from './ranges';
 
 /** An endpoint's id means nothing without its application's. */
 export type EndpointKey = { appId: string; id: string };
@@ -22,7 +22,7 @@ export function keyColumns(endpoints: EndpointKey[]): [appIds: string[], ids: st
 
 /** Items for a `from`: the `lane` of an endpoint, the `endpoint`, and its `app`. */
 export const laneSql = (appId: string, id: string, locking = ''): string => `
-  lateral (select * from teslim.lane where app_id = ${appId} and endpoint_id = ${id} limit 1 ${locking}) as lane,
+  lateral (select * from teslim.lane where app_id = ${appId} and endpoint_id = ${id} ${LATEST} ${locking}) as lane,
   lateral (select * from teslim.endpoint where app_id = lane.app_id and id = lane.endpoint_id limit 1) as endpoint,
   lateral (select * from teslim.application where id = lane.app_id limit 1) as app`;
 

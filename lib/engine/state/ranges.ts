@@ -47,7 +47,16 @@ export function oldestPendingSql(endpointId: string, limit: string | number): st
   return `select d.id, d.created_at from teslim.pending_delivery d where ${inRange('d', endpointId, 'list')} order by d.id limit ${limit}`;
 }
 
+/**
+ * For an update of a row that changes with every delivery: a lane, a numbering or a counter. While any session holds a
+ * snapshot, as `pg_dump` does, a row's old versions stay, and each update and lookup passes all that have its key. So the
+ * key ends in a number that one update in eight moves on, and `LATEST` reads it from the top. There is still one row.
+ */
+export const nextGeneration = (table: string): string => `generation = ${table}.generation + (random() < 0.125)::int`;
+
+export const LATEST = 'order by generation desc limit 1';
+
 /** Where a row lies, for a statement that changes many. Joined by its key, the table might be read whole. */
 export function placeSql(table: 'pending_delivery' | 'finished_delivery' | 'lane', appId: string, id: string): string {
-  return `(select ctid from teslim.${table} where app_id = ${appId} and ${table === 'lane' ? 'endpoint_id' : 'id'} = ${id})`;
+  return `(select ctid from teslim.${table} where app_id = ${appId} and ${table === 'lane' ? `endpoint_id = ${id} ${LATEST}` : `id = ${id}`})`;
 }
