@@ -1,23 +1,22 @@
 // Each neighbour sets itself up, and returns what it does while another application is being timed.
-import { setMaxListeners } from 'node:events';
-import { request } from 'node:http';
+import type { ChildProcess } from 'node:child_process';
+import { on } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { type Client, HEADERS } from './client';
+import type { Call, Calls } from './crowd';
 import type { Manner } from './receiver';
 import { addFinished, addFleet, daysAgo } from './seed';
 import type { Site } from './stage';
 
-/** `signal` aborts once the measuring is over. */
-type Scene = { site: Site; address: string; client: Client; signal: AbortSignal };
+/** `crowd` runs bench/crowd.ts, whose receiver is at the site's origin. */
+type Scene = { site: Site; address: string; client: Client; crowd: ChildProcess };
 
 /** `describe` says what the neighbour got, so that one which was merely turned away shows as that. */
 export type Neighbour = (
   scene: Scene,
 ) => Promise<{ act: () => Promise<unknown>; describe: () => Promise<string> | string }>;
-
-type Call = { path: string; headers: Record<string, string>; body?: string | Buffer; holdMs?: number };
 
 const APP = '/app/neighbour';
 const LARGE = `"${'A'.repeat(MAX_PAYLOAD_BYTES - 2)}"`;
@@ -28,36 +27,19 @@ function times<Item>(count: number, make: (index: number) => Item): Item[] {
 }
 
 /** Makes calls that may well be refused, each on its own connection, and counts their answers. */
-class Caller {
-  private readonly answers = new Map<string, number>();
-
-  constructor(private readonly scene: Scene) {
-    setMaxListeners(0, scene.signal);
-  }
-
-  /** With `holdMs`, it promises one byte more than it sends, and hangs up after that long. */
-  async call({ path, headers, body, holdMs }: Call): Promise<void> {
-    const { address, signal } = this.scene;
-    const length = body && { 'content-length': Buffer.byteLength(body) + (holdMs ? 1 : 0) };
-    const method = body ? 'POST' : 'GET';
-    const outgoing = request(`${address}${path}`, { method, headers: { ...headers, ...length }, agent: false, signal });
-    const answer = await new Promise<string>((resolve) => {
-      outgoing.on('response', (response) => response.resume().on('close', () => resolve(String(response.statusCode))));
-      outgoing.on('error', () => resolve('cut off'));
-      if (!holdMs) return void outgoing.end(body);
-      outgoing.write(body);
-      setTimeout(resolve, holdMs, 'left open');
-    });
-    outgoing.destroy();
-    this.answers.set(answer, (this.answers.get(answer) ?? 0) + 1);
-  }
-
-  describe = (): string => [...this.answers].map(([answer, count]) => `${count} × ${answer}`).join(', ') || 'no answer';
-}
-
-function allAtOnce(scene: Scene, calls: Call[]): Awaited<ReturnType<Neighbour>> {
-  const caller = new Caller(scene);
-  return { act: () => Promise.all(calls.map((call) => caller.call(call))), describe: caller.describe };
+function allAtOnce({ address, crowd }: Scene, calls: Call[]): Awaited<ReturnType<Neighbour>> {
+  const answers = new Map<string, number>();
+  return {
+    async act() {
+      let left = calls.length;
+      crowd.send({ address, calls } satisfies Calls);
+      for await (const [answer] of on(crowd, 'message') as AsyncIterable<[string]>) {
+        answers.set(answer, (answers.get(answer) ?? 0) + 1);
+        if (--left === 0) return;
+      }
+    },
+    describe: () => [...answers].map(([answer, count]) => `${count} × ${answer}`).join(', ') || 'no answer',
+  };
 }
 
 async function addEndpoints({ client, site }: Scene, manner: Manner, fields: object[]): Promise<void> {

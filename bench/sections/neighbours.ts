@@ -12,7 +12,8 @@ import type { Site, Stage } from '@/bench/stage';
 
 const PER_SECOND = 100;
 const WARM_UP = { perSecond: 300, ms: 3000 };
-const QUIET_MS = 3000;
+// A p95 of fewer than 500 arrivals is mostly chance, so a neighbour that is done sooner acts again.
+const SHORTEST_MS = 5000;
 // A neighbour that is held to a small share can take minutes, all of them alike.
 const LONGEST_MS = 30_000;
 const LOOK_MS = 100;
@@ -23,10 +24,10 @@ const IS_AT_WORK = `
 
 type Watched = { quiet: Report; beside: Report; lastedMs: number; outcome: string; peakMb: number };
 
-async function nextWord<Word>(bystander: ChildProcess): Promise<Word> {
+async function nextWord<Word>(child: ChildProcess): Promise<Word> {
   const done = new AbortController();
-  const ended = once(bystander, 'exit', done).then(() => Promise.reject(new Error('The steady publisher failed.')));
-  return (await Promise.race([once(bystander, 'message', done), ended]).finally(() => done.abort()))[0] as Word;
+  const ended = once(child, 'exit', done).then(() => Promise.reject(new Error(`${child.spawnargs.at(-1)} failed.`)));
+  return (await Promise.race([once(child, 'message', done), ended]).finally(() => done.abort()))[0] as Word;
 }
 
 async function publishDuring(
@@ -51,17 +52,27 @@ async function watch(site: Site, bystander: ChildProcess, neighbour: Neighbour):
   const teslim = await site.teslim('start');
   const { address } = teslim;
   const over = new AbortController();
+  const crowd = fork('bench/crowd.ts', { serialization: 'advanced' });
   try {
-    const { act, describe } = await neighbour({ site, address, client: new Client(address), signal: over.signal });
+    const origin = await nextWord<string>(crowd);
+    const { act, describe } = await neighbour({
+      site: { ...site, origin },
+      address,
+      client: new Client(address),
+      crowd,
+    });
     await settleTables(site);
     await publishDuring(bystander, { address, perSecond: WARM_UP.perSecond }, () => sleep(WARM_UP.ms));
     const steady = { address, perSecond: PER_SECOND };
-    const quiet = await publishDuring(bystander, steady, () => sleep(QUIET_MS));
+    const quiet = await publishDuring(bystander, steady, () => sleep(SHORTEST_MS));
 
     let [lastedMs, finished] = [0, false];
     const beside = await publishDuring(bystander, steady, async () => {
       const start = performance.now();
-      const acting = act().then(() => untilIdle(site, over.signal));
+      const acting = (async (): Promise<void> => {
+        do await act().then(() => untilIdle(site, over.signal));
+        while (performance.now() - start < SHORTEST_MS);
+      })();
       finished = await Promise.race([acting.then(() => true), sleep(LONGEST_MS, false)]);
       lastedMs = performance.now() - start;
     });
@@ -69,6 +80,7 @@ async function watch(site: Site, bystander: ChildProcess, neighbour: Neighbour):
     return { quiet, beside, lastedMs, outcome, peakMb: peakMegabytes(teslim.pid) };
   } finally {
     over.abort();
+    crowd.kill();
     teslim.signal('SIGKILL');
     await teslim.exited;
   }

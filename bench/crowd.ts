@@ -1,0 +1,31 @@
+// A neighbour's clients and receivers. They would be on other machines, so they get only the time that Teslim leaves.
+import { request } from 'node:http';
+import { constants, setPriority } from 'node:os';
+import { startReceiver } from './receiver';
+
+/** With `holdMs`, it promises one byte more than it sends, and hangs up after that long. */
+export type Call = { path: string; headers: Record<string, string>; body?: string | Buffer; holdMs?: number };
+
+/** Its first word is its receiver's origin. Then it makes these calls all at once, and tells each answer as it comes. */
+export type Calls = { address: string; calls: Call[] };
+
+async function call(address: string, { path, headers, body, holdMs }: Call): Promise<void> {
+  const length = body && { 'content-length': Buffer.byteLength(body) + (holdMs ? 1 : 0) };
+  const method = body ? 'POST' : 'GET';
+  const outgoing = request(`${address}${path}`, { method, headers: { ...headers, ...length }, agent: false });
+  const answer = await new Promise<string>((resolve) => {
+    outgoing.on('response', (response) => response.resume().on('close', () => resolve(String(response.statusCode))));
+    outgoing.on('error', () => resolve('cut off'));
+    if (!holdMs) return void outgoing.end(body);
+    outgoing.write(body);
+    setTimeout(resolve, holdMs, 'left open');
+  });
+  outgoing.destroy();
+  process.send?.(answer);
+}
+
+setPriority(constants.priority.PRIORITY_LOW);
+const receiver = await startReceiver();
+process.on('disconnect', () => process.exit());
+process.on('message', ({ address, calls }: Calls) => calls.forEach((each) => void call(address, each)));
+process.send?.(receiver.origin);
