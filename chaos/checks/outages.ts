@@ -31,10 +31,7 @@ export function quickRefusals({ faults, publishes }: Ledger): Check {
   };
 }
 
-/**
- * A full disk still has room inside pages that the tables already own, so a write that fits there may succeed.
- * A process knows of it only from its first write that does not, and must stay unready from then on.
- */
+/** A full disk still has room inside pages that the tables already own, so a write that fits there may succeed. */
 export function refusesWhileUnwritable({ faults, publishes }: Ledger): Check {
   const spells = faults.flatMap((fault) => {
     if (!fault.unwritable) return [];
@@ -43,13 +40,9 @@ export function refusesWhileUnwritable({ faults, publishes }: Ledger): Check {
     return { fault, answers: [...probes, ...during.map(({ pid, status }) => ({ pid, asked: 'publish', status }))] };
   });
   const violations = spells.flatMap(({ fault, answers }) => {
-    const knewBefore = (index: number, asker: number): boolean =>
-      answers.slice(0, index).some(({ pid, asked, status }) => pid === asker && asked === 'ready' && status === 503);
     const wrong = answers
-      .filter(({ pid, asked, status }, index) => {
-        const succeeded = fault.kind === 'full-disk' && status !== null && status < 300;
-        return succeeded ? asked === 'ready' && knewBefore(index, pid) : status !== 503;
-      })
+      .filter(({ status }) => status !== 503)
+      .filter(({ asked, status }) => !(fault.kind === 'full-disk' && asked !== 'ready' && status && status < 300))
       .map(({ pid, asked, status }) => `× ${status ?? 'no answer'} to ${asked} from ${pid}`);
     const unmet = ['ready', 'publish'].filter(
       (kind) => !answers.some(({ asked, status }) => asked === kind && status === 503),

@@ -8,7 +8,7 @@ import type { Context } from '@/lib/context';
 import { nearbyWorkers } from '@/lib/engine/state/nearby-workers';
 import { SECOND_MS } from '@/policy/time';
 import { reportProcess } from './processes';
-import { WRITE_FAULTS, writeFault } from './write-faults';
+import { isDiskFull, WRITE_FAULTS, writeFault } from './write-faults';
 
 // A commit that waits for a standby which is gone never ends.
 const PATIENCE_MS = 5 * SECOND_MS;
@@ -42,6 +42,7 @@ async function tryWork(ctx: Context): Promise<void> {
     await requireLiveConnections(ctx);
     const { cause } = writeFault(ctx);
     if (cause) throw new Refusal(cause);
+    if (await isDiskFull(ctx)) throw new Refusal('disk-full');
     await requireCurrentKey(ctx);
     await requirePrivileges(ctx);
     await reportProcess(ctx);

@@ -10,6 +10,12 @@ export const WRITE_FAULTS = { [READ_ONLY_SERVER]: 'database-read-only', [DISK_FU
 type Cause = (typeof WRITE_FAULTS)[keyof typeof WRITE_FAULTS];
 
 const RETRY_MS = 2 * SECOND_MS;
+const PROBE_MS = 10 * SECOND_MS;
+
+// The rows do not fit into that memory, so they go to a new file beside the tables. That needs no grant, and leaves nothing.
+const SPILL = `
+  select count(*) from generate_series(1, (
+    select 10000 from set_config('work_mem', '64kB', true) as memory, set_config('temp_tablespaces', '', true) as place))`;
 
 // On a full disk a small row still fits into some page. These 256 KB do not compress, and so need new ones.
 const TAKE_ROOM = `
@@ -19,9 +25,18 @@ const TAKE_ROOM = `
 /** Why the database refuses this process's writes, for as long as it does. */
 export const writeFault = perContext((): { cause: Cause | null } => ({ cause: null }));
 
-async function hasRoom({ db }: Context): Promise<boolean> {
+/** An idle process writes nothing that needs a new page, so it has to ask. Any other fault is for its own work to find. */
+export function isDiskFull({ db }: Context): Promise<boolean> {
+  return db.sql(SPILL).then(
+    () => false,
+    (error: unknown) => sqlStateOf(error) === DISK_FULL,
+  );
+}
+
+async function hasRoom(ctx: Context): Promise<boolean> {
+  if (await isDiskFull(ctx)) return false;
   const undo = new Error('It fitted.');
-  const error: unknown = await db
+  const error: unknown = await ctx.db
     .sqlTransaction((sql) => sql(TAKE_ROOM).then(() => Promise.reject(undo)))
     .catch((thrown: unknown) => thrown);
   return error === undo;
@@ -48,7 +63,7 @@ export function watchWrites(ctx: Context): () => void {
   const { db, log, metrics } = ctx;
   const fault = writeFault(ctx);
   let heardAt = 0;
-  let trying = false;
+  let [trying, probedAt] = [false, performance.now()];
 
   function enter(cause: Cause | null): void {
     fault.cause = cause;
@@ -65,11 +80,15 @@ export function watchWrites(ctx: Context): () => void {
     log.error({ cause }, `${new Refusal(cause).message} Nothing is stored or delivered until that is mended.`);
   }
 
-  async function tryAgain(): Promise<void> {
-    if (!fault.cause || trying) return;
+  async function look(): Promise<void> {
+    if (trying) return;
     trying = true;
     const quietSince = performance.now() - RETRY_MS;
-    if (heardAt < quietSince && (await hasRoom(ctx)) && heardAt < quietSince) {
+    if (!fault.cause && performance.now() - probedAt >= PROBE_MS) {
+      probedAt = performance.now();
+      // `hear` gets the refusal.
+      await isDiskFull(ctx);
+    } else if (fault.cause && heardAt < quietSince && (await hasRoom(ctx)) && heardAt < quietSince) {
       enter(null);
       log.info('The database takes writes again');
     }
@@ -78,6 +97,6 @@ export function watchWrites(ctx: Context): () => void {
 
   enter(null);
   for (const pool of [db.pool, db.directPool]) hearErrors(pool, hear);
-  const timer = setInterval(() => void tryAgain(), RETRY_MS).unref();
+  const timer = setInterval(() => void look(), RETRY_MS).unref();
   return () => clearInterval(timer);
 }

@@ -182,8 +182,8 @@ const VIOLATIONS = {
     'a signature that is an hour ahead': (l) => (l.arrivals[0].signedAt += 3_600_000),
   },
   'With a full disk': {
-    'a process that has met a full disk, and is ready again': (l) =>
-      faultAt(l, FULL).unwritable.probes.push({ pid: WEB, asked: 'ready', status: 204 }),
+    'a process that is ready on a full disk': (l) =>
+      faultAt(l, FULL).unwritable.probes.push({ pid: WORKER, asked: 'ready', status: 204 }),
     'a write that gets a 500': (l) => (faultAt(l, FULL).unwritable.probes[1].status = 500),
     'a write that a read-only server takes': (l) => (faultAt(l, STANDBY).unwritable.probes[1].status = 201),
     'a publish that a read-only server takes': (l) => l.publishes.push(publish(STANDBY + 100, 202)),

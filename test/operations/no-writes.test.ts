@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
@@ -103,4 +104,26 @@ test('while every table answers that the disk is full, that is named once and wr
     `create or replace function public.refuse() returns trigger language plpgsql as $$ begin return null; end $$`,
   );
   await expectResumed(teslim, receiver);
+});
+
+test('an idle worker finds out that the disk is really full, and that it has room again', async ({ skip }) => {
+  need('postgresql', skip);
+  const dir = scratchFolder();
+  const server = await ownServer(dir);
+  // Not in TMPDIR, since the server's user must reach it.
+  const disk = mkdtempSync('/tmp/teslim-disk-');
+  onTestFinished(() => (spawnSync('umount', ['--lazy', disk]), rmdirSync(disk)));
+  const options = `size=32m,mode=700,uid=${statSync(join(dir, 'postgres')).uid}`;
+  if (spawnSync('mount', ['-t', 'tmpfs', '-o', options, 'tmpfs', disk]).status !== 0) skip('needs to mount a tmpfs');
+  await administer(server.url, `create tablespace small location '${disk}'`);
+  await administer(server.url, 'create database small tablespace small');
+  const env = { DATABASE_URL: server.url.replace('/postgres?', '/small?'), TESLIM_LOG_LEVEL: 'info' };
+  const worker = await startTeslim('worker', env);
+  expect((await worker.api('GET', '/ready')).status).toBe(204);
+
+  expect(() => writeFileSync(join(disk, 'ballast'), Buffer.alloc(32 * 2 ** 20))).toThrow('ENOSPC');
+  expect(await worker.api('GET', '/ready')).toMatchObject({ status: 503, body: { reason: 'disk-full' } });
+  await expectNamed(worker, 'disk-full');
+  rmSync(join(disk, 'ballast'));
+  await expect.poll(async () => (await worker.api('GET', '/ready')).status).toBe(204);
 });
