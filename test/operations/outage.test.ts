@@ -77,6 +77,32 @@ test('after a failover that leaves the old connections silent, web and worker sa
   expect(await Promise.all([web.stop(), worker.stop()])).toMatchObject([{ code: 0 }, { code: 0 }]);
 });
 
+test('a connection that was opened just before a failover is cut, though only the pinging one was reset', async ({
+  skip,
+}) => {
+  need('postgresql', skip);
+  const dir = scratchFolder();
+  const server = await startPostgres({ programs: findPostgres(), dir, config: { fsync: 'off' } });
+  onTestFinished(server.close);
+  const network = await startDatabaseProxy(server.url);
+  const log = createLog('silent');
+  const connections = connect({ url: network.url }, log);
+  const watch = new ServerWatch(connections, log);
+  onTestFinished(() => disconnect(connections).then(() => watch.stop()));
+  clearInterval(watch['timer']);
+  await watch.check();
+  await connections.pool.query('select');
+
+  network.failOver();
+  watch['hangUp']();
+  const stranded = connections.pool.query('select').catch((error) => error);
+  await server.stop();
+  await server.start();
+  expect(await watch.check()).toBe(true);
+  expect((await stranded).message).toMatch(/terminated/);
+  expect((await connections.pool.query('select')).rowCount).toBe(1);
+});
+
 test('neither a slow statement nor a process that stands still is taken for a silent database', async ({ skip }) => {
   need('postgresql', skip);
   const database = await createDatabase();

@@ -117,9 +117,18 @@ export class ServerWatch {
     if (this.silent) this.log.info('The database answers again');
     this.silent = false;
     // The sentinel may have been told of the old server's end where the others were not.
-    if (this.last && this.last.startedAt !== startedAt) for (const socket of this.last.sockets) socket.destroy();
+    if (this.last && this.last.startedAt !== startedAt) this.leaveServer(this.last.sockets);
     this.last = { startedAt, sockets: [...this.sockets] };
     this.onReading({ serverNow, roundTripMs });
+  }
+
+  /** A socket that was opened since the old server last answered may lead to either, so it gets time to show which. */
+  private leaveServer(oldSockets: Socket[]): void {
+    for (const socket of oldSockets) socket.destroy();
+    const doubted = [...this.sockets].map((socket) => ({ socket, bytesRead: socket.bytesRead }));
+    systemClock.after(PATIENCE_MS, () => {
+      for (const { socket, bytesRead } of doubted) if (socket.bytesRead === bytesRead) socket.destroy();
+    });
   }
 
   private hangUp(): void {
