@@ -5,6 +5,7 @@ import { type Payloads, QUEUE_SCHEMA, type TaskName } from '@/lib/base/jobs/add-
 import { queueLog } from '@/lib/base/log';
 import type { Context } from '@/lib/context';
 import { LANE_CHANNEL } from '@/lib/engine/lanes/ownership';
+import { watchTimers } from './timers';
 
 export type Tasks = { [Name in TaskName]: (payload: Payloads[Name]) => Promise<void> | void };
 
@@ -13,8 +14,8 @@ export type Queue = { readonly poolId: string; stop(): Promise<void> };
 /** Notices that were sent before `onListening` have been missed. */
 type LaneListener = { onLaneNotice(payload: string): void; onListening(): void };
 
-// Timers are found by polling, so this is how late an idle system may start a retry.
-const POLL_MS = 100;
+// For what nothing announces: a job whose notice was lost, and a timer other than a lane's.
+const POLL_MS = 500;
 const RESTART_MS = 1000;
 const FIRST_FETCH_MS = 3000;
 
@@ -58,8 +59,11 @@ function isDatabaseUp(ctx: Context): Promise<boolean> {
 /** Runs graphile-worker, and starts it again if a fault of the database has made it give up. */
 export function startQueue(ctx: Context, tasks: Tasks, { onLaneNotice, onListening }: LaneListener): Queue {
   const events: WorkerEvents = new EventEmitter();
+  const stopping = new AbortController();
+  const findNextTimer = watchTimers(ctx, () => pool.nudge(1), stopping.signal);
   // Its listening connection, which it keeps alive, carries the lanes' channel too, once its own LISTEN has run.
   events.on('pool:listen:success', ({ client }) => {
+    findNextTimer();
     client.once('drain', () => {
       client
         .query(`listen ${LANE_CHANNEL}`)
@@ -69,9 +73,9 @@ export function startQueue(ctx: Context, tasks: Tasks, { onLaneNotice, onListeni
   });
   events.on('pool:listen:notification', ({ message }) => {
     if (message.channel === LANE_CHANNEL && message.payload) onLaneNotice(message.payload);
+    else findNextTimer();
   });
 
-  const stopping = new AbortController();
   const stopped = (): boolean => stopping.signal.aborted;
   let pool = startPool(ctx, tasks, events);
   const supervised = (async (): Promise<void> => {

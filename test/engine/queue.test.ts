@@ -7,6 +7,7 @@ import { raiseAlerts } from '@/lib/engine/state/raise-alerts';
 import { waitingForLock, whileLocked } from '@/test/support/database';
 import { test } from '@/test/support/world';
 import { startQueue } from '@/worker/queue';
+import { watchTimers } from '@/worker/timers';
 
 const noticeAbout = ({ appId, id }) => ({ appId, type: 'delivery.degraded', subjectId: id, data: {} });
 
@@ -70,4 +71,15 @@ test.for([
   });
   await running;
   expect(await world.ctx.db.sql(`select from teslim.${table}`)).toEqual([]);
+});
+
+test('the queue is rung once its next timer is due, and not before', async ({ world }) => {
+  const { ctx } = world;
+  await world.stopWorkers();
+  await ctx.db.sql('delete from teslim_queue._private_jobs');
+  await ctx.db.sql(`select teslim_queue.add_job('wake', run_at := now() + interval '150 ms')::text`);
+  const stopping = new AbortController();
+  onTestFinished(() => stopping.abort());
+  await new Promise((ring) => watchTimers(ctx, ring, stopping.signal)());
+  expect(await ctx.db.sql('select run_at <= now() as due from teslim_queue._private_jobs')).toEqual([{ due: true }]);
 });
