@@ -1,5 +1,6 @@
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import type { HonoRequest } from 'hono';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
 import { RawJson } from '@/client/raw-json';
 import { Refusal } from '@/lib/base/errors';
@@ -23,6 +24,10 @@ export type BodyRules = {
 export const PUBLIC_BODY_BYTES = 16 * 1024;
 
 const MISTAKES_SHOWN = 20;
+
+const LARGE_BYTES = 2 * 1024 * 1024;
+// Long enough for a message that is on its way to arrive.
+const REST_MS = 20;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -73,12 +78,16 @@ export async function readBody(
   });
   onRead?.(bytes.byteLength);
   if (bytes.byteLength === 0) return {};
+  // Reading, decoding and parsing a full batch each take tens of milliseconds, so others get a turn in between.
+  const large = bytes.byteLength > LARGE_BYTES;
+  if (large) await sleep(REST_MS);
   let text: string;
   try {
     text = utf8.decode(bytes);
   } catch {
     throw new Refusal('not-utf8');
   }
+  if (large) await sleep(REST_MS);
   const body = parseKeepingPayloads(text, rules.payloadsAt);
   // Neither kind of unstorable text can stand in JSON without an escape.
   if (text.includes('\\u')) checkStorable(body, []);

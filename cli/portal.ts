@@ -36,7 +36,19 @@ async function startNext(httpServer: Server): Promise<Handler> {
   return app.getRequestHandler();
 }
 
-/** Next keeps its state in globals, so a process loads it once, when the first page is asked for. */
+/** Next keeps its state in globals, so a process loads it once. */
+function load(server: Server): Promise<Handler> {
+  return (loading ??= startNext(server).catch((error: unknown) => {
+    loading = undefined;
+    throw error;
+  }));
+}
+
+/** Loading Next stops the thread for most of a second, so that is done before there is work. A failure is left for the first page to tell. */
+export async function preparePortal(server: Server): Promise<void> {
+  if (!HOT_RELOAD) await Promise.allSettled([load(server)]);
+}
+
 export async function servePortal(server: Server, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const policy = contentSecurityPolicy(randomBytes(16).toString('base64'));
   // Next reads the nonce from the request, and puts it on each script that it writes.
@@ -47,10 +59,6 @@ export async function servePortal(server: Server, request: IncomingMessage, resp
   response.setHeader('referrer-policy', 'same-origin');
   // Next loads its modules as pages need them, and Node remembers for good an import that has failed.
   requireSpareDescriptors();
-  loading ??= startNext(server).catch((error: unknown) => {
-    loading = undefined;
-    throw error;
-  });
-  const handle = await loading;
+  const handle = await load(server);
   await handle(request, response);
 }

@@ -1,11 +1,13 @@
 import { getRequestListener } from '@hono/node-server';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createApi } from '@/api/app';
+import { clientAddress } from '@/api/client-address';
 import { INTERNAL_ERROR } from '@/api/errors';
 import { PUBLIC_BODY_BYTES } from '@/api/input';
 import { createMonitoring } from '@/api/monitoring';
 import { installAuth } from '@/api/next-auth';
 import type { ErrorOut } from '@/api/schemas/error';
+import { CrowdLimiter } from '@/lib/base/thread';
 import type { Context } from '@/lib/context';
 import { adoptRetention } from '@/lib/retention/setting';
 import { refusalText } from '@/text/refusals';
@@ -26,6 +28,11 @@ function isForLoopback({ headers }: IncomingMessage): boolean {
   return isLoopback(URL.parse(`http://${headers.host}`)?.hostname ?? '');
 }
 
+/** A load balancer's checks show no credentials either, and must not wait. */
+function isOfStranger({ headers, url = '' }: IncomingMessage): boolean {
+  return !headers.authorization && !headers.cookie && !/^\/api\/v1\/(health|health\/ping|ready)$/.test(url);
+}
+
 /** The API, the metrics and the portal, on one port. */
 export async function serve(ctx: Context, address: Address): Promise<Listening> {
   await adoptRetention(ctx);
@@ -33,8 +40,12 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
   const api = getRequestListener(createApi(ctx).fetch, HONO_OPTIONS);
   const monitoring = getRequestListener(createMonitoring(ctx).fetch, HONO_OPTIONS);
   const prepareAuth = installAuth(ctx, ctx.settings.url ?? listening.url);
+  // Of the thread that publishes and sends, a refusal takes about 1 ms, and a page or a sign-in about 10.
+  const [strangers, pages] = [new CrowdLimiter(20, 4), new CrowdLimiter(40, 40)];
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (isOfStranger(request)) await strangers.pass(clientAddress(ctx.settings, request));
+    if (response.closed) return;
     if (ctx.settings.local && !isForLoopback(request)) {
       return answer(response, 403, {
         code: 'insufficient_access',
@@ -56,6 +67,8 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
         params: {},
       });
     }
+    if (!request.url?.startsWith('/_next/static/')) await pages.pass(clientAddress(ctx.settings, request));
+    if (response.closed) return;
     prepareAuth(request);
     return servePortal(listening.server, request, response);
   }

@@ -5,6 +5,7 @@ import { openDemo } from '@/cli/demo/start';
 import { type DataFolder, makeFolder } from '@/cli/embedded/data-folder';
 import { isLoopback, SERVE_OTHERS } from '@/cli/loopback';
 import { openContext, settingsFor } from '@/cli/open-context';
+import { preparePortal } from '@/cli/portal';
 import { curlLine, openQuickstart } from '@/cli/quickstart';
 import { serve } from '@/cli/server';
 import { DEFAULT_DATA_DIR, writeServerFile } from '@/cli/server-file';
@@ -88,6 +89,7 @@ export async function start(options: StartOptions): Promise<void> {
     const demo = settings.demo ? await openDemo(ctx, teardown) : null;
     const server = await serve(ctx, settings);
     teardown.add(server.close);
+    await preparePortal(server.server);
     announceServer(ctx, folder.dir, server.url, settings.apiKey, teardown);
     // Quickstart may store a secret.
     if (settings.local) await adoptSecret(ctx);

@@ -1,4 +1,5 @@
 import { openContext } from '@/cli/open-context';
+import { preparePortal } from '@/cli/portal';
 import { serve, serveMonitoring } from '@/cli/server';
 import { DEFAULT_DATA_DIR } from '@/cli/server-file';
 import { type Teardown, withTeardown } from '@/cli/teardown';
@@ -32,6 +33,7 @@ export async function web({ port, host }: ListenOptions): Promise<void> {
     const ctx = await openShared('web', teardown);
     const server = await serve(ctx, { port: port ?? ctx.settings.port, host: host ?? ctx.settings.host });
     teardown.add(server.close);
+    await preparePortal(server.server);
     await adoptSecret(ctx);
     ctx.log.info({ url: server.url }, 'web is running');
     await teardown.stopped;
