@@ -27,7 +27,7 @@ export function publishCost(payloadLength: number, endpoints: readonly { filterT
 }
 
 // Each of these takes the thread about a fifth of a millisecond, and others' deliveries wait behind them at every step.
-const MOST_IN_HAND = 64;
+export const MOST_IN_HAND = 64;
 
 /**
  * How many lanes an application may bring to a round while others are sending too. `inHand` counts its deliveries that
@@ -35,4 +35,15 @@ const MOST_IN_HAND = 64;
  */
 export function lanesPerRound(inHand: number): number {
   return Math.max(0, Math.ceil((MOST_IN_HAND - inHand) / DEFAULT_CONCURRENCY));
+}
+
+// Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.
+export const STARTS_PER_TURN = 32;
+
+/**
+ * How many bulk requests may start in one turn of the event loop while there is live traffic: few, to keep the turns
+ * short, but one for each millisecond that a turn takes anyway, so that a busy thread does not starve them.
+ */
+export function bulkStartsPerTurn(turnMs: number): number {
+  return Math.min(STARTS_PER_TURN, Math.max(2, Math.floor(turnMs)));
 }

@@ -5,10 +5,11 @@ import type { Context } from '@/lib/context';
 import { Dispatcher, LAST_COMMIT_MS } from '@/lib/engine/lanes/dispatcher';
 import { Heartbeat } from '@/lib/engine/lanes/heartbeat';
 import { parseLaneNotice } from '@/lib/engine/lanes/ownership';
-import { rebalancer } from '@/lib/engine/lanes/rebalance';
+import { passOnIfFull, rebalancer } from '@/lib/engine/lanes/rebalance';
 import { findNeglectedLanes, SWEEP_MS } from '@/lib/engine/lanes/sweeper';
 import { publishOutbox } from '@/lib/engine/publish/outbox';
 import { nearbyWorkers } from '@/lib/engine/state/nearby-workers';
+import type { Wake } from '@/lib/engine/state/wake';
 import { adoptRetention } from '@/lib/retention/setting';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Background } from './background';
@@ -63,7 +64,10 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const lanes = new Dispatcher(ctx, heartbeat);
   const background = new Background(ctx);
   const tasks: Tasks = {
-    wake: (payload) => payload.lanes.forEach((key) => lanes.wake(key)),
+    async wake({ lanes: keys, live }: Wake) {
+      for (const key of keys) lanes.wake(key, { live });
+      await passOnIfFull(ctx, lanes, heartbeat.peers, keys);
+    },
     outbox: () => publishOutbox(ctx),
     alerts: alertsTask(ctx, background),
     recover: recoverTask(ctx, background),
@@ -76,7 +80,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const queue = startQueue(ctx, tasks, {
     onLaneNotice(payload) {
       const { workerId, lane } = parseLaneNotice(payload);
-      if (workerId === heartbeat.id) lanes.wake(lane, 'marked');
+      if (workerId === heartbeat.id) lanes.wake(lane, { live: true, marked: true });
     },
     onListening: () => sweeping.now(),
   });
@@ -89,7 +93,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
       return;
     }
     const { keys, again } = await findNeglectedLanes(ctx, heartbeat.id);
-    for (const key of keys) lanes.wake(key, 'marked');
+    for (const key of keys) lanes.wake(key, { marked: true });
     if (again) setTimeout(sweeping.now, SOON_MS).unref();
   }
 
@@ -105,7 +109,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const sweeping = repeat(ctx, SWEEP_MS, 'sweep', sweep);
   const chores = repeat(ctx, MINUTE_MS, 'add the chores', addChores);
   heartbeat.start({
-    report: () => ({ lanes: lanes.stopping ? null : lanes.lanes.size, poolId: queue.poolId }),
+    report: () => ({ lanes: lanes.hasRoom ? lanes.lanes.size : null, poolId: queue.poolId }),
     onBeat: rebalancer(lanes),
     onPeerGone: sweeping.now,
     onLost: () => lanes.lanes.forEach((lane) => lanes.dispatch(lane, { type: 'lost' })),

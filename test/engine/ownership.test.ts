@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { publishMany, tallyOf } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
@@ -91,4 +91,18 @@ test('one application’s large payloads leave room for another’s', async ({ w
   await world.publish('order.created', 'x'.repeat(1_048_000));
   await other.nextRequest();
   expect(hog.requests).toHaveLength(1 + 32);
+});
+
+test('a full worker passes a job’s lanes on to one with room', async ({ world }) => {
+  await world.addWorker();
+  const [full, other] = world.workers;
+  vi.spyOn(full.lanes, 'hasRoom', 'get').mockReturnValue(false);
+  const { appId, id } = await world.endpoint();
+  const woken = vi.spyOn(other.lanes, 'wake');
+  // Either of them may get a job.
+  await vi.waitUntil(async () => {
+    await world.ctx.db.sql(`select teslim_queue.add_job('wake', $1)::text`, [{ lanes: [[appId, id, 7]] }]);
+    return woken.mock.calls.some(([, { marked }]) => marked);
+  }, 20_000);
+  expect(woken).toHaveBeenCalledWith([appId, id, 7], { live: true, marked: true });
 });

@@ -2,9 +2,13 @@ import fc from 'fast-check';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { FairLimiter } from '@/lib/base/fair-limiter';
+import { CrowdLimiter } from '@/lib/base/thread';
 import { Budget } from '@/lib/engine/lanes/budget';
 import { HeldLane } from '@/lib/engine/lanes/held-lane';
+import { Rounds } from '@/lib/engine/lanes/rounds';
 import { TurnQueue } from '@/lib/engine/lanes/turn-queue';
+import { LiveTraffic } from '@/lib/engine/state/live-traffic';
+import { bulkStartsPerTurn, STARTS_PER_TURN } from '@/policy/share';
 
 /** Work that runs until the test ends it. */
 function harness(limiter: FairLimiter) {
@@ -100,4 +104,55 @@ test('work that turns out light makes room at once', async () => {
   started[0](1);
   await nextTurn();
   expect(started).toHaveLength(2);
+});
+
+function roundsWithBacklog(lanes) {
+  const now = vi.spyOn(performance, 'now').mockReturnValue(5000);
+  onTestFinished(() => now.mockRestore());
+  const [budget, proceed] = [new Budget(), vi.fn()];
+  const rounds = new Rounds(budget, new LiveTraffic(), proceed);
+  for (let n = 0; n < lanes; n++) rounds.add(new HeldLane('bulk' + n, 'bulk' + n));
+  const addLive = (name) => {
+    const lane = new HeldLane(name, name);
+    rounds.add(lane);
+    rounds.markLive(lane);
+  };
+  return { now, budget, proceed, addLive, take: () => [...rounds.takeNext().keys()].map(({ appId }) => appId) };
+}
+
+test('a live lane goes ahead of many backlogs, which come in small rounds until it has been quiet', async () => {
+  const { now, proceed, addLive, take } = roundsWithBacklog(100);
+  addLive('live');
+  expect(take()).toEqual(['live', 'bulk0', 'bulk1', 'bulk2', 'bulk3']);
+  addLive('live');
+  expect(take()).toEqual(['live']);
+
+  now.mockReturnValue(6001);
+  await expect.poll(() => proceed).toHaveBeenCalled();
+  expect(take()).toHaveLength(96);
+});
+
+test('neither outcomes that wait for a lock nor heavy live traffic stop bulk work', async () => {
+  const { now, budget, proceed, addLive, take } = roundsWithBacklog(100);
+  for (let n = 0; n < 64; n++) budget.count('locked', 1, 0);
+  addLive('live');
+  take();
+  for (let n = 0; n < 20; n++) addLive('live' + n);
+  expect(take().filter((name) => name.startsWith('bulk'))).toHaveLength(20);
+
+  now.mockReturnValue(5030);
+  await expect.poll(() => proceed).toHaveBeenCalled();
+  expect(take()).toHaveLength(4);
+  expect([0, 10, 1000].map(bulkStartsPerTurn)).toEqual([2, 10, STARTS_PER_TURN]);
+});
+
+test("past a burst, one client's crowd waits, and another client goes ahead of it", async () => {
+  const now = vi.spyOn(performance, 'now').mockReturnValue(5000);
+  onTestFinished(() => now.mockRestore());
+  const [limiter, passed] = [new CrowdLimiter(3, 1), []];
+  const all = [...'aaaaaaaab'].map((client) => limiter.pass(client).then(() => passed.push(client)));
+  await Promise.resolve();
+  expect(passed.join('')).toBe('aaa');
+  await Promise.all(all);
+  expect(passed.join('')).toBe('aaaabaaaa');
 });

@@ -1,5 +1,6 @@
 import type { Payloads } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
+import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { advanceRecovery } from '@/lib/recoveries/advance';
 import type { Background } from '../background';
 
@@ -9,7 +10,10 @@ type Recovery = Payloads['recover'] & { recoveryId: string };
 
 export function recoverTask(ctx: Context, background: Background): (payload: Payloads['recover']) => Promise<void> {
   const advance = ({ appId, recoveryId }: Recovery): void =>
-    background.start('recovery', appId, recoveryId, () => advanceRecovery(ctx, recoveryId));
+    background.start('recovery', appId, recoveryId, async () => {
+      await liveTraffic(ctx).giveWay();
+      return advanceRecovery(ctx, recoveryId);
+    });
   return async ({ appId, recoveryId }) =>
     recoveryId ? advance({ appId, recoveryId }) : (await ctx.db.sql<Recovery>(UNFINISHED)).forEach(advance);
 }

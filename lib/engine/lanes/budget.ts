@@ -19,6 +19,7 @@ function add(use: Use, sign: 1 | -1, bytes: number): void {
  */
 export class Budget {
   private readonly all = { ...NOTHING };
+  private atReceivers = 0;
   private readonly unproven = { ...NOTHING };
   private readonly byApp = new Map<string, Use & { atReceiver: number; unprovenBytes: number }>();
   /** The application that sent last, and when another last did. */
@@ -26,6 +27,11 @@ export class Budget {
 
   get freeRequests(): number {
     return LIMIT.requests - this.all.requests;
+  }
+
+  /** Deliveries that are being started or recorded. */
+  get inHand(): number {
+    return this.all.requests - this.atReceivers;
   }
 
   get idle(): boolean {
@@ -63,6 +69,7 @@ export class Budget {
   countAtReceiver(appId: string, sign: 1 | -1): void {
     const own = this.byApp.get(appId);
     if (own) own.atReceiver += sign;
+    this.atReceivers += sign;
   }
 
   count(appId: string, sign: 1 | -1, bytes: number): void {
@@ -85,23 +92,32 @@ export class Budget {
 
 /** Lets a few callers through in each turn of the event loop, in the order that they came. */
 export class StartLimiter {
-  private readonly waiting: (() => void)[] = [];
+  private readonly queue: (() => void)[] = [];
   private passed = 0;
+  private turnAt = 0;
 
-  constructor(private readonly perTurn: number) {}
+  /** `perTurn` is told how long the last turn took. */
+  constructor(private readonly perTurn: (turnMs: number) => number) {}
+
+  get waiting(): number {
+    return this.queue.length;
+  }
 
   /** Null if the caller may go on at once. */
   pass(): Promise<void> | null {
-    if (this.passed === 0) setImmediate(() => this.turn());
-    if (this.passed === this.perTurn) return new Promise((resolve) => this.waiting.push(resolve));
+    if (this.passed === 0) this.awaitTurn();
+    if (this.waiting > 0 || this.passed >= this.perTurn(0)) return new Promise((resolve) => this.queue.push(resolve));
     this.passed++;
     return null;
   }
 
-  private turn(): void {
-    const next = this.waiting.splice(0, this.perTurn);
-    this.passed = next.length;
-    if (next.length > 0) setImmediate(() => this.turn());
-    for (const proceed of next) proceed();
+  private awaitTurn(): void {
+    this.turnAt = performance.now();
+    setImmediate(() => {
+      const next = this.queue.splice(0, this.perTurn(performance.now() - this.turnAt));
+      this.passed = next.length;
+      if (next.length > 0) this.awaitTurn();
+      for (const proceed of next) proceed();
+    });
   }
 }

@@ -5,15 +5,16 @@ import { GroupCommit } from '@/lib/base/db/group-commit';
 import { lockedWaitMs, untilUnlocked } from '@/lib/base/db/locked';
 import { addJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
+import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { wakeJobs } from '@/lib/engine/state/wake';
-import { DEFAULT_CONCURRENCY } from '@/policy/pace';
 import { HOUR_MS, type Instant, SECOND_MS } from '@/policy/time';
-import { Budget, StartLimiter } from './budget';
+import { Budget, type StartLimiter } from './budget';
 import type { Heartbeat } from './heartbeat';
 import { HeldLane } from './held-lane';
 import { type LaneEffect, type LaneEvent, stepLane, type TurnEnd } from './lane-state';
 import { claimLanes, type Release, releaseLanes, type Result } from './ownership';
 import { readLanes } from './read-lanes';
+import { Rounds } from './rounds';
 import { type LaneDependencies, RETRY_DATABASE_MS } from './send-delivery';
 import { snapshotOf } from './situation';
 import { takeTurn } from './take-turn';
@@ -22,8 +23,6 @@ import { TurnQueue } from './turn-queue';
 const RELEASES_PER_COMMIT = 500;
 export const LAST_COMMIT_MS = 5 * SECOND_MS;
 const RETRY_BROKEN_LANE_MS = 10 * SECOND_MS;
-// Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.
-const STARTS_PER_TURN = 32;
 // How many applications' parked lanes one event looks at.
 const PARKED_LOOKS = 16;
 
@@ -32,13 +31,12 @@ export class Dispatcher {
   /** Grows with everything that happens to a lane. */
   eventCount = 0;
   readonly lanes = new Map<string, HeldLane>();
-  private readonly queue = new TurnQueue();
   private readonly parked = new TurnQueue();
   private readonly budget = new Budget();
-  private readonly lanesFor = this.budget.lanesFor.bind(this.budget);
+  private readonly rounds: Rounds;
   private readonly requests = new AbortController();
   private readonly commits = new AbortController();
-  private readonly dependencies: LaneDependencies;
+  private readonly dependencies: Omit<LaneDependencies, 'startLimiter'>;
   private readonly releases: GroupCommit<Release, Result>;
   private readonly idleWaiters: (() => void)[] = [];
   /** Lanes that are in a turn, or being released. */
@@ -52,11 +50,11 @@ export class Dispatcher {
   ) {
     // Every request and every commit that waits listens to these.
     setMaxListeners(0, this.requests.signal, this.commits.signal);
+    this.rounds = new Rounds(this.budget, liveTraffic(ctx), () => this.proceed());
     this.dependencies = {
       ctx,
       heartbeat,
       budget: this.budget,
-      startLimiter: new StartLimiter(STARTS_PER_TURN),
       abortRequests: this.requests.signal,
       abortCommits: this.commits.signal,
       dispatch: (lane, event) => this.dispatch(lane, event),
@@ -65,11 +63,12 @@ export class Dispatcher {
     this.releases = new GroupCommit((releases) => releaseLanes(ctx, heartbeat.id, releases), RELEASES_PER_COMMIT);
   }
 
-  wake([appId, endpointId, dueFrom = 0]: LaneKey, type: 'wake' | 'marked' = 'wake'): void {
+  wake([appId, endpointId, dueFrom = 0]: LaneKey, { live = false, marked = false } = {}): void {
     const lane = this.lanes.get(endpointId) ?? new HeldLane(appId, endpointId);
     this.lanes.set(endpointId, lane);
     lane.readFrom = Math.min(lane.readFrom, dueFrom ?? Infinity);
-    this.dispatch(lane, { type });
+    if (live) this.rounds.markLive(lane);
+    this.dispatch(lane, { type: marked ? 'marked' : 'wake' });
   }
 
   dispatch(lane: HeldLane, event: LaneEvent): void {
@@ -81,7 +80,7 @@ export class Dispatcher {
     if (state?.is !== before) {
       lane.cancelTimer?.();
       lane.cancelTimer = null;
-      if (before === 'queued' || before === 'parked') (before === 'queued' ? this.queue : this.parked).delete(lane);
+      if (before === 'queued' || before === 'parked') (before === 'queued' ? this.rounds : this.parked).delete(lane);
       this.busy +=
         Number(state?.is === 'in-turn' || state?.is === 'releasing') -
         Number(before === 'in-turn' || before === 'releasing');
@@ -97,7 +96,7 @@ export class Dispatcher {
   }
 
   get idle(): boolean {
-    return !this.pumping && this.busy === 0 && this.budget.idle;
+    return !this.pumping && this.busy === 0 && this.budget.idle && !this.rounds.holdsBack;
   }
 
   async untilIdle(): Promise<void> {
@@ -118,7 +117,7 @@ export class Dispatcher {
     );
     for (const lane of lanes) {
       lane.cancelTimer?.();
-      for (const queue of [this.queue, this.parked]) queue.delete(lane);
+      for (const queue of [this.rounds, this.parked]) queue.delete(lane);
       this.lanes.delete(lane.endpointId);
     }
     const results = await Promise.all(lanes.map((lane) => this.releases.add({ lane, heir: null })));
@@ -130,7 +129,7 @@ export class Dispatcher {
   private run(lane: HeldLane, effect: LaneEffect): void {
     switch (effect.do) {
       case 'enqueue':
-        return this.queue.add(lane);
+        return this.rounds.add(lane);
       case 'park':
         return this.parked.add(lane);
       case 'set-timer':
@@ -152,14 +151,14 @@ export class Dispatcher {
 
   private unpark(): void {
     if (this.parked.empty) return;
-    for (const lane of this.parked.next(PARKED_LOOKS)) {
-      const { appId, wanted } = lane;
-      const unprovenFits = !wanted.unproven || this.budget.admitsUnproven(appId, wanted.bytes, { first: true });
-      if (unprovenFits && this.budget.admits(appId, wanted.bytes)) return this.dispatch(lane, { type: 'wake' });
-      // Another lane of its application may want less.
-      this.parked.delete(lane);
-      this.parked.add(lane);
-    }
+    const looked = this.parked.take(PARKED_LOOKS, () => 1);
+    // Each goes to the back, since another lane of its application may want less.
+    for (const lane of looked) this.parked.add(lane);
+    const fitting = looked.find(({ appId, wanted: { bytes, unproven } }) => {
+      const unprovenFits = !unproven || this.budget.admitsUnproven(appId, bytes, { first: true });
+      return unprovenFits && this.budget.admits(appId, bytes);
+    });
+    if (fitting) this.dispatch(fitting, { type: 'wake' });
   }
 
   private proceed(): void {
@@ -168,20 +167,20 @@ export class Dispatcher {
   }
 
   private hasRound(): boolean {
-    return this.hasRoom && this.queue.hasAny(this.lanesFor);
+    return this.hasRoom && this.rounds.hasNext;
   }
 
   private async pump(): Promise<void> {
     this.pumping = true;
     // A commit returns many deliveries at once. Waiting for the last of them lets one read serve them all.
     await new Promise(setImmediate);
-    while (this.hasRound())
-      await this.round(this.queue.take(this.budget.freeRequests / DEFAULT_CONCURRENCY, this.lanesFor));
+    while (this.hasRound()) await this.round(this.rounds.takeNext());
     this.pumping = false;
     this.proceed();
   }
 
-  private async round(lanes: HeldLane[]): Promise<void> {
+  private async round(starts: Map<HeldLane, StartLimiter>): Promise<void> {
+    const lanes = [...starts.keys()];
     const workerId = this.heartbeat.id;
     const toClaim = lanes.filter(({ state }) => state.is === 'queued' && state.claim);
     const unread = new Set(lanes);
@@ -193,12 +192,14 @@ export class Dispatcher {
         else if (unread.delete(lane)) void this.turn(lane, () => this.afterFailedClaim(lane, results[index]));
       }
       const now = this.ctx.clock.now();
-      const snapshots = [...unread].map((lane) => ({ lane, snapshot: snapshotOf(lane, now) }));
+      const turns = [...starts].flatMap(([lane, startLimiter]) =>
+        unread.has(lane) ? { lane, startLimiter, snapshot: snapshotOf(lane, now) } : [],
+      );
       const views = await readLanes(this.ctx, [...unread]);
-      for (const { lane, snapshot } of snapshots) {
+      for (const { lane, startLimiter, snapshot } of turns) {
         const view = views.get(lane.endpointId);
         void this.turn(lane, async () =>
-          view ? takeTurn(this.dependencies, lane, view, snapshot) : { next: 'not-ours' },
+          view ? takeTurn({ ...this.dependencies, startLimiter }, lane, view, snapshot) : { next: 'not-ours' },
         );
       }
     } catch (err) {

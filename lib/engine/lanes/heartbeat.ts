@@ -45,8 +45,8 @@ export type HeartbeatListener = {
  */
 export class Heartbeat {
   id: string;
+  peers: WatchedPeer[] = [];
   private trustedUntil = 0;
-  private peers: WatchedPeer[] = [];
   private client: pg.PoolClient | null = null;
   private readonly beats = new EventEmitter().setMaxListeners(0);
   private readonly stopping = new AbortController();

@@ -8,9 +8,9 @@ import type { HeldLane } from './held-lane';
 export const LANE_CHANNEL = 'teslim_lane';
 
 export function parseLaneNotice(payload: string): { workerId: string; lane: LaneKey } {
-  const [workerId, appId, endpointId] = JSON.parse(payload) as [string, string, string];
-  // The lane's row says how early the work is due.
-  return { workerId, lane: [appId, endpointId, null] };
+  // Unless the notice passes on a job's word, the lane's row says how early the work is due.
+  const [workerId, appId, endpointId, dueFrom = null] = JSON.parse(payload) as [string, ...LaneKey];
+  return { workerId, lane: [appId, endpointId, dueFrom] };
 }
 
 const notifySql = (workerId: string, lane: string): string =>

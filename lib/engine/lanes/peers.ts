@@ -11,7 +11,7 @@ export const TRUSTED_MS = 2 * SECOND_MS;
 /** A worker that still has its session may only be slow. Taking its lanes repeats what it has out, so that waits. */
 export const FROZEN_MS = 10 * SECOND_MS;
 
-/** Another worker's row. `lanes` is how many it has, or null once it is stopping. */
+/** Another worker's row. `lanes` is how many it has, or null while it is full or stopping. */
 export type Peer = { id: string; beats: number; lanes: number | null };
 
 /** With when its count of beats was first seen, by the observer's own steady clock: no two clocks are ever compared. */
@@ -31,12 +31,17 @@ export function silentPeers(peers: WatchedPeer[], now: number): (Peer & { frozen
     .map((peer) => ({ ...peer, frozen: now - peer.since >= FROZEN_MS }));
 }
 
+/** The peers that would take more lanes, the one with fewest first. */
+export function willingPeers(peers: WatchedPeer[], now: number): { id: string; lanes: number }[] {
+  return peers
+    .flatMap(({ id, lanes, since }) => (lanes === null || now - since >= TRUSTED_MS ? [] : { id, lanes }))
+    .sort((a, b) => a.lanes - b.lanes);
+}
+
 /** How many of its `own` lanes a worker gives to the peer that has fewest. Null while it is within its share. */
 export function surplusOf(own: number, peers: WatchedPeer[], now: number): { heir: string; count: number } | null {
-  const willing = peers.flatMap(({ id, lanes, since }) =>
-    lanes === null || now - since >= TRUSTED_MS ? [] : { id, lanes },
-  );
-  const [least] = willing.sort((a, b) => a.lanes - b.lanes);
+  const willing = willingPeers(peers, now);
+  const [least] = willing;
   if (!least) return null;
   const share = willing.reduce((sum, { lanes }) => sum + lanes, own) / (willing.length + 1);
   const count = Math.min(Math.ceil(own - share), Math.ceil(share - least.lanes), Math.floor((own - least.lanes) / 2));

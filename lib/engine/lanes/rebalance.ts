@@ -1,5 +1,8 @@
+import type { LaneKey } from '@/lib/base/jobs/add-jobs';
+import type { Context } from '@/lib/context';
 import type { Dispatcher } from './dispatcher';
-import { surplusOf, type WatchedPeer } from './peers';
+import { LANE_CHANNEL } from './ownership';
+import { surplusOf, type WatchedPeer, willingPeers } from './peers';
 
 // A handover is a row's update and a notice each, which one beat should not spend long on.
 const MOST_AT_ONCE = 2000;
@@ -25,4 +28,19 @@ export function rebalancer(dispatcher: Dispatcher): (peers: WatchedPeer[]) => vo
       if (lane) dispatcher.dispatch(lane, { type: 'leave', heir: surplus.heir });
     }
   };
+}
+
+const TELL_PEER = `select pg_notify('${LANE_CHANNEL}', notice)::text from unnest($1::text[]) as notice`;
+
+/** The queue gives a job to any worker. A full one claims no lane, so it wakes them at a peer that has room too. */
+export async function passOnIfFull(
+  ctx: Context,
+  dispatcher: Dispatcher,
+  peers: WatchedPeer[],
+  keys: LaneKey[],
+): Promise<void> {
+  const [peer] = dispatcher.hasRoom ? [] : willingPeers(peers, performance.now());
+  if (!peer) return;
+  const notices = keys.map(([appId, endpointId, dueFrom = 0]) => JSON.stringify([peer.id, appId, endpointId, dueFrom]));
+  await ctx.db.directSql(TELL_PEER, [notices]);
 }

@@ -12,23 +12,12 @@ export class TurnQueue {
     this.byApp.set(lane.appId, (this.byApp.get(lane.appId) ?? new Set<HeldLane>()).add(lane));
   }
 
-  delete(lane: HeldLane): void {
+  /** False if it was not waiting here. */
+  delete(lane: HeldLane): boolean {
     const lanes = this.byApp.get(lane.appId);
-    if (lanes?.delete(lane) && lanes.size === 0) this.byApp.delete(lane.appId);
-  }
-
-  /** The first lane of each of the next applications, which then go to the back. */
-  next(most: number): HeldLane[] {
-    const heads: HeldLane[] = [];
-    for (const [lane] of this.byApp.values()) {
-      if (heads.length >= most) break;
-      if (lane) heads.push(lane);
-    }
-    for (const { appId } of heads) {
-      const lanes = this.byApp.get(appId);
-      if (lanes && this.byApp.delete(appId)) this.byApp.set(appId, lanes);
-    }
-    return heads;
+    if (!lanes?.delete(lane)) return false;
+    if (lanes.size === 0) this.byApp.delete(lane.appId);
+    return true;
   }
 
   hasAny(mostOf: (appId: string) => number): boolean {

@@ -1,10 +1,10 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Sql } from '@/lib/base/db/database';
 import type { Path } from '@/lib/base/errors';
 import { newId, packIds } from '@/lib/base/ids';
 import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
+import { Slices } from '@/lib/base/thread';
 import { policyOf } from '@/lib/engine/state/find-policy';
-import type { NearbyWorker } from '@/lib/engine/state/nearby-workers';
+import { FEW_LANES, type NearbyWorker } from '@/lib/engine/state/nearby-workers';
 import { LATEST, nextGeneration } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import type { Track } from '@/policy/delivery';
@@ -46,6 +46,8 @@ type Fresh = { message: NewMessage; audience: Audience };
 
 export type InsertOptions = {
   findWorker?: FindWorker;
+  /** Whether the deliveries go ahead of bulk work. By default those for a few lanes do. */
+  live?: boolean;
   /** After this long behind another's lock, the statement fails. It holds for the rest of a transaction. */
   lockWaitMs?: number;
 };
@@ -99,18 +101,14 @@ function wants(filter: Audience['endpoints'][number], message: NewMessage, polic
 }
 
 // Many messages times many patterns can take seconds, so the process gets to its other work in between.
-const SLICE_MS = 2;
-
 async function recipientsOf(fresh: Fresh[], now: Instant): Promise<{ endpoints: string[]; deliveries: string[] }[]> {
-  let sliceEnd = performance.now() + SLICE_MS;
+  const slices = new Slices();
   const recipients = [];
   for (const { message, audience } of fresh) {
     const endpoints = [];
     for (const endpoint of audience.endpoints) {
       if (wants(endpoint, message, audience.policy)) endpoints.push(endpoint.id);
-      if (performance.now() < sliceEnd) continue;
-      await nextTurn();
-      sliceEnd = performance.now() + SLICE_MS;
+      if (slices.over) await slices.rest();
     }
     recipients.push({
       endpoints,
@@ -134,7 +132,7 @@ export async function insertMessages(
   fresh: Fresh[],
   keys: PublishKey[],
   now: Instant,
-  { findWorker, lockWaitMs }: InsertOptions,
+  { findWorker, lockWaitMs, ...options }: InsertOptions,
 ): Promise<void> {
   const recipients = await recipientsOf(fresh, now);
   const lanes = new Map<string, LaneKey>();
@@ -164,16 +162,17 @@ export async function insertMessages(
     following.set(row.appId, row.behind + 1);
   }
   const woken = [...lanes.values()];
+  const live = options.live ?? woken.length <= FEW_LANES;
   const worker = findWorker?.(woken);
   await sql(INSERT_MESSAGES, [
     JSON.stringify(rows),
     payloads,
     new Date(now),
-    encodeJobs(worker ? [] : wakeJobs(woken)),
+    encodeJobs(worker ? [] : wakeJobs(woken, live)),
     JSON.stringify(keys),
     lockWaitMs ?? null,
   ]);
-  for (const lane of woken) worker?.wake(lane);
+  for (const lane of woken) worker?.wake(lane, { live });
 }
 
 const ERASE_SOONER = `

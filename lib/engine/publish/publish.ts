@@ -4,6 +4,7 @@ import { Refusal } from '@/lib/base/errors';
 import { FairLimiter } from '@/lib/base/fair-limiter';
 import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
+import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { nearbyWorkerFor } from '@/lib/engine/state/nearby-workers';
 import { publishCost } from '@/policy/share';
 import { SECOND_MS } from '@/policy/time';
@@ -47,12 +48,14 @@ class Publisher {
   private readonly apart = new Map<string, { appId: string; until: number }>();
   /** By application. Batches for several have one more, so that no application's own publishes wait for another's lock. */
   private readonly queues = new Map<string, Queue>();
+  private prunedAt = 0;
   private readonly turns = new FairLimiter(COMMITS_APART);
 
   constructor(private readonly ctx: Context) {}
 
   async publish(request: PublishRequest): Promise<Result> {
     const names = namesIn([request]);
+    this.prune();
     for (;;) {
       const result = await (names.some((name) => this.isApart(name))
         ? this.addApart(request, names)
@@ -63,9 +66,14 @@ class Publisher {
 
   private isApart(name: string): boolean {
     const mark = this.apart.get(name);
-    if (mark && (mark.until > performance.now() || this.queues.has(mark.appId))) return true;
-    this.apart.delete(name);
-    return false;
+    return mark !== undefined && (mark.until > performance.now() || this.queues.has(mark.appId));
+  }
+
+  /** The mark of an application that never publishes again would otherwise stay. */
+  private prune(): void {
+    if (performance.now() - this.prunedAt < STAYS_APART_MS) return;
+    this.prunedAt = performance.now();
+    for (const name of this.apart.keys()) if (!this.isApart(name)) this.apart.delete(name);
   }
 
   private async addApart(request: PublishRequest, names: string[]): Promise<Result | 'locked'> {
@@ -106,26 +114,32 @@ class Publisher {
     const results = new Map<PublishRequest, Result | 'apart'>();
     for (const request of requests) if (mustLeave(request)) results.set(request, setApart(request));
     const staying = requests.filter((request) => !results.has(request));
-    const stored = await this.store(staying, audiences, LOCK_WAIT_MS.shared);
+    if (staying.length > 0) liveTraffic(this.ctx).note();
+    const stored = await this.store(staying, audiences, 'shared');
     staying.forEach((request, index) => results.set(request, stored?.[index] ?? setApart(request)));
     return requests.map((request) => results.get(request) ?? 'apart');
   }
 
   private async commitApart(key: string, requests: PublishRequest[]): Promise<(Result | 'locked')[]> {
     const stored = await this.turns.run(key, async () =>
-      this.store(requests, await findAudiences(this.ctx.db.sql, namesIn(requests)), LOCK_WAIT_MS.apart),
+      this.store(requests, await findAudiences(this.ctx.db.sql, namesIn(requests)), 'apart'),
     );
     return stored ?? requests.map(() => 'locked');
   }
 
   /** Null if a lock held it up for too long. Nothing has been stored then. */
-  private async store(requests: PublishRequest[], found: Audiences, lockWaitMs: number): Promise<Result[] | null> {
+  private async store(
+    requests: PublishRequest[],
+    found: Audiences,
+    commit: 'shared' | 'apart',
+  ): Promise<Result[] | null> {
     const { ctx } = this;
     for (let [tries, audiences] = [1, found]; ; tries++) {
       try {
         const { results, stored } = await storeDrafts(ctx.db.sql, requests, ctx.clock.now(), {
           audiences,
-          lockWaitMs,
+          lockWaitMs: LOCK_WAIT_MS[commit],
+          live: commit === 'shared',
           findWorker: (lanes) => nearbyWorkerFor(ctx, lanes),
         });
         ctx.metrics.published.inc(stored);

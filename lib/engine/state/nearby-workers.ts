@@ -2,10 +2,10 @@ import type { LaneKey } from '@/lib/base/jobs/add-jobs';
 import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 
-export type NearbyWorker = { readonly hasRoom: boolean; wake(lane: LaneKey): void };
+export type NearbyWorker = { readonly hasRoom: boolean; wake(lane: LaneKey, how: { live: boolean }): void };
 
 // With more, the process is busy: a job then costs little for each lane, and lets other workers share them.
-const FEW_LANES = 8;
+export const FEW_LANES = 8;
 
 /** The worker of this very process, where there is one. */
 export const nearbyWorkers = perContext(() => new Set<NearbyWorker>());

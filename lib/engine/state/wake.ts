@@ -1,16 +1,19 @@
 import type { Sql } from '@/lib/base/db/database';
-import { addJobs, type Job, type LaneKey } from '@/lib/base/jobs/add-jobs';
+import { addJobs, type Job, type LaneKey, type Payloads } from '@/lib/base/jobs/add-jobs';
 import type { Instant } from '@/policy/time';
 import type { EndpointKey } from './lock';
 
 // Few enough that several workers share a large publish, and enough that jobs are not its main cost.
 const LANES_PER_JOB = 100;
 
+/** `live` is for what has only just been published, which goes ahead of bulk work. */
+export type Wake = Payloads['wake'] & { live?: boolean };
+
 /** These have no key: a key would make publishers to one endpoint queue behind each other, and could lose a race. */
-export function wakeJobs(lanes: LaneKey[]): Job[] {
+export function wakeJobs(lanes: LaneKey[], live?: boolean): Job[] {
   return Array.from({ length: Math.ceil(lanes.length / LANES_PER_JOB) }, (_, index) => ({
     task: 'wake',
-    payload: { lanes: lanes.slice(index * LANES_PER_JOB, (index + 1) * LANES_PER_JOB) },
+    payload: { lanes: lanes.slice(index * LANES_PER_JOB, (index + 1) * LANES_PER_JOB), live } satisfies Wake,
   }));
 }
 

@@ -1,0 +1,82 @@
+import type { LiveTraffic } from '@/lib/engine/state/live-traffic';
+import { DEFAULT_CONCURRENCY } from '@/policy/pace';
+import { bulkStartsPerTurn, MOST_IN_HAND, STARTS_PER_TURN } from '@/policy/share';
+import { type Budget, StartLimiter } from './budget';
+import type { HeldLane } from './held-lane';
+import { TurnQueue } from './turn-queue';
+
+// A live lane waits for the round that is under way, and then for its own.
+const BULK_LANES = 4;
+
+/**
+ * Says which lanes make the next round, and how fast their requests start. A lane is live when it has been woken by an
+ * ordinary publish. Backlogs, retries, recoveries and wide batches are bulk, which comes in small pieces beside live work.
+ */
+export class Rounds {
+  private readonly live = new TurnQueue();
+  private readonly bulk = new TurnQueue();
+  private readonly wokenLive = new WeakSet<HeldLane>();
+  private bulkWaits = false;
+  private readonly liveStarts = new StartLimiter(() => STARTS_PER_TURN);
+  private readonly bulkStarts = new StartLimiter((turnMs) =>
+    this.traffic.present ? bulkStartsPerTurn(turnMs) : STARTS_PER_TURN,
+  );
+  private readonly lanesFor = (appId: string): number => this.budget.lanesFor(appId);
+
+  constructor(
+    private readonly budget: Budget,
+    private readonly traffic: LiveTraffic,
+    /** Called when bulk lanes have waited long enough. */
+    private readonly proceed: () => void,
+  ) {}
+
+  /** For its next turn, whether or not it is queued yet. */
+  markLive(lane: HeldLane): void {
+    this.traffic.note();
+    this.wokenLive.add(lane);
+    if (this.bulk.delete(lane)) this.live.add(lane);
+  }
+
+  add(lane: HeldLane): void {
+    (this.wokenLive.has(lane) ? this.live : this.bulk).add(lane);
+  }
+
+  delete(lane: HeldLane): void {
+    if (!this.live.delete(lane)) this.bulk.delete(lane);
+  }
+
+  get hasNext(): boolean {
+    return this.live.hasAny(this.lanesFor) || (!this.bulkWaits && this.bulk.hasAny(this.lanesFor));
+  }
+
+  /** Whether bulk lanes are only giving way. */
+  get holdsBack(): boolean {
+    return this.bulkWaits && !this.bulk.empty;
+  }
+
+  /** Each lane, with what its requests pass before they start. */
+  takeNext(): Map<HeldLane, StartLimiter> {
+    const most = this.budget.freeRequests / DEFAULT_CONCURRENCY;
+    const live = this.live.take(most, this.lanesFor);
+    const lanes = [
+      ...live,
+      ...(this.traffic.present ? this.takeBulkBeside(live) : this.bulk.take(most, this.lanesFor)),
+    ];
+    return new Map(lanes.map((lane) => [lane, this.wokenLive.delete(lane) ? this.liveStarts : this.bulkStarts]));
+  }
+
+  private takeBulkBeside(live: HeldLane[]): HeldLane[] {
+    // So much live work may leave the thread no calm at all, so bulk work gets as much of the round.
+    if (live.length > BULK_LANES) return this.bulk.take(live.length, this.lanesFor);
+    const bulk = this.bulkWaits ? [] : this.bulk.take(BULK_LANES, this.lanesFor);
+    if (bulk.length > 0) void this.giveWay();
+    return bulk;
+  }
+
+  private async giveWay(): Promise<void> {
+    this.bulkWaits = true;
+    await this.traffic.untilCalm(() => this.budget.inHand < MOST_IN_HAND);
+    this.bulkWaits = false;
+    this.proceed();
+  }
+}
