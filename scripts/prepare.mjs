@@ -64,6 +64,7 @@ function refresh(name, { output, sources }, make) {
   writeFileSync(stamp, hash);
 }
 
+process.chdir(`${import.meta.dirname}/..`);
 refresh('packages', { output: 'node_modules/esbuild', sources: ['package-lock.json'] }, () => {
   // `npm install` runs this script last, with everything in place.
   if (process.env.npm_lifecycle_event === 'prepare' && existsSync('node_modules/esbuild')) return;

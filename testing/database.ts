@@ -29,7 +29,8 @@ export async function openThrowaway(log: Logger, onStop: OnStop): Promise<TestDa
     onStop(close);
     return { connections };
   }
-  const { url, close } = await startPostgres({ programs, dir, config: { fsync: 'off' } });
+  // Its user is `teslim`, so by default the caller's own tables would be made in the schema of that name.
+  const { url, close } = await startPostgres({ programs, dir, config: { fsync: 'off', search_path: 'public' } });
   onStop(close);
   return { connections: connect({ url }, log), url };
 }

@@ -42,6 +42,10 @@ test('two at once each have their own data, key and clock', async ({ skip }) => 
   for (const duration of ['an hour', -1, undefined])
     await expect(both[0].advance(duration)).rejects.toThrow('is no duration');
 
+  const client = new pg.Client(both[0].databaseUrl);
+  await client.connect();
+  await client.query('create table orders (); select from public.orders').finally(() => client.end());
+
   await Promise.all([both[0].stop(), both[0].stop()]);
   await expect(fetch(receivers[0].url)).rejects.toThrow();
   await both[1].advance('1h');

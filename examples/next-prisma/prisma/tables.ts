@@ -2,6 +2,7 @@ import pg from 'pg';
 
 // Plain SQL keeps the example free of Prisma's schema engine. Your own project would use `prisma migrate`.
 const TABLES = `
+  set search_path = public;
   create table if not exists "Seller" (id text primary key, name text not null);
   create table if not exists "Product" (
     id text primary key, "sellerId" text not null references "Seller", name text not null, stock int not null);
