@@ -38,6 +38,7 @@ const MAY_IMPORT = {
 const LIB = [
   'base',
   ...['engine/state', 'engine/publish', 'engine/send', 'engine/record', 'engine/lanes'],
+  'upgrade',
   ...['access', 'event-types', 'policies', 'lab', 'endpoints', 'applications', 'accounts', 'alerts', 'messages'],
   ...['deliveries', 'attempts', 'hooks', 'recoveries', 'retention', 'insights', 'monitoring', 'secrets'],
 ];

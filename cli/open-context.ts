@@ -2,16 +2,17 @@ import type { Logger } from 'pino';
 import { SteadyClock } from '@/lib/base/clock';
 import { checkServer } from '@/lib/base/db/check-server';
 import { connect, disconnect } from '@/lib/base/db/connect';
-import { migrate } from '@/lib/base/db/migrate';
 import { ServerWatch } from '@/lib/base/db/watch-server';
 import { CommandError } from '@/lib/base/errors';
 import { createLog } from '@/lib/base/log';
 import { checkSecret } from '@/lib/base/secrets/check-secret';
+import { createVault } from '@/lib/base/secrets/vault';
 import { type Environment, readServingVariables, readSettings, type Settings } from '@/lib/base/settings';
 import { type Context, createContext } from '@/lib/context';
 import { findPolicy } from '@/lib/engine/state/find-policy';
 import { keepTime } from '@/lib/monitoring/keep-time';
 import { watchWrites } from '@/lib/monitoring/write-faults';
+import { type Options, upgrade } from '@/lib/upgrade/upgrade';
 import { type DataFolder, folderSecret } from './embedded/data-folder';
 import { type OpenedDatabase, openEmbedded, programsFor } from './embedded/open-embedded';
 import type { Teardown } from './teardown';
@@ -36,13 +37,14 @@ export async function openMigrated(
   folder: DataFolder,
   log: Logger,
   teardown: Teardown,
+  options: Options,
 ): Promise<Migrated> {
   const { databaseUrl: url, poolSize } = settings;
   const database = await (url ? openServer(url, settings, log) : openEmbedded(folder, poolSize, log, teardown));
   const watch = url ? new ServerWatch(database.connections, log) : null;
   teardown.add(() => watch?.stop());
   teardown.add(() => disconnect(database.connections));
-  return { ...database, watch, applied: await migrate(database.connections.directPool, log) };
+  return { ...database, watch, applied: await upgrade(database.connections, log, options) };
 }
 
 /** Checks every setting before it makes anything. */
@@ -63,7 +65,8 @@ export async function openContext(
   teardown: Teardown,
 ): Promise<{ ctx: Context; database: string }> {
   const log = createLog(settings.logLevel);
-  const { connections, description, watch } = await openMigrated(settings, folder, log, teardown);
+  const vault = createVault(settings.secret, settings.previousSecret);
+  const { connections, description, watch } = await openMigrated(settings, folder, log, teardown, { vault });
   const clock = new SteadyClock();
   const ctx = createContext({ settings, log, connections, clock: watch ? clock : undefined });
   teardown.add(() => ctx.sender.close());

@@ -18,9 +18,9 @@ export function parseDuration(text: string): number | null {
   return Number.isSafeInteger(ms) ? ms : null;
 }
 
-/** The first of the instants that exist. */
+/** The first of the instants that exist. Infinity never comes, and a timer for it would ring at once. */
 export function earliest(...instants: (Instant | null | undefined)[]): Instant | null {
-  let first: Instant | null = null;
-  for (const instant of instants) if (instant != null && (first === null || instant < first)) first = instant;
-  return first;
+  let first = Infinity;
+  for (const instant of instants) if (instant != null && instant < first) first = instant;
+  return first === Infinity ? null : first;
 }

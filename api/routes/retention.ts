@@ -4,6 +4,7 @@ import { retention } from '@/lib/base/settings';
 import { readRetention } from '@/lib/engine/state/read-retention';
 import { countExpiring } from '@/lib/retention/expire';
 import { storeRetention } from '@/lib/retention/setting';
+import { requireWholeHistory } from '@/lib/upgrade/stage';
 import { retentionText } from '@/policy/retention';
 
 const retentionOut = z
@@ -31,6 +32,7 @@ export const retentionRoutes = [
     body: z.object({ retention, dryRun: z.boolean().default(false).describe('Only counts') }),
     response: retentionOut,
     async handle({ ctx, body }) {
+      await requireWholeHistory(ctx);
       const previousMs = await readRetention(ctx.db.sql);
       const deletes = await countExpiring(ctx, new Date(Math.max(0, ctx.clock.now() - body.retention)));
       if (!body.dryRun) await storeRetention(ctx, body.retention);

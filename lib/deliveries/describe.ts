@@ -3,6 +3,7 @@ import { byIndex } from '@/lib/base/db/planning';
 import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { HookAnswer } from '@/lib/engine/record/entry';
+import { bringOverNamed } from '@/lib/upgrade/bring-over';
 import { type DeadReason, type SkipReason, waitingFor, type WaitingFor } from '@/policy/delivery';
 import { type Highlight, highlightsOf, type HighlightValue } from '@/policy/highlights';
 import { type Cause, CAUSES } from '@/policy/outcome';
@@ -136,6 +137,7 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
 }
 
 export async function describeDelivery(ctx: Context, scope: Scope, id: string): Promise<DescribedDelivery> {
+  await bringOverNamed(ctx, scope.app.id, id);
   const [delivery] = await describeDeliveries(ctx, scope, [id]);
   if (!delivery) throw noSuchDelivery(id);
   return delivery;

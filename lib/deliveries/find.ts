@@ -3,6 +3,7 @@ import type { Message } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { findMessages, noSuchMessage } from '@/lib/messages/find-message';
+import { bringOverNamed } from '@/lib/upgrade/bring-over';
 import { type Delivery, readDeliveries } from './read-rows';
 
 export function noSuchDelivery(id: string): Refusal {
@@ -11,6 +12,7 @@ export function noSuchDelivery(id: string): Refusal {
 
 export async function findDelivery(ctx: Context, scope: Scope, id: string): Promise<Delivery> {
   const appId = scope.app.id;
+  await bringOverNamed(ctx, appId, id);
   const [delivery] = await readDeliveries(ctx.db.sql, appId, [id]);
   const shown =
     delivery && (await ctx.db.prisma.endpoint.count({ where: { appId, id: delivery.endpointId, deletedAt: null } }));

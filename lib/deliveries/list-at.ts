@@ -3,6 +3,7 @@ import type { PageRequest } from '@/lib/base/db/paging';
 import { type ScannedPage, scanPage, type Verdict } from '@/lib/base/db/scan';
 import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
+import { requireWholeHistory } from '@/lib/upgrade/stage';
 import { type CallerFilter, idRange, isWithin } from './filter';
 import { type Condition, type DeliveryKey, judgeAcross, narrow } from './judge';
 import { candidatesAt, type Order } from './merge-endpoints';
@@ -42,11 +43,13 @@ async function judgeMissedAcross(
 
 /** The deliveries at these endpoints, newest first. */
 export async function listDeliveriesAt(
-  { db }: Context,
+  ctx: Context,
   endpoints: EndpointKey[],
   { missed, condition, ...asked }: ListFilter,
   request: PageRequest,
 ): Promise<ScannedPage<DeliveryKey>> {
+  const { db } = ctx;
+  if (missed) await requireWholeHistory(ctx);
   const filter = missed ? failedOnly(asked) : asked;
   if (!filter) return EMPTY;
   const judged = new Map<string, DeliveryKey>();

@@ -2,6 +2,8 @@ import type { Scope } from '@/lib/access/scope';
 import type { PageRequest } from '@/lib/base/db/paging';
 import { type ScannedPage, scanPage, type Verdict } from '@/lib/base/db/scan';
 import type { Context } from '@/lib/context';
+import { bringOverNamed } from '@/lib/upgrade/bring-over';
+import { requireWholeHistory } from '@/lib/upgrade/stage';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { endpointIdsOf } from './find';
 import { type Condition, judge } from './judge';
@@ -29,6 +31,8 @@ export async function listDeliveryIds(
   request: PageRequest,
 ): Promise<ScannedPage<string>> {
   const { db } = ctx;
+  if (missed) await requireWholeHistory(ctx);
+  if (asked.text) await bringOverNamed(ctx, scope.app.id, asked.text);
   const narrowed = missed ? failedOnly(asked) : asked;
   if (!narrowed) return EMPTY;
   // A notice holds an endpoint's whole URL, which a search would give away letter by letter.

@@ -6,6 +6,7 @@ import { findMissed, stillMissedSql } from '@/lib/deliveries/missed';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { endpointOf, lockLane } from '@/lib/engine/state/lock';
 import { wakeLanes } from '@/lib/engine/state/wake';
+import { isHistoryMoving } from '@/lib/upgrade/stage';
 
 // A batch holds the lane's lock, for which the outcomes of live traffic wait.
 const BATCH = 500;
@@ -69,6 +70,8 @@ async function withdrawBatch(ctx: Context, { appId, id, endpointId }: Recovery):
 export async function advanceRecovery(ctx: Context, id: string): Promise<boolean> {
   const recovery = await ctx.db.prisma.recovery.findFirst({ where: { id } });
   if (!recovery?.filter) return false;
+  // It would pass over what has yet to move. The run of each minute takes it up again.
+  if (!recovery.cancelledAt && (await isHistoryMoving(ctx))) return false;
   await (recovery.cancelledAt ? withdrawBatch(ctx, recovery) : queueBatch(ctx, recovery));
   return true;
 }

@@ -2,8 +2,8 @@ import pg from 'pg';
 import { onTestFinished } from 'vitest';
 import { createApi } from '@/api/app';
 import { MovedClock } from '@/lib/base/clock';
-import { migrate } from '@/lib/base/db/migrate';
 import { checkSecret } from '@/lib/base/secrets/check-secret';
+import { upgrade } from '@/lib/upgrade/upgrade';
 import { parseDuration } from '@/policy/time';
 import { OPERATOR_KEY, testContext } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';
@@ -36,7 +36,7 @@ export async function startStage(time: string, dump?: string) {
   }
   const clock = new MovedClock(Date.parse(time));
   const ctx = testContext(connections, { clock, env: { TESLIM_URL: 'https://teslim.example' } });
-  await migrate(connections.directPool, ctx.log);
+  await upgrade(connections, ctx.log, { vault: ctx.vault });
   await checkSecret(ctx);
   const [api, worker, receiver] = [createApi(ctx), await startWorker(ctx), await startReceiver()];
   let stopping;

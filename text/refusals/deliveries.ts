@@ -11,6 +11,11 @@ export const DELIVERIES = {
     en: 'This application has no delivery "{id}".',
     tr: 'Bu uygulamada “{id}” diye bir teslimat yok. Saklama süresi dolmuş olabilir.',
   },
+  'history-moving': {
+    kind: 'conflict',
+    en: 'Teslim is being upgraded, and this needs the older deliveries, which are still being moved. Try again when that has finished.',
+    tr: 'Teslim yükseltiliyor. Bu işlem için gereken eski teslimatlar henüz taşınıyor; taşıma bitince yeniden deneyin.',
+  },
   'nothing-to-give-up': {
     kind: 'conflict',
     en: 'This delivery has finished, so there is nothing to give up.',

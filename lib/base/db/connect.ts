@@ -12,7 +12,8 @@ const DIRECT_POOL_SIZE = 6;
 /** A pool that outlives its connections: unheard, the error of a lost one would end the process. */
 export function createPool(config: pg.PoolConfig, log: Logger): pg.Pool {
   const pool = new pg.Pool({
-    application_name: 'teslim',
+    // Release 0.1 wrote it in lower case, which is how the upgrade knows that one's connections.
+    application_name: 'Teslim',
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,

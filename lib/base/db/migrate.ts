@@ -15,6 +15,9 @@ export const MIGRATIONS_DIR = join(PACKAGE_ROOT, 'prisma/migrations');
 
 type Migration = { name: string; sql: string; checksum: string };
 
+/** Runs in the migrations' transaction, if some are missing. What it throws leaves the database as it was. */
+export type Around = (client: pg.PoolClient, apply: () => Promise<void>) => Promise<void>;
+
 // Prisma's own table, so that `prisma migrate status` agrees with it, but in our schema: the one in `public` may be another's.
 const CREATE_HISTORY = `create table teslim._prisma_migrations (
   id varchar(36) primary key,
@@ -63,7 +66,20 @@ async function refuseLiveWorkers(client: pg.PoolClient): Promise<void> {
   );
 }
 
-async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Promise<string[]> {
+async function applyEach(client: pg.PoolClient, migrations: Migration[]): Promise<void> {
+  // Unlike Teslim's own statements, a migration's are meant to read whole tables.
+  await client.query('set local enable_seqscan = on');
+  for (const { name, sql, checksum } of migrations) {
+    await client.query(sql);
+    await client.query(
+      `insert into teslim._prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
+       values (gen_random_uuid(), $1, $2, now(), 1)`,
+      [checksum, name],
+    );
+  }
+}
+
+async function applyMissing(client: pg.PoolClient, migrations: Migration[], around: Around): Promise<string[]> {
   const history = await readHistory(client);
   for (const { name, checksum } of history) {
     const known = migrations.find((migration) => migration.name === name);
@@ -76,31 +92,30 @@ async function applyMissing(client: pg.PoolClient, migrations: Migration[]): Pro
       throw new CommandError('conflict', `Migration ${name} has changed since this database applied it.`);
   }
   const missing = migrations.filter(({ name }) => !history.some((applied) => applied.name === name));
-  if (history.length > 0 && missing.length > 0) await refuseLiveWorkers(client);
-  for (const { name, sql, checksum } of missing) {
-    await client.query(sql);
-    await client.query(
-      `insert into teslim._prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
-       values (gen_random_uuid(), $1, $2, now(), 1)`,
-      [checksum, name],
-    );
-  }
+  if (missing.length === 0) return [];
+  if (history.length > 0) await refuseLiveWorkers(client);
+  await around(client, () => applyEach(client, missing));
   return missing.map(({ name }) => name);
 }
 
-function needsOwner(cause: string): CommandError {
+export function needsOwner(cause: string): CommandError {
   return new CommandError(
     'forbidden',
     `This role cannot bring the database up to date: ${cause}. Run \`teslim migrate\` as the role that owns the schemas, or may create them, and give this one the grants under "Two roles" in docs/operations.md.`,
   );
 }
 
-async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string): Promise<string[]> {
+/** For `catch`. */
+export function explainRights(error: Error): never {
+  throw sqlStateOf(error) === '42501' ? needsOwner(error.message) : error;
+}
+
+async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string, around: Around): Promise<string[]> {
   await runMigrations({ pgPool: directPool, schema: QUEUE_SCHEMA, logger: queueLog(log) });
   const client = await directPool.connect();
   try {
     await client.query(`begin; select pg_advisory_xact_lock(hashtext('teslim.migrate'))`);
-    const applied = await applyMissing(client, readMigrations(dir));
+    const applied = await applyMissing(client, readMigrations(dir), around);
     const [wanting] = await restoreSafeguards(client);
     if (wanting) throw needsOwner(`it may not ${wanting}`);
     // The first job of a task would register it, and hold that row's lock against every other publisher until it commits.
@@ -119,9 +134,15 @@ async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string): Pro
   }
 }
 
-/** Brings the queue's schema and ours up to date, and names the migrations that it applied. Callers may race. */
-export function migrate(directPool: pg.Pool, log: Logger, dir = MIGRATIONS_DIR): Promise<string[]> {
-  return bringUpToDate(directPool, log, dir).catch((error: Error) => {
-    throw sqlStateOf(error) === '42501' ? needsOwner(error.message) : error;
-  });
+/**
+ * Brings the queue's schema and ours up to date, and names the migrations that it applied. Callers may race.
+ * A database that may hold an older release's rows needs `upgrade` of lib/upgrade, which calls this.
+ */
+export function migrate(
+  directPool: pg.Pool,
+  log: Logger,
+  dir = MIGRATIONS_DIR,
+  around: Around = (_, apply) => apply(),
+): Promise<string[]> {
+  return bringUpToDate(directPool, log, dir, around).catch(explainRights);
 }

@@ -7,8 +7,15 @@ ALTER TABLE "attempt" RENAME TO "old_attempt";
 ALTER TABLE "delivery" RENAME TO "old_delivery";
 ALTER TABLE "counter" RENAME TO "old_counter";
 DO $$ BEGIN
-  IF NOT EXISTS (SELECT FROM "old_delivery") AND NOT EXISTS (SELECT FROM "old_counter") THEN
+  IF EXISTS (SELECT FROM "message") OR EXISTS (SELECT FROM "old_counter") THEN
+    INSERT INTO "setting" (name, value) VALUES ('upgrade', 'pending');
+    -- They are emptied only to be dropped.
+    ALTER TABLE "old_attempt" SET (autovacuum_enabled = false);
+    ALTER TABLE "old_delivery" SET (autovacuum_enabled = false);
+    ALTER TABLE "old_counter" SET (autovacuum_enabled = false);
+  ELSE
     DROP TABLE "old_attempt", "old_delivery", "old_counter";
+    ALTER TABLE "message" DROP COLUMN "idempotency_key";
   END IF;
 END $$;
 
@@ -19,22 +26,27 @@ ALTER TABLE "history_entry" DROP CONSTRAINT "history_entry_endpoint_id_fkey", DR
     ADD COLUMN "app_id" TEXT COLLATE "C";
 ALTER TABLE "recovery" DROP CONSTRAINT "recovery_endpoint_id_fkey", DROP CONSTRAINT "recovery_pkey",
     ADD COLUMN "app_id" TEXT COLLATE "C";
-ALTER TABLE "expiry" DROP CONSTRAINT "expiry_endpoint_id_fkey", DROP CONSTRAINT "expiry_pkey",
-    ADD COLUMN "app_id" TEXT COLLATE "C";
 ALTER TABLE "hook" DROP CONSTRAINT "hook_endpoint_id_fkey";
 DROP INDEX "history_entry_endpoint_id_id_idx", "recovery_endpoint_id_id_idx", "hook_endpoint_id_idx";
 
 UPDATE "lane" SET app_id = e.app_id FROM "endpoint" e WHERE e.id = endpoint_id;
 UPDATE "history_entry" SET app_id = e.app_id FROM "endpoint" e WHERE e.id = endpoint_id;
 UPDATE "recovery" SET app_id = e.app_id FROM "endpoint" e WHERE e.id = endpoint_id;
-UPDATE "expiry" SET app_id = e.app_id FROM "endpoint" e WHERE e.id = endpoint_id;
 
 ALTER TABLE "endpoint" DROP CONSTRAINT "endpoint_pkey", ADD CONSTRAINT "endpoint_pkey" PRIMARY KEY ("app_id", "id");
 ALTER TABLE "lane" ADD CONSTRAINT "lane_pkey" PRIMARY KEY ("app_id", "endpoint_id");
 ALTER TABLE "history_entry" ADD CONSTRAINT "history_entry_pkey" PRIMARY KEY ("app_id", "endpoint_id", "id");
 ALTER TABLE "recovery" ADD CONSTRAINT "recovery_pkey" PRIMARY KEY ("app_id", "endpoint_id", "id");
-ALTER TABLE "expiry" ADD CONSTRAINT "expiry_pkey" PRIMARY KEY ("app_id", "endpoint_id");
 CREATE INDEX "recovery_id_idx" ON "recovery"("id");
+
+CREATE TABLE "expiry" (
+    "app_id" TEXT COLLATE "C" NOT NULL,
+    "endpoint_id" TEXT COLLATE "C" NOT NULL,
+    "expired" INTEGER NOT NULL DEFAULT 0,
+    "warned_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "expiry_pkey" PRIMARY KEY ("app_id", "endpoint_id")
+);
 
 -- Columns of a fixed width come first, the widest at the front, so that no byte goes on padding.
 CREATE TABLE "pending_delivery" (
