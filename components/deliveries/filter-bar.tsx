@@ -130,13 +130,18 @@ function ResponseFilter(): ReactNode {
   if (values.response && !shown) setShown(true);
   if (!asked && !shown) return <Button icon={TextSearch} aria-label={t('response')} onClick={() => setAsked(true)} />;
   return (
-    <SearchBox
-      label={t('response')}
-      value={values.response}
-      onSearch={(response) => change({ response })}
-      autoFocus={asked}
-      className="grow basis-60"
-    />
+    <div className="flex grow basis-72 items-center gap-2">
+      <span aria-hidden className="shrink-0 text-muted">
+        {t('inResponses')}
+      </span>
+      <SearchBox
+        label={t('response')}
+        value={values.response}
+        onSearch={(response) => change({ response })}
+        autoFocus={asked}
+        className="min-w-0 grow"
+      />
+    </div>
   );
 }
 

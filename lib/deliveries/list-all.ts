@@ -7,7 +7,7 @@ import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { type DescribedDelivery, describeDeliveries } from './describe';
 import type { DeliveryKey } from './judge';
-import { type ListFilter, listDeliveriesAt } from './list-at';
+import { type ListFilter, listDeliveriesAt } from './list';
 
 /**
  * No index orders deliveries across endpoints, since it would slow every publish, so the list merges theirs. That

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { packId } from '@/lib/base/ids';
 import { fold } from '@/policy/fold';
 import { searchFor } from '@/policy/search';
 import { seedDeliveries } from '@/test/support/seed';
@@ -96,8 +97,12 @@ test('an id is found and counted by the first call however old it is, and listed
   const from = world.ctx.clock.now() - 1000;
   const [holder, named] = await seedDeliveries(world.ctx.db.sql, endpoint, { count: 20, from, status: 'dead' });
   await world.ctx.db.sql(`update teslim.message set payload = '"' || repeat('x', 1048574) || '"'`);
-  await world.ctx.db.sql(`update teslim.message set payload = '"old-1"' where id = md5($1)`, [holder]);
-  await world.ctx.db.sql(`update teslim.message set event_id = 'old-1' where id = md5($1)`, [named]);
+  await world.ctx.db.sql(`update teslim.message set payload = '"old-1"' where id = md5($1::uuid::text)`, [
+    packId('dlv', holder),
+  ]);
+  await world.ctx.db.sql(`update teslim.message set event_id = 'old-1' where id = md5($1::uuid::text)`, [
+    packId('dlv', named),
+  ]);
   const path = `/app/${endpoint.appId}/delivery?q=old-1`;
 
   const first = await get(world, path);
