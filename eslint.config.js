@@ -39,8 +39,8 @@ const LIB = [
   'base',
   ...['engine/state', 'engine/publish', 'engine/send', 'engine/record', 'engine/lanes'],
   'upgrade',
-  ...['access', 'event-types', 'policies', 'lab', 'endpoints', 'applications', 'accounts', 'alerts', 'messages'],
-  ...['deliveries', 'attempts', 'hooks', 'recoveries', 'retention', 'insights', 'monitoring', 'secrets'],
+  ...['access', 'event-types', 'policies', 'endpoints', 'applications', 'accounts', 'alerts', 'messages'],
+  ...['deliveries', 'attempts', 'hooks', 'recoveries', 'retention', 'insights', 'lab', 'monitoring', 'secrets'],
 ];
 
 function libRule(name, index) {

@@ -1,6 +1,7 @@
 // npm run bench [-- SECTION… --rounds N]. docs/performance.md has the method.
 import { cpus, totalmem } from 'node:os';
 import { options } from './options';
+import { costs } from './sections/costs';
 import { drainFew, drainFull, drainMany, drainSlow } from './sections/drain';
 import { gate } from './sections/gate';
 import { idle, retryLateness } from './sections/idle';
@@ -25,6 +26,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   snapshot: ['A delivery while another session holds a snapshot', snapshot],
   memory: ['Worker memory by backlog', memory],
   lists: ['Lists, charts and the overview by table size', lists],
+  costs: ['Buffers for each call: with some data, with 100 times as much, and the ratio', costs],
   retention: ['Drain beside stored deliveries and retention', drainFull],
   idle: ['An idle worker by endpoint count', idle],
   simulate: ['A simulation by its messages', simulation],

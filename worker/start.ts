@@ -6,7 +6,7 @@ import { Dispatcher, LAST_COMMIT_MS } from '@/lib/engine/lanes/dispatcher';
 import { Heartbeat } from '@/lib/engine/lanes/heartbeat';
 import { parseLaneNotice } from '@/lib/engine/lanes/ownership';
 import { passOnIfFull, rebalancer } from '@/lib/engine/lanes/rebalance';
-import { findNeglectedLanes, SWEEP_MS } from '@/lib/engine/lanes/sweeper';
+import { findNeglectedLanes, suspectAllLanes, SWEEP_MS } from '@/lib/engine/lanes/sweeper';
 import { publishOutbox } from '@/lib/engine/publish/outbox';
 import { nearbyWorkers } from '@/lib/engine/state/nearby-workers';
 import type { Wake } from '@/lib/engine/state/wake';
@@ -15,6 +15,7 @@ import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 import { Background } from './background';
 import { startQueue, type Tasks } from './queue';
 import { alertsTask } from './tasks/alerts';
+import { runHasten } from './tasks/hasten';
 import { recoverTask } from './tasks/recover';
 import { runMask, runPurge, runRetention } from './tasks/upkeep';
 
@@ -71,6 +72,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     outbox: () => publishOutbox(ctx),
     alerts: alertsTask(ctx, background),
     recover: recoverTask(ctx, background),
+    hasten: () => runHasten(ctx, background),
     purge: () => runPurge(ctx),
     retention: () => runRetention(ctx),
     mask: () => runMask(ctx),
@@ -82,7 +84,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
       const { workerId, lane } = parseLaneNotice(payload);
       if (workerId === heartbeat.id) lanes.wake(lane, { live: true, marked: true });
     },
-    onListening: () => sweeping.now(),
+    onListening: sweepAll,
   });
 
   async function sweep(): Promise<void> {
@@ -95,6 +97,11 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     const { keys, again } = await findNeglectedLanes(ctx, heartbeat.id);
     for (const key of keys) lanes.wake(key, { marked: true });
     if (again) setTimeout(sweeping.now, SOON_MS).unref();
+  }
+
+  function sweepAll(): void {
+    suspectAllLanes(ctx);
+    sweeping.now();
   }
 
   // These finish what a lost job has left undone. Their keys keep several workers from adding them twice over.
@@ -111,7 +118,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   heartbeat.start({
     report: () => ({ lanes: lanes.hasRoom ? lanes.lanes.size : null, poolId: queue.poolId }),
     onBeat: rebalancer(lanes),
-    onPeerGone: sweeping.now,
+    onPeerGone: sweepAll,
     onLost: () => lanes.lanes.forEach((lane) => lanes.dispatch(lane, { type: 'lost' })),
   });
 

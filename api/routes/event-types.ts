@@ -46,10 +46,7 @@ export const eventTypeRoutes = [
     access: 'signed-in',
     query: eventTypeQuery,
     response: pageOut(eventTypeOut),
-    handle: async ({ ctx, query }) =>
-      mapPage(await listEventTypes(ctx, query.include_archived, query), (type) =>
-        show(query.with_content ? type : { ...type, schemas: null }),
-      ),
+    handle: async ({ ctx, query }) => mapPage(await listEventTypes(ctx, query.include_archived, query), show),
   }),
   route({
     method: 'post',

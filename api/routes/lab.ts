@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
+import { upTo } from '@/api/schemas/insights';
 import { contractOut, policyReachOut, traceOut } from '@/api/schemas/lab';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { reachOfPolicies } from '@/lib/lab/policy-reach';
 import { publishContract, readPublicContract, withdrawContract } from '@/lib/lab/public-contracts';
 import { readTrace } from '@/lib/lab/read-trace';
+import { PORTAL_MESSAGE_LIMIT } from '@/policy/simulator/scenario';
+
+const TRACED = 5000;
 
 const contract = '/contract/{name}';
 const params = z.object({ name: z.string().trim().toLowerCase() });
@@ -48,7 +52,11 @@ export const labRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/trace',
     summary: "Get an endpoint's messages and answers of the last 30 days, for a replay",
     access: 'app-read',
+    query: z.object({
+      up_to: upTo(TRACED, PORTAL_MESSAGE_LIMIT).describe('How many deliveries to read, with twice the attempts'),
+    }),
     response: traceOut,
-    handle: async ({ ctx, scope, params }) => readTrace(ctx, await findEndpoint(ctx, scope, params.endpoint_id)),
+    handle: async ({ ctx, scope, params, query }) =>
+      readTrace(ctx, await findEndpoint(ctx, scope, params.endpoint_id), query.up_to),
   }),
 ];

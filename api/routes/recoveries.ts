@@ -3,9 +3,10 @@ import { readFilter } from '@/api/read-filter';
 import { route } from '@/api/route';
 import { anyCase, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
 import { filterQuery } from '@/api/schemas/delivery-filter';
+import { upTo } from '@/api/schemas/insights';
 import { asFilterQuery, missedOut, recoverIn, recoveryOut } from '@/api/schemas/recovery';
 import { spendRateLimit } from '@/lib/access/rate-limit';
-import { countMissed } from '@/lib/deliveries/missed';
+import { COUNTED, countMissed, MOST_COUNTED } from '@/lib/deliveries/missed';
 import { countWaiting } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { cancelRecovery } from '@/lib/recoveries/cancel';
@@ -21,14 +22,16 @@ export const recoveryRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/missed',
     summary: 'Count what Recover and Retry now would send',
     access: 'app-read',
-    query: filterQuery,
+    query: filterQuery.extend({
+      up_to: upTo(COUNTED, MOST_COUNTED).describe('How many deliveries to count before it stops'),
+    }),
     response: missedOut,
     async handle({ ctx, scope, params, query }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       const filter = upToNow(await readFilter(ctx, scope, query), ctx.clock.now());
-      const { unwanted, ...count } = await countMissed(ctx.db, endpoint, filter);
+      const { unwanted, ...count } = await countMissed(ctx.db, endpoint, filter, query.up_to);
       const missed = { ...count, expired: await countExpired(ctx, endpoint) };
-      const waiting = await countWaiting(ctx, endpoint);
+      const waiting = await countWaiting(ctx, endpoint, { limit: query.up_to });
       return { missed, unwanted: { count: unwanted, exact: count.exact }, waiting, until: filter.before };
     },
   }),

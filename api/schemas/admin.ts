@@ -23,6 +23,7 @@ const recoveredEndpoint = z.object({
   url: z.string(),
   outcome: z.enum(['started', 'disabled', 'running']).describe('`disabled` and `running` say why nothing was started'),
   total: z.int().describe('How many messages it has missed'),
+  more: z.literal(true).optional().describe('Counting stopped early. The recovery sends them all.'),
 });
 
 export const recoveredOut = z.object({ data: z.array(recoveredEndpoint) }).meta({ id: 'RecoveredOut' });

@@ -46,7 +46,14 @@ export const endpointMessageOut = messageOut.extend(standing).meta({ id: 'Endpoi
 export const messageEndpointOut = endpointOut.extend(standing).meta({ id: 'MessageEndpointOut' });
 
 export const statsOut = z
-  .object({ success: z.int(), fail: z.int(), pending: z.int(), sending: z.int(), canceled: z.int() })
+  .object({
+    success: z.int(),
+    fail: z.int(),
+    pending: z.int(),
+    sending: z.int(),
+    canceled: z.int(),
+    estimated: z.literal(true).optional().describe('The last three are estimates: there were too many to count'),
+  })
   .meta({ id: 'EndpointStatsOut' });
 
 export const attemptStatsOut = z

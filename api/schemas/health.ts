@@ -52,6 +52,7 @@ export const exampleIn = z.object({ eventType: identifier, exampleIndex: z.int()
 
 export const hastenedOut = z.object({
   count: z.int().describe('How many attempts were brought forward'),
+  more: z.literal(true).optional().describe('More than 1,000 were pending, and a job is doing the rest'),
   waitingFor: z
     .enum(['pause', 'breaker'])
     .nullable()

@@ -8,8 +8,17 @@ import { healthOut } from './health';
 const state = z.enum(HEALTH_STATES);
 
 export const countOut = z
-  .object({ count: z.int(), exact: z.boolean().describe('False when counting stopped early: there may be more') })
+  .object({
+    count: z.int(),
+    exact: z.boolean().describe('False when counting stopped early: there may be more'),
+    estimate: z.int().optional().describe('About how many there are, where counting stopped early'),
+  })
   .meta({ id: 'CountOut' });
+
+/** How far a costly read goes. */
+export function upTo(byDefault: number, most: number): z.ZodDefault<z.ZodCoercedNumber> {
+  return z.coerce.number().int().min(1).max(most).default(byDefault);
+}
 
 export const totalsOut = z
   .object({
@@ -129,7 +138,12 @@ export const backlogOut = z
     unstored: z.int().describe('Messages from SQL that could not be stored. `GET /unstored-message` lists them.'),
     endpointsByState: z.record(state, z.int()),
     unconfirmed: z.int().describe('Of the healthy endpoints, those that no success has confirmed yet'),
-    endpoints: z.array(queueOut).describe('The 20 with the most pending. `GET /overview/endpoint` lists them all.'),
+    unconfirmedExact: z.boolean().describe('False when that is an estimate from a sample'),
+    endpoints: z
+      .array(queueOut)
+      .describe(
+        'The 20 with the most pending or, unless `pending` is exact, the most in a sample. `GET /overview/endpoint` lists them all.',
+      ),
     workers: z.array(
       z.object({
         id: z.string(),

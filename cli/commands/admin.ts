@@ -103,7 +103,8 @@ export async function recover(options: ServerOptions & { since: Date; activate?:
     (client) => client('POST /admin/recover', { body }),
     ({ data }) => {
       const lines = data.map(
-        ({ endpointId, url, total, outcome }) => `${endpointId} ${url}: ${total} missed, ${OUTCOMES[outcome]}`,
+        ({ endpointId, url, total, more, outcome }) =>
+          `${endpointId} ${url}: ${total}${more ? '+' : ''} missed, ${OUTCOMES[outcome]}`,
       );
       return lines.join('\n') || `No endpoint has missed a message since ${since.toISOString()}.`;
     },

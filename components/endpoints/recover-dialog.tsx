@@ -16,6 +16,7 @@ import { useEndpoint } from './use-endpoint';
 
 // Messages go on dying while the dialog is open. Those that are newer than its count are not sent.
 const COUNT_LIVE_MS = 5000;
+const MOST_COUNTED = 20_000;
 
 /** Recovers what the list's filter matches, after saying how many that is. */
 export function RecoverDialog(): ReactNode {
@@ -40,12 +41,21 @@ function RecoverForm({ close }: { close: () => void }): ReactNode {
   const countValues = useCountValues();
   const { endpoint, params } = useEndpoint();
   const { countQuery, recoverBody, active } = useDeliveryFilter();
-  const count = useRead('/app/{app_id}/endpoint/{endpoint_id}/missed', {
+  const polled = useRead('/app/{app_id}/endpoint/{endpoint_id}/missed', {
     params,
     query: countQuery,
     fresh: true,
     live: COUNT_LIVE_MS,
   });
+  // Counting further costs too much to repeat.
+  const isLong = polled.data?.missed.exact === false;
+  const further = useRead('/app/{app_id}/endpoint/{endpoint_id}/missed', {
+    params,
+    query: { ...countQuery, up_to: MOST_COUNTED },
+    fresh: true,
+    enabled: isLong,
+  });
+  const count = isLong && further.data ? further : polled;
   const body = { ...recoverBody, until: count.data?.until };
   const edit = useEdit({
     values: {},

@@ -35,9 +35,9 @@ const REMEDIES = {
   sendNow: {
     icon: Zap,
     async call(api, params) {
-      const { count, waitingFor } = await api('POST /app/{app_id}/endpoint/{endpoint_id}/retry-now', { params });
+      const { count, more, waitingFor } = await api('POST /app/{app_id}/endpoint/{endpoint_id}/retry-now', { params });
       if (waitingFor) return [waitingFor === 'pause' ? 'paused' : 'probing', 'warn'];
-      return count > 0 ? ['hastened', 'good'] : ['noneWaiting', 'neutral'];
+      return count > 0 || more ? ['hastened', 'good'] : ['noneWaiting', 'neutral'];
     },
   },
   recover: {

@@ -3,17 +3,19 @@
 import { History } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import { useQueryState } from 'nuqs';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { EndpointOut } from '@/api/schemas/endpoint';
 import type { PolicyOut } from '@/api/schemas/policy';
 import { useRead, useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { endpointName } from '@/components/endpoints/name';
 import { Banner } from '@/components/ui/banner';
+import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Field, Select } from '@/components/ui/fields';
 import { Empty, Loaded } from '@/components/ui/states';
 import type { Contender } from '@/policy/simulator/compare';
+import { PORTAL_MESSAGE_LIMIT } from '@/policy/simulator/scenario';
 import { PolicyChoice, usePolicyChoice } from './policy-choice';
 import { Results } from './results';
 
@@ -32,18 +34,29 @@ function Replay({ endpointId, contenders }: { endpointId: string; contenders: Co
   const t = useTranslations('lab.replay');
   const format = useFormatter();
   const params = { ...useApp().params, endpoint_id: endpointId };
+  const [upTo, setUpTo] = useState<number>();
+  const further = upTo === undefined && (
+    <Button size="sm" onClick={() => setUpTo(PORTAL_MESSAGE_LIMIT)}>
+      {t('further', { count: PORTAL_MESSAGE_LIMIT })}
+    </Button>
+  );
   return (
-    <Loaded query={useRead('/app/{app_id}/endpoint/{endpoint_id}/trace', { params, fresh: true })}>
+    <Loaded
+      query={useRead('/app/{app_id}/endpoint/{endpoint_id}/trace', { params, query: { up_to: upTo }, fresh: true })}
+    >
       {(trace) => {
         const [first] = trace.deliveries;
-        if (!first || trace.attempts.length === 0) return <Nothing title={t('noHistory')} />;
+        const cut = trace.cut && (
+          <Banner tone="warn" title={t('cut', { count: trace.deliveries.length })} actions={further} />
+        );
+        if (!first || trace.attempts.length === 0) return cut || <Nothing title={t('noHistory')} />;
         const { name, since } = trace.inForce;
         const time = format.dateTime(since, { dateStyle: 'medium', timeStyle: 'short' });
         return (
           <>
-            {trace.cut && <Banner tone="warn" title={t('cut', { count: trace.deliveries.length })} />}
+            {cut}
             {since > first.at && <Banner title={t('changed', { name, time })} />}
-            <Results trial={{ contenders, trace }} subject={[endpointId, trace.until]} />
+            <Results trial={{ contenders, trace }} subject={[endpointId, trace.until, first.at]} />
           </>
         );
       }}

@@ -176,12 +176,13 @@ function Workers({ backlog }: Props): ReactNode {
   );
 }
 
-function States({ backlog: { endpointsByState, unconfirmed } }: Props): ReactNode {
+function States({ backlog: { endpointsByState, unconfirmed, unconfirmedExact } }: Props): ReactNode {
   const t = useTranslations('catalog.backlog');
-  const format = useFormatter();
+  const count = useCount();
   const [listed] = useListedState();
   const counts = { ...endpointsByState, healthy: endpointsByState.healthy - unconfirmed, unconfirmed };
-  const present = SHOWN_STATES.filter((state) => counts[state] > 0);
+  const isEstimated = (state: ShownState): boolean => !unconfirmedExact && healthOf(state).state === 'healthy';
+  const present = SHOWN_STATES.filter((state) => counts[state] > 0 || isEstimated(state));
   return (
     <Card title={t('states')}>
       {present.length === 0 ? (
@@ -200,7 +201,8 @@ function States({ backlog: { endpointsByState, unconfirmed } }: Props): ReactNod
                   state === listed ? 'bg-accent-soft' : 'hover:bg-canvas',
                 )}
               >
-                <HealthBadge {...healthOf(state)} /> {format.number(counts[state])}
+                <HealthBadge {...healthOf(state)} />{' '}
+                {count({ count: counts[state], exact: true, estimate: isEstimated(state) ? counts[state] : undefined })}
               </Link>
             </li>
           ))}

@@ -3,10 +3,13 @@
 import { useFormatter } from 'next-intl';
 import type { CountOut } from '@/api/schemas/insights';
 
-/** Writes a count that may have stopped early: "10,000+". */
+/** Writes a count that may have stopped early: "10,000+" or, with an estimate, "≈ 120,000". */
 export function useCount(): (count: CountOut) => string {
   const format = useFormatter();
-  return ({ count, exact }) => format.number(count) + (exact ? '' : '+');
+  return ({ count, exact, estimate }) =>
+    estimate === undefined
+      ? format.number(count) + (exact ? '' : '+')
+      : `≈\u00a0${format.number(estimate, { maximumSignificantDigits: 2 })}`;
 }
 
 /** Writes a part of a whole, rounded down, and with the digits that keep a few failures from reading as none. */

@@ -7,6 +7,7 @@ import type { Application } from '@/lib/base/db/generated/client';
 import { withUid } from '@/lib/base/db/uid';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import { lockLanes } from '@/lib/engine/state/lock';
 import { wakeLanesUnder } from '@/lib/engine/state/wake';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import { checkContacts } from './check-contacts';
@@ -37,6 +38,15 @@ export function updateApplication(
     if (fields.contactEmails) await checkContacts(ctx, tx, { ...scope, app }, fields.contactEmails);
     if (fields.policy) await holdPolicy(tx.prisma, fields.policy);
     if (fields.environment === 'production') await requireHttps(tx, app.id);
+
+    if (changed.includes('name')) {
+      // A lane that falls ill copies the name, for the overview's order.
+      const endpoints = await tx.prisma.endpoint.findMany({
+        where: { appId: app.id, deletedAt: null },
+        select: { appId: true, id: true },
+      });
+      await lockLanes(tx.sql, endpoints);
+    }
 
     const now = new Date(ctx.clock.now());
     const data = { ...fields, updatedAt: now, policySince: changed.includes('policy') ? now : undefined };

@@ -11,6 +11,10 @@ import { findNamed } from './search';
 
 export const MISSED_STATUSES = ['dead', 'skipped', 'dropped'] as const;
 
+/** Each delivery that is counted costs several lookups, so a caller has to ask for more than the first figure. */
+export const COUNTED = 1000;
+export const MOST_COUNTED = 20_000;
+
 const READ_CHANNELS = 'select id, channels from teslim.message where app_id = $1 and id = any($2::text[])';
 
 /**
@@ -117,7 +121,7 @@ export async function countMissed(
   db: Database,
   endpoint: EndpointKey,
   asked: DeliveryFilter,
-  limit = 20_000,
+  limit = COUNTED,
 ): Promise<Count & { unwanted: number }> {
   const { verdicts, stoppedAt } = await look(db, endpoint, asked, { order: 'desc', limit });
   const filter = failedOnly(asked);

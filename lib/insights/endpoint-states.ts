@@ -4,6 +4,7 @@ import { byIndex } from '@/lib/base/db/planning';
 import { oldestPendingSql } from '@/lib/engine/state/ranges';
 import { describeLastError, type Health, type HealthDescription, type HealthState } from '@/policy/health';
 
+/** `teslim.rank_of` has the same order. */
 export const WORST_FIRST: HealthState[] = ['disabled', 'open', 'half-open', 'failing', 'paused', 'healthy'];
 
 export type EndpointState = Pending &

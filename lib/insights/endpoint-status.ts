@@ -31,7 +31,7 @@ export async function readEndpointStatus(ctx: Context, endpoint: Endpoint): Prom
   const [due] = tripped ? await ctx.db.sql<{ at: Instant | null }>(FIRST_DUE, [id]) : [];
   return {
     endpoint: describeEndpoint(ctx, endpoint, lane),
-    waiting: await countWaiting(ctx, endpoint, blockedBy(health) !== null),
+    waiting: await countWaiting(ctx, endpoint, { blocked: blockedBy(health) !== null }),
     missed: { ...(await countMissed(ctx.db, endpoint, {})), expired: await countExpired(ctx, endpoint) },
     probeAt: probeGoesAt(health, due?.at ?? null),
     whileOpen: policy.breaker?.whileOpen ?? null,

@@ -1,39 +1,58 @@
-import { SVIX_STATUS_SQL } from '@/lib/attempts/svix-status';
 import { byIndex } from '@/lib/base/db/planning';
-import { packIds } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { idRange } from '@/lib/deliveries/filter';
-import { mergeEndpoints, rangesFor } from '@/lib/deliveries/merge-endpoints';
+import { idRange, packRange } from '@/lib/deliveries/filter';
 import type { EndpointKey } from '@/lib/engine/state/lock';
+import { inRange } from '@/lib/engine/state/ranges';
 import { type Period, readTotals } from './counters';
+import { estimateSql, sampleSql } from './estimate';
+import { PENDING_COUNTED } from './pending';
 
-export type Stats = Record<'success' | 'fail' | 'pending' | 'sending' | 'canceled', number>;
+type Status = 'success' | 'fail' | 'pending' | 'sending' | 'canceled';
 
-const COUNTED = 50_000;
+export type Stats = Record<Status, number> & { estimated?: true };
+
+type Row = { status: Status | null; count: number };
+
+function queriesFor(
+  table: 'pending_delivery' | 'finished_delivery',
+  range: string,
+  status: string,
+): Record<'count' | 'estimate', string> {
+  const wanted = `${range} and id > $2 and id < $3`;
+  return {
+    count: `
+      select case when kind = 'message' then ${status} end as status, count(*)::int as count
+      from (select * from teslim.${table} d where ${wanted} order by id limit ${PENDING_COUNTED + 1}) as d group by 1`,
+    estimate: `
+      select case when ${wanted} and kind = 'message' then ${status} end as status, ${estimateSql(table)} as count
+      from ${sampleSql(table, 'd')} group by 1`,
+  };
+}
 
 // No counter holds what is pending or was cancelled.
-const COUNT = `
-  select ${SVIX_STATUS_SQL} as status, count(*)::int as count
-  from teslim.delivery d where app_id = $1 and id = any($2::uuid[]) and kind = 'message' group by 1`;
+const UNCOUNTED = [
+  queriesFor(
+    'pending_delivery',
+    inRange('d', '$1', 'list'),
+    `case when attempt_count > 0 then 'sending' else 'pending' end`,
+  ),
+  queriesFor('finished_delivery', `${inRange('d', '$1', 'cancelled')} and reason = 'cancelled'`, `'canceled'`),
+];
 
 /** An endpoint's deliveries of messages, under Svix's statuses. */
 export async function readStats(ctx: Context, endpoint: EndpointKey, period: Period): Promise<Stats> {
-  const { sql } = ctx.db;
-  const { succeeded, dead, skipped, dropped } = await readTotals(sql, [endpoint], period);
-  const stretch = { ...idRange('dlv', period), order: 'desc', limit: COUNTED } as const;
-  const ids = await mergeEndpoints(ctx.db, [endpoint.id], rangesFor({ statuses: ['pending', 'dead'] }), stretch);
-  const counts = await byIndex(ctx.db)<{ status: keyof Stats; count: number }>(COUNT, [
-    endpoint.appId,
-    packIds('dlv', ids),
-  ]);
-  const counted = (status: keyof Stats): number => counts.find((row) => row.status === status)?.count ?? 0;
-  return {
-    success: succeeded,
-    fail: dead + skipped + dropped,
-    pending: counted('pending'),
-    sending: counted('sending'),
-    canceled: counted('canceled'),
-  };
+  const { succeeded, dead, skipped, dropped } = await readTotals(ctx.db.sql, [endpoint], period);
+  const stats: Stats = { success: succeeded, fail: dead + skipped + dropped, pending: 0, sending: 0, canceled: 0 };
+  const values = [endpoint.id, ...packRange('dlv', idRange('dlv', period))];
+  for (const { count, estimate } of UNCOUNTED) {
+    const rows = await byIndex(ctx.db)<Row>(count, values);
+    if (rows.reduce((sum, row) => sum + row.count, 0) > PENDING_COUNTED) {
+      stats.estimated = true;
+      rows.push(...(await ctx.db.sql<Row>(estimate, values)));
+    }
+    for (const row of rows) if (row.status) stats[row.status] = Math.max(stats[row.status], row.count);
+  }
+  return stats;
 }
 
 /** An attempt is counted when it ends, so none is ever cancelled. */

@@ -1,4 +1,5 @@
 import type { Context } from '@/lib/context';
+import { CENSUS } from '@/lib/insights/census';
 import { versionOf } from '@/lib/policies/version';
 import { PRESETS } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
@@ -10,15 +11,11 @@ const REACH = `
   with named as (
     select key as name, null::timestamptz as created_at, value as document from json_each($1::text::json)
     union all select name, created_at, document from teslim.policy
-  ), followers as (
-    select a.policy as app_policy, coalesce(e.policy, a.policy) as policy, count(*) as endpoints
-    from teslim.endpoint e join teslim.application a on a.id = e.app_id
-    where e.deleted_at is null and a.deleted_at is null group by 1, 2
-  )
+  ), census as materialized (${CENSUS})
   select p.name, p.document,
-    (select count(*) from teslim.application a where a.policy = p.name and a.deleted_at is null)::int as applications,
-    (select coalesce(sum(f.endpoints), 0) from followers f
-      where f.policy = p.name or (p.document -> 'cap' is not null and f.app_policy = p.name))::int as endpoints,
+    (select coalesce(sum(count), 0) from census c where subject = 'application' and c.name = p.name)::int as applications,
+    (select coalesce(sum(count), 0) from census c
+      where subject = 'endpoint' and (c.name = p.name or (p.document -> 'cap' is not null and app_policy = p.name)))::int as endpoints,
     exists (select from teslim.public_contract c
       where c.policy = p.name and c.policy_created_at is not distinct from p.created_at) as public
   from named p order by p.name`;

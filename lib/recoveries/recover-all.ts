@@ -5,7 +5,8 @@ import type { Context } from '@/lib/context';
 import { idRange } from '@/lib/deliveries/filter';
 import { countMissed, hasFailuresSql } from '@/lib/deliveries/missed';
 import { activateEndpoint } from '@/lib/engine/state/command';
-import { endpointOf } from '@/lib/engine/state/lock';
+import { liveTraffic } from '@/lib/engine/state/live-traffic';
+import { endpointOf, laneSql } from '@/lib/engine/state/lock';
 import { startRecovery } from './start';
 
 export type RecoveredEndpoint = {
@@ -15,16 +16,32 @@ export type RecoveredEndpoint = {
   /** `disabled` and `running` say why nothing was started. */
   outcome: 'started' | 'disabled' | 'running';
   total: number;
+  /** Counting stopped early. */
+  more?: true;
 };
 
 type Candidate = Pick<RecoveredEndpoint, 'appId' | 'endpointId' | 'url'> & { disabled: boolean; byPolicy: boolean };
 
+const DAY = 'teslim.day_of(finished_at)';
+
+const nextFailureSql = (condition: string): string => `
+  select ${DAY} as day, app_id, endpoint_id from teslim.finished_delivery
+  where status <> 'succeeded' and ${condition} order by 1, 2, 3 limit 1`;
+
+// One look for each endpoint and day that had failures, however many.
 const FIND_CANDIDATES = `
-  select e.app_id as "appId", e.id as "endpointId", e.url, l.state = 'disabled' as disabled,
-    l.health #>> '{disabled,reason}' not in ('manual', 'paused-too-long') as "byPolicy"
-  from teslim.lane l join teslim.endpoint e on (e.app_id, e.id) = (l.app_id, l.endpoint_id)
-  where ${hasFailuresSql('e.id', '$1')}
-  order by e.app_id, e.id`;
+  with recursive failed as (
+    (${nextFailureSql(`${DAY} >= teslim.day_of($2)`)})
+    union all
+    select next.* from failed, lateral (
+      ${nextFailureSql(`${DAY} is not null and (${DAY}, app_id, endpoint_id) > (failed.day, failed.app_id, failed.endpoint_id)`)}
+    ) as next
+  )
+  select lane.app_id as "appId", endpoint.id as "endpointId", endpoint.url, lane.state = 'disabled' as disabled,
+    lane.health #>> '{disabled,reason}' not in ('manual', 'paused-too-long') as "byPolicy"
+  from (select distinct app_id, endpoint_id from failed) as found, ${laneSql('found.app_id', 'found.endpoint_id')}
+  where ${hasFailuresSql('found.endpoint_id', '$1')}
+  order by 1, 2`;
 
 /**
  * After a fault on the operator's side: recovers at every endpoint that has missed a message since then.
@@ -35,23 +52,28 @@ export async function recoverAll(
   { since, activate, actor }: { since: Date; activate: boolean; actor: string },
 ): Promise<RecoveredEndpoint[]> {
   const filter = { after: since.getTime() };
-  const candidates = await byIndex(ctx.db)<Candidate>(FIND_CANDIDATES, [packId('dlv', idRange('dlv', filter).from)]);
+  const candidates = await byIndex(ctx.db)<Candidate>(FIND_CANDIDATES, [
+    packId('dlv', idRange('dlv', filter).from),
+    since,
+  ]);
   const results: RecoveredEndpoint[] = [];
   for (const { disabled, byPolicy, ...endpoint } of candidates) {
+    await liveTraffic(ctx).giveWay();
     const key = endpointOf(endpoint);
     const { count: total, exact } = await countMissed(ctx.db, key, filter);
     if (total === 0 && exact) continue;
+    const counted = { ...endpoint, total, ...(!exact && { more: true as const }) };
     if (disabled && !(activate && byPolicy)) {
-      results.push({ ...endpoint, outcome: 'disabled', total });
+      results.push({ ...counted, outcome: 'disabled' });
       continue;
     }
     if (disabled) await ctx.db.sqlTransaction((sql) => activateEndpoint(ctx, sql, key, actor));
     try {
-      await startRecovery(ctx, key, filter);
-      results.push({ ...endpoint, outcome: 'started', total });
+      await startRecovery(ctx, key, filter, total);
+      results.push({ ...counted, outcome: 'started' });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (error.kind === 'conflict') results.push({ ...endpoint, outcome: 'running', total });
+      if (error.kind === 'conflict') results.push({ ...counted, outcome: 'running' });
     }
   }
   return results;

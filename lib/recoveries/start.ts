@@ -5,7 +5,7 @@ import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
-import { countMissed } from '@/lib/deliveries/missed';
+import { countMissed, MOST_COUNTED } from '@/lib/deliveries/missed';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import type { Instant } from '@/policy/time';
 import { runningRecoveries } from './running';
@@ -15,10 +15,15 @@ export function upToNow(filter: DeliveryFilter, now: Instant): DeliveryFilter & 
   return { ...filter, before: Math.min(filter.before ?? Infinity, now + 1) };
 }
 
-export async function startRecovery(ctx: Context, endpoint: EndpointKey, wanted: DeliveryFilter): Promise<Recovery> {
+export async function startRecovery(
+  ctx: Context,
+  endpoint: EndpointKey,
+  wanted: DeliveryFilter,
+  counted?: number,
+): Promise<Recovery> {
   const now = ctx.clock.now();
   const filter = upToNow(wanted, now);
-  const { count: total } = await countMissed(ctx.db, endpoint, filter);
+  const total = counted ?? (await countMissed(ctx.db, endpoint, filter, MOST_COUNTED)).count;
   return ctx.db.transaction(async ({ prisma, sql }) => {
     const { appId, endpointId } = await lockEnabledLane(sql, endpoint);
     const running = (await runningRecoveries(sql, [endpoint])).get(endpointId);

@@ -1,5 +1,7 @@
-import { BY_KEY } from '@/lib/base/db/planning';
+import type { Sql } from '@/lib/base/db/database';
 import type { Context } from '@/lib/context';
+import { keyColumns } from '@/lib/engine/state/lock';
+import { type Cursor, withCursor } from './cursor';
 import { countExpiredSql, LAST_OF_MISSED } from './expiring';
 
 const BATCH = 1000;
@@ -20,41 +22,64 @@ const DELETE_DELIVERIES = `
       order by finished_at limit ${BATCH} for update skip locked
     )) returning *
   ), attempts as (${deleteAttemptsSql('gone')}), counted as (${countExpiredSql('gone')})
-  select count(*)::int as count, max(finished_at) as last from gone`;
+  select count(*)::int as count, max(finished_at) as last,
+    json_agg(json_build_object('appId', app_id, 'id', message_id)) filter (where created_at <= $3 or origin <> 'publish') as seen
+  from gone`;
 
 export const UNUSED = `(select bool_or(d.app_id = m.app_id) from teslim.delivery d where d.message_id = m.id) is not true`;
 
-const LOCK_MESSAGES = `
-  select app_id as "appId", id, created_at as "createdAt" from teslim.message m
-  where created_at >= $1 and created_at < $2 and ${UNUSED}
-  order by created_at limit ${BATCH} for update skip locked`;
+const NEXT_MESSAGES = `
+  select app_id as "appId", id, created_at as "createdAt" from teslim.message
+  where created_at > $1 and created_at < $2 order by created_at fetch first ${BATCH} rows with ties`;
+
+const LOCK_UNUSED = `
+  select m.app_id as "appId", m.id, m.created_at as "createdAt",
+    (select true from teslim.message where app_id = m.app_id and id = m.id for update skip locked) as locked
+  from unnest($1::text[], $2::text[]) as old(app_id, id),
+    lateral (select app_id, id, created_at from teslim.message where app_id = old.app_id and id = old.id limit 1) as m
+  where m.created_at <= $3 and ${UNUSED}`;
 
 // Asks again under the lock. A single statement would miss a delivery committed while it ran, and cascade to it.
 const DELETE_MESSAGES = `
   delete from teslim.message m using unnest($1::text[], $2::text[]) as old(app_id, id)
   where m.app_id = old.app_id and m.id = old.id and ${UNUSED}`;
 
+type Key = { appId: string; id: string };
+type Old = Key & { createdAt: Date };
+
+/** Deletes those of these messages, up to the cursor, that have no delivery. One that another session has locked moves it back. */
+async function deleteUnused(sql: Sql, messages: Key[], cursor: Cursor): Promise<void> {
+  const unused = await sql<Old & { locked: true | null }>(LOCK_UNUSED, [...keyColumns(messages), new Date(cursor.at)]);
+  await sql(DELETE_MESSAGES, keyColumns(unused.filter(({ locked }) => locked)));
+  for (const { locked, createdAt } of unused) if (!locked) cursor.rewindTo(createdAt);
+}
+
 async function expireDeliveries(ctx: Context, cutoff: Date): Promise<boolean> {
-  let cursor = new Date(0);
+  let from = new Date(0);
   for (let batch = 0; batch < BATCHES; batch++) {
-    const [gone] = await ctx.db.sql<{ count: number; last: Date }>(DELETE_DELIVERIES, [cursor, cutoff]);
+    const gone = await withCursor(ctx, async (sql, cursor) => {
+      type Row = { count: number; last: Date; seen: Key[] | null };
+      const [row] = await sql<Row>(DELETE_DELIVERIES, [from, cutoff, new Date(cursor.at)]);
+      if (row?.seen) await deleteUnused(sql, row.seen, cursor);
+      return row;
+    });
     if (gone?.count !== BATCH) return true;
-    cursor = gone.last;
+    from = gone.last;
   }
   return false;
 }
 
 async function expireMessages(ctx: Context, cutoff: Date): Promise<boolean> {
-  let cursor = new Date(0);
   for (let batch = 0; batch < BATCHES; batch++) {
-    const old = await ctx.db.sqlTransaction(async (sql) => {
-      const rows = await sql<{ appId: string; id: string; createdAt: Date }>(LOCK_MESSAGES, [cursor, cutoff]);
-      if (rows.length > 0) await sql(DELETE_MESSAGES, [rows.map((row) => row.appId), rows.map((row) => row.id)]);
-      return rows;
-    }, BY_KEY);
-    const last = old[BATCH - 1];
-    if (!last) return true;
-    cursor = last.createdAt;
+    const more = await withCursor(ctx, async (sql, cursor) => {
+      const old = await sql<Old>(NEXT_MESSAGES, [new Date(cursor.at), cutoff]);
+      const last = old.at(-1)?.createdAt.getTime();
+      if (last === undefined) return false;
+      cursor.at = last;
+      await deleteUnused(sql, old, cursor);
+      return old.length >= BATCH && cursor.at === last;
+    });
+    if (!more) return true;
   }
   return false;
 }

@@ -76,6 +76,7 @@ test('retention deletes what finished 30 days ago, and keeps pending work with i
   await retain(world);
 
   expect(await list(world, done)).toMatchObject([{ endpointId: held.id, status: 'pending' }]);
+  await world.workers[0].sweep();
   for (const id of [finished, unwanted]) expect(await tablesHolding(world, id)).toEqual([]);
   expect(await tablesHolding(world, done.id)).toEqual(['teslim.endpoint', 'teslim.lane']);
   expect((await get(world, `/app/${app.id}/feed`)).data).toMatchObject([{ eventType: 'both' }]);

@@ -57,7 +57,11 @@ test('the overview shows the use of the cap, and says when it stopped counting',
     ],
     endpoints: [{ missed: { count: 1000, exact: false } }],
   });
-  expect((await get(world, `${endpoint.path}/missed`)).missed).toEqual({ count: 1100, exact: true, expired: 0 });
+  expect((await get(world, `${endpoint.path}/missed?up_to=2000`)).missed).toEqual({
+    count: 1100,
+    exact: true,
+    expired: 0,
+  });
 });
 
 test('applications are listed worst first, and the backlog names who waits and who works', async ({ world }) => {

@@ -60,7 +60,11 @@ test('10,000 missed messages arrive once each, behind live traffic, with no hook
   await world.succeed('POST', `${endpoint.path}/activate`);
   await world.settle();
   endpoint.requests.length = 0;
-  expect((await get(world, `${endpoint.path}/missed`)).missed).toEqual({ count: 10_000, exact: true, expired: 0 });
+  expect((await get(world, `${endpoint.path}/missed?up_to=20000`)).missed).toEqual({
+    count: 10_000,
+    exact: true,
+    expired: 0,
+  });
 
   // The recovery's requests are held, so the live message can only arrive by passing all of them.
   let release = () => {};

@@ -116,6 +116,9 @@ test('a waiting lane does not spin', async ({ world }) => {
   await world.endpoint({ app: open.appId, paused: true });
   await publishMany(world, open, 50);
   await world.advance('10s');
+  // This one repeats the wake of the pause.
+  await world.workers[0].sweep();
+  await world.settle();
   const { lanes } = world.workers[0];
   const before = lanes.eventCount;
   await world.workers[0].sweep();

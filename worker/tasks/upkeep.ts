@@ -3,6 +3,7 @@ import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import { readRetention } from '@/lib/engine/state/read-retention';
+import { sumUpCensus } from '@/lib/insights/census';
 import { tidyDaily } from '@/lib/retention/daily';
 import { eraseSomeDue } from '@/lib/retention/erase-due';
 import { expireSome } from '@/lib/retention/expire';
@@ -16,6 +17,7 @@ export async function runRetention(ctx: Context): Promise<void> {
   const retentionMs = await readRetention(sql);
   const cutoff = new Date(Math.max(0, now - retentionMs));
   await tidyDaily(ctx, cutoff);
+  await sumUpCensus(sql);
   await deleteExpiredAccess(ctx);
   const keysFrom = now - IDEMPOTENCY_KEPT_MS;
   await prisma.idempotentAnswer.deleteMany({ where: { createdAt: { lt: new Date(keysFrom) } } });

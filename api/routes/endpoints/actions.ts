@@ -71,7 +71,7 @@ export const actionRoutes = [
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       // Read first: the probe may have closed the breaker before this answers.
       const waitingFor = blockedBy((await readLane(ctx, endpoint)).health);
-      return { count: await retryAllNow(ctx, endpoint, actorOf(caller)), waitingFor };
+      return { ...(await retryAllNow(ctx, endpoint, actorOf(caller))), waitingFor };
     },
   }),
   route({

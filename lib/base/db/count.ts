@@ -1,5 +1,5 @@
-/** A count that stops at a bound, so that it takes no longer as the table grows. Unless `exact`, there may be more. */
-export type Count = { count: number; exact: boolean };
+/** A count that stops at a bound, so that it takes no longer as the table grows. Unless `exact`, there may be more: about `estimate`, if that is known. */
+export type Count = { count: number; exact: boolean; estimate?: number };
 
 export type Pending = { pending: Count; oldestPendingAt: Date | null };
 

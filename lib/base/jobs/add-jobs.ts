@@ -19,6 +19,7 @@ export type Payloads = {
   outbox: Record<string, never>;
   alerts: { channelId?: string; appId?: string | null };
   recover: { recoveryId?: string; appId?: string };
+  hasten: Record<string, never>;
   purge: Record<string, never>;
   retention: Record<string, never>;
   mask: Record<string, never>;
@@ -26,7 +27,7 @@ export type Payloads = {
 
 export type TaskName = keyof Payloads;
 
-export const TASK_NAMES: TaskName[] = ['wake', 'outbox', 'alerts', 'recover', 'purge', 'retention', 'mask'];
+export const TASK_NAMES: TaskName[] = ['wake', 'outbox', 'alerts', 'recover', 'hasten', 'purge', 'retention', 'mask'];
 
 export type Job = {
   [Name in TaskName]: {

@@ -12,6 +12,7 @@ export type Range =
   | 'list'
   | 'kind'
   | 'hook'
+  | 'cancelled'
   | 'attempts'
   | { column: 'event_type' | 'last_result'; value: string };
 

@@ -1,5 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
-import { addJobs, type Job, type LaneKey, type Payloads } from '@/lib/base/jobs/add-jobs';
+import { addJobsSql, encodeJobs, type Job, type LaneKey, type Payloads } from '@/lib/base/jobs/add-jobs';
 import type { Instant } from '@/policy/time';
 import type { EndpointKey } from './lock';
 
@@ -17,9 +17,13 @@ export function wakeJobs(lanes: LaneKey[], live?: boolean): Job[] {
   }));
 }
 
+// The note is for the sweeper, which finds a publish by its message.
+const WAKE = `insert into teslim.wake_note (lanes) select $2::text::json where ${addJobsSql('$1')} > 0`;
+
 /** Call it in the transaction of any change that gives these endpoints work, due from `dueFrom` on, or changes their pace. */
-export function wakeLanes(sql: Sql, endpoints: EndpointKey[], dueFrom: Instant | null): Promise<void> {
-  return addJobs(sql, wakeJobs(endpoints.map(({ appId, id }) => [appId, id, dueFrom])));
+export async function wakeLanes(sql: Sql, endpoints: EndpointKey[], dueFrom: Instant | null): Promise<void> {
+  const lanes = endpoints.map(({ appId, id }): LaneKey => [appId, id, dueFrom]);
+  if (lanes.length > 0) await sql(WAKE, [encodeJobs(wakeJobs(lanes)), JSON.stringify(lanes)]);
 }
 
 async function wakeFound(sql: Sql, query: string, values: unknown[]): Promise<void> {
