@@ -17,7 +17,7 @@ import { startQueue, type Tasks } from './queue';
 import { alertsTask } from './tasks/alerts';
 import { runHasten } from './tasks/hasten';
 import { recoverTask } from './tasks/recover';
-import { runMask, runPurge, runRetention } from './tasks/upkeep';
+import { runPurge, runRetention, runUpgrade } from './tasks/upkeep';
 
 // Longer than any preset's timeout, and inside the 30 s that Kubernetes allows by default.
 const GRACE_MS = 20 * SECOND_MS;
@@ -75,7 +75,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     hasten: () => runHasten(ctx, background),
     purge: () => runPurge(ctx),
     retention: () => runRetention(ctx),
-    mask: () => runMask(ctx),
+    upgrade: () => runUpgrade(ctx),
   };
   // Before any job is taken: a lane may name only a worker that has a row.
   await heartbeat.join();

@@ -13,6 +13,7 @@ import { cancelRecovery } from '@/lib/recoveries/cancel';
 import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
 import { startRecovery, upToNow } from '@/lib/recoveries/start';
 import { countExpired } from '@/lib/retention/expiring';
+import { requireWholeHistory } from '@/lib/upgrade/stage';
 
 const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
 
@@ -28,6 +29,7 @@ export const recoveryRoutes = [
     response: missedOut,
     async handle({ ctx, scope, params, query }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      await requireWholeHistory(ctx);
       const filter = upToNow(await readFilter(ctx, scope, query), ctx.clock.now());
       const { unwanted, ...count } = await countMissed(ctx.db, endpoint, filter, query.up_to);
       const missed = { ...count, expired: await countExpired(ctx, endpoint) };

@@ -6,6 +6,7 @@ import { countWaiting } from '@/lib/deliveries/retry-now';
 import { type DescribedEndpoint, describeEndpoint, readLane } from '@/lib/endpoints/describe-endpoints';
 import { headsSql } from '@/lib/engine/state/ranges';
 import { countExpired } from '@/lib/retention/expiring';
+import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { blockedBy, probeGoesAt, type Threshold, thresholdOf } from '@/policy/health';
 import type { Instant } from '@/policy/time';
 
@@ -29,10 +30,12 @@ export async function readEndpointStatus(ctx: Context, endpoint: Endpoint): Prom
   const { policy, health } = lane;
   const tripped = health.breaker.state !== 'closed' && !health.disabled;
   const [due] = tripped ? await ctx.db.sql<{ at: Instant | null }>(FIRST_DUE, [id]) : [];
+  const whole = !(await isHistoryMoving(ctx));
+  const missed = await countMissed(ctx.db, endpoint, {});
   return {
     endpoint: describeEndpoint(ctx, endpoint, lane),
     waiting: await countWaiting(ctx, endpoint, { blocked: blockedBy(health) !== null }),
-    missed: { ...(await countMissed(ctx.db, endpoint, {})), expired: await countExpired(ctx, endpoint) },
+    missed: { ...missed, exact: whole && missed.exact, expired: await countExpired(ctx, endpoint) },
     probeAt: probeGoesAt(health, due?.at ?? null),
     whileOpen: policy.breaker?.whileOpen ?? null,
     threshold: thresholdOf(policy, health),

@@ -7,6 +7,7 @@ import { countMissed, hasFailuresSql } from '@/lib/deliveries/missed';
 import type { Counts } from '@/lib/engine/state/counters';
 import { endpointOf } from '@/lib/engine/state/lock';
 import { runningRecoveries } from '@/lib/recoveries/running';
+import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { DAY_MS, type Instant } from '@/policy/time';
 import { type CapUse, readCapUse } from './cap-use';
 import { periodUpTo, readHours, readTotals } from './counters';
@@ -42,6 +43,7 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
   const byHour = new Map(hours.map((row) => [`${row.endpointId} ${row.hour}`, row]));
   const share = Math.ceil(FAILURES_COUNTED / withFailures.length);
 
+  const whole = !(await isHistoryMoving(ctx));
   const endpoints: Activity[] = [];
   for (const state of states) {
     const { endpointId } = state;
@@ -56,7 +58,8 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
       recoveryId: recoveries.get(endpointId) ?? null,
     });
   }
-  const dropped = { count: 0, exact: true };
+  for (const { missed } of endpoints) missed.exact &&= whole;
+  const dropped = { count: 0, exact: whole };
   for (const endpoint of cap.length > 0 ? endpoints.filter(({ missed }) => missed.count > 0) : []) {
     const { count, exact } = await countMissed(ctx.db, endpointOf(endpoint), { statuses: ['dropped'] }, share);
     Object.assign(dropped, { count: dropped.count + count, exact: dropped.exact && exact });

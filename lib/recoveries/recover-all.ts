@@ -7,6 +7,7 @@ import { countMissed, hasFailuresSql } from '@/lib/deliveries/missed';
 import { activateEndpoint } from '@/lib/engine/state/command';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { endpointOf, laneSql } from '@/lib/engine/state/lock';
+import { requireWholeHistory } from '@/lib/upgrade/stage';
 import { startRecovery } from './start';
 
 export type RecoveredEndpoint = {
@@ -51,6 +52,7 @@ export async function recoverAll(
   ctx: Context,
   { since, activate, actor }: { since: Date; activate: boolean; actor: string },
 ): Promise<RecoveredEndpoint[]> {
+  await requireWholeHistory(ctx);
   const filter = { after: since.getTime() };
   const candidates = await byIndex(ctx.db)<Candidate>(FIND_CANDIDATES, [
     packId('dlv', idRange('dlv', filter).from),

@@ -7,6 +7,7 @@ import type { DeliveryFilter } from '@/lib/deliveries/filter';
 import { lockEnabledLane } from '@/lib/deliveries/lock-enabled-lane';
 import { countMissed, MOST_COUNTED } from '@/lib/deliveries/missed';
 import type { EndpointKey } from '@/lib/engine/state/lock';
+import { requireWholeHistory } from '@/lib/upgrade/stage';
 import type { Instant } from '@/policy/time';
 import { runningRecoveries } from './running';
 
@@ -21,6 +22,7 @@ export async function startRecovery(
   wanted: DeliveryFilter,
   counted?: number,
 ): Promise<Recovery> {
+  await requireWholeHistory(ctx);
   const now = ctx.clock.now();
   const filter = upToNow(wanted, now);
   const total = counted ?? (await countMissed(ctx.db, endpoint, filter, MOST_COUNTED)).count;

@@ -5,10 +5,12 @@ import { packId, packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import type { Delivery } from '@/lib/deliveries/read-rows';
+import { OUTBOX_DRAFT } from '@/lib/engine/publish/outbox';
 import { type Draft, storeDrafts } from '@/lib/engine/publish/store-drafts';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { endpointKeys, lockLanes } from '@/lib/engine/state/lock';
 import { noSuchMessage } from '@/lib/messages/find-message';
+import { bringOverNamed } from '@/lib/upgrade/bring-over';
 
 const ERASE = `
   with messages as (
@@ -20,7 +22,7 @@ const ERASE = `
 
 const TAKE_UNPUBLISHED = `
   delete from teslim.outbox where app_id = $1 and kind = 'message' and (message_id = lower($2) or event_id = $2)
-  returning app_id as app, message_id as id, event_type as "eventType", event_id as "eventId", payload`;
+  returning ${OUTBOX_DRAFT}`;
 
 const FIND_NAMED = `
   select id from teslim.message where app_id = $1 and id = lower($2)
@@ -50,6 +52,7 @@ export async function eraseContent(ctx: Context, sql: Sql, appId: string, messag
 /** Erases the message with this id and every one with this eventId, those that a worker has yet to take up included. */
 export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: string): Promise<void> {
   const appId = scope.app.id;
+  await bringOverNamed(ctx, appId, idOrEventId);
   const endpointIds = await endpointIdsOf(ctx, appId);
   await ctx.db.sqlTransaction(async (sql) => {
     // They are stored and erased in one commit, so nothing is sent, and a later repeat of the event finds them.

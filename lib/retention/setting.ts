@@ -3,6 +3,7 @@ import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { READ_RETENTION } from '@/lib/engine/state/read-retention';
 import { wakeLanes } from '@/lib/engine/state/wake';
+import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { retentionAtStart, retentionText } from '@/policy/retention';
 import { DAY_MS } from '@/policy/time';
 import { TIDIED_ON } from './daily';
@@ -20,8 +21,12 @@ const READ_KEPT = `
     (select created_at from teslim.message m where ${UNUSED} order by created_at limit 1)
   )) as ms`;
 
+const postponed = new WeakSet<Context>();
+
 /** For a process that starts to serve: stores its TESLIM_RETENTION if that loses nothing, and refuses it otherwise. */
 export async function adoptRetention(ctx: Context): Promise<void> {
+  // How much has been kept is known only once all of it has moved.
+  if (await isHistoryMoving(ctx)) return void postponed.add(ctx);
   const askedMs = ctx.settings.retentionMs;
   await ctx.db.sqlTransaction(async (sql) => {
     await sql(TAKE_TURN);
@@ -42,6 +47,16 @@ export async function adoptRetention(ctx: Context): Promise<void> {
       );
     }
   });
+}
+
+/** For a process that started during an upgrade. It is too late to refuse, so it only says why nothing is deleted. */
+export async function adoptPostponedRetention(ctx: Context): Promise<void> {
+  if (!postponed.has(ctx)) return;
+  await adoptRetention(ctx).catch((error: unknown) => {
+    if (!(error instanceof CommandError)) throw error;
+    ctx.log.error(error.message);
+  });
+  postponed.delete(ctx);
 }
 
 export async function storeRetention(ctx: Context, ms: number): Promise<void> {

@@ -20,6 +20,9 @@ async function furnish(world) {
   await world.succeed('POST', `${endpoint.path}/recover`, {});
   await world.ctx.db.prisma.expiry.create({ data: { appId: endpoint.appId, endpointId: endpoint.id } });
   await world.settle();
+  await world.ctx.db.prisma.hastening.create({
+    data: { appId: endpoint.appId, endpointId: endpoint.id, cursor: '', until: '' },
+  });
   return endpoint;
 }
 

@@ -9,14 +9,19 @@ import { eraseSomeDue } from '@/lib/retention/erase-due';
 import { expireSome } from '@/lib/retention/expire';
 import { warnSome } from '@/lib/retention/expiring';
 import { purgeSome } from '@/lib/retention/purge';
-import { maskOldResponses } from '@/lib/secrets/mask-old-responses';
+import { adoptPostponedRetention } from '@/lib/retention/setting';
+import { carryOnUpgrade } from '@/lib/upgrade/carry-on';
+import { isHistoryMoving } from '@/lib/upgrade/stage';
 
 export async function runRetention(ctx: Context): Promise<void> {
   const { prisma, sql } = ctx.db;
   const now = ctx.clock.now();
-  const retentionMs = await readRetention(sql);
+  // An old message whose deliveries have yet to move would look unused.
+  const moving = await isHistoryMoving(ctx);
+  if (!moving) await adoptPostponedRetention(ctx);
+  const retentionMs = moving ? Infinity : await readRetention(sql);
   const cutoff = new Date(Math.max(0, now - retentionMs));
-  await tidyDaily(ctx, cutoff);
+  if (!moving) await tidyDaily(ctx, cutoff);
   await sumUpCensus(sql);
   await deleteExpiredAccess(ctx);
   const keysFrom = now - IDEMPOTENCY_KEPT_MS;
@@ -30,11 +35,13 @@ export async function runRetention(ctx: Context): Promise<void> {
   await addJobs(ctx.db.sql, [{ task: 'retention', payload: {}, key: 'retention' }]);
 }
 
-export async function runMask(ctx: Context): Promise<void> {
-  if (await maskOldResponses(ctx)) await addJobs(ctx.db.sql, [{ task: 'mask', payload: {}, key: 'chore mask' }]);
+export async function runUpgrade(ctx: Context): Promise<void> {
+  if (await carryOnUpgrade(ctx)) await addJobs(ctx.db.sql, [{ task: 'upgrade', payload: {}, key: 'chore upgrade' }]);
 }
 
 export async function runPurge(ctx: Context): Promise<void> {
+  // No cascade reaches the rows that have yet to move.
+  if (await isHistoryMoving(ctx)) return;
   if (await purgeSome(ctx)) return;
   await addJobs(ctx.db.sql, [{ task: 'purge', payload: {}, key: 'purge' }]);
 }

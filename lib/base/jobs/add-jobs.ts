@@ -22,12 +22,21 @@ export type Payloads = {
   hasten: Record<string, never>;
   purge: Record<string, never>;
   retention: Record<string, never>;
-  mask: Record<string, never>;
+  upgrade: Record<string, never>;
 };
 
 export type TaskName = keyof Payloads;
 
-export const TASK_NAMES: TaskName[] = ['wake', 'outbox', 'alerts', 'recover', 'hasten', 'purge', 'retention', 'mask'];
+export const TASK_NAMES: TaskName[] = [
+  'wake',
+  'outbox',
+  'alerts',
+  'recover',
+  'hasten',
+  'purge',
+  'retention',
+  'upgrade',
+];
 
 export type Job = {
   [Name in TaskName]: {

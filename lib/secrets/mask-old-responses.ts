@@ -1,1 +1,0 @@
-export { carryOnUpgrade as maskOldResponses } from '@/lib/upgrade/carry-on';
