@@ -1,4 +1,6 @@
-import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
 import { Refusal } from '@/lib/base/errors';
 import { FairLimiter } from '@/lib/base/fair-limiter';
 import { PASSWORD_LENGTH } from '@/policy/access';
@@ -10,16 +12,25 @@ const COST: Cost = { N: 2 ** 14, r: 8, p: 5 };
 const SALT_BYTES = 16;
 const KEY_BYTES = 32;
 
-// Hashing shares four threads with the look-up of names. So it gets two at most, and one client gets one.
+// One client gets one.
 const threads = new FairLimiter(2, 200);
 
+// A hash keeps a core busy, so it has a thread of its own that yields to deliveries. Only Linux gives a thread its own priority.
+const HASH = `
+  const { getPriority, setPriority } = require('node:os');
+  const { parentPort, workerData } = require('node:worker_threads');
+  if (process.platform === 'linux') setPriority(Math.max(getPriority(), 10));
+  parentPort.postMessage(require('node:crypto').scryptSync(...workerData));`;
+
 function derive(password: string, salt: Buffer, cost: Cost, client: string): Promise<Buffer> {
-  const hash = (): Promise<Buffer> =>
-    new Promise((resolve, reject) => {
-      // Keyboards differ on whether "ğ" is one code point or two.
-      scrypt(password.normalize('NFKC'), salt, KEY_BYTES, cost, (error, key) => (error ? reject(error) : resolve(key)));
-    });
-  return threads.run(client, hash);
+  // Keyboards differ on whether "ğ" is one code point or two.
+  const workerData = [password.normalize('NFKC'), salt, KEY_BYTES, cost];
+  return threads.run(client, async () => {
+    const [key] = (await once(new Worker(HASH, { eval: true, workerData, execArgv: [], env: {} }), 'message')) as [
+      Uint8Array,
+    ];
+    return Buffer.from(key);
+  });
 }
 
 const format = ({ N, r, p }: Cost, salt: Buffer, key: Buffer): string =>
