@@ -27,7 +27,7 @@ export type Targets = {
   admin: pg.Pool;
 };
 
-const END_SESSIONS = `select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'teslim'`;
+const END_SESSIONS = `select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'Teslim'`;
 
 const DELETE_JOBS = `
   delete from ${QUEUE_SCHEMA}._private_jobs where id in (select id from ${QUEUE_SCHEMA}._private_jobs for update skip locked)`;
