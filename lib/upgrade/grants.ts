@@ -2,7 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 
 // Default privileges cover new tables only where an operator has set them, and only for the role that they name.
 
-const RELATIONS = `pg_class c where relnamespace = 'teslim'::regnamespace and relkind in ('r', 'v')`;
+const RELATIONS = `pg_class c where relnamespace = 'teslim'::regnamespace and relkind in ('r', 'v', 'S')`;
 
 export async function listRelations(sql: Sql): Promise<number[]> {
   return (await sql<{ oid: number }>(`select oid from ${RELATIONS}`)).map(({ oid }) => oid);
@@ -11,7 +11,8 @@ export async function listRelations(sql: Sql): Promise<number[]> {
 // A role gets on a new table what it had on all of those whose contents that table holds.
 const STATEMENTS = `
   with added as (
-    select oid, case
+    select oid, relkind, case
+      when relkind = 'S' then '{outbox_id_seq}'
       when relname in ('delivery', 'pending_delivery') then '{old_delivery}'
       when relname in ('attempt', 'separate_attempt', 'request_template') then '{old_attempt}'
       when relname = 'finished_delivery' then '{old_delivery,old_attempt}'
@@ -25,7 +26,7 @@ const STATEMENTS = `
   ), owner as (
     select relowner::regrole as role from pg_class where oid = 'teslim.message'::regclass
   )
-  select format('alter table %s owner to %s', oid::regclass, role) as statement from added, owner
+  select format('alter table %s owner to %s', oid::regclass, role) as statement from added, owner where relkind <> 'S'
   union all
   select format('alter %s owner to %s', (select type || ' ' || identity from pg_identify_object(catalog, oid, 0)), role)
   from owner, (
@@ -41,7 +42,7 @@ const STATEMENTS = `
     and (attname is null or attname in (select attname from pg_attribute where attrelid = added.oid))
   group by added.oid, sources, privilege_type, attname, grantee having count(distinct relname) = cardinality(sources)`;
 
-/** Gives what the migrations have added the owner of the old tables, and their grants. `before` is from `listRelations`. */
+/** Gives what has been added since `listRelations` the owner of the old tables, and their grants. */
 export async function handOverGrants(sql: Sql, before: number[]): Promise<void> {
   for (const { statement } of await sql<{ statement: string }>(STATEMENTS, [before])) await sql(statement);
 }

@@ -4,7 +4,7 @@ import type { Sql } from '@/lib/base/db/database';
 import { MIGRATIONS_DIR } from '@/lib/base/db/migrate';
 
 // That migration builds them only in a database without messages.
-const MIGRATION = join(MIGRATIONS_DIR, '0099_message_indexes/migration.sql');
+const MIGRATION = join(MIGRATIONS_DIR, '0008_message_indexes/migration.sql');
 
 const IS_VALID = `select indisvalid as valid from pg_index where indexrelid = to_regclass('teslim.' || $1)`;
 

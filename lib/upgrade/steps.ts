@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { handOverGrants, listRelations } from './grants';
 import { buildMessageIndexes } from './message-indexes';
 import { moveCounters } from './move-counters';
 import { copyPublishKeys } from './publish-keys';
@@ -37,8 +38,11 @@ const KEEP_UNMOVED = [
 ];
 
 async function dropOldTables(sql: Sql): Promise<void> {
-  if ((await sql('select from teslim.old_delivery union all select from teslim.old_attempt limit 1')).length > 0)
+  if ((await sql('select from teslim.old_delivery union all select from teslim.old_attempt limit 1')).length > 0) {
+    const before = await listRelations(sql);
     for (const statement of KEEP_UNMOVED) await sql(statement);
+    await handOverGrants(sql, before);
+  }
   await sql('drop table teslim.old_attempt, teslim.old_delivery, teslim.old_counter');
   await setStage(sql, 'done');
 }

@@ -115,7 +115,7 @@ function amended(path, answer) {
   const isPlan = (key) => ['nextAttemptAt', 'plannedAttempts', 'givesUpAt'].includes(key);
   const text = JSON.stringify(answer, (key, value) => {
     if (['x-shop', 'x-seen', 'set-cookie'].includes(key)) return '***';
-    if (key === 'responseBody') return value?.replace('lale-lokantasi', '***') ?? null;
+    if (key === 'responseBody' || key === 'response') return value?.replace('lale-lokantasi', '***') ?? null;
     if (key === 'payload' && path.endsWith('/msg')) return value ?? { expired: true };
     if ((key === 'iterator' && path.includes('/feed')) || (isPlan(key) && path.startsWith('/app/open/')))
       return undefined;

@@ -182,6 +182,7 @@ test('what roles were granted on the old tables holds on the new ones, whoever m
   await second.start();
   await second.advance('0s');
   expect((await second.call('GET /ready')).status).toBe(204);
+  expect((await second.call('POST /app', { name: 'Moda' })).status).toBe(201);
   expect((await second.get('/app/missing/endpoint/main/missed')).missed).toMatchObject({ count: 2, exact: true });
   expect(warnings).toEqual([expect.stringContaining('run `teslim migrate` as the owner')]);
   await expect(second.migrate()).rejects.toThrow('may not drop the old tables');

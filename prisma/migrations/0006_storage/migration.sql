@@ -21,7 +21,8 @@ END $$;
 
 -- Every key of an application's rows starts with the application, so no row can point into another.
 ALTER TABLE "lane" DROP CONSTRAINT "lane_endpoint_id_fkey", DROP CONSTRAINT "lane_pkey",
-    ADD COLUMN "app_id" TEXT COLLATE "C", ADD COLUMN "read_from" TIMESTAMPTZ(3) DEFAULT 'epoch';
+    ADD COLUMN "app_id" TEXT COLLATE "C", ADD COLUMN "read_from" TIMESTAMPTZ(3) DEFAULT 'epoch',
+    ADD COLUMN "generation" BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE "history_entry" DROP CONSTRAINT "history_entry_endpoint_id_fkey", DROP CONSTRAINT "history_entry_pkey",
     ADD COLUMN "app_id" TEXT COLLATE "C";
 ALTER TABLE "recovery" DROP CONSTRAINT "recovery_endpoint_id_fkey", DROP CONSTRAINT "recovery_pkey",
@@ -34,7 +35,10 @@ UPDATE "history_entry" SET app_id = e.app_id FROM "endpoint" e WHERE e.id = endp
 UPDATE "recovery" SET app_id = e.app_id FROM "endpoint" e WHERE e.id = endpoint_id;
 
 ALTER TABLE "endpoint" DROP CONSTRAINT "endpoint_pkey", ADD CONSTRAINT "endpoint_pkey" PRIMARY KEY ("app_id", "id");
-ALTER TABLE "lane" ADD CONSTRAINT "lane_pkey" PRIMARY KEY ("app_id", "endpoint_id");
+-- A lane, a numbering and a counter change with every delivery: see `nextGeneration` in lib/engine/state/ranges.ts.
+ALTER TABLE "lane" ADD CONSTRAINT "lane_pkey" PRIMARY KEY ("app_id", "endpoint_id", "generation");
+ALTER TABLE "numbering" ADD COLUMN "generation" BIGINT NOT NULL DEFAULT 0,
+    DROP CONSTRAINT "numbering_pkey", ADD CONSTRAINT "numbering_pkey" PRIMARY KEY ("app_id", "generation");
 ALTER TABLE "history_entry" ADD CONSTRAINT "history_entry_pkey" PRIMARY KEY ("app_id", "endpoint_id", "id");
 ALTER TABLE "recovery" ADD CONSTRAINT "recovery_pkey" PRIMARY KEY ("app_id", "endpoint_id", "id");
 CREATE INDEX "recovery_id_idx" ON "recovery"("id");
@@ -151,11 +155,12 @@ CREATE TABLE "counter" (
     "dropped" INTEGER NOT NULL,
     "delivered" INTEGER NOT NULL,
     "missed" INTEGER NOT NULL,
+    "generation" INTEGER NOT NULL DEFAULT 0,
     "app_id" TEXT COLLATE "C" NOT NULL,
     "endpoint_id" TEXT COLLATE "C" NOT NULL,
     "result" TEXT COLLATE "C" NOT NULL,
 
-    CONSTRAINT "counter_pkey" PRIMARY KEY ("app_id", "endpoint_id", "bucket", "result")
+    CONSTRAINT "counter_pkey" PRIMARY KEY ("app_id", "endpoint_id", "bucket", "result", "generation")
 ) WITH (fillfactor = 80);
 
 DO $$ DECLARE owned text; BEGIN
