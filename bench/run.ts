@@ -11,6 +11,7 @@ import { neighbours } from './sections/neighbours';
 import { latency, sustained } from './sections/publish';
 import { simulation } from './sections/simulate';
 import { disk, snapshot } from './sections/storage';
+import { upgrade } from './sections/upgrade';
 import { openStage, type Stage } from './stage';
 
 const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<void>]> = {
@@ -30,6 +31,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   retention: ['Drain beside stored deliveries and retention', drainFull],
   idle: ['An idle worker by endpoint count', idle],
   simulate: ['A simulation by its messages', simulation],
+  upgrade: ['The upgrade from release 0.1, killed six times, in one round', upgrade],
 };
 
 const asked = options.sections;
