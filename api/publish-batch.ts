@@ -2,6 +2,7 @@ import type { RawJson } from '@/client/raw-json';
 import type { ApplicationFields } from '@/lib/applications/create-application';
 import { ensureApplication } from '@/lib/applications/ensure-application';
 import { movedTo, Refusal } from '@/lib/base/errors';
+import { Slices } from '@/lib/base/thread';
 import type { Context } from '@/lib/context';
 import { rowParser } from '@/lib/engine/publish/extract-payload';
 import { findAudiences } from '@/lib/engine/publish/find-audiences';
@@ -57,20 +58,23 @@ export async function publishBatch(ctx: Context, given: BatchRow[], key?: string
   return publishMessages(ctx, rows, key).catch(movedTo((path) => (path.length > 0 ? ['messages', ...path] : [])));
 }
 
-function readRows(unread: RawJson[]): (Row | Refusal | InvalidInput)[] {
-  const parse = rowParser(['payload']);
-  return unread.map((row, index) => {
+async function readRows(unread: RawJson[]): Promise<(Row | Refusal | InvalidInput)[]> {
+  const [parse, slices] = [rowParser(['payload']), new Slices()];
+  const rows = [];
+  for (const [index, row] of unread.entries()) {
+    if (slices.over) await slices.rest();
     try {
       const value = parse(row);
       if (row.text.includes('\\u')) checkStorable(value, []);
-      return rowOf(parseInput(batchRowIn, value, 'body'), index);
+      rows.push(rowOf(parseInput(batchRowIn, value, 'body'), index));
     } catch (error) {
       // That bound is the whole batch's, and the row that crosses it may be a good one.
       if (error instanceof Refusal && error.reason === 'too-many-values') throw error.at('messages');
-      if (error instanceof Refusal || error instanceof InvalidInput) return error;
-      throw error;
+      if (!(error instanceof Refusal || error instanceof InvalidInput)) throw error;
+      rows.push(error);
     }
-  });
+  }
+  return rows;
 }
 
 /** The good rows, in one commit. Each of the others has its error in its place. */
@@ -79,7 +83,7 @@ export async function publishPartly(
   unread: RawJson[],
   idempotencyKey?: string,
 ): Promise<(PublishedMessage | { error: ErrorOut })[]> {
-  const rows = readRows(unread);
+  const rows = await readRows(unread);
   // A row whose application cannot be made stays among them, so that a retry has the same drafts whatever has changed.
   const drafts = rows.flatMap((row) => (row instanceof Error ? [] : row));
   const unmade = await ensureApplications(ctx, drafts);

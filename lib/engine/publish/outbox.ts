@@ -7,6 +7,7 @@ import { addJobs } from '@/lib/base/jobs/add-jobs';
 import { oneAtATime } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
+import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { inRange } from '@/lib/engine/state/ranges';
 import { says } from '@/text/issues';
 import { type Draft, storeDrafts } from './store-drafts';
@@ -140,6 +141,7 @@ export const publishOutbox = oneAtATime(async (ctx) => {
     await publishOrSplit(ctx, ofKind('message'), passed);
     // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
     for (const notice of ofKind('notice')) await publishOrSplit(ctx, [notice], passed);
+    if (page.length > PAGE_ROWS / 2) await liveTraffic(ctx).untilCalm();
     found ||= page.some(({ id }) => id !== null);
     after = new Set(page.map(({ appId }) => appId)).size === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
     if (after !== '') continue;
