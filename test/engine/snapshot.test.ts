@@ -1,8 +1,11 @@
 import { expect } from 'vitest';
+import { HeldLane } from '@/lib/engine/lanes/held-lane';
+import { readLanes } from '@/lib/engine/lanes/read-lanes';
 import { publishMessages } from '@/lib/engine/publish/publish';
 import { storeDrafts } from '@/lib/engine/publish/store-drafts';
 import { whileLocked } from '@/test/support/database';
 import { publishMany, tallyOf } from '@/test/support/deliveries';
+import { seedDeliveries } from '@/test/support/seed';
 import { test } from '@/test/support/world';
 
 const HOLD_SNAPSHOT = 'set transaction isolation level repeatable read; select from teslim.setting';
@@ -40,4 +43,27 @@ test('many changes leave one lane, one numbering and one counter, with few old v
     { succeeded: 300, moved: true },
   ]);
   expect(await sql('select generation > 1 as moved from teslim.lane')).toEqual([{ moved: true }]);
+});
+
+test('a lane’s read fetches its first few deliveries, and not its backlog', async ({ world }) => {
+  await world.stopWorkers();
+  const { db, clock } = world.ctx;
+  const endpoints = [];
+  for (let n = 0; n < 10; n++) endpoints.push(await world.endpoint());
+  for (const endpoint of endpoints) await seedDeliveries(db.sql, endpoint, { count: 400, from: clock.now(), dueAt: clock.now() });
+  await db.sql('analyze teslim.pending_delivery');
+
+  let plan = '';
+  const directSql = async (text, [asked]) => {
+    const answers = await db.directPool.query(
+      `prepare lanes as ${text}; explain (analyze, costs off) execute lanes('${asked}', now()); deallocate lanes`,
+    );
+    plan = answers[1].rows.map(Object.values).join('\n');
+    return [];
+  };
+  const lane = Object.assign(new HeldLane(endpoints[0].appId, endpoints[0].id), { readFrom: 0 });
+  await readLanes({ ...world.ctx, db: { ...db, directSql } }, [lane]);
+  const [, rows, loops] = /on pending_delivery d .*rows=([\d.]+) loops=(\d+)/.exec(plan);
+  expect(rows * loops).toBeLessThan(40);
+  expect(plan).not.toContain('Sort');
 });

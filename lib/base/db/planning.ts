@@ -13,13 +13,16 @@ export const PLANNER = {
   enable_nestloop: 'on',
 };
 
-/** For connections that repeat a few statements. One that takes an array would be planned anew each time, at 0.5 ms. */
-export const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan';
+/**
+ * For connections that repeat a few statements. One that takes an array would be planned anew each time, at 0.5 ms.
+ * A bitmap scan would fetch a lane's whole backlog to find its first few.
+ */
+export const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan; set enable_bitmapscan = off';
 
 /** For a transaction that finds each row by its key. A join by hash reads the whole table, however it has grown since. */
 export const BY_KEY = `
   set local enable_hashjoin = off; set local enable_mergejoin = off; set local enable_seqscan = off;
-  set local plan_cache_mode = force_generic_plan; set local jit = off`;
+  set local enable_bitmapscan = off; set local plan_cache_mode = force_generic_plan; set local jit = off`;
 
 /**
  * For reads that stop early in an index. The planner reckons with an average endpoint, so for one far above it would

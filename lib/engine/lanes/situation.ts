@@ -1,3 +1,4 @@
+import { byIndex } from '@/lib/base/db/planning';
 import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { inRange } from '@/lib/engine/state/ranges';
@@ -59,7 +60,7 @@ export async function situationOf(
   const { health, pending } = view;
   const { breaker } = health;
   const find = async (query: string, ...values: unknown[]): Promise<ReadDelivery[]> => {
-    const rows = await ctx.db.sql<ReadDelivery>(query, [lane.endpointId, ...values]);
+    const rows = await (query === OLDEST ? byIndex(ctx.db) : ctx.db.sql)<ReadDelivery>(query, [lane.endpointId, ...values]);
     const found = rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
     const known = new Map(pending.map((delivery) => [delivery.id, delivery]));
     const usable = found.filter(({ id }) => !snapshot.omit.includes(id));
