@@ -11,8 +11,8 @@ export function listApplications(
   { withEndpoint, withEnabledEndpoint }: Filter,
   request: PageRequest,
 ): Promise<Page<Application>> {
-  const lane = withEnabledEndpoint ? { state: { not: 'disabled' } } : undefined;
-  const endpoints = withEndpoint || withEnabledEndpoint ? { some: { deletedAt: null, lane } } : undefined;
+  const lanes = withEnabledEndpoint ? { some: { state: { not: 'disabled' } } } : undefined;
+  const endpoints = withEndpoint || withEnabledEndpoint ? { some: { deletedAt: null, lanes } } : undefined;
   return readPage(
     request,
     ({ id }) => id,

@@ -19,14 +19,14 @@ const trimSql = (table: string, condition: string): string => `
 // An edit is kept while an attempt from before it is: it tells that the attempt's response may quote an earlier secret.
 const TRIM_ENDPOINTS = `
   with batch as materialized (
-    select app_id, id as endpoint_id, least($3, (
+    select app_id, id as endpoint_id, (
       select a.at - interval '1 minute' from teslim.attempt a where ${inRange('a', 'e.id', 'attempts')} order by a.id limit 1
-    )) as unused_before
+    ) as unused_before
     from teslim.endpoint e where (app_id, id) > ($1, $2) order by app_id, id limit 200
   ),
   counters as (${trimSql('counter', 'bucket < $3')}),
-  templates as (${trimSql('request_template', 'used_until < unused_before')}),
-  history as (${trimSql('history_entry', `at < case when action in ('edited', 'headers-changed') then unused_before else $3 end`)}),
+  templates as (${trimSql('request_template', 'used_until < least($4, unused_before)')}),
+  history as (${trimSql('history_entry', `at < least($3, case when action in ('edited', 'headers-changed') then unused_before end)`)}),
   recoveries as (${trimSql('recovery', `updated_at < $3 and filter is null and (select true from teslim.delivery d where d.recovery_id = old.id limit 1) is null`)})
   select app_id as "appId", endpoint_id as id from batch order by 1 desc, 2 desc limit 1`;
 
@@ -37,8 +37,10 @@ export async function tidyDaily(ctx: Context, cutoff: Date): Promise<void> {
   if ((await prisma.setting.count({ where: { name: TIDIED_ON, value } })) > 0) return;
 
   await sql(REWIND_TASK_IDS);
+  // No attempt from before then is still to be recorded.
+  const yesterday = new Date(ctx.clock.now() - DAY_MS);
   for (let last: EndpointKey | undefined = { appId: '', id: '' }; last;) {
-    [last] = await sql<EndpointKey>(TRIM_ENDPOINTS, [last.appId, last.id, cutoff]);
+    [last] = await sql<EndpointKey>(TRIM_ENDPOINTS, [last.appId, last.id, cutoff, yesterday]);
   }
   await prisma.setting.upsert({ where: { name: TIDIED_ON }, create: { name: TIDIED_ON, value }, update: { value } });
 }
