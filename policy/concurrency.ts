@@ -2,6 +2,7 @@ import { type Health, healthState } from './health';
 import type { Outcome } from './outcome';
 import { concurrencyOf, type Pace } from './pace';
 import { CYCLE } from './priority';
+import { verdictOf } from './retry';
 import type { Policy } from './schema';
 import { SECOND_MS } from './time';
 
@@ -87,7 +88,8 @@ function borneWithin(allowedMs: number, out: number, tookMs: number): number {
   return (out * allowedMs) / Math.max(1, tookMs);
 }
 
-function learn({ timeoutMs }: Policy, before: Capacity, sample: Sample): Capacity {
+function learn(policy: Policy, before: Capacity, sample: Sample): Capacity {
+  const { timeoutMs } = policy;
   const { outcome, durationMs, out, ceiling } = sample;
   const limit = Math.min(before.limit, ceiling);
   if (outcome.kind === 'unreachable' && outcome.cause === 'timeout') {
@@ -97,7 +99,7 @@ function learn({ timeoutMs }: Policy, before: Capacity, sample: Sample): Capacit
   }
 
   // An error page can be quick because no work was done, so it shows nothing unless it is slow.
-  const worked = outcome.kind === 'answered' && outcome.status < 300;
+  const worked = verdictOf(policy, outcome) === 'success';
   const timing = worked ? timingAfter(before, sample) : before.timing;
   const unloadedMs = timing?.unloadedMs ?? 0;
   const allowedMs = unloadedMs + (timeoutMs - unloadedMs) * QUEUE_SHARE;

@@ -78,6 +78,11 @@ test.for([16, 64])('a receiver that takes any number at once gets all %i', (ceil
   expect(fullAt(6000)).toBeLessThan(180_000);
 });
 
+test('a receiver gets its whole width by whichever status its policy calls a success', () => {
+  const document = { ...PATIENT, success: ['2xx', '302'] };
+  expect(playBursts([[0, 100]], { workMs: 100, status: 302, document }).fullAt()).toBe(100);
+});
+
 test('jitter and the odd request that hangs cost a large receiver little of its width', () => {
   expect(playBursts([[0, 2000]], { workMs: between(200, 4000) }).endedAt).toBeLessThan(((2000 * 2100) / 16) * 1.1);
   const hanging = playBursts([[0, 2000]], { workMs: (_, random) => (random() < 0.02 ? 60_000 : 200) });
