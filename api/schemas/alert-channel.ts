@@ -110,7 +110,7 @@ export const untoldOut = z
     cause: z
       .enum(UNTOLD_CAUSES)
       .describe(
-        'no-recipient: no channel, developer or contact. no-mail: no channel, and no SMTP. no-trigger: its channels hear neither failing nor disabled.',
+        'no-recipient: no channel, developer or contact. no-mail: no channel, and no SMTP. no-trigger: its channels hear neither failing nor disabled. mail-failed: no developer or contact got their last mail.',
       ),
   })
   .meta({ id: 'UntoldOut' });

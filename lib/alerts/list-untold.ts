@@ -1,3 +1,4 @@
+import { hashToken } from '@/lib/access/bearer-token';
 import { type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
@@ -6,13 +7,17 @@ import { AUDIENCE_COLUMNS } from './default-mail';
 
 type Failing = { appId: string; appName: string; endpoints: number };
 
+type Row = Failing & Audience & { failedRecipients: string[] };
+
 export type Untold = Failing & { cause: UntoldCause };
 
 const LOOKED_AT = 200;
 
 // A healthy lane is never read.
 const failingSql = (order: KeyRange['order']): string => `
-  select app.id as "appId", app.name as "appName", failing.endpoints, ${AUDIENCE_COLUMNS}
+  select app.id as "appId", app.name as "appName", failing.endpoints, ${AUDIENCE_COLUMNS}, array(
+    select recipient from teslim.alert_channel where app_id = app.id and recipient is not null and last_error is not null
+  ) as "failedRecipients"
   from (
     select app_id, count(*)::int as endpoints from teslim.unwell_lane u
     where app_id ${order === 'asc' ? '>' : '<'} $1 and (
@@ -28,9 +33,12 @@ export function listUntold(ctx: Context, request: PageRequest): Promise<Page<Unt
     const mail = Boolean(ctx.settings.smtpUrl);
     const untold: Untold[] = [];
     for (let [from, limit] = [gt ?? lt ?? '', take]; ; limit = LOOKED_AT) {
-      const failing = await byIndex(ctx.db)<Failing & Audience>(failingSql(order), [from, limit]);
+      const failing = await byIndex(ctx.db)<Row>(failingSql(order), [from, limit]);
       for (const app of failing) {
-        const cause = whyUntold(app, { mail });
+        const cause = whyUntold(app, {
+          mail,
+          hasFailed: (address) => app.failedRecipients.includes(hashToken(address)),
+        });
         if (cause) untold.push({ ...app, cause });
       }
       const last = failing[limit - 1];

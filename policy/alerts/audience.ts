@@ -13,16 +13,21 @@ export function defaultRecipients({ channels, developers, contactEmails }: Audie
   return channels.length > 0 ? [] : [...new Set([...developers, ...contactEmails])];
 }
 
-export const UNTOLD_CAUSES = ['no-recipient', 'no-mail', 'no-trigger'] as const;
+export const UNTOLD_CAUSES = ['no-recipient', 'no-mail', 'no-trigger', 'mail-failed'] as const;
 export type UntoldCause = (typeof UNTOLD_CAUSES)[number];
 
+/** Whether the server sends e-mail, and whether the last default mail to an address did not arrive. */
+type Mailing = { mail: boolean; hasFailed: (address: string) => boolean };
+
 /** Why nobody of an application's would hear of an endpoint that keeps failing or is disabled. Null if someone would. */
-export function whyUntold(audience: Audience, { mail }: { mail: boolean }): UntoldCause | null {
+export function whyUntold(audience: Audience, { mail, hasFailed }: Mailing): UntoldCause | null {
   const { channels } = audience;
   if (channels.flat().some((trigger) => trigger === 'failing' || trigger === 'disabled')) return null;
   if (channels.length > 0) return 'no-trigger';
   if (!mail) return 'no-mail';
-  return defaultRecipients(audience).length > 0 ? null : 'no-recipient';
+  const recipients = defaultRecipients(audience);
+  if (recipients.length === 0) return 'no-recipient';
+  return recipients.every(hasFailed) ? 'mail-failed' : null;
 }
 
 /** A channel hears that an endpoint has caught up only if it hears that one is behind. */

@@ -237,3 +237,23 @@ test('the operator sees who is failing with nobody to tell, and why', async ({ w
   await world.advance('1m');
   expect(await untold()).toEqual(['reader no-recipient', 'picky no-trigger']);
 });
+
+test('an application whose only contact has no such mailbox is untold, until a mail arrives', async ({ world }) => {
+  const smtp = await addSmtp(world);
+  const untold = async () => (await world.succeed('GET', '/overview/untold')).data;
+  const other = await goneEndpoint(world, { contactEmails: [CONTACT] });
+  await world.publish('order.created', {}, { app: other.appId });
+  await world.advance('1m');
+
+  const { appId, path } = await goneEndpoint(world, { contactEmails: [CONTACT] });
+  smtp.refuse(550);
+  await world.publish('order.created', {}, { app: appId });
+  await world.advance('1m');
+  expect(await untold()).toEqual([{ appId, appName: expect.any(String), endpoints: 1, cause: 'mail-failed' }]);
+
+  smtp.refuse(null);
+  await world.succeed('POST', `${path}/activate`);
+  await world.publish('order.created', {}, { app: appId });
+  await world.advance('1m');
+  expect([titlesOf(smtp), await untold()]).toEqual([Array(2).fill('⛔ Endpoint disabled'), []]);
+});
