@@ -175,8 +175,9 @@ ALTER TABLE "pending_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENC
 ALTER TABLE "finished_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENCES "message"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 CREATE INDEX "pending_delivery_message_id_idx" ON "pending_delivery"("message_id");
-CREATE INDEX "finished_delivery_message_id_idx" ON "finished_delivery"("message_id");
-CREATE INDEX "finished_delivery_finished_at_idx" ON "finished_delivery"("finished_at");
+-- These grow at their ends, so a full page needs no room.
+CREATE INDEX "finished_delivery_message_id_idx" ON "finished_delivery"("message_id") WITH (fillfactor = 100);
+CREATE INDEX "finished_delivery_finished_at_idx" ON "finished_delivery"("finished_at") WITH (fillfactor = 100);
 
 -- The first column of most indexes: see lib/engine/state/ranges.ts.
 CREATE FUNCTION "range_key"(owner text, name text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
