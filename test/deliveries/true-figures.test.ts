@@ -142,6 +142,7 @@ test('Retry now says what the deliveries wait for all the same', async ({ world 
   await world.succeed('PATCH', endpoint.path, { paused: true });
   expect(await retry()).toBe('pause');
   expect((await world.succeed('PATCH', endpoint.path, { paused: false })).health.state).toBe('open');
+  await world.settle();
   endpoint.answerWith(200);
   expect([await retry(), await retry()]).toEqual(['breaker', null]);
 });

@@ -50,7 +50,8 @@ test('a lane’s read fetches its first few deliveries, and not its backlog', as
   const { db, clock } = world.ctx;
   const endpoints = [];
   for (let n = 0; n < 10; n++) endpoints.push(await world.endpoint());
-  for (const endpoint of endpoints) await seedDeliveries(db.sql, endpoint, { count: 400, from: clock.now(), dueAt: clock.now() });
+  for (const endpoint of endpoints)
+    await seedDeliveries(db.sql, endpoint, { count: 400, from: clock.now(), dueAt: clock.now() });
   await db.sql('analyze teslim.pending_delivery');
 
   let plan = '';
@@ -63,7 +64,7 @@ test('a lane’s read fetches its first few deliveries, and not its backlog', as
   };
   const lane = Object.assign(new HeldLane(endpoints[0].appId, endpoints[0].id), { readFrom: 0 });
   await readLanes({ ...world.ctx, db: { ...db, directSql } }, [lane]);
-  const [, rows, loops] = /on pending_delivery d .*rows=([\d.]+) loops=(\d+)/.exec(plan);
+  const [, rows, loops] = /pending_due on pending_delivery .*rows=([\d.]+) loops=(\d+)/.exec(plan);
   expect(rows * loops).toBeLessThan(40);
   expect(plan).not.toContain('Sort');
 });

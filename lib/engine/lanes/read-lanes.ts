@@ -4,7 +4,7 @@ import type { Context } from '@/lib/context';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { laneSql } from '@/lib/engine/state/lock';
-import { headsSql } from '@/lib/engine/state/ranges';
+import { ALL_PRIORITIES, headsSql, inRange } from '@/lib/engine/state/ranges';
 import { TRACKS } from '@/policy/delivery';
 import type { Health } from '@/policy/health';
 import { concurrencyOf, type Pace, type RecentSends } from '@/policy/pace';
@@ -46,9 +46,16 @@ export const WITH_MESSAGE = `lateral (
   select created_at, payload from teslim.message where app_id = d.app_id and id = d.message_id limit 1
 ) as message`;
 
+// One look in a small index spares most lanes two thirds of their ranges.
+const PRIORITIES_IN_USE = `coalesce((
+  select ${ALL_PRIORITIES} from teslim.pending_delivery d
+  where ${inRange('d', 'asked.id', 'ranked')} and d.priority <> 'normal' and d.due_at >= to_timestamp("readFrom" / 1000)
+  order by d.due_at limit 1), '{normal}')`;
+
 const HEADS = headsSql({
   endpointId: 'asked.id',
   tracks: TRACKS,
+  priorities: 'asked.priorities',
   where: 'd.due_at >= read_from and d.id <> all(omit)',
   limit: 'coalesce(page, greatest(concurrency - busy, 1))',
 });
@@ -58,7 +65,7 @@ const HEADS = headsSql({
 // An endpoint's own columns come once, on a row without a delivery.
 const READ_LANES = `
   with asked as materialized (
-    select asked.*, to_timestamp("readFrom" / 1000) as read_from, lane.state,
+    select asked.*, to_timestamp("readFrom" / 1000) as read_from, ${PRIORITIES_IN_USE} as priorities, lane.state,
       case when endpoint.ordered then 1 else endpoint.max_concurrency end as concurrency, json_build_object(
         'format', endpoint.format, 'sealed', endpoint.sealed, 'ordered', endpoint.ordered,
         'maxConcurrency', endpoint.max_concurrency, 'throttleRate', coalesce(endpoint.throttle_rate, app.throttle_rate),

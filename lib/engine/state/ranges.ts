@@ -1,4 +1,5 @@
 import type { Track } from '@/policy/delivery';
+import { PRIORITIES } from '@/policy/priority';
 
 // How statements reach the rows of deliveries and attempts, so that the planner has only one index to choose.
 // It goes by statistics, which a queue outruns: at the start of a burst they say that the table is empty, and any index
@@ -7,6 +8,7 @@ import type { Track } from '@/policy/delivery';
 /** The name of an index, or the column by whose `value` one is split. */
 export type Range =
   | 'due'
+  | 'ranked'
   | 'probe'
   | 'order'
   | 'list'
@@ -31,12 +33,14 @@ export function inRange(alias: string, endpointId: string, range: Range): string
   ].join(' and ');
 }
 
-type Heads = { endpointId: string; tracks: readonly Track[]; where?: string; limit: string };
+type Heads = { endpointId: string; tracks: readonly Track[]; priorities?: string; where?: string; limit: string };
+
+export const ALL_PRIORITIES = `'{${PRIORITIES.join()}}'::teslim.priority[]`;
 
 /** Two items for a `from`: `d` is the first pending deliveries of each of these tracks and each priority, by due time. */
-export function headsSql({ endpointId, tracks, where = 'true', limit }: Heads): string {
+export function headsSql({ endpointId, tracks, priorities = ALL_PRIORITIES, where = 'true', limit }: Heads): string {
   return `unnest('{${tracks.join()}}'::teslim.track[]) as tracks(track),
-    unnest('{high,normal,low}'::teslim.priority[]) as priorities(priority), lateral (
+    unnest(${priorities}) as priorities(priority), lateral (
       select * from teslim.pending_delivery d
       where ${inRange('d', endpointId, 'due')} and d.track = tracks.track and d.priority = priorities.priority and ${where}
       order by d.due_at, d.id limit ${limit}

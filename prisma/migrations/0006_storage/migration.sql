@@ -187,6 +187,7 @@ DO $$ DECLARE wanted record; BEGIN
   FOR wanted IN SELECT * FROM (VALUES
     -- What a lane sends next. Each track and priority is a range of its own, so a notice is found behind a million others.
     ('pending_due', 'pending_delivery', $k$endpoint_id, 'due'$k$, 'track, priority, due_at, id', 'true'),
+    ('pending_ranked', 'pending_delivery', $k$endpoint_id, 'ranked'$k$, 'due_at', $k$priority <> 'normal'$k$),
     -- The breaker's probe, the head of an ordered endpoint's line, and what waits for a place under the cap.
     ('pending_probe', 'pending_delivery', $k$endpoint_id, 'probe'$k$, 'attempt_count, id', $k$track IN ('first', 'held', 'recovery')$k$),
     ('pending_order', 'pending_delivery', $k$endpoint_id, 'order'$k$, 'origin, seq', 'seq IS NOT NULL'),
