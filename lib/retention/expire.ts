@@ -23,7 +23,7 @@ const DELETE_DELIVERIES = `
     )) returning *
   ), attempts as (${deleteAttemptsSql('gone')}), counted as (${countExpiredSql('gone')})
   select count(*)::int as count, max(finished_at) as last,
-    json_agg(json_build_object('appId', app_id, 'id', message_id)) filter (where created_at <= $3 or origin <> 'publish') as seen
+    json_agg(json_build_object('appId', app_id, 'id', message_id)) as messages
   from gone`;
 
 export const UNUSED = `(select bool_or(d.app_id = m.app_id) from teslim.delivery d where d.message_id = m.id) is not true`;
@@ -58,9 +58,9 @@ async function expireDeliveries(ctx: Context, cutoff: Date): Promise<boolean> {
   let from = new Date(0);
   for (let batch = 0; batch < BATCHES; batch++) {
     const gone = await withCursor(ctx, async (sql, cursor) => {
-      type Row = { count: number; last: Date; seen: Key[] | null };
-      const [row] = await sql<Row>(DELETE_DELIVERIES, [from, cutoff, new Date(cursor.at)]);
-      if (row?.seen) await deleteUnused(sql, row.seen, cursor);
+      type Row = { count: number; last: Date; messages: Key[] | null };
+      const [row] = await sql<Row>(DELETE_DELIVERIES, [from, cutoff]);
+      if (row?.messages) await deleteUnused(sql, row.messages, cursor);
       return row;
     });
     if (gone?.count !== BATCH) return true;

@@ -78,8 +78,37 @@ test('retention deletes what finished 30 days ago, and keeps pending work with i
   expect(await list(world, done)).toMatchObject([{ endpointId: held.id, status: 'pending' }]);
   await world.workers[0].sweep();
   for (const id of [finished, unwanted]) expect(await tablesHolding(world, id)).toEqual([]);
-  expect(await tablesHolding(world, done.id)).toEqual(['teslim.endpoint', 'teslim.lane']);
   expect((await get(world, `/app/${app.id}/feed`)).data).toMatchObject([{ eventType: 'both' }]);
+
+  // A request's template serves a week of attempts, and goes on the day after the last of them.
+  await world.advance('7d');
+  await retain(world);
+  expect(await tablesHolding(world, done.id)).toEqual(['teslim.endpoint', 'teslim.lane']);
+});
+
+test('retention deletes the payload of an action that was repeated a day later', async ({ world }) => {
+  const endpoint = await world.endpoint();
+  const hook = `/app/${endpoint.appId}/hook/refund`;
+  await world.succeed('PUT', hook, { endpointId: endpoint.id, kind: 'action', failMode: 'closed' });
+  for (let day = 0; day < 2; day++) {
+    await world.api(
+      'POST',
+      `${hook}/call`,
+      { payload: { card: '4242-4242' } },
+      { headers: { 'idempotency-key': 'k' } },
+    );
+    await world.advance('1d');
+    await retain(world);
+  }
+  const [second, first] = await list(world, endpoint);
+  expect(second.msgId).toBe(first.msgId);
+
+  await world.advance('684h');
+  await retain(world);
+  expect(await list(world, endpoint)).toMatchObject([{ id: second.id }]);
+  await world.advance('1d');
+  await retain(world);
+  expect(await tablesHolding(world, '4242-4242')).toEqual([]);
 });
 
 test('100,000 expired deliveries go while publishing goes on', async ({ world }) => {
