@@ -1,6 +1,7 @@
 import type { Context } from '@/lib/context';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import { endpointKeys, lockLanes } from '@/lib/engine/state/lock';
+import { bringOverMessages } from '@/lib/upgrade/bring-over';
 import { MINUTE_MS } from '@/policy/time';
 import { eraseContent } from './erase';
 import { countExpiredSql } from './expiring';
@@ -29,6 +30,10 @@ export async function eraseSomeDue(ctx: Context): Promise<boolean> {
   // The next pass is a minute away, which would be too late for these.
   const found = await ctx.db.sql<{ appId: string; ids: string[] }>(FIND_DUE, [new Date(ctx.clock.now() + MINUTE_MS)]);
   for (const { appId, ids } of found) {
+    await bringOverMessages(
+      ctx,
+      ids.map((id) => ({ id })),
+    );
     const endpointIds = await endpointIdsOf(ctx, appId);
     await ctx.db.sqlTransaction(async (sql) => {
       await lockLanes(sql, endpointKeys(appId, endpointIds));
