@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import { HeldLane } from '@/lib/engine/lanes/held-lane';
 import { readLanes } from '@/lib/engine/lanes/read-lanes';
 import { publishMessages } from '@/lib/engine/publish/publish';
@@ -22,6 +23,24 @@ test('a delivery that commits behind where its lane has read is sent at once, by
   await storeDrafts(world.ctx.db.sql, [{ drafts: [draft] }], late);
   await world.settle();
   expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 4 });
+});
+
+test('one whose wake is lost too goes as soon as its paused endpoint is resumed', async ({ world }) => {
+  const endpoint = await world.endpoint({ paused: true });
+  const late = world.ctx.clock.now();
+  await world.advance('5s');
+  await publishMany(world, endpoint, 1);
+  await world.settle();
+  await world.stopWorkers();
+
+  const draft = { app: endpoint.appId, eventType: 'order.created', payload: '{}' };
+  await storeDrafts(world.ctx.db.sql, [{ drafts: [draft] }], late);
+  await world.ctx.db.sql(`delete from ${QUEUE_SCHEMA}._private_jobs`);
+  await (await world.addWorker()).sweep();
+  await world.settle();
+  await world.succeed('PATCH', endpoint.path, { paused: false });
+  await world.settle();
+  expect(await tallyOf(world, endpoint)).toEqual({ succeeded: 2 });
 });
 
 test('many changes leave one lane, one numbering and one counter, with few old versions under each key', async ({

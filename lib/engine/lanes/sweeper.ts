@@ -29,13 +29,14 @@ const TIDY = `
   )
   select from buried`;
 
-// Of a pending delivery and its lane. One that is paused, or open until a later probe, has a timer and is left alone.
+// Of a pending delivery and its lane. One that is paused, or open until a later probe, has a timer and is left alone,
+// unless the delivery lies behind where it will read from.
 // This worker's own lanes hear of work that has long been due, in case it lies behind where they read from.
-const IS_NEGLECTED = `
-  coalesce(worker_id = $3, true) and state <> 'paused'
+const IS_NEGLECTED = `(
+  worker_id is null and due_at < read_from or coalesce(worker_id = $3, true) and state <> 'paused'
   and case when worker_id is not null then due_at < $1::timestamptz - interval '${SWEEP_MS} ms'
     else due_at <= $1 or wake_at is null or due_at < wake_at and state <> 'open' end
-  and (state <> 'open' or track in ('unplaced', 'bypass') or (health #>> '{breaker,probeAt}')::float8 <= $2)`;
+  and (state <> 'open' or track in ('unplaced', 'bypass') or (health #>> '{breaker,probeAt}')::float8 <= $2))`;
 
 const KEY = `json_build_array(app_id, endpoint_id, round(date_part('epoch', min(due_at)) * 1000)) as key`;
 
