@@ -58,11 +58,12 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
       recoveryId: recoveries.get(endpointId) ?? null,
     });
   }
-  for (const { missed } of endpoints) missed.exact &&= whole;
   const dropped = { count: 0, exact: whole };
-  for (const endpoint of cap.length > 0 ? endpoints.filter(({ missed }) => missed.count > 0) : []) {
+  const mayHaveMissed = endpoints.filter(({ missed }) => missed.count > 0 || !missed.exact);
+  for (const endpoint of cap.length > 0 ? mayHaveMissed : []) {
     const { count, exact } = await countMissed(ctx.db, endpointOf(endpoint), { statuses: ['dropped'] }, share);
     Object.assign(dropped, { count: dropped.count + count, exact: dropped.exact && exact });
   }
+  for (const { missed } of endpoints) missed.exact &&= whole;
   return { now, totals, dropped, cap, endpoints, ...sumPending(states) };
 }

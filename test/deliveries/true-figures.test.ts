@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { PRESETS } from '@/policy/presets';
 import { healthOf, publishMany } from '@/test/support/deliveries';
+import { seedDeliveries } from '@/test/support/seed';
 import { test } from '@/test/support/world';
 import { get, latest, list } from './calls';
 
@@ -224,4 +225,18 @@ test('the overview counts what the cap dropped only until it is recovered', asyn
   await world.succeed('POST', `${endpoint.path}/recover`, {});
   await world.advance('5s');
   expect(await dropped()).toEqual({ count: 0, exact: true });
+});
+
+test('the overview finds what the cap dropped behind more failures than it counts', async ({ world }) => {
+  const cap = { classes: [{ name: 'all', types: ['*'], perMinute: 1 }], maxDelay: '1s' };
+  await world.succeed('PUT', '/policy/tight', { ...PRESETS.standard, cap });
+  const endpoint = await world.endpoint({ policy: 'tight', filterTypes: ['order.*'] });
+  await publishMany(world, endpoint, 3);
+  await world.advance('5s');
+  // Its filter turns these away, so none counts as missed.
+  await seedDeliveries(world.ctx.db.sql, endpoint, { count: 1001, from: world.clock.now() - 2000, status: 'dead' });
+  expect(await get(world, `/app/${endpoint.appId}/overview`)).toMatchObject({
+    endpoints: [{ missed: { count: 0, exact: false } }],
+    dropped: { count: 2, exact: true },
+  });
 });
