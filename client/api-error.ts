@@ -8,6 +8,8 @@ export type Cause = {
   text: string;
 };
 
+const BRAND = Symbol.for('teslim.ApiError');
+
 /** Teslim refused a call or failed. Without a `status`, no answer came, and the call may have been carried out all the same. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
@@ -25,6 +27,19 @@ export class ApiError extends Error {
         .join(' '),
       options,
     );
+  }
+
+  /** @internal */
+  get [BRAND](): true {
+    return true;
+  }
+
+  /**
+   * The client that threw it may be of another copy of the package.
+   * @internal
+   */
+  static override [Symbol.hasInstance](value: unknown): value is ApiError {
+    return typeof value === 'object' && value !== null && BRAND in value;
   }
 
   /** A name for the first cause, such as `no-application`, which does not change with its wording. */

@@ -2,7 +2,7 @@
 export { ApiError, type Cause } from './api-error';
 export type { AnyEvents, Message, Published, SqlMessage } from './message';
 export { publishIn, type Transaction } from './publish-in';
-export { RawJson } from './raw-json';
+export { CheckedJson as RawJson } from './raw-json';
 export type { AnswerOf, BodyOf, Call, QueryOf } from './routes';
 export type * from './signatures';
 export { Teslim } from './teslim';

@@ -42,6 +42,8 @@ export async function onlyCompiled(teslim: Teslim<Events>, tx: Transaction, appI
     teslim.publishIn(tx, { ...order, payload: { id: 'one' } }),
     // @ts-expect-error: the wrong payload
     publishIn<Events>(tx, { ...order, payload: {} }),
+    // @ts-expect-error: it only looks like a RawJson
+    teslim.publish({ ...order, payload: { text: 'hello' } }),
     // @ts-expect-error: SQL takes no retention
     publishIn(tx, { ...order, payloadRetentionHours: 1 }),
     // @ts-expect-error: no such route
