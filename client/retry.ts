@@ -29,6 +29,12 @@ function mayPass(error: unknown): boolean {
   return error instanceof ApiError && (error.passing || error.status === 429 || error.reason === 'key-in-use');
 }
 
+/** Whether the call was turned away before anything could tell if an earlier try had been carried out. */
+function hidesEarlierTry(error: unknown): boolean {
+  if (!(error instanceof ApiError) || error.passing) return false;
+  return mayPass(error) || error.status === 401 || error.reason === 'foreign-answer';
+}
+
 /** Seconds or a date. What is neither asks for no wait. */
 function askedWaitMs(header: string | null, now: number): number {
   if (header === null) return 0;
@@ -40,6 +46,7 @@ export async function withRetries<Result>(
   { retries, signal }: { retries: number; signal?: AbortSignal },
   timing: Timing = REAL_TIMING,
 ): Promise<Result> {
+  let unsure: ApiError | undefined;
   for (let failures = 0; ; failures++) {
     signal?.throwIfAborted();
     let askedMs = 0;
@@ -47,7 +54,9 @@ export async function withRetries<Result>(
       return await attempt((header) => (askedMs = askedWaitMs(header, timing.now())));
     } catch (error) {
       signal?.throwIfAborted();
-      if (failures >= retries || !mayPass(error) || askedMs > LONGEST_WAIT_MS) throw error;
+      if (error instanceof ApiError && error.passing) unsure = error;
+      if (failures >= retries || !mayPass(error) || askedMs > LONGEST_WAIT_MS)
+        throw unsure && hidesEarlierTry(error) ? unsure : error;
     }
     const backoffMs = Math.min(FIRST_WAIT_MS * 2 ** failures, LONGEST_BACKOFF_MS);
     await timing.wait(Math.max(askedMs, (backoffMs * (1 + timing.random())) / 2), signal);

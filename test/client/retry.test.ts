@@ -50,6 +50,26 @@ test.for([
   expect(await waitsAfter(errorOf(503, ''), header)).toEqual(waits);
 });
 
+test('a call that may have been carried out says so, unless a later try was judged', async () => {
+  const lost = noAnswer(null);
+  const endOf = (...errors) =>
+    withRetries(() => Promise.reject(errors.shift()), { retries: 2 }, { random: () => 1, wait: async () => {} }).catch(
+      (error) => error,
+    );
+  const busy = errorOf(429, '{"reason":"busy"}');
+  for (const last of [
+    busy,
+    errorOf(409, '{"reason":"key-in-use"}'),
+    errorOf(404, '<html>'),
+    errorOf(401, '{"reason":"key"}'),
+  ]) {
+    expect(await endOf(lost, busy, last)).toBe(lost);
+    expect(await endOf(busy, busy, last)).toBe(last);
+  }
+  for (const last of [errorOf(404, '{"reason":"no-application"}'), errorOf(503, '')])
+    expect(await endOf(lost, last, last)).toBe(last);
+});
+
 test('a caller’s signal ends a wait', async () => {
   const ending = new AbortController();
   const attempt = async (onRetryAfter) => {
