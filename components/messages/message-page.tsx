@@ -115,6 +115,7 @@ function Content({ message }: { message: Message }): ReactNode {
           </Fact>
           {message.channels && <Fact label={t('channels')}>{message.channels.join(', ')}</Fact>}
           {message.tags && <Fact label={t('tags')}>{message.tags.join(', ')}</Fact>}
+          {message.orderingKey && <Fact label={t('orderingKey')}>{message.orderingKey}</Fact>}
         </Facts>
       </Card>
       <Card title={t('payload')} actions={operator && message.payload !== null && erase}>

@@ -32,6 +32,26 @@ test('an event that was erased on its way from SQL is not sent when it is publis
   expect([endpoint.requests, await tablesHolding(world, 'tckn-1')]).toEqual([[], []]);
 });
 
+test('a message erased on its way from SQL keeps its channels, tags and ordering key', async ({ world }) => {
+  const app = await world.app();
+  await world.stopWorkers();
+  const publish = (key) =>
+    world.ctx.db.sql(
+      `select teslim.publish($1, 'a', '"tckn-1"', 'user-7', channels => '{eu}', tags => '{web,app}', ordering_key => $2)`,
+      [app.id, key],
+    );
+  await publish('table-7');
+  await world.succeed('DELETE', `/app/${app.id}/msg/user-7/content`);
+  expect(await get(world, `/app/${app.id}/msg/user-7`)).toMatchObject({
+    erased: true,
+    channels: ['eu'],
+    tags: ['web', 'app'],
+    orderingKey: 'table-7',
+  });
+  await publish('table-7');
+  await expect(publish('table-8')).rejects.toThrow('another ordering key');
+});
+
 test('erasing by a name that is one message’s id and another’s eventId reaches both', async ({ world }) => {
   const [app, name] = [await world.app(), 'a'.repeat(32)];
   await world.publish('a', 'tckn-1', { id: name });

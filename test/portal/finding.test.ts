@@ -122,13 +122,15 @@ test('an event id that two types share shows both messages, and a payload of nul
   portal,
 }) => {
   const endpoint = await world.endpoint({ filterTypes: ['order.made'] });
-  for (const type of ['order.made', 'order.paid']) await world.publish(type, null, { eventId: 'order-1' });
+  for (const type of ['order.made', 'order.paid'])
+    await world.publish(type, null, { eventId: 'order-1', orderingKey: type === 'order.paid' ? 'table-7' : null });
   await world.settle();
   const page = await open(portal, endpoint, '/deliveries?q=order-1');
   await link(page, 'see where that message went').click();
 
   await see(page.getByRole('heading', { name: /^order\./ })).toHaveText(['order.paid', 'order.made']);
   await see(page.getByRole('group', { name: 'Payload' })).toHaveText(['null', 'null']);
+  await see(page.locator('dt:text-is("Ordering key") + dd')).toHaveText(['table-7']);
   await button(page, 'Send now').click();
   await see(page.getByText('Delivered at the first attempt.')).toHaveCount(2);
   expect(endpoint.requests.map(({ headers }) => headers['teslim-event-type'])).toEqual(['order.made', 'order.paid']);
