@@ -44,8 +44,8 @@ const QUEUE_SHARE = 1 / 3;
 const NEWEST_WEIGHT = 1 / 8;
 // Once answers take more than this many times the unloaded time, the average must agree before the limit grows.
 const AS_QUICK = 1.1;
-// A receiver that is quicker than this share of the timeout gets all that it bears at once. A slower one's limit at most
-// doubles with each answer, since one lucky answer could otherwise fill its queue.
+// One lucky answer, such as to a type that the receiver ignores, must not fill its queue. So the limit grows to at most
+// twice as many as were out, or four times after an answer quicker than this share of the timeout.
 const QUICK_SHARE = 1 / 20;
 // For one that is slower than this, a single wait behind another request is a timeout, so it is seldom tried with more.
 const SLOW_SHARE = 0.4;
@@ -113,7 +113,7 @@ function learn(policy: Policy, before: Capacity, sample: Sample): Capacity {
   const borne = Math.min(
     borneWithin(allowedMs, out.atStart, tookMs),
     timing.averageMs <= unloadedMs * AS_QUICK ? Infinity : borneWithin(allowedMs, timing.averageOut, timing.averageMs),
-    tookMs < timeoutMs * QUICK_SHARE ? Infinity : 2 * out.atStart,
+    (tookMs < timeoutMs * QUICK_SHARE ? 4 : 2) * out.atStart,
   );
   return { ...before, timing, limit: Math.min(ceiling, Math.max(limit, Math.ceil(borne))) };
 }

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { healthOf, publishMany, tallyOf } from '@/test/support/deliveries';
+import { healthOf, publishMany, tallyOf, widenThenHang } from '@/test/support/deliveries';
 import { slowReceiver } from '@/test/support/slow-receiver';
 import { test } from '@/test/support/world';
 
@@ -51,23 +51,23 @@ test('another worker starts from what was found, which says nothing of another e
 
 test('what was found is forgotten with the URL, and kept through other edits', async ({ world }) => {
   const endpoint = await world.endpoint();
-  await world.publish('order.created');
-  await world.settle();
+  await widenThenHang(world, endpoint);
   const after = async (changes) => (await world.succeed('PATCH', endpoint.path, changes)).health.concurrency;
   expect(await after({ maxConcurrency: 4 })).toBe(4);
   expect(await after({ maxConcurrency: 16 })).toBe(16);
   expect(await after({ url: `${endpoint.origin}/new` })).toBe(1);
 });
 
-test('requests that time out are not replaced, and a quick answer brings the width back', async ({ world }) => {
-  const endpoint = await world.endpoint({ policy: 'muditapos', answers: [200, 'hang'] });
+test('requests that time out are not replaced, and a quick answer widens it again', async ({ world }) => {
+  const endpoint = await world.endpoint({ policy: 'muditapos' });
+  const before = await widenThenHang(world, endpoint);
   await publishMany(world, endpoint, 40);
-  await expect.poll(() => endpoint.requests.length).toBe(17);
+  await expect.poll(() => endpoint.requests.length).toBe(before + 16);
   await world.jump('10s');
-  await expect.poll(() => endpoint.requests.length).toBe(18);
+  await expect.poll(() => endpoint.requests.length).toBe(before + 17);
   expect((await healthOf(world, endpoint)).concurrency).toBe(1);
-  endpoint.requests[17].response.end();
-  await expect.poll(() => endpoint.requests.length).toBe(34);
+  endpoint.requests[before + 16].response.end();
+  await expect.poll(() => endpoint.requests.length).toBe(before + 21);
 });
 
 test('a backlog names the setting that holds it, and has no end while its endpoint is paused', async ({ world }) => {

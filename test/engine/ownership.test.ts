@@ -1,5 +1,5 @@
 import { expect, vi } from 'vitest';
-import { publishMany, tallyOf } from '@/test/support/deliveries';
+import { publishMany, tallyOf, widenThenHang } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
 const holders = async ({ ctx }) =>
@@ -82,15 +82,14 @@ test('a cut connection costs a worker neither its lanes nor a duplicate', async 
 });
 
 test('one application’s large payloads leave room for another’s', async ({ world }) => {
-  const hog = await world.endpoint({ maxConcurrency: 64, answers: [200, 'hang'] });
-  await world.publish('order.created');
-  await world.settle();
+  const hog = await world.endpoint({ maxConcurrency: 64 });
+  const before = await widenThenHang(world, hog, 64);
   for (let count = 0; count < 64; count++) await world.publish('order.created', 'x'.repeat(1_048_000));
-  await expect.poll(() => hog.requests.length).toBe(1 + 32);
+  await expect.poll(() => hog.requests.length).toBe(before + 32);
   const other = await world.endpoint();
   await world.publish('order.created', 'x'.repeat(1_048_000));
   await other.nextRequest();
-  expect(hog.requests).toHaveLength(1 + 32);
+  expect(hog.requests).toHaveLength(before + 32);
 });
 
 test('a full worker passes a job’s lanes on to one with room', async ({ world }) => {

@@ -14,12 +14,12 @@ test('throttleRate lets that many go in a second', async ({ world }) => {
 });
 
 test('an endpoint gets as many requests at once as maxConcurrency allows, once it has answered', async ({ world }) => {
-  const endpoint = await world.endpoint({ maxConcurrency: 5, answers: [200, 'hang'] });
+  const endpoint = await world.endpoint({ maxConcurrency: 3, answers: [200, 'hang'] });
   await publishMany(world, endpoint, 20);
-  await expect.poll(() => endpoint.requests.length).toBe(6);
+  await expect.poll(() => endpoint.requests.length).toBe(4);
   endpoint.requests[1].response.end();
   await expect.poll(() => tallyOf(world, endpoint)).toEqual({ succeeded: 2, pending: 18 });
-  await expect.poll(() => endpoint.requests.length).toBe(7);
+  await expect.poll(() => endpoint.requests.length).toBe(5);
 });
 
 test('200 messages for an endpoint that hangs do not delay one for a quick endpoint', async ({ world }) => {

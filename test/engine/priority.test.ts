@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { PRESETS } from '@/policy/presets';
-import { deliveriesOf, publishMany, typesReceived } from '@/test/support/deliveries';
+import { deliveriesOf, publishMany, typesReceived, widenThenHang } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
 /** An endpoint, in a catalog whose types are named after their priorities. `normal` has no entry. */
@@ -20,14 +20,15 @@ async function resume(world, endpoint, fields = {}) {
 }
 
 test('behind 5,000 others, a high delivery is the next to start', async ({ world }) => {
-  const endpoint = await endpointWith(world, { answers: [200, 'hang'] });
+  const endpoint = await endpointWith(world, {});
+  const before = await widenThenHang(world, endpoint);
   await publishMany(world, endpoint, 2500, 'low');
   await publishMany(world, endpoint, 2500, 'normal');
-  await expect.poll(() => endpoint.requests.length).toBe(17);
+  await expect.poll(() => endpoint.requests.length).toBe(before + 16);
   await world.jump('1s');
   await world.publish('high');
-  endpoint.requests[1].response.end();
-  await expect.poll(() => typesReceived(endpoint).slice(17)).toEqual(['high']);
+  endpoint.requests[before].response.end();
+  await expect.poll(() => typesReceived(endpoint).slice(before + 16)).toEqual(['high']);
 });
 
 test('lower ones move under a steady stream of high, though the lane is let go after each request', async ({

@@ -70,8 +70,7 @@ test('a receiver at which one wait is a timeout is seldom tried with a second re
 
 test.for([16, 64])('a receiver that takes any number at once gets all %i', (ceiling) => {
   const fullAt = (workMs) => playBursts([[0, 1000]], { workMs, ceiling }).fullAt();
-  expect(fullAt(5)).toBe(5);
-  expect(fullAt(100)).toBeLessThanOrEqual(ceiling === 16 ? 100 : 200);
+  for (const workMs of [5, 100]) expect(fullAt(workMs)).toBe(workMs * (ceiling === 16 ? 2 : 3));
   expect(fullAt(between(1, 400))).toBeLessThan(1000);
   expect(fullAt(1000)).toBeLessThanOrEqual(6000);
   expect(fullAt(between(200, 4000))).toBeLessThan(30_000);
@@ -80,7 +79,7 @@ test.for([16, 64])('a receiver that takes any number at once gets all %i', (ceil
 
 test('a receiver gets its whole width by whichever status its policy calls a success', () => {
   const document = { ...PATIENT, success: ['2xx', '302'] };
-  expect(playBursts([[0, 100]], { workMs: 100, status: 302, document }).fullAt()).toBe(100);
+  expect(playBursts([[0, 100]], { workMs: 100, status: 302, document }).fullAt()).toBe(200);
 });
 
 test('jitter and the odd request that hangs cost a large receiver little of its width', () => {
@@ -113,6 +112,11 @@ test('neither quick errors nor a trickle of messages make a small receiver look 
   expect(playBursts([[LATER - 20_000, 60]], outage).mostOut(LATER)).toBeLessThanOrEqual(8);
   const trickle = Array.from({ length: 100 }, (_, n) => [n * 5000, 1]);
   expect(playBursts([...trickle, [LATER, 60]], { workers: 2, workMs: 1500 }).runs).toBe(160);
+});
+
+test.for([16, 64])('quick answers to single messages do not open all %i to a burst of real work', (ceiling) => {
+  const trickle = Array.from({ length: 20 }, (_, n) => [n * 5000, 1]);
+  expect(playBursts([...trickle, [LATER, 60]], { workers: 2, workMs: changing(10, 1500), ceiling }).runs).toBe(80);
 });
 
 test.for(['standard', 'restomenum'])('a receiver that hangs still opens the breaker of %s', (name) => {

@@ -61,6 +61,16 @@ export function publishMany(world, { appId }, count, eventType = 'order.created'
   );
 }
 
+/** Has a quick receiver earn `width` requests at once, and hang from then on. Returns how many requests that took. */
+export async function widenThenHang(world, endpoint, width = 16) {
+  for (let out = 1; out < width; out *= 4) {
+    await publishMany(world, endpoint, out);
+    await world.settle();
+  }
+  endpoint.answerWith('hang');
+  return endpoint.requests.length;
+}
+
 export function typesReceived(receiver) {
   return receiver.requests.map(({ headers }) => headers['teslim-event-type']);
 }
