@@ -38,7 +38,10 @@ function withTraffic(stage: Stage, work: (site: Site, deliver: Deliver) => Promi
   );
 }
 
-const STORED = 100_000;
+const STORED = 60_000;
+const WARM_UP = 30_000;
+// As often as autovacuum's threshold for pending work would have it.
+const PART = 5000;
 
 const READ_SIZES = `
   select relname as name, pg_table_size(oid)::float8 as bytes from pg_class
@@ -53,18 +56,21 @@ export function disk(stage: Stage): Promise<void> {
         (await db.sql<{ name: string; bytes: number }>(READ_SIZES)).map(({ name, bytes }) => [name, bytes]),
       );
     };
-    // The table of pending work and its indexes first grow to what is under way, and then reuse their room.
-    await deliver(STORED / 5);
+    const deliverParts = async (parts: number): Promise<void> => {
+      for (let part = 0; part < parts; part++) {
+        await deliver(PART);
+        await db.sql('vacuum teslim.pending_delivery');
+      }
+    };
+    // The table of pending work and its indexes first grow to what passes between vacuums, and then reuse their room.
+    await deliverParts(WARM_UP / PART);
     const before = await measure();
-    for (let part = 0; part < 5; part++) {
-      await deliver(STORED / 5);
-      await db.sql('vacuum teslim.pending_delivery');
-    }
+    await deliverParts(STORED / PART);
     const grown = [...(await measure())].map(([name, bytes]) => ({
       name,
       each: (bytes - (before.get(name) ?? 0)) / STORED,
     }));
-    if ((await db.prisma.finishedDelivery.count({ where: { attemptId: { not: null } } })) !== STORED * 1.2)
+    if ((await db.prisma.finishedDelivery.count({ where: { attemptId: { not: null } } })) !== WARM_UP + STORED)
       throw new Error('Not every delivery succeeded at its first try.');
     for (const { name, each } of grown)
       if (each >= 1) console.log(`  ${name.padEnd(40)}${digits(each).padStart(8)} bytes`);

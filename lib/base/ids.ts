@@ -31,28 +31,36 @@ export function lastId(prefix: string): string {
 /** Deliveries and attempts are so many that their ids are stored as 16 bytes, in a `uuid`, which sorts the same. */
 export type PackedPrefix = 'dlv' | 'atmpt';
 
-const SPELT = /^([a-z]+)_([0-7][0-9A-HJKMNP-TV-Z]{25})$/;
-const DIGITS = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
+const SPELT = /^[0-7][0-9A-HJKMNP-TV-Z]{25}$/;
 
-// Eight of an id's digits are ten in hex, and fit in a number. The library's way takes several times as long.
-const PARTS = [
-  { digits: [0, 2], hex: [0, 2] },
-  { digits: [2, 10], hex: [2, 12] },
-  { digits: [10, 18], hex: [12, 22] },
-  { digits: [18, 26], hex: [22, 32] },
-] as const;
+type Base = { bits: number; digits: Buffer; values: Uint8Array };
+
+function baseOf(alphabet: string): Base {
+  const [digits, values] = [Buffer.from(alphabet), new Uint8Array(128)];
+  digits.forEach((code, value) => (values[code] = value));
+  return { bits: Math.log2(alphabet.length), digits, values };
+}
+
+const [SPELLING, HEX] = [baseOf('0123456789ABCDEFGHJKMNPQRSTVWXYZ'), baseOf('0123456789abcdef')];
+const written = Buffer.alloc(32);
+
+/** The same number in `length` digits of another base. The library's way would take a tenth of a busy worker's time. */
+function convert(text: string, from: Base, to: Base, length: number): string {
+  let [carried, bits, next] = [0, 0, text.length];
+  for (let place = length - 1; place >= 0; place--) {
+    for (; bits < to.bits && next > 0; bits += from.bits)
+      carried |= (from.values[text.charCodeAt(--next)] ?? 0) << bits;
+    written[place] = to.digits[carried & (to.digits.length - 1)] ?? 0;
+    carried >>= to.bits;
+    bits -= to.bits;
+  }
+  return written.toString('latin1', 0, length);
+}
 
 /** For a statement's parameter. Text that is no such id gives null, which equals no row's. */
 export function packId(prefix: PackedPrefix, id: string): string | null {
-  const [, given, ulid] = SPELT.exec(id) ?? [];
-  if (given !== prefix || !ulid) return null;
-  let packed = '';
-  for (const { digits, hex } of PARTS) {
-    let value = 0;
-    for (let at = digits[0]; at < digits[1]; at++) value = value * 32 + DIGITS.indexOf(ulid.charAt(at));
-    packed += value.toString(16).padStart(hex[1] - hex[0], '0');
-  }
-  return packed;
+  const spelt = id.slice(prefix.length + 1);
+  return id.startsWith(`${prefix}_`) && SPELT.test(spelt) ? convert(spelt, SPELLING, HEX, 32) : null;
 }
 
 export function packIds(prefix: PackedPrefix, ids: string[]): string[] {
@@ -60,8 +68,5 @@ export function packIds(prefix: PackedPrefix, ids: string[]): string[] {
 }
 
 export function spellId(prefix: PackedPrefix, uuid: string): string {
-  const packed = uuid.replaceAll('-', '');
-  let id = `${prefix}_`;
-  for (const { digits, hex } of PARTS) id += encodeTime(parseInt(packed.slice(...hex), 16), digits[1] - digits[0]);
-  return id;
+  return `${prefix}_${convert(uuid.replaceAll('-', ''), HEX, SPELLING, 26)}`;
 }

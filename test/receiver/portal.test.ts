@@ -37,6 +37,7 @@ test('a developer checks a receiver beside Test, mends it, and checks again from
   await button(card, 'Run the check').click();
   await see(card).toContainText('passed all 5 checks');
   await card.getByLabel('Endpoint').selectOption(other.id);
+  await see(page).toHaveURL(new RegExp(`endpoint=${other.id}`));
   await see(card).not.toContainText('passed');
   await button(card, 'Run the check').click();
   await see(card).toContainText('CSRF');

@@ -1,6 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
 import { BY_KEY } from '@/lib/base/db/planning';
-import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { addNotices, type Notice } from '@/lib/engine/state/add-notices';
 import { addTallySql, Tally } from '@/lib/engine/state/counters';
@@ -64,8 +63,8 @@ async function placePage(sql: Sql, appId: string, clock: Context['clock']): Prom
 
   let { ledger } = cap;
   for (const delivery of unplaced) {
-    const { endpointId, createdAt } = delivery;
-    const [endpoint, id] = [endpoints.get(endpointId), spellId('dlv', delivery.id)];
+    const { id, endpointId, createdAt } = delivery;
+    const endpoint = endpoints.get(endpointId);
     if (!endpoint) {
       endings.push({ appId, id, status: 'skipped', reason: 'disabled', policyAttempts: null });
       continue;
@@ -81,7 +80,7 @@ async function placePage(sql: Sql, appId: string, clock: Context['clock']): Prom
     const { placing, ledger: next } = place(appPolicy, ledger, endpoint, pending, now);
     ledger = next;
     if (placing.status === 'pending') {
-      placed.push({ id: delivery.id, dueAt: placing.dueAt, reason: placing.dueAt > createdAt ? 'cap' : null });
+      placed.push({ id, dueAt: placing.dueAt, reason: placing.dueAt > createdAt ? 'cap' : null });
     } else {
       endings.push({ appId, id, ...endingOf(placing), policyAttempts: maxAttempts(endpoint.policy) });
       const counts = tally.of({ appId, endpointId }, now);

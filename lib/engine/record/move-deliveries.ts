@@ -46,7 +46,7 @@ export type Row = Omit<Ending, 'status'> & NextState;
 export function rowOf({ appId, delivery, next, attempt, result, policyAttempts }: Move): Row {
   return {
     appId,
-    id: delivery.id,
+    id: packId('dlv', delivery.id),
     number: attempt && delivery.attemptCount + 1,
     result,
     policyAttempts,
@@ -54,12 +54,10 @@ export function rowOf({ appId, delivery, next, attempt, result, policyAttempts }
   } as Row;
 }
 
-const encode = (rows: Row[]): string => JSON.stringify(rows.map((row) => ({ ...row, id: packId('dlv', row.id) })));
-
 async function movePending(sql: Sql, rows: Row[], now: Instant): Promise<Set<string>> {
   const waiting = rows.filter(({ status }) => status === 'pending');
   const endings = rows.filter((row): row is Row & Ending => row.status !== 'pending');
-  const postponed = waiting.length > 0 ? await sql<{ id: string }>(POSTPONE, [encode(waiting)]) : [];
+  const postponed = waiting.length > 0 ? await sql<{ id: string }>(POSTPONE, [JSON.stringify(waiting)]) : [];
   return new Set([...postponed.map(({ id }) => spellId('dlv', id)), ...(await finishDeliveries(sql, endings, now))]);
 }
 
@@ -77,9 +75,11 @@ export function moveDeliveries(sql: Sql, moves: Move[], templates: Templates, no
 
 /** For moves made from rows that this transaction has read. Of one delivery's, the last holds. */
 export async function moveLateDeliveries(sql: Sql, moves: Move[], now: Instant): Promise<void> {
-  const rows = [...new Map(moves.map((move) => [move.delivery.id, rowOf(move)])).values()];
-  const moved = await movePending(sql, rows, now);
+  const last = [...new Map(moves.map((move) => [move.delivery.id, move])).values()];
+  const moved = await movePending(sql, last.map(rowOf), now);
   // Only a success moves one that has ended, and only if it was cancelled.
-  const cancelled = rows.filter(({ id, status }) => !moved.has(id) && status === 'succeeded');
-  if (cancelled.length > 0) await sql(SUCCEED_AFTER_ALL, [encode(cancelled), new Date(now)]);
+  const cancelled = last
+    .filter(({ delivery, next }) => !moved.has(delivery.id) && next.status === 'succeeded')
+    .map(rowOf);
+  if (cancelled.length > 0) await sql(SUCCEED_AFTER_ALL, [JSON.stringify(cancelled), new Date(now)]);
 }

@@ -46,7 +46,8 @@ export function splitRequest(
 ): { template: RequestTemplate; headerValues: string } {
   const [known, own] = [valuesOf(facts), [] as string[]];
   const headers: TemplateHeaders = {};
-  for (const [name, value] of Object.entries(sent)) {
+  for (const name in sent) {
+    const value = sent[name] ?? '';
     const fact = FACT_OF_HEADER.get(name);
     if (fact && known[fact] === value) headers[name] = fact;
     else if (value === MASK || value === JSON_POST_HEADERS[name]) headers[name] = value;
@@ -67,22 +68,34 @@ export function joinHeaders(headers: TemplateHeaders, headerValues: string, fact
   );
 }
 
+function isSame(a: RequestTemplate, b: RequestTemplate): boolean {
+  const [names, others] = [Object.keys(a.headers), Object.keys(b.headers)];
+  if (a.url !== b.url || a.format !== b.format || a.usedUntil !== b.usedUntil || names.length !== others.length)
+    return false;
+  return names.every((name, index) => name === others[index] && a.headers[name] === b.headers[name]);
+}
+
 /** The templates that one statement's attempts name. */
 export class Templates {
-  private readonly rows = new Map<string, RequestTemplate & { appId: string; endpointId: string; id: string }>();
+  private readonly byEndpoint = new Map<
+    string,
+    (RequestTemplate & { appId: string; endpointId: string; id: string })[]
+  >();
 
   /** Returns its id. */
   add(appId: string, endpointId: string, template: RequestTemplate): string {
-    const text = endpointId + JSON.stringify(template);
-    const known = this.rows.get(text);
+    const rows = this.byEndpoint.get(endpointId) ?? [];
+    const known = rows.find((row) => isSame(row, template));
     if (known) return known.id;
-    const id = hash('sha256', text, 'buffer').readBigInt64BE().toString();
-    this.rows.set(text, { appId, endpointId, id, ...template });
+    const id = hash('sha256', endpointId + JSON.stringify(template), 'buffer')
+      .readBigInt64BE()
+      .toString();
+    this.byEndpoint.set(endpointId, [...rows, { appId, endpointId, id, ...template }]);
     return id;
   }
 
   encode(): string {
-    return JSON.stringify([...this.rows.values()]);
+    return JSON.stringify([...this.byEndpoint.values()].flat());
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
-import { packIds, spellId } from '@/lib/base/ids';
+import { packIds } from '@/lib/base/ids';
 import type { DeliveryKind } from '@/policy/delivery';
 import { maxAttempts } from '@/policy/retry';
 import type { Instant } from '@/policy/time';
@@ -21,7 +21,7 @@ export async function cancelDeliveries(sql: Sql, appId: string, ids: string[], n
   const endings = pending.map(({ id, kind, endpointId }): Ending => {
     const lane = lanes.get(endpointId);
     const policyAttempts = lane ? maxAttempts(lane.policy, kind) : null;
-    return { appId, id: spellId('dlv', id), status: 'dead', reason: 'cancelled', policyAttempts };
+    return { appId, id, status: 'dead', reason: 'cancelled', policyAttempts };
   });
   await finishDeliveries(sql, endings, now);
   // A lane may have read them already, or have an ordered line standing behind one.

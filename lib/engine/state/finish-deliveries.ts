@@ -1,5 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
-import { packId, spellId } from '@/lib/base/ids';
+import { spellId } from '@/lib/base/ids';
 import type { DeliveryStatus } from '@/policy/delivery';
 import type { Instant } from '@/policy/time';
 import { placeSql } from './ranges';
@@ -22,7 +22,8 @@ export const ATTEMPT_FIELDS = `
 /** How a delivery ends. With `ifAttempts`, it does only if it has had that many, which makes a commit safe to repeat. */
 export type Ending = Partial<AttemptColumns> & {
   appId: string;
-  id: string;
+  /** Packed. */
+  id: string | null;
   status: Exclude<DeliveryStatus, 'pending'>;
   reason?: string;
   capCount?: number;
@@ -61,6 +62,6 @@ const FINISH = `
 /** Moves pending deliveries into the history, and returns the ids of those that it found. Nobody else may be changing them. */
 export async function finishDeliveries(sql: Sql, endings: Ending[], now: Instant): Promise<string[]> {
   if (endings.length === 0) return [];
-  const rows = JSON.stringify(endings.map((ending) => ({ ...ending, id: packId('dlv', ending.id) })));
+  const rows = JSON.stringify(endings);
   return (await sql<{ id: string }>(FINISH, [rows, new Date(now)])).map(({ id }) => spellId('dlv', id));
 }

@@ -90,9 +90,9 @@ CREATE TABLE "finished_delivery" (
     "status" "delivery_status" NOT NULL CHECK (status <> 'pending'),
     "cap_count" INTEGER,
     "attempt_count" INTEGER NOT NULL DEFAULT 0,
-    "attempts_before" INTEGER NOT NULL DEFAULT 0,
-    "policy_attempts" INTEGER,
     "duration_ms" INTEGER,
+    "attempts_before" SMALLINT NOT NULL DEFAULT 0,
+    "policy_attempts" SMALLINT,
     "had_arrived" BOOLEAN NOT NULL DEFAULT false,
     "response_cut" BOOLEAN,
     "app_id" TEXT COLLATE "C" NOT NULL,
@@ -175,9 +175,8 @@ ALTER TABLE "pending_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENC
 ALTER TABLE "finished_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENCES "message"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 CREATE INDEX "pending_delivery_message_id_idx" ON "pending_delivery"("message_id");
--- These grow at their ends, so a full page needs no room.
-CREATE INDEX "finished_delivery_message_id_idx" ON "finished_delivery"("message_id") WITH (fillfactor = 100);
-CREATE INDEX "finished_delivery_finished_at_idx" ON "finished_delivery"("finished_at") WITH (fillfactor = 100);
+CREATE INDEX "finished_delivery_message_id_idx" ON "finished_delivery"("message_id");
+CREATE INDEX "finished_delivery_finished_at_idx" ON "finished_delivery"("finished_at");
 
 -- The first column of most indexes: see lib/engine/state/ranges.ts.
 CREATE FUNCTION "range_key"(owner text, name text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -227,8 +226,8 @@ SELECT app_id, id, endpoint_id, message_id, kind, event_type, origin, source_id,
 FROM "pending_delivery"
 UNION ALL
 SELECT app_id, id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id, reason, attempt_count,
-  attempts_before, had_arrived, last_result, created_at, status, NULL::track, NULL::priority, NULL::bigint, NULL::timestamptz(3),
-  cap_count, policy_attempts, finished_at
+  attempts_before::int, had_arrived, last_result, created_at, status, NULL::track, NULL::priority, NULL::bigint, NULL::timestamptz(3),
+  cap_count, policy_attempts::int, finished_at
 FROM "finished_delivery";
 
 -- The condition stands outside the union, which PostgreSQL could otherwise not read in the order of an index.
