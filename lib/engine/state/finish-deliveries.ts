@@ -43,7 +43,7 @@ export const insertFinishedSql = (ended: string, now: string): string => `
     attempts_before, had_arrived, created_at, status, reason, cap_count, policy_attempts, attempt_count, last_result, finished_at,
     attempt_id, attempt_at, duration_ms, template_id, header_values, response_headers, response_head, response_cut)
   select app_id, id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id,
-    attempts_before, had_arrived, created_at, status, reason, "capCount", "policyAttempts",
+    least(attempts_before, 32767), had_arrived, created_at, status, reason, "capCount", "policyAttempts",
     coalesce(number, attempt_count), coalesce(result, last_result), ${now},
     "attemptId", to_timestamp(at / 1000), ms, template, "headerValues", received, decode(head, 'base64'), cut
   from ${ended}`;
