@@ -59,10 +59,10 @@ export function disk(stage: Stage): Promise<void> {
     const deliverParts = async (parts: number): Promise<void> => {
       for (let part = 0; part < parts; part++) {
         await deliver(PART);
-        await db.sql('vacuum teslim.pending_delivery');
+        await db.sql('vacuum teslim.pending_delivery, teslim.lane, teslim.counter, teslim.numbering');
       }
     };
-    // The table of pending work and its indexes first grow to what passes between vacuums, and then reuse their room.
+    // The tables that keep no history first grow to what passes between vacuums, and then reuse their room.
     await deliverParts(WARM_UP / PART);
     const before = await measure();
     await deliverParts(STORED / PART);

@@ -1,4 +1,5 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { inRange } from '@/lib/engine/state/ranges';
@@ -43,7 +44,7 @@ export async function readStandings(
   appId: string,
   endpointIds: string[],
 ): Promise<Map<string, Standing>> {
-  const rows = await ctx.db.sql<Omit<Standing, 'policy' | 'policyName'> & { id: string; ref: PolicyRef }>(READ, [
+  const rows = await byIndex(ctx.db)<Omit<Standing, 'policy' | 'policyName'> & { id: string; ref: PolicyRef }>(READ, [
     appId,
     endpointIds,
   ]);

@@ -1,5 +1,6 @@
 import type { Count } from '@/lib/base/db/count';
 import type { Endpoint } from '@/lib/base/db/generated/client';
+import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
 import { countMissed } from '@/lib/deliveries/missed';
 import { countWaiting } from '@/lib/deliveries/retry-now';
@@ -29,7 +30,7 @@ export async function readEndpointStatus(ctx: Context, endpoint: Endpoint): Prom
   const lane = await readLane(ctx, endpoint);
   const { policy, health } = lane;
   const tripped = health.breaker.state !== 'closed' && !health.disabled;
-  const [due] = tripped ? await ctx.db.sql<{ at: Instant | null }>(FIRST_DUE, [id]) : [];
+  const [due] = tripped ? await byIndex(ctx.db)<{ at: Instant | null }>(FIRST_DUE, [id]) : [];
   const whole = !(await isHistoryMoving(ctx));
   const missed = await countMissed(ctx.db, endpoint, {});
   return {

@@ -1,3 +1,4 @@
+import { byIndex } from '@/lib/base/db/planning';
 import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
@@ -40,7 +41,7 @@ export async function tidyDaily(ctx: Context, cutoff: Date): Promise<void> {
   // No attempt from before then is still to be recorded.
   const yesterday = new Date(ctx.clock.now() - DAY_MS);
   for (let last: EndpointKey | undefined = { appId: '', id: '' }; last;) {
-    [last] = await sql<EndpointKey>(TRIM_ENDPOINTS, [last.appId, last.id, cutoff, yesterday]);
+    [last] = await byIndex(ctx.db)<EndpointKey>(TRIM_ENDPOINTS, [last.appId, last.id, cutoff, yesterday]);
   }
   await prisma.setting.upsert({ where: { name: TIDIED_ON }, create: { name: TIDIED_ON, value }, update: { value } });
 }

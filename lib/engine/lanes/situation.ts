@@ -60,7 +60,7 @@ export async function situationOf(
   const { health, pending } = view;
   const { breaker } = health;
   const find = async (query: string, ...values: unknown[]): Promise<ReadDelivery[]> => {
-    const rows = await (query === OLDEST ? byIndex(ctx.db) : ctx.db.sql)<ReadDelivery>(query, [lane.endpointId, ...values]);
+    const rows = await byIndex(ctx.db)<ReadDelivery>(query, [lane.endpointId, ...values]);
     const found = rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
     const known = new Map(pending.map((delivery) => [delivery.id, delivery]));
     const usable = found.filter(({ id }) => !snapshot.omit.includes(id));

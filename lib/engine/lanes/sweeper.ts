@@ -105,7 +105,7 @@ async function takeNotes(ctx: Context, age: string): Promise<LaneKey[]> {
 
 async function sweepAll(ctx: Context, workerId: string, now: Instant): Promise<Found> {
   const buried = await ctx.db.sql(TIDY);
-  const rows = await ctx.db.sql<{ key: LaneKey }>(FIND_ALL, [new Date(now), now, workerId]);
+  const rows = await byIndex(ctx.db)<{ key: LaneKey }>(FIND_ALL, [new Date(now), now, workerId]);
   return { keys: [...rows.map(({ key }) => key), ...(await takeNotes(ctx, '100 years'))], again: buried.length > 0 };
 }
 

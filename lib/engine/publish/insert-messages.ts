@@ -5,7 +5,7 @@ import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import { Slices } from '@/lib/base/thread';
 import { policyOf } from '@/lib/engine/state/find-policy';
 import { FEW_LANES, type NearbyWorker } from '@/lib/engine/state/nearby-workers';
-import { LATEST, nextGeneration } from '@/lib/engine/state/ranges';
+import { nextGeneration } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import type { Track } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
@@ -70,7 +70,7 @@ const INSERT_MESSAGES = `
     ) where ${limitLockWaitSql('$6')}
   ), numbered as (
     insert into teslim.numbering (app_id, last_seq, generation)
-    select *, coalesce((select generation from teslim.numbering where app_id = "appId" ${LATEST} for update), 0)
+    select *, teslim.lock_numbering("appId")
     from (select "appId", count(*) from given where kind = 'message' group by 1 order by 1) as counts
     on conflict (app_id, generation) do update set last_seq = numbering.last_seq + excluded.last_seq, ${nextGeneration('numbering')}
     returning app_id, last_seq

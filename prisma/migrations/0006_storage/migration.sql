@@ -253,3 +253,11 @@ END
 $$;
 CREATE TRIGGER "require_delivery" AFTER INSERT OR UPDATE OF app_id, endpoint_id, delivery_id ON "separate_attempt"
 FOR EACH ROW EXECUTE FUNCTION "require_delivery"();
+
+-- Locks an application's numbering, and says under which generation it is. Left to itself, the planner would read every
+-- old version of the row, and sort.
+CREATE FUNCTION "lock_numbering"(app text) RETURNS bigint LANGUAGE plpgsql SET enable_bitmapscan = off AS $$
+BEGIN
+  RETURN coalesce((SELECT generation FROM teslim.numbering WHERE app_id = app ORDER BY generation DESC LIMIT 1 FOR UPDATE), 0);
+END
+$$;
