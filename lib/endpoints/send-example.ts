@@ -1,7 +1,6 @@
 import type { Endpoint, Message } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { readDeliveries } from '@/lib/deliveries/read-rows';
 import { examplesOf } from '@/lib/event-types/example';
 import { testEndpoint } from './test-endpoint';
 
@@ -10,8 +9,6 @@ export async function sendExample(ctx: Context, endpoint: Endpoint, eventType: s
   const { length } = await examplesOf(ctx.db.prisma, eventType);
   if (index > 0 && index >= length)
     throw new Refusal('no-example', { type: eventType, count: length }).at('exampleIndex');
-  const { deliveryId } = await testEndpoint(ctx, endpoint, eventType, { exampleIndex: index });
-  const { appId } = endpoint;
-  const [delivery] = await readDeliveries(ctx.db.sql, appId, [deliveryId]);
-  return ctx.db.prisma.message.findUniqueOrThrow({ where: { appId_id: { appId, id: delivery?.messageId ?? '' } } });
+  const { messageId: id } = await testEndpoint(ctx, endpoint, eventType, { exampleIndex: index });
+  return ctx.db.prisma.message.findUniqueOrThrow({ where: { appId_id: { appId: endpoint.appId, id } } });
 }

@@ -19,6 +19,7 @@ export type TestResult = {
   error: Cause | null;
   durationMs: number;
   deliveryId: string;
+  messageId: string;
 };
 
 const FALLBACK_TYPE = 'message.delivered';
@@ -94,5 +95,6 @@ export async function testEndpoint(
     error: outcome.kind === 'unreachable' ? outcome.cause : null,
     durationMs,
     deliveryId: delivery.id,
+    messageId: delivery.messageId,
   };
 }
