@@ -39,7 +39,8 @@ test('a developer checks a receiver beside Test, mends it, and checks again from
   await card.getByLabel('Endpoint').selectOption(other.id);
   await see(page).toHaveURL(new RegExp(`endpoint=${other.id}`));
   await see(card).not.toContainText('passed');
-  await button(card, 'Run the check').click();
+  // A click so soon, and on the same spot, would be taken for the second half of a double click.
+  await button(card, 'Run the check').press('Enter');
   await see(card).toContainText('CSRF');
 
   for (const { label, files } of Object.values(RECIPES)) {
