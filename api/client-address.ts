@@ -16,3 +16,9 @@ export function clientAddress(settings: Settings, request: IncomingMessage): str
 export function clientAddressOf(settings: Settings, http: Http): string {
   return clientAddress(settings, (http.env as HttpBindings).incoming);
 }
+
+/** The nearest address that is no trusted proxy. Null if a proxy has put something else in its place. */
+export function ipOf(settings: Settings, request: IncomingMessage): string | null {
+  const text = proxyAddress(request, settings.trustProxy);
+  return ipaddr.isValid(text) ? ipaddr.process(text).toString() : null;
+}

@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { Registry } from 'prom-client';
 import { authenticate } from '@/lib/access/authenticate';
-import { requireOperator } from '@/lib/access/caller';
+import { requireOperator, requireScope } from '@/lib/access/caller';
 import type { Context } from '@/lib/context';
 import { requireHealthy, requireReady } from '@/lib/monitoring/readiness';
 import { renderMetrics } from '@/lib/monitoring/render-metrics';
@@ -21,6 +21,7 @@ export function createMonitoring(ctx: Context): Hono {
     })
     .get('/metrics', async (http) => {
       const caller = await authenticate(ctx, { method: 'GET', authorization: http.req.header('authorization') });
+      requireScope(caller, { access: 'operator', scopes: ['metrics'] });
       requireOperator(caller);
       return http.text(await renderMetrics(ctx), 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE });
     })

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import manifest from '@/package.json';
-import type { Access, Route } from './route';
+import { auditedBy } from './audit';
+import type { Access } from './grant';
+import type { Route } from './route';
 import { errorOut, validationErrorOut } from './schemas/error';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -82,6 +84,9 @@ function operationOf(route: Route, tag: string, components: Components): object 
     summary: route.summary,
     description: WHO[route.access],
     'x-access': route.access,
+    'x-scopes': route.scopes,
+    'x-audit-action': auditedBy(route.audit)?.action,
+    'x-no-audit': typeof route.audit === 'object' && 'none' in route.audit ? route.audit.none : undefined,
     security: route.access === 'public' ? [] : undefined,
     parameters: parametersOf(route, components),
     requestBody: route.body && { required: !route.body.safeParse({}).success, content: content(route.body, 'body') },

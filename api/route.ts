@@ -4,32 +4,16 @@ import type { Context as Http } from 'hono';
 import { z } from 'zod';
 import { stringifyJson } from '@/client/raw-json';
 import type { ParamNames } from '@/client/routes';
-import { authenticate } from '@/lib/access/authenticate';
-import { type Caller, requireOperator } from '@/lib/access/caller';
-import { requireGrant, requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
 import { spendChange } from '@/lib/applications/limit-changes';
 import { type Answer, answerOnce, scopeKey } from '@/lib/base/idempotency';
 import type { Context } from '@/lib/context';
-import { EXPECTED_CALLER_HEADER, isGuest } from '@/policy/access';
+import { isGuest, type KeyScope } from '@/policy/access';
+import { type Audit, auditedBy, handleAudited } from './audit';
+import { type Access, grant, type Granted } from './grant';
 import { forGuest } from './guest';
 import { type BodyRules, bodySizeOf, checkStorable, parseInput, PUBLIC_BODY_BYTES, readBody, readQuery } from './input';
 import { forReadOnly } from './read-only';
 import { sharesOf } from './shares';
-
-/** Who may call a route, and what its handler is then given. The `app-` levels resolve the path's `{app_id}`. */
-type Granted = {
-  public: object;
-  'signed-in': { caller: Caller };
-  operator: { caller: Caller };
-  'app-read': { caller: Caller; scope: Scope };
-  /** Also for reading secrets, which read-only access may not. */
-  'app-write': { caller: Caller; scope: Scope };
-  /** Letting others in, or shutting them out. */
-  'app-grant': { caller: Caller; scope: Scope };
-  'app-operator': { caller: Caller; scope: Scope };
-};
-
-export type Access = keyof Granted;
 
 type Reply = Omit<Answer, 'text'>;
 
@@ -52,6 +36,13 @@ type RouteFacts = {
   path: string;
   summary: string;
   access: Access;
+  /** Every route that is no GET has one, and so has a GET that reveals a secret. */
+  audit?: Audit;
+  /**
+   * A key that has scopes may call only a route that names one of them. A GET with no `audit` has `['read']`, which is
+   * for read-only operators too, or `[]`.
+   */
+  scopes?: readonly KeyScope[];
   /** Rules for path parameters that name something new, or that may be spelt in several ways. */
   params?: z.ZodType;
   query?: z.ZodType;
@@ -116,24 +107,6 @@ const PUBLIC_BODY: BodyRules = { maxBytes: PUBLIC_BODY_BYTES, tooLarge: 'public-
 
 const NO_BODY = z.strictObject({}).nullable();
 
-async function grant(ctx: Context, { req }: Http, access: Access, appId = ''): Promise<Partial<Granted['app-read']>> {
-  if (access === 'public') return {};
-  const caller = await authenticate(ctx, {
-    authorization: req.header('authorization'),
-    cookie: req.header('cookie'),
-    origin: req.header('origin'),
-    host: req.header('host'),
-    expected: req.header(EXPECTED_CALLER_HEADER),
-    method: req.method,
-  });
-  if (access.endsWith('operator')) requireOperator(caller);
-  if (!access.startsWith('app-')) return { caller };
-  const scope = await scopeFor(ctx, caller, appId);
-  if (access !== 'app-read') requireWrite(scope);
-  if (access === 'app-grant') requireGrant(scope);
-  return { caller, scope };
-}
-
 /** A field that Teslim does not know is refused, never ignored. */
 function strict(schema: z.ZodType): z.ZodType {
   return schema instanceof z.ZodObject ? schema.strict() : schema;
@@ -171,11 +144,13 @@ export function route<
   const statuses = [definition.status ?? (response ? 200 : 204)].flat();
   const querySchema = strict(definition.query ?? z.object({}));
   const bodySchema = definition.body && strict(definition.body);
+  const audited = auditedBy(definition.audit);
+  const handle = (call: object): unknown => definition.handle(call as Parameters<typeof definition.handle>[0]);
 
   async function answer(ctx: Context, http: Http): Promise<Response> {
     const params: Record<string, string> = http.req.param();
     checkStorable(params, ['path']);
-    const granted = await grant(ctx, http, access, params.app_id);
+    const granted = await grant(ctx, http, definition, params.app_id);
     const sharer = granted.scope?.app.id ?? params.app_id ?? granted.caller?.id ?? '';
     const bytes = method === 'get' || access === 'public' ? 0 : bodySizeOf(http.req, bodyRules);
     const work = (onRead?: (bytes: number) => void): Promise<Response> =>
@@ -203,11 +178,12 @@ export function route<
     async function run(): Promise<Answer> {
       const reply: Reply = { status: statuses[0] ?? 200, headers: { 'cache-control': 'no-store' } };
       const call = { ctx, params, query, body, idempotencyKey, reply, http, ...granted };
-      const result = await definition.handle(call as Parameters<typeof definition.handle>[0]);
+      const result = await (audited ? handleAudited(definition, audited, call, handle) : handle(call));
       if (response) reply.headers['content-type'] = 'application/json';
       const whole = response?.parse(result);
       const shown = granted.caller && isGuest(granted.caller) ? forGuest(whole) : whole;
-      return { ...reply, text: response ? stringifyJson(granted.scope?.readOnly ? forReadOnly(shown) : shown) : null };
+      const masked = scope ? scope.readOnly : method === 'get' && Boolean(granted.caller?.scopes);
+      return { ...reply, text: response ? stringifyJson(masked ? forReadOnly(shown) : shown) : null };
     }
 
     const stored = idempotencyKey && !definition.ownIdempotency;

@@ -17,6 +17,8 @@ export type Context = {
   vault: Vault;
   sender: Sender;
   metrics: Metrics;
+  /** In the copy that an audited call works with, the process's own. */
+  process?: Context;
 };
 
 type Parts = Pick<Context, 'settings' | 'log'> &

@@ -4,6 +4,25 @@ export const APP_ROLES = ['developer', 'read-only'] as const;
 export type AppRole = (typeof APP_ROLES)[number];
 export type Role = 'operator' | AppRole;
 
+export const KEY_SCOPES = ['publish', 'portal-access', 'read', 'metrics'] as const;
+export type KeyScope = (typeof KEY_SCOPES)[number];
+
+type Scoped = { access: string; scopes?: readonly KeyScope[] };
+
+/**
+ * Whether a caller's scopes leave a route open. A read-only operator has `read`, and also what any user has for their
+ * own account.
+ */
+export function isInScope(caller: { kind: string; scopes: readonly KeyScope[] | null }, route: Scoped): boolean {
+  if (!caller.scopes || (caller.kind === 'user' && route.access === 'signed-in')) return true;
+  return caller.scopes.some((scope) => route.scopes?.includes(scope));
+}
+
+/** A key for one application is an operator on these routes, inside that application. On all others it is as its token. */
+export function actsAsOperator({ scopes = [] }: Scoped): boolean {
+  return scopes.includes('publish') || scopes.includes('portal-access');
+}
+
 export const PASSWORD_LENGTH = { min: 8, max: 256 };
 
 /** What a history or `createdBy` holds for the `teslim` command, and for a guest. The portal words them. */

@@ -13,6 +13,7 @@ export const adminRoutes = [
     path: '/admin/rekey',
     summary: 'Encrypt every stored secret with the current TESLIM_SECRET',
     access: 'operator',
+    audit: 'installation.rekeyed',
     response: rekeyOut,
     ownIdempotency: true,
     handle: ({ ctx }) => rekey(ctx),
@@ -22,6 +23,7 @@ export const adminRoutes = [
     path: '/admin/recover',
     summary: 'Recover every endpoint that has missed a message since a time',
     access: 'operator',
+    audit: { action: 'installation.recovered', shows: ['since', 'activate'] },
     body: z.object({
       since: timeIn,
       activate: z.boolean().default(false).describe('First activate the endpoints that a policy disabled'),

@@ -48,6 +48,7 @@ function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'
       path,
       summary: `List ${whose} alert channels`,
       access: read,
+      scopes: ['read'],
       query: pageQuery,
       response: pageOut(alertChannelOut),
       handle: async (call) =>
@@ -58,6 +59,7 @@ function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'
       path,
       summary: `Add to ${whose} alert channels`,
       access: write,
+      audit: { action: 'alert-channel.created', shows: ['kind', 'name', 'language', 'triggers'] },
       body: alertChannelIn,
       response: alertChannelOut,
       status: 201,
@@ -68,6 +70,7 @@ function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'
       path: one,
       summary: `Get one of ${whose} alert channels`,
       access: read,
+      scopes: ['read'],
       response: alertChannelOut,
       handle: async (call) => show(call, await findChannel(call.ctx, ownerOf(call), idOf(call))),
     }),
@@ -76,6 +79,7 @@ function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'
       path: one,
       summary: `Change one of ${whose} alert channels`,
       access: write,
+      audit: 'alert-channel.updated',
       body: alertChannelPatch,
       response: alertChannelOut,
       handle: async (call) => show(call, await updateChannel(call.ctx, ownerOf(call), idOf(call), call.body)),
@@ -85,6 +89,7 @@ function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'
       path: one,
       summary: `Delete one of ${whose} alert channels`,
       access: write,
+      audit: 'alert-channel.deleted',
       handle: (call) => deleteChannel(call.ctx, ownerOf(call), idOf(call)),
     }),
     route({
@@ -92,6 +97,7 @@ function routesFor<Path extends '/app/{app_id}/alert-channel' | '/alert-channel'
       path: `${one}/test` as const,
       summary: `Test one of ${whose} alert channels`,
       access: write,
+      audit: 'alert-channel.tested',
       response: alertTestOut,
       waitsElsewhere: true,
       async handle(call) {

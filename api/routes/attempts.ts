@@ -84,6 +84,7 @@ export const attemptRoutes = [
     path: '/app/{app_id}/attempt/endpoint/{endpoint_id}',
     summary: "List an endpoint's attempts",
     access: 'app-read',
+    scopes: ['read'],
     query: attemptQuery,
     response: messageAttemptPageOut,
     async handle({ ctx, scope, params, query }) {
@@ -96,6 +97,7 @@ export const attemptRoutes = [
     path: '/app/{app_id}/attempt/msg/{msg_id}',
     summary: "List a message's attempts",
     access: 'app-read',
+    scopes: ['read'],
     query: attemptQuery.extend({ endpoint_id: z.string().optional() }),
     response: messageAttemptPageOut,
     async handle({ ctx, scope, params, query }) {
@@ -109,6 +111,7 @@ export const attemptRoutes = [
     path: '/app/{app_id}/msg/{msg_id}/attempt/{attempt_id}',
     summary: 'Get an attempt',
     access: 'app-read',
+    scopes: ['read'],
     query: expandedQuery,
     response: messageAttemptOut,
     async handle({ ctx, scope, params }) {
@@ -122,6 +125,7 @@ export const attemptRoutes = [
     path: '/app/{app_id}/msg/{msg_id}/attempt/{attempt_id}/content',
     summary: "Erase an attempt's response",
     access: 'app-write',
+    audit: 'attempt.erased',
     handle: async ({ ctx, scope, params }) =>
       eraseResponse(ctx, await findAttempt(ctx, await findMessage(ctx, scope, params.msg_id), params.attempt_id)),
   }),
@@ -130,6 +134,7 @@ export const attemptRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/msg',
     summary: 'List the messages for an endpoint, each with the status of its latest delivery',
     access: 'app-read',
+    scopes: ['read'],
     query: attemptedMessageQuery,
     response: pageOut(endpointMessageOut),
     async handle({ ctx, scope, params, query }) {
@@ -160,6 +165,7 @@ export const attemptRoutes = [
     path: '/app/{app_id}/msg/{msg_id}/endpoint',
     summary: 'List the endpoints of a message, each with the status of its latest delivery',
     access: 'app-read',
+    scopes: ['read'],
     query: pageQuery,
     response: pageOut(messageEndpointOut),
     async handle({ ctx, scope, params, query }) {

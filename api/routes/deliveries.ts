@@ -24,6 +24,7 @@ export const deliveryRoutes = [
     path: '/delivery',
     summary: "List or search the deliveries of all the caller's applications",
     access: 'signed-in',
+    scopes: ['read'],
     query: deliveryQuery,
     response: allDeliveriesOut,
     async handle({ ctx, caller, query }) {
@@ -44,6 +45,7 @@ export const deliveryRoutes = [
     path: '/app/{app_id}/delivery',
     summary: 'List or search deliveries, newest first',
     access: 'app-read',
+    scopes: ['read'],
     query: deliveryQuery,
     response: deliveryListOut,
     async handle({ ctx, scope, query }) {
@@ -59,6 +61,7 @@ export const deliveryRoutes = [
     path: '/app/{app_id}/delivery/{delivery_id}',
     summary: 'Get a delivery, with its request and its past and planned attempts',
     access: 'app-read',
+    scopes: ['read'],
     response: deliveryDetailOut,
     handle: ({ ctx, scope, params }) => detailOf(ctx, scope, params.delivery_id),
   }),
@@ -67,6 +70,7 @@ export const deliveryRoutes = [
     path: '/app/{app_id}/delivery/{delivery_id}/redeliver',
     summary: 'Send a finished delivery again, as a new one',
     access: 'app-write',
+    audit: 'delivery.redelivered',
     status: 202,
     response: deliveryOut,
     async handle({ ctx, scope, params }) {
@@ -79,6 +83,7 @@ export const deliveryRoutes = [
     path: '/app/{app_id}/msg/{msg_id}/endpoint/{endpoint_id}/resend',
     summary: 'Send a message to an endpoint now, whether or not it was sent there before',
     access: 'app-write',
+    audit: 'message.resent',
     status: 202,
     response: deliveryOut,
     async handle({ ctx, scope, params }) {
@@ -92,6 +97,7 @@ export const deliveryRoutes = [
     path: '/app/{app_id}/delivery/{delivery_id}/retry-now',
     summary: "Bring a pending delivery's next attempt forward",
     access: 'app-write',
+    audit: 'delivery.retried',
     response: deliveryOut,
     async handle({ ctx, scope, params }) {
       await retryNow(ctx, await findDelivery(ctx, scope, params.delivery_id));
@@ -103,6 +109,7 @@ export const deliveryRoutes = [
     path: '/app/{app_id}/delivery/{delivery_id}/give-up',
     summary: 'Cancel a pending delivery',
     access: 'app-write',
+    audit: 'delivery.cancelled',
     response: deliveryOut,
     async handle({ ctx, scope, params }) {
       await giveUp(ctx, await findDelivery(ctx, scope, params.delivery_id));
@@ -114,6 +121,7 @@ export const deliveryRoutes = [
     path: '/app/{app_id}/msg/{msg_id}/fate',
     summary: 'Say what became of a message at each endpoint, and why',
     access: 'app-read',
+    scopes: ['read'],
     response: messageFatesOut,
     async handle({ ctx, scope, params }) {
       const messages = await requireMessages(ctx, scope, params.msg_id);
@@ -128,6 +136,7 @@ export const deliveryRoutes = [
     summary:
       "Erase a message's payload and the responses to it, and cancel its pending deliveries. An eventId names every type that has it.",
     access: 'app-operator',
+    audit: 'message.erased',
     handle: ({ ctx, scope, params }) => eraseMessages(ctx, scope, params.msg_id),
   }),
 ];

@@ -11,6 +11,7 @@ export const feedRoutes = [
     path: '/app/{app_id}/feed',
     summary: 'Pull messages in the order of publishing',
     access: 'app-read',
+    scopes: ['read'],
     query: pageQuery.extend({
       start: anyCase(z.enum(['oldest', 'now']))
         .default('oldest')

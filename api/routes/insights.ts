@@ -40,6 +40,7 @@ export const insightRoutes = [
     path: '/app/{app_id}/overview',
     summary: "Get an application's last 24 hours, its use of the cap, and how each endpoint is doing",
     access: 'app-read',
+    scopes: ['read'],
     response: overviewOut,
     handle: ({ ctx, scope }) => readOverview(ctx, scope),
   }),
@@ -48,6 +49,7 @@ export const insightRoutes = [
     path: '/app/{app_id}/chart',
     summary: 'Get results and latency by the quarter of an hour, by default for 24 hours',
     access: 'app-read',
+    scopes: ['read'],
     query: z.object({ endpoint_id: z.string().optional(), after: timeIn.optional(), before: timeIn.optional() }),
     response: chartOut,
     async handle({ ctx, scope, query }) {
@@ -68,6 +70,7 @@ export const insightRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/status',
     summary: 'Get an endpoint, with what it has missed and what waits for it',
     access: 'app-read',
+    scopes: ['read'],
     response: endpointStatusOut,
     async handle({ ctx, scope, params }) {
       const status = await readEndpointStatus(ctx, await findEndpoint(ctx, scope, params.endpoint_id));
@@ -79,6 +82,7 @@ export const insightRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/stats',
     summary: "Count an endpoint's deliveries by status",
     access: 'app-read',
+    scopes: ['read'],
     query: statsQuery,
     response: statsOut,
     async handle({ ctx, scope, params, query }) {
@@ -91,6 +95,7 @@ export const insightRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/attempt-stats',
     summary: "Count an endpoint's attempts by outcome",
     access: 'app-read',
+    scopes: ['read'],
     query: statsQuery,
     response: attemptStatsOut,
     async handle({ ctx, scope, params, query }) {
@@ -103,6 +108,7 @@ export const insightRoutes = [
     path: '/overview/application',
     summary: "List the caller's applications, worst first",
     access: 'signed-in',
+    scopes: ['read'],
     query: pageQuery.extend({ q: searchText.optional().describe('Part of a name, uid or id') }),
     response: applicationHealthPageOut,
     handle: ({ ctx, caller, query }) => listApplicationHealth(ctx, caller, query),
@@ -112,6 +118,7 @@ export const insightRoutes = [
     path: '/overview/backlog',
     summary: 'Get the backlog of all applications, and the live workers',
     access: 'operator',
+    scopes: ['read'],
     response: backlogOut,
     handle: ({ ctx }) => readBacklog(ctx),
   }),
@@ -120,6 +127,7 @@ export const insightRoutes = [
     path: '/overview/endpoint',
     summary: 'List the endpoints of all applications, the longest wait first',
     access: 'operator',
+    scopes: ['read'],
     query: pageQuery.extend({
       state: anyCase(z.enum(HEALTH_STATES)).optional().describe('Without one, those that have something pending'),
       confirmed: flagIn.optional(),
@@ -132,6 +140,7 @@ export const insightRoutes = [
     path: '/overview/untold',
     summary: 'List the applications that are failing with nobody to tell',
     access: 'operator',
+    scopes: ['read'],
     query: pageQuery,
     response: pageOut(untoldOut),
     handle: ({ ctx, query }) => listUntold(ctx, query),

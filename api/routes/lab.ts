@@ -19,6 +19,7 @@ export const labRoutes = [
     path: '/overview/policy',
     summary: 'Count the applications and endpoints that each policy touches',
     access: 'operator',
+    scopes: ['read'],
     response: policyReachOut,
     handle: async ({ ctx }) => ({ data: await reachOfPolicies(ctx) }),
   }),
@@ -37,6 +38,7 @@ export const labRoutes = [
     params,
     summary: "Make a policy's contract public",
     access: 'operator',
+    audit: 'contract.published',
     handle: ({ ctx, params }) => publishContract(ctx, params.name),
   }),
   route({
@@ -45,6 +47,7 @@ export const labRoutes = [
     params,
     summary: "Make a policy's contract private again",
     access: 'operator',
+    audit: 'contract.withdrawn',
     handle: ({ ctx, params }) => withdrawContract(ctx, params.name),
   }),
   route({
@@ -52,6 +55,7 @@ export const labRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/trace',
     summary: "Get an endpoint's messages and answers of the last 30 days, for a replay",
     access: 'app-read',
+    scopes: ['read'],
     query: z.object({
       up_to: upTo(TRACED, PORTAL_MESSAGE_LIMIT).describe('How many deliveries to read, with twice the attempts'),
     }),

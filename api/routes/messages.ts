@@ -42,6 +42,8 @@ export const messageRoutes = [
     summary: 'Publish a message. A 202 means that it and its deliveries are committed.',
     // Publishing finds the application itself, so a scope would be one query too many.
     access: 'operator',
+    audit: { none: 'A message is traffic, and has its own list' },
+    scopes: ['publish'],
     query: contentQuery,
     body: messageIn,
     bodyRules: PAYLOAD_BODY,
@@ -63,6 +65,8 @@ export const messageRoutes = [
     path: '/msg/batch',
     summary: 'Publish several messages: all or none, or with `partial` the good ones',
     access: 'operator',
+    audit: { none: 'A message is traffic, and has its own list' },
+    scopes: ['publish'],
     query: batchQuery,
     body: batchIn,
     bodyRules: BATCH_BODY,
@@ -83,6 +87,7 @@ export const messageRoutes = [
     path: '/app/{app_id}/msg',
     summary: 'List messages, newest first',
     access: 'app-read',
+    scopes: ['read'],
     query: messageQuery,
     response: pageOut(messageOut),
     async handle({ ctx, scope, query }) {
@@ -97,6 +102,7 @@ export const messageRoutes = [
     path: '/app/{app_id}/msg/{msg_id}',
     summary: 'Get a message, by its id or its eventId',
     access: 'app-read',
+    scopes: ['read'],
     query: contentQuery,
     response: messageOut,
     handle: async ({ ctx, scope, params, query }) =>
@@ -107,6 +113,7 @@ export const messageRoutes = [
     path: '/unstored-message',
     summary: 'List the messages that were committed from SQL and could not be stored',
     access: 'operator',
+    scopes: ['read'],
     query: pageQuery,
     response: pageOut(unstoredMessageOut),
     handle: async ({ ctx, query }) =>
@@ -124,6 +131,7 @@ export const messageRoutes = [
     path: '/unstored-message/{unstored_id}',
     summary: 'Discard a message that could not be stored',
     access: 'operator',
+    audit: 'message.discarded',
     handle: ({ ctx, params }) => discardUnstored(ctx, params.unstored_id),
   }),
 ];

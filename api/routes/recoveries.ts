@@ -23,6 +23,7 @@ export const recoveryRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/missed',
     summary: 'Count what Recover and Retry now would send',
     access: 'app-read',
+    scopes: ['read'],
     query: filterQuery.extend({
       up_to: upTo(COUNTED, MOST_COUNTED).describe('How many deliveries to count before it stops'),
     }),
@@ -42,6 +43,7 @@ export const recoveryRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/recover',
     summary: 'Send the messages that an endpoint has missed',
     access: 'app-write',
+    audit: { action: 'recovery.created', shows: ['since', 'until'] },
     body: recoverIn,
     status: 202,
     response: recoveryOut,
@@ -57,6 +59,7 @@ export const recoveryRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/recovery',
     summary: "List an endpoint's recoveries, newest first",
     access: 'app-read',
+    scopes: ['read'],
     query: pageQuery,
     response: pageOut(recoveryOut),
     async handle({ ctx, caller, scope, params, query }) {
@@ -69,6 +72,7 @@ export const recoveryRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/recovery/{recovery_id}',
     summary: "Get a recovery's progress",
     access: 'app-read',
+    scopes: ['read'],
     response: recoveryOut,
     async handle({ ctx, caller, scope, params }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
@@ -80,6 +84,7 @@ export const recoveryRoutes = [
     path: '/app/{app_id}/endpoint/{endpoint_id}/recovery/{recovery_id}/cancel',
     summary: 'Stop a recovery, and give up the deliveries that it has not yet tried',
     access: 'app-write',
+    audit: 'recovery.cancelled',
     response: recoveryOut,
     async handle({ ctx, caller, scope, params }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
@@ -93,6 +98,7 @@ export const recoveryRoutes = [
     path: '/background-task',
     summary: "List the recoveries in the caller's applications",
     access: 'signed-in',
+    scopes: ['read'],
     query: pageQuery.extend({
       order: orderIn.optional(),
       status: anyCase(z.enum(['running', 'finished', 'failed'])).optional(),
@@ -109,6 +115,7 @@ export const recoveryRoutes = [
     path: '/background-task/{task_id}',
     summary: "Get a recovery's progress by its id alone",
     access: 'signed-in',
+    scopes: ['read'],
     response: recoveryOut,
     handle: async ({ ctx, caller, params }) => progressOf(ctx, await findRecovery(ctx, caller, params.task_id)),
   }),

@@ -29,6 +29,7 @@ export const retentionRoutes = [
     path: '/admin/retention',
     summary: 'Set how long messages and finished deliveries are kept, and say what that deletes',
     access: 'operator',
+    audit: 'retention.updated',
     body: z.object({ retention, dryRun: z.boolean().default(false).describe('Only counts') }),
     response: retentionOut,
     async handle({ ctx, body }) {

@@ -7,6 +7,9 @@ export const sentRequestRoute = route({
   path: '/app/{app_id}/delivery/{delivery_id}/attempt/{attempt_id}/request',
   summary: 'Get the request that an attempt sent, byte for byte, with secrets masked',
   access: 'app-read',
+  // Signed anew, it is a request that the endpoint accepts.
+  audit: { action: 'attempt.request.signed', when: ({ repeatable }) => repeatable === true },
+  scopes: ['read'],
   query: requestQuery,
   response: requestOut,
   handle({ ctx, scope, params, query }) {

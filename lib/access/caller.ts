@@ -1,6 +1,6 @@
 import type { Prisma, Token } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
-import { type AppRole, COMMAND_NAME, isGuest } from '@/policy/access';
+import { type AppRole, COMMAND_NAME, isGuest, isInScope, type KeyScope } from '@/policy/access';
 
 /** The columns by which a token or a link knows its maker. */
 export type Maker = Pick<Token, 'makerUserId' | 'makerKeyId' | 'makerSetting' | 'makerOperatorIds'>;
@@ -28,7 +28,13 @@ export type Caller = {
   name: string;
   /** The row that lets the caller in. Null for the command and for TESLIM_API_KEY. */
   tokenId: string | null;
+  /** A user's sign-in, or the operator's own name for a portal visit. */
+  sessionId: string | null;
   operator: boolean;
+  /** Null unless a key was made with some, or an operator's account is read-only. */
+  scopes: readonly KeyScope[] | null;
+  /** For an operator's key that is held to one application. */
+  keyApp: { id: string; uid: string | null } | null;
   /** By application id. An operator needs none. */
   roles: ReadonlyMap<string, AppRole>;
   /** For whatever the caller makes. */
@@ -43,7 +49,10 @@ export const COMMAND: Caller = {
   id: 'settings',
   name: COMMAND_NAME,
   tokenId: null,
+  sessionId: null,
   operator: true,
+  scopes: null,
+  keyApp: null,
   roles: new Map(),
   maker: NO_MAKER,
   keyExpiresAt: null,
@@ -70,6 +79,23 @@ export function visibleApplications(caller: Caller): Prisma.ApplicationWhereInpu
 export function requireOperator(caller: Caller, field?: string): void {
   if (caller.operator) return;
   throw field ? new Refusal('operators-only-field', { field }) : new Refusal('operators-only');
+}
+
+export function requireScope(caller: Caller, route: Parameters<typeof isInScope>[1]): void {
+  if (isInScope(caller, route)) return;
+  if (caller.kind === 'user') throw new Refusal('read-only');
+  throw new Refusal('out-of-scope', { scopes: caller.scopes?.join(', ') ?? '' });
+}
+
+/** Whether the caller's key is for another application than the one with this id or uid. */
+export function isOutsideKey({ keyApp }: Caller, app: string): boolean {
+  return keyApp !== null && app !== keyApp.id && app !== keyApp.uid;
+}
+
+/** A key for one application, as the operator that it is there. A route whose path names no `app` checks each itself. */
+export function operatingIn(caller: Caller, app: string | undefined): Caller {
+  if (app !== undefined && isOutsideKey(caller, app)) throw new Refusal('no-application', { app });
+  return { ...caller, operator: true };
 }
 
 export function refuseGuest(caller: Caller): void {

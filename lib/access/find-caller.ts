@@ -2,7 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 import { isPassingFault } from '@/lib/base/db/faults';
 import type { TokenKind } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
-import { CONNECTED_SESSION_MS } from '@/policy/access';
+import { CONNECTED_SESSION_MS, type KeyScope } from '@/policy/access';
 import { MINUTE_MS } from '@/policy/time';
 import { type Caller, type Maker, NO_MAKER, roleOf, userBelow } from './caller';
 import { isStopped } from './settings-key';
@@ -15,7 +15,10 @@ type Row = Maker & {
   expiresAt: Date | null;
   userId: string | null;
   operator: boolean;
-  grants: { appId: string; readOnly: boolean }[];
+  sessionId: string | null;
+  scopes: KeyScope[] | null;
+  keyAppId: string | null;
+  grants: { appId: string; uid: string | null; readOnly: boolean }[];
 };
 
 // One statement, and no cache in front of it: every publish passes here, and a removal must hold from the next request.
@@ -23,11 +26,13 @@ const selectBy = (column: 'id' | 'hash'): string => `
   select t.id, t.kind::text, coalesce(u.email, t.name) as name, t.last_used_at as "lastUsedAt", u.id as "userId",
     t.expires_at as "expiresAt", t.maker_user_id as "makerUserId", t.maker_key_id as "makerKeyId",
     t.maker_setting as "makerSetting", t.maker_operator_ids as "makerOperatorIds",
-    coalesce(u.operator, t.kind = 'key' and t.app_id is null) as operator,
+    coalesce(u.operator, t.kind = 'key' and t.app_id is null and t.key_app_id is null) as operator,
+    t.session_id as "sessionId", t.key_app_id as "keyAppId",
+    case when u.operator and u.read_only then array['read'] else nullif(t.scopes, '{}') end as scopes,
     array(
-      select json_build_object('appId', a.id, 'readOnly', g.read_only)
+      select json_build_object('appId', a.id, 'uid', a.uid, 'readOnly', g.read_only)
       from (
-        select t.app_id, t.read_only
+        select coalesce(t.app_id, t.key_app_id) as app_id, t.read_only
         union all
         select m.app_id, m.read_only from teslim.member m where m.user_id = t.user_id
       ) g
@@ -60,7 +65,10 @@ function callerOf(row: Row): Caller {
     id: row.userId ?? row.id,
     name: row.name,
     tokenId: row.id,
+    sessionId: row.userId ? row.id : row.sessionId,
     operator: row.operator,
+    scopes: row.scopes,
+    keyApp: row.keyAppId === null ? null : { id: row.keyAppId, uid: row.grants[0]?.uid ?? null },
     roles: new Map(row.grants.map((grant) => [grant.appId, roleOf(grant)])),
     maker: asMaker(row),
     keyExpiresAt: row.userId ? null : row.expiresAt,

@@ -18,6 +18,8 @@ export async function scopeFor(ctx: Context, caller: Caller, appIdOrUid: string)
 }
 
 export function isReadOnlyIn(caller: Caller, appId: string): boolean {
+  // No scope allows a change inside an application, or a look at its secrets.
+  if (caller.scopes) return true;
   return !caller.operator && caller.roles.get(appId) !== 'developer';
 }
 

@@ -3,7 +3,8 @@ import type { Context } from '@/lib/context';
 /** For what a process must have one of, such as the queue in which its publishes gather. */
 export function perContext<T>(create: (ctx: Context) => T): (ctx: Context) => T {
   const made = new WeakMap<Context, T>();
-  return (ctx) => {
+  return (given) => {
+    const ctx = given.process ?? given;
     const value = made.get(ctx) ?? create(ctx);
     made.set(ctx, value);
     return value;
@@ -24,7 +25,7 @@ export function oneAtATime(work: (ctx: Context) => Promise<void>): (ctx: Context
     try {
       while (state.wanted) {
         state.wanted = false;
-        await work(ctx);
+        await work(ctx.process ?? ctx);
       }
     } finally {
       state.running = false;

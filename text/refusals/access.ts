@@ -55,6 +55,11 @@ export const ACCESS = {
     tr: '“{app}” diye bir uygulama yok ya da ona artık erişiminiz yok.',
     portal: 'This application was deleted, or you no longer have access to it.',
   },
+  'out-of-scope': {
+    kind: 'forbidden',
+    en: 'The scopes of this key ({scopes}) do not allow that.',
+    tr: 'Bu anahtarın kapsamları ({scopes}) buna izin vermiyor.',
+  },
   'read-only': {
     kind: 'forbidden',
     en: 'Read-only access cannot change anything or see a secret.',

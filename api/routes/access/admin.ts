@@ -12,6 +12,7 @@ export const adminAccessRoutes = [
     path: '/admin/operator',
     summary: 'Make an operator, and a link that signs them in',
     access: 'operator',
+    audit: { action: 'operator.created', shows: ['email', 'readOnly'] },
     body: z.object({ email: z.string(), password: z.string().optional() }),
     response: operatorOut,
     async handle({ ctx, caller, body, http }) {
@@ -28,6 +29,7 @@ export const adminAccessRoutes = [
     path: '/admin/sign-in-link',
     summary: 'Make a link that signs an account in, by default the first operator',
     access: 'operator',
+    audit: 'user.sign-in-link.created',
     body: z.object({ email: z.string().optional() }),
     response: linkOut,
     handle: async ({ ctx, caller, body, http }) => ({

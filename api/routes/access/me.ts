@@ -6,6 +6,7 @@ import { changePassword } from '@/lib/accounts/change-password';
 import { endSession } from '@/lib/accounts/sessions';
 import { findOwnAccount } from '@/lib/accounts/users';
 import { Refusal } from '@/lib/base/errors';
+import { KEY_SCOPES } from '@/policy/access';
 import { showAccount } from './users';
 
 export const meRoutes = [
@@ -14,6 +15,7 @@ export const meRoutes = [
     path: '/me',
     summary: 'Get the caller and their roles',
     access: 'signed-in',
+    scopes: KEY_SCOPES,
     response: meOut,
     handle: ({ ctx, caller }) => ({ ...caller, roles: Object.fromEntries(caller.roles), demo: ctx.settings.demo }),
   }),
@@ -22,6 +24,7 @@ export const meRoutes = [
     path: '/me/account',
     summary: "Get the signed-in user's account",
     access: 'signed-in',
+    scopes: [],
     response: accountOut,
     handle: async ({ ctx, caller }) => showAccount(ctx, await findOwnAccount(ctx, caller)),
   }),
@@ -30,6 +33,7 @@ export const meRoutes = [
     path: '/me/password',
     summary: "Change the signed-in user's password, and end their other sign-ins",
     access: 'signed-in',
+    audit: 'user.password.changed',
     body: z.object({ currentPassword: z.string().optional(), password: newPassword }),
     handle: ({ ctx, caller, body, http }) =>
       changePassword(ctx, caller, { ...body, address: clientAddressOf(ctx.settings, http) }),
@@ -39,6 +43,7 @@ export const meRoutes = [
     path: '/auth/logout',
     summary: 'End the portal token or the sign-in that makes this call',
     access: 'signed-in',
+    audit: 'user.signed-out',
     ownIdempotency: true,
     async handle({ ctx, caller }) {
       if (caller.kind === 'key' || !caller.tokenId) {

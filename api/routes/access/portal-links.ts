@@ -27,6 +27,8 @@ export const portalLinkRoutes = [
     path: '/auth/app-portal-access/{app_id}',
     summary: "Make a link to an application's portal",
     access: 'operator',
+    audit: 'portal-link.created',
+    scopes: ['portal-access'],
     body: appPortalAccessIn,
     response: appPortalAccessOut,
     async handle({ ctx, caller, params, body, http }) {
@@ -46,6 +48,7 @@ export const portalLinkRoutes = [
     path: '/auth/app/{app_id}/portal-link',
     summary: "List an application's portal links that have not ended",
     access: 'app-operator',
+    scopes: ['read', 'portal-access'],
     query: pageQuery,
     response: pageOut(portalLinkOut),
     handle: async ({ ctx, scope, query }) =>
@@ -56,6 +59,8 @@ export const portalLinkRoutes = [
     path: '/auth/app/{app_id}/portal-link/{portal_link_id}',
     summary: 'End one portal link, and the visit that it began',
     access: 'app-operator',
+    audit: 'portal-link.deleted',
+    scopes: ['portal-access'],
     handle: ({ ctx, scope, params }) => endPortalAccess(ctx, scope, params.portal_link_id),
   }),
   route({
@@ -63,6 +68,8 @@ export const portalLinkRoutes = [
     path: '/auth/app/{app_id}/expire-all',
     summary: "End an application's portal links and visits",
     access: 'app-operator',
+    audit: { action: 'portal-link.expired', shows: ['expiry', 'sessionIds'] },
+    scopes: ['portal-access'],
     body: expireAllIn,
     handle: ({ ctx, scope, body }) =>
       expirePortalAccess(ctx, scope, (body.expiry ?? 0) * SECOND_MS, body.sessionIds ?? []),

@@ -40,6 +40,7 @@ export const signingInRoutes = [
     path: '/auth/sign-up/request',
     summary: 'Mail a link to sign up with, where sign-up is open',
     access: 'public',
+    audit: { none: 'Anyone may ask, and nothing changes until the link is used' },
     body: z.object({ email: z.string(), language: mailLanguage }),
     handle: ({ ctx, body, http }) =>
       requestSignUp(ctx, {
@@ -53,6 +54,7 @@ export const signingInRoutes = [
     path: '/auth/sign-up',
     summary: 'Make an account with a sandbox application, where sign-up is open',
     access: 'public',
+    audit: 'user.signed-up',
     body: z.object({
       email: z.string(),
       password: newPassword,
@@ -66,6 +68,7 @@ export const signingInRoutes = [
     path: '/auth/link',
     summary: 'Say what a one-time link does, without spending it',
     access: 'public',
+    audit: { none: 'It only reads' },
     body: link,
     response: linkOut,
     handle: ({ ctx, body }) => describeLink(ctx, body.token),
@@ -75,6 +78,7 @@ export const signingInRoutes = [
     path: '/auth/invitation/sign-up',
     summary: 'Accept an invitation by making an account',
     access: 'public',
+    audit: 'invitation.accepted',
     body: link.extend({ password: newPassword }),
     handle: ({ ctx, body }) => signUpByInvitation(ctx, body.token, body.password),
   }),
@@ -83,6 +87,7 @@ export const signingInRoutes = [
     path: '/auth/invitation/accept',
     summary: 'Accept an invitation as the signed-in user',
     access: 'signed-in',
+    audit: 'invitation.accepted',
     body: link,
     handle: ({ ctx, caller, body }) => acceptInvitation(ctx, caller, body.token),
   }),
@@ -91,6 +96,7 @@ export const signingInRoutes = [
     path: '/auth/reset/request',
     summary: 'Mail a password reset link, if the address has an account',
     access: 'public',
+    audit: { none: 'Anyone may ask, and nothing changes until the link is used' },
     body: z.object({
       email: z.string(),
       language: mailLanguage,
@@ -110,6 +116,7 @@ export const signingInRoutes = [
     path: '/auth/reset',
     summary: 'Set a new password by a reset link, and end every sign-in',
     access: 'public',
+    audit: 'user.password.reset',
     body: link.extend({ password: newPassword }),
     handle: ({ ctx, body }) => resetPassword(ctx, body.token, body.password),
   }),

@@ -24,6 +24,7 @@ export const userRoutes = [
     path: '/user',
     summary: 'List everyone who has an account',
     access: 'operator',
+    scopes: ['read'],
     query: pageQuery.extend({ q: z.string().max(256).default('').describe('Any part of an e-mail address') }),
     response: pageOut(userOut),
     handle: async ({ ctx, query }) =>
@@ -37,6 +38,7 @@ export const userRoutes = [
     path: '/user/{user_id}/reset-link',
     summary: "Make a link that resets a user's password",
     access: 'operator',
+    audit: 'user.reset-link.created',
     response: resetLinkOut,
     handle: ({ ctx, caller, params, http }) =>
       createResetLink(ctx, caller, params.user_id, linkOrigin(ctx.settings, http)),
@@ -46,6 +48,7 @@ export const userRoutes = [
     path: '/user/{user_id}/demote',
     summary: "Take away a user's operator role",
     access: 'operator',
+    audit: { action: 'operator.deleted', shows: ['keep'] },
     body: keepIn,
     handle: ({ ctx, caller, params, body }) => demoteOperator(ctx, caller, params.user_id, body.keep),
   }),
@@ -54,6 +57,7 @@ export const userRoutes = [
     path: '/user/{user_id}',
     summary: 'Delete an account, with what it made',
     access: 'operator',
+    audit: { action: 'user.deleted', shows: ['keep'] },
     query: keepQuery,
     handle: ({ ctx, caller, params, query }) => deleteUser(ctx, caller, params.user_id, query.keep).catch(inQuery),
   }),
@@ -62,6 +66,7 @@ export const userRoutes = [
     path: '/user/{user_id}/made',
     summary: 'List what ends if an account is deleted, or loses the operator role',
     access: 'operator',
+    scopes: ['read'],
     query: pageQuery.extend({ losing: anyCase(z.enum(['account', 'operator'])).default('account') }),
     response: pageOut(madeOut),
     async handle({ ctx, params, query }) {

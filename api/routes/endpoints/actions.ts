@@ -22,6 +22,7 @@ export const actionRoutes = [
     path: `${ENDPOINT_PATH}/test`,
     summary: 'Send one signed fake message, and say how it went',
     access: 'app-write',
+    audit: { action: 'endpoint.tested', shows: ['eventType'] },
     body: testIn,
     bodyRules: PAYLOAD_BODY,
     response: testOut,
@@ -37,6 +38,7 @@ export const actionRoutes = [
     path: `${ENDPOINT_PATH}/check`,
     summary: 'Send a few fake messages, some of them wrong on purpose, and say what the receiver should mend',
     access: 'app-write',
+    audit: { action: 'endpoint.checked', shows: ['eventType'] },
     body: receiverCheckIn,
     response: receiverCheckOut,
     waitsElsewhere: true,
@@ -51,6 +53,7 @@ export const actionRoutes = [
     path: `${ENDPOINT_PATH}/send-example`,
     summary: "Test an endpoint with one of an event type's examples, and get the message",
     access: 'app-write',
+    audit: { action: 'endpoint.example.sent', shows: ['eventType'] },
     body: exampleIn,
     response: messageOut,
     status: 202,
@@ -66,6 +69,7 @@ export const actionRoutes = [
     path: `${ENDPOINT_PATH}/retry-now`,
     summary: "Bring an endpoint's probe and all its retries forward",
     access: 'app-write',
+    audit: 'endpoint.retried',
     response: hastenedOut,
     async handle({ ctx, caller, scope, params }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
@@ -79,6 +83,7 @@ export const actionRoutes = [
     path: `${ENDPOINT_PATH}/activate`,
     summary: 'Enable an endpoint and clear its health. Nothing is sent again by this.',
     access: 'app-write',
+    audit: 'endpoint.activated',
     response: endpointOut,
     async handle({ ctx, scope, caller, params }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);

@@ -25,6 +25,7 @@ export const backlogRoute = route({
   path: `${ENDPOINT_PATH}/backlog`,
   summary: "Say what holds an endpoint's due deliveries back, and when they will be gone",
   access: 'app-read',
+  scopes: ['read'],
   response: endpointBacklogOut,
   handle: async ({ ctx, scope, params }) =>
     readEndpointBacklog(ctx, await findEndpoint(ctx, scope, params.endpoint_id)),

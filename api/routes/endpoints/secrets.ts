@@ -20,6 +20,7 @@ export const secretRoutes = [
     path: `${ENDPOINT_PATH}/secret`,
     summary: "Get an endpoint's signing secret",
     access: 'app-write',
+    audit: 'endpoint.secret.read',
     response: secretOut,
     async handle({ ctx, scope, params }) {
       const { secret, retiring } = await readSecrets(ctx, scope, params.endpoint_id);
@@ -33,6 +34,7 @@ export const secretRoutes = [
     summary:
       'Give an endpoint a new secret. The old one signs too during the grace period. An `extraSignature` keeps its own.',
     access: 'app-write',
+    audit: 'endpoint.secret.rotated',
     body: secretRotateIn,
     async handle({ ctx, scope, params, body: { key, gracePeriodSeconds } }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
@@ -45,6 +47,7 @@ export const secretRoutes = [
     path: `${ENDPOINT_PATH}/headers`,
     summary: "Get an endpoint's custom headers",
     access: 'app-read',
+    scopes: ['read'],
     response: headersOut,
     async handle({ ctx, scope, params }) {
       const { headers } = await readSecrets(ctx, scope, params.endpoint_id);
@@ -60,6 +63,7 @@ export const secretRoutes = [
     path: `${ENDPOINT_PATH}/headers`,
     summary: "Replace an endpoint's custom headers",
     access: 'app-write',
+    audit: 'endpoint.headers.updated',
     body: headersIn,
     async handle({ ctx, scope, params, body }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
@@ -71,6 +75,7 @@ export const secretRoutes = [
     path: `${ENDPOINT_PATH}/headers`,
     summary: "Set or remove some of an endpoint's custom headers",
     access: 'app-write',
+    audit: 'endpoint.headers.updated',
     body: headersPatch,
     async handle({ ctx, scope, params, body }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);

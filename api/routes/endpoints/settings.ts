@@ -45,6 +45,7 @@ export const settingRoutes = [
     path: '/app/{app_id}/endpoint',
     summary: "List an application's endpoints",
     access: 'app-read',
+    scopes: ['read'],
     query: pageQuery.extend({ order: orderIn.optional() }),
     response: pageOut(endpointOut),
     async handle({ ctx, scope, query }) {
@@ -57,6 +58,7 @@ export const settingRoutes = [
     path: '/app/{app_id}/endpoint',
     summary: 'Create an endpoint',
     access: 'app-write',
+    audit: 'endpoint.created',
     body: endpointIn,
     response: endpointOut,
     status: 201,
@@ -68,6 +70,7 @@ export const settingRoutes = [
     path,
     summary: 'Get an endpoint, with its health',
     access: 'app-read',
+    scopes: ['read'],
     response: endpointOut,
     handle: async ({ ctx, scope, params }) => showEndpoint(ctx, await findEndpoint(ctx, scope, params.endpoint_id)),
   }),
@@ -76,6 +79,7 @@ export const settingRoutes = [
     path,
     summary: 'Replace or create an endpoint',
     access: 'app-write',
+    audit: 'endpoint.updated',
     params: z.object({ endpoint_id: identifier }),
     body: endpointIn,
     response: endpointOut,
@@ -98,6 +102,7 @@ export const settingRoutes = [
     path,
     summary: 'Change some fields of an endpoint; pause, resume or disable it',
     access: 'app-write',
+    audit: 'endpoint.updated',
     body: endpointPatch,
     response: endpointOut,
     async handle({ ctx, scope, params, body }) {
@@ -111,6 +116,7 @@ export const settingRoutes = [
     path,
     summary: 'Delete an endpoint, with its deliveries and hooks',
     access: 'app-write',
+    audit: 'endpoint.deleted',
     handle: async ({ ctx, scope, params }) =>
       deleteEndpoint(ctx, scope, (await findEndpoint(ctx, scope, params.endpoint_id)).id),
   }),
@@ -119,6 +125,7 @@ export const settingRoutes = [
     path: `${path}/history`,
     summary: "List an endpoint's edits and changes of health, newest first",
     access: 'app-read',
+    scopes: ['read'],
     query: pageQuery,
     response: pageOut(historyEntryOut),
     async handle({ ctx, scope, params, query }) {

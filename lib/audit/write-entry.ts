@@ -1,0 +1,64 @@
+import type { Caller } from '@/lib/access/caller';
+import type { Sql } from '@/lib/base/db/database';
+import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
+import { newId } from '@/lib/base/ids';
+import { COMMAND_NAME } from '@/policy/access';
+import { type ActorKind, type Changes, foldAddress, type Readers, takeAddresses } from '@/policy/audit';
+import type { Instant } from '@/policy/time';
+
+export type Actor = {
+  kind: ActorKind;
+  id: string | null;
+  name: string | null;
+  sessionId: string | null;
+  operator: boolean;
+};
+
+export type Entry = {
+  actor: Actor;
+  ip: string | null;
+  action: string;
+  appId: string | null;
+  targetId: string | null;
+  changes: Changes;
+  readers: Readers;
+  callKey?: string;
+};
+
+const ANONYMOUS: Actor = { kind: 'anonymous', id: null, name: null, sessionId: null, operator: false };
+
+export function auditActorOf(caller: Caller | undefined): Actor {
+  if (!caller) return ANONYMOUS;
+  const { kind, id, name, sessionId, operator, tokenId, keyApp } = caller;
+  if (!tokenId && name === COMMAND_NAME) return { kind: 'command', id: null, name, sessionId, operator };
+  return { kind, id, name, sessionId, operator: operator || keyApp !== null };
+}
+
+// A transaction that has only read has no id of its own, and is not the change.
+const WRITE = `
+  with entry as (
+    insert into teslim.audit_entry
+    select * from json_populate_record(null::teslim.audit_entry, $1::text::json) as given
+    where ($3::boolean or pg_current_xact_id_if_assigned() is not null)
+      and not exists (select from teslim.audit_entry where call_key = given.call_key and at > $4::timestamptz)
+    returning id
+  ), addresses as (
+    insert into teslim.audit_address (entry_id, place, address, folded)
+    select id, place, address, folded
+    from entry, json_to_recordset($2::text::json) as named(place int, address text, folded text)
+  )
+  select id from entry`;
+
+/** Unless `always`, only in a transaction that has written. Returns whether it did. */
+export async function writeEntry(sql: Sql, entry: Entry, now: Instant, { always = true } = {}): Promise<boolean> {
+  const { actor, ip, action, changes, readers } = entry;
+  const { rest, addresses } = takeAddresses([actor.name, actor.sessionId, entry.targetId, changes]);
+  const row = {
+    ...{ id: newId('aud', now), at: new Date(now), ip, action, readers, app_id: entry.appId, call_key: entry.callKey },
+    ...{ actor_kind: actor.kind, actor_id: actor.id, by_operator: actor.operator },
+    ...{ actor_name: rest[0], session_id: rest[1], target_id: rest[2], changes: rest[3] },
+  };
+  const named = addresses.map((address, place) => ({ place, address, folded: foldAddress(address) }));
+  const values = [JSON.stringify(row), JSON.stringify(named), always, new Date(now - IDEMPOTENCY_KEPT_MS)];
+  return (await sql(WRITE, values)).length > 0;
+}
