@@ -40,7 +40,18 @@ const LIB = [
   ...['engine/state', 'engine/publish', 'engine/send', 'engine/record', 'engine/lanes'],
   'upgrade',
   ...['access', 'event-types', 'policies', 'endpoints', 'applications', 'accounts', 'alerts', 'messages'],
-  ...['deliveries', 'attempts', 'hooks', 'recoveries', 'retention', 'insights', 'lab', 'monitoring', 'secrets'],
+  ...[
+    'deliveries',
+    'attempts',
+    'hooks',
+    'recoveries',
+    'retention',
+    'insights',
+    'operational',
+    'lab',
+    'monitoring',
+    'secrets',
+  ],
 ];
 
 function libRule(name, index) {

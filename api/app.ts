@@ -20,6 +20,7 @@ import { hookRoutes } from './routes/hooks';
 import { insightRoutes } from './routes/insights';
 import { labRoutes } from './routes/lab';
 import { messageRoutes } from './routes/messages';
+import { operationalRoutes } from './routes/operational';
 import { policyRoutes } from './routes/policies';
 import { recoveryRoutes } from './routes/recoveries';
 import { retentionRoutes } from './routes/retention';
@@ -71,6 +72,7 @@ export const ROUTE_GROUPS = {
   Policies: policyRoutes,
   'Policy lab': labRoutes,
   Hooks: hookRoutes,
+  'Operational webhooks': operationalRoutes,
   'Alert channels': alertChannelRoutes,
   Access: accessRoutes,
   Admin: [...adminRoutes, ...retentionRoutes],

@@ -2,6 +2,7 @@ import type { Transaction } from '@/lib/base/db/database';
 import type { Application } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 
 /** For an operator's upserts. Every other lookup goes through a scope. */
 export function findApplication(ctx: Context, idOrUid: string): Promise<Application | null> {
@@ -14,7 +15,7 @@ export function findApplication(ctx: Context, idOrUid: string): Promise<Applicat
  */
 export async function lockApplication({ prisma, sql }: Transaction, id: string): Promise<Application> {
   await sql('select id from teslim.application where id = $1 for no key update', [id]);
-  const app = await prisma.application.findUnique({ where: { id, deletedAt: null } });
-  if (!app) throw new Refusal('no-application', { app: id });
+  const app = await prisma.application.findUnique({ where: { id } });
+  if (!app || (app.deletedAt && id !== OPERATIONAL_APP_ID)) throw new Refusal('no-application', { app: id });
   return app;
 }

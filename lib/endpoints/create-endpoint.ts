@@ -14,6 +14,7 @@ import { disableEndpoint, pauseEndpoint } from '@/lib/engine/state/command';
 import { policyOfEndpoint } from '@/lib/engine/state/find-policy';
 import { addHistory } from '@/lib/engine/state/history';
 import { newLane } from '@/lib/engine/state/new-lane';
+import { addEvents, editEvents } from '@/lib/engine/state/operational-events';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
 import { type EndpointFields, extraSignatureAfter } from './fields';
@@ -66,6 +67,7 @@ export function createEndpoint(
     await addHistory(tx.sql, [
       { appId: app.id, endpointId: endpoint.id, at: now, actor, action: 'created', detail: { url: shownUrl } },
     ]);
+    await addEvents(tx.sql, editEvents(tx.sql, 'endpoint.created', endpoint), now);
     if (disabled) await disableEndpoint(ctx, tx.sql, endpoint, actor);
     if (paused) await pauseEndpoint(ctx, tx.sql, endpoint, actor);
     return endpoint;

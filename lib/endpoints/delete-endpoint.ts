@@ -3,6 +3,7 @@ import type { Scope } from '@/lib/access/scope';
 import type { Transaction } from '@/lib/base/db/database';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
+import { addEvents } from '@/lib/engine/state/operational-events';
 
 // In the engine's order of locks. With the numbering held, no publisher is half-way through making deliveries.
 const LOCK_NUMBERING = 'select app_id from teslim.numbering where app_id = $1 for no key update';
@@ -20,6 +21,16 @@ export async function removeEndpoints(
 ): Promise<void> {
   await sql(LOCK_NUMBERING, [appId]);
   await sql(DELETE_LANES, [appId, ids]);
+  // While they still have their uids. Of two deletions at once, the second finds none left.
+  const left = await prisma.endpoint.findMany({
+    where: { appId, id: { in: ids }, deletedAt: null },
+    select: { id: true },
+  });
+  await addEvents(
+    sql,
+    left.map(({ id }) => ({ type: 'endpoint.deleted', appId, endpointId: id })),
+    now.getTime(),
+  );
   await prisma.hook.deleteMany({ where: { appId, endpointId: { in: ids } } });
   await prisma.endpoint.updateMany({ where: { appId, id: { in: ids } }, data: { deletedAt: now, uid: null } });
   await addJobs(sql, [{ task: 'purge', payload: {} }]);

@@ -8,6 +8,7 @@ import type { Context } from '@/lib/context';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { addHistory } from '@/lib/engine/state/history';
 import { lockLane } from '@/lib/engine/state/lock';
+import { addEvents, editEvents } from '@/lib/engine/state/operational-events';
 import { wakeLanes } from '@/lib/engine/state/wake';
 import type { Instant } from '@/policy/time';
 import type { EndpointSettings } from './fields';
@@ -57,6 +58,7 @@ export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (e
     const result = await work({ tx, app, endpoint, secrets, now, save });
     // Only now, since one edit may add the one setting and then take away the other.
     refuseHeaderClash(saved, secrets);
+    if (saved !== secrets) await addEvents(tx.sql, editEvents(tx.sql, 'endpoint.updated', key), now);
     return result;
   });
 }

@@ -2,10 +2,11 @@ import type { Pending } from '@/lib/base/db/count';
 import type { Context } from '@/lib/context';
 import { UNSTORED } from '@/lib/messages/unstored';
 import type { HealthState } from '@/policy/health';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import type { Instant } from '@/policy/time';
 import { countByState } from './census';
 import { isSampledWholeSql, sampleSql } from './estimate';
-import { readAllPending } from './pending';
+import { NOT_OPERATIONAL, readAllPending } from './pending';
 import { listDeepestQueues, type Queue } from './queues';
 
 type LiveWorker = { id: string; host: string; startedAt: Date; seenAt: Date; lanes: number };
@@ -24,7 +25,7 @@ export type Backlog = Pending & {
 // The census leaves this out, or each endpoint's first success would have to write to it.
 const READ_UNCONFIRMED = `
   select coalesce(avg((health -> 'confirmed' = 'false')::int), 0)::float8 as share, ${isSampledWholeSql('lane')} as exact
-  from ${sampleSql('lane', 'l')} where state = 'healthy'`;
+  from ${sampleSql('lane', 'l')} where state = 'healthy' and ${NOT_OPERATIONAL}`;
 
 // The last worker to die has nobody to bury it.
 const READ_WORKERS = `
@@ -39,7 +40,7 @@ export async function readBacklog(ctx: Context): Promise<Backlog> {
     countByState(sql),
     sql<{ share: number; exact: boolean }>(READ_UNCONFIRMED),
     sql<LiveWorker>(READ_WORKERS),
-    prisma.outbox.count({ where: { NOT: UNSTORED } }),
+    prisma.outbox.count({ where: { NOT: UNSTORED, appId: { not: OPERATIONAL_APP_ID } } }),
     prisma.outbox.count({ where: UNSTORED }),
   ]);
   return {

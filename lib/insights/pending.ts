@@ -2,6 +2,7 @@ import { type Count, countUpTo, type Pending } from '@/lib/base/db/count';
 import type { Database } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
 import { oldestPendingSql } from '@/lib/engine/state/ranges';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { estimateSql, rowsSql, sampleSql } from './estimate';
 
 /** Past this many, pending deliveries are estimated. */
@@ -13,15 +14,21 @@ const nextBusySql = (condition: string): string => `
   select ${LIST_KEY} as key, id, created_at, app_id, endpoint_id from teslim.pending_delivery
   where ${LIST_KEY} is not null and ${condition} order by 1, 2 limit 1`;
 
-/** For a `with recursive`: each endpoint's oldest pending delivery, in one look however many follow it. */
-export const BUSY = `busy as (
-  (${nextBusySql('true')}) union all select next.* from busy, lateral (${nextBusySql(`${LIST_KEY} > busy.key`)}) as next
+/** For a `with recursive`: `all_busy` is each endpoint's oldest pending delivery, in one look however many follow it. */
+export const ALL_BUSY = `all_busy as (
+  (${nextBusySql('true')}) union all select next.* from all_busy, lateral (${nextBusySql(`${LIST_KEY} > all_busy.key`)}) as next
 )`;
+
+export const NOT_OPERATIONAL = `app_id <> '${OPERATIONAL_APP_ID}'`;
+
+/** The same, as `busy`, without the operational endpoints. */
+export const BUSY = `${ALL_BUSY}, busy as (select * from all_busy where ${NOT_OPERATIONAL})`;
 
 const READ_ALL = `
   with recursive ${BUSY}, counted as (
     select count(*)::int as count, min(created_at) as oldest from (
-      select created_at from teslim.pending_delivery where ${LIST_KEY} is not null order by ${LIST_KEY}, id limit ${PENDING_COUNTED + 1}
+      select created_at from teslim.pending_delivery where ${LIST_KEY} is not null and ${NOT_OPERATIONAL}
+      order by ${LIST_KEY}, id limit ${PENDING_COUNTED + 1}
     ) as first
   )
   select count, ${rowsSql('pending_delivery')} as estimate,

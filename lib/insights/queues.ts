@@ -6,7 +6,7 @@ import type { Context } from '@/lib/context';
 import { laneSql } from '@/lib/engine/state/lock';
 import { oldestPendingSql } from '@/lib/engine/state/ranges';
 import type { HealthState } from '@/policy/health';
-import { BUSY, estimatePending, PENDING_COUNTED, withPending } from './pending';
+import { BUSY, estimatePending, NOT_OPERATIONAL, PENDING_COUNTED, withPending } from './pending';
 
 export type Queue = Pending & {
   appId: string;
@@ -46,7 +46,7 @@ const idleSql = (order: KeyRange['order'], healthy: boolean): string => `
   select '${IDLE}.' || found.app_id || '.' || found.endpoint_id as place, ${COLUMNS} from (
     select app_id, endpoint_id, null::timestamptz as created_at from teslim.lane l
     where ${healthy ? '' : `state <> 'healthy' and state = $1 and`} ${WANTED} and (app_id, endpoint_id) ${pastSql(order)} ($4, $5)
-      and (select true from (${oldestPendingSql('l.endpoint_id', 1)}) as oldest) is null
+      and ${NOT_OPERATIONAL} and (select true from (${oldestPendingSql('l.endpoint_id', 1)}) as oldest) is null
     order by app_id ${order}, endpoint_id ${order} limit $3
   ) as found, ${NAMED} order by found.app_id ${order}, found.endpoint_id ${order}`;
 

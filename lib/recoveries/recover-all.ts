@@ -41,7 +41,7 @@ const FIND_CANDIDATES = `
   select lane.app_id as "appId", endpoint.id as "endpointId", endpoint.url, lane.state = 'disabled' as disabled,
     lane.health #>> '{disabled,reason}' not in ('manual', 'paused-too-long') as "byPolicy"
   from (select distinct app_id, endpoint_id from failed) as found, ${laneSql('found.app_id', 'found.endpoint_id')}
-  where ${hasFailuresSql('found.endpoint_id', '$1')}
+  where app.deleted_at is null and ${hasFailuresSql('found.endpoint_id', '$1')}
   order by 1, 2`;
 
 /**

@@ -1,5 +1,6 @@
 import type { Context } from '@/lib/context';
 import { inRange } from '@/lib/engine/state/ranges';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { withCursor } from './cursor';
 
 const BATCH = 2000;
@@ -11,7 +12,8 @@ const FIND_ENDPOINTS = `
 // One whose endpoints were marked since they were looked for has a purge of its own coming.
 const FIND_APPLICATIONS = `
   select array[id] as key from teslim.application a
-  where deleted_at is not null and (select true from teslim.endpoint where app_id = a.id limit 1) is null limit ${STATEMENTS}`;
+  where deleted_at is not null and id <> '${OPERATIONAL_APP_ID}'
+    and (select true from teslim.endpoint where app_id = a.id limit 1) is null limit ${STATEMENTS}`;
 
 const NO_MESSAGE = 'null::timestamptz';
 const MESSAGE_TIME = '(select created_at from teslim.message where app_id = gone.app_id and id = gone.message_id)';

@@ -6,11 +6,12 @@ import { DELIVERIES } from './deliveries';
 import { ENDPOINTS } from './endpoints';
 import { FIELDS } from './fields';
 import { HOOKS } from './hooks';
+import { OPERATIONAL } from './operational';
 import { POLICIES } from './policies';
 import { SERVICE } from './service';
 import type { Wording } from './wording';
 
-export const AREAS = [ACCESS, ALERTS, CATALOG, DELIVERIES, ENDPOINTS, FIELDS, HOOKS, POLICIES, SERVICE];
+export const AREAS = [ACCESS, ALERTS, CATALOG, DELIVERIES, ENDPOINTS, FIELDS, HOOKS, OPERATIONAL, POLICIES, SERVICE];
 
 /** Every reason for which the API refuses something. Programs act on these names, so none is ever changed. */
 export const REASONS = {
@@ -21,6 +22,7 @@ export const REASONS = {
   ...ENDPOINTS,
   ...FIELDS,
   ...HOOKS,
+  ...OPERATIONAL,
   ...POLICIES,
   ...SERVICE,
 };

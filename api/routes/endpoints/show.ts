@@ -1,9 +1,12 @@
 import type { z } from 'zod';
-import type { endpointOut } from '@/api/schemas/endpoint';
+import type { endpointOut, headersOut, secretOut } from '@/api/schemas/endpoint';
+import type { Scope } from '@/lib/access/scope';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { type DescribedEndpoint, describeEndpoints } from '@/lib/endpoints/describe-endpoints';
 import { noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
+import { isSensitiveHeader } from '@/lib/engine/send/check-headers';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 
 export const ENDPOINT_PATH = '/app/{app_id}/endpoint/{endpoint_id}';
 
@@ -31,4 +34,19 @@ export async function showEndpoint(ctx: Context, endpoint: Endpoint): Promise<Sh
   const [shown] = await showEndpoints(ctx, [endpoint]);
   if (!shown) throw noSuchEndpoint(endpoint.id);
   return shown;
+}
+
+export function showSecret(ctx: Context, { sealed }: Endpoint): z.input<typeof secretOut> {
+  const { secret, retiring } = ctx.vault.open<EndpointSecrets>(sealed);
+  const until = Math.max(...retiring.map((old) => old.until));
+  return { key: secret, overlapUntil: until > ctx.clock.now() ? until : null };
+}
+
+export function showHeaders(ctx: Context, scope: Scope, { sealed }: Endpoint): z.input<typeof headersOut> {
+  const { headers } = ctx.vault.open<EndpointSecrets>(sealed);
+  const withheld = (name: string): boolean => scope.readOnly || isSensitiveHeader(name);
+  return {
+    headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !withheld(name))),
+    sensitive: Object.keys(headers).filter(withheld),
+  };
 }

@@ -15,7 +15,7 @@ export type Audiences = Map<string, Audience>;
 
 type Row = Omit<Audience, 'policy'> & { name: string; policy: PolicyRef };
 
-const FIND_AUDIENCES = `
+const findSql = (shown: string): string => `
   select asked.name, app.id as "appId", ${policyRefSql('app')} as policy, coalesce((
     select json_agg(json_build_object(
       'id', endpoint.id, 'filterTypes', endpoint.filter_types, 'channels', endpoint.channels,
@@ -23,11 +23,14 @@ const FIND_AUDIENCES = `
     from teslim.endpoint where endpoint.app_id = app.id and endpoint.deleted_at is null
   ), '[]') as endpoints
   from unnest($1::text[]) as asked(name), lateral (
-    select * from teslim.application where (id = asked.name or uid = asked.name) and deleted_at is null
+    select * from teslim.application where (id = asked.name or uid = asked.name) and ${shown}
     order by id = asked.name desc limit 1
   ) as app`;
 
-export async function findAudiences(sql: Sql, names: string[]): Promise<Audiences> {
-  const rows = await sql<Row>(FIND_AUDIENCES, [[...new Set(names)]]);
+const FIND_AUDIENCES = findSql('deleted_at is null');
+const FIND_OPERATIONAL = findSql('true');
+
+export async function findAudiences(sql: Sql, names: string[], { operational = false } = {}): Promise<Audiences> {
+  const rows = await sql<Row>(operational ? FIND_OPERATIONAL : FIND_AUDIENCES, [[...new Set(names)]]);
   return new Map(rows.map(({ name, policy, ...audience }) => [name, { ...audience, policy: policyOf(policy) }]));
 }

@@ -9,7 +9,9 @@ import type { Context } from '@/lib/context';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { inRange } from '@/lib/engine/state/ranges';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { says } from '@/text/issues';
+import { publishEvents } from './operational';
 import { type Draft, storeDrafts } from './store-drafts';
 
 type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; subjectId: string | null };
@@ -65,7 +67,7 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
   const rows = await sql<Row>(LOCK_ROWS, [ids]);
   const now = ctx.clock.now();
 
-  const messages = rows.filter(({ kind }) => kind === 'message');
+  const messages = rows.filter(({ kind, app }) => kind === 'message' && app !== OPERATIONAL_APP_ID);
   const { results, stored } = await storeDrafts(
     sql,
     messages.map((row) => ({ drafts: [row] })),
@@ -99,6 +101,11 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
     }
     await storeDrafts(sql, [{ drafts: [{ ...row, notice: { subjectId } }] }], now);
   }
+  await publishEvents(
+    sql,
+    rows.filter(({ app }) => app === OPERATIONAL_APP_ID),
+    now,
+  );
   await sql(DELETE_ROWS, [ids]);
 }
 

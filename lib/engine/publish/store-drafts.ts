@@ -2,6 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 import { Refusal } from '@/lib/base/errors';
 import { messageIdOfEvent, newMessageId } from '@/lib/engine/state/message-id';
 import { isNoticeType } from '@/policy/notices';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import type { Instant } from '@/policy/time';
 import { type Audiences, findAudiences } from './find-audiences';
 import { type EarlierMessage, findEarlier, findKeys } from './find-earlier';
@@ -43,7 +44,7 @@ function candidatesOf(drafts: Draft[], audiences: Audiences, now: Instant): (Can
     const { eventType, payload, eventId = null } = draft;
     const audience = audiences.get(draft.app);
     if (!audience) return new Refusal('no-application', { app: draft.app }).at(index, 'appId');
-    if (!draft.notice && isNoticeType(eventType)) {
+    if (!draft.notice && isNoticeType(eventType) && audience.appId !== OPERATIONAL_APP_ID) {
       return new Refusal('notice-type', { type: eventType }).at(index, 'eventType');
     }
     const { appId } = audience;

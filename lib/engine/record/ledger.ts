@@ -5,6 +5,7 @@ import type { Attempt } from '@/lib/engine/send/attempt';
 import { announce, type LaneChange } from '@/lib/engine/state/announce';
 import { addTallySql, Tally } from '@/lib/engine/state/counters';
 import type { LockedLane } from '@/lib/engine/state/lock';
+import { addEventsSql, encodeEvents, type OperationalEvent } from '@/lib/engine/state/operational-events';
 import { type Alert, raiseAlerts } from '@/lib/engine/state/raise-alerts';
 import { nextGeneration, placeSql } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
@@ -14,18 +15,22 @@ import { resultOf } from '@/policy/outcome';
 import { maxAttempts, verdictOf } from '@/policy/retry';
 import { type Instant, SECOND_MS } from '@/policy/time';
 import { insertAttemptsSql, isPlainSuccess, separateRow } from './attempt-rows';
+import { eventOfMove } from './delivery-event';
 import type { Present } from './late-attempts';
 import type { Move } from './move-deliveries';
 import type { Past } from './read-pasts';
 import { insertTemplatesSql, Templates } from './request-template';
 
-const WRITE = `
-  with attempts as (${insertAttemptsSql('$1')}), templates as (${insertTemplatesSql('$2')}), lanes as (
+const writeSql = (more = ''): string => `
+  with ${more} attempts as (${insertAttemptsSql('$1')}), templates as (${insertTemplatesSql('$2')}), lanes as (
     update teslim.lane set health = next.health, state = next.state, ${nextGeneration('lane')}
     from json_to_recordset($3::json) as next("appId" text, id text, health jsonb, state text)
     where lane.ctid = ${placeSql('lane', 'next."appId"', 'next.id')}
   )
   ${addTallySql('$4')}`;
+
+const WRITE = writeSql();
+const WRITE_WITH_EVENTS = writeSql(`events as (${addEventsSql('$5')}),`);
 
 /** All that one commit adds besides the deliveries' new states. It keeps each locked lane's `health` up to date as it goes. */
 export class Ledger {
@@ -37,6 +42,7 @@ export class Ledger {
   private readonly woken = new Map<string, LaneKey>();
   readonly laneChanges: LaneChange[] = [];
   private readonly alerts: Alert[] = [];
+  private readonly events: OperationalEvent[] = [];
 
   /** Enters a delivery's new state, its attempt, and what they do to health. A worker that is `fenced` changes no health. */
   addMove(
@@ -48,6 +54,8 @@ export class Ledger {
     const { delivery, attempt, next } = move;
     const died = next.status === 'dead';
     this.addEnding(lane, move, past, now);
+    const event = eventOfMove(move);
+    if (event) this.events.push(event);
     if (!attempt) return this.addStep(lane, healthAfterDeaths(lane.policy, lane.health, Number(died), now));
     const { outcome, errorDetail } = attempt.exchange;
     const { kind, track } = delivery;
@@ -160,7 +168,9 @@ export class Ledger {
       state: healthState(health),
     }));
     const { attempts, templates, tally } = this.encode();
-    await sql(WRITE, [attempts, templates, JSON.stringify(lanes), tally]);
+    const values = [attempts, templates, JSON.stringify(lanes), tally];
+    if (this.events.length === 0) await sql(WRITE, values);
+    else await sql(WRITE_WITH_EVENTS, [...values, encodeEvents(this.events, now)]);
     await raiseAlerts(sql, this.alerts, now);
     await announce(sql, this.laneChanges, now);
     await addJobs(sql, wakeJobs([...this.woken.values()]));

@@ -2,11 +2,13 @@ import type { Sql } from '@/lib/base/db/database';
 import type { AlertFacts } from '@/policy/alerts/facts';
 import { disablesAt, type Health, type HealthChange, nextProbeAt } from '@/policy/health';
 import type { NoticeType } from '@/policy/notices';
+import { isEdit } from '@/policy/operational';
 import type { Instant } from '@/policy/time';
 import { addNotices, type Notice } from './add-notices';
 import { bucketOf } from './counters';
 import { addHistory, type HistoryRow } from './history';
-import type { LockedLane } from './lock';
+import { endpointOf, type LockedLane } from './lock';
+import { editEvents, type OperationalEvent } from './operational-events';
 import { type Alert, raiseAlerts } from './raise-alerts';
 
 /** A null `actor` is the policy. */
@@ -89,7 +91,17 @@ async function announcementOf(sql: Sql, { lane, change, before, after }: LaneCha
   }
 }
 
-/** Writes what changes of health set off, in the transaction that makes them: history, notices and alerts. */
+function eventsOf(sql: Sql, { lane, change, after, actor }: LaneChange): OperationalEvent[] {
+  const { appId, endpointId } = lane;
+  const events = isEdit(change, actor !== null) ? editEvents(sql, 'endpoint.updated', endpointOf(lane)) : [];
+  if (change.to === 'enabled') events.push({ type: 'endpoint.enabled', appId, endpointId });
+  if (change.to !== 'disabled') return events;
+  const trigger = change.reason === 'manual' ? 'manual' : 'automatic';
+  const failSince = iso(after.failing?.since ?? after.disabled?.at ?? null);
+  return [...events, { type: 'endpoint.disabled', appId, endpointId, data: { failSince, trigger } }];
+}
+
+/** Writes what changes of health set off, in the transaction that makes them: history, notices, operational events and alerts. */
 export async function announce(sql: Sql, laneChanges: LaneChange[], now: Instant): Promise<void> {
   const [entries, notices, alerts]: [HistoryRow[], Notice[], Alert[]] = [[], [], []];
   for (const item of laneChanges) {
@@ -107,6 +119,11 @@ export async function announce(sql: Sql, laneChanges: LaneChange[], now: Instant
     if (alert) alerts.push({ appId, facts: alert });
   }
   await addHistory(sql, entries);
-  await addNotices(sql, notices, now);
+  await addNotices(
+    sql,
+    notices,
+    now,
+    laneChanges.flatMap((item) => eventsOf(sql, item)),
+  );
   await raiseAlerts(sql, alerts, now);
 }
