@@ -39,7 +39,7 @@ const LIB = [
   'base',
   ...['engine/state', 'engine/publish', 'engine/send', 'engine/record', 'engine/lanes'],
   'upgrade',
-  ...['access', 'event-types', 'policies', 'endpoints', 'applications', 'accounts', 'alerts', 'messages'],
+  ...['access', 'audit', 'event-types', 'policies', 'endpoints', 'applications', 'accounts', 'alerts', 'messages'],
   ...[
     'deliveries',
     'attempts',

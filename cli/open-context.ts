@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { watchProxy } from '@/lib/alerts/watch-proxy';
 import { SteadyClock } from '@/lib/base/clock';
 import { checkServer } from '@/lib/base/db/check-server';
 import { connect, disconnect } from '@/lib/base/db/connect';
@@ -71,6 +72,7 @@ export async function openContext(
   const ctx = createContext({ settings, log, connections, clock: watch ? clock : undefined });
   teardown.add(() => ctx.sender.close());
   teardown.add(watchWrites(ctx));
+  teardown.add(watchProxy(ctx));
   if (watch) await keepTime(ctx, clock, watch);
   if (!(await findPolicy(ctx.db.prisma, settings.defaultPolicy))) {
     throw new CommandError(

@@ -32,7 +32,7 @@ export function createContext({ settings, log, connections, clock = systemClock,
     db: parts.db ?? openDatabase(connections),
     random: parts.random ?? Math.random,
     vault: createVault(settings.secret, settings.previousSecret),
-    sender: parts.sender ?? createSender({ clock, allowNetworks: settings.allowNetworks }),
+    sender: parts.sender ?? createSender({ clock, allowNetworks: settings.allowNetworks, proxyUrl: settings.proxyUrl }),
     metrics: createMetrics(),
   };
 }

@@ -8,6 +8,15 @@ export type Diagnosis =
   | 'certificate-untrusted'
   | 'client-certificate'
   | 'handshake-refused'
+  | 'client-certificate-refused'
+  | 'client-certificate-expired'
+  | 'client-certificate-reset'
+  | 'token-unreachable'
+  | 'token-client'
+  | 'token-scope'
+  | 'token-rejected'
+  | 'proxy-unreachable'
+  | 'proxy-denied'
   | 'unreadable'
   | 'wrong-success'
   | 'redirect'
@@ -59,12 +68,34 @@ const BY_TLS_CODE: [RegExp, Diagnosis][] = [
   [/ALERT_HANDSHAKE_FAILURE/, 'handshake-refused'],
 ];
 
+/** Starts the detail of an attempt that ended at its OAuth server. */
+export const TOKEN_REQUEST = 'Token request: ';
+
+const BY_TOKEN_ANSWER: [RegExp, Diagnosis][] = [
+  [/\((invalid_scope|invalid_target)\)$/, 'token-scope'],
+  [/\((invalid_client|unauthorized_client|unsupported_grant_type|access_denied)\)$|answered 40[13]$/, 'token-client'],
+];
+
+/** The codes that Teslim itself puts at the end of a detail. */
+const BY_OWN_CODE = new Map<string | undefined, Diagnosis>([
+  ['CLIENT_CERT_REFUSED', 'client-certificate-refused'],
+  ['CLIENT_CERT_EXPIRED', 'client-certificate-expired'],
+  ['CLIENT_CERT_RESET', 'client-certificate-reset'],
+  ['TOKEN_REJECTED', 'token-rejected'],
+  ['PROXY_UNREACHABLE', 'proxy-unreachable'],
+  ['PROXY_DENIED', 'proxy-denied'],
+]);
+
 // The name may well exist: its name servers failed, refused or kept silent.
 const DNS_UNANSWERED = /\((ETIMEOUT|ESERVFAIL|EREFUSED|ECONNREFUSED|EAI_AGAIN)\)$/;
 
 /** The likeliest reason for a failed attempt, as finely as the cure differs. */
 export function diagnose({ result, detail, unreadable }: Failure): Diagnosis {
   if (unreadable) return 'unreadable';
+  if (result === 'token') return BY_TOKEN_ANSWER.find(([answer]) => answer.test(detail ?? ''))?.[1] ?? 'token';
+  const own = BY_OWN_CODE.get(/\((\w+)\)$/.exec(detail ?? '')?.[1]);
+  if (detail?.startsWith(TOKEN_REQUEST) && own !== 'client-certificate-expired') return 'token-unreachable';
+  if (own) return own;
   if (result === 'dns' && DNS_UNANSWERED.test(detail ?? '')) return 'dns-unanswered';
   if (result === 'tls') return BY_TLS_CODE.find(([code]) => code.test(detail ?? ''))?.[1] ?? 'tls';
   return causeOf(result) ?? BY_STATUS[result] ?? BY_CLASS[result.charAt(0)] ?? 'protocol';

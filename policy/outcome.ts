@@ -1,6 +1,6 @@
-export const CAUSES = ['dns', 'refused', 'reset', 'tls', 'timeout', 'blocked', 'protocol'] as const;
+export const CAUSES = ['dns', 'refused', 'reset', 'tls', 'timeout', 'blocked', 'protocol', 'token'] as const;
 
-/** Why no status came back. `blocked` is the address guard; `protocol` is an answer that was not HTTP, or an error of no known kind. */
+/** Why no status came back. `blocked` is the address guard; `protocol` is an answer that was not HTTP, or an error of no known kind; `token` is an OAuth server that gave none. */
 export type Cause = (typeof CAUSES)[number];
 
 /** What a receiver can ask for in a `webhook-delivery` header. */

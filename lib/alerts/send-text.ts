@@ -1,5 +1,7 @@
 import type { AlertChannel, Prisma } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
+import { ProxyFault } from '@/lib/engine/send/proxy';
+import { createSender } from '@/lib/engine/send/sender';
 import { entryLink } from '@/policy/entry';
 import type { Destination } from './destination';
 import { SERVICES } from './services';
@@ -17,9 +19,22 @@ export function styleOf({ settings }: Context, channel: AlertChannel): Style {
   return { maxLength, escape, words: wordsIn(channel.language), linkTo };
 }
 
+/** The operator's own channels go round a proxy that has failed, or nobody would hear of it. */
+async function send(ctx: Context, channel: AlertChannel, text: Text): Promise<Verdict> {
+  const [service, to] = [SERVICES[channel.kind], ctx.vault.open<Destination>(channel.sealed)];
+  try {
+    return await service.send(ctx, to, text);
+  } catch (error) {
+    if (!(error instanceof ProxyFault)) throw error;
+    if (channel.appId) return { result: 'failed', error: error.message, cause: 'proxy' };
+    const sender = createSender({ clock: ctx.clock, allowNetworks: ctx.settings.allowNetworks });
+    return service.send({ ...ctx, sender }, to, text).finally(() => sender.close());
+  }
+}
+
 /** Sends one text, and notes on the channel what its owner should know of the result. */
 export async function sendText(ctx: Context, channel: AlertChannel, text: Text): Promise<Verdict> {
-  const verdict = await SERVICES[channel.kind].send(ctx, ctx.vault.open<Destination>(channel.sealed), text);
+  const verdict = await send(ctx, channel, text);
   const now = new Date(ctx.clock.now());
   const data: Prisma.AlertChannelUpdateManyMutationInput =
     verdict.result === 'sent'

@@ -7,16 +7,19 @@ import type { Application } from '@/lib/base/db/generated/client';
 import { withUid } from '@/lib/base/db/uid';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { lockLanes } from '@/lib/engine/state/lock';
 import { wakeLanesUnder } from '@/lib/engine/state/wake';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import { checkContacts } from './check-contacts';
 import type { ApplicationFields } from './create-application';
 
-async function requireHttps({ prisma }: Transaction, appId: string): Promise<void> {
-  const plain = await prisma.endpoint.findFirst({ where: { appId, deletedAt: null, url: { startsWith: 'http:' } } });
-  if (!plain) return;
-  throw new Refusal('has-http-endpoint', { url: plain.url }).at('environment');
+async function requireHttps({ vault }: Context, { prisma }: Transaction, appId: string): Promise<void> {
+  const select = { url: true, sealed: true };
+  const endpoints = await prisma.endpoint.findMany({ where: { appId, deletedAt: null }, select });
+  const urls = endpoints.flatMap(({ url, sealed }) => [url, vault.open<EndpointSecrets>(sealed).oauth?.tokenUrl]);
+  const plain = urls.find((url) => url?.startsWith('http:'));
+  if (plain) throw new Refusal('has-http-endpoint', { url: plain }).at('environment');
 }
 
 const FOR_DEVELOPERS: (keyof ApplicationFields)[] = ['name', 'contactEmails', 'language'];
@@ -37,7 +40,7 @@ export function updateApplication(
     for (const field of changed) if (!FOR_DEVELOPERS.includes(field)) requireOperator(scope.caller, field);
     if (fields.contactEmails) await checkContacts(ctx, tx, { ...scope, app }, fields.contactEmails);
     if (fields.policy) await holdPolicy(tx.prisma, fields.policy);
-    if (fields.environment === 'production') await requireHttps(tx, app.id);
+    if (fields.environment === 'production') await requireHttps(ctx, tx, app.id);
 
     if (changed.includes('name')) {
       // A lane that falls ill copies the name, for the overview's order.

@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { isIP } from 'node:net';
 import proxyaddr from 'proxy-addr';
 import { z } from 'zod';
 import { retentionText, SHORTEST_RETENTION_MS } from '@/policy/retention';
@@ -25,6 +26,9 @@ export type Settings = {
   trustProxy: string[];
   apiKey?: string;
   allowNetworks: string[];
+  proxyUrl?: string;
+  /** What developers are told that requests come from. */
+  sourceIps: string[];
   defaultPolicy: string;
   /** What this process asks for. The installation's own is in the database. */
   retentionMs?: number;
@@ -75,6 +79,16 @@ const entryUrl = text
     'must hold no user name or password, since everyone sees it',
   );
 
+const proxyUrl = text
+  .regex(/^https?:\/\//i, { error: 'must be a URL such as http://user:password@host:3128', abort: true })
+  .refine(
+    (url) => URL.canParse(url) && /^\w+:\/\/[^/?#\\]+\/?$/.test(url),
+    'must be a URL with no path: check its port, and percent-encode any #, / or ? in its password',
+  );
+
+const isAddressOrRange = (range: string): boolean =>
+  isIP(range.replace(/\/\d+$/, '')) > 0 && (!range.includes('/') || ipaddr.isValidCIDR(range));
+
 export const retention = text
   .transform(parseDuration)
   .pipe(
@@ -124,6 +138,10 @@ const variables = z.object({
     .optional(),
   TESLIM_ALLOW_NETWORKS: list
     .refine((ranges) => ranges.every(ipaddr.isValidCIDR), 'must list CIDR ranges, such as 10.1.0.0/16,192.168.1.7/32')
+    .default([]),
+  TESLIM_PROXY_URL: proxyUrl.optional(),
+  TESLIM_SOURCE_IPS: list
+    .refine((ranges) => ranges.every(isAddressOrRange), 'must list IP addresses or CIDR ranges, such as 203.0.113.7')
     .default([]),
   TESLIM_DEFAULT_POLICY: text.toLowerCase().default('standard'),
   TESLIM_RETENTION: retention.optional(),
@@ -215,6 +233,8 @@ export function readSettings(env: Environment, { local = false, demo = false } =
     trustProxy: read.TESLIM_TRUST_PROXY,
     apiKey: read.TESLIM_API_KEY,
     allowNetworks: [...read.TESLIM_ALLOW_NETWORKS, ...(local ? LOOPBACK : [])],
+    proxyUrl: read.TESLIM_PROXY_URL,
+    sourceIps: [...new Set(read.TESLIM_SOURCE_IPS)],
     defaultPolicy: read.TESLIM_DEFAULT_POLICY,
     retentionMs: read.TESLIM_RETENTION,
     signup: read.TESLIM_SIGNUP,

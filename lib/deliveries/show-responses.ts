@@ -20,7 +20,7 @@ const EDIT_LAG_MS = MINUTE_MS;
 const READ_ENDPOINTS = `
   select e.id, e.sealed, (
     select h.at from teslim.history_entry h
-    where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
+    where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,clientSecret,extraSignature}')
     order by h.id desc limit 1
   ) as "editedAt"
   from unnest($1::text[], $2::text[]) as wanted(app_id, id), lateral (
@@ -32,6 +32,11 @@ function secretsSentBy({ url, headers, extraSignature }: EndpointSecrets): strin
   const parts = [pathname, search, hash, username, password].flatMap((part) => [part, unescape(part)]);
   const basic = username || password ? Buffer.from(unescape(`${username}:${password}`)).toString('base64') : '';
   return [...parts, basic, ...Object.values(headers), ...(extraSignature ? secretsInTemplate(extraSignature) : [])];
+}
+
+/** Which token an attempt carried is not kept, so any text may repeat a part of it. */
+function echoTestOf(secrets: EndpointSecrets): (text: string) => boolean {
+  return secrets.oauth ? () => true : echoTest(secretsSentBy(secrets));
 }
 
 function responseOf(attempt: Attempt): ShownResponse {
@@ -60,7 +65,7 @@ export async function maskFor(ctx: Context, attempts: AtEndpoint[]): Promise<Mas
       id,
       {
         knownFrom: (editedAt?.getTime() ?? historyFrom) + EDIT_LAG_MS,
-        echoes: echoTest(secretsSentBy(ctx.vault.open(sealed))),
+        echoes: echoTestOf(ctx.vault.open(sealed)),
       },
     ]),
   );

@@ -1,6 +1,7 @@
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { newCallDelivery } from '@/lib/engine/record/entry';
+import { postAuthenticated } from '@/lib/engine/send/authenticate';
 import { buildRequest } from '@/lib/engine/send/build-request';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { newSigningSecret } from '@/lib/engine/send/signing-secret';
@@ -47,7 +48,7 @@ export async function checkReceiver(ctx: Context, endpoint: Endpoint, chosenType
     };
     const secrets = trial === 'forged' ? withOtherKeys(target.secrets) : target.secrets;
     const request = buildRequest({ ...target, secrets }, message, trial === 'old' ? now - OLD_TIMESTAMP_MS : now);
-    return ctx.sender.post(request, { timeoutMs: policy.timeoutMs, appId: endpoint.appId });
+    return postAuthenticated(ctx, secrets, request, { timeoutMs: policy.timeoutMs, appId: endpoint.appId });
   }
 
   const results: TrialResults = { plain: await send('plain') };

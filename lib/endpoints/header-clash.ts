@@ -27,6 +27,8 @@ export function refuseHeaderClash(after: EndpointSecrets, before?: EndpointSecre
     const path = isNew.custom(beside) ? ['headers', beside] : ['extraSignature', 'header'];
     throw new Refusal('header-and-signature', { name: beside }).at(...path);
   }
+  if (after.oauth && (hasCredentials(after) || customHeader(after, 'authorization') || signature === 'authorization'))
+    throw new Refusal('oauth-and-authorization');
   if (!hasCredentials(after)) return;
   const name = customHeader(after, 'authorization');
   if (name && (isNew.custom(name) || isNew.credentials))

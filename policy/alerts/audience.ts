@@ -45,7 +45,7 @@ const MAX_UNRESOLVED = 1000;
 export function afterDefaultMail(unresolved: string[], facts: AlertFacts): string[] | null {
   if (!('endpointId' in facts) || !wants(DEFAULT_MAIL_TRIGGERS, facts)) return null;
   const { trigger, endpointId } = facts;
-  if (trigger === 'expiring') return unresolved;
+  if (trigger === 'expiring' || trigger === 'certificate') return unresolved;
   const trouble = `${trigger === 'behind' || trigger === 'caught-up' ? 'behind' : 'failing'} ${endpointId}`;
   const others = unresolved.filter((other) => other !== trouble);
   if (triggerOf(facts) !== 'restored') return [...others, trouble].slice(-MAX_UNRESOLVED);

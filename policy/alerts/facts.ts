@@ -1,4 +1,5 @@
 import type { DisabledReason } from '@/policy/health';
+import type { ProxyFaultReason } from '@/policy/proxy-answer';
 import type { Instant } from '@/policy/time';
 
 export const TRIGGERS = ['dead', 'failing', 'degraded', 'restored', 'disabled', 'throttled', 'behind'] as const;
@@ -6,6 +7,11 @@ export type Trigger = (typeof TRIGGERS)[number];
 
 /** `result` is a status code or a `Cause`, as `resultOf` gives it. */
 export type AlertError = { result: string; detail: string | null };
+
+/** About no application, and so for the operator's channels alone. */
+export type ProxyFacts =
+  | { trigger: 'proxy-failing'; reason: ProxyFaultReason; code: string; since: Instant }
+  | { trigger: 'proxy-restored'; since: Instant };
 
 /** What happened. It names a payload and a URL, and never copies them: they may be erased or changed. */
 export type AlertFacts =
@@ -25,9 +31,17 @@ export type AlertFacts =
   | { trigger: 'disabled'; endpointId: string; reason?: DisabledReason; lastError: AlertError | null }
   | { trigger: 'behind' | 'caught-up'; endpointId: string; since: Instant }
   | { trigger: 'expiring'; endpointId: string; deletesAt: Instant }
-  | { trigger: 'throttled'; capClass: string; capCount: number; limit: number };
+  | { trigger: 'certificate'; endpointId: string; subject: string; expiresAt: Instant }
+  | { trigger: 'throttled'; capClass: string; capCount: number; limit: number }
+  | ProxyFacts;
+
+export function isAboutProxy(facts: AlertFacts): facts is ProxyFacts {
+  return facts.trigger === 'proxy-failing' || facts.trigger === 'proxy-restored';
+}
 
 /** The trigger that a channel needs to hear of it. Whoever wants to know of a disabled endpoint wants to know of its losses. */
 export function triggerOf({ trigger }: AlertFacts): Trigger {
-  return trigger === 'expiring' ? 'disabled' : trigger === 'caught-up' ? 'restored' : trigger;
+  if (trigger === 'certificate' || trigger === 'proxy-failing') return 'failing';
+  if (trigger === 'caught-up' || trigger === 'proxy-restored') return 'restored';
+  return trigger === 'expiring' ? 'disabled' : trigger;
 }

@@ -1,4 +1,3 @@
-import { CAUSES } from '@/policy/outcome';
 import { MAX_RETRY_AFTER_MS } from '@/policy/retry-after';
 import { DAY_MS, HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 
@@ -6,7 +5,18 @@ export const CHANNEL_KINDS = ['telegram', 'slack', 'discord', 'email'] as const;
 export type ChannelKind = (typeof CHANNEL_KINDS)[number];
 
 /** Why a text did not arrive, where its service gave no words of its own. */
-export const CHANNEL_FAULTS = [...CAUSES, 'mail-server', 'not-telegram'] as const;
+export const CHANNEL_FAULTS = [
+  'dns',
+  'refused',
+  'reset',
+  'tls',
+  'timeout',
+  'blocked',
+  'protocol',
+  'proxy',
+  'mail-server',
+  'not-telegram',
+] as const;
 export type ChannelFault = (typeof CHANNEL_FAULTS)[number];
 
 export const SINGLE_ALERTS = 10;

@@ -2,6 +2,7 @@ import { type Language, translatorsOf } from '@/text/translator';
 import { ACCESS } from './access';
 import { ALERTS } from './alerts';
 import { CATALOG } from './catalog';
+import { CREDENTIALS } from './credentials';
 import { DELIVERIES } from './deliveries';
 import { ENDPOINTS } from './endpoints';
 import { FIELDS } from './fields';
@@ -11,13 +12,26 @@ import { POLICIES } from './policies';
 import { SERVICE } from './service';
 import type { Wording } from './wording';
 
-export const AREAS = [ACCESS, ALERTS, CATALOG, DELIVERIES, ENDPOINTS, FIELDS, HOOKS, OPERATIONAL, POLICIES, SERVICE];
+export const AREAS = [
+  ACCESS,
+  ALERTS,
+  CATALOG,
+  CREDENTIALS,
+  DELIVERIES,
+  ENDPOINTS,
+  FIELDS,
+  HOOKS,
+  OPERATIONAL,
+  POLICIES,
+  SERVICE,
+];
 
 /** Every reason for which the API refuses something. Programs act on these names, so none is ever changed. */
 export const REASONS = {
   ...ACCESS,
   ...ALERTS,
   ...CATALOG,
+  ...CREDENTIALS,
   ...DELIVERIES,
   ...ENDPOINTS,
   ...FIELDS,

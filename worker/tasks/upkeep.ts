@@ -1,4 +1,5 @@
 import { deleteExpiredAccess } from '@/lib/accounts/delete-expired';
+import { warnOfCertificates } from '@/lib/alerts/warn-of-certificates';
 import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
@@ -24,6 +25,7 @@ export async function runRetention(ctx: Context): Promise<void> {
   if (!moving) await tidyDaily(ctx, cutoff);
   await sumUpCensus(sql);
   await deleteExpiredAccess(ctx);
+  await warnOfCertificates(ctx);
   const keysFrom = now - IDEMPOTENCY_KEPT_MS;
   await prisma.idempotentAnswer.deleteMany({ where: { createdAt: { lt: new Date(keysFrom) } } });
   // A key is answered from its messages, so it must not outlive them.

@@ -4,7 +4,7 @@ import type { Destination } from '@/lib/alerts/destination';
 import type { Context } from '@/lib/context';
 import { JSON_POST_HEADERS } from '@/lib/engine/send/build-request';
 import type { Exchange, Sender } from '@/lib/engine/send/sender';
-import type { Cause } from '@/policy/outcome';
+import { CHANNEL_FAULTS, type ChannelFault } from '@/policy/alerts/pace';
 import { parseRetryAfter } from '@/policy/retry-after';
 import { shorten } from '@/policy/shorten';
 import { SECOND_MS } from '@/policy/time';
@@ -17,7 +17,7 @@ export type Verdict = (
 ) & {
   movedTo?: Destination;
   /** Names an `error` that is in Teslim's words, not the service's. */
-  cause?: Cause | 'mail-server' | 'not-telegram';
+  cause?: ChannelFault;
 };
 
 export type Service<To extends Destination = Destination> = {
@@ -62,8 +62,10 @@ type Reading = {
 
 export function verdictOf({ outcome, errorDetail, at }: Exchange, reading: Reading): Verdict {
   const { said, waitSeconds } = reading;
-  if (outcome.kind === 'unreachable')
-    return { result: 'failed', error: errorDetail ?? outcome.cause, cause: outcome.cause };
+  if (outcome.kind === 'unreachable') {
+    const cause = CHANNEL_FAULTS.find((fault) => fault === outcome.cause);
+    return { result: 'failed', error: errorDetail ?? outcome.cause, cause };
+  }
   const { status } = outcome;
   if (status < 300) return { result: 'sent' };
   const error = said ? `HTTP ${status}: ${shorten(said, 200)}` : statusLine(status);

@@ -9,10 +9,12 @@ export type Style = Pick<Service, 'maxLength' | 'escape'> & {
   linkTo: (path: string) => string | undefined;
 };
 
-const ADVICE: Record<string, 'activate' | 'recover' | 'speedUp'> = {
+const ADVICE: Record<string, 'activate' | 'recover' | 'speedUp' | 'renew' | 'checkProxy'> = {
   disabled: 'activate',
   expiring: 'recover',
   behind: 'speedUp',
+  certificate: 'renew',
+  'proxy-failing': 'checkProxy',
 };
 
 const labelled = ({ label, value }: Field): string => `${label}: ${value}`;

@@ -1,5 +1,6 @@
 import { statusLine } from '@/lib/alerts/services/service';
-import type { AlertError, AlertFacts } from '@/policy/alerts/facts';
+import { type AlertError, type AlertFacts, isAboutProxy } from '@/policy/alerts/facts';
+import { TOKEN_REQUEST } from '@/policy/diagnosis';
 import type { HighlightValue } from '@/policy/highlights';
 import type { Cause } from '@/policy/outcome';
 import { shorten } from '@/policy/shorten';
@@ -31,7 +32,8 @@ function errorText(words: Words, { result, detail }: AlertError): string {
   const cause = words.t(key);
   // The detail is in English. The code at its end, such as CERT_HAS_EXPIRED, needs no translation.
   if (words.locale.startsWith('en')) return detail ?? cause;
-  return cause + (/ \([A-Z_]+\)$/.exec(detail ?? '')?.[0] ?? '');
+  const step = result !== 'token' && detail?.startsWith(TOKEN_REQUEST) ? `${words.t('causes.token')}: ` : '';
+  return step + cause + (/ \([A-Z_]+\)$/.exec(detail ?? '')?.[0] ?? '');
 }
 
 export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): Field[] {
@@ -95,6 +97,20 @@ export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): 
       return [application, ...target, ...field(words.t('since'), time(facts.since), 'detail')];
     case 'expiring':
       return [application, ...target, ...field(words.t('deletesAt'), time(facts.deletesAt), 'named')];
+    case 'certificate':
+      return [
+        application,
+        ...target,
+        ...field(words.t('certificate'), facts.subject),
+        ...field(words.t('expiresAt'), time(facts.expiresAt), 'named'),
+      ];
+    case 'proxy-failing':
+      return [
+        ...field(words.t('reason'), `${words.t(`proxyFaults.${facts.reason}`)} (${facts.code})`),
+        ...field(words.t('since'), time(facts.since), 'detail'),
+      ];
+    case 'proxy-restored':
+      return field(words.t('since'), time(facts.since), 'detail');
     case 'throttled':
       return [
         application,
@@ -107,6 +123,7 @@ export function fieldsOf(words: Words, { facts, app, url, highlights }: Alert): 
 
 /** The portal's page for an alert. */
 export function pathOf({ facts, app }: Alert): string {
+  if (isAboutProxy(facts)) return '/operator';
   if (facts.trigger === 'dead') return `/app/${app.id}/deliveries/${facts.deliveryId}`;
   return facts.trigger === 'throttled' ? `/app/${app.id}` : `/app/${app.id}/endpoints/${facts.endpointId}`;
 }

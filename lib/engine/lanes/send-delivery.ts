@@ -9,6 +9,7 @@ import type { Attempt } from '@/lib/engine/send/attempt';
 import { attemptHook } from '@/lib/engine/send/attempt-hook';
 import type { Target } from '@/lib/engine/send/build-request';
 import { makeAttempt } from '@/lib/engine/send/make-attempt';
+import { ProxyFault } from '@/lib/engine/send/proxy';
 import { healthAfterSample } from '@/policy/concurrency';
 import { type Health, isActive } from '@/policy/health';
 import { unchanged } from '@/policy/health-commands';
@@ -70,7 +71,8 @@ export function setAside(
   pauseMs = UNRECORDED_PAUSE_MS,
 ): void {
   lane.setAside.set(delivery.id, ctx.clock.now() + pauseMs);
-  if (abortRequests.aborted) return;
+  // The operator is told of the proxy once, and not for each delivery.
+  if (abortRequests.aborted || err instanceof ProxyFault) return;
   ctx.log.error({ err, deliveryId: delivery.id }, 'Set a delivery aside after a fault that was not its receiver’s');
 }
 

@@ -25,6 +25,7 @@ export type CallPlan = {
   url: URL;
   request: Dispatcher.DispatchOptions;
   timeoutMs: number;
+  spentMs: number;
   maxBodyBytes: number;
   atMostOnce: boolean;
   onExchange(exchange: Exchange): void;
@@ -57,9 +58,9 @@ export class Call implements Dispatcher.DispatchHandler {
     private readonly clock: Clock,
     private readonly plan: CallPlan,
   ) {
-    this.at = clock.now();
+    this.at = clock.now() - plan.spentMs;
     this.maxBodyBytes = plan.maxBodyBytes;
-    this.cancelDeadline = clock.after(plan.timeoutMs, (lateMs) => this.onDeadline(lateMs));
+    this.cancelDeadline = clock.after(plan.timeoutMs - plan.spentMs, (lateMs) => this.onDeadline(lateMs));
   }
 
   sendOn(connection: Connection): void {
@@ -107,16 +108,19 @@ export class Call implements Dispatcher.DispatchHandler {
     if (this.status) return this.answered(false);
     const failure = blameReceiver(connection.error ?? error, this.plan.url, connection.state !== 'connecting');
     if (!failure) return this.abort(error);
-    const crossed = connection.state === 'reused' && !this.acknowledged && this.clock.now() - this.at <= CROSSING_MS;
+    const soon = this.clock.now() - this.at - this.plan.spentMs <= CROSSING_MS;
+    const crossed = connection.state === 'reused' && !this.acknowledged && soon;
     if (failure.cause !== 'reset' || !crossed || this.plan.atMostOnce) return this.unreachable(failure);
     this.connection = null;
     pool.discard(connection);
-    this.sendOn(pool.open(connection.origin, connection.appId));
+    this.sendOn(pool.open(connection.origin, connection.appId, connection.tls));
   }
 
   private onDeadline(lateMs: number): void {
     if (this.status) return this.answered(false);
     if (lateMs > STALL_MS) return this.abort(new Refusal('process-stalled'));
+    const proxyFault = this.connection?.tunnel?.blame();
+    if (proxyFault) return this.abort(proxyFault);
     const awaited = this.connection?.state === 'connecting' ? `connection to ${this.plan.url.host}` : 'answer';
     this.unreachable(new Unreachable('timeout', `No ${awaited} within ${this.plan.timeoutMs / 1000} s`));
   }

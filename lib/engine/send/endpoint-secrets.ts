@@ -1,4 +1,5 @@
 import type { Instant } from '@/policy/time';
+import type { OAuthClient, TlsCredentials } from './credentials';
 
 /** An HMAC-SHA256 header in the design that a platform's receivers already check. */
 export type ExtraSignature = {
@@ -19,5 +20,7 @@ export type EndpointSecrets = {
   /** Rotated secrets, which sign too until their overlap ends. */
   retiring: { secret: string; until: Instant }[];
   headers: Record<string, string>;
+  tls?: TlsCredentials;
+  oauth?: OAuthClient;
   extraSignature: ExtraSignature | null;
 };

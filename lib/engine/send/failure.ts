@@ -1,4 +1,5 @@
 import { isIPv4 } from 'node:net';
+import { Refusal } from '@/lib/base/errors';
 import type { Cause } from '@/policy/outcome';
 import { shorten } from '@/policy/shorten';
 
@@ -43,6 +44,7 @@ export function isOwnFault({ code = '', address = '' }: SocketError): boolean {
 /** What an error says about the receiver, or null if the fault is Teslim's own. */
 export function blameReceiver(error: SocketError, url: URL, connected: boolean): Unreachable | null {
   if (error instanceof Unreachable) return error;
+  if (error instanceof Refusal) return null;
   // One error for each address of the host, under an empty message.
   if (error instanceof AggregateError) {
     const errors = error.errors as [SocketError, ...SocketError[]];

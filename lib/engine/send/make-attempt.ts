@@ -2,6 +2,7 @@ import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { Instant } from '@/policy/time';
 import type { Attempt, DueDelivery } from './attempt';
+import { postAuthenticated } from './authenticate';
 import { buildRequest, type Target } from './build-request';
 import type { PostOptions } from './sender';
 import { shownResponseOf } from './shown-response';
@@ -23,7 +24,7 @@ export async function makeAttempt(
   const attempt = delivery.attemptCount + 1;
   const message = { messageId, kind, eventType, payload, createdAt: publishedAt, deliveryId: delivery.id, attempt };
   const request = buildRequest(target, message, now);
-  const exchange = await ctx.sender.post(request, options);
+  const exchange = await postAuthenticated(ctx, target.secrets, request, options);
   const { shownUrl, shownHeaders } = request;
   const shownResponse = shownResponseOf(exchange, request);
   return {

@@ -3,8 +3,10 @@ import type { Clock } from '@/lib/base/clock';
 import { mostRequests } from '@/lib/base/descriptors';
 import { Call, type Exchange } from './call';
 import { createConnector } from './connector';
+import type { TlsCredentials } from './credentials';
 import { createLookup, type Lookup } from './lookup';
 import { Pool } from './pool';
+import { OutboundProxy } from './proxy';
 import { decompress } from './response-body';
 
 export type { Exchange };
@@ -17,12 +19,15 @@ export type Post = { url: string; headers: Record<string, string>; body: Buffer 
 
 export type PostOptions = {
   timeoutMs: number;
+  /** How much of `timeoutMs` the attempt's earlier steps have taken. */
+  spentMs?: number;
   maxBodyBytes?: number;
   /** No resend where a kept-alive socket closes, since the receiver may have acted. */
   atMostOnce?: boolean;
   signal?: AbortSignal;
   /** Whose share of the name look-ups it takes. */
   appId?: string;
+  tls?: TlsCredentials;
 };
 
 /** The transport: the last step of sending, and the one that knows of methods, sockets, Basic auth and encodings. */
@@ -31,12 +36,14 @@ export type Sender = {
   post(request: Post, options: PostOptions): Promise<Exchange>;
   /** Aborts what is in flight and closes every socket. */
   close(): Promise<void>;
+  proxy?: OutboundProxy;
 };
 
 type SenderOptions = {
   clock: Clock;
   allowNetworks: string[];
   lookup?: Lookup;
+  proxyUrl?: string;
   /** Certificates to trust in place of Node's. */
   ca?: string;
   maxIdleSockets?: number;
@@ -54,8 +61,11 @@ function withBasicAuth(headers: Post['headers'], url: URL): Post['headers'] {
 }
 
 export function createSender({ clock, allowNetworks, lookup = createLookup(), ...options }: SenderOptions): Sender {
+  const proxyUrl = options.proxyUrl && new URL(options.proxyUrl);
+  const proxy = proxyUrl ? new OutboundProxy(proxyUrl, basicAuthOf(proxyUrl), clock) : undefined;
+  const connector = createConnector({ lookup, allowNetworks, proxy, ca: options.ca });
   // A worker's whole budget of requests can fall idle at once and be wanted again a moment later.
-  const pool = new Pool(createConnector(lookup, allowNetworks, options.ca), options.maxIdleSockets ?? mostRequests());
+  const pool = new Pool(connector, options.maxIdleSockets ?? mostRequests());
   const inFlight = new Map<Call, AbortSignal | undefined>();
   const watched = new WeakSet<AbortSignal>();
 
@@ -70,18 +80,21 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
   }
 
   return {
+    proxy,
+
     post: (
       { url: href, headers, body },
-      { timeoutMs, maxBodyBytes = RESPONSE_HEAD_BYTES, atMostOnce = false, signal, appId = '' },
+      { timeoutMs, spentMs = 0, maxBodyBytes = RESPONSE_HEAD_BYTES, atMostOnce = false, signal, appId = '', tls },
     ) =>
       new Promise((resolve, reject) => {
         if (signal) watch(signal);
         const url = new URL(href);
-        const connection = pool.take(url.origin, appId);
+        const connection = pool.take(url.origin, appId, tls);
         const call: Call = new Call(pool, clock, {
           url,
           request: { method: 'POST', path: url.pathname + url.search, headers: withBasicAuth(headers, url), body },
           timeoutMs,
+          spentMs,
           maxBodyBytes,
           atMostOnce,
           onExchange(exchange) {
@@ -100,6 +113,7 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
     close() {
       for (const call of inFlight.keys()) call.abort(new Error('The sender was closed.'));
       pool.close();
+      proxy?.close();
       return Promise.resolve();
     },
   };
