@@ -1,6 +1,6 @@
 import { type Health, healthState } from './health';
 import type { Outcome } from './outcome';
-import { concurrencyOf, type Pace } from './pace';
+import type { Pace } from './pace';
 import { CYCLE } from './priority';
 import { verdictOf } from './retry';
 import type { Policy } from './schema';
@@ -71,7 +71,7 @@ function leastToJudge({ breaker, timeoutMs }: Policy, { failing, lastError }: He
 
 /** How many requests may be out at an endpoint now. */
 export function limitOf(policy: Policy, health: Health, pace: Pace): number {
-  return Math.min(concurrencyOf(pace), Math.max(capacityOf(health).limit, leastToJudge(policy, health)));
+  return Math.min(pace.maxConcurrency, Math.max(capacityOf(health).limit, leastToJudge(policy, health)));
 }
 
 function timingAfter({ timing }: Capacity, { durationMs, out }: Sample): Timing {
@@ -127,20 +127,27 @@ export function healthAfterSample(policy: Policy, health: Health, sample: Sample
 export const HELD_BY = ['receiver', 'maxConcurrency', 'throttleRate', 'ordered'] as const;
 export type HeldBy = (typeof HELD_BY)[number];
 
+/** The due deliveries of one line at an ordered endpoint, and how long it is until the first of that line is due. */
+export type DueLine = { due: number; waitMs: number };
+
 /** What keeps `due` deliveries of a healthy endpoint waiting, and how long they will take. Null if none waits, or nothing is known. */
 export function forecast(
   policy: Policy,
   health: Health,
   pace: Pace,
   due: number,
+  lines: DueLine[] = [],
 ): { heldBy: HeldBy; leftMs: number } | null {
   const [limit, { timing }] = [limitOf(policy, health, pace), capacityOf(health)];
   if (!timing || healthState(health) !== 'healthy') return null;
   const spacingMs = SECOND_MS / (pace.throttleRate ?? Infinity);
+  const lineMs = lines.reduce((most, line) => Math.max(most, line.waitMs + line.due * timing.averageMs), 0);
+  if (lineMs > timing.averageMs && lineMs >= due * Math.max(spacingMs, timing.averageMs / limit))
+    return { heldBy: 'ordered', leftMs: Math.round(lineMs) };
   if (pace.throttleRate !== null && spacingMs >= timing.averageMs / limit)
     return due > pace.throttleRate ? { heldBy: 'throttleRate', leftMs: Math.round(due * spacingMs) } : null;
   if (due <= limit) return null;
-  const heldBy = pace.ordered ? 'ordered' : limit < pace.maxConcurrency ? 'receiver' : 'maxConcurrency';
+  const heldBy = limit < pace.maxConcurrency ? 'receiver' : 'maxConcurrency';
   // A receiver's limit moves from one answer to the next, and its average does not.
   const out = heldBy === 'receiver' ? timing.averageOut : limit;
   return { heldBy, leftMs: Math.round((due * timing.averageMs) / out) };

@@ -1,4 +1,5 @@
 import { type Health, isActive, probeIsDue } from './health';
+import { isBehindInOrder, type Place } from './order';
 import { matchesAny } from './patterns';
 import type { Priority } from './priority';
 import { ceilingAt } from './retry';
@@ -44,6 +45,8 @@ export type PendingDelivery = {
   createdAt: Instant;
   dueAt: Instant;
   reason: Delay | null;
+  /** Only at an ordered endpoint. */
+  place?: Place | null;
 };
 
 export type Decision =
@@ -91,15 +94,15 @@ export function decide(policy: Policy, health: Health, delivery: PendingDelivery
   return health.heldUntil > now ? { do: 'wait', for: 'retry-after' } : { do: 'send' };
 }
 
-/** Why a pending delivery has not gone. `behindInOrder`: an ordered endpoint has an earlier delivery pending. */
+/** Why a pending delivery has not gone. */
 export function waitingFor(
   policy: Policy,
   health: Health,
   delivery: PendingDelivery,
-  { now, behindInOrder, throttled }: { now: Instant; behindInOrder: boolean; throttled: boolean },
+  { now, throttled }: { now: Instant; throttled: boolean },
 ): WaitingFor {
   const decision = decide(policy, health, delivery, now);
   if (decision.do === 'wait') return decision.for;
-  if (behindInOrder) return 'order';
+  if (isBehindInOrder(delivery)) return 'order';
   return throttled ? 'rate' : 'turn';
 }

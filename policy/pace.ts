@@ -8,11 +8,6 @@ export type Pace = { maxConcurrency: number; throttleRate: number | null; ordere
 /** The requests of the last second, oldest first, as `[when, how many]`. */
 export type RecentSends = [Instant, number][];
 
-/** The ceiling. `limitOf` says how much of it the receiver bears. */
-export function concurrencyOf(pace: Pace): number {
-  return pace.ordered ? 1 : pace.maxConcurrency;
-}
-
 /** A recovery leaves half of an endpoint's requests free, so that a live message never waits for one. */
 export function recoveryShareOf(limit: number): number {
   return Math.ceil(limit / 2);

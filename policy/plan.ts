@@ -1,5 +1,6 @@
 import { decide, isBehindBreaker, type PendingDelivery } from './delivery';
 import { disablesAt, type Health, nextProbeAt } from './health';
+import { isBehindInOrder } from './order';
 import type { Outcome } from './outcome';
 import { afterAttempt, ceilingAt } from './retry';
 import type { Policy } from './schema';
@@ -21,7 +22,7 @@ const NO_JITTER = (): number => 0.5;
 export function nextAttemptAt(policy: Policy, health: Health, delivery: PendingDelivery, now: Instant): Instant | null {
   const decision = decide(policy, health, delivery, now);
   if (decision.do === 'skip' || decision.do === 'expire') return null;
-  if (health.pausedAt !== null || isBehindBreaker(health, delivery)) return null;
+  if (health.pausedAt !== null || isBehindBreaker(health, delivery) || isBehindInOrder(delivery)) return null;
   return Math.max(delivery.dueAt, health.heldUntil);
 }
 
@@ -34,14 +35,14 @@ export function planOf(
   health: Health,
   delivery: PendingDelivery,
   now: Instant,
-  { inFlight = false, behindInOrder = false } = {},
+  { inFlight = false } = {},
 ): Plan {
   if (isBehindBreaker(health, delivery)) {
     const end = earliest(ceilingAt(policy, health, delivery.createdAt), disablesAt(policy, health));
     return { plannedAttempts: [], givesUpAt: delivery.kind === 'hook' ? null : end, nextProbeAt: nextProbeAt(health) };
   }
   const first = nextAttemptAt(policy, health, delivery, now);
-  if (first === null || behindInOrder) return NO_PLAN;
+  if (first === null) return NO_PLAN;
 
   const plannedAttempts: Plan['plannedAttempts'] = [];
   let at = Math.max(first, now);

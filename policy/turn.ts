@@ -1,6 +1,7 @@
 import { capacityOf, limitOf } from './concurrency';
 import { decide, type Decision, type PendingDelivery, skipsFirstAttempts } from './delivery';
 import { type Health, isActive, nextProbeAt } from './health';
+import { type KeysOut, sideBySide } from './order';
 import { type Pace, rateAllowance, rateFreesAt, type RecentSends, recoveryShareOf } from './pace';
 import { inPriorityOrder } from './priority';
 import { ceilingAt } from './retry';
@@ -13,13 +14,9 @@ export type Situation<Delivery extends PendingDelivery> = {
   health: Health;
   pace: Pace;
   recentSends: RecentSends;
-  inFlight: { all: number; recoveries: number };
+  inFlight: { all: number; recoveries: number; keys: KeysOut };
   /** The first few of each track and priority, by due time and then age, without those in flight. */
   pending: Delivery[];
-  /** On an ordered endpoint, the one published delivery that may go. */
-  nextInOrder: Delivery | null;
-  /** On an ordered endpoint, the one recovered delivery that may go. */
-  nextRecovered: Delivery | null;
   /** The delivery to try, if the cooldown has passed and one is due. */
   probe: Delivery | null;
 };
@@ -40,10 +37,6 @@ export function byDueTimeThenAge<Delivery extends { id: string | number; dueAt: 
   b: Delivery,
 ): number {
   return a.dueAt - b.dueAt || (a.id < b.id ? -1 : 1);
-}
-
-function isInOrder({ track }: PendingDelivery): boolean {
-  return track === 'first' || track === 'held';
 }
 
 /** What a lane does now. */
@@ -68,8 +61,8 @@ export function planTurn<Delivery extends PendingDelivery>(
     } else if (delivery.track === 'bypass') {
       urgent.push(delivery);
     } else if (delivery.track === 'recovery') {
-      if (!pace.ordered || delivery === situation.nextRecovered) recoveries.push(delivery);
-    } else if (!pace.ordered || !isInOrder(delivery) || delivery === situation.nextInOrder) {
+      recoveries.push(delivery);
+    } else {
       live.push(delivery);
     }
   }
@@ -77,8 +70,16 @@ export function planTurn<Delivery extends PendingDelivery>(
   const limit = limitOf(policy, health, pace);
   const room = Math.max(0, Math.min(limit - inFlight.all, rateAllowance(pace, situation.recentSends, now)));
   // Ceilings come before the probe, which may itself have reached one.
-  if (probe && room > 0 && unsent.length === 0) return { send: [probe], probing: true, unsent };
+  if (probe && room > 0 && unsent.length === 0 && (!pace.ordered || sideBySide([probe], inFlight.keys).length > 0))
+    return { send: [probe], probing: true, unsent };
   const recoveryRoom = Math.max(0, recoveryShareOf(limit) - inFlight.recoveries);
+  if (pace.ordered) {
+    let recovered = 0;
+    const send = sideBySide([...urgent, ...live, ...recoveries], inFlight.keys).filter(
+      ({ track }) => track !== 'recovery' || ++recovered <= recoveryRoom,
+    );
+    return { send: send.slice(0, room), probing: false, unsent };
+  }
   const place = capacityOf(health).place + inFlight.all + urgent.length;
   const recovered = inPriorityOrder(recoveries, place + live.length).slice(0, recoveryRoom);
   return { send: [...urgent, ...inPriorityOrder(live, place), ...recovered].slice(0, room), probing: false, unsent };

@@ -14,7 +14,7 @@ import { describeCall, type HookCall } from './describe-hook-call';
 import { noSuchDelivery } from './find';
 import { readInFlight } from './in-flight';
 import { type Delivery, readDeliveries } from './read-rows';
-import { asPending, isBehindInOrder, readStandings, type Standing } from './standing';
+import { asPending, type PlacedDelivery, readStandings, type Standing, withPlaces } from './standing';
 
 type Link = Pick<Delivery, 'id' | 'origin' | 'status' | 'attemptCount' | 'createdAt'>;
 
@@ -26,7 +26,7 @@ type StatusDetail = {
   capClass: string | null;
 };
 
-export type DescribedDelivery = Delivery &
+export type DescribedDelivery = PlacedDelivery &
   StatusDetail & {
     msgId: string;
     eventId: string | null;
@@ -66,15 +66,14 @@ type MessageRow = {
   payload: string | null;
 };
 
-function statusDetail(delivery: Delivery, standing: Standing, now: Instant): StatusDetail {
+function statusDetail(delivery: PlacedDelivery, standing: Standing, now: Instant): StatusDetail {
   const { policy, health, pace } = standing;
   const { status, reason } = delivery;
   const pending = asPending(delivery);
-  const [behindInOrder, throttled] = [isBehindInOrder(delivery, standing), pace.throttleRate !== null];
-  const waiting = pending && waitingFor(policy, health, pending, { now, behindInOrder, throttled });
+  const waiting = pending && waitingFor(policy, health, pending, { now, throttled: pace.throttleRate !== null });
   return {
     waitingFor: waiting,
-    nextAttemptAt: pending && !behindInOrder ? nextAttemptAt(policy, health, pending, now) : null,
+    nextAttemptAt: pending && nextAttemptAt(policy, health, pending, now),
     deadReason: status === 'dead' ? (reason as DeadReason) : null,
     skipReason: status === 'skipped' ? (reason as SkipReason) : null,
     capClass: status === 'dropped' ? reason : null,
@@ -105,9 +104,10 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
   for (const row of later) row.id = spellId('dlv', row.id);
   later.sort((a, b) => (a.id < b.id ? 1 : -1));
   const inFlight = await readInFlight(ctx, standings, deliveries);
+  const placed = await withPlaces(ctx, standings, deliveries);
   const now = ctx.clock.now();
 
-  return deliveries.flatMap((delivery) => {
+  return placed.flatMap((delivery) => {
     const { id, messageId, endpointId, kind, status, attemptCount, lastResult } = delivery;
     const standing = standings.get(endpointId);
     const message = messages.get(messageId);

@@ -7,7 +7,7 @@ import { type DescribedDelivery, describeDelivery } from './describe';
 import { noSuchDelivery } from './find';
 import { type Attempt, deliveriesOfMessages, type Delivery, readAttempts } from './read-rows';
 import { responsesFor, type ShownResponse } from './show-responses';
-import { asPending, isBehindInOrder, readStandings } from './standing';
+import { asPending, readStandings } from './standing';
 
 type ShownAttempt = Attempt & ShownResponse & { doubt: Doubt | null };
 
@@ -28,10 +28,7 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
   if (!standing || !message) throw noSuchDelivery(id);
 
   const pending = asPending(delivery);
-  const facts = {
-    inFlight: delivery.inFlight,
-    behindInOrder: isBehindInOrder(delivery, standing),
-  };
+  const facts = { inFlight: delivery.inFlight };
   const plan = pending ? planOf(standing.policy, standing.health, pending, ctx.clock.now(), facts) : NO_PLAN;
   const { payload, createdAt } = message;
   const format = attempts.at(-1)?.format ?? standing.format;

@@ -4,9 +4,8 @@ import type { Context } from '@/lib/context';
 import { headsSql } from '@/lib/engine/state/ranges';
 import { TRACKS } from '@/policy/delivery';
 import { inFlightAmong } from '@/policy/in-flight';
-import { concurrencyOf } from '@/policy/pace';
 import { type Delivery, readDeliveries } from './read-rows';
-import { asPending, isBehindInOrder, type Standing } from './standing';
+import { asPending, type Standing, withPlaces } from './standing';
 
 // One more than can be out, so that a single candidate for the probe can be told from several.
 const READ_DUE = `
@@ -28,14 +27,14 @@ export async function readInFlight(
   const held = [...standings].filter(([id, { held }]) => held && wanted.has(id));
   if (held.length === 0 || !shown[0]) return new Set();
 
-  const values = [held.map(([id]) => id), held.map(([, { pace }]) => concurrencyOf(pace)), new Date(now)];
+  const values = [held.map(([id]) => id), held.map(([, { pace }]) => pace.maxConcurrency), new Date(now)];
   const ids = (await byIndex(ctx.db)<{ id: string }>(READ_DUE, values)).map(({ id }) => spellId('dlv', id));
-  const rows = await readDeliveries(ctx.db.sql, shown[0].appId, ids);
+  const rows = await withPlaces(ctx, standings, await readDeliveries(ctx.db.sql, shown[0].appId, ids));
   rows.sort((a, b) => Number(a.dueAt) - Number(b.dueAt) || (a.id < b.id ? -1 : 1));
   return new Set(
     held.flatMap(([endpointId, standing]) => {
       const due = rows.flatMap((row) => {
-        const pending = row.endpointId === endpointId && !isBehindInOrder(row, standing) && asPending(row);
+        const pending = row.endpointId === endpointId && asPending(row);
         return pending ? { ...pending, id: row.id } : [];
       });
       return inFlightAmong(standing, due, now).map(({ id }) => id);

@@ -9,13 +9,15 @@ import { lockEnabledLane } from './lock-enabled-lane';
 import { deliveriesOfMessages, readAttempts } from './read-rows';
 
 const SEND_NOW = `
-  update teslim.pending_delivery set track = 'bypass', due_at = $3, reason = null, attempts_before = attempt_count
+  update teslim.pending_delivery set track = 'bypass', due_at = $3, reason = null, attempts_before = attempt_count,
+    line_role = nullif(line_role, 'follows')
   where app_id = $1 and id = $2::uuid`;
 
 const SEND_AGAIN = `
   insert into teslim.pending_delivery
-    (app_id, id, endpoint_id, message_id, event_type, source_id, had_arrived, created_at, due_at, kind, origin, track)
-  values ($1, $2::uuid, $3, $4, $5, $6::uuid, $7, $8, $8, 'message', 'redeliver', 'bypass')`;
+    (app_id, id, endpoint_id, message_id, event_type, source_id, had_arrived, created_at, due_at, kind, origin, track, ordering_key)
+  values ($1, $2::uuid, $3, $4, $5, $6::uuid, $7, $8, $8, 'message', 'redeliver', 'bypass',
+    (select ordering_key from teslim.message where app_id = $1 and id = $4))`;
 
 type Target = { endpointId: string; messageId: string; sourceId?: string };
 

@@ -1,10 +1,12 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
 import { byIndex } from '@/lib/base/db/planning';
+import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
-import { inRange } from '@/lib/engine/state/ranges';
+import { PLACE } from '@/lib/engine/state/lines';
 import type { Delay, PendingDelivery } from '@/policy/delivery';
 import type { Health } from '@/policy/health';
+import type { Place } from '@/policy/order';
 import type { Pace } from '@/policy/pace';
 import type { Policy } from '@/policy/schema';
 import type { Delivery } from './read-rows';
@@ -19,21 +21,14 @@ export type Standing = {
   pace: Pace;
   /** A worker is sending to it. One that died with no peer to notice keeps its lanes, so its heartbeat counts too. */
   held: boolean;
-  /** At an ordered endpoint, the number of the delivery that the others of its origin wait behind. */
-  heads: Partial<Record<Delivery['origin'], number | null>> | null;
 };
-
-const headSql = (origin: Delivery['origin']): string => `'${origin}', (
-  select seq from teslim.pending_delivery d
-  where ${inRange('d', 'e.id', 'order')} and origin = '${origin}' and seq is not null order by seq limit 1)`;
 
 const READ = `
   select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref,
     exists (select from teslim.worker w where w.id = l.worker_id and w.seen_at > now() - interval '10 seconds') as held,
     json_build_object(
       'ordered', e.ordered, 'maxConcurrency', e.max_concurrency, 'throttleRate', coalesce(e.throttle_rate, a.throttle_rate)
-    ) as pace,
-    case when e.ordered then json_build_object(${headSql('publish')}, ${headSql('recover')}) end as heads
+    ) as pace
   from teslim.endpoint e join teslim.lane l on (l.app_id, l.endpoint_id) = (e.app_id, e.id)
   join teslim.application a on a.id = e.app_id
   where e.app_id = $1 and e.id = any($2::text[])`;
@@ -51,6 +46,27 @@ export async function readStandings(
   return new Map(rows.map(({ id, ref, ...row }) => [id, { ...row, policy: policyOf(ref), policyName: ref.name }]));
 }
 
+const READ_PLACES = `select d.id, ${PLACE} as place from teslim.pending_delivery d where app_id = $1 and id = any($2::uuid[])`;
+
+/** With its `place`, if it is pending at an ordered endpoint. */
+export type PlacedDelivery = Delivery & { place?: Place };
+
+export async function withPlaces(
+  ctx: Context,
+  standings: Map<string, Standing>,
+  deliveries: Delivery[],
+): Promise<PlacedDelivery[]> {
+  const ordered = deliveries.filter(({ track, endpointId }) => track && standings.get(endpointId)?.pace.ordered);
+  if (!ordered[0]) return deliveries;
+  const ids = ordered.map(({ id }) => id);
+  const rows = await byIndex(ctx.db)<{ id: string; place: Place }>(READ_PLACES, [
+    ordered[0].appId,
+    packIds('dlv', ids),
+  ]);
+  const places = new Map(rows.map(({ id, place }) => [spellId('dlv', id), place]));
+  return deliveries.map((delivery) => ({ ...delivery, place: places.get(delivery.id) }));
+}
+
 /** Null for a delivery that has finished. */
 export function asPending({
   track,
@@ -59,7 +75,7 @@ export function asPending({
   createdAt,
   reason,
   ...delivery
-}: Delivery): PendingDelivery | null {
+}: PlacedDelivery): PendingDelivery | null {
   if (!track || !priority || !dueAt) return null;
   return {
     ...delivery,
@@ -69,10 +85,4 @@ export function asPending({
     createdAt: createdAt.getTime(),
     reason: reason as Delay | null,
   };
-}
-
-/** One that was sent by hand stands outside the order. */
-export function isBehindInOrder({ origin, track, seq }: Delivery, { heads }: Standing): boolean {
-  const head = heads?.[origin] ?? null;
-  return head !== null && seq !== null && track !== 'bypass' && seq > head;
 }

@@ -7,7 +7,6 @@ import { type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { inRange } from '@/lib/engine/state/ranges';
 import type { DeliveryKind, DeliveryStatus } from '@/policy/delivery';
 import { answeredOutcome, type Cause, type Outcome } from '@/policy/outcome';
-import { concurrencyOf } from '@/policy/pace';
 import { PRESETS } from '@/policy/presets';
 import type { PolicyDocument } from '@/policy/schema';
 import type { Trace } from '@/policy/simulator/replay';
@@ -137,7 +136,7 @@ export async function readTrace(
       };
     }),
     commands: oldestFirst(commandRows).map(({ at, action }) => ({ at: at.getTime(), action })),
-    concurrency: concurrencyOf(endpoint),
+    concurrency: endpoint.ordered ? 1 : endpoint.maxConcurrency,
     inForce: { name: own.name, document: documentOf(own), appDocument: documentOf(app), since: Math.round(own.since) },
   };
 }

@@ -19,11 +19,14 @@ const MOVE_CURSOR = `
 // Asks again, now under the lane's lock: a redelivery or an erasure may have come between.
 const QUEUE = `
   insert into teslim.pending_delivery
-    (id, app_id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id, track, due_at, created_at, seq, priority)
+    (id, app_id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id, track, due_at, created_at, seq,
+      ordering_key, priority)
   select ($2::uuid[])[array_position($1::uuid[], d.id)], d.app_id, d.endpoint_id, d.message_id, d.kind, d.event_type,
-    'recover', d.id, $3, 'recovery', $4, $4, (select seq from teslim.message where app_id = d.app_id and id = d.message_id),
+    'recover', d.id, $3, 'recovery', $4, $4, message.seq, message.ordering_key,
     coalesce((select priority from teslim.event_type where name = d.event_type collate "default"), 'normal')
-  from teslim.finished_delivery d where d.app_id = $5 and d.id = any($1::uuid[]) and ${stillMissedSql('$3')}`;
+  from teslim.finished_delivery d,
+    lateral (select seq, ordering_key from teslim.message where app_id = d.app_id and id = d.message_id limit 1) as message
+  where d.app_id = $5 and d.id = any($1::uuid[]) and ${stillMissedSql('$3')}`;
 
 const FINISH = `
   update teslim.recovery set filter = null, total = (select count(*) from teslim.delivery where recovery_id = $1)

@@ -181,10 +181,8 @@ export class Run {
       health: this.setting.timing ? withoutLimit(health) : health,
       pace,
       recentSends: [],
-      inFlight: { all: this.flights.size, recoveries: 0 },
+      inFlight: { all: this.flights.size, recoveries: 0, keys: [] },
       pending: backlog.heads({ oldest: breaker.state !== 'closed' }),
-      nextInOrder: null,
-      nextRecovered: null,
       probe: probing ? backlog.firstParked(probeEnd(breaker)) : null,
     };
   }

@@ -135,7 +135,6 @@ test("behind an open breaker, a worker's turn sends the due redeliveries and not
         recentSends: [],
         inFlight: { all: 0, recoveries: 0 },
         pending,
-        nextInOrder: null,
         probe: null,
       };
       const bypassing = pending.filter(({ track, dueAt }) => track === 'bypass' && dueAt <= now);

@@ -49,14 +49,14 @@ test('redeliveries go before every priority and recoveries after, and an ordered
         health: { ...initialHealth, capacity: { limit: 16, place: 0 } },
         pace: { maxConcurrency: 16, throttleRate: null, ordered },
         recentSends: [],
-        inFlight: { all: 0, recoveries: 0 },
+        inFlight: { all: 0, recoveries: 0, keys: [] },
         pending: rows,
-        nextInOrder: pending[2],
       },
       100,
     ).send.map(({ id }) => id);
   expect(sent(false, pending)).toEqual([5, 4, 3, 2, 1, 0]);
-  expect(sent(true, pending.slice(0, -1))).toEqual([2]);
+  const keyed = pending.map((row) => ({ ...row, place: { key: `key-${row.id}`, seq: row.id, firstSeq: row.id } }));
+  expect(sent(true, keyed)).toEqual([5, 2, 3, 4, 0, 1]);
 });
 
 test('in a scenario, a high row that is published last is tried first, and the lower rows are not passed over', () => {

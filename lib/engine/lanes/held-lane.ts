@@ -10,7 +10,7 @@ export class HeldLane {
   /** The id under which this worker last claimed it. */
   workerId = '';
   /** Deliveries whose request is out, or whose outcome is not yet committed. */
-  readonly inFlight = new Map<string, { track: Track; probe: boolean; dueAt: Instant }>();
+  readonly inFlight = new Map<string, { track: Track; probe: boolean; dueAt: Instant; key: string | null }>();
   /** Deliveries that a fault of our own has stopped, and when to try them again. */
   readonly setAside = new Map<string, Instant>();
   /** Of those, the ones whose request was made. Only the recording is tried again. */

@@ -3,11 +3,12 @@ import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
+import { PLACE } from '@/lib/engine/state/lines';
 import { laneSql } from '@/lib/engine/state/lock';
-import { ALL_PRIORITIES, headsSql, inRange } from '@/lib/engine/state/ranges';
+import { ALL_PRIORITIES, followersSql, headsSql, inRange } from '@/lib/engine/state/ranges';
 import { TRACKS } from '@/policy/delivery';
 import type { Health } from '@/policy/health';
-import { concurrencyOf, type Pace, type RecentSends } from '@/policy/pace';
+import type { Pace, RecentSends } from '@/policy/pace';
 import type { Instant } from '@/policy/time';
 import type { HeldLane } from './held-lane';
 
@@ -20,6 +21,7 @@ export type View = Pace & {
   policy: PolicyRef;
   health: Health;
   recentSends: RecentSends;
+  hasFollowers: boolean;
   pending: ReadDelivery[];
   /** `pending` left room on its page, so there is no more. */
   whole: boolean;
@@ -34,7 +36,7 @@ function millisecondsOf(column: string): string {
   return `round(date_part('epoch', ${column}) * 1000)`;
 }
 
-/** The columns of a `ReadDelivery` but its payload, from a delivery `d` and its `message`. Its id is still packed. */
+/** The columns of a `ReadDelivery` but its payload and place, from a delivery `d` and its `message`. Its id is still packed. */
 export const DELIVERY_COLUMNS = `
   d.id, d.message_id as "messageId", d.kind, d.event_type as "eventType", d.track, d.priority,
   d.attempt_count as "attemptCount", d.attempts_before as "attemptsBefore",
@@ -57,7 +59,15 @@ const HEADS = headsSql({
   tracks: TRACKS,
   priorities: 'asked.priorities',
   where: 'd.due_at >= read_from and d.id <> all(omit)',
-  limit: 'coalesce(page, greatest(concurrency - busy, 1))',
+  // The first of a line may have to wait for a request with its key, so it must not use up the page.
+  limit: 'coalesce(page, case when ordered then concurrency else greatest(concurrency - busy, 1) end)',
+});
+
+// The earliest is enough to hold `readFrom` back for all of them, and to tell that they are late or are to be skipped.
+const FOLLOWERS = followersSql({
+  endpointId: 'asked.id',
+  where: 'd.due_at >= read_from and d.id <> all(omit)',
+  limit: 'coalesce(page, 1)',
 });
 
 // One statement, so that health and deliveries are seen as of one moment. Each track and priority gives as many as could
@@ -66,19 +76,21 @@ const HEADS = headsSql({
 const READ_LANES = `
   with asked as materialized (
     select asked.*, to_timestamp("readFrom" / 1000) as read_from, ${PRIORITIES_IN_USE} as priorities, lane.state,
-      case when endpoint.ordered then 1 else endpoint.max_concurrency end as concurrency, json_build_object(
-        'format', endpoint.format, 'sealed', endpoint.sealed, 'ordered', endpoint.ordered,
+      endpoint.ordered, lane.has_followers, endpoint.max_concurrency as concurrency, json_build_object(
+        'format', endpoint.format, 'sealed', endpoint.sealed, 'ordered', endpoint.ordered, 'hasFollowers', lane.has_followers,
         'maxConcurrency', endpoint.max_concurrency, 'throttleRate', coalesce(endpoint.throttle_rate, app.throttle_rate),
         'health', lane.health, 'recentSends', lane.recent_sends, 'policy', ${policyRefSql('app', 'endpoint')}) as view
     from json_to_recordset($1::json) as asked("appId" text, id text, page int, busy int, "readFrom" float8, omit uuid[]),
       ${laneSql('asked."appId"', 'asked.id')}
   )
-  select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS},
+  select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS}, case when ordered then ${PLACE} end as place,
     case when state in ('healthy', 'failing') and page is null and due_at <= $2 and d.track <> 'unplaced'
       and octet_length(message.payload) <= ${INLINE_PAYLOAD_BYTES} then message.payload end as payload
   from asked, ${HEADS}, ${WITH_MESSAGE}
   union all
-  select id, view, null, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
+  select asked.id, null, ${DELIVERY_COLUMNS}, ${PLACE}, null from asked, ${FOLLOWERS}, ${WITH_MESSAGE} where has_followers
+  union all
+  select id, view, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
 
 /** Deliveries that a lane is already dealing with. */
 export function omitted(lane: HeldLane): string[] {
@@ -115,7 +127,7 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
   for (const [index, lane] of lanes.entries()) {
     const view = views.get(lane.endpointId);
     if (!view) continue;
-    view.whole = view.pending.length < concurrencyOf(view) - (asked[index]?.busy ?? 0);
+    view.whole = view.pending.length < view.maxConcurrency - (asked[index]?.busy ?? 0);
     for (const { dueAt } of view.pending) lane.readFrom = Math.min(lane.readFrom, dueAt);
   }
   return views;

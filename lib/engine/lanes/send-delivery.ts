@@ -150,7 +150,8 @@ export async function sendDelivery(
 ): Promise<void> {
   const { budget, dispatch } = dependencies;
   const { appId, workerId } = lane;
-  lane.inFlight.set(delivery.id, { track: delivery.track, probe: sending.probe, dueAt: delivery.dueAt });
+  const { track, dueAt, place } = delivery;
+  lane.inFlight.set(delivery.id, { track, probe: sending.probe, dueAt, key: place?.key ?? null });
   const atStart = lane.inFlight.size;
   budget.count(appId, 1, delivery.bytes);
   dispatch(lane, { type: 'sent' });

@@ -1,7 +1,8 @@
 import { byIndex } from '@/lib/base/db/planning';
 import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { inRange } from '@/lib/engine/state/ranges';
+import { PLACE } from '@/lib/engine/state/lines';
+import { inRange, NO_FOLLOWER } from '@/lib/engine/state/ranges';
 import { probeEnd } from '@/policy/breaker';
 import { isActive, probeIsDue } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
@@ -17,26 +18,19 @@ export function snapshotOf(lane: HeldLane, now: Instant): Snapshot {
   for (const [id, until] of lane.setAside) if (until <= now) lane.setAside.delete(id);
   const out = [...lane.inFlight.values()];
   const recoveries = out.filter(({ track }) => track === 'recovery').length;
-  return { inFlight: { all: out.length, recoveries }, probing: out.some(({ probe }) => probe), omit: omitted(lane) };
+  const inFlight = { all: out.length, recoveries, keys: out.map(({ key }) => key) };
+  return { inFlight, probing: out.some(({ probe }) => probe), omit: omitted(lane) };
 }
 
 function waiting(selection: string): string {
-  return `select ${DELIVERY_COLUMNS}, null as payload from (select * from teslim.pending_delivery d ${selection}) as d, ${WITH_MESSAGE}`;
+  return `select ${DELIVERY_COLUMNS}, null as payload,
+    case when (select ordered from teslim.endpoint where app_id = d.app_id and id = d.endpoint_id) then ${PLACE} end as place
+    from (select * from teslim.pending_delivery d ${selection}) as d, ${WITH_MESSAGE}`;
 }
 
 const BEHIND_BREAKER = `
-  ${inRange('d', '$1', 'probe')} and track in ('first', 'held', 'recovery') and id <> all($2::uuid[]) and due_at <= $3`;
-
-const lineOf = (origin: 'publish' | 'recover'): string =>
-  `where ${inRange('d', '$1', 'order')} and origin = '${origin}' and seq is not null`;
-
-const NEXT_IN_ORDER = waiting(`${lineOf('publish')} order by seq limit 1`);
-
-// A recovery queues in the order of failing, so the first message may be in its last batch.
-const NEXT_RECOVERED = waiting(`
-  ${lineOf('recover')} and not exists (
-    select from teslim.recovery where app_id = $2 and endpoint_id = $1 and filter is not null and cancelled_at is null
-  ) order by seq limit 1`);
+  ${inRange('d', '$1', 'probe')} and track in ('first', 'held', 'recovery') and ${NO_FOLLOWER}
+  and id <> all($2::uuid[]) and due_at <= $3`;
 
 const OLDEST = waiting(`
   where ${inRange('d', '$1', 'list')} and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::uuid[])
@@ -51,7 +45,7 @@ function probeFrom(direction: 'asc' | 'desc'): string {
 
 const PROBE = { oldest: probeFrom('asc'), newest: probeFrom('desc') };
 
-/** Adds to a view what only an ordered endpoint or an open breaker needs. */
+/** Adds to a view what only an open breaker needs. */
 export async function situationOf(
   ctx: Context,
   lane: HeldLane,
@@ -69,20 +63,13 @@ export async function situationOf(
   };
 
   const working = isActive(health) && pending.length > 0;
-  const inOrder = working && view.ordered && pending.some(({ track }) => track === 'first' || track === 'held');
-  const [nextInOrder = null] = inOrder ? await find(NEXT_IN_ORDER) : [];
-  const recovering = working && view.ordered && pending.some(({ track }) => track === 'recovery');
-  const [nextRecovered = null] = recovering ? await find(NEXT_RECOVERED, lane.appId) : [];
   if (working && breaker.state !== 'closed' && policy.retry.ceilingMs !== null) {
     await find(OLDEST, packIds('dlv', snapshot.omit), lane.lastTurn === 'cleared' ? CLEARING_PAGE : 1);
   }
 
   let probe: ReadDelivery | null = null;
   if (working && breaker.state === 'open' && probeIsDue(health, now)) {
-    const [delivery] =
-      inOrder || recovering
-        ? [inOrder ? nextInOrder : nextRecovered]
-        : await find(PROBE[probeEnd(breaker)], packIds('dlv', snapshot.omit), new Date(now));
+    const [delivery] = await find(PROBE[probeEnd(breaker)], packIds('dlv', snapshot.omit), new Date(now));
     const due = delivery && delivery.dueAt <= now && delivery.track !== 'unplaced';
     probe = due ? delivery : (pending.find(({ track }) => track === 'probe') ?? null);
   }
@@ -97,8 +84,6 @@ export async function situationOf(
     recentSends,
     inFlight: snapshot.inFlight,
     pending,
-    nextInOrder,
-    nextRecovered,
     probe,
   };
 }

@@ -3,7 +3,7 @@ import { firstIdAt, packId } from '@/lib/base/ids';
 import { type LaneKey, QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
-import { inRange, LATEST } from '@/lib/engine/state/ranges';
+import { inRange, LATEST, NO_FOLLOWER } from '@/lib/engine/state/ranges';
 import { HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
 
 export const SWEEP_MS = 10 * SECOND_MS;
@@ -44,7 +44,7 @@ const DUE_KEY = `teslim.range_key(endpoint_id, 'due')`;
 
 const nextRangeSql = (condition: string): string => `
   select ${DUE_KEY} as key, track, priority, due_at, app_id, endpoint_id from teslim.pending_delivery
-  where ${DUE_KEY} is not null and ${condition} order by 1, 2, 3, 4 limit 1`;
+  where ${DUE_KEY} is not null and ${NO_FOLLOWER} and ${condition} order by 1, 2, 3, 4 limit 1`;
 
 // `busy` steps through the index from one range to the next, so it costs one look for each that has pending work.
 const FIND_ALL = `

@@ -8,11 +8,12 @@ import { behindAt, behindChangesAt } from '@/policy/behind';
 import { probeIsDue } from '@/policy/health';
 import { abandonProbe, startProbe, unchanged } from '@/policy/health-commands';
 import { healthAt, healthChangesAt } from '@/policy/health-over-time';
-import { afterSends, concurrencyOf } from '@/policy/pace';
+import { afterSends } from '@/policy/pace';
 import { earliest } from '@/policy/time';
 import { nextWakeAt, planTurn, type Situation, type Turn } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
 import type { TurnEnd } from './lane-state';
+import { lineUp } from './line-up';
 import { placeDeliveries } from './place-deliveries';
 import type { View, ReadDelivery } from './read-lanes';
 import { recordUntilStored, type LaneDependencies, sendDelivery, setAside } from './send-delivery';
@@ -34,7 +35,7 @@ async function send(
   const { ctx, budget } = dependencies;
   const unproven = !view.health.responsive;
   const target = { format: view.format, secrets: ctx.vault.open<EndpointSecrets>(view.sealed) };
-  const sending = { policy: situation.policy, target, unproven, probe: turn.probing, ceiling: concurrencyOf(view) };
+  const sending = { policy: situation.policy, target, unproven, probe: turn.probing, ceiling: view.maxConcurrency };
   let sent = 0;
   try {
     for (const delivery of turn.send) {
@@ -115,6 +116,7 @@ export async function takeTurn(
   lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
   if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
   if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;
+  if ((view.ordered || view.hasFollowers) && (await lineUp(ctx, lane, view))) return READ_AGAIN;
   const waiting = view.pending.filter(({ id }) => !lane.inFlight.has(id));
   const wakeAt = earliest(
     nextWakeAt(situation, now),

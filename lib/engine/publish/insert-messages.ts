@@ -82,9 +82,9 @@ const INSERT_MESSAGES = `
     from given left join numbered on app_id = "appId"
   ), deliveries as (
     insert into teslim.pending_delivery
-      (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, priority, track, due_at, created_at)
+      (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, priority, track, due_at, created_at, ordering_key)
     select owed.id, "appId", owed.endpoint_id, given.id, kind, "eventType", 'publish', last_seq - behind,
-      coalesce(priority, 'normal'), track, $3, $3
+      coalesce(priority, 'normal'), track, $3, $3, "orderingKey"
     from given left join numbered on app_id = "appId", unnest(deliveries, endpoints) as owed(id, endpoint_id)
   ), keys as (
     insert into teslim.publish_key (key, digest, app_ids, message_ids, refusals, created_at)

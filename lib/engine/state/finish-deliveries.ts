@@ -2,6 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 import { spellId } from '@/lib/base/ids';
 import type { DeliveryStatus } from '@/policy/delivery';
 import type { Instant } from '@/policy/time';
+import { leadOn, type Line } from './lines';
 import { placeSql } from './ranges';
 
 /** The columns that both tables of attempts have. `head` is in base64. */
@@ -55,13 +56,19 @@ const FINISH = `
     where d.ctid = ${placeSql('pending_delivery', 'next."appId"', 'next.id')}
       and d.attempt_count = coalesce("ifAttempts", d.attempt_count)
     returning next.*, d.app_id, d.endpoint_id, d.message_id, d.kind, d.event_type, d.origin, d.source_id, d.recovery_id,
-      d.attempts_before, d.had_arrived, d.created_at, d.attempt_count, d.last_result
-  )
-  ${insertFinishedSql('ended', '$2')} returning id`;
+      d.attempts_before, d.had_arrived, d.created_at, d.attempt_count, d.last_result,
+      case when d.line_role = 'leads' then json_build_object('endpointId', d.endpoint_id, 'origin', d.origin, 'key', d.ordering_key) end as led
+  ), stored as (${insertFinishedSql('ended', '$2')})
+  select id, led from ended`;
 
 /** Moves pending deliveries into the history, and returns the ids of those that it found. Nobody else may be changing them. */
 export async function finishDeliveries(sql: Sql, endings: Ending[], now: Instant): Promise<string[]> {
   if (endings.length === 0) return [];
-  const rows = JSON.stringify(endings);
-  return (await sql<{ id: string }>(FINISH, [rows, new Date(now)])).map(({ id }) => spellId('dlv', id));
+  const ended = await sql<{ id: string; led: Line | null }>(FINISH, [JSON.stringify(endings), new Date(now)]);
+  if (ended.some(({ led }) => led))
+    await leadOn(
+      sql,
+      ended.flatMap(({ led }) => led ?? []),
+    );
+  return ended.map(({ id }) => spellId('dlv', id));
 }

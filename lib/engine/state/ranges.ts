@@ -10,7 +10,7 @@ export type Range =
   | 'due'
   | 'ranked'
   | 'probe'
-  | 'order'
+  | 'followers'
   | 'list'
   | 'kind'
   | 'hook'
@@ -37,12 +37,25 @@ type Heads = { endpointId: string; tracks: readonly Track[]; priorities?: string
 
 export const ALL_PRIORITIES = `'{${PRIORITIES.join()}}'::teslim.priority[]`;
 
+/** The ranges `due` and `probe` leave out what waits behind another delivery at an ordered endpoint: see lines.ts. */
+export const NO_FOLLOWER = `line_role is distinct from 'follows'`;
+
 /** Two items for a `from`: `d` is the first pending deliveries of each of these tracks and each priority, by due time. */
 export function headsSql({ endpointId, tracks, priorities = ALL_PRIORITIES, where = 'true', limit }: Heads): string {
   return `unnest('{${tracks.join()}}'::teslim.track[]) as tracks(track),
     unnest(${priorities}) as priorities(priority), lateral (
       select * from teslim.pending_delivery d
-      where ${inRange('d', endpointId, 'due')} and d.track = tracks.track and d.priority = priorities.priority and ${where}
+      where ${inRange('d', endpointId, 'due')} and d.track = tracks.track and d.priority = priorities.priority
+        and d.${NO_FOLLOWER} and ${where}
+      order by d.due_at, d.id limit ${limit}
+    ) as d`;
+}
+
+/** As `headsSql`, for those that it leaves out. */
+export function followersSql({ endpointId, where = 'true', limit }: Omit<Heads, 'tracks' | 'priorities'>): string {
+  return `unnest('{first,held,recovery}'::teslim.track[]) as tracks(track), lateral (
+      select ctid, * from teslim.pending_delivery d
+      where ${inRange('d', endpointId, 'followers')} and d.track = tracks.track and d.line_role = 'follows' and ${where}
       order by d.due_at, d.id limit ${limit}
     ) as d`;
 }

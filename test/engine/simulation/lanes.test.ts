@@ -6,7 +6,7 @@ import { simulate } from './world';
 const SEEDS = Number(process.env.LANE_SEEDS ?? 500);
 
 function runSeeds(step = stepLane, seeds = SEEDS) {
-  const totals = { handovers: 0, burials: 0, requests: 0, repeats: 0, narrowings: 0 };
+  const totals = { handovers: 0, burials: 0, requests: 0, repeats: 0, narrowings: 0, followers: 0, keysSideBySide: 0 };
   for (let seed = 1; seed <= seeds; seed++)
     for (const [name, count] of Object.entries(simulate(seed, step))) totals[name] += count;
   return totals;

@@ -2,7 +2,7 @@ import { stepLane, UNKNOWN_LANE } from '@/lib/engine/lanes/lane-state';
 import { BEAT_MS, FROZEN_MS, silentPeers, surplusOf, TRUSTED_MS, watchPeers } from '@/lib/engine/lanes/peers';
 import { healthAfterSample, limitOf } from '@/policy/concurrency';
 import { initialHealth } from '@/policy/health';
-import { concurrencyOf } from '@/policy/pace';
+import { inTheWay } from '@/policy/order';
 import { PRESETS } from '@/policy/presets';
 import { PRIORITIES } from '@/policy/priority';
 import { compilePolicy } from '@/policy/schema';
@@ -10,7 +10,7 @@ import { seededRandom } from '@/policy/simulator/chance';
 import { nextWakeAt, planTurn } from '@/policy/turn';
 
 // Several workers and a model of the tables, in virtual time. The decisions are the product's own functions: `stepLane`,
-// `planTurn`, `healthAfterSample`, and those of peers.ts. What is written here is only what PostgreSQL, the queue and the receivers do.
+// `planTurn`, `inTheWay`, `healthAfterSample`, and those of peers.ts. What is written here is only what PostgreSQL, the queue and the receivers do.
 
 // So short that the slower answers narrow a lane.
 const POLICY = compilePolicy({ ...PRESETS.svix, timeout: '3s' });
@@ -49,7 +49,7 @@ export function simulate(seed: number, step = stepLane) {
   }));
   const workerRows = new Map();
   const processes = [];
-  const stats = { handovers: 0, burials: 0, requests: 0, repeats: 0, narrowings: 0 };
+  const stats = { handovers: 0, burials: 0, requests: 0, repeats: 0, narrowings: 0, followers: 0, keysSideBySide: 0 };
   let ids = 0;
 
   function addJob(lane, delayMs = 0) {
@@ -63,6 +63,25 @@ export function simulate(seed: number, step = stepLane) {
 
   function notify(workerId, lane) {
     if (!isLost()) after(latency(), () => processes.find(({ id }) => id === workerId)?.wake(lane, 'marked'));
+  }
+
+  const lineOf = (lane, key) => lane.deliveries.filter((other) => other.key === key && !other.done);
+
+  function lineUp(lane, stuck) {
+    for (const { key, seq } of stuck) {
+      const [leader, ...rest] = lineOf(lane, key);
+      for (const row of rest.filter((other) => other.seq >= seq)) {
+        [leader.role, row.role] = ['leads', 'follows'];
+        stats.followers++;
+      }
+    }
+  }
+
+  function finish(lane, delivery) {
+    const led = !delivery.done && delivery.role === 'leads';
+    delivery.done = true;
+    const [next] = lineOf(lane, delivery.key);
+    if (led && next) next.role = 'leads';
   }
 
   function startProcess() {
@@ -156,17 +175,18 @@ export function simulate(seed: number, step = stepLane) {
         if (random() < 0.02) return end({ next: 'rest', wakeAt: now + skewMs + 250 });
         if (own.state.stale) return end({ next: 'read' });
         const waiting = all.filter(({ row }) => !omitted.has(row)).sort((a, b) => a.dueAt - b.dueAt);
-        const room = concurrencyOf(lane.pace) - omitted.size;
-        const nextInOrder = waiting.find(({ row }) => row === all[0].row) ?? null;
-        const pending = [
-          ...new Set([
-            ...waiting.filter(
-              (one) => waiting.filter(({ priority }) => priority === one.priority).indexOf(one) < Math.max(room, 1),
-            ),
-            ...(lane.pace.ordered && nextInOrder ? [nextInOrder] : []),
-          ]),
-        ];
-        const inFlight = { all: omitted.size, recoveries: 0 };
+        const { ordered, maxConcurrency } = lane.pace;
+        const room = maxConcurrency - omitted.size;
+        const pageOf = ({ priority, role }) => (role === 'follows' ? 'followers' : priority);
+        const sizeOf = ({ role }) => (role === 'follows' ? 1 : ordered ? maxConcurrency : Math.max(room, 1));
+        const pending = waiting.filter(
+          (one) => waiting.filter((other) => pageOf(other) === pageOf(one)).indexOf(one) < sizeOf(one),
+        );
+        for (const one of ordered ? pending : []) {
+          const { key, seq, role } = one;
+          one.place = { key, seq, firstSeq: all.find((other) => other.key === key).seq, follows: role === 'follows' };
+        }
+        const inFlight = { all: omitted.size, recoveries: 0, keys: [...omitted].map(({ key }) => key) };
         const situation = {
           policy: POLICY,
           health,
@@ -174,12 +194,17 @@ export function simulate(seed: number, step = stepLane) {
           recentSends: [],
           inFlight,
           pending,
-          nextInOrder,
           probe: null,
         };
         const { send } = planTurn(situation, now + skewMs);
         if (send.length > 0 && own.inFlight.size === 0 && random() < 0.1) return end({ next: 'room' });
         for (const { row } of send) request(lane, own, row);
+        const stuck = inTheWay(pending, { pageSize: maxConcurrency, breakerClosed: true });
+        if (stuck.length > 0)
+          return void ask(
+            () => lineUp(lane, stuck),
+            () => end({ next: 'read' }),
+          );
         const wakeAt = nextWakeAt(situation, now + skewMs);
         const sentAll = wakeAt === null && pending.length < room && pending.every(({ row }) => own.inFlight.has(row));
         end({ next: 'time', wakeAt, sentAll, setAside: false });
@@ -204,10 +229,13 @@ export function simulate(seed: number, step = stepLane) {
         rivals.every((other) => other.workerId === workerId),
         'no two holders send',
       );
-      check(rivals.length < concurrencyOf(lane.pace), 'the limit on concurrency holds');
+      check(rivals.length < lane.pace.maxConcurrency, 'the limit on concurrency holds');
       check(!rivals.some((other) => other.delivery === delivery), 'no delivery is out twice');
-      const earlier = lane.deliveries.slice(0, lane.deliveries.indexOf(delivery));
-      check(!lane.pace.ordered || earlier.every(({ done }) => done), 'order holds');
+      if (lane.pace.ordered) {
+        const overtaken = lineOf(lane, delivery.key).some(({ seq }) => seq < delivery.seq);
+        check(!overtaken && !rivals.some((other) => other.delivery.key === delivery.key), 'order holds in each key');
+        stats.keysSideBySide += Number(rivals.length > 0);
+      }
       check(!calm || !delivery.arrived, 'nothing is repeated without a fault');
       stats.requests++;
       stats.repeats += Number(delivery.arrived);
@@ -223,7 +251,7 @@ export function simulate(seed: number, step = stepLane) {
           outcome,
           durationMs,
           out: { atStart, atEnd: own.inFlight.size },
-          ceiling: concurrencyOf(lane.pace),
+          ceiling: lane.pace.maxConcurrency,
         };
         const before = limitOf(POLICY, lane.health, lane.pace);
         lane.health = healthAfterSample(POLICY, lane.health, sample);
@@ -233,7 +261,7 @@ export function simulate(seed: number, step = stepLane) {
         const fenced = lane.workerId !== workerId;
         if (!fenced) learn();
         lane.requests.delete(out);
-        if (succeeded) delivery.done = true;
+        if (succeeded) finish(lane, delivery);
         else if (!fenced)
           Object.assign(delivery, {
             track: 'held',
@@ -322,6 +350,8 @@ export function simulate(seed: number, step = stepLane) {
         eventType: 'a',
         track: 'first',
         priority: pick(PRIORITIES),
+        seq: lane.deliveries.length,
+        key: pick(['', 'a', 'a', 'b', 'c']),
         attemptCount: 0,
         reason: null,
         ...times,

@@ -1,0 +1,48 @@
+import type { Sql } from '@/lib/base/db/database';
+import type { DeliveryOrigin } from '@/lib/base/db/generated/enums';
+
+// How the lines of an ordered endpoint are stored. Order rests on `pending_line` alone: a delivery goes only if none in
+// its line has a lower number, and publishers' numbers are the order of commit.
+// `line_role` only keeps reads short. A delivery that `follows` is in no index from which a lane picks what to send.
+// Ahead of it in its line is always one that `leads`, and whoever ends that one hands its role to the next.
+
+export type Line = { endpointId: string; origin: DeliveryOrigin; key: string | null };
+
+/** Whether the row `alias` is in a line. As in `inRange`, the comparisons after the first are for a clash of hashes. */
+export function inLine(alias: string, { endpointId, origin, key }: Record<keyof Line, string>): string {
+  return `teslim.range_key(${alias}.endpoint_id, coalesce(${alias}.ordering_key, '')) = teslim.range_key(${endpointId}, coalesce(${key}, ''))
+    and ${alias}.origin = ${origin} and ${alias}.seq is not null
+    and ${alias}.endpoint_id is not distinct from ${endpointId} and ${alias}.ordering_key is not distinct from ${key}`;
+}
+
+export const lineOf = (alias: string): Record<keyof Line, string> => ({
+  endpointId: `${alias}.endpoint_id`,
+  origin: `${alias}.origin`,
+  key: `${alias}.ordering_key`,
+});
+
+/** The `Place` of the pending delivery `d`, as JSON. */
+export const PLACE = `json_build_object(
+  'key', coalesce(d.ordering_key, ''), 'seq', d.seq, 'follows', d.line_role is not distinct from 'follows',
+  'firstSeq', (select seq from teslim.pending_delivery ahead where ${inLine('ahead', lineOf('d'))} order by seq limit 1),
+  'incomplete', d.track = 'recovery' and (
+    select filter is not null and cancelled_at is null from teslim.recovery
+    where app_id = d.app_id and endpoint_id = d.endpoint_id order by id desc limit 1
+  ) is true)`;
+
+/**
+ * A query for the delivery that is to lead a line. One that waits for its place under the cap is passed over, since
+ * the cap changes it without its lane's lock.
+ */
+export const leaderSql = (line: Record<keyof Line, string>): string => `
+  select ctid, seq from teslim.pending_delivery ahead where ${inLine('ahead', line)} and track <> 'unplaced' order by seq limit 1`;
+
+const LEAD_ON = `
+  update teslim.pending_delivery set line_role = 'leads' where ctid = any(array(
+    select leader.ctid from json_to_recordset($1::json) as line("endpointId" text, origin teslim.delivery_origin, key text),
+      lateral (${leaderSql({ endpointId: 'line."endpointId"', origin: 'line.origin', key: 'line.key' })}) as leader))`;
+
+/** Call it in the transaction that has ended the leaders of these lines, under their lanes' locks. */
+export async function leadOn(sql: Sql, lines: Line[]): Promise<void> {
+  await sql(LEAD_ON, [JSON.stringify(lines)]);
+}
