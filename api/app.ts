@@ -12,6 +12,7 @@ import { adminRoutes } from './routes/admin';
 import { alertChannelRoutes } from './routes/alert-channels';
 import { applicationRoutes } from './routes/applications';
 import { attemptRoutes } from './routes/attempts';
+import { auditRoutes } from './routes/audit';
 import { deliveryRoutes } from './routes/deliveries';
 import { endpointRoutes } from './routes/endpoints';
 import { eventTypeRoutes } from './routes/event-types';
@@ -75,6 +76,7 @@ export const ROUTE_GROUPS = {
   'Operational webhooks': operationalRoutes,
   'Alert channels': alertChannelRoutes,
   Access: accessRoutes,
+  'Audit log': auditRoutes,
   Admin: [...adminRoutes, ...retentionRoutes],
   Service: serviceRoutes,
 };

@@ -9,7 +9,7 @@ const partOf = (address: string): string => address.replace(/(?<=.).*(?=@)/, MAS
 function masked(name: string, value: unknown, owner: { kind?: unknown }): unknown {
   // Its names are the user's own, and mean nothing here.
   if (name === 'metadata' || name === 'headers') return value;
-  if (name === 'contactEmails') return (value as string[]).map(partOf);
+  if (name === 'contactEmails' && Array.isArray(value)) return (value as string[]).map(partOf);
   if (typeof value !== 'string' || !value.includes('@')) return forGuest(value);
   if (NAMES_A_PERSON.test(name)) return MASK;
   // An alert channel's address is often a member's.

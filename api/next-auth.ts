@@ -8,13 +8,16 @@ import { sessionCookie } from '@/lib/access/session-cookie';
 import { endSession, SESSION_LIFETIME_MS } from '@/lib/accounts/sessions';
 import { signInWithLink, signInWithPassword } from '@/lib/accounts/sign-in';
 import { connectIdentity, signInWithIdentity } from '@/lib/accounts/sign-in-with-identity';
+import { withAudit } from '@/lib/audit/trail';
+import { auditActorOf } from '@/lib/audit/write-entry';
 import { Refusal } from '@/lib/base/errors';
 import type { Settings } from '@/lib/base/settings';
 import type { Context } from '@/lib/context';
 import { SECOND_MS } from '@/policy/time';
-import { clientAddress } from './client-address';
+import { clientAddress, ipOf } from './client-address';
 
 const ADDRESS_HEADER = 'x-teslim-client-address';
+const IP_HEADER = 'x-teslim-client-ip';
 const RETURN_COOKIE = 'teslim.return';
 
 type Claims = Profile & { iss: string; sub: string; email_verified?: boolean | string | null };
@@ -28,7 +31,14 @@ export function installAuth(ctx: Context, url: string): (request: IncomingMessag
   Reflect.set(globalThis, Symbol.for('teslim.authOptions'), (headers: Headers) => optionsFor(ctx, headers));
   return (request) => {
     request.headers[ADDRESS_HEADER] = clientAddress(ctx.settings, request);
+    request.headers[IP_HEADER] = ipOf(ctx.settings, request) ?? '';
   };
+}
+
+/** These requests pass no route, so each names its action here. The work says who the actor is. */
+function audited<T>(ctx: Context, headers: Headers, action: string, work: (ctx: Context) => Promise<T>): Promise<T> {
+  const origin = { actor: auditActorOf(undefined), ip: headers.get(IP_HEADER) || null };
+  return withAudit(ctx, { ...origin, action, appId: null, targetId: null, changes: {}, readers: 'operators' }, work);
 }
 
 function optionsFor(ctx: Context, headers: Headers): AuthOptions {
@@ -47,9 +57,13 @@ function optionsFor(ctx: Context, headers: Headers): AuthOptions {
     pages: { signIn: '/sign-in', error: '/sign-in' },
     providers: [
       credentials(ctx, 'password', (field) =>
-        signInWithPassword(ctx, { email: field('email'), password: field('password'), address }),
+        audited(ctx, headers, 'user.signed-in', (own) =>
+          signInWithPassword(own, { email: field('email'), password: field('password'), address }),
+        ),
       ),
-      credentials(ctx, 'link', (field) => signInWithLink(ctx, field('token'))),
+      credentials(ctx, 'link', (field) =>
+        audited(ctx, headers, 'user.signed-in', (own) => signInWithLink(own, field('token'))),
+      ),
       ...(ctx.settings.oidc ? [oidc(ctx.settings.oidc)] : []),
     ],
     callbacks: {
@@ -68,7 +82,9 @@ function optionsFor(ctx: Context, headers: Headers): AuthOptions {
       },
       jwt: ({ token }) => ({ sub: oidcSessionId ?? token.sub }),
     },
-    events: { signOut: ({ token }) => endSession(ctx, token.sub ?? '') },
+    events: {
+      signOut: ({ token }) => audited(ctx, headers, 'user.signed-out', (own) => endSession(own, token.sub ?? '')),
+    },
     logger: {
       // Only the message: the rest of what next-auth passes can hold a provider's tokens.
       error: (code, detail) => ctx.log.warn({ code, reason: detail.message }, 'A sign-in failed'),
@@ -144,8 +160,13 @@ async function returnFromProvider(
   const connecting = parse(cookie)[RETURN_COOKIE]?.endsWith('/account?connect');
   try {
     const caller = connecting ? await cookieCaller(ctx, cookie) : null;
-    if (caller?.kind !== 'user') return { sessionId: await signInWithIdentity(ctx, identity) };
-    return { sessionId: await connectIdentity(ctx, caller.id, identity) };
+    if (caller?.kind !== 'user')
+      return { sessionId: await audited(ctx, headers, 'user.signed-in', (own) => signInWithIdentity(own, identity)) };
+    return {
+      sessionId: await audited(ctx, headers, 'user.identity.connected', (own) =>
+        connectIdentity(own, caller.id, identity),
+      ),
+    };
   } catch (error) {
     return { redirect: `${connecting ? '/account' : '/sign-in'}?error=${causeOf(ctx, error).reason}` };
   }

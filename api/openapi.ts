@@ -77,7 +77,9 @@ function parametersOf({ method, path, access, query }: Route, components: Compon
 function operationOf(route: Route, tag: string, components: Components): object {
   const content = (schema: z.ZodType | undefined, place: Place): object | undefined =>
     schema && { 'application/json': { schema: describe(schema, place, components) } };
-  const success = { description: 'Done', content: content(route.response, 'response') };
+  const files = route.downloads?.map((type) => [type, { schema: { type: 'string' } }] as const) ?? [];
+  const answer = content(route.response, 'response');
+  const success = { description: 'Done', content: answer && { ...answer, ...Object.fromEntries(files) } };
   return {
     operationId: `${route.method}${route.path.replace(/\W+/g, '_').replace(/_$/, '')}`,
     tags: [tag],

@@ -9,6 +9,7 @@ import { type Answer, answerOnce, scopeKey } from '@/lib/base/idempotency';
 import type { Context } from '@/lib/context';
 import { isGuest, type KeyScope } from '@/policy/access';
 import { type Audit, auditedBy, handleAudited } from './audit';
+import { Download } from './download';
 import { type Access, grant, type Granted } from './grant';
 import { forGuest } from './guest';
 import { type BodyRules, bodySizeOf, checkStorable, parseInput, PUBLIC_BODY_BYTES, readBody, readQuery } from './input';
@@ -50,6 +51,8 @@ type RouteFacts = {
   bodyRules?: BodyRules;
   /** Only what this lists leaves the server. Without one, the answer is empty. */
   response?: z.ZodType;
+  /** The types of the files with which the handler may answer instead, as a `Download`. */
+  downloads?: string[];
   /** By default 200, or 204 without a response. Of several, the first holds unless the handler sets `reply.status`. */
   status?: number | number[];
   /** The handler commits `idempotencyKey` with its work, or changes nothing, so no answer is stored. */
@@ -90,7 +93,7 @@ type Definition<
   bodyFor?(query: NoInfer<Output<Query, object>>): { schema: z.ZodType<OtherBody>; rules: BodyRules } | undefined;
   handle(
     call: Call<Path, Output<Query, object>, Output<Body, undefined> | NoInfer<OtherBody>> & Granted[Level],
-  ): Promise<NoInfer<Input<Response, void>>> | NoInfer<Input<Response, void>>;
+  ): Promise<NoInfer<Input<Response, void>> | Download> | NoInfer<Input<Response, void>>;
 };
 
 /** A request whose caller may make it. `sharer` is whose share it uses, and `onRead` is told its body's real size. */
@@ -169,16 +172,19 @@ export function route<
     if (scope && method !== 'get' && method !== 'delete') await inTurn(() => spendChange(ctx, scope, access));
     if (definition.params) Object.assign(params, parseInput(definition.params, params, 'path'));
     const query = parseInput(querySchema, readQuery(req), 'query');
+    if (scope && method === 'get' && audited && audited.when?.(query as Record<string, unknown>) !== false)
+      await inTurn(() => spendChange(ctx, scope, 'secret'));
     const { schema = bodySchema, rules = bodyRules } = definition.bodyFor?.(query as Output<Query, object>) ?? {};
     const body = schema && parseInput(schema, await readBody(req, rules, onRead), 'body');
     if (!bodySchema && method !== 'get') parseInput(NO_BODY, await readBody(req, bodyRules, onRead), 'body');
     const givenKey = method === 'post' && req.header('idempotency-key');
     const idempotencyKey = givenKey && granted.caller ? scopeKey(granted.caller.id, req.path, givenKey) : undefined;
 
-    async function run(): Promise<Answer> {
+    async function run(): Promise<Answer & { download?: Download }> {
       const reply: Reply = { status: statuses[0] ?? 200, headers: { 'cache-control': 'no-store' } };
       const call = { ctx, params, query, body, idempotencyKey, reply, http, ...granted };
       const result = await (audited ? handleAudited(definition, audited, call, handle) : handle(call));
+      if (result instanceof Download) return { ...reply, text: null, download: result };
       if (response) reply.headers['content-type'] = 'application/json';
       const whole = response?.parse(result);
       const shown = granted.caller && isGuest(granted.caller) ? forGuest(whole) : whole;
@@ -187,8 +193,11 @@ export function route<
     }
 
     const stored = idempotencyKey && !definition.ownIdempotency;
-    const once = stored ? (): Promise<Answer> => answerOnce(ctx, idempotencyKey, [query, body], run) : run;
-    const { text, status, headers } = await (access === 'public' || definition.waitsElsewhere ? once() : inTurn(once));
+    const once: typeof run = stored ? (): Promise<Answer> => answerOnce(ctx, idempotencyKey, [query, body], run) : run;
+    const { text, status, headers, download } = await (access === 'public' || definition.waitsElsewhere
+      ? once()
+      : inTurn(once));
+    if (download) return download.send(http, ctx.log);
     // The portal sets its countdowns by this, whatever the viewer's own clock says.
     headers.date = new Date(ctx.clock.now()).toUTCString();
     return respond(http, { status, headers }, text);

@@ -3,6 +3,7 @@ import { timeIn } from '@/api/schemas/common';
 import { BodyFormat } from '@/lib/base/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
+import { addAccessCommands } from './access-commands';
 import { addLabCommands } from './lab-commands';
 import { appName, duration, httpUrl, notEmpty, portNumber, wholeNumber, withServerOptions } from './options';
 import { DEFAULT_DATA_DIR } from './server-file';
@@ -56,17 +57,7 @@ function addServingCommands(program: Command): void {
 
 function addAdminCommands(admin: Command): void {
   const load = (): Promise<typeof import('./commands/admin')> => import('./commands/admin');
-  withServerOptions(admin.command('create-operator <email>'))
-    .description('make an operator, and print a sign-in link')
-    .option('--password-stdin', 'set a password, read from standard input')
-    .action(async (email, options) => (await load()).createOperator(email, options));
-  withServerOptions(admin.command('sign-in-link [email]'))
-    .description('print a one-time sign-in link (default: for the first operator)')
-    .action(async (email, options) => (await load()).signInLink(email, options));
-  withServerOptions(admin.command('create-key'))
-    .argument('[name]', 'what the portal calls it', 'Command line')
-    .description('make an operator key, and print it')
-    .action(async (name, options) => (await load()).createKey(name, options));
+  addAccessCommands(admin);
   withServerOptions(admin.command('rekey'))
     .description('encrypt everything that is stored with the new TESLIM_SECRET')
     .action(async (options) => (await load()).rekey(options));

@@ -19,8 +19,8 @@ export function isInScope(caller: { kind: string; scopes: readonly KeyScope[] | 
 }
 
 /** A key for one application is an operator on these routes, inside that application. On all others it is as its token. */
-export function actsAsOperator({ scopes = [] }: Scoped): boolean {
-  return scopes.includes('publish') || scopes.includes('portal-access');
+export function actsAsOperator({ access, scopes = [] }: Scoped): boolean {
+  return access.endsWith('operator') && (scopes.includes('publish') || scopes.includes('portal-access'));
 }
 
 export const PASSWORD_LENGTH = { min: 8, max: 256 };
@@ -50,7 +50,12 @@ export const ACCESS_KINDS = ['key', 'portal', 'session', 'invitation', 'reset', 
 export type AccessKind = (typeof ACCESS_KINDS)[number];
 
 /** `role` is the maker's in the application that it is for. What its maker could no longer make ends. */
-export function mayMake(maker: { kind: string; operator: boolean }, role: AppRole | undefined, kind: string): boolean {
+export function mayMake(
+  maker: { kind: string; operator: boolean; scopes?: readonly KeyScope[] | null; keyApp?: object | null },
+  role: AppRole | undefined,
+  kind: string,
+): boolean {
+  if (maker.scopes ?? maker.keyApp) return kind === 'portal' && (maker.scopes?.includes('portal-access') ?? true);
   return kind === 'key' || kind === 'invitation' ? mayGrantAccess(maker, role) : maker.operator;
 }
 

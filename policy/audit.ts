@@ -1,8 +1,17 @@
+import { type AppRole, isGuest, mayGrantAccess } from './access';
+import { DAY_MS } from './time';
+
+// A year, and the weeks that its audit takes.
+export const DEFAULT_AUDIT_RETENTION_MS = 400 * DAY_MS;
+
 /** What happened to one field. For a secret, and for a value too large to repeat, only that it `changed`. */
 export type Change = { from?: unknown; to?: unknown } | { changed: true };
 export type Changes = Record<string, Change>;
 
 export const CHANGED: Change = { changed: true };
+
+/** A row of an endpoint's history. Read-only access may see it, so `detail` holds no secret. */
+export type EndpointEdit = { id: string; action: string; detail: object };
 
 /** `command` is `teslim admin` on the database itself. `anonymous` has shown no credentials. */
 export const ACTOR_KINDS = ['user', 'key', 'visitor', 'command', 'anonymous'] as const;
@@ -15,6 +24,21 @@ export type Readers = 'operators' | 'granters' | 'all';
 export function readersOf(access: string): Readers {
   if (access === 'app-read' || access === 'app-write') return 'all';
   return access === 'app-grant' ? 'granters' : 'operators';
+}
+
+/** What a caller sees: the entries for which `readers`, who the `operators` were, IP addresses and sign-ins (`origins`), and e-mail `addresses`. */
+export type Sight = { readers: Readers[]; operators: boolean; origins: boolean; addresses: boolean };
+
+export function sightOf(caller: { kind: string; operator: boolean }, role: AppRole | undefined): Sight {
+  if (caller.operator)
+    return { readers: ['all', 'granters', 'operators'], operators: true, origins: true, addresses: true };
+  const grants = mayGrantAccess(caller, role);
+  return {
+    readers: grants ? ['all', 'granters'] : ['all'],
+    operators: false,
+    origins: grants,
+    addresses: !isGuest(caller),
+  };
 }
 
 // Also as a URL spells one. The bounds are those of an address, and keep a long text from costing its square.

@@ -2,8 +2,9 @@ import type { z } from 'zod';
 import { route } from '@/api/route';
 import { alertChannelIn, alertChannelOut, alertChannelPatch, alertTestOut } from '@/api/schemas/alert-channel';
 import { pageOut, pageQuery } from '@/api/schemas/common';
+import type { Caller } from '@/lib/access/caller';
 import { spendRateLimit } from '@/lib/access/rate-limit';
-import type { Scope } from '@/lib/access/scope';
+import { isReadOnlyIn, type Scope } from '@/lib/access/scope';
 import { createChannel } from '@/lib/alerts/create-channel';
 import { deleteChannel } from '@/lib/alerts/delete-channel';
 import { type Destination, showDestination } from '@/lib/alerts/destination';
@@ -14,16 +15,17 @@ import type { AlertChannel } from '@/lib/base/db/generated/client';
 import { mapPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
 
-type Call = { ctx: Context; scope?: Scope };
+type Call = { ctx: Context; caller: Caller; scope?: Scope };
 
-function show({ ctx, scope }: Call, channel: AlertChannel): z.input<typeof alertChannelOut> {
+function show({ ctx, caller }: Call, channel: AlertChannel): z.input<typeof alertChannelOut> {
+  const readOnly = isReadOnlyIn(caller, channel.appId ?? '');
   const destination = ctx.vault.open<Destination>(channel.sealed);
   return {
     ...channel,
     destination: showDestination(destination),
     threadId: (destination.kind === 'telegram' && destination.threadId) || null,
     // After the status come the service's own words, which may repeat the path that was called.
-    lastError: (scope?.readOnly && channel.lastError?.match(/^HTTP \d+(?=:)/)?.[0]) || channel.lastError,
+    lastError: (readOnly && channel.lastError?.match(/^HTTP \d+(?=:)/)?.[0]) || channel.lastError,
     state: channel.refusedAt ? 'refused' : channel.lastError ? 'failing' : 'working',
     nextTextAt: channel.dueAt,
   };

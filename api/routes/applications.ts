@@ -13,6 +13,7 @@ import { createApplication } from '@/lib/applications/create-application';
 import { deleteApplication } from '@/lib/applications/delete-application';
 import { listApplications } from '@/lib/applications/list-applications';
 import { updateApplication } from '@/lib/applications/update-application';
+import { noteUnchanged } from '@/lib/audit/trail';
 import type { Application } from '@/lib/base/db/generated/client';
 import { mapPage } from '@/lib/base/db/paging';
 import { findOrCreate, uidOfNew } from '@/lib/base/db/uid';
@@ -51,6 +52,7 @@ export const applicationRoutes = [
     response: applicationOut,
     status: [201, 200],
     async handle({ ctx, query, body, reply }) {
+      noteUnchanged(ctx);
       const { row, created } = await findOrCreate({
         find: async () => (query.get_if_exists && body.uid ? findApplication(ctx, body.uid) : null),
         create: () => createApplication(ctx, applicationFieldsOf(body)),

@@ -5,6 +5,7 @@ import { deliveryDetailOut, deliveryOut } from '@/api/schemas/delivery';
 import { allDeliveriesOut, deliveryListOut, deliveryQuery } from '@/api/schemas/delivery-filter';
 import { messageFatesOut } from '@/api/schemas/fate';
 import { isReadOnlyIn } from '@/lib/access/scope';
+import { noteAudit } from '@/lib/audit/trail';
 import { describeDeliveries, describeDelivery } from '@/lib/deliveries/describe';
 import { detailOf } from '@/lib/deliveries/detail';
 import { fatesOf } from '@/lib/deliveries/fates';
@@ -89,6 +90,7 @@ export const deliveryRoutes = [
     async handle({ ctx, scope, params }) {
       const { id: messageId } = await findOnlyMessage(ctx, scope, params.msg_id);
       const { id: endpointId } = await findEndpoint(ctx, scope, params.endpoint_id);
+      noteAudit(ctx, { targetId: messageId, changes: { endpointId: { to: endpointId } } });
       return describeDelivery(ctx, scope, await redeliver(ctx, scope, { endpointId, messageId }));
     },
   }),

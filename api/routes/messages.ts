@@ -1,3 +1,4 @@
+import { ensureApplication } from '@/api/ensure-application';
 import { publishBatch, publishPartly } from '@/api/publish-batch';
 import { route } from '@/api/route';
 import { applicationFieldsOf } from '@/api/schemas/application';
@@ -19,7 +20,6 @@ import {
   showOwnMessage,
   unstoredMessageOut,
 } from '@/api/schemas/message';
-import { ensureApplication } from '@/lib/applications/ensure-application';
 import { mapPage } from '@/lib/base/db/paging';
 import { movedTo } from '@/lib/base/errors';
 import { checkPayload } from '@/lib/engine/publish/extract-payload';
@@ -51,9 +51,10 @@ export const messageRoutes = [
     status: 202,
     ownIdempotency: true,
     waitsElsewhere: true,
-    async handle({ ctx, params, query, body, idempotencyKey }) {
+    async handle({ ctx, caller, http, params, query, body, idempotencyKey }) {
       const draft = { ...body, app: params.app_id, payload: payloadOf(body), keepMs: keepMsOf(body) };
-      if (body.application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(body.application));
+      if (body.application)
+        await ensureApplication({ ctx, caller, http }, params.app_id, applicationFieldsOf(body.application));
       const [message] = await publishMessages(ctx, [draft], idempotencyKey).catch(
         movedTo(([, ...path]) => (path[0] === 'appId' ? [] : path)),
       );
@@ -75,10 +76,10 @@ export const messageRoutes = [
     status: 202,
     ownIdempotency: true,
     waitsElsewhere: true,
-    async handle({ ctx, query, body, idempotencyKey }) {
+    async handle({ ctx, caller, http, query, body, idempotencyKey }) {
       const rows = await ('unread' in body
-        ? publishPartly(ctx, body.unread, idempotencyKey)
-        : publishBatch(ctx, body.messages, idempotencyKey));
+        ? publishPartly({ ctx, caller, http }, body.unread, idempotencyKey)
+        : publishBatch({ ctx, caller, http }, body.messages, idempotencyKey));
       return { data: rows.map((row) => ('error' in row ? row : showOwnMessage(row, query.with_content))) };
     },
   }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { route } from '@/api/route';
+import { noteAudit } from '@/lib/audit/trail';
 import { retention } from '@/lib/base/settings';
 import { readRetention } from '@/lib/engine/state/read-retention';
 import { countExpiring } from '@/lib/retention/expire';
@@ -36,8 +37,9 @@ export const retentionRoutes = [
       await requireWholeHistory(ctx);
       const previousMs = await readRetention(ctx.db.sql);
       const deletes = await countExpiring(ctx, new Date(Math.max(0, ctx.clock.now() - body.retention)));
-      if (!body.dryRun) await storeRetention(ctx, body.retention);
       const previous = previousMs === Infinity ? null : retentionText(previousMs);
+      noteAudit(ctx, { changes: { retention: { from: previous, to: retentionText(body.retention) } } });
+      if (!body.dryRun) await storeRetention(ctx, body.retention);
       return { retention: retentionText(body.retention), previous, deletes };
     },
   }),

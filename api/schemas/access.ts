@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { OPEN_INVITATIONS, TOKENS } from '@/lib/accounts/limits';
-import { ACCESS_KINDS, APP_ROLES, PASSWORD_LENGTH } from '@/policy/access';
+import { ACCESS_KINDS, APP_ROLES, KEY_SCOPES, PASSWORD_LENGTH } from '@/policy/access';
 import { says } from '@/text/issues';
 import { LANGUAGES } from '@/text/translator';
 import { anyCase, listIn, timeIn, timeOut } from './common';
 
 const appRole = z.enum(APP_ROLES);
+const keyScope = z.enum(KEY_SCOPES);
 const role = z.enum(['operator', ...APP_ROLES]);
 
 export const newPassword = z.string().describe(`${PASSWORD_LENGTH.min} to ${PASSWORD_LENGTH.max} characters`);
@@ -18,6 +19,11 @@ export const meOut = z
     id: z.string(),
     name: z.string().describe("A user's e-mail address, or a token's name"),
     operator: z.boolean(),
+    scopes: z
+      .array(keyScope)
+      .readonly()
+      .nullable()
+      .describe('Of a key that has some. A read-only operator has `read`.'),
     roles: z.record(z.string(), appRole).describe('By application id. An operator needs none.'),
     demo: z.boolean().describe('Whether this server runs the demo'),
   })
@@ -44,6 +50,7 @@ export const linkOut = z
     appId: z.string().nullable(),
     appName: z.string().nullable(),
     role: role.nullable(),
+    readOnly: z.boolean(),
   })
   .meta({ id: 'LinkOut' });
 export type LinkOut = z.infer<typeof linkOut>;
@@ -53,6 +60,7 @@ export const accountOut = z
     id: z.string(),
     email: z.string(),
     operator: z.boolean(),
+    readOnly: z.boolean().describe('Whether an operator changes nothing and sees no secret'),
     hasPassword: z.boolean(),
     hasIdentity: z.boolean().describe('Whether an OIDC identity signs in as this user'),
     formerProvider: z.boolean().describe('Whether that identity is from a provider that this server no longer uses'),
@@ -96,11 +104,14 @@ export const memberOut = z
   .meta({ id: 'MemberOut' });
 export type MemberOut = z.infer<typeof memberOut>;
 
-export const operatorInvitationIn = z.object({ email: z.string(), language: mailLanguage });
-export const invitationIn = operatorInvitationIn.extend({ role: anyCase(appRole).default('developer') });
+export const userPatch = keepIn.extend({ readOnly: z.boolean() });
+
+const invited = z.object({ email: z.string(), language: mailLanguage });
+export const operatorInvitationIn = invited.extend({ readOnly: z.boolean().default(false) });
+export const invitationIn = invited.extend({ role: anyCase(appRole).default('developer') });
 
 export const invitationOut = z
-  .object({ id: z.string(), email: z.string(), role, createdAt: timeOut, expiresAt: timeOut })
+  .object({ id: z.string(), email: z.string(), role, readOnly: z.boolean(), createdAt: timeOut, expiresAt: timeOut })
   .meta({ id: 'InvitationOut' });
 export type InvitationOut = z.infer<typeof invitationOut>;
 
@@ -115,11 +126,26 @@ export const newInvitationOut = invitationOut
   .meta({ id: 'NewInvitationOut' });
 export type NewInvitationOut = z.infer<typeof newInvitationOut>;
 
-export const keyIn = z.object({
+const named = z.object({
   name: z.string().trim().min(1, says('empty')).max(256),
   expiresAt: timeIn.nullish().describe('Cut short to the expiry of the key that makes this call'),
 });
-export const tokenIn = keyIn.extend({ readOnly: z.boolean().default(false) });
+export const keyIn = named.extend({
+  scopes: z
+    .array(anyCase(keyScope))
+    .min(1, says('no-scopes'))
+    .max(100)
+    .optional()
+    .describe('All that it may do. Without them, everything.'),
+  appId: z
+    .string()
+    .trim()
+    .min(1, says('empty'))
+    .max(256)
+    .optional()
+    .describe('The id or uid of the one application that it is for'),
+});
+export const tokenIn = named.extend({ readOnly: z.boolean().default(false) });
 
 export const keyOut = z
   .object({
@@ -127,6 +153,8 @@ export const keyOut = z
     name: z.string(),
     hint: z.string().describe("The token's last characters"),
     readOnly: z.boolean(),
+    scopes: z.array(keyScope).nullable(),
+    appId: z.string().nullable(),
     createdBy: z.string().nullable(),
     createdAt: timeOut,
     lastUsedAt: timeOut.nullable().describe('To the minute'),

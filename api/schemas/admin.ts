@@ -4,7 +4,9 @@ import { timeOut } from './common';
 export const linkOut = z.object({ url: z.string() }).meta({ id: 'SignInLinkOut' });
 export type LinkOut = z.infer<typeof linkOut>;
 
-export const operatorOut = z.object({ id: z.string(), email: z.string(), url: z.string() }).meta({ id: 'OperatorOut' });
+export const operatorOut = z
+  .object({ id: z.string(), email: z.string(), readOnly: z.boolean(), url: z.string() })
+  .meta({ id: 'OperatorOut' });
 export type OperatorOut = z.infer<typeof operatorOut>;
 
 const runningProcess = z.object({ command: z.string(), host: z.string(), pid: z.int(), seenAt: timeOut });

@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
-import { text } from 'node:stream/consumers';
 import type { RetentionOut } from '@/api/routes/retention';
 import { ownClient } from '@/cli/client';
 import { kindIn } from '@/cli/embedded/data-folder';
@@ -37,41 +36,13 @@ async function reachesDatabase({ url, key, data }: ServerOptions): Promise<boole
   return kindIn(data) !== null && !(await isLocked(data));
 }
 
-async function run<Result>(
+export async function run<Result>(
   options: ServerOptions,
   ask: (client: Client) => Promise<Result>,
   describe: (result: Result) => string,
 ): Promise<void> {
   const result = await ((await reachesDatabase(options)) ? askDatabase(options.data, ask) : ask(findServer(options)));
   console.log(options.json ? JSON.stringify(result) : describe(result));
-}
-
-export async function createOperator(
-  email: string,
-  options: ServerOptions & { passwordStdin?: boolean },
-): Promise<void> {
-  const password = options.passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, '') : undefined;
-  await run(
-    options,
-    (client) => client('POST /admin/operator', { body: { email, password } }),
-    (made) => `${made.email} is an operator. Sign in (the link works once):\n${made.url}`,
-  );
-}
-
-export async function signInLink(email: string | undefined, options: ServerOptions): Promise<void> {
-  await run(
-    options,
-    (client) => client('POST /admin/sign-in-link', { body: { email } }),
-    ({ url }) => url,
-  );
-}
-
-export async function createKey(name: string, options: ServerOptions): Promise<void> {
-  await run(
-    options,
-    (client) => client('POST /key', { body: { name } }),
-    ({ token }) => token,
-  );
 }
 
 export async function rekey(options: ServerOptions): Promise<void> {
@@ -121,7 +92,7 @@ function describeRetention({ retention, previous, deletes }: RetentionOut, verb:
   return `A retention of ${retention}${previous ? `, in place of ${previous},` : ''} ${verb} ${what}.`;
 }
 
-async function isConfirmed(): Promise<boolean> {
+export async function isConfirmed(): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   return /^y(es)?$/i.test((await terminal.question('Go on? (y/N) ').finally(() => terminal.close())).trim());
 }

@@ -92,9 +92,13 @@ export async function findCaller(ctx: Context, by: 'id' | 'hash', value: string)
   return callerOf(row);
 }
 
+/** The caller behind a token row, as a transaction sees them. */
+export async function findCallerIn(ctx: Context, sql: Sql, tokenId: string): Promise<Caller | null> {
+  const row = await findRow(ctx, sql, 'id', tokenId);
+  return row && callerOf(row);
+}
+
 /** The same caller as a transaction now sees them, or null if they have been shut out since their request began. */
 export async function findCallerAgain(ctx: Context, sql: Sql, caller: Caller): Promise<Caller | null> {
-  if (!caller.tokenId) return caller;
-  const row = await findRow(ctx, sql, 'id', caller.tokenId);
-  return row && callerOf(row);
+  return caller.tokenId ? findCallerIn(ctx, sql, caller.tokenId) : caller;
 }

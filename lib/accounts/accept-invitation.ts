@@ -1,4 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
+import { noteAudit } from '@/lib/audit/trail';
+import { userActor } from '@/lib/audit/write-entry';
 import type { Transaction } from '@/lib/base/db/database';
 import type { Link } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
@@ -6,7 +8,7 @@ import type { Context } from '@/lib/context';
 import { verifiesByMail } from '@/policy/access';
 import { createUser } from './create-user';
 import { MEMBERS, requireRoom } from './limits';
-import { findLink, isByDeveloper, isVouchedFor, spendLink } from './links';
+import { findLink, isByDeveloper, isVouchedFor, roleGivenBy, spendLink } from './links';
 import { hashPassword } from './password';
 import { countNewcomer } from './sign-up';
 
@@ -20,6 +22,7 @@ export async function signUpByInvitation(ctx: Context, token: string, password: 
     const verified = !(await isByDeveloper(tx.prisma, link)) || verifiesByMail(ctx.settings);
     if (!vouchedFor) await countNewcomer(ctx, tx, verified);
     const user = await createUser(tx.prisma, { email: link.email ?? '', passwordHash, verified }, ctx.clock.now());
+    noteAudit(ctx, { actor: userActor(user) });
     await grant(ctx, tx, link, user.id);
   });
 }
@@ -36,10 +39,14 @@ export async function acceptInvitation(ctx: Context, caller: Caller, token: stri
   });
 }
 
-async function grant(ctx: Context, tx: Transaction, { appId, readOnly }: Link, userId: string): Promise<void> {
+async function grant(ctx: Context, tx: Transaction, link: Link, userId: string): Promise<void> {
+  const { appId, readOnly } = link;
+  const changes = { role: { to: roleGivenBy(link) }, ...(appId === null && { readOnly: { to: readOnly } }) };
+  noteAudit(ctx, { appId, targetId: link.id, readers: appId ? 'granters' : 'operators', changes });
   const { user, member } = tx.prisma;
   if (appId === null) {
-    await user.update({ where: { id: userId }, data: { operator: true } });
+    // It makes no operator read-only, which has to end what they made.
+    await user.updateMany({ where: { id: userId, operator: false }, data: { operator: true, readOnly } });
     return;
   }
   await requireRoom(tx, MEMBERS, appId, () => member.count({ where: { appId, userId: { not: userId } } }));

@@ -1,8 +1,10 @@
 import { COMMAND } from '@/lib/access/caller';
+import { noteAudit } from '@/lib/audit/trail';
 import type { User } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { mayBeGivenPassword } from '@/policy/access';
+import { CHANGED } from '@/policy/audit';
 import { createUser } from './create-user';
 import { checkEmail } from './email';
 import { makingAccess } from './granting';
@@ -16,7 +18,7 @@ import { holdUser } from './users';
  */
 export async function createOperator(
   ctx: Context,
-  input: { email: string; password?: string },
+  input: { email: string; password?: string; readOnly?: boolean },
   caller = COMMAND,
 ): Promise<User> {
   const email = checkEmail(input.email);
@@ -25,14 +27,20 @@ export async function createOperator(
     const { prisma } = tx;
     const found = await prisma.user.findUnique({ where: { email } });
     const user = found ? await holdUser(tx, found.id) : await createUser(prisma, { email }, ctx.clock.now());
-    if (user.operator && !passwordHash) return user;
+    const { readOnly = user.readOnly } = input;
+    // Making one read-only ends what they made, which is more than this call says.
+    if (user.operator && readOnly && !user.readOnly) throw new Refusal('already-operator', { email }).at('readOnly');
+    noteAudit(ctx, {
+      changes: { email: { to: email }, readOnly: { to: readOnly }, ...(passwordHash && { password: CHANGED }) },
+    });
+    if (user.operator && !passwordHash) return prisma.user.update({ where: { id: user.id }, data: { readOnly } });
     const staysConnected = !mayBeGivenPassword(user, ctx.settings);
     if (staysConnected && passwordHash) throw connectedRefusal(email);
     if (staysConnected && !user.verified) {
       throw new Refusal('identity-unproved', { email });
     }
     await shutOut(prisma, user.id, { passwordHash, identity: staysConnected ? user.identity : null });
-    return prisma.user.update({ where: { id: user.id }, data: { operator: true, verified: true } });
+    return prisma.user.update({ where: { id: user.id }, data: { operator: true, readOnly, verified: true } });
   });
 }
 

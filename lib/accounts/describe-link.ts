@@ -10,6 +10,7 @@ export type LinkDescription = {
   appId: string | null;
   appName: string | null;
   role: Role | null;
+  readOnly: boolean;
 };
 
 /** What following a link would do, for its landing page. */
@@ -27,5 +28,6 @@ export async function describeLink(ctx: Context, token: string): Promise<LinkDes
     appId,
     appName: app?.name ?? null,
     role: appId || purpose === 'invitation' ? roleGivenBy(link) : null,
+    readOnly: link.readOnly,
   };
 }

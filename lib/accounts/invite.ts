@@ -1,5 +1,6 @@
 import { actorOf, type Caller } from '@/lib/access/caller';
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
+import { noteAudit } from '@/lib/audit/trail';
 import type { Application, Link } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
@@ -17,7 +18,7 @@ import { mailLink } from './mail-link';
 export const INVITATIONS: RateLimit = { count: 30, windowMs: HOUR_MS, reason: 'rate-invitations' };
 
 type Input = { email: string; language: Language; baseUrl: string } & (
-  { app: Application; role: AppRole } | { app: null; role: 'operator' }
+  { app: Application; role: AppRole } | { app: null; role: 'operator'; readOnly: boolean }
 );
 
 export type Invitation = Link & { url: string | null; mailed: boolean };
@@ -32,13 +33,17 @@ export async function invite(ctx: Context, caller: Caller, { app, role, ...input
   }
   if (!caller.operator) await spend(ctx, INVITATIONS, caller.id);
 
+  const readOnly = 'readOnly' in input ? input.readOnly : role === 'read-only';
   const same = { purpose: 'invitation', email, appId } as const;
   const now = ctx.clock.now();
   const link = await makingAccess(ctx, caller, { kind: 'invitation', appId }, async (tx, { maker }) => {
     const others = { ...same, email: { not: email }, expiresAt: { gt: new Date(now) } };
     if (appId) await requireRoom(tx, OPEN_INVITATIONS, appId, () => tx.prisma.link.count({ where: others }));
     await tx.prisma.link.deleteMany({ where: same });
-    return createLink(tx.prisma, { ...same, ...maker, readOnly: role === 'read-only' }, now, input.baseUrl);
+    noteAudit(ctx, {
+      changes: { email: { to: email }, role: { to: role }, ...(!app && { readOnly: { to: readOnly } }) },
+    });
+    return createLink(tx.prisma, { ...same, ...maker, readOnly }, now, input.baseUrl);
   });
   const place = app?.name ?? 'Teslim';
   const inviter = caller.kind === 'user' ? actorOf(caller) : 'Teslim';
@@ -60,6 +65,10 @@ export function listInvitations(ctx: Context, appId: string | null, request: Pag
 }
 
 export async function revokeInvitation(ctx: Context, appId: string | null, id: string): Promise<void> {
-  const { count } = await ctx.db.prisma.link.deleteMany({ where: { id, appId, purpose: 'invitation' } });
-  if (count === 0) throw new Refusal('no-invitation', { id });
+  await ctx.db.transaction(async ({ prisma }) => {
+    const where = { id, appId, purpose: 'invitation' } as const;
+    const link = await prisma.link.findFirst({ where });
+    if (!link || (await prisma.link.deleteMany({ where })).count === 0) throw new Refusal('no-invitation', { id });
+    noteAudit(ctx, { changes: { email: { from: link.email } } });
+  });
 }

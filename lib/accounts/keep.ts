@@ -2,6 +2,7 @@ import { type Caller, type Maker, userBelow } from '@/lib/access/caller';
 import type { Prisma } from '@/lib/base/db/generated/client';
 import { refuserAt } from '@/lib/base/errors';
 import { cappedExpiry } from '@/policy/access';
+import type { Changes } from '@/policy/audit';
 import { endingWith, keyIsAmong, type Loss, type Made, ownWithin, withAllBelow } from './made';
 
 type Db = Prisma.TransactionClient;
@@ -70,4 +71,9 @@ export async function endWhatTheyMade(db: Db, loss: Loss, keep: string[], caller
   const where = { AND: ending, id: { notIn: keep } };
   await db.link.deleteMany({ where });
   await db.token.deleteMany({ where });
+}
+
+/** For the audit log. */
+export function keptChange(keep: string[]): Changes {
+  return keep.length > 0 ? { keep: { to: keep } } : {};
 }

@@ -1,12 +1,13 @@
-import { refuseGuest } from '@/lib/access/caller';
+import { refuseGuest, roleOf } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
+import { noteAudit } from '@/lib/audit/trail';
 import type { Member, Prisma, User } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import type { AppRole } from '@/policy/access';
 import { endingAccess } from './granting';
-import { endWhatTheyMade, requireMade } from './keep';
+import { endWhatTheyMade, keptChange, requireMade } from './keep';
 import { endingWith, type Loss, type Made, ownWithin } from './made';
 
 export type MemberWithUser = Member & { user: User };
@@ -37,6 +38,9 @@ export function changeRole(
     const readOnly = role === 'read-only';
     await (readOnly ? endWhatTheyMade(prisma, loss, keep, caller) : requireMade(prisma, ownWithin(loss), keep));
     const where = { appId_userId: { appId: scope.app.id, userId } };
+    const member = await prisma.member.findUniqueOrThrow({ where, include: { user: true } });
+    const changes = { email: { to: member.user.email }, role: { from: roleOf(member), to: role }, ...keptChange(keep) };
+    noteAudit(ctx, { changes: member.readOnly === readOnly ? {} : changes });
     return prisma.member.update({ where, data: { readOnly }, include: { user: true } });
   });
 }
@@ -44,7 +48,9 @@ export function changeRole(
 export function removeMember(ctx: Context, scope: Scope, userId: string, keep: string[]): Promise<void> {
   return endingAccess(ctx, scope.caller, scope.app.id, async ({ prisma }, caller) => {
     await endWhatTheyMade(prisma, await lossOfOther(prisma, scope, userId), keep, caller);
-    await prisma.member.deleteMany({ where: { appId: scope.app.id, userId } });
+    const where = { appId_userId: { appId: scope.app.id, userId } };
+    const { user } = await prisma.member.delete({ where, include: { user: true } });
+    noteAudit(ctx, { changes: { email: { from: user.email }, ...keptChange(keep) } });
   });
 }
 

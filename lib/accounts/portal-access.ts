@@ -1,6 +1,7 @@
 import { newBearerToken } from '@/lib/access/bearer-token';
 import { actorOf } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import type { Token } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
@@ -34,6 +35,8 @@ export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Pr
       data: { ...made, ...maker, ...grant, kind: 'portal', hash, name: GUEST_NAME, sessionId },
     });
     const { url } = await createLink(prisma, { ...grant, purpose: 'portal', tokenId: made.id }, now, input.baseUrl);
+    const changes = changesBetween(null, { ...grant, sessionId }, ['readOnly', 'sessionId', 'expiresAt']);
+    noteAudit(ctx, { appId: scope.app.id, targetId: made.id, changes });
     const link = new URL(url);
     if (next) link.searchParams.set('next', next);
     return { token, url: link.href };
@@ -52,8 +55,10 @@ export function listPortalAccess(ctx: Context, { app }: Scope, request: PageRequ
 }
 
 export async function endPortalAccess(ctx: Context, { app }: Scope, id: string): Promise<void> {
-  const { count } = await ctx.db.prisma.token.deleteMany({ where: { id, appId: app.id, kind: 'portal' } });
-  if (count === 0) throw new Refusal('no-portal-link', { id });
+  await ctx.db.transaction(async ({ prisma }) => {
+    const { count } = await prisma.token.deleteMany({ where: { id, appId: app.id, kind: 'portal' } });
+    if (count === 0) throw new Refusal('no-portal-link', { id });
+  });
 }
 
 /** Ends an application's portal links and visits, or those with the given session ids, now or after a delay. */

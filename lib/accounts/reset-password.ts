@@ -1,5 +1,7 @@
 import type { Caller } from '@/lib/access/caller';
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
+import { noteAudit } from '@/lib/audit/trail';
+import { userActor } from '@/lib/audit/write-entry';
 import type { Link } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -35,6 +37,7 @@ export function createResetLink(
   return makingAccess(ctx, caller, { kind: 'reset' }, async (tx, { maker }) => {
     const user = await holdUser(tx, userId);
     if (!mayBeGivenPassword(user, ctx.settings)) throw connectedRefusal(user.email);
+    noteAudit(ctx, { changes: { email: { to: user.email } } });
     return createLink(tx.prisma, { purpose: 'reset', userId, ...maker }, ctx.clock.now(), baseUrl);
   });
 }
@@ -66,6 +69,7 @@ export async function resetPassword(ctx: Context, token: string, password: strin
     const user = await holdUser(tx, link.userId ?? '');
     await spendLink(tx.prisma, link);
     if (!mayBeGivenPassword(user, ctx.settings)) throw connectedRefusal(user.email);
+    noteAudit(ctx, { actor: userActor(user), targetId: user.id });
     await shutOut(tx.prisma, user.id, { passwordHash, identity: null });
   });
 }

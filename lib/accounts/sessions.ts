@@ -1,4 +1,8 @@
 import { NO_MAKER } from '@/lib/access/caller';
+import { findCallerIn } from '@/lib/access/find-caller';
+import { noteAudit, noteUnchanged } from '@/lib/audit/trail';
+import { auditActorOf } from '@/lib/audit/write-entry';
+import type { Transaction } from '@/lib/base/db/database';
 import type { Prisma } from '@/lib/base/db/generated/client';
 import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
@@ -29,7 +33,27 @@ export async function startSession(
   return id;
 }
 
+/** Names whoever a token lets in as the actor of the call's entry. A visit by a portal link is its application's. */
+async function noteHolder(ctx: Context, { sql }: Transaction, tokenId: string): Promise<void> {
+  const caller = await findCallerIn(ctx, sql, tokenId);
+  if (!caller) return noteUnchanged(ctx);
+  const [appId = null] = caller.kind === 'user' ? [] : caller.roles.keys();
+  noteAudit(ctx, { actor: auditActorOf(caller), appId, targetId: caller.id });
+}
+
 /** Ends a user's sign-in or a portal visit. A copy of its cookie stops working too. */
 export async function endSession(ctx: Context, tokenId: string): Promise<void> {
-  await ctx.db.prisma.token.deleteMany({ where: { id: tokenId, kind: { not: 'key' } } });
+  await ctx.db.transaction(async (tx) => {
+    await noteHolder(ctx, tx, tokenId);
+    await tx.prisma.token.deleteMany({ where: { id: tokenId, kind: { not: 'key' } } });
+  });
+}
+
+/** The transaction in which `begin` gives the id for a cookie. */
+export function signingIn(ctx: Context, begin: (tx: Transaction) => Promise<string>): Promise<string> {
+  return ctx.db.transaction(async (tx) => {
+    const tokenId = await begin(tx);
+    await noteHolder(ctx, tx, tokenId);
+    return tokenId;
+  });
 }

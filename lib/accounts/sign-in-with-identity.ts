@@ -6,7 +6,7 @@ import type { Context } from '@/lib/context';
 import { createUser } from './create-user';
 import { checkEmail, normalEmail } from './email';
 import { isVouchedFor } from './links';
-import { startSession } from './sessions';
+import { signingIn, startSession } from './sessions';
 import { shutOut } from './shut-out';
 import { countNewcomer, createUserWithSandbox } from './sign-up';
 import { holdUser } from './users';
@@ -31,7 +31,7 @@ async function enter(ctx: Context, { prisma }: Transaction, user: User, identity
 
 /** Returns the id for the cookie. An address that has an account is refused: only its owner can connect an identity. */
 export function signInWithIdentity(ctx: Context, identity: Identity): Promise<string> {
-  return ctx.db.transaction(async (tx) => {
+  return signingIn(ctx, async (tx) => {
     const known = await tx.prisma.user.findUnique({ where: { identity: keyOf(identity) } });
     return enter(ctx, tx, known ? await holdUser(tx, known.id) : await admit(ctx, tx, identity), identity);
   });
@@ -61,7 +61,7 @@ async function admit(ctx: Context, tx: Transaction, identity: Identity): Promise
 /** Makes an identity the only way into the account of a user who is signed in now. Returns the id for a new cookie. */
 export async function connectIdentity(ctx: Context, userId: string, identity: Identity): Promise<string> {
   try {
-    return await ctx.db.transaction(async (tx) => {
+    return await signingIn(ctx, async (tx) => {
       const user = await holdUser(tx, userId);
       // Otherwise someone whom the provider has disabled could swap in another identity of theirs.
       if (isConnectedTo(user, identity.issuer) && user.identity !== keyOf(identity)) {

@@ -3,7 +3,7 @@ import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { LOCK_TO_MAKE } from './granting';
 import { findLink, spendLink } from './links';
-import { startSession } from './sessions';
+import { signingIn, startSession } from './sessions';
 import { holdUser } from './users';
 import { type PasswordTry, verifyPassword } from './verify-password';
 
@@ -13,7 +13,7 @@ const wrongPassword = (): Refusal => new Refusal('wrong-password');
 export async function signInWithPassword(ctx: Context, attempt: PasswordTry): Promise<string> {
   const user = await verifyPassword(ctx, attempt);
   if (!user) throw wrongPassword();
-  return ctx.db.transaction(async ({ prisma, sql }) => {
+  return signingIn(ctx, async ({ prisma, sql }) => {
     // A reset that commits while the old password is being hashed must shut this sign-in out too.
     const unchanged = 'select id from teslim.account where id = $1 and password_hash = $2 for no key update';
     if ((await sql(unchanged, [user.id, user.passwordHash])).length === 0) throw wrongPassword();
@@ -23,7 +23,7 @@ export async function signInWithPassword(ctx: Context, attempt: PasswordTry): Pr
 
 /** Returns the id for the cookie. An invitation signs nobody in, since the inviter holds its link too. */
 export function signInWithLink(ctx: Context, token: string): Promise<string> {
-  return ctx.db.transaction(async (tx) => {
+  return signingIn(ctx, async (tx) => {
     await tx.sql(LOCK_TO_MAKE);
     const link = await findLink(ctx, token, ['signIn', 'portal'], tx.prisma);
     const user = link.userId && (await holdUser(tx, link.userId));

@@ -1,5 +1,7 @@
 import { type RateLimit, spend } from '@/lib/access/rate-limit';
 import { insertApplication } from '@/lib/applications/create-application';
+import { noteAudit } from '@/lib/audit/trail';
+import { userActor } from '@/lib/audit/write-entry';
 import type { Transaction } from '@/lib/base/db/database';
 import type { Prisma, User } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
@@ -59,7 +61,8 @@ export async function signUp(ctx: Context, { password, appName, token, address, 
   await ctx.db.transaction(async (tx) => {
     if (link) await spendLink(tx.prisma, link);
     await countNewcomer(ctx, tx, user.verified);
-    await createUserWithSandbox(ctx, tx.prisma, user, appName);
+    const made = await createUserWithSandbox(ctx, tx.prisma, user, appName);
+    noteAudit(ctx, { actor: userActor(made), targetId: made.id });
   });
 }
 

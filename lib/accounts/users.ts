@@ -1,4 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
+import { noteAudit, noteUnchanged } from '@/lib/audit/trail';
 import type { Transaction } from '@/lib/base/db/database';
 import type { Prisma, User } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
@@ -6,7 +7,7 @@ import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { fold } from '@/policy/fold';
 import { endingAccess } from './granting';
-import { endWhatTheyMade } from './keep';
+import { endWhatTheyMade, keptChange } from './keep';
 
 export type ListedUser = User & { _count: { memberships: number } };
 
@@ -42,15 +43,37 @@ export function findOwnAccount(ctx: Context, caller: Caller): Promise<User> {
 /** Takes the operator's role away. It is given only by invitation or command. */
 export function demoteOperator(ctx: Context, caller: Caller, id: string, keep: string[]): Promise<void> {
   return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
-    await findOther(prisma, caller, id);
+    const { email, operator } = await findOther(prisma, caller, id);
     await endWhatTheyMade(prisma, { of: 'operator', userId: id }, keep, current);
-    await prisma.user.update({ where: { id }, data: { operator: false } });
+    await prisma.user.update({ where: { id }, data: { operator: false, readOnly: false } });
+    noteAudit(ctx, { changes: { email: { to: email }, operator: { from: operator, to: false }, ...keptChange(keep) } });
+  });
+}
+
+/** A read-only operator can make nothing, in any application, so all that they made ends, but for what `keep` names. */
+export function setReadOnly(
+  ctx: Context,
+  caller: Caller,
+  id: string,
+  { readOnly, keep }: { readOnly: boolean; keep: string[] },
+): Promise<User> {
+  return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
+    const user = await findOther(prisma, caller, id);
+    if (!user.operator) throw new Refusal('not-an-operator', { email: user.email });
+    noteUnchanged(ctx);
+    if (user.readOnly === readOnly) return user;
+    if (readOnly) await endWhatTheyMade(prisma, { of: 'account', userId: id }, keep, current);
+    noteAudit(ctx, {
+      changes: { email: { to: user.email }, readOnly: { from: user.readOnly, to: readOnly }, ...keptChange(keep) },
+    });
+    return prisma.user.update({ where: { id }, data: { readOnly } });
   });
 }
 
 export function deleteUser(ctx: Context, caller: Caller, id: string, keep: string[]): Promise<void> {
   return endingAccess(ctx, caller, null, async ({ prisma }, current) => {
-    await findOther(prisma, caller, id);
+    const { email } = await findOther(prisma, caller, id);
+    noteAudit(ctx, { changes: { email: { from: email }, ...keptChange(keep) } });
     await endWhatTheyMade(prisma, { of: 'account', userId: id }, keep, current);
     await prisma.user.deleteMany({ where: { id } });
   });

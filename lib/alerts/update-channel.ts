@@ -1,3 +1,4 @@
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import type { AlertChannel, Prisma } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -40,7 +41,16 @@ export async function updateChannel(
   const data: Prisma.AlertChannelUpdateManyMutationInput = { name, language, triggers, sealed: channel.sealed };
   if (differ(before, after))
     Object.assign(data, { ...NO_TROUBLE, sealed: ctx.vault.seal(after), tested: false, pace: FRESH_PACE });
-  const [saved] = await ctx.db.prisma.alertChannel.updateManyAndReturn({ where: { id, sealed: channel.sealed }, data });
+  const [saved] = await ctx.db.transaction(({ prisma }) => {
+    const noted = changesBetween(
+      { ...channel, ...before },
+      { name, language, triggers, ...after },
+      ['name', 'language', 'triggers'],
+      FIELDS[channel.kind],
+    );
+    noteAudit(ctx, { changes: noted });
+    return prisma.alertChannel.updateManyAndReturn({ where: { id, sealed: channel.sealed }, data });
+  });
   // Someone else has just changed the destination, so these changes go on top of theirs.
   if (!saved) return updateChannel(ctx, owner, id, changes);
   if (saved.dueAt) await wakeChannel(ctx, saved);

@@ -1,3 +1,4 @@
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import type { Application, Environment, Prisma } from '@/lib/base/db/generated/client';
 import { withUid } from '@/lib/base/db/uid';
 import { newId } from '@/lib/base/ids';
@@ -14,6 +15,14 @@ export type ApplicationFields = {
   contactEmails?: string[];
   language?: string;
 };
+
+const SHOWN = ['name', 'uid', 'throttleRate', 'policy', 'environment', 'contactEmails', 'language'];
+
+/** Its developers may read that it changed, whoever changed it. `before` is null for a new one. */
+export function noteApplication(ctx: Context, before: Application | null, after: Application): void {
+  const changes = changesBetween(before, after, SHOWN, ['metadata']);
+  noteAudit(ctx, { appId: after.id, targetId: after.id, readers: 'all', changes, created: before ? undefined : true });
+}
 
 /** For a caller that has a transaction open. */
 export async function insertApplication(
@@ -33,5 +42,9 @@ export async function insertApplication(
 }
 
 export function createApplication(ctx: Context, fields: ApplicationFields): Promise<Application> {
-  return ctx.db.transaction(({ prisma }) => insertApplication(ctx, prisma, fields));
+  return ctx.db.transaction(async ({ prisma }) => {
+    const app = await insertApplication(ctx, prisma, fields);
+    noteApplication(ctx, null, app);
+    return app;
+  });
 }

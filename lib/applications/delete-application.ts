@@ -1,12 +1,14 @@
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import { noteAudit } from '@/lib/audit/trail';
 import type { Context } from '@/lib/context';
 import { removeEndpoints } from '@/lib/endpoints/delete-endpoint';
 
 /** Hides the application and stops its sending at once. A job then purges its data. */
 export async function deleteApplication(ctx: Context, scope: Scope): Promise<void> {
   await ctx.db.transaction(async (tx) => {
-    const { id } = await lockApplication(tx, scope.app.id);
+    const { id, name, uid } = await lockApplication(tx, scope.app.id);
+    noteAudit(ctx, { changes: { name: { from: name }, uid: { from: uid } } });
     const now = new Date(ctx.clock.now());
     const endpoints = await tx.prisma.endpoint.findMany({
       where: { appId: id, deletedAt: null },

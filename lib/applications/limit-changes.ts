@@ -11,7 +11,7 @@ export const DEVELOPER_CHANGES: RateLimit = {
 };
 
 /**
- * Bounds the rows that changes leave behind: history, notices, deleted endpoints, recoveries and stored answers.
+ * Bounds the rows that changes leave behind: audit entries, history, notices, deleted endpoints, recoveries and stored answers.
  * Each level of `access` has a count of its own, so a token that runs wild cannot keep the members from ending it.
  */
 export async function spendChange(ctx: Context, scope: Scope, access: string): Promise<void> {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { refuseGuest, requireOperator } from '@/lib/access/caller';
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import { noteUnchanged } from '@/lib/audit/trail';
 import type { Transaction } from '@/lib/base/db/database';
 import type { Application } from '@/lib/base/db/generated/client';
 import { withUid } from '@/lib/base/db/uid';
@@ -12,7 +13,7 @@ import { lockLanes } from '@/lib/engine/state/lock';
 import { wakeLanesUnder } from '@/lib/engine/state/wake';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import { checkContacts } from './check-contacts';
-import type { ApplicationFields } from './create-application';
+import { type ApplicationFields, noteApplication } from './create-application';
 
 async function requireHttps({ vault }: Context, { prisma }: Transaction, appId: string): Promise<void> {
   const select = { url: true, sealed: true };
@@ -36,6 +37,7 @@ export function updateApplication(
     const changed = (Object.keys(fields) as (keyof ApplicationFields)[]).filter(
       (field) => fields[field] !== undefined && !isDeepStrictEqual(fields[field], app[field]),
     );
+    noteUnchanged(ctx);
     if (changed.length === 0) return app;
     for (const field of changed) if (!FOR_DEVELOPERS.includes(field)) requireOperator(scope.caller, field);
     if (fields.contactEmails) await checkContacts(ctx, tx, { ...scope, app }, fields.contactEmails);
@@ -57,6 +59,7 @@ export function updateApplication(
       tx.prisma.application.update({ where: { id: app.id }, data }),
     );
     if (changed.includes('policy') || changed.includes('throttleRate')) await wakeLanesUnder(tx.sql, { appId: app.id });
+    noteApplication(ctx, app, updated);
     return updated;
   });
 }

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database, Sql } from '@/lib/base/db/database';
+import { processOf } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { CHANGED, type Changes } from '@/policy/audit';
 import { type Entry, writeEntry } from './write-entry';
 
 /** What only the code that makes a change knows of it. */
-export type Note = Partial<Pick<Entry, 'actor' | 'appId' | 'targetId' | 'readers'>> & {
+export type Note = Partial<Pick<Entry, 'actor' | 'appId' | 'targetId' | 'edits' | 'readers'>> & {
   /** They add up, and take the place of what the request named. If there are none in the end, there is no entry. */
   changes?: Changes;
   /** Turns an action `….updated` into `….created`. */
@@ -21,20 +22,24 @@ export function noteAudit(ctx: Context, note: Note): void {
   const trail = trails.get(ctx);
   if (!trail) return;
   const changes = (note.changes ?? trail.note.changes) && { ...trail.note.changes, ...note.changes };
-  trail.note = { ...trail.note, ...note, changes };
+  const edits = note.edits ? [...(trail.note.edits ?? []), ...note.edits] : trail.note.edits;
+  trail.note = { ...trail.note, ...note, changes, edits };
 }
 
-/** For a call that turns out to change nothing. */
+/** For a call that may turn out to change nothing. It leaves an entry only if changes are noted too. */
 export function noteUnchanged(ctx: Context): void {
   noteAudit(ctx, { changes: {} });
 }
 
 type Fields = Record<string, unknown>;
 
+const isEmpty = (value: unknown): boolean => [null, '', [], {}].some((empty) => isDeepStrictEqual(value, empty));
+
 /** Those of the `shown` and the `secret` fields that `after` has and that differ. `before` is null for something new. */
 export function changesBetween(before: Fields | null, after: Fields, shown: string[], secret: string[] = []): Changes {
   const differs = (name: string): boolean =>
-    after[name] !== undefined && !isDeepStrictEqual(before?.[name] ?? null, after[name]);
+    after[name] !== undefined &&
+    (before ? !isDeepStrictEqual(before[name] ?? null, after[name]) : !isEmpty(after[name]));
   return Object.fromEntries([
     ...shown.filter(differs).map((name) => [name, { from: before?.[name], to: after[name] }]),
     ...secret.filter(differs).map((name) => [name, CHANGED]),
@@ -87,7 +92,7 @@ export async function withAudit<T>(base: Context, entry: Entry, work: (ctx: Cont
     sqlTransaction: (change, planning) =>
       carry((end) => base.db.sqlTransaction(async (sql) => end(sql, await change(sql)), planning)),
   };
-  const ctx: Context = { ...base, db, process: base.process ?? base };
+  const ctx: Context = { ...base, db, process: processOf(base) };
   trails.set(ctx, trail);
   try {
     const result = await work(ctx);
@@ -97,9 +102,4 @@ export async function withAudit<T>(base: Context, entry: Entry, work: (ctx: Cont
     // Whatever the call has left running is no part of it.
     trail.written = true;
   }
-}
-
-/** For a transaction on the way that is not the change which the call stands for. */
-export function outsideAudit(ctx: Context): Context {
-  return ctx.process ?? ctx;
 }

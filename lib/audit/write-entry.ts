@@ -1,9 +1,17 @@
 import type { Caller } from '@/lib/access/caller';
 import type { Sql } from '@/lib/base/db/database';
+import type { User } from '@/lib/base/db/generated/client';
 import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
 import { newId } from '@/lib/base/ids';
 import { COMMAND_NAME } from '@/policy/access';
-import { type ActorKind, type Changes, foldAddress, type Readers, takeAddresses } from '@/policy/audit';
+import {
+  type ActorKind,
+  type Changes,
+  type EndpointEdit,
+  foldAddress,
+  type Readers,
+  takeAddresses,
+} from '@/policy/audit';
 import type { Instant } from '@/policy/time';
 
 export type Actor = {
@@ -21,6 +29,7 @@ export type Entry = {
   appId: string | null;
   targetId: string | null;
   changes: Changes;
+  edits?: EndpointEdit[];
   readers: Readers;
   callKey?: string;
 };
@@ -32,6 +41,11 @@ export function auditActorOf(caller: Caller | undefined): Actor {
   const { kind, id, name, sessionId, operator, tokenId, keyApp } = caller;
   if (!tokenId && name === COMMAND_NAME) return { kind: 'command', id: null, name, sessionId, operator };
   return { kind, id, name, sessionId, operator: operator || keyApp !== null };
+}
+
+/** For a call that makes an account or enters one, and so has no caller yet. */
+export function userActor({ id, email, operator }: User, sessionId: string | null = null): Actor {
+  return { kind: 'user', id, name: email, sessionId, operator };
 }
 
 // A transaction that has only read has no id of its own, and is not the change.
@@ -52,11 +66,11 @@ const WRITE = `
 /** Unless `always`, only in a transaction that has written. Returns whether it did. */
 export async function writeEntry(sql: Sql, entry: Entry, now: Instant, { always = true } = {}): Promise<boolean> {
   const { actor, ip, action, changes, readers } = entry;
-  const { rest, addresses } = takeAddresses([actor.name, actor.sessionId, entry.targetId, changes]);
+  const { rest, addresses } = takeAddresses([actor.name, actor.sessionId, entry.targetId, changes, entry.edits]);
   const row = {
     ...{ id: newId('aud', now), at: new Date(now), ip, action, readers, app_id: entry.appId, call_key: entry.callKey },
     ...{ actor_kind: actor.kind, actor_id: actor.id, by_operator: actor.operator },
-    ...{ actor_name: rest[0], session_id: rest[1], target_id: rest[2], changes: rest[3] },
+    ...{ actor_name: rest[0], session_id: rest[1], target_id: rest[2], changes: rest[3], edits: rest[4] },
   };
   const named = addresses.map((address, place) => ({ place, address, folded: foldAddress(address) }));
   const values = [JSON.stringify(row), JSON.stringify(named), always, new Date(now - IDEMPOTENCY_KEPT_MS)];

@@ -1,10 +1,15 @@
 import type { Context } from '@/lib/context';
 
+/** Its transactions carry no call's audit entry, so it is also for one on the way that is not the call's change. */
+export function processOf(ctx: Context): Context {
+  return ctx.process ?? ctx;
+}
+
 /** For what a process must have one of, such as the queue in which its publishes gather. */
 export function perContext<T>(create: (ctx: Context) => T): (ctx: Context) => T {
   const made = new WeakMap<Context, T>();
   return (given) => {
-    const ctx = given.process ?? given;
+    const ctx = processOf(given);
     const value = made.get(ctx) ?? create(ctx);
     made.set(ctx, value);
     return value;
@@ -25,7 +30,7 @@ export function oneAtATime(work: (ctx: Context) => Promise<void>): (ctx: Context
     try {
       while (state.wanted) {
         state.wanted = false;
-        await work(ctx.process ?? ctx);
+        await work(processOf(ctx));
       }
     } finally {
       state.running = false;

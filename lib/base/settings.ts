@@ -32,6 +32,7 @@ export type Settings = {
   defaultPolicy: string;
   /** What this process asks for. The installation's own is in the database. */
   retentionMs?: number;
+  auditRetentionMs?: number;
   signup: 'invite' | 'open';
   smtpUrl?: string;
   mailFrom?: string;
@@ -145,6 +146,7 @@ const variables = z.object({
     .default([]),
   TESLIM_DEFAULT_POLICY: text.toLowerCase().default('standard'),
   TESLIM_RETENTION: retention.optional(),
+  TESLIM_AUDIT_RETENTION: retention.optional(),
   TESLIM_SIGNUP: oneOf(['invite', 'open']).default('invite'),
   TESLIM_SMTP_URL: text
     .refine(isSmtpUrl, 'must be a URL such as smtps://user:password@host: percent-encode any #, / or ? in its password')
@@ -237,6 +239,7 @@ export function readSettings(env: Environment, { local = false, demo = false } =
     sourceIps: [...new Set(read.TESLIM_SOURCE_IPS)],
     defaultPolicy: read.TESLIM_DEFAULT_POLICY,
     retentionMs: read.TESLIM_RETENTION,
+    auditRetentionMs: read.TESLIM_AUDIT_RETENTION,
     signup: read.TESLIM_SIGNUP,
     smtpUrl: read.TESLIM_SMTP_URL,
     mailFrom: read.TESLIM_MAIL_FROM,

@@ -17,12 +17,13 @@ export type ShownResponse = { responseBody: string | null; responseHeaders: Head
 /** A request may still leave with the old values a moment after an edit. */
 const EDIT_LAG_MS = MINUTE_MS;
 
+// Of an edit under release 0.1, only the history tells.
 const READ_ENDPOINTS = `
-  select e.id, e.sealed, (
+  select e.id, e.sealed, coalesce(e.secrets_edited_at, (
     select h.at from teslim.history_entry h
     where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,clientSecret,extraSignature}')
     order by h.id desc limit 1
-  ) as "editedAt"
+  )) as "editedAt"
   from unnest($1::text[], $2::text[]) as wanted(app_id, id), lateral (
     select * from teslim.endpoint where app_id = wanted.app_id and id = wanted.id limit 1
   ) as e`;

@@ -1,6 +1,7 @@
 import { actorOf, requireOperator } from '@/lib/access/caller';
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import { withUid } from '@/lib/base/db/uid';
 import { Refusal } from '@/lib/base/errors';
@@ -12,13 +13,13 @@ import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { checkSigningSecret, newSigningSecret } from '@/lib/engine/send/signing-secret';
 import { disableEndpoint, pauseEndpoint } from '@/lib/engine/state/command';
 import { policyOfEndpoint } from '@/lib/engine/state/find-policy';
-import { addHistory } from '@/lib/engine/state/history';
 import { newLane } from '@/lib/engine/state/new-lane';
 import { addEvents, editEvents } from '@/lib/engine/state/operational-events';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
 import { type EndpointFields, extraSignatureAfter } from './fields';
 import { refuseHeaderClash } from './header-clash';
+import { noteEdit } from './note-edit';
 
 export const MAX_ENDPOINTS = 100;
 
@@ -64,10 +65,18 @@ export function createEndpoint(
     const endpoint = await withUid('endpoint', settings.uid, () => tx.prisma.endpoint.create({ data }));
 
     const actor = actorOf(scope.caller);
-    await addHistory(tx.sql, [
-      { appId: app.id, endpointId: endpoint.id, at: now, actor, action: 'created', detail: { url: shownUrl } },
-    ]);
     await addEvents(tx.sql, editEvents(tx.sql, 'endpoint.created', endpoint), now);
+    noteEdit(ctx, endpoint, { action: 'created', detail: { url: shownUrl } });
+    const shown = { ...settings, policy, disabled, paused };
+    const hidden = {
+      secret,
+      extraSignature,
+      ...Object.fromEntries(Object.keys(secrets.headers).map((name) => [`headers.${name}`, true])),
+    };
+    noteAudit(ctx, {
+      created: true,
+      changes: changesBetween(null, { ...shown, ...hidden }, Object.keys(shown), Object.keys(hidden)),
+    });
     if (disabled) await disableEndpoint(ctx, tx.sql, endpoint, actor);
     if (paused) await pauseEndpoint(ctx, tx.sql, endpoint, actor);
     return endpoint;

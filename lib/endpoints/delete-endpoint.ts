@@ -1,9 +1,11 @@
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import { noteAudit } from '@/lib/audit/trail';
 import type { Transaction } from '@/lib/base/db/database';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import { addEvents } from '@/lib/engine/state/operational-events';
+import { noSuchEndpoint } from './find-endpoint';
 
 // In the engine's order of locks. With the numbering held, no publisher is half-way through making deliveries.
 const LOCK_NUMBERING = 'select app_id from teslim.numbering where app_id = $1 for no key update';
@@ -39,6 +41,9 @@ export async function removeEndpoints(
 export async function deleteEndpoint(ctx: Context, scope: Scope, id: string): Promise<void> {
   await ctx.db.transaction(async (tx) => {
     const app = await lockApplication(tx, scope.app.id);
+    const endpoint = await tx.prisma.endpoint.findFirst({ where: { appId: app.id, id, deletedAt: null } });
+    if (!endpoint) throw noSuchEndpoint(id);
+    noteAudit(ctx, { changes: { url: { from: endpoint.url }, uid: { from: endpoint.uid } } });
     await removeEndpoints(tx, app.id, [id], new Date(ctx.clock.now()));
   });
 }

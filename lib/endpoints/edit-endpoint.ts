@@ -1,4 +1,4 @@
-import { actorOf } from '@/lib/access/caller';
+import { isDeepStrictEqual } from 'node:util';
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
 import type { Transaction } from '@/lib/base/db/database';
@@ -6,7 +6,6 @@ import type { Application, Endpoint } from '@/lib/base/db/generated/client';
 import { withUid } from '@/lib/base/db/uid';
 import type { Context } from '@/lib/context';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
-import { addHistory } from '@/lib/engine/state/history';
 import { lockLane } from '@/lib/engine/state/lock';
 import { addEvents, editEvents } from '@/lib/engine/state/operational-events';
 import { wakeLanes } from '@/lib/engine/state/wake';
@@ -14,6 +13,7 @@ import type { Instant } from '@/policy/time';
 import type { EndpointSettings } from './fields';
 import { noSuchEndpoint } from './find-endpoint';
 import { refuseHeaderClash } from './header-clash';
+import { noteEdit } from './note-edit';
 
 type Change = {
   /** For the history, which read-only access may see: `detail` holds no secret. */
@@ -32,7 +32,10 @@ export type Edit = {
   save: (change: Change) => Promise<Endpoint>;
 };
 
-/** Runs `work` on the endpoint as it is now, while no other edit can. A saved change commits with its history. */
+/** What requests carry as it is, so that a response may quote it. A signing secret never leaves. */
+const carried = (secrets: EndpointSecrets): object => ({ ...secrets, secret: null, retiring: null });
+
+/** Runs `work` on the endpoint as it is now, while no other edit can. A saved change commits with its entry in the audit log. */
 export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (edit: Edit) => Promise<T>): Promise<T> {
   return ctx.db.transaction(async (tx) => {
     const app = await lockApplication(tx, scope.app.id);
@@ -47,11 +50,10 @@ export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (e
       // The lane first: a new uid locks the row against the foreign keys of those who hold the lane.
       await lockLane(tx.sql, key);
       await wakeLanes(tx.sql, [key], null);
-      await addHistory(tx.sql, [
-        { appId: app.id, endpointId: id, at: now, actor: actorOf(scope.caller), action, detail },
-      ]);
+      noteEdit(ctx, key, { action, detail });
       saved = { ...saved, ...change.secrets };
-      const data = { ...columns, sealed: ctx.vault.seal(saved), updatedAt: new Date(now) };
+      const secretsEditedAt = isDeepStrictEqual(carried(saved), carried(secrets)) ? undefined : new Date(now);
+      const data = { ...columns, sealed: ctx.vault.seal(saved), secretsEditedAt, updatedAt: new Date(now) };
       return withUid('endpoint', columns?.uid, () => tx.prisma.endpoint.update({ where: { appId_id: key }, data }));
     }
 

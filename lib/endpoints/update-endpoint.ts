@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { actorOf, requireOperator } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
+import { changesBetween, noteAudit, noteUnchanged } from '@/lib/audit/trail';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { checkUrl, MASK } from '@/lib/engine/send/check-url';
@@ -14,6 +15,7 @@ import {
   requireResumable,
   resumeEndpoint,
 } from '@/lib/engine/state/command';
+import { lockLane } from '@/lib/engine/state/lock';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 import { type HeadersAfter, saveHeaders } from './change-headers';
 import { type Edit, editEndpoint } from './edit-endpoint';
@@ -67,6 +69,11 @@ async function saveFields(
   return edit.save({ action: 'edited', detail: { changes }, secrets: next, columns });
 }
 
+async function readSwitches({ tx, endpoint }: Edit): Promise<{ disabled: boolean; paused: boolean }> {
+  const health = (await lockLane(tx.sql, endpoint))?.health;
+  return { disabled: Boolean(health?.disabled), paused: (health?.pausedAt ?? null) !== null };
+}
+
 /** Changes the fields that are given. Asking for the state that it is already in changes nothing. */
 export function updateEndpoint(
   ctx: Context,
@@ -75,10 +82,12 @@ export function updateEndpoint(
   { disabled, paused, headers, ...fields }: Fields & { headers?: HeadersAfter },
 ): Promise<Endpoint> {
   return editEndpoint(ctx, scope, id, async (edit) => {
+    noteUnchanged(ctx);
     const edited = await saveFields(ctx, scope, edit, fields);
     const endpoint = (headers && (await saveHeaders(edit, headers))) ?? edited;
     const { prisma, sql } = edit.tx;
     const actor = actorOf(scope.caller);
+    const before = await readSwitches(edit);
     // Activating also clears a breaker, which `disabled: false` on an enabled endpoint must not.
     if (
       disabled === false &&
@@ -88,6 +97,7 @@ export function updateEndpoint(
     if (disabled) await disableEndpoint(ctx, sql, endpoint, actor);
     if (paused === false && disabled === undefined) await requireResumable(sql, endpoint);
     if (paused !== undefined) await (paused ? pauseEndpoint : resumeEndpoint)(ctx, sql, endpoint, actor);
+    noteAudit(ctx, { changes: changesBetween(before, await readSwitches(edit), ['disabled', 'paused']) });
     return endpoint;
   });
 }

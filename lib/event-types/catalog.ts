@@ -1,3 +1,4 @@
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import { isUniqueViolation } from '@/lib/base/db/faults';
 import type { EventType } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
@@ -14,6 +15,9 @@ export type EventTypeFields = {
   priority?: EventType['priority'];
   highlights?: { label: string; pointer: string }[];
 };
+
+// In the audit log. Schemas are large, and their examples are payloads.
+const SHOWN = ['description', 'groupName', 'archived', 'deprecated', 'priority', 'highlights'];
 
 function noSuchType(name: string): Refusal {
   return new Refusal('no-event-type', { name });
@@ -77,30 +81,40 @@ export async function createEventType(
   fields: EventTypeFields,
   { restores } = { restores: true },
 ): Promise<EventType> {
-  const types = ctx.db.prisma.eventType;
   const now = new Date(ctx.clock.now());
   const data = { ...fields, archived: fields.archived ?? false, updatedAt: now };
   const where = { name, archived: true };
-  const [restored] = restores ? await types.updateManyAndReturn({ where, data }) : [];
-  if (restored) return restored;
-  return types.create({ data: { ...data, name, createdAt: now } }).catch(async (error: unknown) => {
+  try {
+    return await ctx.db.transaction(async ({ prisma }) => {
+      const [restored] = restores ? await prisma.eventType.updateManyAndReturn({ where, data }) : [];
+      const type = restored ?? (await prisma.eventType.create({ data: { ...data, name, createdAt: now } }));
+      noteAudit(ctx, { targetId: name, created: true, changes: changesBetween(null, type, SHOWN, ['schemas']) });
+      return type;
+    });
+  } catch (error) {
     if (!isUniqueViolation(error)) throw error;
-    throw new Refusal((await types.count({ where })) > 0 ? 'event-type-archived' : 'event-type-exists', { name });
+    const archived = (await ctx.db.prisma.eventType.count({ where })) > 0;
+    throw new Refusal(archived ? 'event-type-archived' : 'event-type-exists', { name });
+  }
+}
+
+export function updateEventType(ctx: Context, name: string, fields: Partial<EventTypeFields>): Promise<EventType> {
+  return ctx.db.transaction(async ({ prisma, sql }) => {
+    await sql('select name from teslim.event_type where name = $1 for no key update', [name]);
+    const before = await prisma.eventType.findUnique({ where: { name } });
+    if (!before) throw noSuchType(name);
+    const type = await prisma.eventType.update({
+      where: { name },
+      data: { ...fields, updatedAt: new Date(ctx.clock.now()) },
+    });
+    noteAudit(ctx, { changes: changesBetween(before, type, SHOWN, ['schemas']) });
+    return type;
   });
 }
 
-export async function updateEventType(
-  ctx: Context,
-  name: string,
-  fields: Partial<EventTypeFields>,
-): Promise<EventType> {
-  const data = { ...fields, updatedAt: new Date(ctx.clock.now()) };
-  const [type] = await ctx.db.prisma.eventType.updateManyAndReturn({ where: { name }, data });
-  if (!type) throw noSuchType(name);
-  return type;
-}
-
 export async function expungeEventType(ctx: Context, name: string): Promise<void> {
-  const { count } = await ctx.db.prisma.eventType.deleteMany({ where: { name } });
-  if (count === 0) throw noSuchType(name);
+  await ctx.db.transaction(async ({ prisma }) => {
+    const { count } = await prisma.eventType.deleteMany({ where: { name } });
+    if (count === 0) throw noSuchType(name);
+  });
 }

@@ -4,5 +4,5 @@ import { findHook } from './find-hook';
 
 export async function deleteHook(ctx: Context, scope: Scope, name: string): Promise<void> {
   await findHook(ctx, scope, name);
-  await ctx.db.prisma.hook.deleteMany({ where: { appId: scope.app.id, name } });
+  await ctx.db.transaction(({ prisma }) => prisma.hook.deleteMany({ where: { appId: scope.app.id, name } }));
 }

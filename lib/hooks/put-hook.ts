@@ -1,5 +1,6 @@
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import { type Hook, Prisma } from '@/lib/base/db/generated/client';
 import { movedTo, Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -49,6 +50,8 @@ async function saveHook(
       update: data,
       include: WITH_ENDPOINT,
     });
+    const changes = changesBetween(stored, hook, ['endpointId', ...Object.keys(rules)]);
+    noteAudit(ctx, { targetId: name, changes, created: stored ? undefined : true });
     return { hook, created: !stored };
   });
 }

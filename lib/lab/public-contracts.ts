@@ -16,11 +16,13 @@ export async function publishContract(ctx: Context, name: string): Promise<void>
   const found = await findDocument(ctx, name);
   if (!found) throw new Refusal('no-policy', { name });
   const row = { policy: name, policyCreatedAt: found.policyCreatedAt };
-  await ctx.db.prisma.publicContract.upsert({ where: { policy: name }, create: row, update: row });
+  await ctx.db.transaction(({ prisma }) =>
+    prisma.publicContract.upsert({ where: { policy: name }, create: row, update: row }),
+  );
 }
 
 export async function withdrawContract({ db }: Context, name: string): Promise<void> {
-  await db.prisma.publicContract.deleteMany({ where: { policy: name } });
+  await db.transaction(({ prisma }) => prisma.publicContract.deleteMany({ where: { policy: name } }));
 }
 
 /** A private policy and one that does not exist get the same answer. */

@@ -34,7 +34,9 @@ export function listUnstored(ctx: Context, request: PageRequest): Promise<Page<O
 }
 
 export async function discardUnstored(ctx: Context, id: string): Promise<void> {
-  const deleted =
-    ROW_ID.test(id) && (await ctx.db.prisma.outbox.deleteMany({ where: { ...UNSTORED, id: BigInt(id) } })).count;
-  if (!deleted) throw new Refusal('no-unstored-message', { id });
+  await ctx.db.transaction(async ({ prisma }) => {
+    const deleted =
+      ROW_ID.test(id) && (await prisma.outbox.deleteMany({ where: { ...UNSTORED, id: BigInt(id) } })).count;
+    if (!deleted) throw new Refusal('no-unstored-message', { id });
+  });
 }

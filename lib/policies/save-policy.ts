@@ -1,3 +1,4 @@
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import type { Sql } from '@/lib/base/db/database';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -38,6 +39,16 @@ export async function savePolicy(
   if (isPreset(name)) throw new Refusal('preset-read-only', { name });
   const row = [name, JSON.stringify(document), new Date(ctx.clock.now())];
   return ctx.db.sqlTransaction(async (sql) => {
+    const [stored] = await sql<{ document: PolicyDocument }>(LOCK, [name]);
+    const parts = Object.keys({ ...stored?.document, ...document });
+    const after = {
+      ...Object.fromEntries(parts.map((part) => [part, null])),
+      ...(JSON.parse(JSON.stringify(document)) as object),
+    };
+    noteAudit(ctx, {
+      changes: changesBetween(stored?.document ?? null, after, parts),
+      created: stored ? undefined : true,
+    });
     if (ifVersion === 'none' && (await sql(CREATE, row)).length > 0) return { created: true };
     if (ifVersion) await requireVersion(sql, name, document, ifVersion);
     const [saved] = await sql<{ created: boolean }>(SAVE, row);

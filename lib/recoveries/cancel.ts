@@ -13,7 +13,7 @@ const CANCEL = `
 
 /** Gives up the deliveries that a recovery has not yet tried. They count as missed again. Does nothing to a finished one. */
 export async function cancelRecovery(ctx: Context, id: string): Promise<void> {
-  await ctx.db.sql(CANCEL, [id, new Date(ctx.clock.now())]);
+  await ctx.db.sqlTransaction((sql) => sql(CANCEL, [id, new Date(ctx.clock.now())]));
   for (let batch = 0; batch < BATCHES_AT_ONCE; batch++) if (!(await advanceRecovery(ctx, id))) return;
   await addJobs(ctx.db.sql, [{ task: 'recover', payload: { recoveryId: id } }]);
 }

@@ -17,7 +17,7 @@ const trimSql = (table: string, condition: string): string => `
       select ctid from teslim.${table} old where app_id = batch.app_id and endpoint_id = batch.endpoint_id and ${condition} offset 0
     ) as old))`;
 
-// An edit is kept while an attempt from before it is: it tells that the attempt's response may quote an earlier secret.
+// An edit of release 0.1's is kept while an attempt from before it is: it tells that the attempt's response may quote an earlier secret.
 const TRIM_ENDPOINTS = `
   with batch as materialized (
     select app_id, id as endpoint_id, (

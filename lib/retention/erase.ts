@@ -1,4 +1,5 @@
 import type { Scope } from '@/lib/access/scope';
+import { noteAudit } from '@/lib/audit/trail';
 import type { Sql } from '@/lib/base/db/database';
 import { eraseAnswers } from '@/lib/base/idempotency';
 import { packId, packIds, spellId } from '@/lib/base/ids';
@@ -64,7 +65,8 @@ export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: str
         ctx.clock.now(),
       );
     const named = await sql<{ id: string }>(FIND_NAMED, [appId, idOrEventId]);
-    if (named.length === 0) throw noSuchMessage(idOrEventId);
+    if (!named[0]) throw noSuchMessage(idOrEventId);
+    noteAudit(ctx, { targetId: named[0].id, changes: { erased: { to: named.map(({ id }) => id) } } });
     await lockLanes(sql, endpointKeys(appId, endpointIds));
     await eraseContent(
       ctx,
@@ -76,6 +78,8 @@ export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: str
 }
 
 export async function eraseResponse(ctx: Context, { id, delivery }: { id: string; delivery: Delivery }): Promise<void> {
-  await ctx.db.sql(ERASE_RESPONSES, [delivery.appId, packIds('dlv', [delivery.id]), packId('atmpt', id)]);
-  await eraseAnswers(ctx, ctx.db.sql, [delivery.id]);
+  await ctx.db.sqlTransaction(async (sql) => {
+    await sql(ERASE_RESPONSES, [delivery.appId, packIds('dlv', [delivery.id]), packId('atmpt', id)]);
+    await eraseAnswers(ctx, sql, [delivery.id]);
+  });
 }

@@ -1,3 +1,4 @@
+import { adoptAuditRetention } from '@/lib/audit/retention';
 import { CommandError } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
@@ -25,6 +26,7 @@ const postponed = new WeakSet<Context>();
 
 /** For a process that starts to serve: stores its TESLIM_RETENTION if that loses nothing, and refuses it otherwise. */
 export async function adoptRetention(ctx: Context): Promise<void> {
+  if (!postponed.has(ctx)) await adoptAuditRetention(ctx);
   // How much has been kept is known only once all of it has moved.
   if (await isHistoryMoving(ctx)) return void postponed.add(ctx);
   const askedMs = ctx.settings.retentionMs;

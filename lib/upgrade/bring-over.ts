@@ -1,4 +1,5 @@
 import { Refusal } from '@/lib/base/errors';
+import { processOf } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { moveMessages } from './move-messages';
 import { isHistoryMoving, withOldTables } from './stage';
@@ -9,7 +10,7 @@ import { isHistoryMoving, withOldTables } from './stage';
 export async function bringOverMessages(ctx: Context, messages: { id: string }[]): Promise<void> {
   if (!(await isHistoryMoving(ctx))) return;
   const ids = messages.map(({ id }) => id);
-  if ((await moveMessages(ctx, ids)).stuck > 0) throw new Refusal('history-moving');
+  if ((await moveMessages(processOf(ctx), ids)).stuck > 0) throw new Refusal('history-moving');
 }
 
 const FIND_NAMED = `
@@ -20,6 +21,6 @@ const FIND_NAMED = `
 /** The same, by a delivery's id, a message's, or an eventId. */
 export async function bringOverNamed(ctx: Context, appId: string, name: string): Promise<void> {
   if (!(await isHistoryMoving(ctx))) return;
-  const named = await withOldTables(ctx.db, (sql) => sql<{ id: string }>(FIND_NAMED, [appId, name]));
+  const named = await withOldTables(processOf(ctx).db, (sql) => sql<{ id: string }>(FIND_NAMED, [appId, name]));
   await bringOverMessages(ctx, named ?? []);
 }

@@ -55,6 +55,29 @@ export const ACCESS = {
     tr: '“{app}” diye bir uygulama yok ya da ona artık erişiminiz yok.',
     portal: 'This application was deleted, or you no longer have access to it.',
   },
+  'scoped-key-makes-no-application': {
+    kind: 'forbidden',
+    en: 'There is no application "{app}", and a key with scopes or an appId cannot create one.',
+    tr: '“{app}” diye bir uygulama yok; kapsamı ya da uygulaması sınırlı bir anahtar uygulama oluşturamaz.',
+  },
+  'no-scopes': {
+    kind: 'invalid',
+    en: 'must name at least one scope, or be left out for a key that may do everything',
+    portal: 'Choose at least one',
+    tr: 'en az birini seçin',
+  },
+  'metrics-of-all': {
+    kind: 'invalid',
+    en: 'The metrics cover all applications, so a key for one cannot have that scope.',
+    tr: 'Ölçümler bütün uygulamaları kapsar; tek bir uygulamanın anahtarı bu kapsamı alamaz.',
+  },
+  'not-an-operator': { kind: 'conflict', en: '{email} is not an operator.', tr: '{email} operatör değil.' },
+  'not-action': {
+    kind: 'invalid',
+    en: 'must be an action or its first words, such as endpoint.secret',
+    tr: 'endpoint.secret gibi bir işlem adı ya da başlangıcı olmalı',
+  },
+  'not-ip': { kind: 'invalid', en: 'must be an IP address', tr: 'bir IP adresi olmalı' },
   'out-of-scope': {
     kind: 'forbidden',
     en: 'The scopes of this key ({scopes}) do not allow that.',

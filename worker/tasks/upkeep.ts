@@ -1,5 +1,6 @@
 import { deleteExpiredAccess } from '@/lib/accounts/delete-expired';
 import { warnOfCertificates } from '@/lib/alerts/warn-of-certificates';
+import { expireSomeEntries } from '@/lib/audit/retention';
 import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
@@ -30,9 +31,10 @@ export async function runRetention(ctx: Context): Promise<void> {
   await prisma.idempotentAnswer.deleteMany({ where: { createdAt: { lt: new Date(keysFrom) } } });
   // A key is answered from its messages, so it must not outlive them.
   await prisma.publishKey.deleteMany({ where: { createdAt: { lt: new Date(Math.max(keysFrom, cutoff.getTime())) } } });
+  const forgotten = await expireSomeEntries(ctx);
   const erased = await eraseSomeDue(ctx);
   const expired = retentionMs === Infinity || ((await warnSome(ctx, retentionMs)) && (await expireSome(ctx, cutoff)));
-  if (erased && expired) return;
+  if (forgotten && erased && expired) return;
   // Under a key, so that the runs that start each minute join this one instead of adding up.
   await addJobs(ctx.db.sql, [{ task: 'retention', payload: {}, key: 'retention' }]);
 }

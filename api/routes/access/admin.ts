@@ -12,14 +12,19 @@ export const adminAccessRoutes = [
     path: '/admin/operator',
     summary: 'Make an operator, and a link that signs them in',
     access: 'operator',
-    audit: { action: 'operator.created', shows: ['email', 'readOnly'] },
-    body: z.object({ email: z.string(), password: z.string().optional() }),
+    audit: 'operator.created',
+    body: z.object({
+      email: z.string(),
+      password: z.string().optional(),
+      readOnly: z.boolean().optional().describe('Left out, an operator stays as they are'),
+    }),
     response: operatorOut,
     async handle({ ctx, caller, body, http }) {
-      const { id, email } = await createOperator(ctx, body, caller);
+      const { id, email, readOnly } = await createOperator(ctx, body, caller);
       return {
         id,
         email,
+        readOnly,
         url: await createSignInLink(ctx, { email, baseUrl: linkOrigin(ctx.settings, http) }, caller),
       };
     },

@@ -1,16 +1,22 @@
 import { route } from '@/api/route';
 import { keepIn, keepQuery, keyIn, keyOut, madeOut, newKeyOut, tokenIn } from '@/api/schemas/access';
 import { pageOut, pageQuery } from '@/api/schemas/common';
+import { scopeFor } from '@/lib/access/scope';
 import { isStopped } from '@/lib/access/settings-key';
 import { createKey, keepFromKey, listKeys, madeByKey, revokeKey, revokeToken } from '@/lib/accounts/keys';
 import { listMade } from '@/lib/accounts/made';
 import type { Token } from '@/lib/base/db/generated/client';
 import { mapPage } from '@/lib/base/db/paging';
+import { movedTo } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import type { KeyScope } from '@/policy/access';
 import { inQuery } from './keep';
 
-export function showKey<Key extends Token>({ settings }: Context, key: Key): Key & { stopped: boolean } {
-  return { ...key, stopped: isStopped(settings, key) };
+type Shown<Key> = Omit<Key, 'scopes'> & { scopes: KeyScope[] | null; stopped: boolean };
+
+export function showKey<Key extends Token>({ settings }: Context, key: Key): Shown<Key> {
+  const scopes = key.scopes.length > 0 ? (key.scopes as KeyScope[]) : null;
+  return { ...key, scopes, appId: key.keyAppId ?? key.appId, stopped: isStopped(settings, key) };
 }
 
 export const keyRoutes = [
@@ -29,18 +35,24 @@ export const keyRoutes = [
     path: '/key',
     summary: 'Make an operator key',
     access: 'operator',
-    audit: { action: 'key.created', shows: ['name', 'scopes', 'appId', 'expiresAt'] },
+    audit: 'key.created',
     body: keyIn,
     response: newKeyOut,
     status: 201,
-    handle: async ({ ctx, caller, body }) => showKey(ctx, await createKey(ctx, caller, body)),
+    async handle({ ctx, caller, body: { appId, scopes, ...fields } }) {
+      const only = appId === undefined ? undefined : await scopeFor(ctx, caller, appId).catch(movedTo(() => ['appId']));
+      return showKey(
+        ctx,
+        await createKey(ctx, caller, { ...fields, scopes: scopes && [...new Set(scopes)], keyAppId: only?.app.id }),
+      );
+    },
   }),
   route({
     method: 'delete',
     path: '/key/{key_id}',
     summary: 'Revoke an operator key, with what it made',
     access: 'operator',
-    audit: { action: 'key.deleted', shows: ['keep'] },
+    audit: 'key.deleted',
     query: keepQuery,
     handle: ({ ctx, caller, params, query }) => revokeKey(ctx, caller, params.key_id, query.keep).catch(inQuery),
   }),
@@ -79,7 +91,7 @@ export const keyRoutes = [
     path: '/app/{app_id}/token',
     summary: 'Make a token for an application',
     access: 'app-grant',
-    audit: { action: 'token.created', shows: ['name', 'readOnly', 'expiresAt'] },
+    audit: 'token.created',
     body: tokenIn,
     response: newKeyOut,
     status: 201,

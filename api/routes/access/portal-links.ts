@@ -1,3 +1,4 @@
+import { ensureApplication } from '@/api/ensure-application';
 import { linkOrigin } from '@/api/link-origin';
 import { route } from '@/api/route';
 import { applicationFieldsOf } from '@/api/schemas/application';
@@ -16,7 +17,6 @@ import {
   expirePortalAccess,
   listPortalAccess,
 } from '@/lib/accounts/portal-access';
-import { ensureApplication } from '@/lib/applications/ensure-application';
 import { mapPage } from '@/lib/base/db/paging';
 import { SECOND_MS } from '@/policy/time';
 import { showKey } from './keys';
@@ -33,7 +33,7 @@ export const portalLinkRoutes = [
     response: appPortalAccessOut,
     async handle({ ctx, caller, params, body, http }) {
       const { application, readOnly, capabilities, expiry, sessionId, next } = body;
-      if (application) await ensureApplication(ctx, params.app_id, applicationFieldsOf(application));
+      if (application) await ensureApplication({ ctx, caller, http }, params.app_id, applicationFieldsOf(application));
       return createPortalAccess(ctx, await scopeFor(ctx, caller, params.app_id), {
         readOnly: Boolean(readOnly || (capabilities && onlyViews(capabilities))),
         lifetimeMs: expiry * SECOND_MS,

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { linkOrigin } from '@/api/link-origin';
 import { route } from '@/api/route';
-import { type accountOut, keepIn, keepQuery, madeOut, resetLinkOut, userOut } from '@/api/schemas/access';
+import { accountOut, keepIn, keepQuery, madeOut, resetLinkOut, userOut, userPatch } from '@/api/schemas/access';
 import { anyCase, pageOut, pageQuery } from '@/api/schemas/common';
 import { endingWith, listMade } from '@/lib/accounts/made';
 import { createResetLink } from '@/lib/accounts/reset-password';
 import { isConnectedTo } from '@/lib/accounts/sign-in-with-identity';
-import { deleteUser, demoteOperator, findUser, listUsers } from '@/lib/accounts/users';
+import { deleteUser, demoteOperator, findUser, listUsers, setReadOnly } from '@/lib/accounts/users';
 import type { User } from '@/lib/base/db/generated/client';
 import { mapPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
@@ -48,16 +48,27 @@ export const userRoutes = [
     path: '/user/{user_id}/demote',
     summary: "Take away a user's operator role",
     access: 'operator',
-    audit: { action: 'operator.deleted', shows: ['keep'] },
+    audit: 'operator.demoted',
     body: keepIn,
     handle: ({ ctx, caller, params, body }) => demoteOperator(ctx, caller, params.user_id, body.keep),
+  }),
+  route({
+    method: 'patch',
+    path: '/user/{user_id}',
+    summary: 'Make an operator read-only, which ends what they made, or lift that',
+    access: 'operator',
+    audit: 'operator.updated',
+    body: userPatch,
+    response: accountOut,
+    handle: async ({ ctx, caller, params, body }) =>
+      showAccount(ctx, await setReadOnly(ctx, caller, params.user_id, body)),
   }),
   route({
     method: 'delete',
     path: '/user/{user_id}',
     summary: 'Delete an account, with what it made',
     access: 'operator',
-    audit: { action: 'user.deleted', shows: ['keep'] },
+    audit: 'user.deleted',
     query: keepQuery,
     handle: ({ ctx, caller, params, query }) => deleteUser(ctx, caller, params.user_id, query.keep).catch(inQuery),
   }),
