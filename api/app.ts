@@ -25,6 +25,7 @@ import { operationalRoutes } from './routes/operational';
 import { policyRoutes } from './routes/policies';
 import { recoveryRoutes } from './routes/recoveries';
 import { retentionRoutes } from './routes/retention';
+import { tracePublishers } from './tracing';
 
 let document: Record<string, unknown> | undefined;
 
@@ -90,6 +91,7 @@ export function createApi(ctx: Context): Hono {
   const routes = Object.values<Route[]>(ROUTE_GROUPS)
     .flat()
     .sort((a, b) => (a.path < b.path ? -1 : 1));
+  if (ctx.tracing) tracePublishers(api, ctx.tracing, routes);
   for (const each of routes)
     api.on(each.method, each.path.replace(/\{(\w+)\}/g, ':$1'), (http) => each.answer(ctx, http));
 

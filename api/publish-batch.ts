@@ -46,7 +46,12 @@ async function ensureApplications(call: Calling, rows: Row[]): Promise<Map<numbe
 }
 
 /** All of the messages or none. */
-export async function publishBatch(call: Calling, given: BatchRow[], key?: string): Promise<PublishedMessage[]> {
+export async function publishBatch(
+  call: Calling,
+  given: BatchRow[],
+  key?: string,
+  traceContext?: string,
+): Promise<PublishedMessage[]> {
   const rows = given.map((row, index) => {
     try {
       return rowOf(call.caller, row, index);
@@ -56,6 +61,7 @@ export async function publishBatch(call: Calling, given: BatchRow[], key?: strin
   });
   for (const [index, refusal] of await ensureApplications(call, rows))
     throw refusal.at('messages', index, ...refusal.path);
+  if (traceContext) for (const row of rows) row.traceContext = traceContext;
   return publishMessages(call.ctx, rows, key).catch(movedTo((path) => (path.length > 0 ? ['messages', ...path] : [])));
 }
 
@@ -83,10 +89,12 @@ export async function publishPartly(
   call: Calling,
   unread: RawJson[],
   idempotencyKey?: string,
+  traceContext?: string,
 ): Promise<(PublishedMessage | { error: ErrorOut })[]> {
   const rows = await readRows(call.caller, unread);
   // A row whose application cannot be made stays among them, so that a retry has the same drafts whatever has changed.
   const drafts = rows.flatMap((row) => (row instanceof Error ? [] : row));
+  if (traceContext) for (const draft of drafts) draft.traceContext = traceContext;
   const unmade = await ensureApplications(call, drafts);
   const outcomes = (await publishRequest(call.ctx, { drafts, idempotencyKey, partial: true })).reverse();
 

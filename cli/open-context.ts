@@ -12,6 +12,7 @@ import { type Environment, readServingVariables, readSettings, type Settings } f
 import { type Context, createContext } from '@/lib/context';
 import { findPolicy } from '@/lib/engine/state/find-policy';
 import { keepTime } from '@/lib/monitoring/keep-time';
+import { startTracing } from '@/lib/monitoring/tracing/start';
 import { watchWrites } from '@/lib/monitoring/write-faults';
 import { type Options, upgrade } from '@/lib/upgrade/upgrade';
 import { type DataFolder, folderSecret } from './embedded/data-folder';
@@ -70,6 +71,7 @@ export async function openContext(
   const { connections, description, watch } = await openMigrated(settings, folder, log, teardown, { vault });
   const clock = new SteadyClock();
   const ctx = createContext({ settings, log, connections, clock: watch ? clock : undefined });
+  teardown.add(await startTracing(ctx));
   teardown.add(() => ctx.sender.close());
   teardown.add(watchWrites(ctx));
   teardown.add(watchProxy(ctx));

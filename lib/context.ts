@@ -5,6 +5,7 @@ import { createMetrics, type Metrics } from './base/metrics';
 import { createVault, type Vault } from './base/secrets/vault';
 import type { Settings } from './base/settings';
 import { createSender, type Sender } from './engine/send/sender';
+import type { Tracing } from './monitoring/tracing/spans';
 
 /** Everything outside itself that the product touches. A process has one. */
 export type Context = {
@@ -17,6 +18,8 @@ export type Context = {
   vault: Vault;
   sender: Sender;
   metrics: Metrics;
+  /** Absent unless traces are on. */
+  tracing?: Tracing;
   /** In the copy that an audited call works with, the process's own. */
   process?: Context;
 };

@@ -12,6 +12,7 @@ import {
   hookPatchIn,
 } from '@/api/schemas/hook';
 import { PAYLOAD_BODY } from '@/api/schemas/message';
+import { traceOf } from '@/api/tracing';
 import { mapPage } from '@/lib/base/db/paging';
 import { callHook } from '@/lib/hooks/call-hook';
 import { deleteHook } from '@/lib/hooks/delete-hook';
@@ -112,8 +113,8 @@ export const hookRoutes = [
     body: hookCallIn,
     bodyRules: PAYLOAD_BODY,
     response: hookCallOut,
-    async handle({ ctx, params, body, reply, idempotencyKey }) {
-      const result = await callHook(ctx, params.app_id, params.name, body.payload, idempotencyKey);
+    async handle({ ctx, params, body, reply, idempotencyKey, http }) {
+      const result = await callHook(ctx, params.app_id, params.name, body.payload, idempotencyKey, traceOf(http));
       reply.deliveryId = result.deliveryId;
       return result;
     },

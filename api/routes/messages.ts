@@ -20,10 +20,11 @@ import {
   showOwnMessage,
   unstoredMessageOut,
 } from '@/api/schemas/message';
+import { traceOf } from '@/api/tracing';
 import { mapPage } from '@/lib/base/db/paging';
 import { movedTo } from '@/lib/base/errors';
 import { checkPayload } from '@/lib/engine/publish/extract-payload';
-import { type PublishedMessage, publishMessages } from '@/lib/engine/publish/publish';
+import { type Draft, type PublishedMessage, publishMessages } from '@/lib/engine/publish/publish';
 import { findMessage } from '@/lib/messages/find-message';
 import { listMessages } from '@/lib/messages/list-messages';
 import { discardUnstored, failureOf, listUnstored } from '@/lib/messages/unstored';
@@ -52,12 +53,14 @@ export const messageRoutes = [
     ownIdempotency: true,
     waitsElsewhere: true,
     async handle({ ctx, caller, http, params, query, body, idempotencyKey }) {
-      const draft = { ...body, app: params.app_id, payload: payloadOf(body), keepMs: keepMsOf(body) };
+      const draft: Draft = { ...body, app: params.app_id, payload: payloadOf(body), keepMs: keepMsOf(body) };
       if (body.application)
         await ensureApplication({ ctx, caller, http }, params.app_id, applicationFieldsOf(body.application));
-      const [message] = await publishMessages(ctx, [draft], idempotencyKey).catch(
-        movedTo(([, ...path]) => (path[0] === 'appId' ? [] : path)),
-      );
+      const span = ctx.tracing?.startPublish(traceOf(http), body.eventType);
+      if (span) draft.traceContext = span.context;
+      const publishing = publishMessages(ctx, [draft], idempotencyKey);
+      span?.endWith(publishing);
+      const [message] = await publishing.catch(movedTo(([, ...path]) => (path[0] === 'appId' ? [] : path)));
       return showMessage(message as PublishedMessage, query.with_content);
     },
   }),
@@ -77,9 +80,13 @@ export const messageRoutes = [
     ownIdempotency: true,
     waitsElsewhere: true,
     async handle({ ctx, caller, http, query, body, idempotencyKey }) {
-      const rows = await ('unread' in body
-        ? publishPartly({ ctx, caller, http }, body.unread, idempotencyKey)
-        : publishBatch({ ctx, caller, http }, body.messages, idempotencyKey));
+      const span = ctx.tracing?.startPublish(traceOf(http));
+      const publishing =
+        'unread' in body
+          ? publishPartly({ ctx, caller, http }, body.unread, idempotencyKey, span?.context)
+          : publishBatch({ ctx, caller, http }, body.messages, idempotencyKey, span?.context);
+      span?.endWith(publishing);
+      const rows = await publishing;
       return { data: rows.map((row) => ('error' in row ? row : showOwnMessage(row, query.with_content))) };
     },
   }),

@@ -48,6 +48,10 @@ export const endpointIn = z
     paused: z.boolean().optional(),
     ordered: z.boolean().optional(),
     maxConcurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
+    forwardTrace: z
+      .boolean()
+      .optional()
+      .describe('Only for operators. With traces on, requests carry a `traceparent`.'),
     extraSignature: extraSignatureIn.optional(),
     secret: z.string().optional().describe('A new one replaces the secret at once, with no overlap'),
     headers: headers.optional().describe('All of its custom headers'),
@@ -86,6 +90,7 @@ export const endpointOut = z
     ordered: z.boolean(),
     maxConcurrency: z.int(),
     extraSignature: extraSignatureOut.nullable(),
+    forwardTrace: z.boolean(),
     health: healthOut,
     createdAt: timeOut,
     updatedAt: timeOut,

@@ -7,6 +7,7 @@ import { parseDuration } from '@/policy/time';
 import { englishOf, says } from '@/text/issues';
 import { CommandError } from './errors';
 import { isSmtpUrl, smtpOptionsOf } from './mail/smtp-options';
+import { readTraceSettings, type TraceSettings } from './trace-settings';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -38,6 +39,7 @@ export type Settings = {
   mailFrom?: string;
   telegramUrl: string;
   oidc?: { issuer: string; clientId: string; clientSecret: string; name: string };
+  traces: TraceSettings | null;
   logLevel: (typeof LOG_LEVELS)[number];
   local: boolean;
   demo: boolean;
@@ -246,6 +248,7 @@ export function readSettings(env: Environment, { local = false, demo = false } =
     telegramUrl: read.TESLIM_TELEGRAM_URL,
     oidc:
       issuer && clientId && clientSecret ? { issuer, clientId, clientSecret, name: read.TESLIM_OIDC_NAME } : undefined,
+    traces: readTraceSettings(env),
     logLevel: read.TESLIM_LOG_LEVEL,
     local,
     demo,

@@ -28,9 +28,20 @@ export function createEndpoint(
   scope: Scope,
   fields: EndpointFields & { headers?: Record<string, string> },
 ): Promise<Endpoint> {
-  const { url: givenUrl, secret, headers, extraSignature, disabled, paused, policy = null, ...settings } = fields;
+  const {
+    url: givenUrl,
+    secret,
+    headers,
+    extraSignature,
+    forwardTrace,
+    disabled,
+    paused,
+    policy = null,
+    ...settings
+  } = fields;
   return ctx.db.transaction(async (tx) => {
     if (policy !== null) requireOperator(scope.caller, 'policy');
+    if (forwardTrace) requireOperator(scope.caller, 'forwardTrace');
     const app = await lockApplication(tx, scope.app.id);
     if (policy !== null) await holdPolicy(tx.prisma, policy);
     if ((await tx.prisma.endpoint.count({ where: { appId: app.id, deletedAt: null } })) >= MAX_ENDPOINTS)
@@ -44,6 +55,7 @@ export function createEndpoint(
       url,
       secret: secret === undefined ? newSigningSecret() : checkSigningSecret(secret),
       retiring: [],
+      forwardTrace,
       headers: checkHeaders(headers ?? {}),
       extraSignature: extraSignatureAfter(extraSignature, null),
     };

@@ -11,6 +11,7 @@ import { noSuchEndpoint } from './find-endpoint';
 export type DescribedEndpoint = Endpoint & {
   health: HealthDescription & { concurrency: number };
   paused: boolean;
+  forwardTrace: boolean;
   extraSignature: ExtraSignature | null;
 };
 
@@ -32,9 +33,9 @@ export async function readLane(ctx: Context, endpoint: EndpointKey): Promise<Lan
 }
 
 export function describeEndpoint(ctx: Context, endpoint: Endpoint, { policy, health }: Lane): DescribedEndpoint {
-  const { extraSignature } = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
+  const { extraSignature, forwardTrace = false } = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
   const described = { ...describeHealth(policy, health), concurrency: limitOf(policy, health, endpoint) };
-  return { ...endpoint, health: described, paused: health.pausedAt !== null, extraSignature };
+  return { ...endpoint, health: described, paused: health.pausedAt !== null, extraSignature, forwardTrace };
 }
 
 /** Each endpoint with its health under its policy. One that has just been deleted is left out. */

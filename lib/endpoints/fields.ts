@@ -23,6 +23,7 @@ export type EndpointFields = EndpointSettings & {
   url: string;
   secret?: string;
   extraSignature?: ExtraSignatureFields | null;
+  forwardTrace?: boolean;
   disabled?: boolean;
   paused?: boolean;
 };

@@ -32,7 +32,7 @@ async function saveFields(
   ctx: Context,
   scope: Scope,
   edit: Edit,
-  { keepsRotation, ...fields }: Fields,
+  { keepsRotation, forwardTrace, ...fields }: Fields,
 ): Promise<Endpoint> {
   const { tx, app, endpoint, secrets, now } = edit;
   const { url: givenUrl = endpoint.url, secret: givenSecret, extraSignature: givenSignature, ...settings } = fields;
@@ -61,6 +61,12 @@ async function saveFields(
   if (secret !== secrets.secret && !(keepsRotation && retiring)) {
     changes.secret = { from: MASK, to: MASK };
     Object.assign(next, { secret, retiring: [] });
+  }
+
+  if (forwardTrace !== undefined && forwardTrace !== (secrets.forwardTrace ?? false)) {
+    requireOperator(scope.caller, 'forwardTrace');
+    changes.forwardTrace = { from: !forwardTrace, to: forwardTrace };
+    next.forwardTrace = forwardTrace;
   }
 
   if (Object.keys(changes).length === 0) return endpoint;

@@ -56,12 +56,10 @@ async function answer(ctx: Context, hook: Found, delivery: DueDelivery, payload:
 
   if (state === null) {
     const target = { format: hook.format, secrets: ctx.vault.open<EndpointSecrets>(hook.sealed) };
-    const { attempt, reading } = await attemptHook(
-      ctx,
-      { hook, policy: policyOf(hook.policy), target },
-      delivery,
-      payload,
-    );
+    const span = ctx.tracing?.startAttempt(hook, target, delivery);
+    const attempting = attemptHook(ctx, { hook, policy: policyOf(hook.policy), target }, delivery, payload);
+    span?.endWith(attempting.then(({ attempt }) => attempt));
+    const { attempt, reading } = await attempting;
     const { errorDetail, outcome } = attempt.exchange;
     const failure = errorDetail ?? `The receiver answered ${resultOf(outcome)}.`;
     return {
@@ -86,6 +84,7 @@ export async function callHook(
   name: string,
   payload: string,
   idempotencyKey?: string,
+  traceContext?: string,
 ): Promise<HookResult> {
   const startedAt = performance.now();
   const [hook] = await ctx.db.sql<Found>(FIND_HOOK, [app, name]);
@@ -93,6 +92,7 @@ export async function callHook(
   const { appId, endpointId, timeoutMs } = hook;
 
   const fresh = newCallDelivery('hook', name, ctx.clock.now());
+  if (traceContext) fresh.traceContext = traceContext;
   // Derived, so that the receiver can tell a repeat even if nothing of the first call could be stored.
   if (idempotencyKey && hook.kind === 'action') {
     fresh.messageId = messageIdOfEvent(appId, name, `${idempotencyKey}\n${payload}`);

@@ -26,6 +26,7 @@ function fieldsOf(body: EndpointPatch): Partial<EndpointFields> {
     ...{ policy, format, paused, ordered, maxConcurrency, extraSignature },
     filterTypes: filterOf(eitherName(body, 'filterTypes', 'eventTypes')),
     channels: filterOf(body.channels),
+    forwardTrace: body.forwardTrace,
     throttleRate: eitherName(body, 'throttleRate', 'rateLimit'),
   };
 }

@@ -11,6 +11,7 @@ import type { Health } from '@/policy/health';
 import type { Pace, RecentSends } from '@/policy/pace';
 import type { Instant } from '@/policy/time';
 import type { HeldLane } from './held-lane';
+import { withTraces } from './with-traces';
 
 /** A pending delivery. Its payload comes with it only if it is small and likely to go at once. */
 export type ReadDelivery = DueDelivery & { publishedAt: Instant; bytes: number; payload: string | null };
@@ -118,7 +119,9 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
       lane.readFrom = Math.min(now, ...[...lane.inFlight.values()].map(({ dueAt }) => dueAt));
   }
   type Row = ReadDelivery & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
-  const rows = await ctx.db.directSql<Row>(READ_LANES, [JSON.stringify(asked), new Date(now)]);
+  const rows = await ctx.db.directSql<Row>(
+    ...withTraces(ctx, lanes, READ_LANES, [JSON.stringify(asked), new Date(now)]),
+  );
 
   const views = new Map<string, View>();
   for (const { endpointId, view } of rows) if (view) views.set(endpointId, { ...view, pending: [], whole: false });

@@ -127,7 +127,10 @@ async function request(
     dependencies.proceed();
     if (hook) return (await attemptHook(ctx, { hook, policy, target }, delivery, payload, signal)).attempt;
     const content = { payload, publishedAt: delivery.publishedAt };
-    return await makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs, signal, appId });
+    const span = ctx.tracing?.startAttempt(lane, target, delivery);
+    const attempting = makeAttempt(ctx, target, delivery, content, { timeoutMs: policy.timeoutMs, signal, appId });
+    span?.endWith(attempting);
+    return await attempting;
   } finally {
     if (started) budget.countAtReceiver(appId, -1);
     if (unproven) budget.countUnproven(appId, -1, delivery.bytes);

@@ -10,6 +10,7 @@ import type { Instant } from '@/policy/time';
 import { byDueTimeThenAge, type Situation } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
 import { CLEARING_PAGE, omitted, type View, type ReadDelivery, DELIVERY_COLUMNS, WITH_MESSAGE } from './read-lanes';
+import { withTraces } from './with-traces';
 
 /** A lane's requests as they stood when its view was read. */
 export type Snapshot = { inFlight: Situation<ReadDelivery>['inFlight']; probing: boolean; omit: string[] };
@@ -54,7 +55,7 @@ export async function situationOf(
   const { health, pending } = view;
   const { breaker } = health;
   const find = async (query: string, ...values: unknown[]): Promise<ReadDelivery[]> => {
-    const rows = await byIndex(ctx.db)<ReadDelivery>(query, [lane.endpointId, ...values]);
+    const rows = await byIndex(ctx.db)<ReadDelivery>(...withTraces(ctx, lane, query, [lane.endpointId, ...values]));
     const found = rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
     const known = new Map(pending.map((delivery) => [delivery.id, delivery]));
     const usable = found.filter(({ id }) => !snapshot.omit.includes(id));

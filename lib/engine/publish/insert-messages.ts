@@ -27,6 +27,7 @@ export type NewMessage = {
   orderingKey: string | null;
   subjectId: string | null;
   eraseAt: Date | null;
+  traceContext?: string;
   createdAt: Date;
 };
 
@@ -65,7 +66,8 @@ const INSERT_MESSAGES = `
     select *, (select priority from teslim.event_type where name = "eventType") from rows from (
       json_to_recordset($1::json) as (
         "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
-        "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, behind int, track teslim.track, deliveries uuid[], endpoints text[]),
+        "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, "traceContext" text,
+        behind int, track teslim.track, deliveries uuid[], endpoints text[]),
       unnest($2::text[])
     ) where ${limitLockWaitSql('$6')}
   ), numbered as (
@@ -76,9 +78,9 @@ const INSERT_MESSAGES = `
     returning app_id, last_seq
   ), messages as (
     insert into teslim.message
-      (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, ordering_key, erase_at, subject_id, created_at)
+      (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, ordering_key, erase_at, subject_id, trace_context, created_at)
     select "appId", id, kind, last_seq - behind, "eventType", "eventId", unnest, channels, tags, "orderingKey", "eraseAt",
-      "subjectId", $3
+      "subjectId", "traceContext", $3
     from given left join numbered on app_id = "appId"
   ), deliveries as (
     insert into teslim.pending_delivery

@@ -68,6 +68,7 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
   const now = ctx.clock.now();
 
   const messages = rows.filter(({ kind, app }) => kind === 'message' && app !== OPERATIONAL_APP_ID);
+  if (ctx.tracing) for (const row of messages) row.traceContext = ctx.tracing.createMessage(row);
   const { results, stored } = await storeDrafts(
     sql,
     messages.map((row) => ({ drafts: [row] })),

@@ -22,6 +22,8 @@ export type Draft = {
   orderingKey?: string | null;
   /** For how long at most its content may be kept. */
   keepMs?: number | null;
+  /** The trace that its attempts continue. */
+  traceContext?: string;
   /** Only Teslim publishes notices. `subjectId` is the endpoint that a health notice is about. */
   notice?: { subjectId: string | null };
 };
@@ -61,6 +63,7 @@ function candidatesOf(drafts: Draft[], audiences: Audiences, now: Instant): (Can
       orderingKey: draft.orderingKey ?? null,
       eraseAt: draft.keepMs ? new Date(now + draft.keepMs) : null,
       subjectId: draft.notice?.subjectId ?? null,
+      traceContext: draft.traceContext,
       createdAt: new Date(now),
     };
     return { message, audience, named: ownId !== null };

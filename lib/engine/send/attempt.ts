@@ -4,7 +4,13 @@ import type { Instant } from '@/policy/time';
 import type { Exchange } from './sender';
 import type { ShownResponse } from './shown-response';
 
-export type DueDelivery = PendingDelivery & { id: string; messageId: string };
+export type DueDelivery = PendingDelivery & {
+  id: string;
+  messageId: string;
+  /** With traces on: the trace that its attempts continue, and the header that this attempt is to pass on. */
+  traceContext?: string | null;
+  traceparent?: string;
+};
 
 export type Attempt = {
   id: string;

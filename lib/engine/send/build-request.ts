@@ -15,7 +15,7 @@ type Headers = Record<string, string>;
 
 export type Target = { format: BodyFormat; secrets: EndpointSecrets };
 
-type Message = Sendable & { deliveryId: string; attempt: number };
+type Message = Sendable & { deliveryId: string; attempt: number; traceparent?: string };
 
 /** What is said. Its headers are Teslim's own, and hold no secret. */
 type Shaped = { messageId: string; text: string; body: Buffer; headers: Headers };
@@ -61,6 +61,7 @@ function constantsOf(secrets: EndpointSecrets): Constants {
     byName.set(name, [spelt, value]);
     shownBase[name] = MASK;
   }
+  if (secrets.forwardTrace) byName.delete('traceparent');
   if (basicAuthOf(new URL(secrets.url))) shownBase.authorization = MASK;
   if (extra) byName.delete(extra.header.toLowerCase());
 
@@ -84,6 +85,7 @@ function shape({ format }: Target, message: Message): Shaped {
     'teslim-delivery-id': message.deliveryId,
     'teslim-attempt': String(message.attempt),
   };
+  if (message.traceparent) headers.traceparent = message.traceparent;
   if (message.kind === 'test') headers['teslim-test'] = 'true';
   return { messageId, text, body: Buffer.from(text), headers };
 }

@@ -22,5 +22,7 @@ export type EndpointSecrets = {
   headers: Record<string, string>;
   tls?: TlsCredentials;
   oauth?: OAuthClient;
+  /** No secret, but here every sender has it without reading another column. */
+  forwardTrace?: boolean;
   extraSignature: ExtraSignature | null;
 };

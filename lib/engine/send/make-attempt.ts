@@ -20,9 +20,18 @@ export async function makeAttempt(
 ): Promise<Attempt> {
   const now = ctx.clock.now();
   const id = newId('atmpt', now);
-  const { messageId, kind, eventType } = delivery;
+  const { messageId, kind, eventType, traceparent } = delivery;
   const attempt = delivery.attemptCount + 1;
-  const message = { messageId, kind, eventType, payload, createdAt: publishedAt, deliveryId: delivery.id, attempt };
+  const message = {
+    messageId,
+    kind,
+    eventType,
+    payload,
+    createdAt: publishedAt,
+    deliveryId: delivery.id,
+    attempt,
+    traceparent,
+  };
   const request = buildRequest(target, message, now);
   const exchange = await postAuthenticated(ctx, target.secrets, request, options);
   const { shownUrl, shownHeaders } = request;
