@@ -46,6 +46,7 @@ const LIB = [
     'hooks',
     'recoveries',
     'retention',
+    'retractions',
     'insights',
     'operational',
     'lab',

@@ -17,6 +17,7 @@ import { deliveryRoutes } from './routes/deliveries';
 import { endpointRoutes } from './routes/endpoints';
 import { eventTypeRoutes } from './routes/event-types';
 import { feedRoutes } from './routes/feed';
+import { holdRoutes } from './routes/holds';
 import { hookRoutes } from './routes/hooks';
 import { insightRoutes } from './routes/insights';
 import { labRoutes } from './routes/lab';
@@ -26,6 +27,7 @@ import { policyRoutes } from './routes/policies';
 import { recoveryRoutes } from './routes/recoveries';
 import { retentionRoutes } from './routes/retention';
 import { tracePublishers } from './tracing';
+import { retractionRoutes } from './routes/retractions';
 
 let document: Record<string, unknown> | undefined;
 
@@ -68,6 +70,7 @@ export const ROUTE_GROUPS = {
   Deliveries: deliveryRoutes,
   Attempts: attemptRoutes,
   Recoveries: recoveryRoutes,
+  'Hold and retraction': [...holdRoutes, ...retractionRoutes],
   Feed: feedRoutes,
   Insights: insightRoutes,
   'Event types': eventTypeRoutes,

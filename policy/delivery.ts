@@ -1,4 +1,5 @@
 import { type Health, isActive, probeIsDue } from './health';
+import { isOnHold, waitsForHold } from './hold';
 import { isBehindInOrder, type Place } from './order';
 import { matchesAny } from './patterns';
 import type { Priority } from './priority';
@@ -10,7 +11,17 @@ export const DELIVERY_KINDS = ['message', 'notice', 'test', 'hook'] as const;
 export const DELIVERY_STATUSES = ['pending', 'succeeded', 'dead', 'skipped', 'dropped'] as const;
 export const DEAD_REASONS = ['exhausted', 'rejected', 'expired', 'cancelled'] as const;
 export const SKIP_REASONS = ['open', 'half-open', 'disabled'] as const;
-export const WAITING_FOR = ['turn', 'backoff', 'retry-after', 'cap', 'rate', 'order', 'breaker', 'pause'] as const;
+export const WAITING_FOR = [
+  'turn',
+  'backoff',
+  'retry-after',
+  'cap',
+  'rate',
+  'order',
+  'breaker',
+  'pause',
+  'hold',
+] as const;
 
 export type DeliveryKind = (typeof DELIVERY_KINDS)[number];
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
@@ -59,7 +70,8 @@ export function isLifecycle(policy: Policy, eventType: string): boolean {
 /** Whether deliveries that are due by `dueAt` for their first attempt are skipped, lifecycle events aside. */
 export function skipsFirstAttempts(policy: Policy, health: Health, dueAt: Instant, now: Instant): boolean {
   const { breaker } = health;
-  if (policy.breaker?.whileOpen !== 'skip' || breaker.state === 'closed' || !isActive(health)) return false;
+  if (policy.breaker?.whileOpen !== 'skip' || breaker.state === 'closed' || !isActive(health) || isOnHold(policy))
+    return false;
   // The probe goes before the other deliveries that are due with it, so those wait for its result.
   return breaker.state === 'open' ? !probeIsDue(health, now) : dueAt > breaker.probeAt;
 }
@@ -77,6 +89,7 @@ export function decide(policy: Policy, health: Health, delivery: PendingDelivery
     return { do: 'skip', reason: 'disabled' };
   if (track === 'probe')
     return probeIsDue(health, now) ? { do: 'wait', for: 'breaker' } : { do: 'skip', reason: 'open' };
+  if (waitsForHold(policy, delivery)) return { do: 'wait', for: 'hold' };
   if (health.pausedAt !== null) return { do: 'wait', for: 'pause' };
 
   const blocked = isBehindBreaker(health, delivery);

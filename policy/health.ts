@@ -1,5 +1,6 @@
 import { type Breaker, type BreakerCause, CLOSED } from './breaker';
 import type { Capacity } from './concurrency';
+import { isOnHold } from './hold';
 import type { Policy } from './schema';
 import { type Instant, MINUTE_MS } from './time';
 
@@ -93,15 +94,15 @@ export function isActive(health: Health): boolean {
   return !health.disabled && health.pausedAt === null;
 }
 
-/** Where a clock that began at `instant` now counts from: a resume and a change of policy each restart it. */
+/** Where a clock that began at `instant` now counts from: a resume, the end of a hold and a change of policy each restart it. */
 export function clockStart(policy: Policy, health: Health, instant: Instant): Instant {
-  return Math.max(instant, health.resumedAt, policy.appliesSince);
+  return Math.max(instant, health.resumedAt, policy.appliesSince, policy.holdEndsAt);
 }
 
 /** When the breaker will have been open for the policy's `openFor`. */
 export function disablesAt(policy: Policy, health: Health): Instant | null {
   const { openForMs } = policy.disable;
-  if (openForMs === null || health.breaker.state === 'closed' || !isActive(health)) return null;
+  if (openForMs === null || health.breaker.state === 'closed' || !isActive(health) || isOnHold(policy)) return null;
   return clockStart(policy, health, health.breaker.since) + openForMs;
 }
 
@@ -119,7 +120,8 @@ export function probeGoesAt(health: Health, firstDueAt: Instant | null): Instant
 }
 
 /** What holds back the deliveries of an enabled endpoint, however due they are. */
-export function blockedBy(health: Health): 'pause' | 'breaker' | null {
+export function blockedBy({ policy, health }: { policy: Policy; health: Health }): 'hold' | 'pause' | 'breaker' | null {
+  if (isOnHold(policy)) return 'hold';
   if (health.pausedAt !== null) return 'pause';
   return health.breaker.state === 'closed' ? null : 'breaker';
 }
@@ -154,7 +156,7 @@ export function describeHealth(policy: Policy, health: Health): HealthDescriptio
     since: health.disabled?.at ?? health.pausedAt ?? opening?.since ?? health.failing?.since ?? null,
     consecutiveDead: health.consecutiveDead,
     breakerCause: opening?.cause ?? null,
-    nextProbeAt: nextProbeAt(health),
+    nextProbeAt: isOnHold(policy) ? null : nextProbeAt(health),
     disablesAt: disablesAt(policy, health),
     disabledReason: health.disabled?.reason ?? null,
     lastError: describeLastError(health),

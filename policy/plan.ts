@@ -1,5 +1,6 @@
 import { decide, isBehindBreaker, type PendingDelivery } from './delivery';
 import { disablesAt, type Health, nextProbeAt } from './health';
+import { waitsForHold } from './hold';
 import { isBehindInOrder } from './order';
 import type { Outcome } from './outcome';
 import { afterAttempt, ceilingAt } from './retry';
@@ -22,6 +23,7 @@ const NO_JITTER = (): number => 0.5;
 export function nextAttemptAt(policy: Policy, health: Health, delivery: PendingDelivery, now: Instant): Instant | null {
   const decision = decide(policy, health, delivery, now);
   if (decision.do === 'skip' || decision.do === 'expire') return null;
+  if (waitsForHold(policy, delivery)) return null;
   if (health.pausedAt !== null || isBehindBreaker(health, delivery) || isBehindInOrder(delivery)) return null;
   return Math.max(delivery.dueAt, health.heldUntil);
 }
@@ -37,6 +39,7 @@ export function planOf(
   now: Instant,
   { inFlight = false } = {},
 ): Plan {
+  if (waitsForHold(policy, delivery)) return NO_PLAN;
   if (isBehindBreaker(health, delivery)) {
     const end = earliest(ceilingAt(policy, health, delivery.createdAt), disablesAt(policy, health));
     return { plannedAttempts: [], givesUpAt: delivery.kind === 'hook' ? null : end, nextProbeAt: nextProbeAt(health) };

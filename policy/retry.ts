@@ -1,6 +1,7 @@
 import type { DeadReason, Delay, DeliveryStatus, PendingDelivery } from './delivery';
 import { obeyedControl } from './delivery-control';
 import { clockStart, type Health } from './health';
+import { isOnHold } from './hold';
 import type { Outcome } from './outcome';
 import { askedWaitMs } from './retry-after';
 import type { Policy } from './schema';
@@ -22,9 +23,9 @@ export function maxAttempts(policy: Policy, kind: PendingDelivery['kind'] = 'mes
   return kind === 'test' || kind === 'hook' ? 1 : policy.retry.waitsMs.length + 1;
 }
 
-/** When a delivery made at `createdAt` reaches the policy's ceiling. Null without one, and during a pause. */
+/** When a delivery made at `createdAt` reaches the policy's ceiling. Null without one, and during a pause or a hold. */
 export function ceilingAt(policy: Policy, health: Health, createdAt: Instant): Instant | null {
-  if (policy.retry.ceilingMs === null || health.pausedAt !== null) return null;
+  if (policy.retry.ceilingMs === null || health.pausedAt !== null || isOnHold(policy)) return null;
   return clockStart(policy, health, createdAt) + policy.retry.ceilingMs;
 }
 

@@ -191,6 +191,8 @@ export type Policy = {
   notices: 'all' | 'named';
   /** When an endpoint came under these rules. Ages and the `openFor` clock run from no earlier than this. */
   appliesSince: Instant;
+  /** Infinity while an operator's hold covers the endpoint, and afterwards when it was lifted. */
+  holdEndsAt: Instant;
 };
 
 type RetryFormula = { attempts?: number; first?: string; factor?: number; max?: string; waits?: string[] };
@@ -234,6 +236,7 @@ export function compilePolicy(document: PolicyDocument): Policy {
     format: document.format ?? 'envelope',
     notices: document.notices ?? 'named',
     appliesSince: 0,
+    holdEndsAt: 0,
   };
 }
 

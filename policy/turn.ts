@@ -1,6 +1,7 @@
 import { capacityOf, limitOf } from './concurrency';
 import { decide, type Decision, type PendingDelivery, skipsFirstAttempts } from './delivery';
 import { type Health, isActive, nextProbeAt } from './health';
+import { waitsForHold } from './hold';
 import { type KeysOut, sideBySide } from './order';
 import { type Pace, rateAllowance, rateFreesAt, type RecentSends, recoveryShareOf } from './pace';
 import { inPriorityOrder } from './priority';
@@ -90,7 +91,9 @@ export function nextWakeAt(situation: Situation<PendingDelivery>, now: Instant):
   const { policy, health, pace, pending } = situation;
   if (health.pausedAt !== null || pending.length === 0) return null;
   const instants = [health.heldUntil, rateFreesAt(pace, situation.recentSends, now)];
-  for (const { track, dueAt, createdAt } of pending) {
+  for (const delivery of pending) {
+    if (waitsForHold(policy, delivery)) continue;
+    const { track, dueAt, createdAt } = delivery;
     if (health.breaker.state === 'closed' || track === 'bypass' || !isActive(health)) {
       instants.push(dueAt);
       continue;

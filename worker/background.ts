@@ -5,7 +5,7 @@ import type { Context } from '@/lib/context';
 import { SECOND_MS } from '@/policy/time';
 
 // A recovery's step holds a connection. An alert mostly waits for its service.
-const AT_ONCE = { recovery: 3, alert: 16 };
+const AT_ONCE = { recovery: 3, retraction: 3, alert: 16 };
 
 /** Does a bounded piece of some work, and says whether there is more. */
 type Step = () => Promise<boolean | void>;
@@ -19,7 +19,11 @@ export class Background {
   ended = 0;
   private stopped = false;
   private readonly runs = new Map<string, { again: boolean; done: Promise<void> }>();
-  private readonly limiters = { recovery: new FairLimiter(AT_ONCE.recovery), alert: new FairLimiter(AT_ONCE.alert) };
+  private readonly limiters = {
+    recovery: new FairLimiter(AT_ONCE.recovery),
+    retraction: new FairLimiter(AT_ONCE.retraction),
+    alert: new FairLimiter(AT_ONCE.alert),
+  };
 
   constructor(private readonly ctx: Context) {}
 

@@ -17,6 +17,7 @@ import { startQueue, type Tasks } from './queue';
 import { alertsTask } from './tasks/alerts';
 import { runHasten } from './tasks/hasten';
 import { recoverTask } from './tasks/recover';
+import { runRetract } from './tasks/retract';
 import { runPurge, runRetention, runUpgrade } from './tasks/upkeep';
 
 // Longer than any preset's timeout, and inside the 30 s that Kubernetes allows by default.
@@ -72,6 +73,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     outbox: () => publishOutbox(ctx),
     alerts: alertsTask(ctx, background),
     recover: recoverTask(ctx, background),
+    retract: () => runRetract(ctx, background),
     hasten: () => runHasten(ctx, background),
     purge: () => runPurge(ctx),
     retention: () => runRetention(ctx),

@@ -5,6 +5,7 @@ import { anyCase, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
 import { filterQuery } from '@/api/schemas/delivery-filter';
 import { upTo } from '@/api/schemas/insights';
 import { asFilterQuery, missedOut, recoverIn, recoveryOut } from '@/api/schemas/recovery';
+import { purgeTaskOut, showPurgeTask } from '@/api/schemas/retraction';
 import { spendRateLimit } from '@/lib/access/rate-limit';
 import { COUNTED, countMissed, MOST_COUNTED } from '@/lib/deliveries/missed';
 import { countWaiting } from '@/lib/deliveries/retry-now';
@@ -13,6 +14,7 @@ import { cancelRecovery } from '@/lib/recoveries/cancel';
 import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
 import { startRecovery, upToNow } from '@/lib/recoveries/start';
 import { countExpired } from '@/lib/retention/expiring';
+import { findPurge } from '@/lib/retractions/read';
 import { requireWholeHistory } from '@/lib/upgrade/stage';
 
 const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
@@ -113,10 +115,12 @@ export const recoveryRoutes = [
   route({
     method: 'get',
     path: '/background-task/{task_id}',
-    summary: "Get a recovery's progress by its id alone",
+    summary: "Get the progress of a recovery, or of the erasure of all an application's contents, by its id alone",
     access: 'signed-in',
     scopes: ['read'],
-    response: recoveryOut,
-    handle: async ({ ctx, caller, params }) => progressOf(ctx, await findRecovery(ctx, caller, params.task_id)),
+    response: z.union([recoveryOut, purgeTaskOut]),
+    handle: async ({ ctx, caller, params: { task_id: id } }) =>
+      (await findPurge(ctx, caller, id).then((purge) => purge && showPurgeTask(purge))) ??
+      progressOf(ctx, await findRecovery(ctx, caller, id)),
   }),
 ];

@@ -47,6 +47,7 @@ export const deliveryOut = z
     endpointDisabled: z.boolean().describe('Nothing can be sent again until it is activated'),
     hookCall: z.object(hookCallFacts).nullable().describe("What a hook's caller was told, and why"),
     erased: z.boolean().describe("The message's content is gone, so it cannot be sent again"),
+    retractedAt: timeOut.nullable().describe('When the operator took the message back. It cannot be sent again.'),
     createdAt: timeOut,
     finishedAt: timeOut.nullable(),
   })

@@ -54,7 +54,7 @@ export const hastenedOut = z.object({
   count: z.int().describe('How many attempts were brought forward'),
   more: z.literal(true).optional().describe('More than 1,000 were pending, and a job is doing the rest'),
   waitingFor: z
-    .enum(['pause', 'breaker'])
+    .enum(['hold', 'pause', 'breaker'])
     .nullable()
     .describe(
       'What they wait for all the same. Behind a breaker, one goes as the probe and the rest follow its success.',

@@ -130,6 +130,9 @@ export const messageOut = z
       'As it was published. With `with_content=false` it is `{}`, and once erased `{"expired":true}`; in the feed and a batch, both are null.',
     ),
     erased: z.boolean().describe('Whether its content is gone'),
+    retractedAt: timeOut
+      .nullable()
+      .describe('When the operator took it back. Nothing sends it or feeds it from then on.'),
     channels: z.array(z.string()).nullable(),
     tags: z.array(z.string()).nullable(),
     orderingKey: z.string().nullable(),
@@ -146,6 +149,7 @@ type Stored = Pick<MessageOut, 'id' | 'eventType' | 'eventId' | 'orderingKey'> &
   /** Left out where it was not read. */
   payload?: string | null;
   erased?: boolean;
+  retractedAt?: Date | null;
   channels: string[];
   tags: string[];
   createdAt: Date;
@@ -170,6 +174,7 @@ export function showOwnMessage(message: Stored, withContent = true): z.input<typ
     eventId,
     payload: withContent ? (payload ?? null) : null,
     erased,
+    retractedAt: message.retractedAt ?? null,
     channels: channels.length > 0 ? channels : null,
     tags: tags.length > 0 ? tags : null,
     orderingKey,

@@ -87,7 +87,11 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
   const last = delivery.attempts.at(-1);
   const neverSent = sentAgainAs?.status !== 'pending' && sentAgainAs?.attemptCount === 0;
   const needsActivating =
-    delivery.endpointDisabled && delivery.kind === 'message' && !delivery.arrived && !delivery.erased;
+    delivery.endpointDisabled &&
+    delivery.kind === 'message' &&
+    !delivery.arrived &&
+    !delivery.erased &&
+    !delivery.retractedAt;
   const heldByEndpoint = needsActivating || status === 'skipped' || waitingFor === 'breaker' || waitingFor === 'pause';
   const nextStep = sentAgainAs
     ? { href: `${path}/deliveries/${sentAgainAs.id}`, label: t('seeLatest') }

@@ -5,8 +5,18 @@ import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
 import { RelativeTime, useNow } from '@/components/ui/time';
 
-/** One sentence: why a delivery waits, or how it ended. */
+/** Why a delivery waits or how it ended, and whether its message was taken back. */
 export function Explanation({ delivery }: { delivery: DeliveryOut }): ReactNode {
+  const t = useTranslations('deliveries');
+  return (
+    <>
+      <Standing delivery={delivery} />
+      {delivery.retractedAt && ` ${t('retracted')}`}
+    </>
+  );
+}
+
+function Standing({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const t = useTranslations('deliveries');
   const now = useNow();
   const { nextAttemptAt, attemptCount: count, hookCall, status } = delivery;

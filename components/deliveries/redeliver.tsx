@@ -30,12 +30,12 @@ interface RedeliverProps {
 export function Redeliver({ delivery, inRow, onDone }: RedeliverProps): ReactNode {
   const t = useTranslations('deliveries');
   const sentText = useSentText();
-  const { id, appId, kind, status, erased, endpointDisabled, arrived, sentAgainAs } = delivery;
+  const { id, appId, kind, status, erased, retractedAt, endpointDisabled, arrived, sentAgainAs } = delivery;
   const redeliver = useAction(
     (api) => api('POST /app/{app_id}/delivery/{delivery_id}/redeliver', { params: { app_id: appId, delivery_id: id } }),
     { done: (sent) => sentText(sent, sentAgainAs?.id), onDone },
   );
-  if (kind !== 'message' || status === 'pending' || erased || endpointDisabled) return null;
+  if (kind !== 'message' || status === 'pending' || erased || retractedAt || endpointDisabled) return null;
   const needed = !arrived && !sentAgainAs;
   const [loud, quiet] = inRow ? (['secondary', 'ghost'] as const) : (['primary', 'secondary'] as const);
   return (

@@ -26,7 +26,9 @@ export function Timeline({ delivery, selectedId, onSelect }: TimelineProps): Rea
   const { attempts, plannedAttempts, givesUpAt, finishedAt, status, inFlight, waitingFor } = delivery;
   const next = { number: delivery.attemptCount + 1 };
   const heldBy =
-    !inFlight && (waitingFor === 'breaker' || waitingFor === 'pause' || waitingFor === 'order') && waitingFor;
+    !inFlight &&
+    (waitingFor === 'breaker' || waitingFor === 'pause' || waitingFor === 'hold' || waitingFor === 'order') &&
+    waitingFor;
   return (
     <ol className="p-2">
       <Step icon={Mail} at={delivery.createdAt} title={t('timeline.created')} />

@@ -36,6 +36,7 @@ const REMEDIES = {
     icon: Zap,
     async call(api, params) {
       const { count, more, waitingFor } = await api('POST /app/{app_id}/endpoint/{endpoint_id}/retry-now', { params });
+      if (waitingFor === 'hold') return ['held', 'warn'];
       if (waitingFor) return [waitingFor === 'pause' ? 'paused' : 'probing', 'warn'];
       return count > 0 || more ? ['hastened', 'good'] : ['noneWaiting', 'neutral'];
     },

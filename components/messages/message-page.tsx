@@ -113,6 +113,11 @@ function Content({ message }: { message: Message }): ReactNode {
           <Fact label={t('time')}>
             <ExactTime at={message.timestamp} />
           </Fact>
+          {message.retractedAt && (
+            <Fact label={t('retractedAt')}>
+              <ExactTime at={message.retractedAt} />
+            </Fact>
+          )}
           {message.channels && <Fact label={t('channels')}>{message.channels.join(', ')}</Fact>}
           {message.tags && <Fact label={t('tags')}>{message.tags.join(', ')}</Fact>}
           {message.orderingKey && <Fact label={t('orderingKey')}>{message.orderingKey}</Fact>}

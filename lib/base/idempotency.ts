@@ -94,3 +94,9 @@ export async function eraseAnswers(ctx: Context, sql: Sql, deliveryIds: string[]
     sealed,
   ]);
 }
+
+/** The same, by key. */
+export async function eraseAnswerKeys(ctx: Context, sql: Sql, keys: string[]): Promise<void> {
+  const sealed = ctx.vault.seal({ erased: true } satisfies Kept);
+  await sql('update teslim.idempotent_answer set sealed = $2 where key = any($1::text[])', [keys, sealed]);
+}

@@ -37,6 +37,7 @@ export type DescribedDelivery = PlacedDelivery &
     lastError: Cause | null;
     sentAgainAs: Link | null;
     erased: boolean;
+    retractedAt: Date | null;
     inFlight: boolean;
     arrived: boolean;
     endpointDisabled: boolean;
@@ -47,7 +48,8 @@ export type DescribedDelivery = PlacedDelivery &
 const HIGHLIGHTED_BYTES = 128 * 1024;
 
 const READ_MESSAGES = `
-  select m.id, m.event_id as "eventId", m.payload is null as erased, m.hook_answer as "hookAnswer", t.highlights,
+  select m.id, m.event_id as "eventId", m.payload is null as erased, m.retracted_at as "retractedAt",
+    m.hook_answer as "hookAnswer", t.highlights,
     case when t.name is not null and octet_length(m.payload) <= ${HIGHLIGHTED_BYTES} then m.payload end as payload
   from teslim.message m left join teslim.event_type t on t.name = m.event_type and t.highlights <> '[]'
   where m.app_id = $1 and m.id = any($2::text[])`;
@@ -61,6 +63,7 @@ type MessageRow = {
   id: string;
   eventId: string | null;
   erased: boolean;
+  retractedAt: Date | null;
   hookAnswer: HookAnswer | null;
   highlights: Highlight[] | null;
   payload: string | null;

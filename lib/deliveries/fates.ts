@@ -43,7 +43,7 @@ export async function fatesOf(ctx: Context, scope: Scope, message: Message): Pro
     orderBy: { id: 'asc' },
   });
   const retainedFrom = ctx.clock.now() - (await readRetention(ctx.db.sql));
-  const sendable = message.kind === 'message' && message.payload !== null;
+  const sendable = message.kind === 'message' && message.payload !== null && message.retractedAt === null;
 
   return endpoints.flatMap((endpoint) => {
     const delivery = deliveries.find(({ endpointId }) => endpointId === endpoint.id) ?? null;

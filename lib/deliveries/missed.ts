@@ -3,6 +3,7 @@ import type { Database } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { inRange } from '@/lib/engine/state/ranges';
+import { sendableSql } from '@/lib/messages/sendable';
 import { filteredBy } from '@/policy/filter';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { judge, type Judged } from './judge';
@@ -25,7 +26,7 @@ export const stillMissedSql = (parameter: string): string => `
   d.kind = 'message' and (
     select bool_or(o.status in ('pending', 'succeeded') or o.had_arrived or o.recovery_id = ${parameter}::text) filter (where o.endpoint_id = d.endpoint_id) is not true
     from teslim.delivery o where o.message_id = d.message_id
-  ) and (select m.payload is not null from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
+  ) and (select ${sendableSql('m')} from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
 
 /** Whether no later delivery has sent the message of delivery `d` to its endpoint. */
 export const IS_LATEST = `(

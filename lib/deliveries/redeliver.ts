@@ -39,6 +39,7 @@ export async function redeliver(
     if (!message) throw new Refusal('no-message', { id: messageId });
     const { kind, eventType, payload } = message;
     if (kind !== 'message') throw new Refusal('not-a-message', { kind });
+    if (message.retractedAt) throw new Refusal('message-retracted');
     if (payload === null) throw new Refusal('message-erased');
 
     const earlier = (await deliveriesOfMessages(sql, appId, [messageId])).filter(

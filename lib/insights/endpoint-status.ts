@@ -9,6 +9,7 @@ import { headsSql } from '@/lib/engine/state/ranges';
 import { countExpired } from '@/lib/retention/expiring';
 import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { blockedBy, probeGoesAt, type Threshold, thresholdOf } from '@/policy/health';
+import { isOnHold } from '@/policy/hold';
 import type { Instant } from '@/policy/time';
 
 export type EndpointStatus = {
@@ -35,9 +36,9 @@ export async function readEndpointStatus(ctx: Context, endpoint: Endpoint): Prom
   const missed = await countMissed(ctx.db, endpoint, {});
   return {
     endpoint: describeEndpoint(ctx, endpoint, lane),
-    waiting: await countWaiting(ctx, endpoint, { blocked: blockedBy(health) !== null }),
+    waiting: await countWaiting(ctx, endpoint, { blocked: blockedBy(lane) !== null }),
     missed: { ...missed, exact: whole && missed.exact, expired: await countExpired(ctx, endpoint) },
-    probeAt: probeGoesAt(health, due?.at ?? null),
+    probeAt: isOnHold(policy) ? null : probeGoesAt(health, due?.at ?? null),
     whileOpen: policy.breaker?.whileOpen ?? null,
     threshold: thresholdOf(policy, health),
   };

@@ -4,6 +4,7 @@ import type { Message } from '@/lib/base/db/generated/client';
 import { invalidIterator, type Page } from '@/lib/base/db/paging';
 import { IteratorExpired } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import { isApplicationOnHold } from '@/lib/engine/state/hold';
 import { readRetention } from '@/lib/engine/state/read-retention';
 import { type Instant, MINUTE_MS } from '@/policy/time';
 
@@ -13,7 +14,7 @@ const PAGE_BYTES = 16 * 1024 * 1024;
 
 const SIZES = `
   select seq, coalesce(octet_length(payload), 0) as bytes from teslim.message
-  where app_id = $1 and seq > $2 order by seq limit $3`;
+  where app_id = $1 and seq > $2 and retracted_at is null order by seq limit $3`;
 
 // It walks past the old messages that pending deliveries still keep, and no further.
 const FIRST_YOUNG = `
@@ -95,7 +96,10 @@ async function requireSameHistory(ctx: Context, appId: string, from: Place, last
   throw new IteratorExpired(0, iteratorOf(appId, wayOn, await witnessAt(ctx, appId, seq)));
 }
 
-/** Messages in the order of their numbers. A number is held until its commit, so none appears behind a reader. */
+/**
+ * Messages in the order of their numbers. A number is locked until its commit, so none appears behind a reader.
+ * Retracted ones are passed over, and under a hold a reader stays where it is.
+ */
 export async function readFeed(
   ctx: Context,
   scope: Scope,
@@ -109,15 +113,19 @@ export async function readFeed(
   const seq = from?.seq ?? (start === 'now' ? lastSeq : 0);
 
   const sizes = await sql<{ seq: string; bytes: number }>(SIZES, [appId, seq, limit + 1]);
+  // Asked last, so that nothing which was published under a hold is among them.
+  const onHold = await isApplicationOnHold(sql, appId);
   let total = 0;
   const fitting = sizes.slice(0, limit).filter(({ bytes }) => (total += bytes) <= PAGE_BYTES);
-  const done = fitting.length === sizes.length;
-  const end = Math.max(Number(fitting.at(-1)?.seq ?? seq), done ? lastSeq : 0);
-  const data = await prisma.message.findMany({ where: { appId, seq: { gt: seq, lte: end } }, orderBy: { seq: 'asc' } });
+  const done = onHold || fitting.length === sizes.length;
+  const end = onHold ? seq : Math.max(Number(fitting.at(-1)?.seq ?? seq), done ? lastSeq : 0);
+  const page = { appId, seq: { gt: seq, lte: end } };
+  const data = await prisma.message.findMany({ where: { ...page, retractedAt: null }, orderBy: { seq: 'asc' } });
+  const stored = data.length === end - seq ? data.length : await prisma.message.count({ where: page });
 
   const next = await placeAt(ctx, appId, end, from?.oldTo ?? (await lastOld(ctx, appId, end, lastSeq)));
   const owed = from ? from.oldLeft + Math.max(0, end - Math.max(seq, from.oldTo)) : 0;
-  const missed = owed - data.length - next.oldLeft;
+  const missed = owed - stored - next.oldLeft;
   if (from && missed > 0) {
     const oldTo = Math.max(from.oldTo, await lastOld(ctx, appId, end, lastSeq), end);
     const rest = await placeAt(ctx, appId, seq, oldTo);

@@ -46,7 +46,7 @@ export async function eraseContent(ctx: Context, sql: Sql, appId: string, messag
   const deliveries = await sql<{ id: string; kind: string }>(ERASE, [appId, messageIds]);
   const ids = deliveries.map(({ id }) => spellId('dlv', id));
   await cancelDeliveries(sql, appId, ids, ctx.clock.now());
-  await sql(ERASE_RESPONSES, [appId, packIds('dlv', ids), null]);
+  await eraseResponses(sql, appId, ids);
   if (deliveries.some(({ kind }) => kind === 'hook')) await eraseAnswers(ctx, sql, ids);
 }
 
@@ -75,6 +75,11 @@ export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: str
       named.map(({ id }) => id),
     );
   });
+}
+
+/** Erases every response to these deliveries. */
+export async function eraseResponses(sql: Sql, appId: string, deliveryIds: string[]): Promise<void> {
+  await sql(ERASE_RESPONSES, [appId, packIds('dlv', deliveryIds), null]);
 }
 
 export async function eraseResponse(ctx: Context, { id, delivery }: { id: string; delivery: Delivery }): Promise<void> {

@@ -46,6 +46,7 @@ export async function furnish(world, name: string) {
   const recovery = await make(world, `${path}/endpoint/${failing.id}/recover`, {
     since: new Date(world.ctx.clock.now() - 3_600_000),
   });
+  const retraction = await make(world, '/retraction', { appId: app.id, tag: 'wrong' });
   const message = await publish();
   await world.settle();
 
@@ -67,6 +68,7 @@ export async function furnish(world, name: string) {
     delivery_id: delivery.id,
     attempt_id: attempt.id,
     recovery_id: recovery.id,
+    retraction_id: retraction.id,
     task_id: recovery.id,
     channel_id: channel.id,
     token_id: token.id,

@@ -502,12 +502,8 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
       () => svix.endpoint.replayMissing(appId, id, { since: new Date() }),
       () => svix.endpoint.bulkReplay(appId, id, { since: new Date() }),
       () => svix.message.precheck(appId, { eventType: 'a' }),
-      () => svix.message.expungeAllContents(appId),
       () => svix.eventType.importOpenapi(),
-      () =>
-        version === 1
-          ? svix.authentication.dashboardAccess(appId)
-          : svix.message.bulkExpungeContent(appId, { ids: [] }),
+      ...(version === 1 ? [() => svix.authentication.dashboardAccess(appId)] : []),
       () => svix.integration.list(appId),
     ];
     for (const call of absent)

@@ -20,6 +20,8 @@ async function furnish(world) {
   await world.succeed('POST', `${endpoint.path}/recover`, {});
   await world.ctx.db.prisma.expiry.create({ data: { appId: endpoint.appId, endpointId: endpoint.id } });
   await world.settle();
+  await world.succeed('POST', '/retraction', { eventTypes: ['order.created'], dryRun: true });
+  await world.settle();
   await world.ctx.db.prisma.hastening.create({
     data: { appId: endpoint.appId, endpointId: endpoint.id, cursor: '', until: '' },
   });

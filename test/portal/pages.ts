@@ -26,6 +26,7 @@ export function pagePaths({ ids, policy }) {
     endpoint: ids.endpoint_id,
     delivery: ids.delivery_id,
     message: ids.msg_id,
+    retraction: ids.retraction_id,
     name: policy,
   };
   return readdirSync('app', { recursive: true, encoding: 'utf8' })

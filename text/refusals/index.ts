@@ -9,6 +9,7 @@ import { FIELDS } from './fields';
 import { HOOKS } from './hooks';
 import { OPERATIONAL } from './operational';
 import { POLICIES } from './policies';
+import { RETRACTIONS } from './retractions';
 import { SERVICE } from './service';
 import type { Wording } from './wording';
 
@@ -23,6 +24,7 @@ export const AREAS = [
   HOOKS,
   OPERATIONAL,
   POLICIES,
+  RETRACTIONS,
   SERVICE,
 ];
 
@@ -38,6 +40,7 @@ export const REASONS = {
   ...HOOKS,
   ...OPERATIONAL,
   ...POLICIES,
+  ...RETRACTIONS,
   ...SERVICE,
 };
 

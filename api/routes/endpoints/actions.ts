@@ -74,7 +74,7 @@ export const actionRoutes = [
     async handle({ ctx, caller, scope, params }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       // Read first: the probe may have closed the breaker before this answers.
-      const waitingFor = blockedBy((await readLane(ctx, endpoint)).health);
+      const waitingFor = blockedBy(await readLane(ctx, endpoint));
       return { ...(await retryAllNow(ctx, endpoint, actorOf(caller))), waitingFor };
     },
   }),

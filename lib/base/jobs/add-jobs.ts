@@ -19,6 +19,7 @@ export type Payloads = {
   outbox: Record<string, never>;
   alerts: { channelId?: string; appId?: string | null };
   recover: { recoveryId?: string; appId?: string };
+  retract: Record<string, never>;
   hasten: Record<string, never>;
   purge: Record<string, never>;
   retention: Record<string, never>;
@@ -32,6 +33,7 @@ export const TASK_NAMES: TaskName[] = [
   'outbox',
   'alerts',
   'recover',
+  'retract',
   'hasten',
   'purge',
   'retention',

@@ -5,6 +5,7 @@ import { PLACE } from '@/lib/engine/state/lines';
 import { inRange, NO_FOLLOWER } from '@/lib/engine/state/ranges';
 import { probeEnd } from '@/policy/breaker';
 import { isActive, probeIsDue } from '@/policy/health';
+import { isOnHold } from '@/policy/hold';
 import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import { byDueTimeThenAge, type Situation } from '@/policy/turn';
@@ -37,6 +38,8 @@ const OLDEST = waiting(`
   where ${inRange('d', '$1', 'list')} and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::uuid[])
   order by id limit $3`);
 
+const NOTICES = waiting(`where ${inRange('d', '$1', 'kind')} and kind = 'notice' order by id limit ${CLEARING_PAGE}`);
+
 function probeFrom(direction: 'asc' | 'desc'): string {
   return waiting(`
     where ${BEHIND_BREAKER} and attempt_count = (
@@ -46,7 +49,7 @@ function probeFrom(direction: 'asc' | 'desc'): string {
 
 const PROBE = { oldest: probeFrom('asc'), newest: probeFrom('desc') };
 
-/** Adds to a view what only an open breaker needs. */
+/** Adds to a view what only an open breaker or a hold needs. */
 export async function situationOf(
   ctx: Context,
   lane: HeldLane,
@@ -63,7 +66,8 @@ export async function situationOf(
     return usable.map((delivery) => known.get(delivery.id) ?? delivery);
   };
 
-  const working = isActive(health) && pending.length > 0;
+  const onHold = isOnHold(policy);
+  const working = isActive(health) && pending.length > 0 && !onHold;
   if (working && breaker.state !== 'closed' && policy.retry.ceilingMs !== null) {
     await find(OLDEST, packIds('dlv', snapshot.omit), lane.lastTurn === 'cleared' ? CLEARING_PAGE : 1);
   }
@@ -73,6 +77,12 @@ export async function situationOf(
     const [delivery] = await find(PROBE[probeEnd(breaker)], packIds('dlv', snapshot.omit), new Date(now));
     const due = delivery && delivery.dueAt <= now && delivery.track !== 'unplaced';
     probe = due ? delivery : (pending.find(({ track }) => track === 'probe') ?? null);
+  }
+
+  if (onHold) {
+    if (probeIsDue(health, now)) probe = pending.find(({ track }) => track === 'probe') ?? null;
+    // Redeliveries that wait for the hold may fill the page of the track that notices share with them.
+    if (pending.some(({ track, kind }) => track === 'bypass' && kind === 'message')) await find(NOTICES);
   }
 
   lane.recentSends ??= view.recentSends;

@@ -93,7 +93,7 @@ export async function takeTurn(
   const bringUpToDate: NonNullable<Entry['step']> = (rules, before, at) => {
     if (before.breaker.state === 'half-open' && !snapshot.probing) return abandonProbe(before);
     const step = healthAt(rules, before, at, retentionMs);
-    return step.health === before ? behindAt(before, view.pending, at) : step;
+    return step.health === before ? behindAt(before, view.pending, at, rules.holdEndsAt) : step;
   };
   if (bringUpToDate(policy, health, now).health !== health) {
     await recordUntilStored(dependencies, lane, { step: bringUpToDate });
@@ -121,7 +121,7 @@ export async function takeTurn(
   const wakeAt = earliest(
     nextWakeAt(situation, now),
     healthChangesAt(policy, health, retentionMs),
-    behindChangesAt(health, waiting, now),
+    behindChangesAt(health, waiting, now, policy.holdEndsAt),
     ...lane.setAside.values(),
   );
   const sentAll = wakeAt === null && view.whole && waiting.length === 0;

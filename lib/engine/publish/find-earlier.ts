@@ -10,6 +10,7 @@ export type MessageKey = { appId: string; id: string };
 export type EarlierMessage = Omit<NewMessage, 'payload' | 'kind' | 'subjectId' | 'eraseAt'> & {
   payload: string | null;
   erasedChecksum?: string | null;
+  retractedAt?: Date | null;
   unpublished?: boolean;
 };
 
@@ -23,10 +24,11 @@ const FIND_KEYS = `
 const FIND_MESSAGES = `
   select found.* from unnest($1::text[], $2::text[]) as asked(app_id, id), lateral (
     select app_id as "appId", id, event_type as "eventType", event_id as "eventId", payload, channels, tags,
-      ordering_key as "orderingKey", created_at as "createdAt", erased_checksum as "erasedChecksum", false as unpublished
+      ordering_key as "orderingKey", created_at as "createdAt", erased_checksum as "erasedChecksum",
+      retracted_at as "retractedAt", false as unpublished
     from teslim.message where app_id = asked.app_id and id = asked.id
     union all
-    select app_id, message_id, event_type, event_id, payload, channels, tags, ordering_key, null, null, true
+    select app_id, message_id, event_type, event_id, payload, channels, tags, ordering_key, null, null, null, true
     from teslim.outbox where app_id = asked.app_id and message_id = asked.id and not refused
     limit 1
   ) as found`;

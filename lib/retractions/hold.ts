@@ -1,0 +1,124 @@
+import type { Sql } from '@/lib/base/db/database';
+import type { Hold } from '@/lib/base/db/generated/client';
+import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { BY_INDEX } from '@/lib/base/db/planning';
+import { addJobs } from '@/lib/base/jobs/add-jobs';
+import type { Context } from '@/lib/context';
+import { setHoldEnd } from '@/lib/engine/state/hold';
+import type { EndpointKey } from '@/lib/engine/state/lock';
+import { inRange, LATEST } from '@/lib/engine/state/ranges';
+import { wakeLanes } from '@/lib/engine/state/wake';
+import type { Instant } from '@/policy/time';
+
+// A null `appId` is the hold over all applications.
+
+const ALL = 'all';
+const IN_FORCE = { state: { not: 'lifted' } } as const;
+
+/** Holds change, and retractions begin, one at a time. So a release sees every retraction that was answered before it. */
+export async function lockHolds(sql: Sql): Promise<void> {
+  await sql(`select from pg_advisory_xact_lock(hashtext('teslim.hold'))`);
+}
+
+const PUT = `
+  insert into teslim.hold (id, app_id, reason, since, state) values (coalesce($1, '${ALL}'), $1, $2, $3, 'on')
+  on conflict (id) do update set reason = $2, state = 'on', woken_to = '{}',
+    since = case when hold.state = 'lifted' then $3 else hold.since end`;
+
+/** On one that is on already, it changes the reason and calls off a release that waits. */
+export async function putHold(ctx: Context, appId: string | null, reason: string): Promise<void> {
+  await ctx.db.sqlTransaction(async (sql) => {
+    await lockHolds(sql);
+    await setHoldEnd(sql, appId, Infinity);
+    await sql(PUT, [appId, reason, new Date(ctx.clock.now())]);
+  });
+}
+
+const coversSql = (appId: string): string => `coalesce(hold.app_id = ${appId}, true)`;
+
+const LIFT = `
+  update teslim.hold set state = 'lifted' where state = 'releasing' and not exists (
+    select from teslim.retraction r where stage = 'matching' and not dry_run and ${coversSql('r.app_id')}
+  ) returning app_id as "appId"`;
+
+/** Lifts the holds that were released, but for those under which a retraction is still finding its messages. */
+export async function liftReleased(sql: Sql, now: Instant): Promise<void> {
+  const lifted = await sql<{ appId: string | null }>(LIFT);
+  for (const { appId } of lifted) await setHoldEnd(sql, appId, now);
+  if (lifted.length > 0) await addJobs(sql, [{ task: 'retract', payload: {} }]);
+}
+
+export function liftHolds(ctx: Context): Promise<void> {
+  return ctx.db.sqlTransaction((sql) => lockHolds(sql).then(() => liftReleased(sql, ctx.clock.now())));
+}
+
+export async function releaseHold(ctx: Context, appId: string | null): Promise<void> {
+  await ctx.db.sqlTransaction(async (sql) => {
+    await lockHolds(sql);
+    await sql(`update teslim.hold set state = 'releasing' where id = $1 and state = 'on'`, [appId ?? ALL]);
+    await liftReleased(sql, ctx.clock.now());
+  });
+}
+
+/** For a retraction that has failed: what it did not reach would go out. */
+export async function callOffReleases(sql: Sql, appId: string | null): Promise<void> {
+  await sql(`update teslim.hold set state = 'on' where state = 'releasing' and ${coversSql('$1')}`, [appId]);
+}
+
+/** An application's own hold, else the one over all. */
+export async function findHold(ctx: Context, appId: string | null): Promise<Hold | null> {
+  const holds = await ctx.db.prisma.hold.findMany({ where: { id: { in: [appId ?? ALL, ALL] }, ...IN_FORCE } });
+  return holds.find((hold) => hold.appId === appId) ?? holds[0] ?? null;
+}
+
+export function listApplicationHolds(
+  ctx: Context,
+  request: PageRequest,
+): Promise<Page<Hold & { application: { name: string } | null }>> {
+  return readPage(
+    request,
+    ({ id }) => id,
+    ({ order, past, take }) =>
+      ctx.db.prisma.hold.findMany({
+        where: { id: past, application: { deletedAt: null }, ...IN_FORCE },
+        include: { application: { select: { name: true } } },
+        orderBy: { id: order },
+        take,
+      }),
+  );
+}
+
+const WAKE_PAGE = 500;
+
+const LOCK_LIFTED = `
+  select app_id as "appId", woken_to as "wokenTo" from teslim.hold where id = $1 and state = 'lifted' for update`;
+
+// An unwell lane's clocks start again, so it has a timer to set even with nothing to send.
+const nextLanesSql = (condition: string): string => `
+  select app_id as "appId", id, (
+    select state <> 'healthy' or health ? 'behind' from teslim.lane where app_id = e.app_id and endpoint_id = e.id ${LATEST}
+  ) or (select true from teslim.pending_delivery d where ${inRange('d', 'e.id', 'list')} order by d.id limit 1) as waits
+  from teslim.endpoint e where ${condition} order by app_id, id limit ${WAKE_PAGE}`;
+
+const NEXT_OF_ALL = nextLanesSql('(app_id, id) > ($1, $2)');
+const NEXT_OF_ONE = nextLanesSql('app_id = $1 and id > $2');
+
+/**
+ * Wakes some of the lanes of a hold that was lifted, and says whether there are more. It must follow that commit: inside
+ * it, it would miss a delivery that was published meanwhile, and whose lane still saw the hold.
+ */
+export function wakeSome(ctx: Context, holdId: string): Promise<boolean> {
+  return ctx.db.sqlTransaction(async (sql) => {
+    const [hold] = await sql<Pick<Hold, 'appId' | 'wokenTo'>>(LOCK_LIFTED, [holdId]);
+    if (!hold) return false;
+    const [appId = hold.appId ?? '', endpointId = ''] = hold.wokenTo;
+    type Row = EndpointKey & { waits: boolean | null };
+    const lanes = await sql<Row>(hold.appId ? NEXT_OF_ONE : NEXT_OF_ALL, [appId, endpointId]);
+    const waiting = lanes.filter(({ waits }) => waits);
+    await wakeLanes(sql, waiting, null);
+    const last = lanes[WAKE_PAGE - 1];
+    if (last) await sql('update teslim.hold set woken_to = $2 where id = $1', [holdId, [last.appId, last.id]]);
+    else await sql('delete from teslim.hold where id = $1', [holdId]);
+    return last !== undefined;
+  }, BY_INDEX);
+}
