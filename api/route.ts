@@ -104,7 +104,7 @@ type Admitted = {
   onRead?: (bytes: number) => void;
 };
 
-const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, tooLarge: 'body-too-large' };
+export const ORDINARY_BODY: BodyRules = { maxBytes: 1024 * 1024, tooLarge: 'body-too-large' };
 
 const PUBLIC_BODY: BodyRules = { maxBytes: PUBLIC_BODY_BYTES, tooLarge: 'public-body-too-large' };
 

@@ -210,6 +210,22 @@ const largeBatches: Neighbour = async (scene) => {
   return allAtOnce(scene, Array<Call>(200).fill(batchOf(15, LARGE)));
 };
 
+const endlessScripts: Neighbour = async (scene) => {
+  const uids = times(20, (n) => `endless-${n}`);
+  await addEndpoints(
+    scene,
+    'bulk',
+    uids.map((uid) => ({ uid })),
+  );
+  const script = JSON.stringify({ code: 'function handler() { for (;;); }', enabled: true });
+  for (const uid of uids) await scene.client.call('PATCH', `${APP}/endpoint/${uid}/transformation`, script);
+  return {
+    ...inTurn(scene, [batchOf(50, '{}')]),
+    describe: async () =>
+      `${await scene.site.ctx.db.prisma.separateAttempt.count({ where: { error: 'script' } })} attempts ran out of time`,
+  };
+};
+
 export const NEIGHBOURS: Record<string, Neighbour> = {
   '64 payloads of 1 MiB, to a receiver that takes 10 s': slowAndLarge,
   '64 tiny payloads to each of 32 such receivers': slowAndMany,
@@ -218,6 +234,7 @@ export const NEIGHBOURS: Record<string, Neighbour> = {
   'A batch of 200 to 99 endpoints with 100 patterns of 121 stars': stars,
   '`admin recover` at 300 endpoints, with 5,000 publishes from SQL and 200 breakers opening': jobs,
   '20 read-only searches for 250 `a`s and a `b`, among 50 MiB of `A`s': search,
+  'A batch of 50 to 20 endpoints whose scripts loop for ever': endlessScripts,
   '200 wrong sign-ins at once': wrongSignIns,
   '1,000 unfinished uploads of 1 MiB with no key': unfinishedUploads,
   '200 batches of 15 MiB at once': largeBatches,

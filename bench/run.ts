@@ -9,6 +9,7 @@ import { lists } from './sections/lists';
 import { memory } from './sections/memory';
 import { neighbours } from './sections/neighbours';
 import { latency, sustained } from './sections/publish';
+import { filtered, scripted } from './sections/shaping';
 import { simulation } from './sections/simulate';
 import { disk, snapshot } from './sections/storage';
 import { upgrade } from './sections/upgrade';
@@ -22,6 +23,8 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   latency: ['Publish to arrival at 200 a second', latency],
   neighbours: ['Publish to arrival beside a demanding neighbour, in one round', neighbours],
   slow: ['A slow receiver on 200 endpoints', drainSlow],
+  filter: ['Publish with a payload filter at every endpoint', filtered],
+  script: ['Drain with a small script at every endpoint', scripted],
   gate: ['A gate call', gate],
   disk: ['Disk for a first-try success', disk],
   snapshot: ['A delivery while another session holds a snapshot', snapshot],

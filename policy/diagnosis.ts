@@ -1,4 +1,5 @@
 import { type Cause, CAUSES } from './outcome';
+import { faultIn } from './script';
 
 export type Diagnosis =
   | Cause
@@ -17,6 +18,10 @@ export type Diagnosis =
   | 'token-rejected'
   | 'proxy-unreachable'
   | 'proxy-denied'
+  | 'script-time'
+  | 'script-memory'
+  | 'script-result'
+  | 'script-busy'
   | 'unreadable'
   | 'wrong-success'
   | 'redirect'
@@ -89,9 +94,17 @@ const BY_OWN_CODE = new Map<string | undefined, Diagnosis>([
 // The name may well exist: its name servers failed, refused or kept silent.
 const DNS_UNANSWERED = /\((ETIMEOUT|ESERVFAIL|EREFUSED|ECONNREFUSED|EAI_AGAIN)\)$/;
 
+function scriptDiagnosis(detail: string): Diagnosis {
+  const fault = faultIn(detail);
+  return fault === 'time' || fault === 'memory' || fault === 'result' || fault === 'busy'
+    ? `script-${fault}`
+    : 'script';
+}
+
 /** The likeliest reason for a failed attempt, as finely as the cure differs. */
 export function diagnose({ result, detail, unreadable }: Failure): Diagnosis {
   if (unreadable) return 'unreadable';
+  if (result === 'script') return scriptDiagnosis(detail ?? '');
   if (result === 'token') return BY_TOKEN_ANSWER.find(([answer]) => answer.test(detail ?? ''))?.[1] ?? 'token';
   const own = BY_OWN_CODE.get(/\((\w+)\)$/.exec(detail ?? '')?.[1]);
   if (detail?.startsWith(TOKEN_REQUEST) && own !== 'client-certificate-expired') return 'token-unreachable';

@@ -3,7 +3,7 @@ import type { PendingDelivery } from './delivery';
 import { obeyedControl } from './delivery-control';
 import { disablesAt, type Health, type HealthStep } from './health';
 import { abandonProbe, activate, clearFailures, disable, unchanged } from './health-commands';
-import { type Outcome, resultOf } from './outcome';
+import { isCancel, type Outcome, resultOf } from './outcome';
 import { verdictOf } from './retry';
 import { holdMs } from './retry-after';
 import type { Policy } from './schema';
@@ -88,6 +88,7 @@ function afterFailure(policy: Policy, before: Health, attempt: CountedAttempt, n
 /** What one attempt, ended at `now`, does to its endpoint's health. */
 export function healthAfterAttempt(policy: Policy, before: Health, attempt: CountedAttempt, now: Instant): HealthStep {
   const { outcome } = attempt;
+  if (isCancel(outcome)) return attempt.probe ? abandonProbe(before) : unchanged(before);
   const responsive = outcome.kind === 'answered' || (before.responsive && outcome.cause !== 'timeout');
   const health = responsive === before.responsive ? before : { ...before, responsive };
   if (attempt.kind === 'notice') return unchanged(health);

@@ -1,7 +1,23 @@
-export const CAUSES = ['dns', 'refused', 'reset', 'tls', 'timeout', 'blocked', 'protocol', 'token'] as const;
+export const CAUSES = [
+  'dns',
+  'refused',
+  'reset',
+  'tls',
+  'timeout',
+  'blocked',
+  'protocol',
+  'token',
+  'script',
+  'script-cancelled',
+] as const;
 
 /** Why no status came back. `blocked` is the address guard; `protocol` is an answer that was not HTTP, or an error of no known kind; `token` is an OAuth server that gave none. */
 export type Cause = (typeof CAUSES)[number];
+
+/** An endpoint's script chose not to send. That is no failure, and says nothing of the receiver. */
+export function isCancel(outcome: Outcome): boolean {
+  return outcome.kind === 'unreachable' && outcome.cause === 'script-cancelled';
+}
 
 /** What a receiver can ask for in a `webhook-delivery` header. */
 export const DELIVERY_CONTROLS = ['abort-message', 'disable'] as const;

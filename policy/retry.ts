@@ -2,7 +2,7 @@ import type { DeadReason, Delay, DeliveryStatus, PendingDelivery } from './deliv
 import { obeyedControl } from './delivery-control';
 import { clockStart, type Health } from './health';
 import { isOnHold } from './hold';
-import type { Outcome } from './outcome';
+import { isCancel, type Outcome } from './outcome';
 import { askedWaitMs } from './retry-after';
 import type { Policy } from './schema';
 import type { Instant } from './time';
@@ -56,6 +56,7 @@ export function afterAttempt(
 ): AfterAttempt {
   const verdict = verdictOf(policy, outcome);
   if (verdict === 'success') return { status: 'succeeded' };
+  if (isCancel(outcome)) return { status: 'dead', reason: 'cancelled' };
   if (verdict === 'permanent' || obeyedControl(policy, outcome) === 'abort-message') {
     return { status: 'dead', reason: 'rejected' };
   }

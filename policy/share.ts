@@ -1,3 +1,4 @@
+import type { Filter } from './filter';
 import { DEFAULT_CONCURRENCY } from './pace';
 
 /** Of something that all share: how much there is, how much is in use, and how much of that by the one who asks. */
@@ -20,9 +21,13 @@ export function mayStart(use: Use, wanted: number): boolean {
 const PATTERN_CHARACTERS = 2000;
 
 /** The most that a message costs to store, in rows: its own, one for each KiB, and a delivery for each endpoint. */
-export function publishCost(payloadLength: number, endpoints: readonly { filterTypes: readonly string[] }[]): number {
+export function publishCost(payloadLength: number, endpoints: readonly Filter[]): number {
   let characters = 0;
-  for (const { filterTypes } of endpoints) for (const pattern of filterTypes) characters += pattern.length;
+  for (const { filterTypes, payloadFilter } of endpoints) {
+    for (const pattern of filterTypes) characters += pattern.length;
+    // Each of its conditions may walk an array that fills the payload.
+    if (payloadFilter) characters += (payloadFilter.length * payloadLength) / 1024;
+  }
   return 1 + payloadLength / 1024 + endpoints.length + characters / PATTERN_CHARACTERS;
 }
 

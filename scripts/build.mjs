@@ -1,7 +1,7 @@
 // Builds the parts that are named, or all: node scripts/build.mjs [client] [command] [portal] [teslim-client]
 import { build } from 'esbuild';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 
 function run(script, args, env) {
   // Standard output is left alone, because `npm pack --json` shares it.
@@ -32,6 +32,7 @@ const PARTS = {
       target: 'node20.19',
       logLevel: 'warning',
     });
+    copyFileSync('lib/engine/send/scripts/script-thread.mjs', 'dist/script-thread.mjs');
     const { declarationOf } = await import('./declarations.mjs');
     mkdirSync('dist/types');
     for (const name of ['index', 'receiver'])

@@ -30,6 +30,8 @@ import receiverEn from './receiver.en.json';
 import receiverTr from './receiver.tr.json';
 import recoveryEn from './recovery.en.json';
 import recoveryTr from './recovery.tr.json';
+import shapingEn from './shaping.en.json';
+import shapingTr from './shaping.tr.json';
 import shellEn from './shell.en.json';
 import shellTr from './shell.tr.json';
 import type { Language } from './translator';
@@ -48,6 +50,7 @@ const en = {
   messages: messagesEn,
   overview: overviewEn,
   receiver: receiverEn,
+  shaping: shapingEn,
   shell: shellEn,
   ui: uiEn,
 };
@@ -64,6 +67,7 @@ const tr = {
   messages: messagesTr,
   overview: overviewTr,
   receiver: receiverTr,
+  shaping: shapingTr,
   shell: shellTr,
   ui: uiTr,
 };

@@ -68,10 +68,16 @@ export const requestQuery = z.object({
 
 export const requestOut = z
   .object({
-    method: z.literal('POST'),
+    method: z.enum(['POST', 'PUT']),
     url: z.string(),
     headers: z.record(z.string(), z.string()),
     body: z.string().nullable().describe('Null once the message is erased'),
+    script: z
+      .enum(['shown', 'withheld', 'unsent'])
+      .optional()
+      .describe(
+        'A script changed it, which only write access is shown; or it failed or cancelled, and nothing was sent',
+      ),
   })
   .meta({ id: 'AttemptRequestOut' });
 

@@ -87,7 +87,9 @@ export const deliveryDetailOut = deliveryOut
     requestBody: z
       .string()
       .nullable()
-      .describe('The body of the latest attempt, or of one made now. Null once erased.'),
+      .describe(
+        'The body of the latest attempt, or of one made now. Null once erased, and for read-only access if a script made it.',
+      ),
     attempts: z.array(attemptOut),
     plannedAttempts: z
       .array(z.object({ number: z.int(), at: timeOut }))

@@ -2,7 +2,17 @@ import { z } from 'zod';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { BODY_FORMATS } from '@/policy/schema';
 import { says } from '@/text/issues';
-import { anyCase, identifier, label, metadata, policyName, throttleRate, timeOut } from './common';
+import {
+  anyCase,
+  identifier,
+  label,
+  metadata,
+  payloadIn,
+  payloadOut,
+  policyName,
+  throttleRate,
+  timeOut,
+} from './common';
 import { healthOut } from './health';
 
 export const MAX_ROTATION_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
@@ -16,6 +26,10 @@ const typePattern = z
   .trim()
   .regex(/^[\w.*-]{1,256}$/, says('not-type-pattern'));
 const filterTypes = z.array(typePattern).max(500).nullish();
+
+export const payloadFilterIn = payloadIn
+  .meta({ description: 'A JSON object that a payload must match, such as `{"total":{"$gte":100}}`. Null is none.' })
+  .nullish();
 
 const extraSignatureOut = z.object({
   header: z.string(),
@@ -38,6 +52,7 @@ export const endpointIn = z
     filterTypes: filterTypes.describe('None means all'),
     eventTypes: filterTypes.describe('The name that version 2 of the Svix SDKs has for filterTypes'),
     channels: z.array(label).max(10).nullish(),
+    payloadFilter: payloadFilterIn,
     disabled: z.boolean().optional(),
     metadata: metadata.optional(),
     throttleRate,
@@ -79,6 +94,9 @@ export const endpointOut = z
     filterTypes: z.array(z.string()).nullable(),
     eventTypes: z.array(z.string()).nullable(),
     channels: z.array(z.string()).nullable(),
+    payloadFilter: payloadOut,
+    payloadFilterText: z.string().nullable().describe('The same as text, for a client that would round its numbers'),
+    scripted: z.boolean().describe('Whether a script shapes its requests'),
     disabled: z.boolean(),
     metadata: z.record(z.string(), z.string()),
     throttleRate: z.int().nullable(),

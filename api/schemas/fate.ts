@@ -15,6 +15,7 @@ export const messageFateOut = z
         ...Object.values(DeliveryStatus),
         'filtered-type',
         'filtered-channel',
+        'filtered-payload',
         'created-later',
         'not-subscribed',
         'expired',

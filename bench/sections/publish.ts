@@ -20,7 +20,7 @@ const WARM_UP_SECONDS = 5;
 type Load = (stage: Stage, client: Client) => Promise<number>;
 
 /** Arrivals a second. */
-async function publishFlatOut(stage: Stage, client: Client): Promise<number> {
+export async function publishFlatOut(stage: Stage, client: Client): Promise<number> {
   const arrivals = stage.receiver.expect();
   const start = performance.now();
   let published = 0;

@@ -16,7 +16,7 @@ export interface Curl {
   blanks: string[];
 }
 
-export function curlFor({ url: shownUrl, headers, body }: RequestOut): Curl {
+export function curlFor({ method, url: shownUrl, headers, body }: RequestOut): Curl {
   const blanks: string[] = [];
   function blank(name: string): string {
     blanks.push(`<${name}>`);
@@ -30,6 +30,7 @@ export function curlFor({ url: shownUrl, headers, body }: RequestOut): Curl {
   const lines = [
     // Without --globoff, curl reads [] and {} in a URL as a pattern.
     `${piped ? `printf %s ${quote(text)} | ` : ''}curl --globoff ${quote(url.href)}`,
+    ...(method === 'POST' ? [] : [`-X ${method}`]),
     ...(basicAuth ? [`--user ${quote(blank('user:password'))}`] : []),
     ...Object.entries(headers)
       .filter(([name]) => !basicAuth || name !== 'authorization')

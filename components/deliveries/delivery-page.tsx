@@ -24,7 +24,7 @@ import { Diagnosis, DoubtHint, failureOf } from './diagnosis';
 import { ResponseCard } from './exchange';
 import { Explanation } from './explanation';
 import { RequestCard, UnsentCard } from './request-card';
-import { DeliveryStatus, STATUS_LOOKS } from './status';
+import { DeliveryStatus, useStatusLook } from './status';
 import { Timeline } from './timeline';
 import { listHref } from './way-back';
 
@@ -46,7 +46,7 @@ function Delivery({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
       back={{ href: listHref(path), label: t('title') }}
       badge={
         <span className="flex gap-1.5">
-          <DeliveryStatus status={delivery.status} />
+          <DeliveryStatus delivery={delivery} />
           <DeliveryMark delivery={delivery} />
         </span>
       }
@@ -84,6 +84,7 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
   const { path } = useApp();
   const { sentAgainAs, status, waitingFor, nextProbeAt } = delivery;
   const now = useNow();
+  const { tone } = useStatusLook()(delivery);
   const last = delivery.attempts.at(-1);
   const neverSent = sentAgainAs?.status !== 'pending' && sentAgainAs?.attemptCount === 0;
   const needsActivating =
@@ -98,7 +99,7 @@ function Summary({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
     : heldByEndpoint && { href: `${path}/endpoints/${delivery.endpointId}`, label: t('seeEndpoint') };
   return (
     <Banner
-      tone={last?.doubt ? 'warn' : STATUS_LOOKS[status].tone}
+      tone={last?.doubt ? 'warn' : tone}
       role="status"
       title={
         <>
@@ -185,7 +186,7 @@ function Related({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
               </>
             ),
           },
-          { header: t('columns.status'), align: 'right', cell: (row) => <DeliveryStatus status={row.status} /> },
+          { header: t('columns.status'), align: 'right', cell: (row) => <DeliveryStatus delivery={row} /> },
         ]}
       />
     </Card>

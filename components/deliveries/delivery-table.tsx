@@ -32,7 +32,7 @@ export function DeliveryTable({ rows, hasLeft, showEndpoint, onOpen }: DeliveryT
     {
       header: t('columns.status'),
       from: 'sm',
-      cell: (row) => (hasLeft(row) ? <Badge>{t('changed')}</Badge> : <DeliveryStatus status={row.status} />),
+      cell: (row) => (hasLeft(row) ? <Badge>{t('changed')}</Badge> : <DeliveryStatus delivery={row} />),
     },
     {
       header: t('columns.event'),
@@ -118,7 +118,7 @@ function Event({
       <p className="truncate text-xs text-muted">{highlights || delivery.eventId}</p>
       {endpoint && <p className="truncate text-xs text-muted xl:hidden">{endpoint}</p>}
       <div className="my-1 flex flex-wrap items-center gap-1.5 text-xs text-muted sm:hidden">
-        <DeliveryStatus status={delivery.status} />
+        <DeliveryStatus delivery={delivery} />
         <LastResult delivery={delivery} />
         <RelativeTime at={delivery.createdAt} />
       </div>

@@ -4,6 +4,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
 import { RelativeTime, useNow } from '@/components/ui/time';
+import { isCancelledByScript } from './status';
 
 /** Why a delivery waits or how it ended, and whether its message was taken back. */
 export function Explanation({ delivery }: { delivery: DeliveryOut }): ReactNode {
@@ -18,6 +19,7 @@ export function Explanation({ delivery }: { delivery: DeliveryOut }): ReactNode 
 
 function Standing({ delivery }: { delivery: DeliveryOut }): ReactNode {
   const t = useTranslations('deliveries');
+  const cancelled = useTranslations('shaping.cancelled');
   const now = useNow();
   const { nextAttemptAt, attemptCount: count, hookCall, status } = delivery;
   if (hookCall) {
@@ -29,6 +31,7 @@ function Standing({ delivery }: { delivery: DeliveryOut }): ReactNode {
       </>
     );
   }
+  if (isCancelledByScript(delivery)) return cancelled('why');
   switch (status) {
     case 'pending':
       if (delivery.inFlight) return t('inFlight', { number: count + 1 });

@@ -10,7 +10,7 @@ import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { SignatureDebugger } from '@/components/debugger/signature-debugger';
 import { Banner } from '@/components/ui/banner';
-import { Button } from '@/components/ui/button';
+import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Dialog } from '@/components/ui/dialog';
@@ -37,7 +37,8 @@ export function UnsentCard({ delivery }: { delivery: DeliveryDetailOut }): React
 export function RequestCard({ delivery, attempt }: { delivery: DeliveryDetailOut; attempt: AttemptOut }): ReactNode {
   const t = useTranslations('deliveries.request');
   const withheld = useTranslations('endpoints.withheld');
-  const { canWrite, params: app } = useApp();
+  const scripted = useTranslations('shaping.request');
+  const { canWrite, path, params: app } = useApp();
   const params = { ...app, delivery_id: delivery.id, attempt_id: attempt.id };
   const request = useRead(REQUEST, { params });
   const copy = useAction(
@@ -53,17 +54,24 @@ export function RequestCard({ delivery, attempt }: { delivery: DeliveryDetailOut
     },
     { done: ({ copied }) => (copied ? t('copied') : [t('notCopied'), 'warn']) },
   );
-  const offered = canWrite && !delivery.erased;
+  const script = request.data?.script;
+  const offered = canWrite && !delivery.erased && script !== 'unsent';
+  const previewHref = `${path}/endpoints/${delivery.endpointId}?tab=shaping&sample=${delivery.msgId}`;
   // Read-only access sees a notice's body with its URL masked.
   const comparable = !delivery.erased && (canWrite || delivery.kind !== 'notice');
 
   return (
     <Card
       title={t('titleOf', { number: attempt.number })}
-      description={!canWrite && withheld('request')}
+      description={script === 'shown' ? scripted(script) : !canWrite && !script && withheld('request')}
       actions={
         <>
           {request.data && comparable && <DebuggerDialog request={request.data} number={attempt.number} />}
+          {script && canWrite && !delivery.erased && (
+            <ButtonLink size="sm" href={previewHref} prefetch={false}>
+              {scripted('preview')}
+            </ButtonLink>
+          )}
           {offered && (
             <Button size="sm" icon={Terminal} busy={copy.busy} onClick={() => copy.run()}>
               {t('curl')}
@@ -75,17 +83,21 @@ export function RequestCard({ delivery, attempt }: { delivery: DeliveryDetailOut
       <div className="grid grid-cols-1 gap-4">
         {offered && copy.answer && <CurlNote request={copy.answer.signed} open={!copy.answer.copied} />}
         <Loaded query={request}>
-          {({ method, url, headers, body }) => (
-            <>
-              <div className="grid grid-cols-1 gap-2">
-                <p className="font-mono text-xs wrap-anywhere">
-                  <span className="font-semibold">{method}</span> {url}
-                </p>
-                <HeaderList headers={headers} />
-              </div>
-              <Body label={t('body')} text={delivery.erased ? null : body} />
-            </>
-          )}
+          {({ method, url, headers, body }) =>
+            script && script !== 'shown' ? (
+              <p className="text-muted">{scripted(script)}</p>
+            ) : (
+              <>
+                <div className="grid grid-cols-1 gap-2">
+                  <p className="font-mono text-xs wrap-anywhere">
+                    <span className="font-semibold">{method}</span> {url}
+                  </p>
+                  <HeaderList headers={headers} />
+                </div>
+                <Body label={t('body')} text={delivery.erased ? null : body} />
+              </>
+            )
+          }
         </Loaded>
       </div>
     </Card>

@@ -1,6 +1,6 @@
 'use client';
 
-import { ArrowDownToLine, Check, Clock, type LucideIcon, SkipForward, X } from 'lucide-react';
+import { ArrowDownToLine, Ban, Check, Clock, type LucideIcon, SkipForward, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { DeliveryOut } from '@/api/schemas/delivery';
@@ -16,9 +16,22 @@ export const STATUS_LOOKS: Record<DeliveryOut['status'], { tone: Tone; icon: Luc
   dropped: { tone: 'warn', icon: ArrowDownToLine },
 };
 
-export function DeliveryStatus({ status }: Pick<DeliveryOut, 'status'>): ReactNode {
-  const t = useTranslations('deliveries.statuses');
-  return <Badge {...STATUS_LOOKS[status]}>{t(status)}</Badge>;
+type Ended = Pick<DeliveryOut, 'status'> & Partial<Pick<DeliveryOut, 'lastError'>>;
+
+/** Such a delivery is `dead`, though nothing went wrong. */
+export const isCancelledByScript = ({ lastError }: Ended): boolean => lastError === 'script-cancelled';
+
+export function useStatusLook(): (delivery: Ended) => { tone: Tone; icon: LucideIcon; name: string } {
+  const t = useTranslations();
+  return (delivery) =>
+    isCancelledByScript(delivery)
+      ? { tone: 'neutral', icon: Ban, name: t('shaping.cancelled.status') }
+      : { ...STATUS_LOOKS[delivery.status], name: t(`deliveries.statuses.${delivery.status}`) };
+}
+
+export function DeliveryStatus({ delivery }: { delivery: Ended }): ReactNode {
+  const { name, ...look } = useStatusLook()(delivery);
+  return <Badge {...look}>{name}</Badge>;
 }
 
 /** Writes a result for people: a status code as it is, a cause in words. */
@@ -34,7 +47,7 @@ export function useResultName(): (result: string) => string {
 export function Result({ result, succeeded }: { result: string | number; succeeded: boolean }): ReactNode {
   const text = String(result);
   return (
-    <Badge tone={succeeded ? 'good' : 'bad'} mono={!causeOf(text)}>
+    <Badge tone={succeeded ? 'good' : result === 'script-cancelled' ? 'neutral' : 'bad'} mono={!causeOf(text)}>
       {useResultName()(text)}
     </Badge>
   );

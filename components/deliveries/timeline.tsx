@@ -8,7 +8,7 @@ import type { DeliveryDetailOut } from '@/api/schemas/delivery';
 import { ExactTime, RelativeTime, useDuration, useNow } from '@/components/ui/time';
 import { type Tone, TONES } from '@/components/ui/tone';
 import { SECOND_MS } from '@/policy/time';
-import { Result, STATUS_LOOKS } from './status';
+import { Result, useStatusLook } from './status';
 
 const PLANNED_SHOWN = 4;
 
@@ -20,10 +20,11 @@ interface TimelineProps {
 
 /** From creation, through the attempts made and those planned, to where it ended or would. */
 export function Timeline({ delivery, selectedId, onSelect }: TimelineProps): ReactNode {
+  const ending = useStatusLook()(delivery);
   const t = useTranslations('deliveries');
   const duration = useDuration();
   const now = useNow();
-  const { attempts, plannedAttempts, givesUpAt, finishedAt, status, inFlight, waitingFor } = delivery;
+  const { attempts, plannedAttempts, givesUpAt, finishedAt, inFlight, waitingFor } = delivery;
   const next = { number: delivery.attemptCount + 1 };
   const heldBy =
     !inFlight &&
@@ -74,9 +75,7 @@ export function Timeline({ delivery, selectedId, onSelect }: TimelineProps): Rea
           title={t(waitingFor === 'breaker' ? 'timeline.endsUnprobed' : 'timeline.givesUp')}
         />
       )}
-      {finishedAt && (
-        <Step icon={Flag} tone={STATUS_LOOKS[status].tone} at={finishedAt} title={t(`statuses.${status}`)} />
-      )}
+      {finishedAt && <Step icon={Flag} tone={ending.tone} at={finishedAt} title={ending.name} />}
     </ol>
   );
 }

@@ -8,6 +8,7 @@ import { EndpointCharts } from '@/components/charts/endpoint-charts';
 import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { DeliveryList } from '@/components/deliveries/delivery-list';
+import { ShapingTab } from '@/components/shaping/shaping-tab';
 import { Card } from '@/components/ui/card';
 import { Copyable } from '@/components/ui/copy';
 import { Page } from '@/components/ui/page';
@@ -27,7 +28,7 @@ import { TestButtons } from './test-buttons';
 import { type Tested, TestResult } from './test-result';
 import { EndpointContext, useEndpoint } from './use-endpoint';
 
-const TABS = ['deliveries', 'settings', 'history'] as const;
+const TABS = ['deliveries', 'settings', 'shaping', 'history'] as const;
 
 // Counting what was missed reads up to thousands of rows, and every action of the viewer's reads afresh anyway.
 const STATUS_LIVE_MS = 5000;
@@ -89,6 +90,7 @@ function Endpoint(): ReactNode {
           </>
         )}
         {tab === 'settings' && <Settings />}
+        {tab === 'shaping' && <ShapingTab />}
         {tab === 'history' && <History />}
       </Tabs>
     </Page>

@@ -8,7 +8,7 @@ import type { EndpointOut } from '@/api/schemas/endpoint';
 import type { AnswerOf } from '@/client/routes';
 import { useApp } from '@/components/data/use-viewer';
 import { Diagnosis, DoubtHint, failureOf } from '@/components/deliveries/diagnosis';
-import { useResultName } from '@/components/deliveries/status';
+import { isCancelledByScript, useResultName } from '@/components/deliveries/status';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { RelativeTime, useDuration } from '@/components/ui/time';
@@ -30,6 +30,7 @@ function isOutdated({ at, url, succeeded }: Tested['attempts'][number], endpoint
 export function TestResult({ tested, onGone }: { tested: Tested; onGone: () => void }): ReactNode {
   const t = useTranslations('endpoints.test');
   const [duration, resultName] = [useDuration(), useResultName()];
+  const cancelled = useTranslations('shaping.cancelled');
   const { path } = useApp();
   const { endpoint } = useEndpoint();
   const [attempt] = tested.attempts;
@@ -44,9 +45,9 @@ export function TestResult({ tested, onGone }: { tested: Tested; onGone: () => v
   return (
     <Banner
       role="status"
-      tone={attempt.doubt ? 'warn' : attempt.succeeded ? 'good' : 'bad'}
+      tone={attempt.doubt || isCancelledByScript(tested) ? 'warn' : attempt.succeeded ? 'good' : 'bad'}
       icon={FlaskConical}
-      title={t(attempt.succeeded ? 'succeeded' : 'failed', values)}
+      title={isCancelledByScript(tested) ? cancelled('test') : t(attempt.succeeded ? 'succeeded' : 'failed', values)}
       actions={<Button variant="ghost" size="sm" icon={X} aria-label={t('dismiss')} onClick={onGone} />}
       below={
         attempt.succeeded ? (

@@ -58,7 +58,7 @@ function Fate({ fate }: { fate: MessageFateOut }): ReactNode {
           <Link href={`${path}/endpoints/${endpointId}`} className="truncate font-medium hover:underline">
             {endpointName({ description: fate.description, url: fate.endpointUrl })}
           </Link>
-          {delivery && <DeliveryStatus status={delivery.status} />}
+          {delivery && <DeliveryStatus delivery={delivery} />}
           {delivery && <DeliveryMark delivery={delivery} />}
           {absence && <Badge>{t(`absences.${absence}.name`)}</Badge>}
         </p>

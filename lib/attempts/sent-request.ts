@@ -3,15 +3,23 @@ import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { findDelivery, noSuchDelivery } from '@/lib/deliveries/find';
 import { type Attempt, type Delivery, readAttempts } from '@/lib/deliveries/read-rows';
+import { readScripted } from '@/lib/deliveries/read-scripted';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
-import { buildRequest } from '@/lib/engine/send/build-request';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { type Scripted, UNCHANGED } from '@/lib/engine/send/scripts/run-script';
+import { buildScripted, showScripted } from '@/lib/engine/send/scripts/scripted-request';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
 
 type Headers = Record<string, string>;
 
-export type ShownRequest = { method: 'POST'; url: string; headers: Headers; body: string | null };
+export type ShownRequest = {
+  method: Scripted['method'];
+  url: string;
+  headers: Headers;
+  body: string | null;
+  script?: 'shown' | 'withheld' | 'unsent';
+};
 
 type AttemptKey = { deliveryId: string; attemptId: string };
 
@@ -41,8 +49,11 @@ async function findSent(
 /** What an attempt sent, whatever has become of its endpoint's settings since. */
 export async function sentRequest(ctx: Context, scope: Scope, key: AttemptKey): Promise<ShownRequest> {
   const { attempt, message } = await findSent(ctx, scope, key);
-  const body = message && bodyOf(attempt.format, message);
-  return { method: 'POST', url: attempt.url, headers: attempt.requestHeaders, body };
+  const own = { method: 'POST', url: attempt.url, headers: attempt.requestHeaders } as const;
+  const made = await readScripted(ctx, scope, key.deliveryId, attempt);
+  if (typeof made === 'string') return { ...own, body: null, script: made };
+  const body = message && bodyOf(attempt.format, { ...message, payload: made?.payload ?? message.payload });
+  return made ? { ...showScripted(own, made), body, script: 'shown' } : { ...own, body };
 }
 
 /** An attempt's body, addressed and signed so that its endpoint accepts it today. Credentials stay masked. */
@@ -50,15 +61,18 @@ export async function repeatableRequest(ctx: Context, scope: Scope, key: Attempt
   requireWrite(scope);
   const { delivery, attempt, message } = await findSent(ctx, scope, key);
   if (!message) throw new Refusal('message-erased');
+  const made = await readScripted(ctx, scope, delivery.id, attempt);
+  if (typeof made === 'string') throw new Refusal('script-sent-nothing');
   const secrets = ctx.vault.open<EndpointSecrets>((await findEndpoint(ctx, scope, delivery.endpointId)).sealed);
   const [now, sentAt] = [ctx.clock.now(), Number(attempt.requestHeaders['webhook-timestamp']) * SECOND_MS];
-  const { shownUrl, shownHeaders, headers, body } = buildRequest(
+  const { shownUrl, shownHeaders, headers, body } = buildScripted(
     { format: attempt.format, secrets },
     { ...message, deliveryId: delivery.id, attempt: attempt.number },
+    made ?? UNCHANGED,
     now - sentAt < STILL_FRESH_MS ? sentAt : now,
-  );
+  ).request;
   // Nobody could fill in a signature by hand, and whoever may write can read its template.
   const extra = secrets.extraSignature?.header;
   if (extra) shownHeaders[extra.toLowerCase()] = headers[extra] ?? '';
-  return { method: 'POST', url: shownUrl, headers: shownHeaders, body: body.toString() };
+  return { ...showScripted({ url: shownUrl, headers: shownHeaders }, made ?? UNCHANGED), body: body.toString() };
 }

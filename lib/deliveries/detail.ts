@@ -6,6 +6,7 @@ import { NO_PLAN, type Plan, planOf } from '@/policy/plan';
 import { type DescribedDelivery, describeDelivery } from './describe';
 import { noSuchDelivery } from './find';
 import { type Attempt, deliveriesOfMessages, type Delivery, readAttempts } from './read-rows';
+import { readScripted } from './read-scripted';
 import { responsesFor, type ShownResponse } from './show-responses';
 import { asPending, readStandings } from './standing';
 
@@ -30,8 +31,11 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
   const pending = asPending(delivery);
   const facts = { inFlight: delivery.inFlight };
   const plan = pending ? planOf(standing.policy, standing.health, pending, ctx.clock.now(), facts) : NO_PLAN;
-  const { payload, createdAt } = message;
-  const format = attempts.at(-1)?.format ?? standing.format;
+  const { createdAt } = message;
+  const latest = attempts.at(-1);
+  const made = latest && (await readScripted(ctx, scope, id, latest));
+  const payload = made === 'withheld' ? null : (made !== 'unsent' && made?.payload) || message.payload;
+  const format = latest?.format ?? standing.format;
   const responseOf = await responsesFor(ctx, scope, attempts);
   return {
     ...delivery,

@@ -7,6 +7,7 @@ import { sendableSql } from '@/lib/messages/sendable';
 import { filteredBy } from '@/policy/filter';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { judge, type Judged } from './judge';
+import { matchPayloads } from './match-payloads';
 import { candidatesFor, type Order } from './merge-endpoints';
 import { findNamed } from './search';
 
@@ -24,7 +25,8 @@ const READ_CHANNELS = 'select id, channels from teslim.message where app_id = $1
  */
 export const stillMissedSql = (parameter: string): string => `
   d.kind = 'message' and (
-    select bool_or(o.status in ('pending', 'succeeded') or o.had_arrived or o.recovery_id = ${parameter}::text) filter (where o.endpoint_id = d.endpoint_id) is not true
+    select bool_or(o.status in ('pending', 'succeeded') or o.had_arrived or o.recovery_id = ${parameter}::text
+      or o.last_result = 'script-cancelled' and o.id >= d.id) filter (where o.endpoint_id = d.endpoint_id) is not true
     from teslim.delivery o where o.message_id = d.message_id
   ) and (select ${sendableSql('m')} from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
 
@@ -63,7 +65,7 @@ export async function judgeMissed(
   if (!missed[0]) return verdicts.map((verdict) => ({ ...verdict, unwanted: false }));
   const endpoints = await db.prisma.endpoint.findMany({
     where: { appId, id: { in: [...new Set(missed.map(({ endpointId }) => endpointId))] } },
-    select: { id: true, filterTypes: true, channels: true },
+    select: { id: true, filterTypes: true, channels: true, payloadFilter: true },
   });
   const messages = endpoints.some(({ channels }) => channels.length > 0)
     ? await byIndex(db)<{ id: string; channels: string[] }>(READ_CHANNELS, [
@@ -73,11 +75,18 @@ export async function judgeMissed(
     : [];
   const filters = new Map(endpoints.map((endpoint) => [endpoint.id, endpoint]));
   const channels = new Map(messages.map((message) => [message.id, message.channels]));
+  const turnedAway = new Set<string>();
+  const toRead = missed.flatMap(({ id, endpointId, eventType, messageId }) => {
+    const wants = filters.get(endpointId);
+    if (wants && filteredBy(wants, { eventType, channels: channels.get(messageId) ?? [] })) turnedAway.add(id);
+    else if (wants?.payloadFilter) return { id, messageId, payloadFilter: wants.payloadFilter };
+    return [];
+  });
+  const matching = await matchPayloads(db, appId, toRead);
+  for (const each of toRead) if (!matching.has(each)) turnedAway.add(each.id);
   return verdicts.map((verdict) => {
-    const { matches, endpointId, eventType, messageId } = verdict;
-    const wants = matches && filters.get(endpointId);
-    const unwanted = Boolean(wants && filteredBy(wants, { eventType, channels: channels.get(messageId) ?? [] }));
-    return { ...verdict, matches: matches && !unwanted, unwanted };
+    const unwanted = turnedAway.has(verdict.id);
+    return { ...verdict, matches: verdict.matches && !unwanted, unwanted };
   });
 }
 

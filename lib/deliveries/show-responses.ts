@@ -35,9 +35,9 @@ function secretsSentBy({ url, headers, extraSignature }: EndpointSecrets): strin
   return [...parts, basic, ...Object.values(headers), ...(extraSignature ? secretsInTemplate(extraSignature) : [])];
 }
 
-/** Which token an attempt carried is not kept, so any text may repeat a part of it. */
+/** Which token an attempt carried is not kept, and a script may send anything, so any text may repeat a part of those. */
 function echoTestOf(secrets: EndpointSecrets): (text: string) => boolean {
-  return secrets.oauth ? () => true : echoTest(secretsSentBy(secrets));
+  return secrets.oauth || secrets.transformation?.enabled ? () => true : echoTest(secretsSentBy(secrets));
 }
 
 function responseOf(attempt: Attempt): ShownResponse {

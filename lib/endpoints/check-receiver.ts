@@ -4,6 +4,7 @@ import { newCallDelivery } from '@/lib/engine/record/entry';
 import { postAuthenticated } from '@/lib/engine/send/authenticate';
 import { buildRequest } from '@/lib/engine/send/build-request';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { shapeByScript } from '@/lib/engine/send/scripts/shape-by-script';
 import { newSigningSecret } from '@/lib/engine/send/signing-secret';
 import {
   type Check,
@@ -37,7 +38,7 @@ export async function checkReceiver(ctx: Context, endpoint: Endpoint, chosenType
   const payloads = trialPayloads(example);
   const first = newCallDelivery('test', eventType, ctx.clock.now());
 
-  function send(trial: Trial): Promise<TrialResult> {
+  async function send(trial: Trial): Promise<TrialResult> {
     const now = ctx.clock.now();
     const delivery = trial === 'plain' || trial === 'duplicate' ? first : newCallDelivery('test', eventType, now);
     const message = {
@@ -47,8 +48,14 @@ export async function checkReceiver(ctx: Context, endpoint: Endpoint, chosenType
       payload: trial === 'unusual' ? payloads.unusual : payloads.plain,
     };
     const secrets = trial === 'forged' ? withOtherKeys(target.secrets) : target.secrets;
-    const request = buildRequest({ ...target, secrets }, message, trial === 'old' ? now - OLD_TIMESTAMP_MS : now);
-    return postAuthenticated(ctx, secrets, request, { timeoutMs: policy.timeoutMs, appId: endpoint.appId });
+    const signedAt = trial === 'old' ? now - OLD_TIMESTAMP_MS : now;
+    const [tried, options] = [
+      { ...target, secrets },
+      { timeoutMs: policy.timeoutMs, appId: endpoint.appId },
+    ];
+    const script = secrets.transformation;
+    if (script?.enabled) return (await shapeByScript(ctx, script, tried, message, options, signedAt)).post();
+    return postAuthenticated(ctx, secrets, buildRequest(tried, message, signedAt), options);
   }
 
   const results: TrialResults = { plain: await send('plain') };

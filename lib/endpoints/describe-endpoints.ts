@@ -12,6 +12,7 @@ export type DescribedEndpoint = Endpoint & {
   health: HealthDescription & { concurrency: number };
   paused: boolean;
   forwardTrace: boolean;
+  scripted: boolean;
   extraSignature: ExtraSignature | null;
 };
 
@@ -33,9 +34,16 @@ export async function readLane(ctx: Context, endpoint: EndpointKey): Promise<Lan
 }
 
 export function describeEndpoint(ctx: Context, endpoint: Endpoint, { policy, health }: Lane): DescribedEndpoint {
-  const { extraSignature, forwardTrace = false } = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
+  const { transformation, extraSignature, forwardTrace = false } = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
   const described = { ...describeHealth(policy, health), concurrency: limitOf(policy, health, endpoint) };
-  return { ...endpoint, health: described, paused: health.pausedAt !== null, extraSignature, forwardTrace };
+  return {
+    ...endpoint,
+    health: described,
+    paused: health.pausedAt !== null,
+    scripted: transformation?.enabled === true,
+    extraSignature,
+    forwardTrace,
+  };
 }
 
 /** Each endpoint with its health under its policy. One that has just been deleted is left out. */

@@ -9,6 +9,7 @@ export type EndpointSettings = {
   description?: string;
   filterTypes?: string[];
   channels?: string[];
+  payloadFilter?: string | null;
   metadata?: Record<string, string>;
   throttleRate?: number | null;
   policy?: string | null;

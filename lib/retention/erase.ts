@@ -38,6 +38,14 @@ const ERASE_RESPONSES = `
   update teslim.finished_delivery set ${ERASED_RESPONSE}
   where app_id = $1 and id = any($2::uuid[]) and attempt_id = coalesce($3, attempt_id)`;
 
+// A script's error is its own words from the first colon on.
+const ERASE_SCRIPTED = `
+  with errors as (
+    update teslim.separate_attempt set error_detail = split_part(error_detail, ':', 1)
+    where app_id = $1 and delivery_id = any($2::uuid[]) and error = 'script'
+  )
+  delete from teslim.scripted_request where app_id = $1 and delivery_id = any($2::uuid[])`;
+
 /**
  * Removes these messages' payloads, and the responses to them, which may echo them. What was still to be sent is
  * cancelled. All the application's lanes must be locked, since Redeliver can send a message to any of them.
@@ -77,9 +85,10 @@ export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: str
   });
 }
 
-/** Erases every response to these deliveries. */
+/** Erases every response to these deliveries, and what scripts made or said of them. */
 export async function eraseResponses(sql: Sql, appId: string, deliveryIds: string[]): Promise<void> {
   await sql(ERASE_RESPONSES, [appId, packIds('dlv', deliveryIds), null]);
+  await sql(ERASE_SCRIPTED, [appId, packIds('dlv', deliveryIds)]);
 }
 
 export async function eraseResponse(ctx: Context, { id, delivery }: { id: string; delivery: Delivery }): Promise<void> {

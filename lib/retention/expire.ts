@@ -8,11 +8,11 @@ const BATCH = 1000;
 // A job this short holds up no shutdown.
 const BATCHES = 10;
 
-/** A statement that deletes the attempts of the deliveries in `gone`, which no foreign key does. */
-const deleteAttemptsSql = (gone: string): string => `
-  delete from teslim.separate_attempt where ctid = any(array(
+/** A statement that deletes the attempts of the deliveries in `gone`, or what scripts made of them, which no foreign key does. */
+const deleteAttemptsSql = (gone: string, table = 'separate_attempt'): string => `
+  delete from teslim.${table} where ctid = any(array(
     select a.ctid from ${gone} d, lateral (
-      select ctid from teslim.separate_attempt where app_id = d.app_id and delivery_id = d.id offset 0
+      select ctid from teslim.${table} where app_id = d.app_id and delivery_id = d.id offset 0
     ) as a))`;
 
 const DELETE_DELIVERIES = `
@@ -21,7 +21,8 @@ const DELETE_DELIVERIES = `
       select ctid from teslim.finished_delivery where finished_at >= $1 and finished_at < $2
       order by finished_at limit ${BATCH} for update skip locked
     )) returning *
-  ), attempts as (${deleteAttemptsSql('gone')}), counted as (${countExpiredSql('gone')})
+  ), attempts as (${deleteAttemptsSql('gone')}), scripted as (${deleteAttemptsSql('gone', 'scripted_request')}),
+  counted as (${countExpiredSql('gone')})
   select count(*)::int as count, max(finished_at) as last,
     json_agg(json_build_object('appId', app_id, 'id', message_id)) as messages
   from gone`;

@@ -36,6 +36,7 @@ const OWNERS = [
       deleteBatchSql('pending_delivery', atEndpoint('list'), MESSAGE_TIME),
       deleteBatchSql('finished_delivery', atEndpoint('list'), MESSAGE_TIME),
       deleteBatchSql('separate_attempt', atEndpoint('attempts')),
+      deleteBatchSql('scripted_request', 'd.app_id is not distinct from $1 and d.endpoint_id = $2'),
     ],
     deleteOwner: 'delete from teslim.endpoint where app_id = $1 and id = $2',
   },

@@ -38,6 +38,7 @@ const FOR_ANY_USER = ['GET /me/account', 'PUT /me/password', 'POST /auth/logout'
 
 /** The reads inside an application that read-only access is refused. */
 const SECRET_READS = [
+  'GET /app/{app_id}/endpoint/{endpoint_id}/transformation',
   'GET /app/{app_id}/endpoint/{endpoint_id}/secret',
   'GET /app/{app_id}/token',
   'GET /app/{app_id}/invitation',

@@ -11,6 +11,7 @@ import { OPERATIONAL } from './operational';
 import { POLICIES } from './policies';
 import { RETRACTIONS } from './retractions';
 import { SERVICE } from './service';
+import { SHAPING } from './shaping';
 import type { Wording } from './wording';
 
 export const AREAS = [
@@ -26,6 +27,7 @@ export const AREAS = [
   POLICIES,
   RETRACTIONS,
   SERVICE,
+  SHAPING,
 ];
 
 /** Every reason for which the API refuses something. Programs act on these names, so none is ever changed. */
@@ -42,6 +44,7 @@ export const REASONS = {
   ...POLICIES,
   ...RETRACTIONS,
   ...SERVICE,
+  ...SHAPING,
 };
 
 export type Reason = keyof typeof REASONS;

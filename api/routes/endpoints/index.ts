@@ -3,5 +3,13 @@ import { backlogRoute } from './backlog';
 import { credentialRoutes } from './credentials';
 import { secretRoutes } from './secrets';
 import { settingRoutes } from './settings';
+import { shapingRoutes } from './shaping';
 
-export const endpointRoutes = [...settingRoutes, ...secretRoutes, ...credentialRoutes, ...actionRoutes, backlogRoute];
+export const endpointRoutes = [
+  ...settingRoutes,
+  ...secretRoutes,
+  ...shapingRoutes,
+  ...credentialRoutes,
+  ...actionRoutes,
+  backlogRoute,
+];

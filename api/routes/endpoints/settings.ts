@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { route } from '@/api/route';
+import type { BodyRules } from '@/api/input';
+import { ORDINARY_BODY, route } from '@/api/route';
 import { eitherName, identifier, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
-import { endpointIn, endpointOut, endpointPatch, type EndpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
+import { endpointIn, endpointOut, endpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
 import { mapPage } from '@/lib/base/db/paging';
 import { findOrCreate, uidOfNew } from '@/lib/base/db/uid';
 import { withChanges } from '@/lib/endpoints/change-headers';
+import { checkPayloadFilter } from '@/lib/endpoints/check-payload-filter';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import type { EndpointFields } from '@/lib/endpoints/fields';
@@ -13,12 +15,14 @@ import { listHistory } from '@/lib/endpoints/list-history';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { ENDPOINT_PATH as path, showEndpoint, showEndpoints } from './show';
 
+const bodyRules: BodyRules = { ...ORDINARY_BODY, payloadsAt: ['payloadFilter'] };
+
 /** Null and an empty list both mean "all". */
 function filterOf(names: string[] | null | undefined): string[] | undefined {
   return names === undefined ? undefined : [...new Set(names)];
 }
 
-function fieldsOf(body: EndpointPatch): Partial<EndpointFields> {
+function fieldsOf(body: z.output<typeof endpointPatch>): Partial<EndpointFields> {
   const { url, uid, description, disabled, metadata, secret } = body;
   const { policy, format, paused, ordered, maxConcurrency, extraSignature } = body;
   return {
@@ -27,6 +31,7 @@ function fieldsOf(body: EndpointPatch): Partial<EndpointFields> {
     filterTypes: filterOf(eitherName(body, 'filterTypes', 'eventTypes')),
     channels: filterOf(body.channels),
     forwardTrace: body.forwardTrace,
+    payloadFilter: checkPayloadFilter(body.payloadFilter),
     throttleRate: eitherName(body, 'throttleRate', 'rateLimit'),
   };
 }
@@ -61,6 +66,7 @@ export const settingRoutes = [
     access: 'app-write',
     audit: 'endpoint.created',
     body: endpointIn,
+    bodyRules,
     response: endpointOut,
     status: 201,
     handle: async ({ ctx, scope, body }) =>
@@ -83,6 +89,7 @@ export const settingRoutes = [
     audit: 'endpoint.updated',
     params: z.object({ endpoint_id: identifier }),
     body: endpointIn,
+    bodyRules,
     response: endpointOut,
     status: [200, 201],
     async handle({ ctx, scope, params: { endpoint_id: named }, body, reply }) {
@@ -105,6 +112,7 @@ export const settingRoutes = [
     access: 'app-write',
     audit: 'endpoint.updated',
     body: endpointPatch,
+    bodyRules,
     response: endpointOut,
     async handle({ ctx, scope, params, body }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);

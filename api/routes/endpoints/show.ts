@@ -19,6 +19,7 @@ export function showDescribed(endpoint: DescribedEndpoint): Shown {
     filterTypes,
     eventTypes: filterTypes,
     channels: endpoint.channels.length > 0 ? endpoint.channels : null,
+    payloadFilterText: endpoint.payloadFilter,
     metadata: endpoint.metadata as Record<string, string>,
     disabled: endpoint.health.state === 'disabled',
     rateLimit: endpoint.throttleRate,

@@ -6,10 +6,10 @@ import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from './limits';
 type Path = Refusal['path'];
 
 /**
- * Where a document holds payloads, such as `['messages', '*', 'payload']`. `*` is any element of an array.
+ * Where a document holds payloads, such as `['messages', '*', 'payload']`. `*` is any element of an array, and a list is any of its names.
  * A place that ends in `*` holds rows instead, whose text is not judged until `rowParser` reads it.
  */
-export type PayloadPlace = readonly string[];
+export type PayloadPlace = readonly (string | readonly string[])[];
 
 // Counted by commas and colons, of which a full batch has some 35,000.
 // Without a bound, 16 MiB of `[],` costs hundreds of megabytes to parse and to refuse.
@@ -77,9 +77,11 @@ export function checkPayload(payload: string, path: Path): void {
 }
 
 function isAt(path: Path, place: PayloadPlace): boolean {
-  return (
-    path.length === place.length && place.every((step, i) => step === (typeof path[i] === 'number' ? '*' : path[i]))
-  );
+  if (path.length !== place.length) return false;
+  return place.every((step, i) => {
+    const name = typeof path[i] === 'string' ? path[i] : '*';
+    return typeof step === 'string' ? step === name : step.includes(name);
+  });
 }
 
 /** How many values have been met outside payloads. */
@@ -135,6 +137,7 @@ function cutPayloads(text: string, place: PayloadPlace, count: Count): { frame: 
 
 function restore(value: unknown, [step, ...rest]: PayloadPlace, payloads: string[]): unknown {
   if (step === undefined) return new RawJson(payloads[value as number] as string);
+  if (typeof step !== 'string') return step.reduce((done, name) => restore(done, [name, ...rest], payloads), value);
   if (Array.isArray(value)) return step === '*' ? value.map((element) => restore(element, rest, payloads)) : value;
   if (typeof value !== 'object' || value === null || step === '*' || !Object.hasOwn(value, step)) return value;
   return { ...value, [step]: restore((value as Record<string, unknown>)[step], rest, payloads) };

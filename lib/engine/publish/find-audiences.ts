@@ -18,7 +18,7 @@ type Row = Omit<Audience, 'policy'> & { name: string; policy: PolicyRef };
 const findSql = (shown: string): string => `
   select asked.name, app.id as "appId", ${policyRefSql('app')} as policy, coalesce((
     select json_agg(json_build_object(
-      'id', endpoint.id, 'filterTypes', endpoint.filter_types, 'channels', endpoint.channels,
+      'id', endpoint.id, 'filterTypes', endpoint.filter_types, 'channels', endpoint.channels, 'payloadFilter', endpoint.payload_filter,
       'ownPolicy', case when endpoint.policy is not null then ${policyRefSql('app', 'endpoint')} end))
     from teslim.endpoint where endpoint.app_id = app.id and endpoint.deleted_at is null
   ), '[]') as endpoints

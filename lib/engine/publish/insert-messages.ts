@@ -10,6 +10,7 @@ import { wakeJobs } from '@/lib/engine/state/wake';
 import type { Track } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
 import { wantsNotice } from '@/policy/notices';
+import { FilteredPayload } from '@/policy/payload-filter/match';
 import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import type { Because } from '@/text/issues';
@@ -95,11 +96,16 @@ const INSERT_MESSAGES = `
   )
   select ${addJobsSql('$4')}`;
 
-function wants(filter: Audience['endpoints'][number], message: NewMessage, policy: Policy): boolean {
+function wants(
+  filter: Audience['endpoints'][number],
+  message: NewMessage,
+  policy: Policy,
+  payload?: FilteredPayload,
+): boolean {
   const { ownPolicy } = filter;
   if (message.kind === 'notice')
     return wantsNotice(ownPolicy ? policyOf(ownPolicy) : policy, filter, message.eventType);
-  return filteredBy(filter, message) === null;
+  return filteredBy(filter, message, payload) === null;
 }
 
 // Many messages times many patterns can take seconds, so the process gets to its other work in between.
@@ -108,8 +114,10 @@ async function recipientsOf(fresh: Fresh[], now: Instant): Promise<{ endpoints: 
   const recipients = [];
   for (const { message, audience } of fresh) {
     const endpoints = [];
+    let payload: FilteredPayload | undefined;
     for (const endpoint of audience.endpoints) {
-      if (wants(endpoint, message, audience.policy)) endpoints.push(endpoint.id);
+      if (endpoint.payloadFilter) payload ??= new FilteredPayload(message.payload);
+      if (wants(endpoint, message, audience.policy, payload)) endpoints.push(endpoint.id);
       if (slices.over) await slices.rest();
     }
     recipients.push({

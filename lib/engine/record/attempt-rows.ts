@@ -49,7 +49,7 @@ export function separateRow(sent: Sent, attempt: Attempt, succeeded: boolean, te
     succeeded,
     status: answered ? outcome.status : undefined,
     error: answered ? (outcome.unreadable ? 'unreadable' : undefined) : outcome.cause,
-    detail: errorDetail ?? undefined,
+    detail: attempt.script?.errorDetail ?? errorDetail ?? undefined,
   });
 }
 

@@ -11,7 +11,7 @@ import { nextGeneration, placeSql } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import { healthState, type HealthStep } from '@/policy/health';
 import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
-import { resultOf } from '@/policy/outcome';
+import { isCancel, resultOf } from '@/policy/outcome';
 import { maxAttempts, verdictOf } from '@/policy/retry';
 import { type Instant, SECOND_MS } from '@/policy/time';
 import { insertAttemptsSql, isPlainSuccess, separateRow } from './attempt-rows';
@@ -20,6 +20,7 @@ import type { Present } from './late-attempts';
 import type { Move } from './move-deliveries';
 import type { Past } from './read-pasts';
 import { insertTemplatesSql, Templates } from './request-template';
+import { insertScripted } from './scripted-rows';
 
 const writeSql = (more = ''): string => `
   with ${more} attempts as (${insertAttemptsSql('$1')}), templates as (${insertTemplatesSql('$2')}), lanes as (
@@ -36,6 +37,7 @@ const WRITE_WITH_EVENTS = writeSql(`events as (${addEventsSql('$5')}),`);
 export class Ledger {
   private readonly attempts: { outcome: string; durationMs: number }[] = [];
   private readonly rows: object[] = [];
+  private readonly scripted: Move[] = [];
   readonly templates = new Templates();
   private readonly tally = new Tally();
   private readonly changed = new Set<LockedLane>();
@@ -62,6 +64,7 @@ export class Ledger {
     const oldUrl = attempt.shownUrl !== lane.url;
     const counted = { kind, track, outcome, errorDetail, probe: attempt.probe, died, oldUrl };
     this.countAttempt(lane, attempt);
+    if (attempt.script?.sealed && !found?.erased) this.scripted.push(move);
     if (found || !isPlainSuccess(move)) this.addSeparate(lane, move, attempt, found);
     if (!fenced) this.addStep(lane, healthAfterAttempt(lane.policy, lane.health, counted, attempt.endedAt));
   }
@@ -72,6 +75,7 @@ export class Ledger {
     if (!attempt) return;
     this.countAttempt(lane, attempt);
     this.addSeparate(lane, move, attempt, found);
+    if (attempt.script?.sealed && !found.erased) this.scripted.push(move);
     if (delivery.kind !== 'message' || next.status !== 'succeeded' || !found.missed || past.arrived) return;
     this.tally.of(lane, attempt.exchange.at, result).delivered++;
     const missed = past.missed ?? found.missed;
@@ -80,11 +84,12 @@ export class Ledger {
 
   private addSeparate(lane: LockedLane, move: Move, attempt: Attempt, found?: Present): void {
     const succeeded = verdictOf(lane.policy, attempt.exchange.outcome) === 'success';
-    const kept = found?.erased ? { ...attempt, shownResponse: null } : attempt;
+    const kept = found?.erased ? { ...attempt, shownResponse: null, script: undefined } : attempt;
     this.rows.push(separateRow(move, kept, succeeded, this.templates));
   }
 
   private countAttempt(lane: LockedLane, { exchange: { outcome, at, durationMs } }: Attempt): void {
+    if (isCancel(outcome)) return;
     const succeeded = verdictOf(lane.policy, outcome) === 'success';
     const answered = outcome.kind === 'answered';
     this.attempts.push({ outcome: answered ? (succeeded ? 'success' : 'failure') : outcome.cause, durationMs });
@@ -99,6 +104,7 @@ export class Ledger {
   /** Counts a message's delivery that has ended, and alerts if it is dead. */
   private addEnding(lane: LockedLane, { delivery, next, attempt, result }: Move, past: Past, now: Instant): void {
     if (delivery.kind !== 'message' || next.status === 'pending') return;
+    if (attempt && isCancel(attempt.exchange.outcome)) return;
     const counts = this.tally.of(lane, attempt?.exchange.at ?? now, result);
     counts[next.status]++;
     if (!past.arrived && next.status === 'succeeded') {
@@ -151,9 +157,9 @@ export class Ledger {
     }
   }
 
-  /** Whether it sets off nothing: no history, notice, alert or wake. */
+  /** Whether it sets off nothing: no history, notice, alert or wake, and nothing that a script made. */
   get quiet(): boolean {
-    return this.laneChanges.length + this.alerts.length + this.woken.size === 0;
+    return this.laneChanges.length + this.alerts.length + this.woken.size + this.scripted.length === 0;
   }
 
   encode(): { attempts: string; templates: string; tally: string } {
@@ -171,6 +177,7 @@ export class Ledger {
     const values = [attempts, templates, JSON.stringify(lanes), tally];
     if (this.events.length === 0) await sql(WRITE, values);
     else await sql(WRITE_WITH_EVENTS, [...values, encodeEvents(this.events, now)]);
+    if (this.scripted.length > 0) await insertScripted(sql, this.scripted);
     await raiseAlerts(sql, this.alerts, now);
     await announce(sql, this.laneChanges, now);
     await addJobs(sql, wakeJobs([...this.woken.values()]));

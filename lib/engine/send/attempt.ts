@@ -1,6 +1,7 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
 import type { PendingDelivery } from '@/policy/delivery';
 import type { Instant } from '@/policy/time';
+import type { ScriptRecord } from './scripts/shape-by-script';
 import type { Exchange } from './sender';
 import type { ShownResponse } from './shown-response';
 
@@ -21,4 +22,5 @@ export type Attempt = {
   exchange: Exchange;
   endedAt: Instant;
   probe: boolean;
+  script?: ScriptRecord;
 };

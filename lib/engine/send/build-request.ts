@@ -15,7 +15,7 @@ type Headers = Record<string, string>;
 
 export type Target = { format: BodyFormat; secrets: EndpointSecrets };
 
-type Message = Sendable & { deliveryId: string; attempt: number; traceparent?: string };
+export type Message = Sendable & { deliveryId: string; attempt: number; traceparent?: string };
 
 /** What is said. Its headers are Teslim's own, and hold no secret. */
 type Shaped = { messageId: string; text: string; body: Buffer; headers: Headers };
@@ -24,6 +24,7 @@ type Shaped = { messageId: string; text: string; body: Buffer; headers: Headers 
 type Signed = { body: Buffer; headers: Headers; extra: { name: string; value: string } | null };
 
 export type SignedRequest = {
+  method?: 'POST' | 'PUT';
   url: string;
   headers: Headers;
   body: Buffer;

@@ -1,5 +1,6 @@
 import type { Instant } from '@/policy/time';
 import type { OAuthClient, TlsCredentials } from './credentials';
+import type { Transformation } from './scripts/run-script';
 
 /** An HMAC-SHA256 header in the design that a platform's receivers already check. */
 export type ExtraSignature = {
@@ -19,6 +20,7 @@ export type EndpointSecrets = {
   secret: string;
   /** Rotated secrets, which sign too until their overlap ends. */
   retiring: { secret: string; until: Instant }[];
+  transformation?: Transformation;
   headers: Record<string, string>;
   tls?: TlsCredentials;
   oauth?: OAuthClient;

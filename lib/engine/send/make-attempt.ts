@@ -4,6 +4,7 @@ import type { Instant } from '@/policy/time';
 import type { Attempt, DueDelivery } from './attempt';
 import { postAuthenticated } from './authenticate';
 import { buildRequest, type Target } from './build-request';
+import { shapeByScript } from './scripts/shape-by-script';
 import type { PostOptions } from './sender';
 import { shownResponseOf } from './shown-response';
 
@@ -32,8 +33,10 @@ export async function makeAttempt(
     attempt,
     traceparent,
   };
-  const request = buildRequest(target, message, now);
-  const exchange = await postAuthenticated(ctx, target.secrets, request, options);
+  const script = target.secrets.transformation;
+  const shaped = script?.enabled ? await shapeByScript(ctx, script, target, message, options) : null;
+  const request = shaped?.request ?? buildRequest(target, message, now);
+  const exchange = await (shaped?.post() ?? postAuthenticated(ctx, target.secrets, request, options));
   const { shownUrl, shownHeaders } = request;
   const shownResponse = shownResponseOf(exchange, request);
   return {
@@ -45,5 +48,6 @@ export async function makeAttempt(
     exchange,
     endedAt: ctx.clock.now(),
     probe: false,
+    script: shaped?.record,
   };
 }

@@ -15,7 +15,7 @@ export type { Exchange };
 export const RESPONSE_HEAD_BYTES = 1024;
 
 /** Header names go as they are spelt. Credentials in the URL become Basic auth, unless `authorization` is given. */
-export type Post = { url: string; headers: Record<string, string>; body: Buffer | string };
+export type Post = { method?: 'POST' | 'PUT'; url: string; headers: Record<string, string>; body: Buffer | string };
 
 export type PostOptions = {
   timeoutMs: number;
@@ -83,7 +83,7 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
     proxy,
 
     post: (
-      { url: href, headers, body },
+      { method = 'POST', url: href, headers, body },
       { timeoutMs, spentMs = 0, maxBodyBytes = RESPONSE_HEAD_BYTES, atMostOnce = false, signal, appId = '', tls },
     ) =>
       new Promise((resolve, reject) => {
@@ -92,7 +92,7 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
         const connection = pool.take(url.origin, appId, tls);
         const call: Call = new Call(pool, clock, {
           url,
-          request: { method: 'POST', path: url.pathname + url.search, headers: withBasicAuth(headers, url), body },
+          request: { method, path: url.pathname + url.search, headers: withBasicAuth(headers, url), body },
           timeoutMs,
           spentMs,
           maxBodyBytes,
