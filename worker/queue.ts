@@ -1,6 +1,7 @@
 import { runTaskList, type TaskList, type WorkerEvents, type WorkerPool } from 'graphile-worker';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type pg from 'pg';
 import { type Payloads, QUEUE_SCHEMA, type TaskName } from '@/lib/base/jobs/add-jobs';
 import { queueLog } from '@/lib/base/log';
 import type { Context } from '@/lib/context';
@@ -19,6 +20,26 @@ const POLL_MS = 500;
 const RESTART_MS = 1000;
 const FIRST_FETCH_MS = 3000;
 
+type OnConnect = Parameters<pg.Pool['connect']>[0];
+
+/**
+ * If its connection is lost while both its LISTEN and its shutdown are under way, graphile-worker gives that connection
+ * back twice. node-postgres then throws where nothing catches, which would end the process.
+ */
+function forgivingPool(pool: pg.Pool): pg.Pool {
+  const connect = (onConnect?: OnConnect): Promise<pg.PoolClient> | void => {
+    if (!onConnect) return pool.connect();
+    let released = false;
+    pool.connect((error, client, release) =>
+      onConnect(error, client, () => {
+        if (!released) release();
+        released = true;
+      }),
+    );
+  };
+  return { connect } as pg.Pool;
+}
+
 function startPool(ctx: Context, tasks: Tasks, events: WorkerEvents): WorkerPool {
   const worker = {
     schema: QUEUE_SCHEMA,
@@ -32,7 +53,7 @@ function startPool(ctx: Context, tasks: Tasks, events: WorkerEvents): WorkerPool
     failJobBatchDelay: 2,
   };
   const options = { events, logger: queueLog(ctx.log), noHandleSignals: true, preset: { worker } };
-  return runTaskList(options, tasks as TaskList, ctx.db.directPool);
+  return runTaskList(options, tasks as TaskList, forgivingPool(ctx.db.directPool));
 }
 
 /**

@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { expect, onTestFinished, vi } from 'vitest';
 import { fanOut } from '@/lib/alerts/fan-out';
 import { addJobs, TASK_NAMES } from '@/lib/base/jobs/add-jobs';
@@ -51,6 +52,31 @@ test('a queue that failed to complete several jobs, one after the other, starts 
   await addJobs(ctx.db.sql, [{ task: 'wake', payload: { lanes: [] } }]);
   await expect.poll(() => wake.mock.calls).toHaveLength(1);
   await queue.stop();
+});
+
+test('a queue that loses its connection between LISTEN and a stop leaves no error uncaught', async ({ world }) => {
+  const { ctx } = world;
+  await world.stopWorkers();
+  const warn = vi.spyOn(ctx.log, 'warn').mockImplementation(() => {});
+  const uncaught = vi.fn();
+  process.on('unhandledRejection', uncaught);
+  onTestFinished(() => void process.off('unhandledRejection', uncaught));
+  const { query } = pg.Client.prototype;
+  const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(function (text, ...rest) {
+    if (/^LISTEN/.test(text)) {
+      this.connection.stream.cork();
+      setImmediate(queue.stop);
+    }
+    if (/^UNLISTEN/.test(text)) setImmediate(() => this.connection.stream.destroy());
+    return query.call(this, text, ...rest);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const queue = startQueue(ctx, { wake() {} }, () => {});
+
+  await expect.poll(() => warn.mock.calls.filter((call) => call.join().includes('UNLISTEN'))).toHaveLength(2);
+  await queue.stop();
+  await new Promise(setImmediate);
+  expect(uncaught).not.toHaveBeenCalled();
 });
 
 test.for([
