@@ -49,7 +49,9 @@ const MASKS: Record<string, Mask> = {
   body: inRequest(maskBody),
   // Its templates make a header's value, and may spell out a token.
   extraSignature: (design) =>
-    isFields(design) && 'value' in design ? { ...design, signed: MASK, value: MASK } : design,
+    isFields(design) && 'value' in design
+      ? { ...design, signed: MASK, value: MASK, headers: mapFields(design.headers as Fields, () => MASK) }
+      : design,
   payload: inNotice((payload) => (payload instanceof RawJson ? new RawJson(maskJson(payload.text)) : payload)),
   requestBody: maskBody,
   highlights: inNotice(() => []),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SIGNING_SCHEMES } from '@/lib/engine/send/signing-secret';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { BODY_FORMATS } from '@/policy/schema';
 import { says } from '@/text/issues';
@@ -31,16 +32,22 @@ export const payloadFilterIn = payloadIn
   .meta({ description: 'A JSON object that a payload must match, such as `{"total":{"$gte":100}}`. Null is none.' })
   .nullish();
 
+const signing = z.enum(SIGNING_SCHEMES);
+const algorithm = z.enum(['sha256', 'sha512', 'sha1']);
+
 const extraSignatureOut = z.object({
   header: z.string(),
   signed: z.string().max(1024).describe('What is signed, such as `{timestamp}.{body}`'),
   value: z.string().max(1024).describe('The value of the header, such as `t={timestamp},v1={signature}`'),
   encoding: z.enum(['hex', 'base64']),
+  algorithm: algorithm.default('sha256'),
+  headers: headers.default({}).describe('Further headers, each a template such as `{type}` or `{id}`'),
 });
 
 const extraSignatureIn = z.strictObject({
   ...extraSignatureOut.shape,
   encoding: anyCase(extraSignatureOut.shape.encoding),
+  algorithm: anyCase(algorithm).optional(),
   secret: z.string().max(1024).optional().describe('Never returned. Leave it out to keep the one that is set.'),
 });
 
@@ -69,6 +76,7 @@ export const endpointIn = z
       .describe('Only for operators. With traces on, requests carry a `traceparent`.'),
     extraSignature: extraSignatureIn.optional(),
     secret: z.string().optional().describe('A new one replaces the secret at once, with no overlap'),
+    signing: anyCase(signing).optional().describe('By default that of `secret`, or `hmac`. A rotation changes it.'),
     headers: headers.optional().describe('All of its custom headers'),
   })
   .meta({ id: 'EndpointIn' });
@@ -107,6 +115,7 @@ export const endpointOut = z
     paused: z.boolean(),
     ordered: z.boolean(),
     maxConcurrency: z.int(),
+    signing,
     extraSignature: extraSignatureOut.nullable(),
     forwardTrace: z.boolean(),
     health: healthOut,
@@ -117,13 +126,14 @@ export const endpointOut = z
 export type EndpointOut = z.infer<typeof endpointOut>;
 
 export const secretOut = z.object({
-  key: z.string(),
+  key: z.string().describe('The shared `whsec_…` or, with Ed25519, the public `whpk_…`'),
   overlapUntil: timeOut.nullable().describe('Until when an earlier secret signs too'),
 });
 export type SecretOut = z.infer<typeof secretOut>;
 
 export const secretRotateIn = z.object({
   key: z.string().nullish(),
+  signing: anyCase(signing).optional().describe("By default that of `key`, or else the endpoint's"),
   gracePeriodSeconds: z.int().min(0).max(MAX_ROTATION_OVERLAP_SECONDS).nullish().describe('By default 24 hours'),
 });
 export type SecretRotateIn = z.input<typeof secretRotateIn>;

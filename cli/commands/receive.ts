@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '@/cli/printable';
 import { judgeSignature, type Received, startReceiver, type Verdict } from '@/cli/receiver';
 import { withTeardown } from '@/cli/teardown';
-import { checkSigningSecret } from '@/lib/engine/send/signing-secret';
+import { CommandError } from '@/lib/base/errors';
+import { checkSigningSecret, PUBLIC_PREFIX, readPublicKey } from '@/lib/engine/send/signing-secret';
 
 export type ReceiveOptions = { port: number; secret?: string; status: number; delay?: number; json?: boolean };
 
@@ -14,8 +15,15 @@ const VERDICTS: Record<Verdict | 'unchecked', string> = {
   unchecked: 'signature not checked (give --secret)',
 };
 
+function checkVerifyingKey(text: string): string {
+  if (!text.startsWith(PUBLIC_PREFIX)) return checkSigningSecret(text);
+  if (!readPublicKey(text))
+    throw new CommandError(`A public key is "${PUBLIC_PREFIX}" followed by the base64 of 32 bytes.`);
+  return text;
+}
+
 export async function receive({ port, status, delay, json, ...options }: ReceiveOptions): Promise<void> {
-  const secret = options.secret === undefined ? undefined : checkSigningSecret(options.secret);
+  const secret = options.secret === undefined ? undefined : checkVerifyingKey(options.secret.trim());
 
   function describe(request: Received): string {
     const signature = secret ? judgeSignature(request, secret) : 'unchecked';

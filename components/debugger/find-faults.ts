@@ -1,7 +1,7 @@
 import { Webhook } from 'standardwebhooks';
 import { SECOND_MS } from '@/policy/time';
 import type { Texts } from '@/text/portal';
-import { headerIn, secretIn, unquoted } from './read-pasted';
+import { headerIn, isPublicKey, secretIn, unquoted } from './read-pasted';
 
 export type Sent = { headers: Record<string, string>; body: string };
 
@@ -118,14 +118,22 @@ function sign({ headers, body }: Sent, secret: string, options?: { format: 'raw'
   }
 }
 
-const signaturesOf = ({ headers }: Sent): string[] =>
-  (headers['webhook-signature'] ?? '').split(' ').map((each) => each.slice('v1,'.length));
+/** An attempt's signatures of one scheme, each with its place among all of them. */
+export function signaturesIn({ headers }: Sent, version: 'v1' | 'v1a'): { base64: string; place: number }[] {
+  return (headers['webhook-signature'] ?? '')
+    .split(' ')
+    .flatMap((each, place) =>
+      each.startsWith(`${version},`) ? { base64: each.slice(version.length + 1), place } : [],
+    );
+}
 
 function judgeSecret(sent: Sent, secret: string): Finding {
+  if (secret.startsWith('whsk_')) return wrong('private-key');
+  if (signaturesIn(sent, 'v1').length === 0) return wrong('needs-public-key');
   const signature = sign(sent, secret);
   if (signature === null) return wrong('not-secret');
-  const place = signaturesOf(sent).indexOf(signature);
-  return place < 0 ? wrong('other-secret') : right(place === 0 ? 'right-secret' : 'retiring-secret');
+  const found = signaturesIn(sent, 'v1').find(({ base64 }) => base64 === signature);
+  return found ? right(found.place === 0 ? 'right-secret' : 'retiring-secret') : wrong('other-secret');
 }
 
 const hexOf = (base64: string): string =>
@@ -136,9 +144,9 @@ function judgeSignature(sent: Sent, pasted: string, secret: string, seenBody: st
   const inBase64 = pasted.replaceAll('-', '+').replaceAll('_', '/');
   const isPasted = (base64: string | null): boolean =>
     base64 !== null && (inBase64.includes(base64.replace(/=+$/, '')) || pasted.toLowerCase().includes(hexOf(base64)));
-  const genuine = signaturesOf(sent).find(isPasted);
+  const genuine = signaturesIn(sent, 'v1').find(({ base64 }) => isPasted(base64))?.base64;
   if (genuine) return pasted.includes(genuine) ? right('right-signature') : wrong('not-base64');
-  if (!secret) return wrong('needs-secret');
+  if (!secret || isPublicKey(secret)) return wrong('needs-secret');
 
   const asText = [secret, secret.replace('whsec_', '')].map((text) => sign(sent, text, { format: 'raw' }));
   if (asText.some(isPasted)) return wrong('key-as-text');
@@ -148,7 +156,7 @@ function judgeSignature(sent: Sent, pasted: string, secret: string, seenBody: st
   return wrong(isPasted(sign(sent, secret)) ? 'other-secret' : 'other-signature');
 }
 
-/** What each step of verifying shows, of those for which something was pasted. */
+/** What each step of verifying shows, of those for which something was pasted. A public key is `judgePublicKey`'s. */
 export function findFaults(sent: Sent, pasted: Record<Step, string>): [Step, Finding][] {
   const secret = secretIn(pasted.secret);
   const judges: Record<Step, () => Finding> = {
@@ -157,5 +165,7 @@ export function findFaults(sent: Sent, pasted: Record<Step, string>): [Step, Fin
     secret: () => judgeSecret(sent, secret),
     signature: () => judgeSignature(sent, pasted.signature, secret, pasted.body),
   };
-  return STEPS.filter((step) => pasted[step].trim() !== '').map((step) => [step, judges[step]()]);
+  return STEPS.filter((step) => pasted[step].trim() !== '' && !(step === 'secret' && isPublicKey(secret))).map(
+    (step) => [step, judges[step]()],
+  );
 }

@@ -40,5 +40,7 @@ export function unquoted(pasted: string): string | null {
 
 /** Without the quotes or the `WEBHOOK_SECRET=` that were copied with it. */
 export function secretIn(pasted: string): string {
-  return /whsec_[^\s"',;]*/.exec(pasted)?.[0] ?? pasted.replace(/^[\s"']+|["';\s]{1,9}$/g, '');
+  return /wh(?:sec|pk|sk)_[^\s"',;]*/.exec(pasted)?.[0] ?? pasted.replace(/^[\s"']+|["';\s]{1,9}$/g, '');
 }
+
+export const isPublicKey = (secret: string): boolean => secret.startsWith('whpk_');

@@ -1,10 +1,12 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import { type ChangeEvent, type ReactNode, useDeferredValue, useMemo, useState } from 'react';
+import { type ChangeEvent, type ReactNode, useDeferredValue, useEffect, useMemo, useState } from 'react';
 import { Banner } from '@/components/ui/banner';
 import { Field, Input, Textarea } from '@/components/ui/fields';
-import { type Difference, findFaults, type Sent, type Step } from './find-faults';
+import { type Difference, findFaults, type Finding, type Sent, signaturesIn, type Step } from './find-faults';
+import { judgePublicKey } from './judge-public-key';
+import { isPublicKey, secretIn } from './read-pasted';
 
 /** Writes what cannot be seen, since that is often the difference. */
 function visible(text: string): string {
@@ -37,20 +39,34 @@ function Excerpts({ difference }: { difference: Difference }): ReactNode {
   );
 }
 
+function usePublicKeyFinding({ headers, body }: Sent, key: string): Finding | undefined {
+  const [judged, setJudged] = useState<{ key: string; finding: Finding }>();
+  useEffect(() => {
+    if (!isPublicKey(key)) return;
+    let current = true;
+    void judgePublicKey({ headers, body }, key).then((finding) => current && setJudged({ key, finding }));
+    return () => void (current = false);
+  }, [headers, body, key]);
+  return judged?.key === key ? judged.finding : undefined;
+}
+
 /** What is pasted stays in this component's state: it is in no form, no address and no request. */
 export function SignatureDebugger({ headers, body }: Sent): ReactNode {
   const t = useTranslations('receiver.debugger');
   const [pasted, setPasted] = useState<Record<Step, string>>({ headers: '', body: '', secret: '', signature: '' });
   const settled = useDeferredValue(pasted);
   const findings = useMemo(() => findFaults({ headers, body }, settled), [headers, body, settled]);
+  const ofPublicKey = usePublicKeyFinding({ headers, body }, secretIn(settled.secret));
+  const signedWith = (version: 'v1' | 'v1a'): boolean => signaturesIn({ headers, body }, version).length > 0;
 
   function field(step: Step, Control: typeof Input | typeof Textarea): ReactNode {
-    const finding = findings.find(([each]) => each === step)?.[1];
+    const finding = findings.find(([each]) => each === step)?.[1] ?? (step === 'secret' && ofPublicKey);
+    const texts = step === 'secret' && signedWith('v1a') ? (signedWith('v1') ? 'eitherKey' : 'publicKey') : step;
     const onChange = ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>): void =>
       setPasted((before) => ({ ...before, [step]: target.value }));
     return (
       <div>
-        <Field label={t(`steps.${step}.label`)} hint={!finding && t(`steps.${step}.hint`)}>
+        <Field label={t(`steps.${texts}.label`)} hint={!finding && t(`steps.${texts}.hint`)}>
           {/* Some browsers send what they spell-check to their maker. */}
           <Control
             value={pasted[step]}
@@ -81,7 +97,8 @@ export function SignatureDebugger({ headers, body }: Sent): ReactNode {
       {field('headers', Textarea)}
       {field('body', Textarea)}
       {field('secret', Input)}
-      {field('signature', Input)}
+      {/* With a public key, a receiver computes no signature. */}
+      {signedWith('v1') && field('signature', Input)}
     </div>
   );
 }

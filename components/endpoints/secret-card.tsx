@@ -3,6 +3,7 @@
 import { RefreshCw } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
+import { useWatch } from 'react-hook-form';
 import type { EndpointOut } from '@/api/schemas/endpoint';
 import { useEdit } from '@/components/data/edit';
 import { useErrorText } from '@/components/data/error-text';
@@ -38,6 +39,7 @@ export function SecretCard(): ReactNode {
     live: true,
   });
   const secret = error ? undefined : data;
+  const isPublic = endpoint.signing === 'ed25519';
 
   const rotate = (
     <Dialog
@@ -60,7 +62,11 @@ export function SecretCard(): ReactNode {
     </Dialog>
   );
   return (
-    <Card title={t('title')} description={t('description')} actions={rotate}>
+    <Card
+      title={t(isPublic ? 'publicTitle' : 'title')}
+      description={t(isPublic ? 'publicDescription' : 'description')}
+      actions={rotate}
+    >
       <div className="grid grid-cols-1 gap-2">
         <Secret
           value={secret?.key}
@@ -88,13 +94,18 @@ function RotateForm({ onRotated }: { onRotated: () => void }): ReactNode {
   const t = useTranslations('endpoints.secret');
   const { endpoint, params } = useEndpoint();
   const edit = useEdit({
-    values: { key: '', gracePeriodSeconds: String(DAY_MS / SECOND_MS) },
-    toBody: (values) => ({ key: values.key.trim() || null, gracePeriodSeconds: Number(values.gracePeriodSeconds) }),
+    values: { key: '', signing: endpoint.signing, gracePeriodSeconds: String(DAY_MS / SECOND_MS) },
+    toBody: (values) => ({
+      key: values.key.trim() || null,
+      signing: values.signing,
+      gracePeriodSeconds: Number(values.gracePeriodSeconds),
+    }),
     send: (api, { body }) => api('POST /app/{app_id}/endpoint/{endpoint_id}/secret/rotate', { params, body }),
     done: t('rotated'),
     onDone: onRotated,
   });
   const header = endpoint.extraSignature?.header;
+  const signing = useWatch({ control: edit.form.control, name: 'signing' });
   return (
     <Form edit={edit}>
       <SelectField name="gracePeriodSeconds" label={t('overlap')}>
@@ -104,12 +115,22 @@ function RotateForm({ onRotated }: { onRotated: () => void }): ReactNode {
           </option>
         ))}
       </SelectField>
+      <SelectField name="signing" label={t('signing')} hint={signing !== endpoint.signing && t(`switching.${signing}`)}>
+        <option value="hmac">{t('schemes.hmac')}</option>
+        <option value="ed25519">{t('schemes.ed25519')}</option>
+      </SelectField>
       {header && (
         <Banner tone="warn" title={t('extra.goesOn', { header })}>
           <p>{t('extra.how')}</p>
         </Banner>
       )}
-      <TextField name="key" label={t('own')} hint={t('ownHint')} spellCheck={false} placeholder="whsec_…" />
+      <TextField
+        name="key"
+        label={t(signing === 'hmac' ? 'own' : 'ownPrivate')}
+        hint={t('ownHint')}
+        spellCheck={false}
+        placeholder={signing === 'hmac' ? 'whsec_…' : 'whsk_…'}
+      />
       <FormError />
       <DialogActions>
         <Submit>{t('rotateConfirm')}</Submit>
@@ -119,6 +140,19 @@ function RotateForm({ onRotated }: { onRotated: () => void }): ReactNode {
 }
 
 type Design = NonNullable<EndpointOut['extraSignature']>;
+
+export function ExtraHeaders({ design: { header, value, headers, algorithm } }: { design: Design }): ReactNode {
+  return (
+    <>
+      {Object.entries({ [header]: value, ...headers }).map(([name, template]) => (
+        <code key={name} className="block text-xs">
+          {name}: {template}
+        </code>
+      ))}
+      <span className="text-xs text-muted">HMAC-{algorithm.toUpperCase()}</span>
+    </>
+  );
+}
 
 function ExtraSecret({ design }: { design: Design }): ReactNode {
   const t = useTranslations('endpoints.secret.extra');

@@ -17,7 +17,7 @@ import { ExactTime } from '@/components/ui/time';
 import { HeadersCard } from './headers-card';
 import { endpointName } from './name';
 import { PaceCard } from './pace-card';
-import { SecretCard } from './secret-card';
+import { ExtraHeaders, SecretCard } from './secret-card';
 import { useEndpoint } from './use-endpoint';
 
 export function Settings(): ReactNode {
@@ -70,9 +70,7 @@ function Details(): ReactNode {
         <Fact label={t('form.format')}>{t(`form.formats.${endpoint.format}`)}</Fact>
         {endpoint.extraSignature && (
           <Fact label={t('details.extraSignature')}>
-            <code className="text-xs">
-              {endpoint.extraSignature.header}: {endpoint.extraSignature.value}
-            </code>
+            <ExtraHeaders design={endpoint.extraSignature} />
           </Fact>
         )}
         <Fact label={t('details.policy')}>

@@ -4,12 +4,14 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
+import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Page } from '@/components/ui/page';
 import { Segmented } from '@/components/ui/tabs';
 import { CheckCard } from './check-card';
+import { publicKeyFiles } from './public-key-recipes';
 import { type RecipeName, RECIPES } from './recipes';
 import { SAMPLE_REQUEST } from './sample-request';
 
@@ -19,7 +21,23 @@ const RECIPE_NAMES = Object.keys(RECIPES) as RecipeName[];
 
 const RECIPE = parseAsStringLiteral(RECIPE_NAMES).withDefault('express');
 
-function Steps(): ReactNode {
+const SCHEMES = ['hmac', 'ed25519'] as const;
+type Scheme = (typeof SCHEMES)[number];
+
+/** `choose` is null where no endpoint signs with a key pair, so that there is nothing to choose. */
+type Signing = { scheme: Scheme; choose: ((scheme: Scheme) => void) | null };
+
+/** The one that was chosen, or else that of the endpoint which the check has. */
+function useSigning(): Signing {
+  const [chosen, choose] = useQueryState('signing', parseAsStringLiteral(SCHEMES));
+  const [endpointId] = useQueryState('endpoint');
+  const { data: endpoints = [] } = useWholeList('/app/{app_id}/endpoint', { params: useApp().params });
+  const endpoint = endpoints.find(({ id }) => id === endpointId) ?? endpoints[0];
+  const inUse = chosen !== null || endpoints.some(({ signing }) => signing === 'ed25519');
+  return { scheme: chosen ?? endpoint?.signing ?? 'hmac', choose: inUse ? (next) => void choose(next) : null };
+}
+
+function Steps({ scheme }: { scheme: Scheme }): ReactNode {
   const t = useTranslations('alerts.guide.steps');
   const { path } = useApp();
   const linkTo =
@@ -50,7 +68,9 @@ function Steps(): ReactNode {
           </span>
           <div className="min-w-0 space-y-1">
             <h2 className="leading-6 font-semibold">{t(`${step}.title`)}</h2>
-            <p className="leading-6 text-muted">{t.rich(`${step}.text`, tags)}</p>
+            <p className="leading-6 text-muted">
+              {t.rich(step === 'verify' && scheme === 'ed25519' ? 'verify.withPublicKey' : `${step}.text`, tags)}
+            </p>
           </div>
         </li>
       ))}
@@ -58,7 +78,7 @@ function Steps(): ReactNode {
   );
 }
 
-function Recipes(): ReactNode {
+function Recipes({ scheme, choose }: Signing): ReactNode {
   const t = useTranslations('receiver.recipes');
   const [recipe, setRecipe] = useQueryState('code', RECIPE);
   return (
@@ -70,8 +90,16 @@ function Recipes(): ReactNode {
           onChange={(next) => void setRecipe(next)}
           options={RECIPE_NAMES.map((value) => ({ value, label: RECIPES[value].label }))}
         />
-        <p className="text-muted">{t(`hints.${recipe}`)}</p>
-        {RECIPES[recipe].files.map(({ name, code }) => (
+        {choose && (
+          <Segmented
+            label={t('signing')}
+            value={scheme}
+            onChange={choose}
+            options={SCHEMES.map((value) => ({ value, label: t(`schemes.${value}`) }))}
+          />
+        )}
+        <p className="text-muted">{t(`${scheme === 'hmac' ? 'hints' : 'publicKeyHints'}.${recipe}`)}</p>
+        {(scheme === 'hmac' ? RECIPES[recipe].files : publicKeyFiles(recipe)).map(({ name, code }) => (
           <div key={name} className="grid grid-cols-1 gap-1.5">
             <h3 className="font-mono text-xs font-medium">{name}</h3>
             <CodeBlock label={name} code={code} />
@@ -85,19 +113,21 @@ function Recipes(): ReactNode {
 export function GuidePage(): ReactNode {
   const t = useTranslations('alerts.guide');
   const { canWrite } = useApp();
+  const signing = useSigning();
+  const request = signing.scheme === 'hmac' ? SAMPLE_REQUEST : SAMPLE_REQUEST.replace('v1,', 'v1a,');
   return (
     <Page title={t('title')} description={t('description')}>
       <div className="grid grid-cols-1 items-start gap-5 xl:grid-cols-5">
         <div className="grid grid-cols-1 gap-5 xl:col-span-2">
           <Card flush>
-            <Steps />
+            <Steps scheme={signing.scheme} />
           </Card>
           {canWrite && <CheckCard />}
           <Card title={t('request')} description={t('requestHint')}>
-            <CodeBlock label={t('request')} code={SAMPLE_REQUEST} wrap />
+            <CodeBlock label={t('request')} code={request} wrap />
           </Card>
         </div>
-        <Recipes />
+        <Recipes {...signing} />
       </div>
     </Page>
   );

@@ -7,6 +7,7 @@ import { readScripted } from '@/lib/deliveries/read-scripted';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { templatesOf } from '@/lib/engine/send/extra-signature';
 import { type Scripted, UNCHANGED } from '@/lib/engine/send/scripts/run-script';
 import { buildScripted, showScripted } from '@/lib/engine/send/scripts/scripted-request';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
@@ -72,7 +73,7 @@ export async function repeatableRequest(ctx: Context, scope: Scope, key: Attempt
     now - sentAt < STILL_FRESH_MS ? sentAt : now,
   ).request;
   // Nobody could fill in a signature by hand, and whoever may write can read its template.
-  const extra = secrets.extraSignature?.header;
-  if (extra) shownHeaders[extra.toLowerCase()] = headers[extra] ?? '';
+  for (const [name] of secrets.extraSignature ? templatesOf(secrets.extraSignature) : [])
+    if (headers[name] !== undefined) shownHeaders[name.toLowerCase()] = headers[name];
   return { ...showScripted({ url: shownUrl, headers: shownHeaders }, made ?? UNCHANGED), body: body.toString() };
 }

@@ -5,7 +5,7 @@ import { postAuthenticated } from '@/lib/engine/send/authenticate';
 import { buildRequest } from '@/lib/engine/send/build-request';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { shapeByScript } from '@/lib/engine/send/scripts/shape-by-script';
-import { newSigningSecret } from '@/lib/engine/send/signing-secret';
+import { newSigningSecret, schemeOf } from '@/lib/engine/send/signing-secret';
 import {
   type Check,
   isWorthGoingOn,
@@ -23,8 +23,8 @@ import { prepareTest } from './test-endpoint';
 function withOtherKeys({ retiring, extraSignature, ...secrets }: EndpointSecrets): EndpointSecrets {
   return {
     ...secrets,
-    secret: newSigningSecret(),
-    retiring: retiring.map((each) => ({ ...each, secret: newSigningSecret() })),
+    secret: newSigningSecret(schemeOf(secrets.secret)),
+    retiring: retiring.map((each) => ({ ...each, secret: newSigningSecret(schemeOf(each.secret)) })),
     extraSignature: extraSignature && { ...extraSignature, secret: newSigningSecret() },
   };
 }

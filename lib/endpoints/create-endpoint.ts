@@ -10,7 +10,7 @@ import type { Context } from '@/lib/context';
 import { checkHeaders } from '@/lib/engine/send/check-headers';
 import { checkUrl } from '@/lib/engine/send/check-url';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
-import { checkSigningSecret, newSigningSecret } from '@/lib/engine/send/signing-secret';
+import { checkSecretOf, newSigningSecret } from '@/lib/engine/send/signing-secret';
 import { disableEndpoint, pauseEndpoint } from '@/lib/engine/state/command';
 import { policyOfEndpoint } from '@/lib/engine/state/find-policy';
 import { newLane } from '@/lib/engine/state/new-lane';
@@ -31,6 +31,7 @@ export function createEndpoint(
   const {
     url: givenUrl,
     secret,
+    signing,
     headers,
     extraSignature,
     forwardTrace,
@@ -53,7 +54,7 @@ export function createEndpoint(
     });
     const secrets: EndpointSecrets = {
       url,
-      secret: secret === undefined ? newSigningSecret() : checkSigningSecret(secret),
+      secret: secret === undefined ? newSigningSecret(signing) : checkSecretOf(signing, secret),
       retiring: [],
       forwardTrace,
       headers: checkHeaders(headers ?? {}),
@@ -79,7 +80,7 @@ export function createEndpoint(
     const actor = actorOf(scope.caller);
     await addEvents(tx.sql, editEvents(tx.sql, 'endpoint.created', endpoint), now);
     noteEdit(ctx, endpoint, { action: 'created', detail: { url: shownUrl } });
-    const shown = { ...settings, policy, disabled, paused };
+    const shown = { ...settings, signing, policy, disabled, paused };
     const hidden = {
       secret,
       extraSignature,

@@ -1,6 +1,7 @@
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import type { EndpointSecrets, ExtraSignature } from '@/lib/engine/send/endpoint-secrets';
+import { schemeOf, type SigningScheme } from '@/lib/engine/send/signing-secret';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { type EndpointKey, keyColumns, laneSql } from '@/lib/engine/state/lock';
 import { limitOf } from '@/policy/concurrency';
@@ -11,6 +12,7 @@ import { noSuchEndpoint } from './find-endpoint';
 export type DescribedEndpoint = Endpoint & {
   health: HealthDescription & { concurrency: number };
   paused: boolean;
+  signing: SigningScheme;
   forwardTrace: boolean;
   scripted: boolean;
   extraSignature: ExtraSignature | null;
@@ -34,13 +36,19 @@ export async function readLane(ctx: Context, endpoint: EndpointKey): Promise<Lan
 }
 
 export function describeEndpoint(ctx: Context, endpoint: Endpoint, { policy, health }: Lane): DescribedEndpoint {
-  const { transformation, extraSignature, forwardTrace = false } = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
+  const {
+    secret,
+    transformation,
+    extraSignature,
+    forwardTrace = false,
+  } = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
   const described = { ...describeHealth(policy, health), concurrency: limitOf(policy, health, endpoint) };
   return {
     ...endpoint,
     health: described,
     paused: health.pausedAt !== null,
     scripted: transformation?.enabled === true,
+    signing: schemeOf(secret),
     extraSignature,
     forwardTrace,
   };

@@ -2,6 +2,7 @@ import type { BodyFormat } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { ExtraSignature } from '@/lib/engine/send/endpoint-secrets';
 import { checkExtraSignature } from '@/lib/engine/send/extra-signature';
+import type { SigningScheme } from '@/lib/engine/send/signing-secret';
 
 /** The fields that are stored just as they are given. */
 export type EndpointSettings = {
@@ -23,6 +24,7 @@ export type ExtraSignatureFields = Omit<ExtraSignature, 'secret'> & { secret?: s
 export type EndpointFields = EndpointSettings & {
   url: string;
   secret?: string;
+  signing?: SigningScheme;
   extraSignature?: ExtraSignatureFields | null;
   forwardTrace?: boolean;
   disabled?: boolean;

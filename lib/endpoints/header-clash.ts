@@ -1,12 +1,18 @@
 import { Refusal } from '@/lib/base/errors';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { templatesOf } from '@/lib/engine/send/extra-signature';
 import { basicAuthOf } from '@/lib/engine/send/sender';
 
 const hasCredentials = ({ url }: EndpointSecrets): boolean => basicAuthOf(new URL(url)) !== null;
-const signatureHeader = ({ extraSignature }: EndpointSecrets): string | undefined =>
-  extraSignature?.header.toLowerCase();
 
-function customHeader({ headers }: EndpointSecrets, name: string | undefined): string | undefined {
+/** Where the extra signature fills the header of this lower-case name, if it does. */
+function signatureField({ extraSignature }: EndpointSecrets, name: string): string[] | null {
+  const spelt = extraSignature && templatesOf(extraSignature).find(([each]) => each.toLowerCase() === name)?.[0];
+  if (!spelt) return null;
+  return spelt === extraSignature.header ? ['extraSignature', 'header'] : ['extraSignature', 'headers', spelt];
+}
+
+function customHeader({ headers }: EndpointSecrets, name: string): string | undefined {
   return Object.keys(headers).find((spelt) => spelt.toLowerCase() === name);
 }
 
@@ -15,24 +21,24 @@ function customHeader({ headers }: EndpointSecrets, name: string | undefined): s
  * A pair that was there `before` passes, so that an endpoint which was stored with one can still be edited.
  */
 export function refuseHeaderClash(after: EndpointSecrets, before?: EndpointSecrets): void {
-  const signature = signatureHeader(after);
   const isNew = {
     credentials: !before || !hasCredentials(before),
-    signature: !before || signatureHeader(before) !== signature,
+    signature: (name: string) => !before || !signatureField(before, name.toLowerCase()),
     custom: (name: string) => !before || !customHeader(before, name.toLowerCase()),
   };
 
-  const beside = customHeader(after, signature);
-  if (beside && (isNew.custom(beside) || isNew.signature)) {
-    const path = isNew.custom(beside) ? ['headers', beside] : ['extraSignature', 'header'];
-    throw new Refusal('header-and-signature', { name: beside }).at(...path);
+  for (const name of Object.keys(after.headers)) {
+    const field = signatureField(after, name.toLowerCase());
+    if (field && (isNew.custom(name) || isNew.signature(name)))
+      throw new Refusal('header-and-signature', { name }).at(...(isNew.custom(name) ? ['headers', name] : field));
   }
-  if (after.oauth && (hasCredentials(after) || customHeader(after, 'authorization') || signature === 'authorization'))
+  const signature = signatureField(after, 'authorization');
+  if (after.oauth && (hasCredentials(after) || customHeader(after, 'authorization') || signature))
     throw new Refusal('oauth-and-authorization');
   if (!hasCredentials(after)) return;
   const name = customHeader(after, 'authorization');
   if (name && (isNew.custom(name) || isNew.credentials))
     throw new Refusal('credentials-and-header', { name }).at(...(isNew.custom(name) ? ['headers', name] : ['url']));
-  if (signature === 'authorization' && (isNew.signature || isNew.credentials))
-    throw new Refusal('credentials-and-signature').at(...(isNew.signature ? ['extraSignature', 'header'] : ['url']));
+  if (signature && (isNew.signature('authorization') || isNew.credentials))
+    throw new Refusal('credentials-and-signature').at(...(isNew.signature('authorization') ? signature : ['url']));
 }

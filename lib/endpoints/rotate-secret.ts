@@ -1,7 +1,7 @@
 import type { Scope } from '@/lib/access/scope';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { checkSigningSecret, newSigningSecret } from '@/lib/engine/send/signing-secret';
+import { checkSecretOf, newSigningSecret, schemeOf, type SigningScheme } from '@/lib/engine/send/signing-secret';
 import { DAY_MS } from '@/policy/time';
 import { editEndpoint } from './edit-endpoint';
 
@@ -13,10 +13,11 @@ export async function rotateSecret(
   ctx: Context,
   scope: Scope,
   id: string,
-  { key, overlapMs = DAY_MS }: { key?: string | null; overlapMs?: number },
+  { key, signing, overlapMs = DAY_MS }: { key?: string | null; signing?: SigningScheme; overlapMs?: number },
 ): Promise<void> {
-  const secret = key == null ? newSigningSecret() : checkSigningSecret(key, ['key']);
+  const given = key == null ? null : checkSecretOf(signing, key, ['key']);
   await editEndpoint(ctx, scope, id, ({ secrets, now, save }) => {
+    const secret = given ?? newSigningSecret(signing ?? schemeOf(secrets.secret));
     if (secret === secrets.secret) throw new Refusal('same-secret').at('key');
     const overlapUntil = now + overlapMs;
     const retiring = [{ secret: secrets.secret, until: overlapUntil }, ...secrets.retiring]

@@ -3,10 +3,11 @@ import { actorOf, requireOperator } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import { changesBetween, noteAudit, noteUnchanged } from '@/lib/audit/trail';
 import type { Endpoint } from '@/lib/base/db/generated/client';
+import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { checkUrl, MASK } from '@/lib/engine/send/check-url';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
-import { checkSigningSecret } from '@/lib/engine/send/signing-secret';
+import { checkSecretOf, schemeOf } from '@/lib/engine/send/signing-secret';
 import {
   activateEndpoint,
   disableEndpoint,
@@ -32,7 +33,7 @@ async function saveFields(
   ctx: Context,
   scope: Scope,
   edit: Edit,
-  { keepsRotation, forwardTrace, ...fields }: Fields,
+  { keepsRotation, signing, forwardTrace, ...fields }: Fields,
 ): Promise<Endpoint> {
   const { tx, app, endpoint, secrets, now } = edit;
   const { url: givenUrl = endpoint.url, secret: givenSecret, extraSignature: givenSignature, ...settings } = fields;
@@ -56,7 +57,8 @@ async function saveFields(
     changes.extraSignature = { from: secrets.extraSignature?.header ?? null, to: extraSignature?.header ?? null };
 
   const next: Partial<EndpointSecrets> = { url, extraSignature };
-  const secret = givenSecret === undefined ? secrets.secret : checkSigningSecret(givenSecret);
+  const secret = givenSecret === undefined ? secrets.secret : checkSecretOf(signing, givenSecret);
+  if (signing && signing !== schemeOf(secret)) throw new Refusal('signing-needs-rotation').at('signing');
   const retiring = secrets.retiring.some((old) => old.secret === secret && old.until > now);
   if (secret !== secrets.secret && !(keepsRotation && retiring)) {
     changes.secret = { from: MASK, to: MASK };

@@ -156,7 +156,7 @@ test("a PUT resets the Svix settings that it omits, and keeps the uid and Teslim
     channels: null,
     throttleRate: null,
   });
-  expect([body.metadata, body.extraSignature]).toEqual([{}, extraSignature]);
+  expect([body.metadata, body.extraSignature]).toEqual([{}, { ...extraSignature, algorithm: 'sha256', headers: {} }]);
 });
 
 test('an extra signature keeps its secret through an edit that leaves it out', async ({ world }) => {

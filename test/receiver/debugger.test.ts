@@ -3,8 +3,9 @@ import { createHmac } from 'node:crypto';
 import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
 import { findFaults } from '@/components/debugger/find-faults';
+import { judgePublicKey } from '@/components/debugger/judge-public-key';
 import { buildRequest } from '@/lib/engine/send/build-request';
-import { keyOf } from '@/lib/engine/send/signing-secret';
+import { keyOf, newSigningSecret, verifyingKeyOf } from '@/lib/engine/send/signing-secret';
 import { need } from '@/test/support/needs';
 
 const [SECRET, OLD_SECRET, OTHER_SECRET] = [1, 2, 3].map(
@@ -182,4 +183,20 @@ test('a computed signature is traced to the step that went wrong', () => {
   expect(found(mac(keyOf(OTHER_SECRET)), { secret: OTHER_SECRET })).toBe('other-secret');
   expect(found(mac(undefined, SENT.body))).toBe('other-signature');
   expect(found(mac(SECRET), { secret: '' })).toBe('needs-secret');
+});
+
+test('a public key is verified against the v1a signatures, and a key of the wrong kind is named', async () => {
+  const [own, other] = [newSigningSecret('ed25519'), newSigningSecret('ed25519')];
+  const [alone, mixed] = [send({ secret: own, retiring: [] }), send({ secret: own })];
+  const retired = send({ retiring: [{ secret: own, until: Infinity }] });
+  const judged = async (sent, key) => (await judgePublicKey(sent, key)).is;
+  expect(await judged(alone, verifyingKeyOf(own))).toBe('right-public-key');
+  expect(await judged(retired, verifyingKeyOf(own))).toBe('retiring-public-key');
+  expect(await judged(alone, verifyingKeyOf(other))).toBe('other-public-key');
+  expect(await judged(alone, verifyingKeyOf(own).slice(0, -5))).toBe('not-public-key');
+  expect(await judged(SENT, verifyingKeyOf(own))).toBe('needs-shared-secret');
+  expect(findingOf({ secret: SECRET }, alone).is).toBe('needs-public-key');
+  expect(findingOf({ secret: `KEY="${own}"` }, alone).is).toBe('private-key');
+  expect(findingOf({ secret: OLD_SECRET }, mixed).is).toBe('retiring-secret');
+  expect(findingOf({ headers: lines(alone.headers) }, alone).is).toBe('same-headers');
 });

@@ -5,9 +5,10 @@ import { dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test as plainTest } from 'vitest';
+import { publicKeyFiles } from '@/components/guide/public-key-recipes';
 import { RECIPES } from '@/components/guide/recipes';
 import { MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
-import { newSigningSecret } from '@/lib/engine/send/signing-secret';
+import { newSigningSecret, verifyingKeyOf } from '@/lib/engine/send/signing-secret';
 import { need } from '@/test/support/needs';
 import { test } from '@/test/support/world';
 import { TEXTS } from '@/text/portal';
@@ -18,7 +19,7 @@ const NEXT = resolve('node_modules/next/dist/bin/next');
 function save(name, env = {}) {
   const cwd = resolve(mkdtempSync('.teslim-recipe-'));
   onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
-  for (const file of RECIPES[name].files) {
+  for (const file of env.WEBHOOK_PUBLIC_KEY ? publicKeyFiles(name) : RECIPES[name].files) {
     mkdirSync(dirname(join(cwd, file.name)), { recursive: true });
     writeFileSync(join(cwd, file.name), file.code);
   }
@@ -127,14 +128,38 @@ test.for(Object.keys(STARTERS))(
   },
 );
 
-plainTest('the Laravel recipe, which needs a whole application to run, is valid PHP', async ({ skip }) => {
+test.for(['express', 'php', 'python'])(
+  'the %s recipe for a public key passes the check, amid a rotation too',
+  async (name, { world, skip }) => {
+    if (name === 'python') need('python3-cryptography', skip);
+    const secret = newSigningSecret('ed25519');
+    const { url, makeTable } = await STARTERS[name](world, { WEBHOOK_PUBLIC_KEY: verifyingKeyOf(secret) }, skip);
+    const { path } = await world.endpoint({ url, secret });
+    await makeTable();
+    const failed = async () => (await world.succeed('POST', `${path}/check`)).checks.filter(({ passed }) => !passed);
+    expect(await failed()).toEqual([]);
+    for (const signing of ['ed25519', 'hmac']) await world.succeed('POST', `${path}/secret/rotate`, { signing });
+    expect(await failed()).toEqual([]);
+    await world.succeed('POST', `${path}/secret/rotate`, { signing: 'ed25519', gracePeriodSeconds: 0 });
+    expect((await failed())[0]).toMatchObject({ reason: 'refuses-genuine', statusCode: 401 });
+  },
+);
+
+plainTest('no recipe for a public key still speaks of a shared secret', () => {
+  const codes = Object.keys(RECIPES).flatMap((name) => publicKeyFiles(name).map(({ code }) => code));
+  expect(codes.filter((code) => /secret|hmac|whsec|\$expected|standardwebhooks/i.test(code))).toEqual([]);
+});
+
+plainTest('the Laravel recipes, which need a whole application to run, are valid PHP', async ({ skip }) => {
   const php = need('php-cli', skip);
   const { run, cwd } = save('laravel');
   const wholeFileOf = {
     'bootstrap/app.php': (code) => `<?php ${code}`,
     'config/services.php': (code) => `<?php return [${code}];`,
   };
-  for (const { name, code } of RECIPES.laravel.files.filter((file) => file.name.endsWith('.php'))) {
+  for (const { name, code } of [...RECIPES.laravel.files, ...publicKeyFiles('laravel')].filter((file) =>
+    file.name.endsWith('.php'),
+  )) {
     const whole = wholeFileOf[name]?.(code) ?? code;
     expect(whole).toMatch(/^<\?php/);
     writeFileSync(join(cwd, name), whole);

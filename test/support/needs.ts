@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { inject } from 'vitest';
@@ -9,6 +9,8 @@ function findProgram(...names) {
 }
 
 const php = findProgram('php');
+// Debian's, before any that a version manager has put on the path.
+const python = existsSync('/usr/bin/python3') ? '/usr/bin/python3' : findProgram('python3');
 
 const FOUND = {
   postgresql: inject('postgresUrl'),
@@ -19,8 +21,10 @@ const FOUND = {
   pgbouncer: findProgram('pgbouncer'),
   'php-cli': php,
   'php-sqlite3': php && execFileSync(php, ['-m'], { encoding: 'utf8' }).includes('pdo_sqlite'),
-  // Debian's, before any that a version manager has put on the path.
-  python3: existsSync('/usr/bin/python3') ? '/usr/bin/python3' : findProgram('python3'),
+  python3: python,
+  get 'python3-cryptography'() {
+    return python && spawnSync(python, ['-c', 'import cryptography']).status === 0;
+  },
 };
 
 /** Where the program is. Without it the test is skipped, or fails under CI=true. `skip` is from the test's context. */

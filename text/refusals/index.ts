@@ -12,6 +12,7 @@ import { POLICIES } from './policies';
 import { RETRACTIONS } from './retractions';
 import { SERVICE } from './service';
 import { SHAPING } from './shaping';
+import { SIGNING } from './signing';
 import type { Wording } from './wording';
 
 export const AREAS = [
@@ -28,6 +29,7 @@ export const AREAS = [
   RETRACTIONS,
   SERVICE,
   SHAPING,
+  SIGNING,
 ];
 
 /** Every reason for which the API refuses something. Programs act on these names, so none is ever changed. */
@@ -45,6 +47,7 @@ export const REASONS = {
   ...RETRACTIONS,
   ...SERVICE,
   ...SHAPING,
+  ...SIGNING,
 };
 
 export type Reason = keyof typeof REASONS;

@@ -7,6 +7,7 @@ import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { rotateSecret } from '@/lib/endpoints/rotate-secret';
 import { isSensitiveHeader } from '@/lib/engine/send/check-headers';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { verifyingKeyOf } from '@/lib/engine/send/signing-secret';
 import { SECOND_MS } from '@/policy/time';
 import { ENDPOINT_PATH } from './show';
 
@@ -18,14 +19,14 @@ export const secretRoutes = [
   route({
     method: 'get',
     path: `${ENDPOINT_PATH}/secret`,
-    summary: "Get an endpoint's signing secret",
+    summary: "Get an endpoint's signing secret, or the public half of its Ed25519 key",
     access: 'app-write',
     audit: 'endpoint.secret.read',
     response: secretOut,
     async handle({ ctx, scope, params }) {
       const { secret, retiring } = await readSecrets(ctx, scope, params.endpoint_id);
       const until = Math.max(...retiring.map((old) => old.until));
-      return { key: secret, overlapUntil: until > ctx.clock.now() ? until : null };
+      return { key: verifyingKeyOf(secret), overlapUntil: until > ctx.clock.now() ? until : null };
     },
   }),
   route({
@@ -36,10 +37,10 @@ export const secretRoutes = [
     access: 'app-write',
     audit: 'endpoint.secret.rotated',
     body: secretRotateIn,
-    async handle({ ctx, scope, params, body: { key, gracePeriodSeconds } }) {
+    async handle({ ctx, scope, params, body: { key, signing, gracePeriodSeconds } }) {
       const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
       const overlapMs = gracePeriodSeconds == null ? undefined : gracePeriodSeconds * SECOND_MS;
-      await rotateSecret(ctx, scope, id, { key, overlapMs });
+      await rotateSecret(ctx, scope, id, { key, signing, overlapMs });
     },
   }),
   route({

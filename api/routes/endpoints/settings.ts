@@ -23,10 +23,10 @@ function filterOf(names: string[] | null | undefined): string[] | undefined {
 }
 
 function fieldsOf(body: z.output<typeof endpointPatch>): Partial<EndpointFields> {
-  const { url, uid, description, disabled, metadata, secret } = body;
+  const { url, uid, description, disabled, metadata, secret, signing } = body;
   const { policy, format, paused, ordered, maxConcurrency, extraSignature } = body;
   return {
-    ...{ url, uid, description, disabled, metadata, secret },
+    ...{ url, uid, description, disabled, metadata, secret, signing },
     ...{ policy, format, paused, ordered, maxConcurrency, extraSignature },
     filterTypes: filterOf(eitherName(body, 'filterTypes', 'eventTypes')),
     channels: filterOf(body.channels),

@@ -4,10 +4,10 @@ import { bodyOf, type Sendable } from './body';
 import { MASK, maskCredentials } from './check-url';
 import { echoesOf } from './echoes';
 import type { EndpointSecrets } from './endpoint-secrets';
-import { extraSignatureOf, secretsInTemplate } from './extra-signature';
+import { type ExtraHeader, extraSignerOf, templatesOf } from './extra-signature';
 import { secretsInRequests } from './request-secrets';
 import { basicAuthOf } from './sender';
-import { keyOf, sign as signatureOf } from './signing-secret';
+import { keyOf, sign as signatureOf, type SigningKey } from './signing-secret';
 
 // Sending has four steps. The first three are here, in order: shape, sign, authenticate. The transport is sender.ts.
 
@@ -18,10 +18,10 @@ export type Target = { format: BodyFormat; secrets: EndpointSecrets };
 export type Message = Sendable & { deliveryId: string; attempt: number; traceparent?: string };
 
 /** What is said. Its headers are Teslim's own, and hold no secret. */
-type Shaped = { messageId: string; text: string; body: Buffer; headers: Headers };
+type Shaped = { messageId: string; type: string; text: string; body: Buffer; headers: Headers };
 
 /** `extra` is the endpoint's own signature, which may hold a secret. */
-type Signed = { body: Buffer; headers: Headers; extra: { name: string; value: string } | null };
+type Signed = { body: Buffer; headers: Headers; extra?: ExtraHeader[] };
 
 export type SignedRequest = {
   method?: 'POST' | 'PUT';
@@ -37,12 +37,12 @@ export type SignedRequest = {
 
 /** What all requests to one endpoint share. `base` holds the default and the custom headers. */
 type Constants = {
-  key: Buffer;
+  key: SigningKey;
   shownUrl: string;
   base: Headers;
   shownBase: Headers;
   echoes: string[];
-  plainExtra: boolean;
+  signExtra: ReturnType<typeof extraSignerOf> | null;
 };
 
 // Some firewalls refuse a request that has no `accept`.
@@ -64,7 +64,7 @@ function constantsOf(secrets: EndpointSecrets): Constants {
   }
   if (secrets.forwardTrace) byName.delete('traceparent');
   if (basicAuthOf(new URL(secrets.url))) shownBase.authorization = MASK;
-  if (extra) byName.delete(extra.header.toLowerCase());
+  if (extra) for (const [name] of templatesOf(extra)) byName.delete(name.toLowerCase());
 
   const constants = {
     key: keyOf(secrets.secret),
@@ -72,7 +72,7 @@ function constantsOf(secrets: EndpointSecrets): Constants {
     base: Object.fromEntries(byName.values()),
     shownBase,
     echoes: echoesOf(secretsInRequests(secrets)),
-    plainExtra: !extra || secretsInTemplate(extra).length === 0,
+    signExtra: extra && extraSignerOf(extra),
   };
   constantsBySecrets.set(secrets, constants);
   return constants;
@@ -88,12 +88,17 @@ function shape({ format }: Target, message: Message): Shaped {
   };
   if (message.traceparent) headers.traceparent = message.traceparent;
   if (message.kind === 'test') headers['teslim-test'] = 'true';
-  return { messageId, text, body: Buffer.from(text), headers };
+  return { messageId, type: message.eventType, text, body: Buffer.from(text), headers };
 }
 
-function sign({ format, secrets }: Target, { messageId, text, body, headers: shaped }: Shaped, now: Instant): Signed {
+function sign(
+  { format, secrets }: Target,
+  { messageId, type, text, body, headers: shaped }: Shaped,
+  now: Instant,
+): Signed {
   const timestamp = String(Math.floor(now / SECOND_MS));
-  let signature = signatureOf(constantsOf(secrets).key, messageId, timestamp, body);
+  const { key, signExtra } = constantsOf(secrets);
+  let signature = signatureOf(key, messageId, timestamp, body);
   for (const { secret, until } of secrets.retiring) {
     if (until > now) signature += ` ${signatureOf(keyOf(secret), messageId, timestamp, body)}`;
   }
@@ -105,19 +110,19 @@ function sign({ format, secrets }: Target, { messageId, text, body, headers: sha
     headers['svix-timestamp'] = timestamp;
     headers['svix-signature'] = signature;
   }
-  const own = secrets.extraSignature;
-  const extra = own ? { name: own.header, value: extraSignatureOf(own, messageId, timestamp, text) } : null;
-  return { body, headers, extra };
+  return { body, headers, extra: signExtra?.({ id: messageId, timestamp, type }, text) };
 }
 
 /** Adds the endpoint's address and custom headers, and makes the copy that is safe to keep. */
 function authenticate({ secrets }: Target, { body, headers: own, extra }: Signed): SignedRequest {
-  const { shownUrl, base, shownBase, echoes, plainExtra } = constantsOf(secrets);
+  const { shownUrl, base, shownBase, echoes } = constantsOf(secrets);
   const headers: Headers = Object.assign({}, base, own);
   const shownHeaders: Headers = Object.assign({}, shownBase, own);
   if (extra) {
-    headers[extra.name] = extra.value;
-    shownHeaders[extra.name.toLowerCase()] = plainExtra ? extra.value : MASK;
+    for (const { name, value, plain } of extra) {
+      headers[name] = value;
+      shownHeaders[name.toLowerCase()] = plain ? value : MASK;
+    }
   }
   return { url: secrets.url, headers, body, shownUrl, shownHeaders, echoes };
 }

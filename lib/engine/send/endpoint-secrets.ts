@@ -2,7 +2,7 @@ import type { Instant } from '@/policy/time';
 import type { OAuthClient, TlsCredentials } from './credentials';
 import type { Transformation } from './scripts/run-script';
 
-/** An HMAC-SHA256 header in the design that a platform's receivers already check. */
+/** An HMAC header in the design that a platform's receivers already check. */
 export type ExtraSignature = {
   header: string;
   secret: string;
@@ -11,6 +11,10 @@ export type ExtraSignature = {
   /** The header's value, such as `t={timestamp},v1={signature}`. */
   value: string;
   encoding: 'hex' | 'base64';
+  /** Absent is `sha256`. */
+  algorithm?: 'sha256' | 'sha512' | 'sha1';
+  /** Further headers, each with a template as `value` has. */
+  headers?: Record<string, string>;
 };
 
 /** What an endpoint's `sealed` column holds. */
