@@ -1,10 +1,9 @@
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import type { HonoRequest } from 'hono';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
 import { RawJson } from '@/client/raw-json';
 import { Refusal } from '@/lib/base/errors';
-import { parseKeepingPayloads, type PayloadPlace } from '@/lib/engine/publish/extract-payload';
+import { parseInSlices, parseKeepingPayloads, type PayloadPlace } from '@/lib/engine/publish/extract-payload';
 import { becauseOf } from '@/text/issues';
 import { refusalText } from '@/text/refusals';
 import { dropNulls } from './drop-nulls';
@@ -25,9 +24,8 @@ export const PUBLIC_BODY_BYTES = 16 * 1024;
 
 const MISTAKES_SHOWN = 20;
 
-const LARGE_BYTES = 2 * 1024 * 1024;
-// Long enough for a message that is on its way to arrive.
-const REST_MS = 20;
+const MIB = 1024 * 1024;
+const LARGE_BYTES = 2 * MIB;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -38,17 +36,30 @@ export function bodySizeOf(request: HonoRequest, { maxBytes }: BodyRules): numbe
   return declared > maxBytes ? 0 : declared;
 }
 
-async function readBytes(request: HonoRequest, { maxBytes, tooLarge }: BodyRules): Promise<ArrayBuffer | Buffer> {
-  const declared = request.header('content-length');
-  if (declared !== undefined) {
-    if (Number(declared) > maxBytes) throw new Refusal(tooLarge);
-    // Read this way, the body never becomes a web stream, which costs more than all the rest of a publish.
-    return request.arrayBuffer();
+/** `onRead` is told a body's real size, and `giveWay` is awaited before each further MiB of a large one. */
+export type Reading = { onRead?: (bytes: number) => void; giveWay(): Promise<void> };
+
+async function* paced(chunks: AsyncIterable<Uint8Array>, { giveWay }: Reading): AsyncIterable<Uint8Array> {
+  let allowed = LARGE_BYTES;
+  for await (const chunk of chunks) {
+    for (allowed -= chunk.length; allowed < 0; allowed += MIB) await giveWay();
+    yield chunk;
   }
+}
+
+async function readBytes(
+  request: HonoRequest,
+  { maxBytes, tooLarge }: BodyRules,
+  reading: Reading,
+): Promise<ArrayBuffer | Buffer> {
+  const declared = Number(request.header('content-length'));
+  if (declared > maxBytes) throw new Refusal(tooLarge);
+  // Read this way, the body never becomes a web stream, which costs more than all the rest of a publish.
+  if (declared <= LARGE_BYTES) return request.arrayBuffer();
   // Cancelling the stream would close the socket before the refusal is sent.
   const chunks = request.raw.body?.values({ preventCancel: true });
   if (!chunks) return Buffer.alloc(0);
-  return getStreamAsBuffer(chunks, { maxBuffer: maxBytes }).catch((error: unknown) => {
+  return getStreamAsBuffer(paced(chunks, reading), { maxBuffer: maxBytes }).catch((error: unknown) => {
     throw error instanceof MaxBufferError ? new Refusal(tooLarge) : error;
   });
 }
@@ -67,28 +78,23 @@ export function checkStorable(value: unknown, path: Refusal['path']): void {
 }
 
 /** No body at all reads as `{}`. */
-export async function readBody(
-  request: HonoRequest,
-  rules: BodyRules,
-  onRead?: (bytes: number) => void,
-): Promise<unknown> {
-  const bytes = await readBytes(request, rules).catch((error: unknown) => {
+export async function readBody(request: HonoRequest, rules: BodyRules, reading: Reading): Promise<unknown> {
+  const bytes = await readBytes(request, rules, reading).catch((error: unknown) => {
     // Left alone, a client's reset socket would be logged as the database's.
     throw error instanceof Refusal ? error : new Refusal('body-cut');
   });
-  onRead?.(bytes.byteLength);
+  reading.onRead?.(bytes.byteLength);
   if (bytes.byteLength === 0) return {};
-  // Reading, decoding and parsing a full batch each take tens of milliseconds, so others get a turn in between.
   const large = bytes.byteLength > LARGE_BYTES;
-  if (large) await sleep(REST_MS);
+  if (large) await reading.giveWay();
   let text: string;
   try {
     text = utf8.decode(bytes);
   } catch {
     throw new Refusal('not-utf8');
   }
-  if (large) await sleep(REST_MS);
-  const body = parseKeepingPayloads(text, rules.payloadsAt);
+  if (large) await reading.giveWay();
+  const body = await (large ? parseInSlices : parseKeepingPayloads)(text, rules.payloadsAt);
   // Neither kind of unstorable text can stand in JSON without an escape.
   if (text.includes('\\u')) checkStorable(body, []);
   return body;

@@ -7,6 +7,7 @@ import type { ParamNames } from '@/client/routes';
 import { spendChange } from '@/lib/applications/limit-changes';
 import { type Answer, answerOnce, scopeKey } from '@/lib/base/idempotency';
 import type { Context } from '@/lib/context';
+import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { isGuest, type KeyScope } from '@/policy/access';
 import { type Audit, auditedBy, handleAudited } from './audit';
 import { Download } from './download';
@@ -175,8 +176,9 @@ export function route<
     if (scope && method === 'get' && audited && audited.when?.(query as Record<string, unknown>) !== false)
       await inTurn(() => spendChange(ctx, scope, 'secret'));
     const { schema = bodySchema, rules = bodyRules } = definition.bodyFor?.(query as Output<Query, object>) ?? {};
-    const body = schema && parseInput(schema, await readBody(req, rules, onRead), 'body');
-    if (!bodySchema && method !== 'get') parseInput(NO_BODY, await readBody(req, bodyRules, onRead), 'body');
+    const reading = { onRead, giveWay: () => liveTraffic(ctx).beforeMebibyte(sharer) };
+    const body = schema && parseInput(schema, await readBody(req, rules, reading), 'body');
+    if (!bodySchema && method !== 'get') parseInput(NO_BODY, await readBody(req, bodyRules, reading), 'body');
     const givenKey = method === 'post' && req.header('idempotency-key');
     const idempotencyKey = givenKey && granted.caller ? scopeKey(granted.caller.id, req.path, givenKey) : undefined;
 

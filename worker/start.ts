@@ -24,6 +24,7 @@ import { runPurge, runRetention, runUpgrade } from './tasks/upkeep';
 const GRACE_MS = 20 * SECOND_MS;
 
 const SOON_MS = 200;
+const FIRST_LISTEN_MS = SECOND_MS;
 
 export type Worker = {
   lanes: Dispatcher;
@@ -81,12 +82,14 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   };
   // Before any job is taken: a lane may name only a worker that has a row.
   await heartbeat.join();
+  const listening = new AbortController();
+  let started = false;
   const queue = startQueue(ctx, tasks, {
     onLaneNotice(payload) {
       const { workerId, lane } = parseLaneNotice(payload);
       if (workerId === heartbeat.id) lanes.wake(lane, { live: true, marked: true });
     },
-    onListening: sweepAll,
+    onListening: () => (started ? sweepAll() : listening.abort()),
   });
 
   async function sweep(): Promise<void> {
@@ -143,6 +146,9 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   let stopping: Promise<void> | undefined;
   const stop = (graceMs = GRACE_MS): Promise<void> => (stopping ??= shutDown(graceMs));
 
+  // A sweep from before the queue listens would have to be made again, and it reads every lane.
+  await sleep(FIRST_LISTEN_MS, null, listening).catch(() => {});
+  started = true;
   await sweep();
   await addChores();
   nearbyWorkers(ctx).add(lanes);

@@ -117,7 +117,7 @@ function roundsWithBacklog(lanes) {
     rounds.add(lane);
     rounds.markLive(lane);
   };
-  return { now, budget, proceed, addLive, take: () => [...rounds.takeNext().keys()].map(({ appId }) => appId) };
+  return { now, budget, proceed, addLive, take: () => rounds.takeNext().map(({ appId }) => appId) };
 }
 
 test('a live lane goes ahead of many backlogs, which come in small rounds until it has been quiet', async () => {

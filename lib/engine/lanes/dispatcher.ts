@@ -8,7 +8,7 @@ import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import { HOUR_MS, type Instant, SECOND_MS } from '@/policy/time';
-import { Budget, type StartLimiter } from './budget';
+import { Budget } from './budget';
 import type { Heartbeat } from './heartbeat';
 import { HeldLane } from './held-lane';
 import { type LaneEffect, type LaneEvent, stepLane, type TurnEnd } from './lane-state';
@@ -22,6 +22,7 @@ import { TurnQueue } from './turn-queue';
 
 const RELEASES_PER_COMMIT = 500;
 export const LAST_COMMIT_MS = 5 * SECOND_MS;
+const LINGER_MS = 2 * SECOND_MS;
 const RETRY_BROKEN_LANE_MS = 10 * SECOND_MS;
 // How many applications' parked lanes one event looks at.
 const PARKED_LOOKS = 16;
@@ -36,7 +37,7 @@ export class Dispatcher {
   private readonly rounds: Rounds;
   private readonly requests = new AbortController();
   private readonly commits = new AbortController();
-  private readonly dependencies: Omit<LaneDependencies, 'startLimiter'>;
+  private readonly dependencies: LaneDependencies;
   private readonly releases: GroupCommit<Release, Result>;
   private readonly idleWaiters: (() => void)[] = [];
   /** Lanes that are in a turn, or being released. */
@@ -55,6 +56,7 @@ export class Dispatcher {
       ctx,
       heartbeat,
       budget: this.budget,
+      rounds: this.rounds,
       abortRequests: this.requests.signal,
       abortCommits: this.commits.signal,
       dispatch: (lane, event) => this.dispatch(lane, event),
@@ -95,11 +97,19 @@ export class Dispatcher {
     return !this.stopping && this.budget.freeRequests > 1;
   }
 
+  /** Whether this is the only worker. */
+  get alone(): boolean {
+    return this.heartbeat.peers.length === 0;
+  }
+
   get idle(): boolean {
     return !this.pumping && this.busy === 0 && this.budget.idle && !this.rounds.holdsBack;
   }
 
+  /** Lanes that linger are let go first. */
   async untilIdle(): Promise<void> {
+    for (const lane of this.lanes.values())
+      if (lane.state.is === 'lingering') this.dispatch(lane, { type: 'lingered' });
     while (!this.idle) await new Promise<void>((resolve) => this.idleWaiters.push(resolve));
   }
 
@@ -132,6 +142,8 @@ export class Dispatcher {
         return this.rounds.add(lane);
       case 'park':
         return this.parked.add(lane);
+      case 'linger':
+        return this.linger(lane);
       case 'set-timer':
         return this.setTimer(lane, effect.at);
       case 'release':
@@ -147,6 +159,14 @@ export class Dispatcher {
     const delayMs = Math.min(at - this.ctx.clock.now(), HOUR_MS);
     if (delayMs <= 0) wake();
     else lane.cancelTimer = this.ctx.clock.after(delayMs, wake);
+  }
+
+  /** That spares its next message a claim and a release. Beside other workers, its next wake may reach another, who would have to pass it on. */
+  private linger(lane: HeldLane): void {
+    const end = (): void => this.dispatch(lane, { type: 'lingered' });
+    if (!this.alone || !lane.wasLive) return end();
+    const timer = setTimeout(end, LINGER_MS).unref();
+    lane.cancelTimer = () => clearTimeout(timer);
   }
 
   private unpark(): void {
@@ -179,8 +199,7 @@ export class Dispatcher {
     this.proceed();
   }
 
-  private async round(starts: Map<HeldLane, StartLimiter>): Promise<void> {
-    const lanes = [...starts.keys()];
+  private async round(lanes: HeldLane[]): Promise<void> {
     const workerId = this.heartbeat.id;
     const toClaim = lanes.filter(({ state }) => state.is === 'queued' && state.claim);
     const unread = new Set(lanes);
@@ -192,14 +211,12 @@ export class Dispatcher {
         else if (unread.delete(lane)) void this.turn(lane, () => this.afterFailedClaim(lane, results[index]));
       }
       const now = this.ctx.clock.now();
-      const turns = [...starts].flatMap(([lane, startLimiter]) =>
-        unread.has(lane) ? { lane, startLimiter, snapshot: snapshotOf(lane, now) } : [],
-      );
+      const turns = [...unread].map((lane) => ({ lane, snapshot: snapshotOf(lane, now) }));
       const views = await readLanes(this.ctx, [...unread]);
-      for (const { lane, startLimiter, snapshot } of turns) {
+      for (const { lane, snapshot } of turns) {
         const view = views.get(lane.endpointId);
         void this.turn(lane, async () =>
-          view ? takeTurn({ ...this.dependencies, startLimiter }, lane, view, snapshot) : { next: 'not-ours' },
+          view ? takeTurn(this.dependencies, lane, view, snapshot) : { next: 'not-ours' },
         );
       }
     } catch (err) {

@@ -1,4 +1,5 @@
 import type { Attempt } from '@/lib/engine/send/attempt';
+import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import type { Track } from '@/policy/delivery';
 import type { RecentSends } from '@/policy/pace';
 import type { Instant } from '@/policy/time';
@@ -17,6 +18,10 @@ export class HeldLane {
   readonly unrecorded = new Map<string, Attempt>();
   /** What its last turn did. After `cleared`, which ends deliveries unsent, there may be many more to end. */
   lastTurn: 'sent' | 'placed' | 'cleared' = 'sent';
+  /** Whether a publish that had only just been made caused its last turn. */
+  wasLive = false;
+  /** Its endpoint's secrets, for as long as their sealed form stays the same. */
+  opened: { sealed: string; secrets: EndpointSecrets } | null = null;
   /** The request that it is parked for. */
   wanted = { bytes: 0, unproven: false };
   /** Nothing pending is due before this, as far as this worker has been told. Reads start here. */

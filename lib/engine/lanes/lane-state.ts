@@ -22,6 +22,8 @@ export type LaneState = { out: number; heir: string | null } &
     | { is: 'resting' }
     // Starts nothing more, and waits for its outcomes before it goes to its heir.
     | { is: 'leaving' }
+    // Has nothing to do, and is kept a little in case more comes.
+    | { is: 'lingering' }
     // Its row is being given up. What arrives meanwhile makes it claim the row `again`.
     | { is: 'releasing'; again: boolean }
     // Is not this worker's, which only waits for the outcomes of what it had sent.
@@ -49,11 +51,12 @@ export type LaneEvent =
   | { type: 'sent' }
   | { type: 'settled'; as: Settlement }
   | { type: 'turn-ended'; end: TurnEnd }
+  | { type: 'lingered' }
   | { type: 'released'; done: boolean }
   | { type: 'leave'; heir: string };
 
 export type LaneEffect =
-  | { do: 'enqueue' | 'park' }
+  | { do: 'enqueue' | 'park' | 'linger' }
   | { do: 'set-timer'; at: Instant }
   | { do: 'release'; wakeAt: Instant | null }
   | { do: 'hand-over'; heir: string };
@@ -81,6 +84,8 @@ function release(wakeAt: Instant | null): LaneStep {
   return { state: { is: 'releasing', again: false, out: 0, heir: null }, effects: [{ do: 'release', wakeAt }] };
 }
 
+const LINGER: LaneStep = { state: { is: 'lingering', out: 0, heir: null }, effects: [{ do: 'linger' }] };
+
 function disown(out: number): LaneStep {
   return { state: out > 0 ? { is: 'disowned', out, heir: null } : null, effects: [] };
 }
@@ -97,9 +102,10 @@ function want(lane: LaneState, need: Need, stale = false): LaneStep {
         stale: lane.stale || stale,
       });
     case 'waiting':
-      if (need === 'refill' && lane.complete) return lane.out > 0 ? stay(lane) : release(null);
+      if (need === 'refill' && lane.complete) return lane.out > 0 ? stay(lane) : LINGER;
       return enqueue(lane, need === 'claim');
     case 'parked':
+    case 'lingering':
       return enqueue(lane, need === 'claim');
     case 'resting':
     case 'disowned':
@@ -121,7 +127,7 @@ function afterTurn(lane: LaneState & { is: 'in-turn' }, end: TurnEnd): LaneStep 
   if (need === 'read' || end.next === 'read') return enqueue(lane, false);
   if (need === 'refill' && !(end.next === 'time' && end.sentAll)) return enqueue(lane, false);
   if (end.next !== 'time') return { state: { is: 'parked', out, heir }, effects: [{ do: 'park' }] };
-  if (out === 0 && !end.setAside) return release(end.wakeAt);
+  if (out === 0 && !end.setAside) return end.sentAll ? LINGER : release(end.wakeAt);
   const effects: LaneEffect[] = end.wakeAt === null ? [] : [{ do: 'set-timer', at: end.wakeAt }];
   return { state: { is: 'waiting', complete: end.sentAll, out, heir }, effects };
 }
@@ -148,6 +154,8 @@ export function stepLane(lane: LaneState, event: LaneEvent): LaneStep {
       );
     case 'turn-ended':
       return lane.is === 'in-turn' ? afterTurn(lane, event.end) : stay(lane);
+    case 'lingered':
+      return lane.is === 'lingering' ? release(null) : stay(lane);
     case 'released':
       if (lane.is !== 'releasing') return stay(lane);
       return event.done && !lane.again ? disown(0) : enqueue(lane, true);

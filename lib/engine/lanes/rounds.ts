@@ -54,15 +54,20 @@ export class Rounds {
     return this.bulkWaits && !this.bulk.empty;
   }
 
-  /** Each lane, with what its requests pass before they start. */
-  takeNext(): Map<HeldLane, StartLimiter> {
+  /** What a lane's requests pass before they start. */
+  startsOf(lane: HeldLane): StartLimiter {
+    return lane.wasLive ? this.liveStarts : this.bulkStarts;
+  }
+
+  takeNext(): HeldLane[] {
     const most = this.budget.freeRequests / DEFAULT_CONCURRENCY;
     const live = this.live.take(most, this.lanesFor);
     const lanes = [
       ...live,
       ...(this.traffic.present ? this.takeBulkBeside(live) : this.bulk.take(most, this.lanesFor)),
     ];
-    return new Map(lanes.map((lane) => [lane, this.wokenLive.delete(lane) ? this.liveStarts : this.bulkStarts]));
+    for (const lane of lanes) lane.wasLive = this.wokenLive.delete(lane);
+    return lanes;
   }
 
   private takeBulkBeside(live: HeldLane[]): HeldLane[] {

@@ -16,11 +16,12 @@ import { unchanged } from '@/policy/health-commands';
 import { verdictOf } from '@/policy/retry';
 import type { Policy } from '@/policy/schema';
 import { MINUTE_MS, SECOND_MS } from '@/policy/time';
-import type { Budget, StartLimiter } from './budget';
+import type { Budget } from './budget';
 import type { Heartbeat } from './heartbeat';
 import type { HeldLane } from './held-lane';
 import type { LaneEvent, Settlement } from './lane-state';
 import type { ReadDelivery } from './read-lanes';
+import type { Rounds } from './rounds';
 
 export const RETRY_DATABASE_MS = 250;
 const UNSENT_PAUSE_MS = SECOND_MS;
@@ -31,7 +32,7 @@ export type LaneDependencies = {
   ctx: Context;
   budget: Budget;
   heartbeat: Heartbeat;
-  startLimiter: StartLimiter;
+  rounds: Rounds;
   /** Aborts the requests that are out, as a fault of our own. */
   abortRequests: AbortSignal;
   /** Stops waiting for a database that is down. */
@@ -111,7 +112,7 @@ async function request(
   delivery: ReadDelivery,
   { policy, target, unproven }: Sending,
 ): Promise<Attempt | null> {
-  const { ctx, budget, heartbeat, startLimiter, abortRequests: signal } = dependencies;
+  const { ctx, budget, heartbeat, rounds, abortRequests: signal } = dependencies;
   const { appId, workerId } = lane;
   let started = false;
   if (unproven) budget.countUnproven(appId, 1, delivery.bytes);
@@ -120,7 +121,7 @@ async function request(
     if (payload === null) throw new Error('Its content was erased just before it was sent.');
     const hookName = { appId, name: delivery.eventType };
     const hook = delivery.kind === 'hook' && (await ctx.db.prisma.hook.findUnique({ where: { appId_name: hookName } }));
-    await startLimiter.pass();
+    await rounds.startsOf(lane).pass();
     if (!heartbeat.holds(workerId)) return await heartbeat.untilTrusted(signal).then(() => null);
     started = true;
     budget.countAtReceiver(appId, 1);

@@ -34,7 +34,9 @@ async function send(
 ): Promise<TurnEnd | null> {
   const { ctx, budget } = dependencies;
   const unproven = !view.health.responsive;
-  const target = { format: view.format, secrets: ctx.vault.open<EndpointSecrets>(view.sealed) };
+  const { format, sealed } = view;
+  if (lane.opened?.sealed !== sealed) lane.opened = { sealed, secrets: ctx.vault.open<EndpointSecrets>(sealed) };
+  const target = { format, secrets: lane.opened.secrets };
   const sending = { policy: situation.policy, target, unproven, probe: turn.probing, ceiling: view.maxConcurrency };
   let sent = 0;
   try {

@@ -1,6 +1,7 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { RawJson } from '@/client/raw-json';
 import { Refusal } from '@/lib/base/errors';
+import { Slices } from '@/lib/base/thread';
 import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from './limits';
 
 type Path = Refusal['path'];
@@ -87,8 +88,11 @@ function isAt(path: Path, place: PayloadPlace): boolean {
 /** How many values have been met outside payloads. */
 type Count = { values: number };
 
-/** The document with each payload's text taken out, and its number in `payloads` left in its place. */
-function cutPayloads(text: string, place: PayloadPlace, count: Count): { frame: string; payloads: string[] } {
+/** Work that may be put down after each payload. */
+type Steps<Result> = Generator<void, Result>;
+
+/** Parses the document with each payload's text taken out and its number left in its place, and then puts them back. */
+function* parseFrame(text: string, place: PayloadPlace, count: Count): Steps<unknown> {
   const payloads: string[] = [];
   const path: Path = [];
   const holdsRows = place.at(-1) === '*';
@@ -129,10 +133,13 @@ function cutPayloads(text: string, place: PayloadPlace, count: Count): { frame: 
       if (path.length === 0) throw new SyntaxError();
       path[path.length - 1] = JSON.parse(text.slice(stringStart, stringEnd + 1)) as string;
       stringStart = stringEnd + 1;
-      if (!holdsRows && isAt(path, place)) at = cutAfter(at);
+      if (holdsRows || !isAt(path, place)) continue;
+      at = cutAfter(at);
+      yield;
     }
   }
-  return { frame: frame + text.slice(copiedTo), payloads };
+  const document: unknown = JSON.parse(frame + text.slice(copiedTo));
+  return payloads.length > 0 ? restore(document, place, payloads) : document;
 }
 
 function restore(value: unknown, [step, ...rest]: PayloadPlace, payloads: string[]): unknown {
@@ -143,15 +150,26 @@ function restore(value: unknown, [step, ...rest]: PayloadPlace, payloads: string
   return { ...value, [step]: restore((value as Record<string, unknown>)[step], rest, payloads) };
 }
 
+function takeStep(steps: Steps<unknown>, text: string, place: PayloadPlace): IteratorResult<void, unknown> {
+  // Rows may be of any depth, and jsonc-parser recurses.
+  return withSyntaxRefused(text, [], () => steps.next(), place.at(-1) !== '*');
+}
+
 /** Parses a JSON document, but keeps each value at `place` as `RawJson`, in the very bytes that it came in. */
 export function parseKeepingPayloads(text: string, place: PayloadPlace = [], count: Count = { values: 0 }): unknown {
-  const parse = (): unknown => {
-    const { frame, payloads } = cutPayloads(text, place, count);
-    const document: unknown = JSON.parse(frame);
-    return payloads.length > 0 ? restore(document, place, payloads) : document;
-  };
-  // Rows may be of any depth, and jsonc-parser recurses.
-  return withSyntaxRefused(text, [], parse, place.at(-1) !== '*');
+  for (const steps = parseFrame(text, place, count); ;) {
+    const step = takeStep(steps, text, place);
+    if (step.done) return step.value;
+  }
+}
+
+/** The same for a large document, of which others get a turn between payloads. */
+export async function parseInSlices(text: string, place: PayloadPlace = []): Promise<unknown> {
+  for (const [steps, slices] = [parseFrame(text, place, { values: 0 }), new Slices()]; ;) {
+    const step = takeStep(steps, text, place);
+    if (step.done) return step.value;
+    if (slices.over) await slices.rest();
+  }
 }
 
 /** Parses the rows of one document, which share its bound on values. */

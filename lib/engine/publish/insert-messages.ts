@@ -61,16 +61,15 @@ const limitLockWaitSql = (parameter: string): string =>
 // One statement, so one round trip and no transaction that waits for this process. Each application's number stays
 // locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
 // Should two first publishes each make a numbering, their messages' numbers clash, and the later tries again.
-// `behind` is how many of the same application's messages follow in this statement.
+// `behind` is how many of the same application's messages follow in this statement. The payloads come end to end, as
+// bytes: in an array, each of their quotes would be escaped here and unescaped there.
 const INSERT_MESSAGES = `
   with given as (
-    select *, (select priority from teslim.event_type where name = "eventType") from rows from (
-      json_to_recordset($1::json) as (
+    select *, (select priority from teslim.event_type where name = "eventType") from json_to_recordset($1::json) as given(
         "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
         "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, "traceContext" text,
-        behind int, track teslim.track, deliveries uuid[], endpoints text[]),
-      unnest($2::text[])
-    ) where ${limitLockWaitSql('$6')}
+        behind int, track teslim.track, deliveries uuid[], endpoints text[], start int, bytes int)
+    where ${limitLockWaitSql('$2')}
   ), numbered as (
     insert into teslim.numbering (app_id, last_seq, generation)
     select *, teslim.lock_numbering("appId")
@@ -80,7 +79,8 @@ const INSERT_MESSAGES = `
   ), messages as (
     insert into teslim.message
       (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, ordering_key, erase_at, subject_id, trace_context, created_at)
-    select "appId", id, kind, last_seq - behind, "eventType", "eventId", unnest, channels, tags, "orderingKey", "eraseAt",
+    select "appId", id, kind, last_seq - behind, "eventType", "eventId",
+      convert_from(substr($6::bytea, start + 1, bytes), 'UTF8'), channels, tags, "orderingKey", "eraseAt",
       "subjectId", "traceContext", $3
     from given left join numbered on app_id = "appId"
   ), deliveries as (
@@ -131,6 +131,16 @@ async function recipientsOf(fresh: Fresh[], now: Instant): Promise<{ endpoints: 
   return recipients;
 }
 
+async function joinPayloads(payloads: string[], bytes: number): Promise<Buffer> {
+  const [joined, slices] = [Buffer.allocUnsafe(bytes), new Slices()];
+  let at = 0;
+  for (const payload of payloads) {
+    if (slices.over) await slices.rest();
+    at += joined.write(payload, at);
+  }
+  return joined;
+}
+
 function trackOf(message: NewMessage, { policy }: Audience): Track {
   if (message.kind === 'notice') return 'bypass';
   return policy.cap ? 'unplaced' : 'first';
@@ -147,20 +157,35 @@ export async function insertMessages(
   const recipients = await recipientsOf(fresh, now);
   const lanes = new Map<string, LaneKey>();
   const payloads: string[] = [];
+  let end = 0;
   const rows = fresh.flatMap(({ message, audience }, index) => {
     const { endpoints = [], deliveries = [] } = recipients[index] ?? {};
     if (message.kind === 'notice' && endpoints.length === 0) return [];
     for (const endpointId of endpoints) lanes.set(endpointId, [message.appId, endpointId, now]);
     payloads.push(message.payload);
-    const track = trackOf(message, audience);
+    const [start, bytes] = [end, Buffer.byteLength(message.payload)];
+    end += bytes;
+    const { appId, id, kind, eventType, eventId, channels, tags, orderingKey, eraseAt, subjectId, traceContext } =
+      message;
+    const [track, behind] = [trackOf(message, audience), null as number | null];
     return {
-      ...message,
-      payload: undefined,
-      createdAt: undefined,
-      behind: null as number | null,
+      appId,
+      id,
+      kind,
+      eventType,
+      eventId,
+      channels,
+      tags,
+      orderingKey,
+      eraseAt,
+      subjectId,
+      traceContext,
+      behind,
       track,
       deliveries,
       endpoints,
+      start,
+      bytes,
     };
   });
   if (rows.length === 0 && keys.length === 0) return;
@@ -171,16 +196,17 @@ export async function insertMessages(
     row.behind = following.get(row.appId) ?? 0;
     following.set(row.appId, row.behind + 1);
   }
+  const joined = await joinPayloads(payloads, end);
   const woken = [...lanes.values()];
   const live = options.live ?? woken.length <= FEW_LANES;
   const worker = findWorker?.(woken);
   await sql(INSERT_MESSAGES, [
     JSON.stringify(rows),
-    payloads,
+    lockWaitMs ?? null,
     new Date(now),
     encodeJobs(worker ? [] : wakeJobs(woken, live)),
     JSON.stringify(keys),
-    lockWaitMs ?? null,
+    joined,
   ]);
   for (const lane of woken) worker?.wake(lane, { live });
 }

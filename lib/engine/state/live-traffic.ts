@@ -8,10 +8,13 @@ const LOOK_MS = 4;
 const CALM_UTILIZATION = 0.5;
 // A piece of bulk work takes about 10 ms, so it keeps a quarter of a thread that is never calm.
 const MOST_WAIT_MS = 30;
+// On its way in and out, a MiB takes about 10 ms of the thread. At 1 KB each, this still admits 10,000 messages a second.
+const MEBIBYTE_EVERY_MS = 100;
 
 /** Whether ordinary publishes are passing through this process. While they are, bulk work leaves them part of the thread. */
 export class LiveTraffic {
   private until = 0;
+  private readonly mebibytes = new FairLimiter(1);
   private readonly steps = new FairLimiter(1);
 
   note(): void {
@@ -29,6 +32,11 @@ export class LiveTraffic {
       await sleep(LOOK_MS);
       if (performance.eventLoopUtilization(before).utilization < CALM_UTILIZATION && ready()) return;
     }
+  }
+
+  /** Before each MiB of a large request. Its senders take turns. */
+  async beforeMebibyte(sender: string): Promise<void> {
+    if (this.present) await this.mebibytes.run(sender, () => sleep(MEBIBYTE_EVERY_MS));
   }
 
   /** Before each step of long work. All such work takes turns, however much of it there is. */

@@ -131,6 +131,7 @@ export function simulate(seed: number, step = stepLane) {
       const wake = () => dispatch(lane, { type: 'wake' });
       if (effect.do === 'enqueue') later(latency(), () => beginTurn(lane, own));
       else if (effect.do === 'park') later(below(500), wake);
+      else if (effect.do === 'linger') later(below(2) * below(2000), () => dispatch(lane, { type: 'lingered' }));
       else if (effect.do === 'set-timer') later(Math.max(0, effect.at - now - skewMs), wake);
       else release(lane, effect, self.id);
     }
