@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer as createTlsServer, type ServerOptions } from 'node:https';
 import type { AddressInfo } from 'node:net';
 
 /** The first part of an endpoint's path says how it answers. Only `quick`, `closing`, `slow` and `retry` count as arrivals. */
@@ -58,7 +59,7 @@ export class Arrivals {
 
 export type Receiver = { origin: string; expect(): Arrivals; close(): void };
 
-export async function startReceiver(): Promise<Receiver> {
+export async function startReceiver(tls?: ServerOptions): Promise<Receiver> {
   let arrivals = new Arrivals();
   const refusedAt = new Map<string, number>();
 
@@ -79,7 +80,9 @@ export async function startReceiver(): Promise<Receiver> {
     else response.end('ok');
   }
 
-  const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
+  const options = { keepAliveTimeout: 60_000 };
+  const server = tls ? createTlsServer({ ...options, ...tls }) : createServer(options);
+  server.on('request', (request: IncomingMessage, response: ServerResponse) => {
     let head = '';
     request.on('data', (chunk: Buffer) => (head ||= chunk.toString('latin1', 0, 200)));
     request.on('end', () => answer(request, response, head));
@@ -87,7 +90,7 @@ export async function startReceiver(): Promise<Receiver> {
   await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 8192 }), 'listening');
 
   return {
-    origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    origin: `${tls ? 'https' : 'http'}://127.0.0.1:${(server.address() as AddressInfo).port}`,
     expect: () => (arrivals = new Arrivals()),
     close: () => server.close().closeAllConnections(),
   };

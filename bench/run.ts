@@ -1,6 +1,7 @@
 // npm run bench [-- SECTION… --rounds N]. docs/performance.md has the method.
 import { cpus, totalmem } from 'node:os';
 import { options } from './options';
+import { clientCertificates } from './sections/certificates';
 import { costs } from './sections/costs';
 import { drainFew, drainFull, drainMany, drainSlow } from './sections/drain';
 import { gate } from './sections/gate';
@@ -25,6 +26,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   slow: ['A slow receiver on 200 endpoints', drainSlow],
   filter: ['Publish with a payload filter at every endpoint', filtered],
   script: ['Drain with a small script at every endpoint', scripted],
+  certificates: ['Drain over TLS, with and without client certificates', clientCertificates],
   gate: ['A gate call', gate],
   disk: ['Disk for a first-try success', disk],
   snapshot: ['A delivery while another session holds a snapshot', snapshot],

@@ -150,7 +150,7 @@ export function judgeReceiver(policy: Policy, results: TrialResults, timestampUn
       reason,
       statusCode: statusOf(evidence),
       error: evidence?.outcome.kind === 'unreachable' ? evidence.outcome.cause : null,
-      errorDetail: evidence?.errorDetail ?? null,
+      errorDetail: reason && (evidence?.errorDetail ?? null),
       durationMs: evidence?.durationMs ?? null,
     };
   });

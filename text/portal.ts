@@ -10,6 +10,8 @@ import catalogEn from './catalog.en.json';
 import catalogTr from './catalog.tr.json';
 import chartsEn from './charts.en.json';
 import chartsTr from './charts.tr.json';
+import credentialsEn from './credentials.en.json';
+import credentialsTr from './credentials.tr.json';
 import deliveriesEn from './deliveries.en.json';
 import deliveriesTr from './deliveries.tr.json';
 import deliveryEn from './delivery.en.json';
@@ -44,6 +46,7 @@ const en = {
   applications: applicationsEn,
   catalog: { ...catalogEn, ...backlogEn },
   charts: chartsEn,
+  credentials: credentialsEn,
   deliveries: { ...deliveriesEn, ...deliveryEn },
   endpoints: { ...endpointsEn, ...healthEn, ...recoveryEn },
   lab: labEn,
@@ -61,6 +64,7 @@ const tr = {
   applications: applicationsTr,
   catalog: { ...catalogTr, ...backlogTr },
   charts: chartsTr,
+  credentials: credentialsTr,
   deliveries: { ...deliveriesTr, ...deliveryTr },
   endpoints: { ...endpointsTr, ...healthTr, ...recoveryTr },
   lab: labTr,

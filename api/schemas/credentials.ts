@@ -90,3 +90,5 @@ export const proxyOut = z
       .describe('Null while the proxy works, and without one'),
   })
   .meta({ id: 'ProxyOut' });
+
+export const proxyWaitOut = z.object({ failingSince: timeOut.nullable() }).meta({ id: 'ProxyWaitOut' });

@@ -21,6 +21,7 @@ import { HealthBadge } from './health-badge';
 import { HealthBanner } from './health-banner';
 import { History } from './history';
 import { endpointName } from './name';
+import { ProxyWaitBanner } from './proxy-wait-banner';
 import { RecoverDialog } from './recover-dialog';
 import { Expired, Recovery } from './recovery';
 import { Settings } from './settings';
@@ -71,6 +72,7 @@ function Endpoint(): ReactNode {
       }
     >
       {tested && <TestResult tested={tested} onGone={() => setTested(null)} />}
+      <ProxyWaitBanner />
       <HealthBanner />
       <BacklogBanner />
       <Recovery />

@@ -32,7 +32,8 @@ function CheckRow({ check, policy }: { check: Check; policy: string }): ReactNod
   const state = reason === null ? 'passed' : reason === 'not-tried' || reason === 'unproven' ? 'open' : 'failed';
   const result = String(statusCode ?? error);
   // Where even an ordinary message fails, the diagnosis of its status or error says more than the advice can.
-  const diagnosed = name === 'accepts-exact-bytes' && (reason === 'no-answer' || reason === 'not-accepted');
+  const diagnosed =
+    name === 'accepts-exact-bytes' && (reason === 'no-answer' || reason === 'not-accepted' || errorDetail !== null);
   return (
     <li className="space-y-1.5 py-2.5">
       <div className="flex items-center gap-3">

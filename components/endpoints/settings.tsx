@@ -14,10 +14,12 @@ import { Confirm } from '@/components/ui/confirm';
 import { Copyable } from '@/components/ui/copy';
 import { Fact, Facts } from '@/components/ui/facts';
 import { ExactTime } from '@/components/ui/time';
+import { CredentialsCard } from './credentials-card';
 import { HeadersCard } from './headers-card';
 import { endpointName } from './name';
 import { PaceCard } from './pace-card';
 import { ExtraHeaders, SecretCard } from './secret-card';
+import { SourceIpsCard } from './source-ips-card';
 import { useEndpoint } from './use-endpoint';
 
 export function Settings(): ReactNode {
@@ -28,9 +30,11 @@ export function Settings(): ReactNode {
         <Details />
         {canWrite && <SecretCard />}
         <HeadersCard />
+        <CredentialsCard />
       </div>
       <div className="grid grid-cols-1 gap-5">
         <PaceCard />
+        <SourceIpsCard />
         {canWrite && <Stopping />}
       </div>
     </div>

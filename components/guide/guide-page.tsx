@@ -6,6 +6,7 @@ import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
+import { SourceIpsCard } from '@/components/endpoints/source-ips-card';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Page } from '@/components/ui/page';
@@ -123,6 +124,7 @@ export function GuidePage(): ReactNode {
             <Steps scheme={signing.scheme} />
           </Card>
           {canWrite && <CheckCard />}
+          <SourceIpsCard />
           <Card title={t('request')} description={t('requestHint')}>
             <CodeBlock label={t('request')} code={request} wrap />
           </Card>

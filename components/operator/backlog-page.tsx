@@ -20,6 +20,7 @@ import { Empty, Loaded, LoadMore, NoMatch } from '@/components/ui/states';
 import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, useDuration } from '@/components/ui/time';
 import { HEALTH_STATES, type HealthState } from '@/policy/health';
+import { ProxyBanner } from './proxy-banner';
 import { UnstoredMessages } from './unstored-messages';
 import { Untold } from './untold';
 
@@ -225,6 +226,7 @@ export function BacklogPage(): ReactNode {
                 {t('noWorkerHint')}
               </Banner>
             )}
+            <ProxyBanner />
             {backlog.unstored > 0 && <UnstoredMessages count={backlog.unstored} />}
             <Figures backlog={backlog} />
             <States backlog={backlog} />

@@ -6,6 +6,7 @@ import { type Attempt, type Delivery, readAttempts } from '@/lib/deliveries/read
 import { readScripted } from '@/lib/deliveries/read-scripted';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
+import { MASK } from '@/lib/engine/send/check-url';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { templatesOf } from '@/lib/engine/send/extra-signature';
 import { type Scripted, UNCHANGED } from '@/lib/engine/send/scripts/run-script';
@@ -75,5 +76,6 @@ export async function repeatableRequest(ctx: Context, scope: Scope, key: Attempt
   // Nobody could fill in a signature by hand, and whoever may write can read its template.
   for (const [name] of secrets.extraSignature ? templatesOf(secrets.extraSignature) : [])
     if (headers[name] !== undefined) shownHeaders[name.toLowerCase()] = headers[name];
+  if (secrets.oauth && attempt.requestHeaders.authorization) shownHeaders.authorization = MASK;
   return { ...showScripted({ url: shownUrl, headers: shownHeaders }, made ?? UNCHANGED), body: body.toString() };
 }

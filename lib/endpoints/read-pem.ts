@@ -14,6 +14,9 @@ export type CertificateFacts = {
   fingerprint: string;
 };
 
+// Room for RSA with 4,096 bits. Each handshake signs with the key, on the thread that all applications share.
+const MAX_KEY_BYTES = 2500;
+
 const BLOCK = /-----BEGIN ([A-Z0-9 ]{1,40})-----((?:(?!-----).)*)(-----END)?/gs;
 // What JSON, YAML, a string in code or a quoted mail puts between the lines.
 const FILLER = /["']\s*\+\s*["']|[\s>"',\\]/g;
@@ -80,6 +83,15 @@ export function holdsPrivateKey(text: string, field: string): boolean {
   return blocksOf(text, field).some(isKey);
 }
 
+function parseKey({ pem }: Block): KeyObject | null {
+  try {
+    // Without a passphrase, OpenSSL would ask the terminal for one if the label had lied.
+    return createPrivateKey({ key: pem, passphrase: '' });
+  } catch {
+    return null;
+  }
+}
+
 export function readPrivateKey(text: string, field: string): KeyObject {
   const refuse = refuserAt([field]);
   const all = blocksOf(text, field);
@@ -87,10 +99,7 @@ export function readPrivateKey(text: string, field: string): KeyObject {
   if (!block && all[0]) refuse('holds-other-pem', { found: all[0].label, wanted: 'PRIVATE KEY' });
   if (!block) return refuse('no-private-key');
   if (block.encrypted) refuse('private-key-encrypted');
-  try {
-    // Without a passphrase, OpenSSL would ask the terminal for one if the label had lied.
-    return createPrivateKey({ key: block.pem, passphrase: '' });
-  } catch {
-    return refuse('private-key-damaged');
-  }
+  const key = parseKey(block) ?? refuse('private-key-damaged');
+  if (key.export({ type: 'pkcs8', format: 'der' }).length > MAX_KEY_BYTES) refuse('private-key-too-large');
+  return key;
 }

@@ -33,5 +33,5 @@ export async function rawServer(bytes?: string) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
   const socket = once(server, 'connection').then(([first]) => first as Socket);
-  return { host: `127.0.0.1:${(server.address() as AddressInfo).port}`, socket };
+  return { host: `127.0.0.1:${(server.address() as AddressInfo).port}`, socket, server };
 }

@@ -19,6 +19,7 @@ const FOUND = {
   curl: findProgram('curl'),
   openssl: findProgram('openssl'),
   pgbouncer: findProgram('pgbouncer'),
+  'tinyproxy-bin': findProgram('tinyproxy'),
   'php-cli': php,
   'php-sqlite3': php && execFileSync(php, ['-m'], { encoding: 'utf8' }).includes('pdo_sqlite'),
   python3: python,

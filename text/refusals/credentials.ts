@@ -10,7 +10,7 @@ export const CREDENTIALS = {
   'tls-needs-https': {
     kind: 'invalid',
     en: 'Certificates are used only over https, and the endpoint’s URL starts with http://. Change the URL first.',
-    tr: 'Sertifikalar yalnızca https ile kullanılır, endpoint’in URL’si ise http:// ile başlıyor. Önce URL’yi değiştirin.',
+    tr: 'Sertifikalar yalnızca https ile kullanılır, uç noktanın URL’si ise http:// ile başlıyor. Önce URL’yi değiştirin.',
   },
   'pem-cut': {
     kind: 'invalid',
@@ -71,6 +71,11 @@ export const CREDENTIALS = {
     kind: 'invalid',
     en: 'is damaged, and cannot be read. Copy it again from its file',
     tr: 'bozuk ve okunamıyor. Dosyasından yeniden kopyalayın',
+  },
+  'private-key-too-large': {
+    kind: 'invalid',
+    en: 'is too large. Use an elliptic-curve key, or an RSA key of at most 4,096 bits',
+    tr: 'çok büyük. Bir eliptik eğri anahtarı ya da en çok 4.096 bitlik bir RSA anahtarı kullanın',
   },
   'private-key-mismatch': {
     kind: 'invalid',

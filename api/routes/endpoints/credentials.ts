@@ -1,5 +1,5 @@
 import { route } from '@/api/route';
-import { oauthIn, oauthOut, proxyOut, sourceIpsOut, tlsIn, tlsOut } from '@/api/schemas/credentials';
+import { oauthIn, oauthOut, proxyOut, proxyWaitOut, sourceIpsOut, tlsIn, tlsOut } from '@/api/schemas/credentials';
 import { readProxyFault } from '@/lib/alerts/watch-proxy';
 import { Refusal } from '@/lib/base/errors';
 import { changeOAuth } from '@/lib/endpoints/change-oauth';
@@ -107,6 +107,15 @@ export const credentialRoutes = [
     scopes: ['read'],
     response: sourceIpsOut,
     handle: ({ ctx }) => ({ sourceIps: ctx.settings.sourceIps }),
+  }),
+  route({
+    method: 'get',
+    path: '/app/{app_id}/proxy',
+    summary: 'Get whether deliveries wait for Teslim’s own proxy',
+    access: 'app-read',
+    scopes: ['read'],
+    response: proxyWaitOut,
+    handle: async ({ ctx }) => ({ failingSince: (await readProxyFault(ctx))?.since ?? null }),
   }),
   route({
     method: 'get',
