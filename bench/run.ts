@@ -9,6 +9,7 @@ import { idle, retryLateness } from './sections/idle';
 import { lists } from './sections/lists';
 import { memory } from './sections/memory';
 import { neighbours } from './sections/neighbours';
+import { ordering } from './sections/ordering';
 import { latency, sustained } from './sections/publish';
 import { filtered, scripted } from './sections/shaping';
 import { simulation } from './sections/simulate';
@@ -27,6 +28,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   filter: ['Publish with a payload filter at every endpoint', filtered],
   script: ['Drain with a small script at every endpoint', scripted],
   certificates: ['Drain over TLS, with and without client certificates', clientCertificates],
+  ordering: ['Drain 10 ordered endpoints, by their ordering keys', ordering],
   gate: ['A gate call', gate],
   disk: ['Disk for a first-try success', disk],
   snapshot: ['A delivery while another session holds a snapshot', snapshot],

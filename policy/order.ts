@@ -7,7 +7,7 @@ export type Place = {
   /** Its message's number, and the lowest that is pending in its line. Null for a delivery that is in none. */
   seq: number | null;
   firstSeq: number | null;
-  /** A recovery queues in the order of failing, so until it has queued all, an earlier message may yet join the line. */
+  /** Recover queues in the order of failing, so until it has queued all, an earlier message may yet join the line. */
   incomplete: boolean;
   /** It has been taken out of its lane's reads until those before it have ended. */
   follows: boolean;

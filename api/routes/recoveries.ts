@@ -11,15 +11,18 @@ import { COUNTED, countMissed, MOST_COUNTED } from '@/lib/deliveries/missed';
 import { countWaiting } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { cancelRecovery } from '@/lib/recoveries/cancel';
+import { TASKS } from '@/lib/recoveries/kinds';
 import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
 import { startRecovery, upToNow } from '@/lib/recoveries/start';
 import { countExpired } from '@/lib/retention/expiring';
 import { findPurge } from '@/lib/retractions/read';
 import { requireWholeHistory } from '@/lib/upgrade/stage';
+import { replayRoutes } from './replays';
 
 const NO_TASKS = { data: [], iterator: null, prevIterator: null, done: true };
 
 export const recoveryRoutes = [
+  ...replayRoutes,
   route({
     method: 'get',
     path: '/app/{app_id}/endpoint/{endpoint_id}/missed',
@@ -104,13 +107,15 @@ export const recoveryRoutes = [
     query: pageQuery.extend({
       order: orderIn.optional(),
       status: anyCase(z.enum(['running', 'finished', 'failed'])).optional(),
-      task: z.string().optional().describe('Every task is an `endpoint.recover`'),
+      task: z.string().optional().describe(Object.values(TASKS).join(', ')),
     }),
     response: pageOut(recoveryOut),
-    handle: ({ ctx, caller, query: { task = 'endpoint.recover', status, ...request } }) =>
-      task === 'endpoint.recover' && status !== 'failed'
-        ? listRecoveries(ctx, caller, { ...request, status })
-        : NO_TASKS,
+    handle({ ctx, caller, query: { task, status, ...request } }) {
+      const kind = Object.entries(TASKS).find(([, name]) => name === task)?.[0];
+      return (task && !kind) || status === 'failed'
+        ? NO_TASKS
+        : listRecoveries(ctx, caller, { ...request, kind, status });
+    },
   }),
   route({
     method: 'get',

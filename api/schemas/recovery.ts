@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TASKS } from '@/lib/recoveries/kinds';
 import { says } from '@/text/issues';
 import { timeIn, timeOut } from './common';
 import { type FilterQuery, resultIn, searchText, statusIn } from './delivery-filter';
@@ -64,12 +65,13 @@ export const missedOut = z
 export const recoveryOut = z
   .object({
     id: z.string(),
-    task: z.literal('endpoint.recover'),
+    task: z.enum(Object.values(TASKS)),
     status: z.enum(['running', 'finished']).describe('It runs until each of its deliveries has been tried'),
     data: z.object({
       endpointId: z.string(),
       cancelled: z.boolean(),
       total: z.int().describe('Exact once all are queued'),
+      messagesSent: z.int().describe('Those that have had a request'),
       queued: z.int().describe('Deliveries made so far: the sum of the next four'),
       waiting: z.int().describe('Not yet tried'),
       retrying: z.int(),

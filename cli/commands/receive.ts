@@ -18,7 +18,7 @@ const VERDICTS: Record<Verdict | 'unchecked', string> = {
 function checkVerifyingKey(text: string): string {
   if (!text.startsWith(PUBLIC_PREFIX)) return checkSigningSecret(text);
   if (!readPublicKey(text))
-    throw new CommandError(`A public key is "${PUBLIC_PREFIX}" followed by the base64 of 32 bytes.`);
+    throw new CommandError('invalid', `A public key is "${PUBLIC_PREFIX}" followed by the base64 of 32 bytes.`);
   return text;
 }
 

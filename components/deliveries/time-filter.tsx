@@ -21,7 +21,7 @@ const SHORTCUTS = [
 ] as const;
 
 /** The value of a `datetime-local` input, which has no zone. */
-function wallClock(time: string): string {
+export function wallClock(time: string): string {
   if (!time) return '';
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);

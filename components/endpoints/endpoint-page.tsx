@@ -24,6 +24,7 @@ import { endpointName } from './name';
 import { ProxyWaitBanner } from './proxy-wait-banner';
 import { RecoverDialog } from './recover-dialog';
 import { Expired, Recovery } from './recovery';
+import { ReplayDialog } from './replay-dialog';
 import { Settings } from './settings';
 import { TestButtons } from './test-buttons';
 import { type Tested, TestResult } from './test-result';
@@ -86,7 +87,19 @@ function Endpoint(): ReactNode {
         {tab === 'deliveries' && (
           <>
             <EndpointCharts endpoint={endpoint} />
-            <Card flush title={t('tabs.deliveries')} actions={canWrite && !endpoint.disabled && <RecoverDialog />}>
+            <Card
+              flush
+              title={t('tabs.deliveries')}
+              actions={
+                canWrite &&
+                !endpoint.disabled && (
+                  <>
+                    <ReplayDialog />
+                    <RecoverDialog />
+                  </>
+                )
+              }
+            >
               <DeliveryList endpointId={endpoint.id} />
             </Card>
           </>

@@ -1,23 +1,19 @@
 import type { Count } from '@/lib/base/db/count';
 import type { Database } from '@/lib/base/db/database';
-import { byIndex } from '@/lib/base/db/planning';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { inRange } from '@/lib/engine/state/ranges';
 import { sendableSql } from '@/lib/messages/sendable';
-import { filteredBy } from '@/policy/filter';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { judge, type Judged } from './judge';
-import { matchPayloads } from './match-payloads';
 import { candidatesFor, type Order } from './merge-endpoints';
 import { findNamed } from './search';
+import { unwantedAmong } from './unwanted';
 
 export const MISSED_STATUSES = ['dead', 'skipped', 'dropped'] as const;
 
 /** Each delivery that is counted costs several lookups, so a caller has to ask for more than the first figure. */
 export const COUNTED = 1000;
 export const MOST_COUNTED = 20_000;
-
-const READ_CHANNELS = 'select id, channels from teslim.message where app_id = $1 and id = any($2::text[])';
 
 /**
  * Whether the message of delivery `d` is still missed at its endpoint, and not yet sent by the recovery in `parameter`.
@@ -62,30 +58,9 @@ export async function judgeMissed(
 ): Promise<MissedVerdict[]> {
   const verdicts = await judge(db, appId, ids, order, filter, { sql: stillMissedSql('$4'), values: [null] });
   const missed = verdicts.filter(({ matches }) => matches);
-  if (!missed[0]) return verdicts.map((verdict) => ({ ...verdict, unwanted: false }));
-  const endpoints = await db.prisma.endpoint.findMany({
-    where: { appId, id: { in: [...new Set(missed.map(({ endpointId }) => endpointId))] } },
-    select: { id: true, filterTypes: true, channels: true, payloadFilter: true },
-  });
-  const messages = endpoints.some(({ channels }) => channels.length > 0)
-    ? await byIndex(db)<{ id: string; channels: string[] }>(READ_CHANNELS, [
-        appId,
-        missed.map(({ messageId }) => messageId),
-      ])
-    : [];
-  const filters = new Map(endpoints.map((endpoint) => [endpoint.id, endpoint]));
-  const channels = new Map(messages.map((message) => [message.id, message.channels]));
-  const turnedAway = new Set<string>();
-  const toRead = missed.flatMap(({ id, endpointId, eventType, messageId }) => {
-    const wants = filters.get(endpointId);
-    if (wants && filteredBy(wants, { eventType, channels: channels.get(messageId) ?? [] })) turnedAway.add(id);
-    else if (wants?.payloadFilter) return { id, messageId, payloadFilter: wants.payloadFilter };
-    return [];
-  });
-  const matching = await matchPayloads(db, appId, toRead);
-  for (const each of toRead) if (!matching.has(each)) turnedAway.add(each.id);
+  const turnedAway = await unwantedAmong(db, appId, missed);
   return verdicts.map((verdict) => {
-    const unwanted = turnedAway.has(verdict.id);
+    const unwanted = turnedAway.has(verdict);
     return { ...verdict, matches: verdict.matches && !unwanted, unwanted };
   });
 }

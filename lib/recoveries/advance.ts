@@ -1,3 +1,4 @@
+import type { Sql } from '@/lib/base/db/database';
 import { Prisma, type Recovery } from '@/lib/base/db/generated/client';
 import { newId, packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
@@ -7,6 +8,7 @@ import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { endpointOf, lockLane } from '@/lib/engine/state/lock';
 import { wakeLanes } from '@/lib/engine/state/wake';
 import { isHistoryMoving } from '@/lib/upgrade/stage';
+import { findReplayed, queueReplayed, type Replay } from './replay';
 
 // A batch holds the lane's lock, for which the outcomes of live traffic wait.
 const BATCH = 500;
@@ -34,11 +36,19 @@ const FINISH = `
 
 const UNTRIED = `select id from teslim.pending_delivery where recovery_id = $1 and attempt_count = 0 limit ${BATCH}`;
 
+async function queueMissed(sql: Sql, { appId, id }: Recovery, sourceIds: string[], now: Date): Promise<void> {
+  const copies = sourceIds.map(() => newId('dlv', now.getTime()));
+  await sql(QUEUE, [packIds('dlv', sourceIds), packIds('dlv', copies), id, now, appId]);
+}
+
 async function queueBatch(ctx: Context, recovery: Recovery): Promise<void> {
   const { appId, id, cursor, filter } = recovery;
   const endpoint = endpointOf(recovery);
   const stretch = { order: 'asc', limit: BATCH, cursor } as const;
-  const { ids, stoppedAt } = await findMissed(ctx.db, endpoint, filter as DeliveryFilter, stretch);
+  const replay = recovery.kind === 'recover' ? null : (filter as Replay);
+  const { ids, stoppedAt } = await (replay
+    ? findReplayed(ctx.db, endpoint, replay, stretch)
+    : findMissed(ctx.db, endpoint, filter as DeliveryFilter, stretch));
   await ctx.db.sqlTransaction(async (sql) => {
     const lane = await lockLane(sql, endpoint);
     const now = new Date(ctx.clock.now());
@@ -46,10 +56,9 @@ async function queueBatch(ctx: Context, recovery: Recovery): Promise<void> {
     // At an endpoint that has been disabled since, every further delivery would only be skipped.
     const stopped = !lane || lane.health.disabled !== null;
     const [queues, ends] = [!stopped && ids.length > 0, stopped || stoppedAt === null];
-    const copies = ids.map(() => newId('dlv', now.getTime()));
-    if (queues) await sql(QUEUE, [packIds('dlv', ids), packIds('dlv', copies), id, now, appId]);
+    if (queues) await (replay ? queueReplayed(sql, recovery, replay, ids, now) : queueMissed(sql, recovery, ids, now));
     if (ends) await sql(FINISH, [id, appId]);
-    // An ordered endpoint sends none of them until all are queued.
+    // An ordered endpoint sends none of what Recover makes until all is queued.
     if (lane && (queues || ends)) await wakeLanes(sql, [endpoint], now.getTime());
   });
 }

@@ -3,14 +3,15 @@ import type { Prisma, Recovery } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import { type RecoveryKind, TASKS } from './kinds';
 import { RUNNING } from './running';
 
 type Counts = { queued: number; waiting: number; retrying: number; succeeded: number; failed: number; untried: number };
 
 export type Progress = Pick<Recovery, 'id' | 'createdAt' | 'updatedAt'> & {
-  task: 'endpoint.recover';
+  task: (typeof TASKS)[RecoveryKind];
   status: 'running' | 'finished';
-  data: Counts & { endpointId: string; cancelled: boolean; total: number };
+  data: Counts & { endpointId: string; cancelled: boolean; total: number; messagesSent: number };
 };
 
 const COUNT = `
@@ -32,9 +33,15 @@ export async function progressOf(ctx: Context, recovery: Recovery): Promise<Prog
   const [counts = NONE] = await ctx.db.sql<Counts>(COUNT, [id]);
   return {
     id,
-    task: 'endpoint.recover',
+    task: TASKS[recovery.kind as RecoveryKind],
     status: filter !== null || counts.waiting > 0 ? 'running' : 'finished',
-    data: { endpointId, cancelled: cancelledAt !== null, total: Math.max(total, counts.queued), ...counts },
+    data: {
+      endpointId,
+      cancelled: cancelledAt !== null,
+      total: Math.max(total, counts.queued),
+      messagesSent: counts.queued - counts.waiting - counts.untried,
+      ...counts,
+    },
     createdAt,
     updatedAt,
   };
@@ -53,7 +60,12 @@ export async function findRecovery(ctx: Context, caller: Caller, id: string, end
 export async function listRecoveries(
   ctx: Context,
   caller: Caller,
-  { endpointId, status, ...request }: PageRequest & { endpointId?: string; status?: Progress['status'] },
+  {
+    endpointId,
+    kind,
+    status,
+    ...request
+  }: PageRequest & { endpointId?: string; kind?: string; status?: Progress['status'] },
 ): Promise<Page<Progress>> {
   const running = status ? (await ctx.db.sql<{ id: string }>(FIND_RUNNING)).map(({ id }) => id) : [];
   const byStatus = status === 'running' ? { in: running } : { notIn: running };
@@ -62,7 +74,7 @@ export async function listRecoveries(
     ({ id }) => id,
     ({ order, past, take }) =>
       ctx.db.prisma.recovery.findMany({
-        where: { id: { ...past, ...byStatus }, ...visibleTo(caller, endpointId) },
+        where: { id: { ...past, ...byStatus }, kind, ...visibleTo(caller, endpointId) },
         orderBy: { id: order },
         take,
       }),

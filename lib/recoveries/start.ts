@@ -9,6 +9,8 @@ import { countMissed, MOST_COUNTED } from '@/lib/deliveries/missed';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { requireWholeHistory } from '@/lib/upgrade/stage';
 import type { Instant } from '@/policy/time';
+import type { RecoveryKind } from './kinds';
+import { type AskedReplay, countReplayed, planReplay, type Replay } from './replay';
 import { runningRecoveries } from './running';
 
 /** What is published after the click is no part of a recovery, or one at a failing endpoint would never end. */
@@ -23,9 +25,24 @@ export async function startRecovery(
   counted?: number,
 ): Promise<Recovery> {
   await requireWholeHistory(ctx);
-  const now = ctx.clock.now();
-  const filter = upToNow(wanted, now);
+  const filter = upToNow(wanted, ctx.clock.now());
   const total = counted ?? (await countMissed(ctx.db, endpoint, filter, MOST_COUNTED)).count;
+  return start(ctx, endpoint, { kind: 'recover', filter, total });
+}
+
+export async function startReplay(ctx: Context, endpoint: EndpointKey, asked: AskedReplay): Promise<Recovery> {
+  await requireWholeHistory(ctx);
+  const filter = await planReplay(ctx, endpoint.appId, asked);
+  const { count: total } = await countReplayed(ctx.db, endpoint, filter, MOST_COUNTED);
+  return start(ctx, endpoint, { kind: asked.kind, filter, total });
+}
+
+function start(
+  ctx: Context,
+  endpoint: EndpointKey,
+  work: { kind: RecoveryKind; filter: DeliveryFilter | Replay; total: number },
+): Promise<Recovery> {
+  const now = ctx.clock.now();
   return ctx.db.transaction(async ({ prisma, sql }) => {
     const { appId, endpointId } = await lockEnabledLane(sql, endpoint);
     const running = (await runningRecoveries(sql, [endpoint])).get(endpointId);
@@ -33,7 +50,7 @@ export async function startRecovery(
     const id = newId('rec', now);
     await addJobs(sql, [{ task: 'recover', payload: { recoveryId: id, appId } }]);
     return prisma.recovery.create({
-      data: { appId, id, endpointId, filter, total, createdAt: new Date(now), updatedAt: new Date(now) },
+      data: { appId, id, endpointId, ...work, createdAt: new Date(now), updatedAt: new Date(now) },
     });
   });
 }

@@ -499,8 +499,6 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
 
     const absent = [
       () => (version === 1 ? svix.endpoint.transformationGet(appId, id) : svix.endpoint.transformation.get(appId, id)),
-      () => svix.endpoint.replayMissing(appId, id, { since: new Date() }),
-      () => svix.endpoint.bulkReplay(appId, id, { since: new Date() }),
       () => svix.message.precheck(appId, { eventType: 'a' }),
       () => svix.eventType.importOpenapi(),
       ...(version === 1 ? [() => svix.authentication.dashboardAccess(appId)] : []),

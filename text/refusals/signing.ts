@@ -16,10 +16,15 @@ export const SIGNING = {
     en: 'This is a public key, which cannot sign. Give the private "whsk_" key, or none to have one made.',
     tr: 'Bu bir açık anahtar ve imza atamaz. “whsk_” ile başlayan özel anahtarı girin ya da üretilmesi için boş bırakın.',
   },
-  'secret-of-other-scheme': {
+  'signing-needs-key': {
     kind: 'invalid',
-    en: '{scheme, select, ed25519 {Ed25519 needs a "whsk_" key, and this is a shared secret.} other {HMAC needs a "whsec_" secret, and this is an Ed25519 key.}}',
-    tr: '{scheme, select, ed25519 {Ed25519 için “whsk_” anahtarı gerekir; bu ise ortak bir gizli anahtar.} other {HMAC için “whsec_” gizli anahtarı gerekir; bu ise bir Ed25519 anahtarı.}}',
+    en: 'Ed25519 needs a "whsk_" key, and this is a shared secret.',
+    tr: 'Ed25519 için “whsk_” anahtarı gerekir; bu ise ortak bir gizli anahtar.',
+  },
+  'signing-needs-secret': {
+    kind: 'invalid',
+    en: 'HMAC needs a "whsec_" secret, and this is an Ed25519 key.',
+    tr: 'HMAC için “whsec_” gizli anahtarı gerekir; bu ise bir Ed25519 anahtarı.',
   },
   'signing-needs-rotation': {
     kind: 'invalid',

@@ -86,7 +86,8 @@ export function checkSecretOf(
   path: Refusal['path'] = ['secret'],
 ): string {
   const secret = checkSigningSecret(text, path);
-  if (scheme && scheme !== schemeOf(secret)) throw new Refusal('secret-of-other-scheme', { scheme }).at(...path);
+  if (scheme && scheme !== schemeOf(secret))
+    throw new Refusal(scheme === 'hmac' ? 'signing-needs-secret' : 'signing-needs-key').at(...path);
   return secret;
 }
 

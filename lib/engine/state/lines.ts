@@ -26,7 +26,7 @@ export const PLACE = `json_build_object(
   'key', coalesce(d.ordering_key, ''), 'seq', d.seq, 'follows', d.line_role is not distinct from 'follows',
   'firstSeq', (select seq from teslim.pending_delivery ahead where ${inLine('ahead', lineOf('d'))} order by seq limit 1),
   'incomplete', d.track = 'recovery' and (
-    select filter is not null and cancelled_at is null from teslim.recovery
+    select kind = 'recover' and filter is not null and cancelled_at is null from teslim.recovery
     where app_id = d.app_id and endpoint_id = d.endpoint_id order by id desc limit 1
   ) is true)`;
 
