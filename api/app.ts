@@ -98,7 +98,11 @@ export function createApi(ctx: Context): Hono {
   for (const each of routes)
     api.on(each.method, each.path.replace(/\{(\w+)\}/g, ':$1'), (http) => each.answer(ctx, http));
 
-  api.onError((error) => responseForError(isOutdatedKeyFault(error) ? outdatedKey() : error, ctx.log));
+  api.onError((error) => {
+    const response = responseForError(isOutdatedKeyFault(error) ? outdatedKey() : error, ctx.log);
+    if (response.status >= 500) ctx.metrics.faults.inc({ work: 'api' });
+    return response;
+  });
   api.notFound(({ req }) => {
     return responseForError(new Refusal('no-route', { method: req.method, path: req.path }), ctx.log);
   });

@@ -14,6 +14,7 @@ import { latency, sustained } from './sections/publish';
 import { filtered, scripted } from './sections/shaping';
 import { simulation } from './sections/simulate';
 import { disk, snapshot } from './sections/storage';
+import { traces } from './sections/traces';
 import { upgrade } from './sections/upgrade';
 import { openStage, type Stage } from './stage';
 
@@ -29,6 +30,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   script: ['Drain with a small script at every endpoint', scripted],
   certificates: ['Drain over TLS, with and without client certificates', clientCertificates],
   ordering: ['Drain 10 ordered endpoints, by their ordering keys', ordering],
+  traces: ['Drain with traces sampled at 1%', traces],
   gate: ['A gate call', gate],
   disk: ['Disk for a first-try success', disk],
   snapshot: ['A delivery while another session holds a snapshot', snapshot],

@@ -23,7 +23,12 @@ export const ENV = {
 const POSTGRES = { shared_buffers: '2GB', max_wal_size: '8GB', shared_preload_libraries: 'pg_stat_statements' };
 
 /** A migrated database of its own. */
-export type Site = { url: string; ctx: Context; origin: string; teslim(command: 'worker' | 'start'): Promise<Running> };
+export type Site = {
+  url: string;
+  ctx: Context;
+  origin: string;
+  teslim(command: 'worker' | 'start', env?: Record<string, string>): Promise<Running>;
+};
 
 export type Stage = {
   dir: string;
@@ -50,7 +55,7 @@ export async function openStage(): Promise<Stage> {
     try {
       await migrate(connections.directPool, log);
       const ctx = createContext({ settings: readSettings(ENV), log, connections });
-      const teslim: Site['teslim'] = (command) => {
+      const teslim: Site['teslim'] = (command, env) => {
         const args = [
           'dist/teslim.js',
           command,
@@ -58,7 +63,7 @@ export async function openStage(): Promise<Stage> {
           '0',
           ...(command === 'start' ? ['--data', join(dir, name)] : []),
         ];
-        return launch(process.execPath, args, /(http:\/\/127\.0\.0\.1:\d+)/, { ...ENV, DATABASE_URL: url });
+        return launch(process.execPath, args, /(http:\/\/127\.0\.0\.1:\d+)/, { ...ENV, ...env, DATABASE_URL: url });
       };
       return await work({ url, ctx, origin: receiver.origin, teslim });
     } finally {

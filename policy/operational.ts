@@ -28,10 +28,10 @@ export const FAILING_AFTER_ATTEMPTS = 4;
 /** What a delivery's next status tells the operator. Its `attemptCount` is from before this step. */
 export function eventOfDelivery(
   { kind, attemptCount }: Pick<PendingDelivery, 'kind' | 'attemptCount'>,
-  status: DeliveryStatus,
+  { status, reason }: { status: DeliveryStatus; reason?: string | null },
   attempted: boolean,
 ): OperationalType | null {
-  if (kind !== 'message') return null;
+  if (kind !== 'message' || reason === 'cancelled') return null;
   if (status === 'succeeded') return attemptCount >= FAILING_AFTER_ATTEMPTS ? 'message.attempt.recovered' : null;
   // Svix's SDKs cannot read the event without its last attempt.
   if (status === 'dead') return attempted || attemptCount > 0 ? 'message.attempt.exhausted' : null;

@@ -26,6 +26,8 @@ import labEn from './lab.en.json';
 import labTr from './lab.tr.json';
 import messagesEn from './messages.en.json';
 import messagesTr from './messages.tr.json';
+import operationalEn from './operational.en.json';
+import operationalTr from './operational.tr.json';
 import overviewEn from './overview.en.json';
 import overviewTr from './overview.tr.json';
 import receiverEn from './receiver.en.json';
@@ -51,6 +53,7 @@ const en = {
   endpoints: { ...endpointsEn, ...healthEn, ...recoveryEn },
   lab: labEn,
   messages: messagesEn,
+  operational: operationalEn,
   overview: overviewEn,
   receiver: receiverEn,
   shaping: shapingEn,
@@ -69,6 +72,7 @@ const tr = {
   endpoints: { ...endpointsTr, ...healthTr, ...recoveryTr },
   lab: labTr,
   messages: messagesTr,
+  operational: operationalTr,
   overview: overviewTr,
   receiver: receiverTr,
   shaping: shapingTr,

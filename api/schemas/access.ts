@@ -25,6 +25,7 @@ export const meOut = z
       .nullable()
       .describe('Of a key that has some. A read-only operator has `read`.'),
     roles: z.record(z.string(), appRole).describe('By application id. An operator needs none.'),
+    traces: z.boolean().describe('Whether traces are on. False for all but operators.'),
     demo: z.boolean().describe('Whether this server runs the demo'),
   })
   .meta({ id: 'MeOut' });

@@ -20,6 +20,7 @@ import { endpointName } from './name';
 import { PaceCard } from './pace-card';
 import { ExtraHeaders, SecretCard } from './secret-card';
 import { SourceIpsCard } from './source-ips-card';
+import { TraceCard } from './trace-card';
 import { useEndpoint } from './use-endpoint';
 
 export function Settings(): ReactNode {
@@ -35,6 +36,7 @@ export function Settings(): ReactNode {
       <div className="grid grid-cols-1 gap-5">
         <PaceCard />
         <SourceIpsCard />
+        <TraceCard />
         {canWrite && <Stopping />}
       </div>
     </div>

@@ -80,6 +80,7 @@ const OPERATOR: Group = {
     ['policies', ScrollText, '/operator/policies'],
     ['eventTypes', Tags, '/operator/event-types'],
     ['alerts', Bell, '/operator/alerts'],
+    ['webhooks', Webhook, '/operator/webhooks'],
     ['keys', KeyRound, '/operator/keys'],
     ['users', Users, '/operator/users'],
   ],

@@ -4,6 +4,7 @@ import { perContext } from '@/lib/base/per-context';
 import { keyIdOf } from '@/lib/base/secrets/vault';
 import type { Context } from '@/lib/context';
 import { SECOND_MS } from '@/policy/time';
+import { lookForWorkers } from './workers';
 
 export type Process = { command: string; host: string; pid: number; seenAt: Date };
 
@@ -26,7 +27,7 @@ export async function reportProcess(ctx: Context): Promise<void> {
   await ctx.db.sql(REPORT, [id, command, hostname(), process.pid, keyIdOf(ctx.settings.secret)]);
 }
 
-/** Reports now and every few seconds. Returns the function that signs off. */
+/** Reports now and every few seconds, and looks whether a worker runs. Returns the function that signs off. */
 export async function keepReporting(ctx: Context, command: string): Promise<() => Promise<void>> {
   const own = Object.assign(identity(ctx), { command });
   await reportProcess(ctx);
@@ -34,6 +35,7 @@ export async function keepReporting(ctx: Context, command: string): Promise<() =
   let reporting: Promise<void> | null = null;
   const timer = setInterval(() => {
     reporting ??= reportProcess(ctx)
+      .then(() => lookForWorkers(ctx))
       .catch(note)
       .finally(() => (reporting = null));
   }, REPORT_MS);

@@ -3,9 +3,17 @@ import type { Context } from '@/lib/context';
 import { countByState } from '@/lib/insights/census';
 import { PENDING_COUNTED, readAllPending } from '@/lib/insights/pending';
 import { UNSTORED } from '@/lib/messages/unstored';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { SECOND_MS } from '@/policy/time';
+import { readLateMs } from './late';
+import { countWorkers } from './workers';
 
-const COUNT_WORKERS = `select count(*)::int as count from teslim.worker where seen_at > now() - interval '30 s'`;
+// One that the operator has disabled is not failing.
+const COUNT_FAILING = `
+  select count(*)::int as count from teslim.lane
+  where app_id = '${OPERATIONAL_APP_ID}' and state <> 'healthy' and health #>> '{disabled,reason}' is distinct from 'manual'`;
+
+const COUNT_HOLDS = `select count(*)::int as count from teslim.hold where state <> 'lifted'`;
 
 /** Prometheus text: this process's counters, and the whole installation's state, which every process reports alike. */
 export async function renderMetrics(ctx: Context): Promise<string> {
@@ -15,7 +23,7 @@ export async function renderMetrics(ctx: Context): Promise<string> {
 
   const { pending, oldestPendingAt } = await readAllPending(ctx.db);
   const states = await countByState(ctx.db.sql);
-  const [workers] = await ctx.db.sql<{ count: number }>(COUNT_WORKERS);
+  const count = async (query: string): Promise<number> => (await ctx.db.sql<{ count: number }>(query))[0]?.count ?? 0;
   const ageSeconds = oldestPendingAt ? (ctx.clock.now() - oldestPendingAt.getTime()) / SECOND_MS : 0;
   gauge(
     'teslim_backlog_deliveries',
@@ -25,7 +33,18 @@ export async function renderMetrics(ctx: Context): Promise<string> {
   gauge('teslim_backlog_age_seconds', 'Age of the oldest pending delivery', ageSeconds);
   gauge('teslim_open_breakers', 'Endpoints whose breaker is open or half-open', states.open + states['half-open']);
   gauge('teslim_disabled_endpoints', 'Endpoints that are disabled', states.disabled);
-  gauge('teslim_live_workers', 'Worker processes that are reporting', workers?.count ?? 0);
+  gauge('teslim_live_workers', 'Worker processes that are reporting', await countWorkers(ctx));
+  gauge(
+    'teslim_late_work_age_seconds',
+    'How late Teslim itself is with due work. No receiver raises it.',
+    (await readLateMs(ctx)) / SECOND_MS,
+  );
+  gauge('teslim_holds', 'Holds in force', await count(COUNT_HOLDS));
+  gauge(
+    'teslim_failing_operational_endpoints',
+    'Operational endpoints that fail, or that their policy has disabled',
+    await count(COUNT_FAILING),
+  );
   const unstored = await ctx.db.prisma.outbox.count({ where: UNSTORED });
   gauge('teslim_unstored_messages', 'Messages committed from SQL that could not be stored', unstored);
   return Registry.merge([ctx.metrics.registry, shared]).metrics();

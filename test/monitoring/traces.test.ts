@@ -175,6 +175,27 @@ test('batches, hooks, probes, messages from SQL and refused calls are traced too
   expect(attemptsOf(spans, fromSql)).toMatchObject([{ parentId: named('create b').id }]);
 });
 
+test('a script that cancels leaves no request span, and one that moves a request keeps its address out', async ({
+  world,
+}) => {
+  const { appId, path, url } = await world.endpoint();
+  const code = `function handler(webhook) {
+    return { ...webhook, cancel: webhook.eventType === 'unwanted', url: webhook.env.to };
+  }`;
+  const variables = { to: `${url.replace('127.0.0.1', 'hidden.example')}?key=hidden` };
+  await world.succeed('PATCH', `${path}/transformation`, { code, enabled: true, variables });
+  world.names.set('hidden.example', ['127.0.0.1']);
+  const { collector, post, stop } = await trace(world);
+  const publish = (eventType) => post(`/app/${appId}/msg`, { eventType, payload: {} });
+  const messages = [await publish('unwanted'), await publish('moved')];
+
+  const spans = await stop();
+  const [cancelled, moved] = messages.flatMap((message) => attemptsOf(spans, message));
+  expect([cancelled.failed, childrenOf(spans, cancelled)]).toEqual([false, []]);
+  expect(childrenOf(spans, moved)).toMatchObject([{ attributes: { 'http.response.status_code': 200 } }]);
+  expect(Buffer.concat(collector.requests.map(({ body }) => body)).includes('hidden')).toBe(false);
+});
+
 test("the sampler decides for a whole trace, and follows a publisher's own choice", async ({ world }) => {
   const endpoint = await world.endpoint({ forwardTrace: true });
   const { post, stop } = await trace(world, {

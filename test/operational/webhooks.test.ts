@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Svix, Webhook } from 'svix';
 import { Svix as Svix1 } from 'svix-1';
 import { expect, onTestFinished, vi } from 'vitest';
@@ -260,4 +261,35 @@ test('with no operational endpoint nothing is written for them, and an event tha
   await world.endpoint();
   expect(await ops.take()).toEqual([]);
   expect(await prisma.message.count({ where: { appId: OPERATIONAL_APP_ID } })).toBe(0);
+});
+
+test('they go under a hold and are not retracted, and a delivery that a script cancels is not exhausted', async ({
+  world,
+}) => {
+  const ops = await listen(world, { eventTypes: ['message.*', 'endpoint.created'] });
+  const { path } = await world.endpoint();
+  const code = 'function handler(webhook) { webhook.cancel = true; return webhook; }';
+  await world.succeed('PATCH', `${path}/transformation`, { code, enabled: true });
+  await world.publish('a');
+  expect(typesOf(await ops.take())).toEqual(['endpoint.created']);
+
+  await world.succeed('PUT', '/hold', { reason: 'A bad deploy' });
+  await world.stopWorkers();
+  await world.endpoint();
+  const { id } = await world.succeed('POST', '/retraction', { eventTypes: ['endpoint.created'] });
+  await world.addWorker();
+  expect(typesOf(await ops.take())).toEqual(['endpoint.created']);
+  await world.advance('1m');
+  expect(await world.succeed('GET', `/retraction/${id}`)).toMatchObject({ status: 'finished', matched: 0 });
+});
+
+test('the docs list every event and route', () => {
+  const page = readFileSync('docs/operational-webhooks.md', 'utf8');
+  for (const type of OPERATIONAL_TYPES) expect(page).toMatch(new RegExp(`^\\|[^|]*\`${type}\``, 'm'));
+  const listed = [...page.matchAll(/^\| `(\/\S+)` +\| ([A-Z, ]*[A-Z])/gm)].flatMap(([, path, methods]) =>
+    methods.split(', ').map((method) => `${method.toLowerCase()} /operational-webhook${path}`),
+  );
+  expect(listed.sort()).toEqual(
+    ROUTE_GROUPS['Operational webhooks'].map(({ method, path }) => `${method} ${path}`).sort(),
+  );
 });

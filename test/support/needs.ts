@@ -20,6 +20,7 @@ const FOUND = {
   openssl: findProgram('openssl'),
   pgbouncer: findProgram('pgbouncer'),
   'tinyproxy-bin': findProgram('tinyproxy'),
+  prometheus: findProgram('promtool'),
   'php-cli': php,
   'php-sqlite3': php && execFileSync(php, ['-m'], { encoding: 'utf8' }).includes('pdo_sqlite'),
   python3: python,

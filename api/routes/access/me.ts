@@ -17,7 +17,12 @@ export const meRoutes = [
     access: 'signed-in',
     scopes: KEY_SCOPES,
     response: meOut,
-    handle: ({ ctx, caller }) => ({ ...caller, roles: Object.fromEntries(caller.roles), demo: ctx.settings.demo }),
+    handle: ({ ctx, caller }) => ({
+      ...caller,
+      roles: Object.fromEntries(caller.roles),
+      traces: caller.operator && ctx.settings.traces !== null,
+      demo: ctx.settings.demo,
+    }),
   }),
   route({
     method: 'get',

@@ -1,19 +1,10 @@
 import { route } from '@/api/route';
 import { headersIn, headersOut, headersPatch, secretOut, secretRotateIn } from '@/api/schemas/endpoint';
-import type { Scope } from '@/lib/access/scope';
-import type { Context } from '@/lib/context';
 import { changeHeaders, withChanges } from '@/lib/endpoints/change-headers';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { rotateSecret } from '@/lib/endpoints/rotate-secret';
-import { isSensitiveHeader } from '@/lib/engine/send/check-headers';
-import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
-import { verifyingKeyOf } from '@/lib/engine/send/signing-secret';
 import { SECOND_MS } from '@/policy/time';
-import { ENDPOINT_PATH } from './show';
-
-async function readSecrets(ctx: Context, scope: Scope, idOrUid: string): Promise<EndpointSecrets> {
-  return ctx.vault.open((await findEndpoint(ctx, scope, idOrUid)).sealed);
-}
+import { ENDPOINT_PATH, showHeaders, showSecret } from './show';
 
 export const secretRoutes = [
   route({
@@ -23,11 +14,7 @@ export const secretRoutes = [
     access: 'app-write',
     audit: 'endpoint.secret.read',
     response: secretOut,
-    async handle({ ctx, scope, params }) {
-      const { secret, retiring } = await readSecrets(ctx, scope, params.endpoint_id);
-      const until = Math.max(...retiring.map((old) => old.until));
-      return { key: verifyingKeyOf(secret), overlapUntil: until > ctx.clock.now() ? until : null };
-    },
+    handle: async ({ ctx, scope, params }) => showSecret(ctx, await findEndpoint(ctx, scope, params.endpoint_id)),
   }),
   route({
     method: 'post',
@@ -50,14 +37,8 @@ export const secretRoutes = [
     access: 'app-read',
     scopes: ['read'],
     response: headersOut,
-    async handle({ ctx, scope, params }) {
-      const { headers } = await readSecrets(ctx, scope, params.endpoint_id);
-      const withheld = (name: string): boolean => scope.readOnly || isSensitiveHeader(name);
-      return {
-        headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !withheld(name))),
-        sensitive: Object.keys(headers).filter(withheld),
-      };
-    },
+    handle: async ({ ctx, scope, params }) =>
+      showHeaders(ctx, scope, await findEndpoint(ctx, scope, params.endpoint_id)),
   }),
   route({
     method: 'put',

@@ -7,6 +7,7 @@ import { type DescribedEndpoint, describeEndpoints } from '@/lib/endpoints/descr
 import { noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
 import { isSensitiveHeader } from '@/lib/engine/send/check-headers';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { verifyingKeyOf } from '@/lib/engine/send/signing-secret';
 
 export const ENDPOINT_PATH = '/app/{app_id}/endpoint/{endpoint_id}';
 
@@ -40,7 +41,7 @@ export async function showEndpoint(ctx: Context, endpoint: Endpoint): Promise<Sh
 export function showSecret(ctx: Context, { sealed }: Endpoint): z.input<typeof secretOut> {
   const { secret, retiring } = ctx.vault.open<EndpointSecrets>(sealed);
   const until = Math.max(...retiring.map((old) => old.until));
-  return { key: secret, overlapUntil: until > ctx.clock.now() ? until : null };
+  return { key: verifyingKeyOf(secret), overlapUntil: until > ctx.clock.now() ? until : null };
 }
 
 export function showHeaders(ctx: Context, scope: Scope, { sealed }: Endpoint): z.input<typeof headersOut> {

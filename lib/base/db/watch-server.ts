@@ -49,6 +49,7 @@ export class ServerWatch {
   private last: { startedAt: string; sockets: Socket[] } | null = null;
   private checking: Promise<boolean> | null = null;
   private silent = false;
+  private refused = false;
 
   /** Before the pools' first statement. */
   constructor(
@@ -108,14 +109,18 @@ export class ServerWatch {
       const askedAt = performance.now();
       for (const pong of (await sentinel.query<Pong>(PING)).rows) this.hear(pong, performance.now() - askedAt);
     } catch (err) {
-      this.log.debug({ err }, 'Could not ping the database');
+      // One session that has ended is no outage. A new one that cannot begin is.
+      const news = fresh && !this.refused && !this.silent && this.sentinel === sentinel;
+      if (news) this.log.error({ err }, 'The database takes no connection');
+      else this.log.debug({ err }, 'Could not ping the database');
+      this.refused ||= news;
       if (this.sentinel === sentinel) this.hangUp();
     }
   }
 
   private hear({ serverNow, startedAt }: Pong, roundTripMs: number): void {
-    if (this.silent) this.log.info('The database answers again');
-    this.silent = false;
+    if (this.silent || this.refused) this.log.info('The database answers again');
+    this.silent = this.refused = false;
     // The sentinel may have been told of the old server's end where the others were not.
     if (this.last && this.last.startedAt !== startedAt) this.leaveServer(this.last.sockets);
     this.last = { startedAt, sockets: [...this.sockets] };

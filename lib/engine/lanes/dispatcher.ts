@@ -220,6 +220,7 @@ export class Dispatcher {
         );
       }
     } catch (err) {
+      this.ctx.metrics.faults.inc({ work: 'delivery' });
       this.ctx.log.warn({ err }, 'Could not read the lanes; trying again');
       await sleep(RETRY_DATABASE_MS);
       for (const lane of unread) {
@@ -244,6 +245,7 @@ export class Dispatcher {
     try {
       end = this.stopping ? { next: 'claim' } : await take();
     } catch (err) {
+      this.ctx.metrics.faults.inc({ work: 'delivery' });
       this.ctx.log.error({ err, endpointId: lane.endpointId }, 'A lane could not take its turn');
       end = {
         next: 'rest',

@@ -72,6 +72,7 @@ export function setAside(
   pauseMs = UNRECORDED_PAUSE_MS,
 ): void {
   lane.setAside.set(delivery.id, ctx.clock.now() + pauseMs);
+  if (!abortRequests.aborted) ctx.metrics.faults.inc({ work: 'delivery' });
   // The operator is told of the proxy once, and not for each delivery.
   if (abortRequests.aborted || err instanceof ProxyFault) return;
   ctx.log.error({ err, deliveryId: delivery.id }, 'Set a delivery aside after a fault that was not its receiver’s');

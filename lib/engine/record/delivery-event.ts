@@ -5,7 +5,7 @@ import type { Move } from './move-deliveries';
 
 /** The operational webhook that a move sets off, if any. */
 export function eventOfMove({ appId, endpointId, delivery, next, attempt }: Move): OperationalEvent | null {
-  const type = eventOfDelivery(delivery, next.status, attempt !== undefined);
+  const type = eventOfDelivery(delivery, next, attempt !== undefined);
   if (!type) return null;
   const event = { type, appId, endpointId, msgId: delivery.messageId };
   if (!attempt) return { ...event, deliveryId: packId('dlv', delivery.id) };

@@ -11,6 +11,7 @@ import { nextGeneration, placeSql } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import { healthState, type HealthStep } from '@/policy/health';
 import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
+import { isFirstAttempt } from '@/policy/late';
 import { isCancel, resultOf } from '@/policy/outcome';
 import { maxAttempts, verdictOf } from '@/policy/retry';
 import { type Instant, SECOND_MS } from '@/policy/time';
@@ -36,6 +37,7 @@ const WRITE_WITH_EVENTS = writeSql(`events as (${addEventsSql('$5')}),`);
 /** All that one commit adds besides the deliveries' new states. It keeps each locked lane's `health` up to date as it goes. */
 export class Ledger {
   private readonly attempts: { outcome: string; durationMs: number }[] = [];
+  private readonly firstDelaysMs: number[] = [];
   private readonly rows: object[] = [];
   private readonly scripted: Move[] = [];
   readonly templates = new Templates();
@@ -65,6 +67,7 @@ export class Ledger {
     const counted = { kind, track, outcome, errorDetail, probe: attempt.probe, died, oldUrl };
     this.countAttempt(lane, attempt);
     if (attempt.script?.sealed && !found?.erased) this.scripted.push(move);
+    if (isFirstAttempt(delivery)) this.firstDelaysMs.push(Math.max(0, attempt.exchange.at - delivery.createdAt));
     if (found || !isPlainSuccess(move)) this.addSeparate(lane, move, attempt, found);
     if (!fenced) this.addStep(lane, healthAfterAttempt(lane.policy, lane.health, counted, attempt.endedAt));
   }
@@ -151,6 +154,7 @@ export class Ledger {
 
   /** Call it once the commit has held. */
   report(metrics: Metrics): void {
+    for (const delayMs of this.firstDelaysMs) metrics.firstAttemptSeconds.observe(delayMs / SECOND_MS);
     for (const { outcome, durationMs } of this.attempts) {
       metrics.attempts.inc({ outcome });
       metrics.attemptSeconds.observe(durationMs / SECOND_MS);

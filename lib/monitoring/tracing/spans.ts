@@ -29,7 +29,7 @@ import { Refusal } from '@/lib/base/errors';
 import type { TraceSettings } from '@/lib/base/trace-settings';
 import type { Attempt, DueDelivery } from '@/lib/engine/send/attempt';
 import type { Target } from '@/lib/engine/send/build-request';
-import { resultOf } from '@/policy/outcome';
+import { isCancel, resultOf } from '@/policy/outcome';
 import { openTracer } from './provider';
 
 // A trace's context travels as text: a W3C `traceparent`, then a space and any `tracestate`. Each span is given its
@@ -81,9 +81,10 @@ function messaging(operation: 'create' | 'send' | 'process', eventType?: string,
 }
 
 /** A URL's path can be a secret as well as its query, so only the origin is given. */
-function describeRequest(span: Span, { shownUrl, exchange: { outcome } }: Attempt, earlier: number): void {
+function describeRequest(span: Span, { shownUrl, script, exchange: { outcome } }: Attempt, earlier: number): void {
   const { origin, hostname, port, protocol } = new URL(shownUrl);
   span.setAttributes({
+    'teslim.scripted': script?.sealed ? true : undefined,
     [ATTR_URL_FULL]: `${origin}/`,
     [ATTR_SERVER_ADDRESS]: hostname.replace(/^\[|\]$/g, ''),
     [ATTR_SERVER_PORT]: Number(port || (protocol === 'https:' ? 443 : 80)),
@@ -95,13 +96,18 @@ function describeRequest(span: Span, { shownUrl, exchange: { outcome } }: Attemp
 /** A span that ends when its work does. Nothing waits for it. */
 export type OpenSpan<Result> = { endWith(work: Promise<Result>): void };
 
-function openSpans<Result>(spans: Span[], describe: (result: Result) => void): OpenSpan<Result> {
+/** `ending` lists those of the spans that are to end. One that is left out is never sent. */
+function openSpans<Result>(spans: Span[], ending: (result: Result) => Span[]): OpenSpan<Result> {
+  function failAll(error: unknown): Span[] {
+    for (const span of spans) fail(span, faultOf(error));
+    return spans;
+  }
   return {
     endWith(work) {
       void work
-        .then(describe)
-        .catch((error: unknown) => spans.forEach((span) => fail(span, faultOf(error))))
-        .finally(() => spans.forEach((span) => span.end()));
+        .then(ending)
+        .catch(failAll)
+        .then((ended) => ended.forEach((span) => span.end()));
     },
   };
 }
@@ -144,6 +150,7 @@ export class Tracing {
       if (!eventType) span.setAttribute('messaging.batch.message_count', rows.length);
       else if (first && 'id' in first)
         span.setAttributes({ 'messaging.message.id': first.id, 'teslim.app.id': first.appId });
+      return [span];
     });
     return { ...open, context: contextOf(span) };
   }
@@ -180,9 +187,12 @@ export class Tracing {
     });
     return openSpans([request, span], (attempt) => {
       const { outcome } = attempt.exchange;
+      const unsent = outcome.kind === 'unreachable' && (outcome.cause === 'script' || isCancel(outcome));
+      const spans = unsent ? [span] : [request, span];
       describeRequest(request, attempt, attemptCount);
-      if (outcome.kind === 'answered' && outcome.status < 400) return;
-      for (const each of [request, span]) fail(each, resultOf(outcome));
+      const failed = outcome.kind === 'answered' ? outcome.status >= 400 : !isCancel(outcome);
+      if (failed) for (const each of spans) fail(each, resultOf(outcome));
+      return spans;
     });
   }
 }

@@ -1,0 +1,1 @@
+export { OperationalPage as default } from '@/components/operational/operational-page';
