@@ -191,7 +191,7 @@ export function route<
       const whole = response?.parse(result);
       const shown = granted.caller && isGuest(granted.caller) ? forGuest(whole) : whole;
       const masked = scope ? scope.readOnly : method === 'get' && Boolean(granted.caller?.scopes);
-      return { ...reply, text: response ? stringifyJson(masked ? forReadOnly(shown) : shown) : null };
+      return Object.assign(reply, { text: response ? stringifyJson(masked ? forReadOnly(shown) : shown) : null });
     }
 
     const stored = idempotencyKey && !definition.ownIdempotency;

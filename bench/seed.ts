@@ -4,6 +4,7 @@ import { addTallySql, Tally } from '@/lib/engine/state/counters';
 import { endpointOf } from '@/lib/engine/state/lock';
 import { newLane } from '@/lib/engine/state/new-lane';
 import { wakeLanes } from '@/lib/engine/state/wake';
+import { sumUpCensus } from '@/lib/insights/census';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
 import { DAY_MS, type Instant } from '@/policy/time';
 import { type Manner, newPayload } from './receiver';
@@ -97,6 +98,7 @@ export async function addFinished(site: Site, fleet: Fleet, count: number, paylo
 
 /** Leaves the tables as autovacuum would have by now, and nothing for a checkpoint to do during the run. */
 export async function settleTables({ ctx }: Site): Promise<void> {
+  await sumUpCensus(ctx.db.sql);
   await ctx.db.sql('vacuum analyze');
   await ctx.db.sql('checkpoint');
 }

@@ -121,7 +121,8 @@ function learn(policy: Policy, before: Capacity, sample: Sample): Capacity {
 /** What a request of the lane's own teaches it. Tests and hooks stand outside the pace, and teach nothing. */
 export function healthAfterSample(policy: Policy, health: Health, sample: Sample): Health {
   const before = capacityOf(health);
-  return { ...health, capacity: { ...learn(policy, before, sample), place: (before.place + 1) % CYCLE } };
+  const capacity = { ...learn(policy, before, sample), place: (before.place + 1) % CYCLE };
+  return Object.assign({}, health, { capacity });
 }
 
 export const HELD_BY = ['receiver', 'maxConcurrency', 'throttleRate', 'ordered'] as const;

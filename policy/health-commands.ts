@@ -47,9 +47,10 @@ export function activate(before: Health): HealthStep {
 export function clearFailures(health: Health, now: Instant): HealthStep {
   if (health.disabled) return unchanged(health);
   const breaker = health.breaker.state === 'closed' ? health.breaker : CLOSED;
-  const cleared = { breaker, consecutiveDead: 0, failing: null, unresolvedSince: undefined };
   const changes = mended(health);
-  return { health: { ...health, ...cleared, mendedAt: changes.length > 0 ? now : health.mendedAt }, changes };
+  const mendedAt = changes.length > 0 ? now : health.mendedAt;
+  const cleared = { breaker, consecutiveDead: 0, failing: null, unresolvedSince: undefined, mendedAt };
+  return { health: Object.assign({}, health, cleared), changes };
 }
 
 export function pause(health: Health, now: Instant): HealthStep {

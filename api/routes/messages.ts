@@ -53,7 +53,11 @@ export const messageRoutes = [
     ownIdempotency: true,
     waitsElsewhere: true,
     async handle({ ctx, caller, http, params, query, body, idempotencyKey }) {
-      const draft: Draft = { ...body, app: params.app_id, payload: payloadOf(body), keepMs: keepMsOf(body) };
+      const draft: Draft = Object.assign({}, body, {
+        app: params.app_id,
+        payload: payloadOf(body),
+        keepMs: keepMsOf(body),
+      });
       if (body.application)
         await ensureApplication({ ctx, caller, http }, params.app_id, applicationFieldsOf(body.application));
       const span = ctx.tracing?.startPublish(traceOf(http), body.eventType);

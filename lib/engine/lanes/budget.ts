@@ -77,7 +77,7 @@ export class Budget {
     if (sign === 1) {
       this.latest = { appId, at: performance.now(), otherAt: latest.appId === appId ? latest.otherAt : latest.at };
     }
-    const own = this.byApp.get(appId) ?? { ...NOTHING, atReceiver: 0, unprovenBytes: 0 };
+    const own = this.byApp.get(appId) ?? { requests: 0, bytes: 0, atReceiver: 0, unprovenBytes: 0 };
     for (const use of [this.all, own]) add(use, sign, bytes);
     if (own.requests > 0) this.byApp.set(appId, own);
     else this.byApp.delete(appId);

@@ -86,31 +86,19 @@ export async function claimLanes(ctx: Context, workerId: string, lanes: HeldLane
 }
 
 /** With nothing to do before `wakeAt`, or with work that its `heir` takes over. A null heir is whoever gets the job. */
-export type Release = { lane: HeldLane } & ({ wakeAt: Instant | null } | { heir: string | null });
+export type Release = { lane: HeldLane } & (
+  { wakeAt: Instant | null; heir?: never } | { heir: string | null; wakeAt?: never }
+);
 
 /** Lets go of lanes and sets their timers, in one commit. One that is `refused` must look again first. */
 export async function releaseLanes(ctx: Context, workerId: string, releases: Release[]): Promise<Result[]> {
   const { clock } = ctx;
-  const timers = releases.flatMap(({ lane: { appId, endpointId }, ...how }): Job[] =>
-    'wakeAt' in how && how.wakeAt !== null
-      ? [
-          {
-            task: 'wake',
-            payload: { lanes: [[appId, endpointId, null]] },
-            key: endpointId,
-            timer: { dueAt: how.wakeAt, clock },
-          },
-        ]
-      : [],
-  );
-  const rows = releases.map(({ lane: { appId, endpointId: id, readFrom, recentSends }, ...how }) => ({
-    appId,
-    id,
-    readFrom,
-    recentSends,
-    wake: 'heir' in how,
-    ...how,
-  }));
+  const timers: Job[] = [];
+  const rows = releases.map(({ lane: { appId, endpointId: id, readFrom, recentSends }, wakeAt = null, heir }) => {
+    if (wakeAt !== null)
+      timers.push({ task: 'wake', payload: { lanes: [[appId, id, null]] }, key: id, timer: { dueAt: wakeAt, clock } });
+    return { appId, id, readFrom, recentSends, wake: heir !== undefined, wakeAt, heir };
+  });
   const values = [JSON.stringify(rows), workerId, encodeJobs(timers)];
   return resultsOf(
     releases.map(({ lane }) => lane),

@@ -124,7 +124,8 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
   );
 
   const views = new Map<string, View>();
-  for (const { endpointId, view } of rows) if (view) views.set(endpointId, { ...view, pending: [], whole: false });
+  for (const { endpointId, view } of rows)
+    if (view) views.set(endpointId, Object.assign(view, { pending: [], whole: false }));
   for (const row of rows)
     if (!row.view) views.get(row.endpointId)?.pending.push(Object.assign(row, { id: spellId('dlv', row.id) }));
   for (const [index, lane] of lanes.entries()) {

@@ -32,5 +32,7 @@ const FIND_OPERATIONAL = findSql('true');
 
 export async function findAudiences(sql: Sql, names: string[], { operational = false } = {}): Promise<Audiences> {
   const rows = await sql<Row>(operational ? FIND_OPERATIONAL : FIND_AUDIENCES, [[...new Set(names)]]);
-  return new Map(rows.map(({ name, policy, ...audience }) => [name, { ...audience, policy: policyOf(policy) }]));
+  return new Map(
+    rows.map(({ name, appId, policy, endpoints }) => [name, { appId, policy: policyOf(policy), endpoints }]),
+  );
 }

@@ -27,14 +27,14 @@ export type Counts = typeof NOTHING;
 export class Tally {
   private readonly rows = new Map<
     string,
-    Counts & { appId: string; endpointId: string; bucket: Date; result: string }
+    Counts & { appId: string; endpointId: string; bucket: string; result: string }
   >();
 
   /** The counts to add to. `result` is empty for a delivery that ended without a request. */
   of({ appId, endpointId }: { appId: string; endpointId: string }, at: Instant, result = ''): Counts {
     const bucket = bucketOf(at);
     const key = `${endpointId} ${bucket} ${result}`;
-    const row = this.rows.get(key) ?? { appId, endpointId, bucket: new Date(bucket), result, ...NOTHING };
+    const row = this.rows.get(key) ?? { appId, endpointId, bucket: new Date(bucket).toISOString(), result, ...NOTHING };
     this.rows.set(key, row);
     return row;
   }
