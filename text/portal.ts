@@ -4,6 +4,8 @@ import alertsEn from './alerts.en.json';
 import alertsTr from './alerts.tr.json';
 import applicationsEn from './applications.en.json';
 import applicationsTr from './applications.tr.json';
+import auditEn from './audit.en.json';
+import auditTr from './audit.tr.json';
 import backlogEn from './backlog.en.json';
 import backlogTr from './backlog.tr.json';
 import catalogEn from './catalog.en.json';
@@ -46,6 +48,7 @@ const en = {
   access: accessEn,
   alerts: { ...alertsEn, ...hooksEn },
   applications: applicationsEn,
+  audit: auditEn,
   catalog: { ...catalogEn, ...backlogEn },
   charts: chartsEn,
   credentials: credentialsEn,
@@ -65,6 +68,7 @@ const tr = {
   access: accessTr,
   alerts: { ...alertsTr, ...hooksTr },
   applications: applicationsTr,
+  audit: auditTr,
   catalog: { ...catalogTr, ...backlogTr },
   charts: chartsTr,
   credentials: credentialsTr,

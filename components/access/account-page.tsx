@@ -43,7 +43,7 @@ function Account(): ReactNode {
     <Page
       title={t('account.title')}
       description={me.name}
-      badge={me.operator && <Badge tone="accent">{t('role.operator')}</Badge>}
+      badge={me.operator && <Badge tone="accent">{t(me.scopes ? 'role.readOnlyOperator' : 'role.operator')}</Badge>}
     >
       <OidcProblem name={oidcName} />
       <Loaded query={account}>

@@ -7,7 +7,7 @@ import { useFormContext, useWatch } from 'react-hook-form';
 import { Button } from '@/components/ui/button';
 import { SelectField, TextField, useMistake } from '@/components/ui/form';
 import { Field, Input } from '@/components/ui/fields';
-import { APP_ROLES, type AppRole, PASSWORD_LENGTH } from '@/policy/access';
+import { APP_ROLES, type AppRole, PASSWORD_LENGTH, type Role } from '@/policy/access';
 
 export function EmailField(input: ComponentProps<'input'>): ReactNode {
   const t = useTranslations('access');
@@ -84,3 +84,24 @@ export function RoleField({ label }: { label: string }): ReactNode {
 
 /** A new form's role. */
 export const DEVELOPER: { role: AppRole } = { role: 'developer' };
+
+/** The role that an invitation gives, as the texts name it. */
+export function roleNameOf({ role, readOnly }: { role: Role | null; readOnly: boolean }): Role | 'readOnlyOperator' {
+  if (role && role !== 'operator') return role;
+  return readOnly ? 'readOnlyOperator' : 'operator';
+}
+
+export function OperatorRoleField(): ReactNode {
+  const t = useTranslations('access');
+  const role = useWatch<{ role: AppRole }, 'role'>({ name: 'role' });
+  return (
+    <SelectField
+      name="role"
+      label={t('roleLabel')}
+      hint={t(role === 'read-only' ? 'roleHint.readOnlyOperator' : 'roleHint.operator')}
+    >
+      <option value="developer">{t('role.operator')}</option>
+      <option value="read-only">{t('role.readOnlyOperator')}</option>
+    </SelectField>
+  );
+}

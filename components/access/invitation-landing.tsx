@@ -6,7 +6,7 @@ import type { LinkOut, SignInOptionsOut } from '@/api/schemas/access';
 import { Envelope } from '@/components/shell/public-frame';
 import { Form, FormError, Submit } from '@/components/ui/form';
 import { signInBy, useEnter } from './enter';
-import { EmailField, PasswordField } from './fields';
+import { EmailField, PasswordField, roleNameOf } from './fields';
 import { RequestLink } from './reset-page';
 import { OidcChoice, Replaces } from './sign-in-options';
 
@@ -46,7 +46,7 @@ export function InvitationLanding({ token, link, options }: InvitationLandingPro
   return (
     <Envelope
       title={t('invitation.title', { place: link.appName ?? 'Teslim' })}
-      description={`${t(`invitation.as.${link.role ?? 'operator'}`)} ${t(`invitation.${step}`, { email })}`}
+      description={`${t(`invitation.as.${roleNameOf(link)}`)} ${t(`invitation.${step}`, { email })}`}
       footer={t('link.once')}
     >
       <Replaces email={email} />

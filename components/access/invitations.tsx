@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import type { InvitationOut } from '@/api/schemas/access';
 import { useEdit } from '@/components/data/edit';
 import { useList } from '@/components/data/read';
+import { useMe } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
@@ -13,7 +14,7 @@ import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Form, FormError, Submit } from '@/components/ui/form';
 import { RelativeTime } from '@/components/ui/time';
-import { DEVELOPER, EmailField, RoleField } from './fields';
+import { DEVELOPER, EmailField, OperatorRoleField, RoleField, roleNameOf } from './fields';
 import { ListCard } from './list-card';
 import { ShownOnce } from './shown-once';
 
@@ -28,7 +29,6 @@ export function Invite({ params }: Place): ReactNode {
   return (
     <Dialog
       title={t(`invite.${kind}`)}
-      description={kind === 'operator' && t('roleHint.operator')}
       trigger={
         <Button variant="primary" icon={UserPlus}>
           {t(`invite.${kind}`)}
@@ -48,7 +48,7 @@ function InviteForm({ params, close }: Place & { close: () => void }): ReactNode
     send: (api, { body: { email, role } }) =>
       params
         ? api('POST /app/{app_id}/invitation', { params, body: { email, role, language } })
-        : api('POST /invitation', { body: { email, language } }),
+        : api('POST /invitation', { body: { email, language, readOnly: role === 'read-only' } }),
   });
   if (edit.answer) {
     const { email, mailed, url } = edit.answer;
@@ -68,7 +68,7 @@ function InviteForm({ params, close }: Place & { close: () => void }): ReactNode
   return (
     <Form edit={edit}>
       <EmailField autoComplete="off" />
-      {params && <RoleField label={t('roleLabel')} />}
+      {params ? <RoleField label={t('roleLabel')} /> : <OperatorRoleField />}
       <FormError />
       <DialogActions>
         <Submit>{t('invite.submit')}</Submit>
@@ -84,6 +84,7 @@ export function OpenInvitations({ params }: Place): ReactNode {
     params: params ?? { app_id: '' },
     live: true,
   });
+  const canWrite = !useMe().scopes;
   if (list.isPending || list.data?.rows.length === 0) return null;
   const withdraw = ({ id, email }: InvitationOut): ReactNode => (
     <Confirm
@@ -109,9 +110,14 @@ export function OpenInvitations({ params }: Place): ReactNode {
       list={list}
       columns={[
         { header: t('email'), grow: true, cell: ({ email }) => <p className="font-medium wrap-anywhere">{email}</p> },
-        { header: t('roleLabel'), from: 'sm', folds: true, cell: ({ role }) => <Badge>{t(`role.${role}`)}</Badge> },
+        {
+          header: t('roleLabel'),
+          from: 'sm',
+          folds: true,
+          cell: (link) => <Badge>{t(`role.${roleNameOf(link)}`)}</Badge>,
+        },
         { header: t('expires'), from: 'sm', folds: true, cell: ({ expiresAt }) => <RelativeTime at={expiresAt} /> },
-        { header: t('invite.withdraw'), quiet: true, align: 'right', cell: withdraw },
+        canWrite && { header: t('invite.withdraw'), quiet: true, align: 'right', cell: withdraw },
       ]}
     />
   );

@@ -7,7 +7,7 @@ import type { KeyOut } from '@/api/schemas/access';
 import { useEdit } from '@/components/data/edit';
 import { useList } from '@/components/data/read';
 import { serverNow } from '@/components/data/server-clock';
-import { useMe } from '@/components/data/use-viewer';
+import { useMayOperate, useMe } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
@@ -20,6 +20,7 @@ import { DAY_MS } from '@/policy/time';
 import { Actor } from './actor';
 import { ConfirmEnding } from './confirm-ending';
 import { DEVELOPER, RoleField } from './fields';
+import { KeyReach, PUBLISHER, ScopeFields } from './key-scopes';
 import { ListCard } from './list-card';
 import { ShownOnce } from './shown-once';
 
@@ -34,7 +35,8 @@ export function Keys({ params }: KeysProps): ReactNode {
   const t = useTranslations('access');
   const kind = params ? 'tokens' : 'keys';
   const list = useList(params ? '/app/{app_id}/token' : '/key', { params: params ?? { app_id: '' }, live: true });
-  const create = (
+  const canWrite = !useMe().scopes;
+  const create = canWrite && (
     <Dialog
       title={t(`${kind}.create`)}
       trigger={
@@ -64,6 +66,12 @@ export function Keys({ params }: KeysProps): ReactNode {
             folds: true,
             cell: ({ readOnly }) => <Badge>{t(readOnly ? 'role.read-only' : 'role.developer')}</Badge>,
           },
+          kind === 'keys' && {
+            header: t('scopes.label'),
+            from: 'lg',
+            folds: true,
+            cell: (key) => <KeyReach {...key} />,
+          },
           { header: t('key.createdBy'), from: 'xl', folds: true, cell: ({ createdBy }) => <Actor name={createdBy} /> },
           {
             header: t('key.lastUsed'),
@@ -72,7 +80,7 @@ export function Keys({ params }: KeysProps): ReactNode {
             cell: ({ lastUsedAt }) => <TimeOrNever at={lastUsedAt} />,
           },
           { header: t('expires'), from: 'md', folds: true, cell: ({ expiresAt }) => <TimeOrNever at={expiresAt} /> },
-          {
+          canWrite && {
             header: t('key.revoke'),
             quiet: true,
             align: 'right',
@@ -117,7 +125,7 @@ function Revoke({ params, id, hint, ...key }: KeysProps & KeyOut): ReactNode {
 
 export function Stopped({ id, name }: Pick<KeyOut, 'id' | 'name'>): ReactNode {
   const t = useTranslations('access.key');
-  const { operator } = useMe();
+  const operator = useMayOperate();
   return (
     <>
       <Badge tone="warn">{t('stopped')}</Badge>
@@ -157,12 +165,12 @@ function NewKey({ params, close }: KeysProps & { close: () => void }): ReactNode
   // Fixed, so that a second try after a lost answer is the same request.
   const [openedAt] = useState(serverNow);
   const edit = useEdit({
-    values: { name: '', days: '', ...DEVELOPER },
-    send(api, { values: { name, days, role } }) {
+    values: { name: '', days: '', ...DEVELOPER, ...PUBLISHER },
+    send(api, { values: { name, days, role, reach, scopes, appId } }) {
       const body = { name, expiresAt: days ? new Date(openedAt + Number(days) * DAY_MS).toISOString() : null };
       return params
         ? api('POST /app/{app_id}/token', { params, body: { ...body, readOnly: role === 'read-only' } })
-        : api('POST /key', { body });
+        : api('POST /key', { body: reach === 'all' ? body : { ...body, scopes, appId: appId.trim() || undefined } });
     },
   });
   if (edit.answer) {
@@ -172,7 +180,7 @@ function NewKey({ params, close }: KeysProps & { close: () => void }): ReactNode
   return (
     <Form edit={edit}>
       <TextField name="name" label={t('key.name')} hint={t('key.nameHint')} required />
-      {params && <RoleField label={t('key.access')} />}
+      {params ? <RoleField label={t('key.access')} /> : <ScopeFields />}
       <SelectField name="days" label={t('expires')}>
         <option value="">{t('key.never')}</option>
         {LIFETIME_DAYS.map((days) => (

@@ -35,7 +35,7 @@ function Members(): ReactNode {
   const me = useMe();
   const { app, params } = useApp();
   const list = useList('/app/{app_id}/member', { params, live: true });
-  const canGrant = mayGrantAccess(me, me.roles[app.id]);
+  const canGrant = !me.scopes && mayGrantAccess(me, me.roles[app.id]);
   const canChange = ({ id }: MemberOut): boolean => canGrant && (me.operator || id !== me.id);
   return (
     <Page
@@ -67,7 +67,7 @@ function Members(): ReactNode {
         ]}
       />
       {canGrant && <OpenInvitations params={params} />}
-      {me.operator && <PortalLinks />}
+      {me.operator && canGrant && <PortalLinks />}
     </Page>
   );
 }

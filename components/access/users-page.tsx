@@ -1,14 +1,15 @@
 'use client';
 
-import { KeyRound, ShieldOff, Trash2, Users } from 'lucide-react';
+import { Eye, KeyRound, ShieldCheck, ShieldOff, Trash2, Users } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { UserOut } from '@/api/schemas/access';
 import { useEdit } from '@/components/data/edit';
 import { useList } from '@/components/data/read';
-import { useMe } from '@/components/data/use-viewer';
+import { useMayOperate, useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
+import { Confirm } from '@/components/ui/confirm';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Form, FormError, Submit } from '@/components/ui/form';
 import { Page } from '@/components/ui/page';
@@ -27,10 +28,11 @@ export function UsersPage(): ReactNode {
   const format = useFormatter();
   const [q, setQ] = useQueryState('q', { defaultValue: '' });
   const list = useList('/user', { query: { q }, keep: true });
+  const canWrite = useMayOperate();
   const waysIn = ({ hasPassword, hasIdentity }: UserOut): string =>
     t(hasIdentity ? 'byIdentity' : hasPassword ? 'byPassword' : 'byLink');
   return (
-    <Page title={t('title')} description={t('description')} actions={<Invite />}>
+    <Page title={t('title')} description={t('description')} actions={canWrite && <Invite />}>
       <OpenInvitations />
       <SearchBox label={t('search')} value={q} onSearch={(text) => void setQ(text)} className="max-w-sm" />
       <ListCard
@@ -52,21 +54,48 @@ export function UsersPage(): ReactNode {
             from: 'lg',
             cell: ({ createdAt }) => <RelativeTime at={createdAt} />,
           },
-          { header: common('ui.actions'), quiet: true, align: 'right', cell: (user) => <UserActions {...user} /> },
+          canWrite && {
+            header: common('ui.actions'),
+            quiet: true,
+            align: 'right',
+            cell: (user) => <UserActions {...user} />,
+          },
         ]}
       />
     </Page>
   );
 }
 
-function UserActions({ id, email, operator, hasIdentity, formerProvider }: UserOut): ReactNode {
+function UserActions({ id, email, operator, readOnly, hasIdentity, formerProvider }: UserOut): ReactNode {
   const t = useTranslations('access.users');
+  const roleHint = useTranslations('access.roleHint');
   const me = useMe();
   if (id === me.id) return null;
   const params = { user_id: id };
   const look = { size: 'sm', variant: 'ghost' } as const;
   return (
     <div className="flex justify-end gap-0.5">
+      {operator && readOnly && (
+        <Confirm
+          trigger={<Button {...look} icon={ShieldCheck} aria-label={t('liftNamed', { email })} />}
+          title={t('liftNamed', { email })}
+          description={roleHint('operator')}
+          action={t('lift')}
+          done={t('lifted')}
+          onConfirm={(api) => api('PATCH /user/{user_id}', { params, body: { readOnly: false } })}
+        />
+      )}
+      {operator && !readOnly && (
+        <ConfirmEnding
+          trigger={<Button {...look} icon={Eye} aria-label={t('restrictNamed', { email })} />}
+          title={t('restrictNamed', { email })}
+          description={t('restrictHint')}
+          action={t('restrict')}
+          done={t('restricted')}
+          ending={{ path: '/user/{user_id}/made', params, query: { losing: 'account' } }}
+          onConfirm={(api, keep) => api('PATCH /user/{user_id}', { params, body: { readOnly: true, keep } })}
+        />
+      )}
       {operator && (
         <ConfirmEnding
           trigger={<Button {...look} icon={ShieldOff} aria-label={t('demoteNamed', { email })} />}

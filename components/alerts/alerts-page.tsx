@@ -6,7 +6,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { AlertChannelOut } from '@/api/schemas/alert-channel';
 import { useWholeList } from '@/components/data/read';
-import { useApp } from '@/components/data/use-viewer';
+import { useApp, useMayOperate } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Fact, Facts } from '@/components/ui/facts';
@@ -87,5 +87,5 @@ export function AlertsPage(): ReactNode {
 }
 
 export function OperatorAlertsPage(): ReactNode {
-  return <Alerts owner={null} channels={useWholeList('/alert-channel', { live: true })} canWrite />;
+  return <Alerts owner={null} channels={useWholeList('/alert-channel', { live: true })} canWrite={useMayOperate()} />;
 }

@@ -7,7 +7,7 @@ import { parseAsString, useQueryState } from 'nuqs';
 import { type ReactNode, useEffect } from 'react';
 import type { ApplicationHealthOut } from '@/api/schemas/insights';
 import { useList } from '@/components/data/read';
-import { useMe } from '@/components/data/use-viewer';
+import { useMayOperate, useMe } from '@/components/data/use-viewer';
 import { HealthBadge } from '@/components/endpoints/health-badge';
 import { Shell } from '@/components/shell/shell';
 import { Badge } from '@/components/ui/badge';
@@ -43,7 +43,7 @@ function Landing(): ReactNode {
 
 function Applications(): ReactNode {
   const t = useTranslations('applications');
-  const { operator } = useMe();
+  const operator = useMayOperate();
   const [q, setQ] = useQueryState('q', parseAsString.withDefault(''));
   const list = useList('/overview/application', {
     query: { q },

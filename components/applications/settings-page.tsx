@@ -5,7 +5,7 @@ import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { numberIn, useEdit } from '@/components/data/edit';
-import { useApp, useMe } from '@/components/data/use-viewer';
+import { useApp, useMayOperate, useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Confirm } from '@/components/ui/confirm';
@@ -21,7 +21,7 @@ function SettingsForm(): ReactNode {
   const t = useTranslations('catalog.application');
   const ui = useTranslations('ui');
   const { app, params } = useApp();
-  const { operator } = useMe();
+  const operator = useMayOperate();
   const { name, uid, policy, environment, throttleRate } = app;
   const edit = useEdit({
     values: { name, uid: uid ?? '', policy, environment, throttleRate: String(throttleRate ?? '') },
@@ -116,7 +116,7 @@ export function SettingsPage(): ReactNode {
         {canWrite && !isGuest(me) && <SettingsForm key={app.id} />}
         <div className="grid grid-cols-1 gap-5">
           <Details />
-          {me.operator && <Deletion />}
+          {me.operator && canWrite && <Deletion />}
         </div>
       </div>
     </Page>

@@ -3,7 +3,7 @@
 import { Pencil } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { useApp, useMe } from '@/components/data/use-viewer';
+import { useApp, useMayOperate } from '@/components/data/use-viewer';
 import { ButtonLink } from '@/components/ui/button';
 import { Page } from '@/components/ui/page';
 import { Catalog } from './catalog';
@@ -12,7 +12,7 @@ import { SendExample } from './send-example';
 export function EventCatalogPage(): ReactNode {
   const t = useTranslations('catalog');
   const { canWrite } = useApp();
-  const edit = useMe().operator && (
+  const edit = useMayOperate() && (
     <ButtonLink href="/operator/event-types" icon={Pencil}>
       {t('editCatalog')}
     </ButtonLink>

@@ -4,6 +4,7 @@ import { Archive, ArchiveRestore, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useAction } from '@/components/data/action';
+import { useMayOperate } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
 import { Dialog } from '@/components/ui/dialog';
@@ -56,7 +57,8 @@ export function EventTypesPage(): ReactNode {
   const t = useTranslations('catalog.editor');
   // Not in the type's card, which goes if a teammate deletes the type, and would take the typed work with it.
   const [editing, setEditing] = useState<StoredType | null>(null);
-  const add = (
+  const canWrite = useMayOperate();
+  const add = canWrite && (
     <Dialog
       wide
       title={t('add')}
@@ -74,7 +76,7 @@ export function EventTypesPage(): ReactNode {
       <Catalog
         empty={{ hint: t('emptyHint') }}
         withArchived
-        actionsFor={(stored) => <Actions stored={stored} editing={editing} onEdit={setEditing} />}
+        actionsFor={(stored) => canWrite && <Actions stored={stored} editing={editing} onEdit={setEditing} />}
       />
       {editing && (
         <Dialog wide open title={t('editTitle', { name: editing.type.name })} onOpenChange={() => setEditing(null)}>

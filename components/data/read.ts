@@ -31,6 +31,8 @@ interface ReadOptions {
   keep?: boolean;
   /** Never answers from the cache. For what an editor starts from. */
   fresh?: boolean;
+  /** Reads again when this changes, and not when the tab comes back. For a secret, since each read is audited. */
+  version?: string;
 }
 
 type Options<Path> = RequestOf<Get<Path>> & ReadOptions;
@@ -45,13 +47,14 @@ async function get<Answer>(path: string, options: AnyOptions, signal: AbortSigna
 }
 
 function settingsOf(path: string, form: string, options: AnyOptions): { queryKey: string[] } {
-  const { enabled, live, keep, fresh } = options;
+  const { enabled, live, keep, fresh, version } = options;
   const settings = {
-    queryKey: [pathOf(path, options), form, fresh ? 'fresh' : 'cached'],
+    queryKey: [pathOf(path, options), form, fresh ? 'fresh' : 'cached', version ?? ''],
     enabled,
     refetchInterval: ({ state }: { state: { error: Error | null } }) =>
       !isShutOut(state.error) && (live === true ? LIVE_MS : live),
     placeholderData: keep ? keepPreviousData : undefined,
+    ...(version && { refetchOnWindowFocus: false, refetchOnReconnect: false }),
     ...(fresh && { gcTime: 0, staleTime: 0 }),
   };
   return settings;

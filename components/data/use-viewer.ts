@@ -14,8 +14,14 @@ export function useMe(): Me {
   return me;
 }
 
+/** Whether the viewer is an operator who is not read-only. */
+export function useMayOperate(): boolean {
+  const me = useMe();
+  return me.operator && !me.scopes;
+}
+
 export function mayWrite(me: Me, appId: string): boolean {
-  return me.operator || me.roles[appId] === 'developer';
+  return !me.scopes && (me.operator || me.roles[appId] === 'developer');
 }
 
 export interface CurrentApplication {

@@ -30,13 +30,13 @@ export function SecretCard(): ReactNode {
   const errorText = useErrorText();
   const { endpoint, params } = useEndpoint();
   const [revealed, setRevealed] = useState(false);
-  // It is read only while it is shown, and again and again then, so that it follows a rotation and goes with the access.
+  // It is read only while it is shown, and again when the endpoint changes, so that it follows a rotation.
   // Hiding it changes the read's key, which drops the answer.
   const { data, error, isLoading, refetch } = useRead('/app/{app_id}/endpoint/{endpoint_id}/secret', {
     params: revealed ? params : { ...params, endpoint_id: '' },
     enabled: revealed,
     fresh: true,
-    live: true,
+    version: endpoint.updatedAt,
   });
   const secret = error ? undefined : data;
   const isPublic = endpoint.signing === 'ed25519';

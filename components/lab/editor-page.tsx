@@ -8,6 +8,7 @@ import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import type { PolicyOut } from '@/api/schemas/policy';
 import { ApiError } from '@/client/api-error';
 import { useRead } from '@/components/data/read';
+import { useMayOperate } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
@@ -32,6 +33,7 @@ type PublicProps = { name: string; wish: boolean | undefined; onWish: (wish: boo
 function PublicSwitch({ name, wish, onWish }: PublicProps): ReactNode {
   const t = useTranslations('lab.editor');
   const reach = useReach();
+  const canWrite = useMayOperate();
   const isPublic = reach.of(name)?.public ?? false;
   const path = `/contract/${name}`;
   let hint: ReactNode = t(reach.state === 'failed' ? 'publicUnknown' : 'publicHint');
@@ -46,7 +48,7 @@ function PublicSwitch({ name, wish, onWish }: PublicProps): ReactNode {
     <Switch
       label={t('public')}
       hint={hint}
-      disabled={reach.state !== 'known'}
+      disabled={!canWrite || reach.state !== 'known'}
       checked={wish ?? isPublic}
       onCheckedChange={(on) => onWish(on === isPublic ? undefined : on)}
     />
@@ -97,6 +99,7 @@ function Overtaken({ drafting: { stored, startFrom, keep } }: { drafting: Drafti
 function Editor({ read, deleted }: { read: PolicyOut; deleted: boolean }): ReactNode {
   const t = useTranslations('lab');
   const [language, router] = [useLocale(), useRouter()];
+  const canWrite = useMayOperate();
   const drafting = useDraft(read);
   const { stored, base, document, json, edited } = drafting;
   const [publicWish, setPublicWish] = useState<boolean>();
@@ -127,10 +130,12 @@ function Editor({ read, deleted }: { read: PolicyOut; deleted: boolean }): React
       description={t(stored.preset ? 'editor.presetDescription' : 'editor.description')}
       back={{ href: LIST, label: t('policies.title') }}
       actions={
-        <>
-          {!stored.preset && !deleted && <DeleteButton name={stored.name} />}
-          <SaveDialog drafting={drafting} deleted={deleted} publicWish={publicWish} onSaved={onSaved} />
-        </>
+        canWrite && (
+          <>
+            {!stored.preset && !deleted && <DeleteButton name={stored.name} />}
+            <SaveDialog drafting={drafting} deleted={deleted} publicWish={publicWish} onSaved={onSaved} />
+          </>
+        )
       }
     >
       {deleted && (

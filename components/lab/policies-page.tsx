@@ -5,6 +5,7 @@ import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { PolicyOut } from '@/api/schemas/policy';
 import { useWholeList } from '@/components/data/read';
+import { useMayOperate } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
 import { Button, ButtonLink } from '@/components/ui/button';
@@ -65,14 +66,17 @@ export function PoliciesPage(): ReactNode {
     { header: t('policies.endpoints'), align: 'right', cell: ({ name }) => count(reach.of(name)?.endpoints) },
   ];
 
+  const canWrite = useMayOperate();
   return (
     <Page
       title={t('policies.title')}
       description={t('policies.description')}
       actions={
-        <ButtonLink variant="primary" icon={Plus} href="/operator/policies/standard">
-          {t('policies.new')}
-        </ButtonLink>
+        canWrite && (
+          <ButtonLink variant="primary" icon={Plus} href="/operator/policies/standard">
+            {t('policies.new')}
+          </ButtonLink>
+        )
       }
     >
       {reach.state === 'failed' && policies.data && (

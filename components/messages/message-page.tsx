@@ -7,7 +7,7 @@ import type { ReactNode } from 'react';
 import type { MessageFateOut } from '@/api/schemas/fate';
 import { ApiError } from '@/client/api-error';
 import { useRead } from '@/components/data/read';
-import { useApp, useMe } from '@/components/data/use-viewer';
+import { useApp, useMayOperate } from '@/components/data/use-viewer';
 import { Body } from '@/components/deliveries/exchange';
 import { listHref } from '@/components/deliveries/way-back';
 import { Banner } from '@/components/ui/banner';
@@ -82,7 +82,7 @@ function OneMessage({
 function Content({ message }: { message: Message }): ReactNode {
   const t = useTranslations('messages');
   const { params } = useApp();
-  const { operator } = useMe();
+  const operator = useMayOperate();
   const erase = (
     <Confirm
       trigger={

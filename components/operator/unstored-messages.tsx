@@ -4,6 +4,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { useCauseText } from '@/components/data/error-text';
 import { useRead } from '@/components/data/read';
+import { useMayOperate } from '@/components/data/use-viewer';
 import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Confirm } from '@/components/ui/confirm';
@@ -18,6 +19,7 @@ const UNSTORED_LIVE_MS = 30_000;
 export function UnstoredMessages({ count }: { count: number }): ReactNode {
   const t = useTranslations('catalog.backlog.unstored');
   const causeText = useCauseText();
+  const canWrite = useMayOperate();
   const query = useRead('/unstored-message', { live: UNSTORED_LIVE_MS, query: { limit: SHOWN } });
   const list = (
     <Loaded query={query}>
@@ -35,15 +37,17 @@ export function UnstoredMessages({ count }: { count: number }): ReactNode {
                     <RelativeTime at={message.failedAt} />
                   </p>
                 </div>
-                <Confirm
-                  trigger={<Button size="sm">{t('discard')}</Button>}
-                  title={t('discardTitle')}
-                  description={t('discardHint')}
-                  action={t('discard')}
-                  onConfirm={(api) =>
-                    api('DELETE /unstored-message/{unstored_id}', { params: { unstored_id: message.id } })
-                  }
-                />
+                {canWrite && (
+                  <Confirm
+                    trigger={<Button size="sm">{t('discard')}</Button>}
+                    title={t('discardTitle')}
+                    description={t('discardHint')}
+                    action={t('discard')}
+                    onConfirm={(api) =>
+                      api('DELETE /unstored-message/{unstored_id}', { params: { unstored_id: message.id } })
+                    }
+                  />
+                )}
               </div>
               <JsonBlock label={t('payload')} text={message.payload} />
             </li>

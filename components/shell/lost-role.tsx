@@ -10,10 +10,10 @@ import { Banner } from '@/components/ui/banner';
 /** The shell's own reads, which hold no secret and without which it would show nothing. */
 const OF_THE_SHELL = /^\/(me|app\/[^/]+)$/;
 
-type Loss = 'operator' | 'developer';
+type Loss = 'operator' | 'changes' | 'developer';
 
 function lossBetween(before: Me, now: Me, appId = ''): Loss | null {
-  if (now.operator) return null;
+  if (now.operator) return now.scopes && !before.scopes ? 'changes' : null;
   if (before.operator) return 'operator';
   return before.roles[appId] === 'developer' && now.roles[appId] === 'read-only' ? 'developer' : null;
 }

@@ -6,6 +6,7 @@ import {
   Bell,
   BookOpen,
   Boxes,
+  ClipboardList,
   FlaskConical,
   Gauge,
   KeyRound,
@@ -58,6 +59,7 @@ function applicationGroups(path: string): Group[] {
       links: [
         ['members', Users, `${path}/members`],
         ['tokens', KeyRound, `${path}/tokens`],
+        ['audit', ClipboardList, `${path}/audit`],
         ['settings', Settings, `${path}/settings`],
       ],
     },
@@ -83,6 +85,7 @@ const OPERATOR: Group = {
     ['webhooks', Webhook, '/operator/webhooks'],
     ['keys', KeyRound, '/operator/keys'],
     ['users', Users, '/operator/users'],
+    ['audit', ClipboardList, '/operator/audit'],
   ],
 };
 

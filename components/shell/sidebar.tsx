@@ -33,7 +33,9 @@ export function Masthead(): ReactNode {
           </Badge>
         </span>
       )}
-      {app && !me.operator && me.roles[app.id] === 'read-only' && <Badge icon={Eye}>{t('readOnly')}</Badge>}
+      {(me.scopes ?? (app && !me.operator && me.roles[app.id] === 'read-only')) && (
+        <Badge icon={Eye}>{t('readOnly')}</Badge>
+      )}
     </div>
   );
 }

@@ -1,5 +1,4 @@
 import type { Scope } from '@/lib/access/scope';
-import { noteUnchanged } from '@/lib/audit/trail';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { checkHeaders } from '@/lib/engine/send/check-headers';
@@ -30,6 +29,5 @@ export async function saveHeaders({ secrets, save }: Edit, after: HeadersAfter):
 }
 
 export async function changeHeaders(ctx: Context, scope: Scope, id: string, after: HeadersAfter): Promise<void> {
-  noteUnchanged(ctx);
   await editEndpoint(ctx, scope, id, (edit) => saveHeaders(edit, after));
 }

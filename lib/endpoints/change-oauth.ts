@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Scope } from '@/lib/access/scope';
-import { noteUnchanged } from '@/lib/audit/trail';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { checkUrl, MASK } from '@/lib/engine/send/check-url';
@@ -39,7 +38,6 @@ export function changeOAuth(
     const [before, oauth] = [edit.secrets.oauth, fields ? clientAfter(ctx, edit, fields) : undefined];
     const changed = FIELDS.filter((field) => !isDeepStrictEqual(before?.[field], oauth?.[field]));
     if (changed.length === 0) {
-      noteUnchanged(ctx);
       return before;
     }
     const changes = changed

@@ -1,6 +1,5 @@
 import { hash, X509Certificate } from 'node:crypto';
 import type { Scope } from '@/lib/access/scope';
-import { noteUnchanged } from '@/lib/audit/trail';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { secureContextOf } from '@/lib/engine/send/connector';
@@ -98,7 +97,6 @@ export function changeTls(ctx: Context, scope: Scope, id: string, fields: TlsFie
     const tls = tlsAfter(fields, secrets.tls, now);
     const shown = describeTls(tls);
     if (tls?.id === secrets.tls?.id) {
-      noteUnchanged(ctx);
       return shown;
     }
     const isUsed = [secrets.url, secrets.oauth?.tokenUrl].some((url) => url?.startsWith('https:'));

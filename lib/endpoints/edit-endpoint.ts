@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import { noteUnchanged } from '@/lib/audit/trail';
 import type { Transaction } from '@/lib/base/db/database';
 import type { Application, Endpoint } from '@/lib/base/db/generated/client';
 import { withUid } from '@/lib/base/db/uid';
@@ -45,6 +46,7 @@ export function editEndpoint<T>(ctx: Context, scope: Scope, id: string, work: (e
     const secrets = ctx.vault.open<EndpointSecrets>(endpoint.sealed);
     const now = ctx.clock.now();
     let saved = secrets;
+    noteUnchanged(ctx);
 
     async function save({ action, detail, columns, ...change }: Change): Promise<Endpoint> {
       // The lane first: a new uid locks the row against the foreign keys of those who hold the lane.

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { actorOf, requireOperator } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
-import { changesBetween, noteAudit, noteUnchanged } from '@/lib/audit/trail';
+import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -90,7 +90,6 @@ export function updateEndpoint(
   { disabled, paused, headers, ...fields }: Fields & { headers?: HeadersAfter },
 ): Promise<Endpoint> {
   return editEndpoint(ctx, scope, id, async (edit) => {
-    noteUnchanged(ctx);
     const edited = await saveFields(ctx, scope, edit, fields);
     const endpoint = (headers && (await saveHeaders(edit, headers))) ?? edited;
     const { prisma, sql } = edit.tx;

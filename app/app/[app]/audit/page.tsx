@@ -1,0 +1,1 @@
+export { AppAuditPage as default } from '@/components/audit/audit-page';

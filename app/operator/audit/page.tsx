@@ -1,0 +1,1 @@
+export { OperatorAuditPage as default } from '@/components/audit/audit-page';
