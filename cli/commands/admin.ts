@@ -10,9 +10,13 @@ import type { ServerOptions } from '@/cli/options';
 import { withTeardown } from '@/cli/teardown';
 import type { Client } from '@/client/client';
 import { readVariables, refuseEmpty } from '@/lib/base/settings';
+import type { Context } from '@/lib/context';
+
+/** It is given a `ctx` only if the routes run in this process. */
+type Ask<T> = (client: Client, ctx?: Context) => Promise<T>;
 
 /** With no server to ask, and perhaps no key yet, the same routes run here, on the database itself. */
-async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<T>): Promise<T> {
+async function askDatabase<T>(dataDir: string, ask: Ask<T>): Promise<T> {
   const [{ createApi }, { openContext, settingsFor }] = await Promise.all([
     import('@/api/app'),
     import('@/cli/open-context'),
@@ -23,7 +27,7 @@ async function askDatabase<T>(dataDir: string, ask: (client: Client) => Promise<
   const settings = { ...settingsFor({ ...process.env, TESLIM_URL }, folder), apiKey, logLevel: 'error' as const };
   return withTeardown(async (teardown) => {
     const { ctx } = await openContext(settings, folder, teardown);
-    return ask(ownClient(urlOf(settings), apiKey, createApi(ctx).request));
+    return ask(ownClient(urlOf(settings), apiKey, createApi(ctx).request), ctx);
   });
 }
 
@@ -36,12 +40,16 @@ async function reachesDatabase({ url, key, data }: ServerOptions): Promise<boole
   return kindIn(data) !== null && !(await isLocked(data));
 }
 
+export async function withClient<Result>(options: ServerOptions, ask: Ask<Result>): Promise<Result> {
+  return (await reachesDatabase(options)) ? askDatabase(options.data, ask) : ask(findServer(options));
+}
+
 export async function run<Result>(
   options: ServerOptions,
   ask: (client: Client) => Promise<Result>,
   describe: (result: Result) => string,
 ): Promise<void> {
-  const result = await ((await reachesDatabase(options)) ? askDatabase(options.data, ask) : ask(findServer(options)));
+  const result = await withClient(options, ask);
   console.log(options.json ? JSON.stringify(result) : describe(result));
 }
 

@@ -4,6 +4,7 @@ import { MenuIcon } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
+import { HoldBanner } from '@/components/retractions/hold-banner';
 import { Button } from '@/components/ui/button';
 import { WithinRole } from './lost-role';
 import { Masthead, Sidebar } from './sidebar';
@@ -30,6 +31,7 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
       <main id="page" tabIndex={-1} className="outline-none lg:pl-58">
         <div className="mx-auto max-w-7xl px-4 pt-5 pb-16 lg:px-8 lg:pt-7">
           <StaleNotice />
+          <HoldBanner />
           <WithinRole>{children}</WithinRole>
         </div>
       </main>

@@ -16,6 +16,7 @@ import {
   Settings,
   Split,
   Tags,
+  Undo2,
   Users,
   Webhook,
 } from 'lucide-react';
@@ -79,6 +80,7 @@ const OPERATOR: Group = {
   heading: 'operator',
   links: [
     ['backlog', Activity, '/operator'],
+    ['retractions', Undo2, '/operator/retractions'],
     ['policies', ScrollText, '/operator/policies'],
     ['eventTypes', Tags, '/operator/event-types'],
     ['alerts', Bell, '/operator/alerts'],

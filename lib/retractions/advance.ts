@@ -16,7 +16,7 @@ import { settlePart } from './receipts';
 
 // Few enough that a step holds up no shutdown.
 const PARTS_PER_STEP = 20;
-const SETTLING_PAUSE_MS = 100;
+const PAUSE_MS = 200;
 
 // A race with a publisher or a purge fails one step, and the next finds its result.
 const MOST_FAULTS = 5;
@@ -76,14 +76,14 @@ async function takeStep(ctx: Context, retraction: Retraction): Promise<boolean> 
       await enterStage(ctx, retraction, stageAfter(stage, retraction));
     return true;
   }
-  const ends = [];
+  const ends: TurnEnd[] = [];
   for (const part of parts) {
     await liveTraffic(ctx).giveWay();
     ends.push(await takeTurn(run, part));
-    // One worker is enough, and it is the other.
-    if (ends.at(-1) === 'overtaken') return false;
+    if (ends.at(-1) === 'overtaken') break;
   }
-  if (!ends.includes('done')) await sleep(SETTLING_PAUSE_MS);
+  // One worker is enough. The other only stays near, in case that one dies.
+  if (ends.includes('overtaken') || !ends.includes('done')) await sleep(PAUSE_MS);
   return true;
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { advanceRetraction } from '@/lib/retractions/advance';
 import { runPurge, runRetention, runUpgrade } from '@/worker/tasks/upkeep';
 import { expectRecordedAnswers, Interrupted, oldDatabase, RECORDED } from './old-database';
 
@@ -125,6 +126,21 @@ test('what is erased before it has moved stays erased', async ({ skip }) => {
     select m.event_id, response_headers is not null as kept from teslim.attempt a join teslim.delivery d on d.id = delivery_id
     join teslim.message m on m.id = message_id where m.event_id = 'late' or m.id = $1 order by 1, 2`;
   expect((await old.query(kept, [data[0].msgId])).map((row) => row.kept)).toEqual([false, false, false, false]);
+});
+
+test('a retraction lists who has a message whose history has yet to move', async ({ skip }) => {
+  const lists = [];
+  for (const moved of [false, true]) {
+    const old = await midway(skip);
+    if (moved) await old.finish();
+    const { id } = (await old.call('POST /retraction', { since: '2020-01-01T00:00:00Z' })).body;
+    while (await advanceRetraction(old.ctx, id));
+    expect(await old.get(`/retraction/${id}`)).toMatchObject({ status: 'finished' });
+    expect(await countOf(old, `pending_delivery where kind = 'message'`)).toBe(0);
+    lists.push((await old.get(`/retraction/${id}/delivered?limit=250`)).data);
+  }
+  expect(lists[0].length).toBeGreaterThan(10);
+  expect(lists[0]).toEqual(lists[1]);
 });
 
 test('the retention and the purge wait, and then leave nothing behind', async ({ skip }) => {

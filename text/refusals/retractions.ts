@@ -22,6 +22,11 @@ export const RETRACTIONS = {
     en: 'is in the future, and a retraction covers only what has been published. Check its time zone.',
     tr: 'gelecekte; geri çekme yalnızca yayımlanmış olanı kapsar. Saat dilimini denetleyin.',
   },
+  'time-unfinished': {
+    kind: 'invalid',
+    en: 'needs both a date and a time, or neither',
+    tr: 'hem tarih hem saat içermeli ya da boş kalmalı',
+  },
   'message-retracted': {
     kind: 'conflict',
     en: 'This message was retracted, so it cannot be sent again.',

@@ -1,0 +1,1 @@
+export { RetractionPage as default } from '@/components/retractions/retraction-page';

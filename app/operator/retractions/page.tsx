@@ -1,0 +1,1 @@
+export { RetractionsPage as default } from '@/components/retractions/retractions-page';
