@@ -11,6 +11,7 @@ import { memory } from './sections/memory';
 import { neighbours } from './sections/neighbours';
 import { ordering } from './sections/ordering';
 import { latency, sustained } from './sections/publish';
+import { retraction } from './sections/retraction';
 import { filtered, scripted } from './sections/shaping';
 import { simulation } from './sections/simulate';
 import { disk, snapshot } from './sections/storage';
@@ -25,6 +26,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   publish: ['Publish over HTTP through to arrival, sustained', sustained],
   latency: ['Publish to arrival at 200 a second', latency],
   neighbours: ['Publish to arrival beside a demanding neighbour, in one round', neighbours],
+  retraction: ['Hold, retract and release 100,000 wrong messages over 1,000 applications, in one round', retraction],
   slow: ['A slow receiver on 200 endpoints', drainSlow],
   filter: ['Publish with a payload filter at every endpoint', filtered],
   script: ['Drain with a small script at every endpoint', scripted],

@@ -58,6 +58,7 @@ function addServingCommands(program: Command): void {
 function addAdminCommands(admin: Command): void {
   const load = (): Promise<typeof import('./commands/admin')> => import('./commands/admin');
   addAccessCommands(admin);
+  addRetractionCommands(admin);
   withServerOptions(admin.command('rekey'))
     .description('encrypt everything that is stored with the new TESLIM_SECRET')
     .action(async (options) => (await load()).rekey(options));
@@ -70,6 +71,33 @@ function addAdminCommands(admin: Command): void {
     .requiredOption('--since <time>', 'how long ago (3h), or a time (2026-11-02T14:30Z)', pastTime)
     .option('--activate', 'first activate the endpoints that their policy has disabled')
     .action(async (options) => (await load()).recover(options));
+}
+
+function addRetractionCommands(admin: Command): void {
+  const load = (): Promise<typeof import('./commands/admin-retract')> => import('./commands/admin-retract');
+  const app = ['--app <app>', 'only this application, by its id or uid (default: all)', appName] as const;
+  const addType = (type: string, types: string[] = []): string[] => [...types, ...type.split(',')];
+  withServerOptions(admin.command('hold'))
+    .argument('[reason]', 'what developers are told', notEmpty)
+    .description('stop sending messages until `release`; with no reason, only say what is on hold')
+    .option(...app)
+    .action(async (reason, options) => (await load()).hold(reason, options));
+  withServerOptions(admin.command('release'))
+    .description('release a hold')
+    .option(...app)
+    .action(async (options) => (await load()).release(options));
+  withServerOptions(admin.command('retract'))
+    .description('count the messages that match, take them back, and say who already has them')
+    .option('--type <types>', 'event types, separated by commas', addType)
+    .option('--tag <tag>', 'a tag', notEmpty)
+    .option('--text <text>', 'text in a payload, an eventId, a tag, a channel or an ordering key', notEmpty)
+    .option('--since <time>', 'how long ago (3h), or a time (2026-11-02T14:30Z)', pastTime)
+    .option('--until <time>', 'likewise', pastTime)
+    .option(...app)
+    .option('--erase', 'erase their content too')
+    .option('--dry-run', 'only count')
+    .option('--yes', 'do not ask after the count')
+    .action(async (options) => (await load()).retract(options));
 }
 
 function addMessageCommands(program: Command): void {
@@ -109,7 +137,9 @@ export function createProgram(): Command {
     // Commander puts its "Did you mean" on a second line.
     .configureOutput({ outputError: (text, write) => write(`${text.trimEnd().replaceAll('\n', ' ')}\n`) });
   addServingCommands(program);
-  addAdminCommands(program.command('admin').description('operators, keys, rekeying, retention and recovery'));
+  addAdminCommands(
+    program.command('admin').description('operators, keys, rekeying, retention, recovery, hold and retraction'),
+  );
   addMessageCommands(program);
   addLabCommands(program);
   return program;

@@ -36,6 +36,8 @@ import receiverEn from './receiver.en.json';
 import receiverTr from './receiver.tr.json';
 import recoveryEn from './recovery.en.json';
 import recoveryTr from './recovery.tr.json';
+import retractionsEn from './retractions.en.json';
+import retractionsTr from './retractions.tr.json';
 import shapingEn from './shaping.en.json';
 import shapingTr from './shaping.tr.json';
 import shellEn from './shell.en.json';
@@ -60,6 +62,7 @@ const en = {
   overview: overviewEn,
   receiver: receiverEn,
   shaping: shapingEn,
+  retractions: retractionsEn,
   shell: shellEn,
   ui: uiEn,
 };
@@ -80,6 +83,7 @@ const tr = {
   overview: overviewTr,
   receiver: receiverTr,
   shaping: shapingTr,
+  retractions: retractionsTr,
   shell: shellTr,
   ui: uiTr,
 };

@@ -24,13 +24,13 @@ const IS_AT_WORK = `
 
 type Watched = { quiet: Report; beside: Report; lastedMs: number; outcome: string; peakMb: number };
 
-async function nextWord<Word>(child: ChildProcess): Promise<Word> {
+export async function nextWord<Word>(child: ChildProcess): Promise<Word> {
   const done = new AbortController();
   const ended = once(child, 'exit', done).then(() => Promise.reject(new Error(`${child.spawnargs.at(-1)} failed.`)));
   return (await Promise.race([once(child, 'message', done), ended]).finally(() => done.abort()))[0] as Word;
 }
 
-async function publishDuring(
+export async function publishDuring(
   bystander: ChildProcess,
   start: { address: string; perSecond: number },
   work: () => Promise<unknown>,

@@ -14,7 +14,7 @@ const WRONG = 'price.changed';
 /** A round gives each application one message. Every sixth is a right one. */
 const SIZE = { applications: 1000, rounds: 120, roundsBeforeHold: 6 };
 /** One runs at an endpoint at a time, so the applications take turns at them. */
-const RECOVERIES = ['recover'];
+const RECOVERIES = ['recover', 'replay-missing', 'bulk-replay'];
 const BATCH = 500;
 const PER_SECOND = 100;
 const QUIET_MS = 5000;

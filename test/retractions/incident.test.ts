@@ -89,13 +89,20 @@ test('after a hold, a retraction that crashes and a release, only right messages
         expect((await world.api('POST', `/app/${appId}/${again}`)).body.reason).toBe('message-retracted');
     }
     await world.succeed('POST', `${path}/retry-now`);
-    await world.succeed('POST', `${path}/recover`, { since });
-    await world.settle();
+    for (const way of ['recover', 'replay-missing', 'bulk-replay']) {
+      await world.succeed('POST', `${path}/${way}`, { since });
+      await world.settle();
+    }
     expect((await wholeList(world, `/app/${appId}/feed`, 2)).map((message) => message.id)).toEqual(right.get(appId));
     const arrived = await deliveriesOf(world, endpoint, '?status=succeeded&event_types=order.created');
-    expect(arrived.map(({ msgId }) => msgId).sort()).toEqual(right.get(appId).toSorted());
+    expect(new Set(arrived.map(({ msgId }) => msgId))).toEqual(new Set(right.get(appId)));
     expect(idsIn(endpoint)).toEqual(expect.arrayContaining(right.get(appId)));
   }
+
+  const newcomer = await world.endpoint({ app: healthy.appId });
+  await world.succeed('POST', `${newcomer.path}/replay-missing`, { since });
+  await world.settle();
+  expect(idsIn(newcomer).sort()).toEqual(right.get(healthy.appId).toSorted());
 
   expect(wrongInLogs()).toEqual(hadGone);
   const listed = await wholeList(world, `/retraction/${id}/delivered`, 3);
