@@ -13,7 +13,19 @@ export const SCRIPT_MEMORY_BYTES = 64 * 1024 * 1024;
 export const SCRIPT_LIMIT_MS = { quick: 10, slow: 500 };
 export type ScriptThreadName = keyof typeof SCRIPT_LIMIT_MS;
 
-/** The longest that a call waits for its result, whatever its attempt's timeout. */
+// To read a payload of 1 MiB, copy its items and write it takes QuickJS about 270 ms.
+export const SLOW_MS_PER_KIB = 1;
+const MOST_QUICK_LENGTH = 64 * 1024;
+
+export function scriptLimitMs(thread: ScriptThreadName, payloadLength: number): number {
+  return SCRIPT_LIMIT_MS[thread] + (thread === 'slow' ? (SLOW_MS_PER_KIB * payloadLength) / 1024 : 0);
+}
+
+export function firstThreadOf(wasSlow: boolean, payloadLength: number): ScriptThreadName {
+  return wasSlow || payloadLength > MOST_QUICK_LENGTH ? 'slow' : 'quick';
+}
+
+/** The longest that a call waits for its turn, whatever its attempt's timeout. */
 export const MOST_SCRIPT_WAIT_MS = 10 * SECOND_MS;
 
 // A call that ran away is charged tenfold, so such scripts burn a tenth of a core for each application at most.
@@ -26,7 +38,7 @@ const MOST_OWED_MS = SECOND_MS;
 /** Applications take a thread in the order of `paidUntil`, earliest first. This is where a call moves it. */
 export function paidUntilAfter(paidUntil: number, now: number, call: { tookMs: number; ranAway: boolean }): number {
   const from = Math.max(paidUntil, now);
-  if (call.ranAway) return from + RUNAWAY_CHARGE * Math.min(call.tookMs, 2 * SCRIPT_LIMIT_MS.slow);
+  if (call.ranAway) return from + RUNAWAY_CHARGE * call.tookMs;
   return Math.max(from, Math.min(from + RUNAWAY_CHARGE * call.tookMs, now + MOST_OWED_MS));
 }
 
@@ -35,9 +47,9 @@ export function mayRunAt(paidUntil: number): number {
   return paidUntil - FREE_MS;
 }
 
-/** Where an endpoint's next call starts, after one that took this long. */
+/** Where a script's next call starts, after one that took this long. */
 export function threadAfter(thread: ScriptThreadName, tookMs: number): ScriptThreadName {
-  // The clock on the wall also counts the time for which other threads had the core.
+  // One call's time is measured roughly, so a script changes threads only for a clear reason.
   return tookMs > SCRIPT_LIMIT_MS.quick * (thread === 'quick' ? 5 : 1) ? 'slow' : 'quick';
 }
 
@@ -50,7 +62,7 @@ const SUMMARIES: Record<ScriptFault['fault'], string> = {
   syntax: 'The script has a syntax error',
   'no-handler': 'The script declares no function named handler',
   threw: 'The script threw',
-  time: `The script ran past its ${SCRIPT_LIMIT_MS.slow} ms`,
+  time: 'The script ran out of time',
   memory: `The script ran out of its ${SCRIPT_MEMORY_BYTES / 1024 / 1024} MiB of memory`,
   result: 'The script returned what cannot be sent',
   busy: 'The script got no turn in time',

@@ -56,6 +56,17 @@ async function checkPortal(link) {
   }
 }
 
+/** A script's thread and its WebAssembly are files of their own. */
+async function checkScript(origin) {
+  const call = (path, init) =>
+    fetch(`${origin}/api/v1/app/quickstart/endpoint${path}`, { ...init, headers: { authorization: `Bearer ${KEY}` } });
+  const { data } = await (await call('')).json();
+  const code = 'function handler(webhook) { return { payload: webhook.payload * 2 }; }';
+  const body = JSON.stringify({ eventType: 'order.created', payload: 21, code });
+  const { request } = await (await call(`/${data[0].id}/preview`, { method: 'POST', body })).json();
+  assert.match(request.body, /42}?$/);
+}
+
 async function checkStart(dir, whileRunning) {
   // npx runs it through a shell, so the whole group is signalled.
   const server = spawn('npx', ['--no', 'teslim', 'start', '--local', '--port', '0'], {
@@ -75,6 +86,7 @@ async function checkStart(dir, whileRunning) {
     assert.match(output, /signature valid[^]*Sign in/);
     const link = /Sign in.*\n +(\S+)/.exec(output)[1];
     await checkPortal(link);
+    await checkScript(new URL(link).origin);
     whileRunning({ url: new URL(link).origin, key: KEY });
   } finally {
     if (server.exitCode === null) process.kill(-server.pid, 'SIGINT');

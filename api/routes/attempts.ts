@@ -14,7 +14,7 @@ import { showMessage } from '@/api/schemas/message';
 import type { Scope } from '@/lib/access/scope';
 import { listLatestDeliveries, messagesById } from '@/lib/attempts/attempted-messages';
 import { type AttemptSource, findAttempt, listAttempts, type ListedAttempt } from '@/lib/attempts/list';
-import { SVIX_STATUSES, svixStatus, svixStatusOf } from '@/lib/attempts/svix-status';
+import { SVIX_STATUSES, attemptStatusOf, svixStatusOf } from '@/lib/attempts/svix-status';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import { mapPage, readPage } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
@@ -41,7 +41,7 @@ function showAttempt(attempt: ListedAttempt, response: ShownResponse | null): z.
   const { delivery } = attempt;
   return {
     ...attempt,
-    ...svixStatus(attempt.succeeded ? 'success' : 'fail'),
+    ...attemptStatusOf(attempt),
     msgId: delivery.messageId,
     response: response ? (response.responseBody ?? attempt.errorDetail ?? attempt.error ?? '') : '',
     responseStatusCode: attempt.statusCode ?? 0,
@@ -58,12 +58,10 @@ async function attemptPage(
   query: z.output<typeof attemptQuery>,
 ): Promise<z.input<typeof messageAttemptPageOut>> {
   const wanted = query.status === undefined ? undefined : SVIX_STATUSES[query.status];
-  // An attempt is recorded when it ends, so none has any other status.
-  const succeeded = wanted && [true, false].filter((outcome) => wanted === (outcome ? 'success' : 'fail'));
   const page = await listAttempts(
     ctx,
     source,
-    { ...filterOf(query), succeeded, statusClass: query.status_code_class },
+    { ...filterOf(query), status: wanted, statusClass: query.status_code_class },
     query,
   );
   const ids = query.with_msg ? page.data.map(({ delivery }) => delivery.messageId) : [];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { RawJson } from '@/client/raw-json';
 import { SIGNING_SCHEMES } from '@/lib/engine/send/signing-secret';
 import { MAX_CONCURRENCY } from '@/policy/pace';
 import { BODY_FORMATS } from '@/policy/schema';
@@ -28,7 +29,8 @@ const typePattern = z
   .regex(/^[\w.*-]{1,256}$/, says('not-type-pattern'));
 const filterTypes = z.array(typePattern).max(500).nullish();
 
-export const payloadFilterIn = payloadIn
+// A typed client may give a plain object too: the body's reader cuts out its text.
+export const payloadFilterIn = (payloadIn as z.ZodType<string, RawJson | Record<string, unknown>>)
   .meta({ description: 'A JSON object that a payload must match, such as `{"total":{"$gte":100}}`. Null is none.' })
   .nullish();
 

@@ -67,7 +67,9 @@ function Delivery({ delivery }: { delivery: DeliveryDetailOut }): ReactNode {
           {delivery.related.length > 1 && <Related delivery={delivery} />}
         </div>
         <div className="grid grid-cols-1 gap-5">
-          {attempt && <ResponseCard attempt={attempt} erased={delivery.erased} />}
+          {attempt && attempt.error !== 'script-cancelled' && (
+            <ResponseCard attempt={attempt} erased={delivery.erased} />
+          )}
           {attempt ? (
             <RequestCard key={attempt.id} delivery={delivery} attempt={attempt} />
           ) : (

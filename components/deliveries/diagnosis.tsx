@@ -68,7 +68,9 @@ export function Diagnosis({ failure, policy }: { failure: ShownFailure; policy: 
           {t('redirectTarget')} <code className="text-xs">{failure.location}</code>
         </p>
       )}
-      {failure.detail && <p className="pt-1 font-mono text-xs text-muted">{failure.detail}</p>}
+      {failure.detail && diagnosis !== 'script-cancelled' && (
+        <p className="pt-1 font-mono text-xs text-muted">{failure.detail}</p>
+      )}
     </Advice>
   );
 }

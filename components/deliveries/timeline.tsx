@@ -37,7 +37,7 @@ export function Timeline({ delivery, selectedId, onSelect }: TimelineProps): Rea
         <Step
           key={id}
           icon={succeeded ? Check : X}
-          tone={succeeded ? 'good' : 'bad'}
+          tone={succeeded ? 'good' : error === 'script-cancelled' ? 'neutral' : 'bad'}
           at={at}
           selected={id === selectedId}
           title={

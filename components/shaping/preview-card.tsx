@@ -98,6 +98,7 @@ function Chooser({ offered, ...drafts }: Drafts & { offered: Offered[] }): React
       ) : (
         <Published id={chosen} />
       )}
+      {drafts.script.code.trim() !== '' && !drafts.script.enabled && <p className="text-muted">{t('scriptOff')}</p>}
       <Outcome sample={chosen === OWN ? own : { msgId: chosen }} {...drafts} />
     </div>
   );
@@ -122,7 +123,7 @@ function Outcome(typed: Drafts & { sample: Sample }): ReactNode {
   const { data, error, refetch, stale } = usePreview(typed);
 
   function shown(): ReactNode {
-    if (!error) return data ? <Verdict preview={data} /> : <Loading rows={3} />;
+    if (!error) return data ? <Verdict preview={data} code={stale ? '' : typed.script.code} /> : <Loading rows={3} />;
     if (!(error instanceof ApiError) || ![409, 422].includes(error.status ?? 0))
       return <Failed error={error} onRetry={() => void refetch()} />;
     const field = FIELDS.find((name) => name === error.causes[0]?.field[0]) ?? 'message';
@@ -143,12 +144,10 @@ function Outcome(typed: Drafts & { sample: Sample }): ReactNode {
   );
 }
 
-function Verdict({
-  preview: { filteredBy: part, request, cancelled, scriptFault },
-}: {
-  preview: PreviewOut;
-}): ReactNode {
+function Verdict({ preview, code }: { preview: PreviewOut; code: string }): ReactNode {
   const t = useTranslations('shaping.preview');
+  const { filteredBy: part, request, cancelled, scriptFault } = preview;
+  const line = scriptFault?.line ? code.split('\n')[scriptFault.line - 1]?.trim() : '';
   return (
     <>
       {part ? (
@@ -162,6 +161,11 @@ function Verdict({
       {scriptFault && (
         <Banner tone="bad" role="status" title={t(`faults.${scriptFault.fault}`, { line: scriptFault.line ?? 0 })}>
           {scriptFault.message && <p className="font-mono text-xs">{scriptFault.message}</p>}
+          {line && (
+            <p className="truncate font-mono text-xs text-muted">
+              {scriptFault.line} | {line}
+            </p>
+          )}
         </Banner>
       )}
       {request && (

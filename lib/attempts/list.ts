@@ -15,6 +15,7 @@ import {
   readDeliveries,
 } from '@/lib/deliveries/read-rows';
 import { inRange } from '@/lib/engine/state/ranges';
+import { ATTEMPT_STATUS_SQL, type StatusText } from './svix-status';
 
 export type ListedAttempt = Attempt & { delivery: Delivery };
 
@@ -24,8 +25,7 @@ export type AttemptSource =
   | { appId: string; endpointId?: string; messageId: string };
 
 export type AttemptFilter = Pick<DeliveryFilter, 'after' | 'before' | 'eventTypes' | 'channel' | 'tag'> & {
-  /** Which outcomes pass. Undefined admits both. */
-  succeeded?: boolean[];
+  status?: StatusText;
   /** 500 for 5xx, and 0 for no status. */
   statusClass?: number;
 };
@@ -38,7 +38,7 @@ const OWNERS = {
 
 const lookSql = (owners: keyof typeof OWNERS, order: Order): string => `
   select a.id, a.delivery_id as "deliveryId",
-    ($6::boolean[] is null or a.succeeded = any($6)) and ($7::int is null or coalesce(a.status_code, 0) / 100 * 100 = $7)
+    ($6::text is null or ${ATTEMPT_STATUS_SQL} = $6) and ($7::int is null or coalesce(a.status_code, 0) / 100 * 100 = $7)
       and (select ${MATCHES} from teslim.delivery d where d.app_id = $8 and d.id = a.delivery_id) as matches
   from ${filterSql('$5')}, unnest($1::text[]) owner, lateral (
     select * from teslim.attempt a where ${OWNERS[owners]} and id > $2 and id < $3 order by id ${order} limit $4
@@ -67,8 +67,8 @@ export async function listAttempts(
     : [endpointId];
   const deliveryIds = new Map<string, string>();
   const page = await scanPage(request, idRange('atmpt', filter), async ({ order, limit, ...range }) => {
-    const { succeeded, statusClass } = filter;
-    const values = [owners, ...packRange('atmpt', range), limit, encodeFilter(filter), succeeded, statusClass, appId];
+    const { status, statusClass } = filter;
+    const values = [owners, ...packRange('atmpt', range), limit, encodeFilter(filter), status, statusClass, appId];
     const text = lookSql(ofMessage ? 'delivery' : 'endpoint', order);
     const verdicts = await byIndex(ctx.db)<Verdict & { deliveryId: string }>(text, values);
     return verdicts.map(({ id: packed, deliveryId, matches }) => {

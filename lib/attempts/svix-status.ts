@@ -1,14 +1,14 @@
-import type { Delivery } from '@/lib/deliveries/read-rows';
+import type { Attempt, Delivery } from '@/lib/deliveries/read-rows';
 
 /** Svix's statuses, in the order of their numbers. */
 export const SVIX_STATUSES = ['success', 'pending', 'fail', 'sending', 'canceled'] as const;
 
-type StatusText = (typeof SVIX_STATUSES)[number];
+export type StatusText = (typeof SVIX_STATUSES)[number];
 type Facts = Pick<Delivery, 'status' | 'reason' | 'attemptCount'>;
 
 export type SvixStatus = { status: number; statusText: StatusText };
 
-export function svixStatus(statusText: StatusText): SvixStatus {
+function svixStatus(statusText: StatusText): SvixStatus {
   return { status: SVIX_STATUSES.indexOf(statusText), statusText };
 }
 
@@ -25,3 +25,11 @@ export const SVIX_STATUS_SQL = `case
   when d.status = 'pending' then case when d.attempt_count > 0 then 'sending' else 'pending' end
   when d.status = 'dead' and d.reason = 'cancelled' then 'canceled'
   else 'fail' end`;
+
+/** An attempt is recorded when it ends, so none is pending or sending. */
+export function attemptStatusOf({ succeeded, error }: Pick<Attempt, 'succeeded' | 'error'>): SvixStatus {
+  return svixStatus(succeeded ? 'success' : error === 'script-cancelled' ? 'canceled' : 'fail');
+}
+
+/** The same, of the attempt `a`. */
+export const ATTEMPT_STATUS_SQL = `case when a.succeeded then 'success' when a.error = 'script-cancelled' then 'canceled' else 'fail' end`;

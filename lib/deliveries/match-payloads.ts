@@ -1,7 +1,9 @@
 import type { Database } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
 import { Slices } from '@/lib/base/thread';
+import { MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
 import { FilteredPayload } from '@/policy/payload-filter/match';
+import type { Judged } from './judge';
 
 const PAGE_BYTES = 4 * 1024 * 1024;
 
@@ -12,6 +14,27 @@ const READ_SIZES = `
 
 const READ_PAYLOADS = `
   select id, payload from teslim.message where app_id = $1 and id = any($2::text[]) and payload is not null`;
+
+const LOOK_BYTES = 16 * 1024 * 1024;
+
+const PAST_BUDGET = `
+  select min(place)::int - 1 as first from (
+    select place, sum((
+      select octet_length(payload) from teslim.message where app_id = $1 and id = asked.message_id
+    )) over (order by place) as bytes
+    from unnest($2::text[], $3::text[]) with ordinality as asked(endpoint_id, message_id, place)
+    where endpoint_id = any(array(select id from teslim.endpoint where app_id = $1 and payload_filter is not null))
+  ) as sized where bytes > ${LOOK_BYTES}`;
+
+/** Takes back the verdicts whose payloads are more than one look may read for their endpoints' filters, as a search does. */
+export async function withinOneLook(db: Database, appId: string, verdicts: Judged[]): Promise<Judged[]> {
+  const asked = verdicts.filter(({ matches }) => matches);
+  if (asked.length * MAX_PAYLOAD_BYTES <= LOOK_BYTES) return verdicts;
+  const columns = [asked.map(({ endpointId }) => endpointId), asked.map(({ messageId }) => messageId)];
+  const [past] = await byIndex(db)<{ first: number | null }>(PAST_BUDGET, [appId, ...columns]);
+  const unread = new Set(asked.slice(past?.first ?? asked.length));
+  return verdicts.map((verdict) => (unread.has(verdict) ? { ...verdict, matches: null } : verdict));
+}
 
 type Asked = { messageId: string; payloadFilter: string };
 

@@ -5,6 +5,7 @@ import { inRange } from '@/lib/engine/state/ranges';
 import { sendableSql } from '@/lib/messages/sendable';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { judge, type Judged } from './judge';
+import { withinOneLook } from './match-payloads';
 import { candidatesFor, type Order } from './merge-endpoints';
 import { findNamed } from './search';
 import { unwantedAmong } from './unwanted';
@@ -56,7 +57,8 @@ export async function judgeMissed(
   order: Order,
   filter: DeliveryFilter,
 ): Promise<MissedVerdict[]> {
-  const verdicts = await judge(db, appId, ids, order, filter, { sql: stillMissedSql('$4'), values: [null] });
+  const judged = await judge(db, appId, ids, order, filter, { sql: stillMissedSql('$4'), values: [null] });
+  const verdicts = await withinOneLook(db, appId, judged);
   const missed = verdicts.filter(({ matches }) => matches);
   const turnedAway = await unwantedAmong(db, appId, missed);
   return verdicts.map((verdict) => {

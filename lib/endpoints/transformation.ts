@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Scope } from '@/lib/access/scope';
 import type { Endpoint } from '@/lib/base/db/generated/client';
@@ -81,7 +82,7 @@ export async function changeTransformation(
     await save({
       action: 'edited',
       detail: { changes: Object.fromEntries(changes) },
-      secrets: { transformation: isEmpty ? undefined : { ...after, appId, id, updatedAt: now } },
+      secrets: { transformation: isEmpty ? undefined : { ...after, appId, id: randomUUID(), updatedAt: now } },
     });
   });
 }

@@ -54,7 +54,7 @@ const NEWEST_ATTEMPTS = `
   select a.delivery_id as "deliveryId", a.at, a.number, a.duration_ms as "durationMs", a.status_code as "statusCode",
     a.error, a.response_headers ->> 'retry-after' as "retryAfter", a.response_headers ->> 'webhook-delivery' as control
   from teslim.attempt a
-  where ${inRange('a', '$1', 'attempts')} and a.id >= $2
+  where ${inRange('a', '$1', 'attempts')} and a.id >= $2 and a.error is distinct from 'script-cancelled'
   order by a.id desc limit $3`;
 
 const KINDS = `

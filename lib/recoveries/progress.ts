@@ -20,7 +20,7 @@ const COUNT = `
     count(*) filter (where status = 'pending' and attempt_count > 0)::int as retrying,
     count(*) filter (where status = 'succeeded')::int as succeeded,
     count(*) filter (where status not in ('pending', 'succeeded'))::int as failed,
-    count(*) filter (where status not in ('pending', 'succeeded') and attempt_count = 0)::int as untried
+    count(*) filter (where status not in ('pending', 'succeeded') and (attempt_count = 0 or last_result = 'script-cancelled'))::int as untried
   from teslim.delivery where recovery_id = $1`;
 
 const FIND_RUNNING = `select id from teslim.recovery r where ${RUNNING}`;

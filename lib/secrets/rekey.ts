@@ -6,6 +6,7 @@ import type { Context } from '@/lib/context';
 import { findProcessesWithOtherKey, type Process } from '@/lib/monitoring/processes';
 
 const PAGE_SIZE = 1000;
+const PAGE_BYTES = 4 * 1024 * 1024;
 
 // From the catalog, so that a table added later cannot be forgotten.
 const SEALED_TABLES = `
@@ -17,16 +18,23 @@ const RETIRE_OTHERS = `update teslim.setting set name = replace(name, $1, $3) wh
 /** A row that changes meanwhile is left for the next page. One that is locked is waited for, holding no other lock. */
 async function resealPage(ctx: Context, table: string, keyId: string): Promise<number> {
   const rows = await ctx.db.sql<{ place: string; sealed: string }>(
-    `select ctid::text as place, sealed from ${table} where not starts_with(sealed, $1) limit ${PAGE_SIZE}`,
+    `select place, sealed from (
+      select *, sum(octet_length(sealed)) over (rows unbounded preceding) - octet_length(sealed) as before
+      from (select ctid::text as place, sealed from ${table} where not starts_with(sealed, $1) limit ${PAGE_SIZE}) as page
+    ) as sized where before < ${PAGE_BYTES}`,
     [`${keyId}.`],
   );
-  for (const { place, sealed } of rows) {
-    await ctx.db.sql(`update ${table} set sealed = $3 where ctid = $1::tid and sealed = $2`, [
-      place,
-      sealed,
-      ctx.vault.seal(ctx.vault.open(sealed)),
-    ]);
-  }
+  const renewed = rows.map((row) => ({ ...row, next: ctx.vault.seal(ctx.vault.open(row.sealed)) }));
+  // What scripts made is a row for each attempt, too many for a commit each.
+  const free = await ctx.db.sql<{ place: string }>(
+    `update ${table} t set sealed = given.next from unnest($1::tid[], $2::text[], $3::text[]) as given(place, sealed, next)
+    where t.ctid = any(array(select ctid from ${table} where ctid = any($1::tid[]) for no key update skip locked))
+      and t.ctid = given.place and t.sealed = given.sealed returning given.place::text`,
+    (['place', 'sealed', 'next'] as const).map((column) => renewed.map((row) => row[column])),
+  );
+  const done = new Set(free.map(({ place }) => place));
+  for (const { place, sealed, next } of renewed.filter((row) => !done.has(row.place)))
+    await ctx.db.sql(`update ${table} set sealed = $3 where ctid = $1::tid and sealed = $2`, [place, sealed, next]);
   return rows.length;
 }
 

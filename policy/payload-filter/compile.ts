@@ -52,9 +52,9 @@ const fieldOf = (value: Json | undefined, name: string): Json | undefined =>
   isFields(value) && Object.hasOwn(value, name) ? value[name] : undefined;
 
 function equals(wanted: Json, place: Place): Test {
-  if (isNumber(wanted)) {
+  if (wanted instanceof Decimal) {
     const compare = comparerTo(wanted);
-    return (value) => isNumber(value) && compare(value) === 0;
+    return (value) => value instanceof Decimal && compare(value) === 0;
   }
   if (Array.isArray(wanted)) {
     const tests = wanted.map((element, index) => equals(element, below(place, index)));
@@ -66,6 +66,12 @@ function equals(wanted: Json, place: Place): Test {
     isFields(value) &&
     tests.every(({ name, test }) => test(fieldOf(value, name))) &&
     Object.keys(value).length === tests.length;
+}
+
+function isOrHolds(wanted: Json, place: Place): Test {
+  if (typeof wanted === 'object' && wanted !== null) return itselfOrElement(equals(wanted, place));
+  // Far quicker than a call for each element.
+  return (value) => value === wanted || (Array.isArray(value) && value.includes(wanted));
 }
 
 /** However long the list, it is one look. */
@@ -103,8 +109,8 @@ type Operators = Map<string, (operand: Json, place: Place) => Test>;
 
 /** These judge a value as a whole. */
 const OF_WHOLE: Operators = new Map([
-  ['$eq', (wanted, place) => itselfOrElement(equals(wanted, place))],
-  ['$neq', (wanted, place) => not(itselfOrElement(equals(wanted, place)))],
+  ['$eq', isOrHolds],
+  ['$neq', (wanted, place) => not(isOrHolds(wanted, place))],
   ['$in', oneOf],
   ['$nin', (list, place) => not(oneOf(list, place))],
   [
@@ -162,7 +168,7 @@ function conditionsOf(pattern: Fields, place: Place): Test {
 
 function testOf(pattern: Json, place: Place): Test {
   if (isFields(pattern)) return conditionsOf(pattern, place);
-  if (!Array.isArray(pattern)) return itselfOrElement(equals(pattern, place));
+  if (!Array.isArray(pattern)) return isOrHolds(pattern, place);
   const holdsEach = every(eachOf(pattern, place));
   return (value) => Array.isArray(value) && holdsEach(value);
 }

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { get, latest } from '@/test/deliveries/calls';
+import { get, latest, minutesFromNow } from '@/test/deliveries/calls';
 import { addGonePolicy } from '@/test/support/gone-policy';
 import { test } from '@/test/support/world';
 
@@ -51,7 +51,7 @@ test('a filter keeps its numbers, outlasts edits that do not name it, and goes w
   });
 });
 
-test('what a new filter turns away is no longer missed, and Recover leaves it', async ({ world }) => {
+test('what a new filter turns away is no longer missed, and Recover and a replay leave it', async ({ world }) => {
   const endpoint = await world.endpoint({ format: 'payload', disabled: true });
   for (const store of [7, 8, 7]) await world.publish('order.created', { store });
   await world.settle();
@@ -60,6 +60,22 @@ test('what a new filter turns away is no longer missed, and Recover leaves it', 
   await world.succeed('POST', `${endpoint.path}/recover`, {});
   await world.settle();
   expect(bodies(endpoint)).toEqual(['{"store":7}', '{"store":7}']);
+  await world.succeed('POST', `${endpoint.path}/bulk-replay`, { since: minutesFromNow(world, -1) });
+  await world.settle();
+  expect(bodies(endpoint)).toEqual(Array(4).fill('{"store":7}'));
+});
+
+test('a count stops early among large payloads and says so, and Recover still goes through them all', async ({
+  world,
+}) => {
+  const endpoint = await world.endpoint({ disabled: true });
+  for (let n = 0; n < 20; n++) await world.publish('order.created', { n, note: 'x'.repeat(1_000_000) });
+  await world.settle();
+  await world.succeed('PATCH', endpoint.path, { disabled: false, payloadFilter: { n: { $in: [0, 19] } } });
+  expect((await get(world, `${endpoint.path}/missed`)).missed).toMatchObject({ count: 1, exact: false });
+  await world.succeed('POST', `${endpoint.path}/recover`, {});
+  await world.settle();
+  expect(endpoint.requests.map(({ body }) => JSON.parse(body).data.n)).toEqual([0, 19]);
 });
 
 test('a test and a notice pass any filter', async ({ world }) => {

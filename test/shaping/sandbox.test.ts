@@ -60,13 +60,14 @@ test('another application’s call does not wait for all of a busy one’s', asy
   expect(order.indexOf('other')).toBeLessThan(150);
 });
 
-test('a call that gets no turn in time is told so', async () => {
+test('an urgent call is answered at its deadline, even while it runs', async () => {
   const script = {
     appId: 'sandbox-late',
     id: null,
     code: handlerOf('for (const end = Date.now() + 100; Date.now() < end; )'),
   };
-  expect(await callScript(script, { head: '{}', payload: '1' }, 1)).toMatchObject({ fault: 'busy' });
+  const patience = { waitMs: 1, urgent: true };
+  expect(await callScript(script, { head: '{}', payload: '1' }, patience)).toMatchObject({ fault: 'busy' });
 });
 
 test('scripts that run away get a tenth of the time, and those that end are never held back', () => {

@@ -98,7 +98,7 @@ test('each way to go wrong has its own words and diagnosis, and sends nothing', 
   const endpoint = await world.endpoint();
   for (const [body, words, diagnosis = 'script-result'] of [
     ['throw new Error("no (PROXY_DENIED)")', 'line 2: Error: no', 'script'],
-    ['for (;;)', 'ran past its 500 ms', 'script-time'],
+    ['for (;;)', 'ran out of time', 'script-time'],
     ['new ArrayBuffer(1e9)', 'ran out of its 64 MiB', 'script-memory'],
     ['return', 'handler returned undefined'],
     ['return Promise.resolve(webhook)', 'handler returned a promise'],
@@ -139,6 +139,9 @@ test('a cancel ends its delivery as that: no failure, no alert and nothing misse
   expect((await get(world, endpoint.path)).health).toMatchObject({ state: 'healthy', lastError: null });
   expect(await get(world, `${endpoint.path}/missed`)).toMatchObject({ missed: { count: 0 } });
   expect(await get(world, `${endpoint.path}/stats`)).toMatchObject({ success: 0, fail: 0, canceled: 1 });
+  const attemptsOf = async (status) =>
+    (await get(world, `/app/${endpoint.appId}/attempt/endpoint/${endpoint.id}?status=${status}`)).data;
+  expect([await attemptsOf(2), await attemptsOf(4)]).toMatchObject([[], [{ statusText: 'canceled' }]]);
   const { counter, alertEvent } = world.ctx.db.prisma;
   expect([endpoint.requests, await counter.count(), await alertEvent.count()]).toEqual([[], 0, 0]);
 

@@ -10,6 +10,7 @@ import { attemptHook } from '@/lib/engine/send/attempt-hook';
 import type { Target } from '@/lib/engine/send/build-request';
 import { makeAttempt } from '@/lib/engine/send/make-attempt';
 import { ProxyFault } from '@/lib/engine/send/proxy';
+import { ScriptsBusy } from '@/lib/engine/send/scripts/shape-by-script';
 import { healthAfterSample } from '@/policy/concurrency';
 import { type Health, isActive } from '@/policy/health';
 import { unchanged } from '@/policy/health-commands';
@@ -72,6 +73,7 @@ export function setAside(
   pauseMs = UNRECORDED_PAUSE_MS,
 ): void {
   lane.setAside.set(delivery.id, ctx.clock.now() + pauseMs);
+  if (err instanceof ScriptsBusy) return;
   if (!abortRequests.aborted) ctx.metrics.faults.inc({ work: 'delivery' });
   // The operator is told of the proxy once, and not for each delivery.
   if (abortRequests.aborted || err instanceof ProxyFault) return;

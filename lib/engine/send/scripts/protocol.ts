@@ -6,7 +6,7 @@ import type { ScriptFault } from '@/policy/script';
 export type ScriptInput = { head: string; payload: string };
 
 /** A call's `code` is a place in `codes`. */
-export type Batch = { codes: string[]; calls: { code: number; input: ScriptInput | null }[] };
+export type Batch = { codes: string[]; calls: { code: number; input: ScriptInput | null; limitMs: number }[] };
 
 /** `head` and `payload` are whatever the sandbox said. `payload` is null if the script left it as it was. */
 export type ScriptOutput = { head: string; payload: string | null };
@@ -14,7 +14,6 @@ export type ScriptOutput = { head: string; payload: string | null };
 export type CallResult = (ScriptOutput | ScriptFault) & { tookMs: number };
 
 export type ThreadData = {
-  limitMs: number;
   /** After this long, a batch is answered with the results so far. */
   batchMs: number;
   lowPriority: boolean;

@@ -1,37 +1,50 @@
 import {
+  firstThreadOf,
   mayRunAt,
   MOST_SCRIPT_WAIT_MS,
   paidUntilAfter,
   type ScriptFault,
+  scriptLimitMs,
   type ScriptThreadName,
   threadAfter,
 } from '@/policy/script';
 import type { Batch, CallResult, ScriptInput, ScriptOutput } from './protocol';
 import { ScriptThread } from './thread';
 
-/** `id` is its endpoint's, or null for one that is not saved. */
+/** `id` is new with each edit, and null for a script that is not saved. */
 export type Script = { appId: string; id: string | null; code: string };
 
 type Call = {
   script: Script;
   input: ScriptInput | null;
+  /** It is in the batch that a thread has. */
+  out: boolean;
   resolve(result: ScriptOutput | ScriptFault): void;
   reject(error: unknown): void;
 };
 
+export type Patience = { waitMs?: number; urgent?: boolean };
+
 type Line = { calls: Set<Call>; paidUntil: number };
 
 // A message to a thread costs about as much as a small script, so calls go together.
-const BATCH_CALLS = { quick: 128, slow: 1 };
+const BATCH_CALLS = { quick: 64, slow: 1 };
 const BATCH_LENGTH = 512 * 1024;
 const KEPT_SLOW = 10_000;
 
-/** The endpoints whose calls start on the slow thread. */
+/** The scripts whose calls start on the slow thread. */
 const slowScripts = new Set<string | null>();
 
-function batchOf(calls: Call[]): Batch {
+function batchOf(thread: ScriptThreadName, calls: Call[]): Batch {
   const codes = [...new Set(calls.map(({ script }) => script.code))];
-  return { codes, calls: calls.map(({ script, input }) => ({ code: codes.indexOf(script.code), input })) };
+  return {
+    codes,
+    calls: calls.map(({ script, input }) => ({
+      code: codes.indexOf(script.code),
+      input,
+      limitMs: scriptLimitMs(thread, input?.payload.length ?? 0),
+    })),
+  };
 }
 
 /** The calls that wait for one thread. The application that has had least of it goes first. */
@@ -91,13 +104,15 @@ class ScriptQueue {
     // A lane starts several deliveries in one turn of the event loop.
     await new Promise(setImmediate);
     for (let calls; (calls = this.next()).length > 0;) {
+      for (const call of calls) call.out = true;
       try {
-        const end = await this.thread.run(batchOf(calls));
+        const end = await this.thread.run(batchOf(this.name, calls));
         if ('stuck' in end) this.end(calls[end.stuck], { fault: 'time', message: '', line: null, tookMs: end.tookMs });
         else end.results.forEach((result, place) => this.end(calls[place], result));
       } catch (error) {
         for (const call of calls) call.reject(error);
       }
+      for (const call of calls) call.out = false;
     }
     this.working = false;
   }
@@ -115,7 +130,7 @@ class ScriptQueue {
 
     if (!ranAway || this.name === 'slow') call.resolve(result);
     if (staysQuick || this.name === 'slow') return;
-    // A script has no effect but its result, so it can start again. Its endpoint's other calls would only do the same.
+    // A script has no effect but its result, so it can start again. Its other calls would only do the same.
     for (const other of line.calls) {
       if (other.script.id !== id) continue;
       line.calls.delete(other);
@@ -126,11 +141,14 @@ class ScriptQueue {
 
 const QUEUES = { quick: new ScriptQueue('quick'), slow: new ScriptQueue('slow') };
 
-/** Calls a script's handler, or without an `input` only checks that it has one. It rejects for a fault of Teslim's own. */
+/**
+ * Calls a script's handler, or without an `input` only checks that it has one. A call that has not started within
+ * `waitMs` is `busy`, and so is one that is still running then, if it is `urgent`. It rejects for a fault of Teslim's own.
+ */
 export function callScript(
   script: Script,
   input: ScriptInput | null,
-  waitMs = MOST_SCRIPT_WAIT_MS,
+  { waitMs = MOST_SCRIPT_WAIT_MS, urgent = false }: Patience = {},
 ): Promise<ScriptOutput | ScriptFault> {
   return new Promise((resolve, reject) => {
     const settling =
@@ -141,9 +159,12 @@ export function callScript(
         QUEUES.slow.remove(call);
         settle(value);
       };
-    const call: Call = { script, input, resolve: settling(resolve), reject: settling(reject) };
-    const busy: ScriptFault = { fault: 'busy', message: '', line: null };
-    const timer = setTimeout(call.resolve, Math.min(waitMs, MOST_SCRIPT_WAIT_MS), busy);
-    QUEUES[script.id !== null && slowScripts.has(script.id) ? 'slow' : 'quick'].add(call);
+    const call: Call = { script, input, out: false, resolve: settling(resolve), reject: settling(reject) };
+    const giveUp = (): void => {
+      if (call.out && !urgent) timer.refresh();
+      else call.resolve({ fault: 'busy', message: '', line: null });
+    };
+    const timer = setTimeout(giveUp, Math.min(waitMs, MOST_SCRIPT_WAIT_MS));
+    QUEUES[firstThreadOf(script.id !== null && slowScripts.has(script.id), input?.payload.length ?? 0)].add(call);
   });
 }

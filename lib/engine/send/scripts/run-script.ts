@@ -9,7 +9,7 @@ import { echoesOf, maskEchoes, withParts } from '@/lib/engine/send/echoes';
 import { SCRIPT_MESSAGE_LENGTH, type ScriptFault } from '@/policy/script';
 import type { Instant } from '@/policy/time';
 import type { ScriptOutput } from './protocol';
-import { callScript, type Script } from './queue';
+import { callScript, type Patience, type Script } from './queue';
 
 /** An endpoint's script. It is sealed with the endpoint's secrets, which is all that those who send have read. */
 export type Transformation = Script & { enabled: boolean; variables: Record<string, string>; updatedAt: Instant };
@@ -111,12 +111,12 @@ export async function runScript(
   ctx: Context,
   transformation: Script & Pick<Transformation, 'variables'>,
   { url: endpointUrl, eventType, payload }: { url: string; eventType: string; payload: string },
-  waitMs?: number,
+  patience?: Patience,
 ): Promise<ScriptVerdict> {
   const { appId, variables: env } = transformation;
   const url = withoutCredentials(endpointUrl);
   const given = { method: 'POST', url, headers: {}, cancel: false, eventType, env, transformationsParams: {} };
-  const output = await callScript(transformation, { head: JSON.stringify(given), payload }, waitMs);
+  const output = await callScript(transformation, { head: JSON.stringify(given), payload }, patience);
   const verdict = 'fault' in output ? output : await judge(ctx, appId, url, output);
   return 'fault' in verdict ? { ...verdict, message: masked(verdict.message, transformation, url) } : verdict;
 }

@@ -23,9 +23,7 @@ import { newQuickJSWASMModuleFromVariant, newVariant } from 'quickjs-emscripten-
  * @typedef {Prelude & { memory: WebAssembly.Memory, context: QuickJSContext, image: Stretch[] }} Sandbox
  */
 
-const { limitMs, batchMs, lowPriority, memoryBytes, mostOutputLength, running } = /** @type {ThreadData} */ (
-  workerData
-);
+const { batchMs, lowPriority, memoryBytes, mostOutputLength, running } = /** @type {ThreadData} */ (workerData);
 
 const PAGE_BYTES = 64 * 1024;
 // The least that this build of QuickJS starts with. Pages that it has not touched cost nothing.
@@ -98,6 +96,7 @@ const wasmModule = await WebAssembly.compile(
 /** When the running call was first seen, by the wall and by the processor. Most end before QuickJS first asks. */
 let seen = /** @type {{ at: number, usedMs: number } | null} */ (null);
 let overran = false;
+let limitMs = Infinity;
 
 function mustStop() {
   if (!seen) seen = { at: performance.now(), usedMs: usedMs() };
@@ -183,6 +182,17 @@ function callIn(sandbox, code, input) {
   return { head: output.slice(0, cut), payload: same ? null : made.replace(MARKED, '$1') };
 }
 
+/** The thread's time, as last read. */
+let readMs = 0;
+
+/** Of a call that took this long by the wall, which also counts the time for which others had the core. @param {number} wallMs */
+function ownTimeOf(wallMs) {
+  if (wallMs < batchMs) return wallMs;
+  const before = readMs;
+  readMs = usedMs();
+  return Math.min(wallMs, readMs - before);
+}
+
 let kept = /** @type {Sandbox | null} */ (null);
 
 /** @param {string} code @param {ScriptInput | null} input @returns {Promise<CallResult>} */
@@ -203,14 +213,16 @@ async function call(code, input) {
       ? { fault: 'threw', message: 'InternalError: stack overflow', line: null }
       : { fault: overran ? 'time' : 'memory', message: '', line: null };
   }
-  return { ...result, tookMs: performance.now() - startedAt };
+  return { ...result, tookMs: ownTimeOf(performance.now() - startedAt) };
 }
 
 /** @param {Batch} batch */
 async function runBatch({ codes, calls }) {
   const endsAt = performance.now() + batchMs;
+  readMs = usedMs();
   const results = [];
-  for (const [place, { code, input }] of calls.entries()) {
+  for (const [place, { code, input, ...given }] of calls.entries()) {
+    limitMs = given.limitMs;
     Atomics.store(running, 0, place);
     results.push(await call(codes[code] ?? '', input));
     if (performance.now() > endsAt) break;

@@ -1,10 +1,11 @@
+import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { postAuthenticated } from '@/lib/engine/send/authenticate';
 import { buildRequest, type Message, type SignedRequest, type Target } from '@/lib/engine/send/build-request';
 import { MASK } from '@/lib/engine/send/check-url';
 import type { Exchange, PostOptions } from '@/lib/engine/send/sender';
 import { describeFault } from '@/policy/script';
-import type { Instant } from '@/policy/time';
+import { type Instant, MINUTE_MS } from '@/policy/time';
 import { runScript, type Scripted, type Transformation } from './run-script';
 import { buildScripted } from './scripted-request';
 
@@ -17,6 +18,20 @@ export type ScriptRecord = {
 };
 
 export type Shaped = { request: SignedRequest; record: ScriptRecord; post(): Promise<Exchange> };
+
+/** A delivery's script got no turn in time. That is no attempt, and the delivery waits on. */
+export class ScriptsBusy extends Error {}
+
+const warningsOf = perContext(() => ({ quietUntil: 0 }));
+
+function scriptsBusy(ctx: Context, appId: string): ScriptsBusy {
+  const warnings = warningsOf(ctx);
+  if (ctx.clock.now() >= warnings.quietUntil) {
+    warnings.quietUntil = ctx.clock.now() + MINUTE_MS;
+    ctx.log.warn({ appId }, 'Deliveries are waiting for their scripts to get a turn');
+  }
+  return new ScriptsBusy();
+}
 
 const changesNothing = ({ method, url, headers, payload }: Scripted): boolean =>
   method === 'POST' && url === null && payload === null && Object.keys(headers).length === 0;
@@ -35,7 +50,10 @@ export async function shapeByScript(
 ): Promise<Shaped> {
   const at = ctx.clock.now();
   const given = { url: target.secrets.url, eventType: message.eventType, payload: message.payload };
-  const verdict = await runScript(ctx, transformation, given, options.timeoutMs);
+  const verdict = await runScript(ctx, transformation, given, {
+    waitMs: options.timeoutMs,
+    urgent: message.kind === 'hook',
+  });
   const now = ctx.clock.now();
   const spentMs = Math.max(0, now - at);
 
@@ -43,7 +61,7 @@ export async function shapeByScript(
     const fault = 'fault' in verdict ? verdict : null;
     // Only a caller who waits needs an answer now.
     if (fault?.fault === 'busy' && message.kind !== 'test' && message.kind !== 'hook')
-      throw new Error('Its script got no turn in time.');
+      throw scriptsBusy(ctx, transformation.appId);
     const exchange: Exchange = {
       outcome: { kind: 'unreachable', cause: fault ? 'script' : 'script-cancelled' },
       at,

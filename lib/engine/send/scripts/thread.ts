@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { MAX_PAYLOAD_BYTES } from '@/lib/engine/publish/limits';
-import { SCRIPT_LIMIT_MS, SCRIPT_MEMORY_BYTES, type ScriptThreadName } from '@/policy/script';
+import { SCRIPT_MEMORY_BYTES, type ScriptThreadName } from '@/policy/script';
 import { MINUTE_MS } from '@/policy/time';
 import type { Batch, CallResult, ThreadData, ThreadMessage } from './protocol';
 
 // The build copies it beside the bundle.
 const PROGRAM = new URL('./script-thread.mjs', import.meta.url);
 
-const BATCH_MS = 5;
+const BATCH_MS = 10;
 const WATCH_MS = 50;
 // QuickJS stops a script itself, but not in the middle of one built-in call, such as sorting a huge array.
 const GRACE_MS = 100;
@@ -39,7 +39,7 @@ export class ScriptThread {
     try {
       const end = await new Promise<BatchEnd>((resolve, reject) => {
         once(thread.worker, 'message').then(([results]) => resolve({ results: results as CallResult[] }), reject);
-        watch = this.watch(thread, resolve, reject);
+        watch = this.watch(thread, batch, resolve, reject);
         thread.worker.postMessage(batch);
       });
       if ('stuck' in end) this.stop();
@@ -53,14 +53,19 @@ export class ScriptThread {
     }
   }
 
-  private watch(thread: Started, onStuck: (end: BatchEnd) => void, onError: (error: unknown) => void): NodeJS.Timeout {
+  private watch(
+    thread: Started,
+    { calls }: Batch,
+    onStuck: (end: BatchEnd) => void,
+    onError: (error: unknown) => void,
+  ): NodeJS.Timeout {
     let seen = { place: -1, usedMs: 0 };
     return setInterval(() => {
       try {
         const now = { place: Atomics.load(thread.running, 0), usedMs: usedMs(thread) };
         const tookMs = now.usedMs - seen.usedMs;
         if (now.place < 0 || now.place !== seen.place) seen = now;
-        else if (tookMs > SCRIPT_LIMIT_MS[this.name] + GRACE_MS) onStuck({ stuck: now.place, tookMs });
+        else if (tookMs > (calls[now.place]?.limitMs ?? 0) + GRACE_MS) onStuck({ stuck: now.place, tookMs });
       } catch (error) {
         onError(error);
       }
@@ -70,7 +75,6 @@ export class ScriptThread {
   private async start(): Promise<Started> {
     const running = new Int32Array(new SharedArrayBuffer(4)).fill(-1);
     const workerData: ThreadData = {
-      limitMs: SCRIPT_LIMIT_MS[this.name],
       batchMs: BATCH_MS,
       lowPriority: this.name === 'slow',
       memoryBytes: SCRIPT_MEMORY_BYTES,
