@@ -21,7 +21,7 @@ const EDIT_LAG_MS = MINUTE_MS;
 const READ_ENDPOINTS = `
   select e.id, e.sealed, coalesce(e.secrets_edited_at, (
     select h.at from teslim.history_entry h
-    where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,clientSecret,extraSignature}')
+    where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
     order by h.id desc limit 1
   )) as "editedAt"
   from unnest($1::text[], $2::text[]) as wanted(app_id, id), lateral (

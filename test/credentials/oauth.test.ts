@@ -339,6 +339,12 @@ test('no key, secret or token is in a table, a log or an answer, and a rekey kee
   for (const text of ['tenant-7', 'is wrong'])
     expect([forOperator.includes(text), forReader.includes(text)]).toEqual([true, false]);
 
+  const repeat = await world.succeed('GET', `${app}/delivery/${id}/attempt/${attempt.id}/request?repeatable=true`);
+  expect(repeat.headers.authorization).toBe('***');
+  await world.succeed('DELETE', `${bank.path}/oauth`);
+  expect((await read({ token })).join()).not.toContain('is wrong');
+  await world.succeed('PUT', `${bank.path}/oauth`, { tokenUrl: server.url, clientId: 'a', clientSecret });
+
   await world.stopWorkers();
   await checkSecret(world.ctx);
   const { db } = world.ctx;

@@ -25,6 +25,10 @@ async function furnish(world) {
   await world.ctx.db.prisma.hastening.create({
     data: { appId: endpoint.appId, endpointId: endpoint.id, cursor: '', until: '' },
   });
+  await world.ctx.db.prisma.certificateExpiry.create({
+    data: { appId: endpoint.appId, endpointId: endpoint.id, fingerprint: '', subject: '', expiresAt: new Date(0) },
+  });
+  await world.succeed('PATCH', endpoint.path, { paused: true });
   return endpoint;
 }
 
