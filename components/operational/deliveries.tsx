@@ -124,8 +124,13 @@ function Detail({ delivery, canWrite, onSent }: Opened & { delivery: DeliveryDet
         )}
       </div>
       <Body label={delivery.eventType} text={delivery.requestBody} />
+      {attempt && answer && (
+        <div className="grid grid-cols-1 gap-2">
+          <p className="text-xs text-muted">{t('response.title', { number: attempt.number })}</p>
+          <CodeBlock label={t('response.body')} code={answer} wrap />
+        </div>
+      )}
       <Timeline delivery={delivery} selectedId={attempt?.id} onSelect={setNumber} />
-      {answer && <CodeBlock label={t('response.body')} code={answer} wrap />}
     </div>
   );
 }

@@ -31,6 +31,9 @@ const READ_WAITING = `
   select lane.health, ${policyRefSql('app', 'endpoint')} as policy,
     coalesce(endpoint.throttle_rate, app.throttle_rate) is not null as throttled,
     coalesce((lane.recent_sends -> -1 ->> 0)::float8, 0) as "sentAt",
+    date_part('epoch', greatest(endpoint.updated_at, (
+      select at from teslim.history_entry where app_id = lane.app_id and endpoint_id = lane.endpoint_id order by id desc limit 1
+    ))) * 1000 as "changedAt",
     coalesce(lane.worker_id in (${LIVE_WORKERS}), false) as taken,
     coalesce(date_part('epoch', case when endpoint.ordered then ${FIRST_IN_ORDER} else ${FIRST_DUE} end) * 1000, 'Infinity') as "dueAt"
   from quiet, ${laneSql('quiet.app_id', 'quiet.endpoint_id')}`;

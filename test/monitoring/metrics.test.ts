@@ -78,6 +78,30 @@ test('a slow receiver with a backlog does not make Teslim late', async ({ world 
   expect(await valueOf(world, 'teslim_first_attempt_delay_seconds_sum')).toBe(14 + 28 + 42 + 56);
 });
 
+test.for(['activated', 'resumed'])(
+  'what waited for long is not late when its endpoint has just been %s',
+  async (how, { world }) => {
+    const breaker = {
+      window: '1m',
+      minAttempts: 1,
+      failureRate: 1,
+      cooldown: '1h',
+      maxCooldown: '1h',
+      whileOpen: 'hold',
+    };
+    await world.succeed('PUT', '/policy/tender', policy({ breaker }));
+    const { path } = await world.endpoint({ policy: 'tender', answers: 500, paused: how === 'resumed' });
+    await publishMany(world, 3);
+    await world.advance('10m');
+    await world.stopWorkers();
+    await (how === 'resumed'
+      ? world.succeed('PATCH', path, { paused: false })
+      : world.succeed('POST', `${path}/activate`));
+    await world.jump('3s');
+    expect(await valueOf(world, LATE)).toBe(3);
+  },
+);
+
 test('with no worker, new messages, retries and messages from SQL are late from when they fell due', async ({
   world,
 }) => {
