@@ -32,7 +32,7 @@ export const replayRoutes = [
     path: `${ENDPOINT_PATH}/replay-missing`,
     summary: 'Send the messages of a period that were never sent to an endpoint',
     access: 'app-write',
-    audit: { action: 'recovery.replay-missing.created', shows: ['since', 'until'] },
+    audit: { action: 'replay.created', shows: ['since', 'until'] },
     body: replayIn,
     status: 202,
     response: recoveryOut,
@@ -48,7 +48,7 @@ export const replayRoutes = [
     summary: 'Send the messages of a period to an endpoint, whether or not they have arrived before',
     access: 'app-write',
     audit: {
-      action: 'recovery.bulk-replay.created',
+      action: 'replay.bulk.created',
       shows: ['since', 'until', 'eventTypes', 'status', 'statusCodeClass'],
     },
     body: bulkReplayIn,

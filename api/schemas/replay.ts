@@ -13,7 +13,7 @@ const period = {
   until: timeIn.optional().describe('And before then. By default, now.'),
 };
 
-const inOrder = ({ since, until }: { since: Date; until?: Date }): boolean => !until || since < until;
+const inOrder = ({ since, until }: { since?: Date; until?: Date }): boolean => !since || !until || since < until;
 const OUT_OF_ORDER = { error: says('not-after-since'), path: ['until'] };
 
 export const replayIn = z.object(period).refine(inOrder, OUT_OF_ORDER).meta({ id: 'ReplayIn' });
@@ -37,7 +37,8 @@ export const replayableQuery = attemptQuery
   .pick({ event_types: true, channel: true, tag: true, status: true, status_code_class: true })
   .extend({
     ...period,
-    kind: anyCase(z.enum(REPLAY_KINDS)),
+    since: timeIn.optional().describe('By default, as far back as messages are kept'),
+    kind: anyCase(z.enum(REPLAY_KINDS)).default('replay-missing'),
     up_to: upTo(COUNTED, MOST_COUNTED).describe('How many messages to look at before it stops'),
   })
   .refine(inOrder, OUT_OF_ORDER);
@@ -50,13 +51,13 @@ export const replayableOut = z
   })
   .meta({ id: 'ReplayableOut' });
 
-type Fields = Omit<z.output<typeof bulkReplayIn>, 'statusCodeClass'> & { statusCodeClass?: number };
+type Fields = Partial<Omit<z.output<typeof bulkReplayIn>, 'statusCodeClass'>> & { statusCodeClass?: number };
 
 export function askedReplayOf(kind: ReplayKind, fields: Fields): AskedReplay {
   const { since, until, eventTypes, channel, tag, status, statusCodeClass } = fields;
   return {
     kind,
-    after: since.getTime(),
+    after: since?.getTime() ?? 0,
     before: until?.getTime(),
     eventTypes,
     channel,

@@ -1,14 +1,16 @@
 import type { PendingDelivery, Track } from '../delivery';
+import { isBehindInOrder } from '../order';
 import type { Priority } from '../priority';
 import type { Instant } from '../time';
 import { byDueTimeThenAge } from '../turn';
 import { Heap } from './heap';
+import { KeyLines } from './key-lines';
 import type { Traffic } from './traffic';
 
 export type Numbered = PendingDelivery & { id: number };
 
-/** The deliveries of one track and priority. */
-type Line = Record<'scheduled' | 'parked', Heap>;
+/** The deliveries of one track and priority. Those `following` wait behind an earlier message with their key. */
+type Line = Record<'scheduled' | 'parked', Heap> & { following?: Heap };
 
 /**
  * A run's pending deliveries, by their messages' numbers, indexed as the worker's tables are.
@@ -24,6 +26,7 @@ export class Backlog {
   private readonly byTrack: Record<'first' | 'held', Partial<Record<Priority, Line>>> = { first: {}, held: {} };
   private readonly lines: Line[] = [];
   private readonly probes: Record<'oldest' | 'newest', Heap>;
+  private readonly keyLines: KeyLines | undefined;
   /** No delivery below this number is in line. */
   private floor = 0;
   private added = 0;
@@ -31,6 +34,7 @@ export class Backlog {
 
   constructor(private readonly traffic: Traffic) {
     const { length } = traffic.types;
+    this.keyLines = traffic.keys && new KeyLines(traffic.keys);
     this.inLine = new Uint8Array(length);
     this.dueAt = new Float64Array(length);
     this.attemptCount = new Uint16Array(length);
@@ -65,6 +69,7 @@ export class Backlog {
       createdAt: this.traffic.publishedAt[id] ?? 0,
       dueAt: this.dueTime(id),
       reason: null,
+      place: this.keyLines?.placeOf(id),
     };
   }
 
@@ -81,7 +86,8 @@ export class Backlog {
     this.dueAt[id] = dueAt;
     this.track[id] = track;
     this.attemptCount[id] = attemptCount;
-    this.lineOf(id).scheduled.add(id);
+    const { scheduled, following } = this.lineOf(id);
+    (following && isBehindInOrder(this.get(id)) ? following : scheduled).add(id);
   }
 
   park(id: number): void {
@@ -96,6 +102,7 @@ export class Backlog {
     this.inLine[id] = 0;
     this.lineOf(id).scheduled.remove(id);
     this.lineOf(id).parked.remove(id);
+    this.lineOf(id).following?.remove(id);
     this.probes.oldest.remove(id);
     this.probes.newest.remove(id);
   }
@@ -103,12 +110,17 @@ export class Backlog {
   end(id: number): void {
     this.take(id);
     this.size--;
+    const next = this.keyLines?.end(id);
+    if (next === undefined || !this.inLine[next]) return;
+    this.take(next);
+    this.schedule(next, this.get(next));
   }
 
   /** The first of each line, parked and not, and on request the oldest, which is the next to reach a ceiling. */
   heads({ oldest }: { oldest: boolean }): Numbered[] {
     const ids = [];
-    for (const { parked, scheduled } of this.lines) ids.push(parked.first(), scheduled.first());
+    for (const { parked, scheduled, following } of this.lines)
+      ids.push(parked.first(), scheduled.first(), following?.first());
     if (oldest && !ids.includes(this.oldest())) ids.push(this.oldest());
     const heads = [];
     for (const id of ids) if (id !== undefined) heads.push(this.get(id));
@@ -147,7 +159,7 @@ export class Backlog {
 
   private addLine(): Line {
     const heap = (): Heap => new Heap(this.inLine.length, (a, b) => this.dueBefore(a, b));
-    const line = { scheduled: heap(), parked: heap() };
+    const line = { scheduled: heap(), parked: heap(), following: this.keyLines && heap() };
     this.lines.push(line);
     return line;
   }

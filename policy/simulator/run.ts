@@ -78,7 +78,11 @@ export class Run {
     private readonly report: (event: RunEvent) => void,
   ) {
     this.backlog = new Backlog(setting.traffic);
-    this.pace = { maxConcurrency: setting.concurrency ?? Infinity, throttleRate: null, ordered: false };
+    this.pace = {
+      maxConcurrency: setting.concurrency ?? Infinity,
+      throttleRate: null,
+      ordered: setting.traffic.keys !== undefined,
+    };
     const endsAt = (id: number): Instant => this.flights.get(id)?.endsAt ?? 0;
     this.landings = new Heap(setting.traffic.types.length, (a, b) => (endsAt(a) - endsAt(b) || a - b) < 0);
   }

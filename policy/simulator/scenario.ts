@@ -26,6 +26,7 @@ const trafficRow = z
     type: trafficType,
     count: z.int(unquoted(WHOLE)).min(1, WHOLE),
     priority: z.string().trim().toLowerCase().pipe(z.enum(PRIORITIES)).optional(),
+    orderingKey: z.string().trim().optional(),
     every: span.default(0),
     from: span.default(0),
   })
@@ -60,6 +61,7 @@ const receiverRow = z
 const scenario = z.strictObject({
   traffic: z.array(trafficRow).min(1, says('no-rows')).max(MAX_ROWS, TOO_MANY_ROWS),
   receiver: z.array(receiverRow).max(MAX_ROWS, TOO_MANY_ROWS).default([]),
+  ordered: z.boolean().optional(),
   until: span.optional(),
   /** Turns jitter on. */
   seed: z

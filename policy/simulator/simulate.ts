@@ -22,9 +22,9 @@ export type Result = {
   caughtUpAt: number | null;
 };
 
-export function settingOf({ traffic, receiver, until, seed }: Scenario): Setting {
+export function settingOf({ traffic, ordered, receiver, until, seed }: Scenario): Setting {
   return {
-    traffic: trafficOf(traffic),
+    traffic: trafficOf(traffic, ordered),
     // A stream of its own, so that turning jitter on leaves a flaky receiver's luck as it was.
     receiver: scriptedReceiver(receiver, seededRandom(~(seed ?? 0))),
     random: seed === undefined ? noJitter : seededRandom(seed),

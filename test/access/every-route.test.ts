@@ -51,6 +51,8 @@ const BODIES = {
   'PUT /app/{app_id}/endpoint/{endpoint_id}/headers': { headers: {} },
   'PATCH /app/{app_id}/endpoint/{endpoint_id}/headers': { headers: {} },
   'POST /app/{app_id}/endpoint/{endpoint_id}/send-example': { eventType: 'order.created' },
+  'POST /app/{app_id}/endpoint/{endpoint_id}/replay-missing': { since: '2026-01-01T00:00:00Z' },
+  'POST /app/{app_id}/endpoint/{endpoint_id}/bulk-replay': { since: '2026-01-01T00:00:00Z' },
   'PATCH /app/{app_id}/member/{user_id}': { role: 'read-only' },
   'PUT /me/password': { password: 'a new password' },
   'POST /auth/invitation/accept': { token: 'link_unknown' },

@@ -26,6 +26,12 @@ async function firstDelivery(world, own, status: string) {
   return { delivery_id: id, msg_id: msgId, endpoint_id: endpointId };
 }
 
+/** At an endpoint of its own, since one recovery runs at a time. */
+async function replay(world, own) {
+  const { id } = await make(world, `${own.path}/endpoint`, { url: own.endpoints.healthy.url });
+  return { params: { endpoint_id: id }, body: { since: since(world) } };
+}
+
 const invited = async (world, own, email: string) =>
   tokenOf((await make(world, `${own.path}/invitation`, { email })).url);
 
@@ -65,6 +71,8 @@ export const CALLS = {
     return { body: { ids: [(await world.publish('order.created', { card: 's3cret' }, { app: own.app })).id] } };
   },
   [`POST ${ENDPOINT}/recover`]: (world, own) => ({ params: healthy(own), body: { since: since(world), q: 's3cret' } }),
+  [`POST ${ENDPOINT}/replay-missing`]: replay,
+  [`POST ${ENDPOINT}/bulk-replay`]: replay,
   [`POST ${APP}/delivery/{delivery_id}/redeliver`]: async (world, own) => ({
     params: await firstDelivery(world, own, 'succeeded'),
   }),
