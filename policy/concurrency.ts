@@ -1,4 +1,5 @@
 import { type Health, healthState } from './health';
+import { isOnHold } from './hold';
 import type { Outcome } from './outcome';
 import type { Pace } from './pace';
 import { CYCLE } from './priority';
@@ -140,6 +141,7 @@ export function forecast(
   lines: DueLine[] = [],
 ): { heldBy: HeldBy; leftMs: number } | null {
   const [limit, { timing }] = [limitOf(policy, health, pace), capacityOf(health)];
+  if (isOnHold(policy)) return null;
   if (!timing || healthState(health) !== 'healthy') return null;
   const spacingMs = SECOND_MS / (pace.throttleRate ?? Infinity);
   const lineMs = lines.reduce((most, line) => Math.max(most, line.waitMs + line.due * timing.averageMs), 0);

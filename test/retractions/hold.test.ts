@@ -2,25 +2,30 @@ import { expect } from 'vitest';
 import { PRESETS } from '@/policy/presets';
 import { addPerson } from '@/test/support/people';
 import { test } from '@/test/support/world';
-import { deliveriesOf, idsIn } from './calls';
+import { deliveriesOf, idsIn, retract } from './calls';
 
 const REASON = { reason: 'A bad deploy' };
 
 test('a hold over all stops messages, also to an application made under it, until it is released', async ({
   world,
 }) => {
-  const before = await world.endpoint();
+  const before = await world.endpoint({ throttleRate: 1 });
+  await world.publish('order.created');
+  await world.settle();
+  before.requests.length = 0;
   expect(await world.succeed('PUT', '/hold', REASON)).toMatchObject({ held: true, scope: 'all', ...REASON });
   const after = await world.endpoint();
   for (const { appId } of [before, after]) await world.publish('order.created', {}, { app: appId });
   await world.advance('1h');
   expect([...before.requests, ...after.requests]).toEqual([]);
   expect(await deliveriesOf(world, after)).toMatchObject([{ waitingFor: 'hold', nextAttemptAt: null }]);
+  for (let n = 0; n < 19; n++) await world.publish('order.created', {}, { app: before.appId });
+  expect(await world.succeed('GET', `${before.path}/backlog`)).toMatchObject({ heldBy: null, goneAt: null });
   expect(await world.succeed('POST', `${after.path}/retry-now`)).toMatchObject({ waitingFor: 'hold' });
 
   await world.succeed('DELETE', '/hold');
-  await world.settle();
-  expect([before.requests.length, after.requests.length]).toEqual([1, 1]);
+  await world.advance('1m');
+  expect([before.requests.length, after.requests.length]).toEqual([20, 1]);
   expect(await world.succeed('GET', '/hold')).toMatchObject({ held: false, reason: null });
   expect(await world.ctx.db.prisma.hold.count()).toBe(0);
 });
@@ -65,7 +70,9 @@ test('a release reaches every lane, past one page of them', async ({ world }) =>
   expect(requests).toHaveLength(1);
 });
 
-test('ceilings, openFor and the retention stand still under a hold, which sets off no alert', async ({ world }) => {
+test('under a hold longer than the retention, ceilings and openFor stand still, and nothing is disabled or alerted', async ({
+  world,
+}) => {
   const breaker = { ...PRESETS.restomenum.breaker, whileOpen: 'skip', consecutiveDead: 1 };
   await world.succeed('PUT', '/policy/strict', {
     ...PRESETS.restomenum,
@@ -100,12 +107,15 @@ test('ceilings, openFor and the retention stand still under a hold, which sets o
   expect([open, failing, healthy].map(({ requests }) => requests.length)).toEqual([1, 1, 0]);
 
   open.answerWith(200);
+  await world.stopWorkers();
   await world.succeed('DELETE', '/hold');
   const { disablesAt } = (await world.succeed('GET', open.path)).health;
-  expect([null, new Date(world.clock.now() + 72 * 3_600_000).toISOString()]).toContain(disablesAt);
+  expect(disablesAt).toBe(new Date(world.clock.now() + 72 * 3_600_000).toISOString());
+  await world.addWorker();
   await world.advance('20m');
   expect([open, failing, healthy].map(({ requests }) => requests.length)).toEqual([2, 2, 1]);
-  expect(alerts.requests).toEqual([]);
+  // But for the retention's warning about the message that was rejected before the hold.
+  expect(alerts.requests.map(({ body }) => body).filter((body) => !body.includes('soon be deleted'))).toEqual([]);
 });
 
 test('tests, hooks and notices go under a hold, also behind a redelivery that waits', async ({ world }) => {
@@ -148,4 +158,18 @@ test('under a hold the feed gives nothing, and its readers then go on from where
   const after = async ({ iterator }) =>
     (await world.succeed('GET', `${path}?iterator=${iterator}`)).data.map(({ id }) => id);
   expect([await after(old), await after(fresh)]).toEqual([ids.slice(1), ids]);
+});
+
+test('operational webhooks go under a hold over all, and no retraction takes them back', async ({ world }) => {
+  const listener = await world.endpoint({ answers: [500, 200] });
+  await world.succeed('POST', '/operational-webhook/endpoint', {
+    url: listener.url,
+    filterTypes: ['endpoint.created'],
+  });
+  await world.succeed('PUT', '/hold', REASON);
+  await world.endpoint();
+  await world.settle();
+  expect(await retract(world, { since: new Date(0) })).toMatchObject({ matched: 0 });
+  await world.advance('1h');
+  expect(listener.requests).toHaveLength(2);
 });

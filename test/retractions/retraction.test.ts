@@ -132,6 +132,22 @@ test('it finishes only when the requests that were out have ended, and lists wha
   expect([accepts, fails, times].map(({ requests }) => requests.length)).toEqual([1, 1, 1]);
 });
 
+test('at a lane that is never let go, it waits only as long as a request can take', async ({ world }) => {
+  await world.endpoint({ policy: 'restomenum', paused: true });
+  await world.publish('price.changed');
+  await world.settle();
+  await world.stopWorkers();
+  await world.ctx.db.sql(`update teslim.lane set worker_id = 'busy'`);
+  const { id } = await world.succeed('POST', '/retraction', WRONG);
+  const stages = [];
+  for (const wait of ['0s', '19s', '1s']) {
+    await world.jump(wait);
+    for (let step = 0; step < 2; step++) await advanceRetraction(world.ctx, id);
+    stages.push((await world.succeed('GET', `/retraction/${id}`)).stage);
+  }
+  expect(stages).toEqual(['settling', 'settling', null]);
+});
+
 test('it covers what is committed from SQL, whether or not a worker takes that up first', async ({ world }) => {
   for (const workerFirst of [false, true]) {
     const endpoint = await world.endpoint();
