@@ -213,7 +213,7 @@ async function call(code, input) {
       ? { fault: 'threw', message: 'InternalError: stack overflow', line: null }
       : { fault: overran ? 'time' : 'memory', message: '', line: null };
   }
-  return { ...result, tookMs: ownTimeOf(performance.now() - startedAt) };
+  return Object.assign(result, { tookMs: ownTimeOf(performance.now() - startedAt) });
 }
 
 /** @param {Batch} batch */
@@ -221,10 +221,10 @@ async function runBatch({ codes, calls }) {
   const endsAt = performance.now() + batchMs;
   readMs = usedMs();
   const results = [];
-  for (const [place, { code, input, ...given }] of calls.entries()) {
+  for (const [place, given] of calls.entries()) {
     limitMs = given.limitMs;
     Atomics.store(running, 0, place);
-    results.push(await call(codes[code] ?? '', input));
+    results.push(await call(codes[given.code] ?? '', given.input));
     if (performance.now() > endsAt) break;
   }
   Atomics.store(running, 0, -1);
