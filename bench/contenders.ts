@@ -91,11 +91,11 @@ export async function bestSettings(stage: Stage, baseline: Baseline): Promise<Se
 }
 
 /** Runs a worker on the backlog that a site holds, and checks that it has recorded all of it. */
-export async function drainSite(stage: Stage, site: Site, count: number): Promise<number> {
+export async function drainSite(stage: Stage, site: Site, count: number, staying = 0): Promise<number> {
   const arrivals = stage.receiver.expect();
   const rate = await using(site.teslim('worker'), () => rateOf(arrivals, count));
   const left = await site.ctx.db.prisma.pendingDelivery.count();
-  if (left > 0) throw new Error(`${left} deliveries arrived and were not recorded.`);
+  if (left > staying) throw new Error(`${left - staying} deliveries arrived and were not recorded.`);
   return rate;
 }
 

@@ -25,7 +25,7 @@ function drain(stage: Stage, lines?: { keys: number; stuck?: number }): Promise<
       await sql(PUT_IN_RETRY);
     }
     await settleTables(site);
-    return drainSite(stage, site, BACKLOG);
+    return drainSite(stage, site, BACKLOG, ENDPOINTS * stuck);
   });
 }
 

@@ -26,6 +26,8 @@ export class HeldLane {
   wanted = { bytes: 0, unproven: false };
   /** Nothing pending is due before this, as far as this worker has been told. Reads start here. */
   readFrom: Instant = Infinity;
+  /** Its last read found it ordered, or with deliveries that are still lined up. */
+  hasLines = false;
   /** Claims in a row that have found its row locked. */
   lockedTries = 0;
   /** Null until its first turn has read what the last holder left. */

@@ -71,10 +71,14 @@ const FOLLOWERS = followersSql({
   limit: 'coalesce(page, 1)',
 });
 
+const AND_FOLLOWERS = `
+  union all
+  select asked.id, null, ${DELIVERY_COLUMNS}, ${PLACE}, null from asked, ${FOLLOWERS}, ${WITH_MESSAGE} where has_followers`;
+
 // One statement, so that health and deliveries are seen as of one moment. Each track and priority gives as many as could
 // be sent, due or not: the first that is not due tells the lane when to wake.
 // An endpoint's own columns come once, on a row without a delivery.
-const READ_LANES = `
+const readSql = (withLines: boolean): string => `
   with asked as materialized (
     select asked.*, to_timestamp("readFrom" / 1000) as read_from, ${PRIORITIES_IN_USE} as priorities, lane.state,
       endpoint.ordered, lane.has_followers, endpoint.max_concurrency as concurrency, json_build_object(
@@ -84,14 +88,18 @@ const READ_LANES = `
     from json_to_recordset($1::json) as asked("appId" text, id text, page int, busy int, "readFrom" float8, omit uuid[]),
       ${laneSql('asked."appId"', 'asked.id')}
   )
-  select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS}, case when ordered then ${PLACE} end as place,
+  select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS}, ${withLines ? `case when ordered then ${PLACE} end as place,` : ''}
     case when state in ('healthy', 'failing') and page is null and due_at <= $2 and d.track <> 'unplaced'
       and octet_length(message.payload) <= ${INLINE_PAYLOAD_BYTES} then message.payload end as payload
   from asked, ${HEADS}, ${WITH_MESSAGE}
+  ${withLines ? AND_FOLLOWERS : ''}
   union all
-  select asked.id, null, ${DELIVERY_COLUMNS}, ${PLACE}, null from asked, ${FOLLOWERS}, ${WITH_MESSAGE} where has_followers
-  union all
-  select id, view, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
+  select id, view, ${withLines ? 'null,' : ''} null, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
+
+// The part for lines adds a tenth to a small read even where it finds nothing, so only lanes that have them get it.
+const [READ_LANES, READ_LANES_WITH_LINES] = [readSql(false), readSql(true)];
+
+const hasLines = (view: Pick<View, 'ordered' | 'hasFollowers'>): boolean => view.ordered || view.hasFollowers;
 
 /** Deliveries that a lane is already dealing with. */
 export function omitted(lane: HeldLane): string[] {
@@ -119,9 +127,18 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
       lane.readFrom = Math.min(now, ...[...lane.inFlight.values()].map(({ dueAt }) => dueAt));
   }
   type Row = ReadDelivery & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
-  const rows = await ctx.db.directSql<Row>(
-    ...withTraces(ctx, lanes, READ_LANES, [JSON.stringify(asked), new Date(now)]),
-  );
+  const read = (query: string, some: typeof asked): Promise<Row[]> =>
+    ctx.db.directSql<Row>(...withTraces(ctx, lanes, query, [JSON.stringify(some), new Date(now)]));
+  const withLines = lanes.some((lane) => lane.hasLines);
+  let rows = await read(withLines ? READ_LANES_WITH_LINES : READ_LANES, asked);
+  if (!withLines && rows.some(({ view }) => view && hasLines(view))) {
+    const again = new Set(rows.flatMap(({ endpointId, view }) => (view && hasLines(view) ? endpointId : [])));
+    const lined = await read(
+      READ_LANES_WITH_LINES,
+      asked.filter(({ id }) => again.has(id)),
+    );
+    rows = [...rows.filter(({ endpointId }) => !again.has(endpointId)), ...lined];
+  }
 
   const views = new Map<string, View>();
   for (const { endpointId, view } of rows)
@@ -131,6 +148,7 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
   for (const [index, lane] of lanes.entries()) {
     const view = views.get(lane.endpointId);
     if (!view) continue;
+    lane.hasLines = hasLines(view);
     view.whole = view.pending.length < view.maxConcurrency - (asked[index]?.busy ?? 0);
     for (const { dueAt } of view.pending) lane.readFrom = Math.min(lane.readFrom, dueAt);
   }

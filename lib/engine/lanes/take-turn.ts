@@ -118,7 +118,7 @@ export async function takeTurn(
   lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
   if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
   if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;
-  if ((view.ordered || view.hasFollowers) && (await lineUp(ctx, lane, view))) return READ_AGAIN;
+  if (lane.hasLines && (await lineUp(ctx, lane, view))) return READ_AGAIN;
   const waiting = view.pending.filter(({ id }) => !lane.inFlight.has(id));
   const wakeAt = earliest(
     nextWakeAt(situation, now),
