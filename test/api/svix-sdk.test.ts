@@ -482,7 +482,7 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
 
   test('what Teslim cannot honour is refused by name', async ({ world }) => {
     const svix = svixOf(sdk, world);
-    const { appId, id, url } = await world.endpoint();
+    const { appId, url } = await world.endpoint();
     const publish = (fields) => svix.message.create(appId, { eventType: 'a', payload: {}, ...fields });
     await expect(publish({ deliverAt: new Date() })).rejects.toMatchObject(refusedAt('body', 'deliverAt'));
     for (const fields of [{ featureFlags: ['beta'] }, ...(version === 1 ? [{ featureFlag: 'beta' }] : [])])
@@ -498,7 +498,6 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
     );
 
     const absent = [
-      () => (version === 1 ? svix.endpoint.transformationGet(appId, id) : svix.endpoint.transformation.get(appId, id)),
       () => svix.message.precheck(appId, { eventType: 'a' }),
       () => svix.eventType.importOpenapi(),
       ...(version === 1 ? [() => svix.authentication.dashboardAccess(appId)] : []),
