@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { setScript } from '@/test/shaping/fixture';
 import { test } from '@/test/support/world';
 
 const OWNED = `
@@ -13,6 +14,7 @@ async function furnish(world) {
     kind: 'gate',
     failMode: 'open',
   });
+  await setScript(world, endpoint, 'webhook.method = "PUT"');
   for (const n of [1, 2]) {
     await world.publish('order.created', { n }, { app: endpoint.appId });
     await world.settle();
