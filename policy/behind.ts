@@ -18,15 +18,21 @@ function oldestDueAt(waiting: Waiting): Instant {
   return waiting.reduce((oldest, { dueAt }) => Math.min(oldest, dueAt), Infinity);
 }
 
-/** Time spent paused, on hold, or in a trouble that people were told of, is not counted. */
-function changesAt({ behind, resumedAt, mendedAt = 0 }: Health, dueAt: Instant, holdEndsAt: Instant): Instant {
-  const limitAt = Math.max(dueAt, resumedAt, mendedAt, holdEndsAt) + BEHIND_AFTER_MS;
+/** Time spent paused, on hold, waiting for Teslim's own proxy, or in a trouble that people were told of, is not counted. */
+function changesAt({ behind, resumedAt, mendedAt = 0 }: Health, dueAt: Instant, excusedUntil: Instant): Instant {
+  const limitAt = Math.max(dueAt, resumedAt, mendedAt, excusedUntil) + BEHIND_AFTER_MS;
   if (!behind) return limitAt - WATCHED_MS;
   return behind.alerted ? Infinity : Math.max(limitAt, behind.seenAt + WATCHED_MS);
 }
 
 /** Whether an endpoint that is not failing has fallen behind, or caught up. With no news, it returns the same `health`. */
-export function behindAt(health: Health, waiting: Waiting, now: Instant, holdEndsAt = 0): HealthStep {
+export function behindAt(
+  health: Health,
+  waiting: Waiting,
+  now: Instant,
+  holdEndsAt = 0,
+  proxyFailedAt = 0,
+): HealthStep {
   if (healthState(health) !== 'healthy') return unchanged(health);
   const { behind } = health;
   const dueAt = oldestDueAt(waiting);
@@ -34,7 +40,7 @@ export function behindAt(health: Health, waiting: Waiting, now: Instant, holdEnd
     const changes: HealthStep['changes'] = behind.alerted ? [{ to: 'caught-up', since: behind.since }] : [];
     return { health: { ...health, behind: undefined }, changes };
   }
-  if (changesAt(health, dueAt, holdEndsAt) > now) return unchanged(health);
+  if (changesAt(health, dueAt, Math.max(holdEndsAt, proxyFailedAt)) > now) return unchanged(health);
   return {
     health: { ...health, behind: { since: dueAt, seenAt: now, alerted: behind !== undefined } },
     changes: behind ? [{ to: 'behind', since: dueAt }] : [],
@@ -42,10 +48,16 @@ export function behindAt(health: Health, waiting: Waiting, now: Instant, holdEnd
 }
 
 /** When to ask `behindAt` again. Always ahead, and null for an endpoint that keeps up and has nothing due. */
-export function behindChangesAt(health: Health, waiting: Waiting, now: Instant, holdEndsAt = 0): Instant | null {
+export function behindChangesAt(
+  health: Health,
+  waiting: Waiting,
+  now: Instant,
+  holdEndsAt = 0,
+  proxyFailedAt = 0,
+): Instant | null {
   if (healthState(health) !== 'healthy' || holdEndsAt === Infinity) return null;
   const dueAt = oldestDueAt(waiting);
-  const at = dueAt <= now ? changesAt(health, dueAt, holdEndsAt) : Infinity;
+  const at = dueAt <= now ? changesAt(health, dueAt, Math.max(holdEndsAt, proxyFailedAt)) : Infinity;
   // One that is behind looks again even with nothing left, or nobody would hear that it has caught up.
   return earliest(at > now && at < Infinity ? at : null, health.behind ? now + CAUGHT_UP_MS : null);
 }

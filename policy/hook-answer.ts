@@ -16,13 +16,15 @@ export type HookRule = {
 /** `data` is JSON text. */
 export type HookReading = { decision: 'allow' | 'deny'; reason?: string; data?: string };
 
-export const NOT_CALLED_REASONS = ['open', 'half-open', 'paused', 'disabled'] as const;
+export const NOT_CALLED_STATES = ['open', 'half-open', 'paused', 'disabled'] as const;
+/** `proxy` is a fault of Teslim's own proxy, which one call met. */
+export const NOT_CALLED_REASONS = [...NOT_CALLED_STATES, 'proxy'] as const;
 export type NotCalled = (typeof NOT_CALLED_REASONS)[number];
 
 /** Why `failMode` answers an endpoint's hooks at once, with no request. Null while its receiver is asked. */
-export function whyNotCalled(health: Health): NotCalled | null {
+export function whyNotCalled(health: Health): (typeof NOT_CALLED_STATES)[number] | null {
   const state = healthState(health);
-  return NOT_CALLED_REASONS.find((reason) => reason === state) ?? null;
+  return NOT_CALLED_STATES.find((reason) => reason === state) ?? null;
 }
 
 export function failModeDecision({ failMode }: Pick<HookRule, 'failMode'>): HookReading['decision'] {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FailMode, HookKind } from '@/lib/base/db/generated/enums';
 import { JSON_POINTER } from '@/policy/highlights';
-import { NOT_CALLED_REASONS } from '@/policy/hook-answer';
+import { NOT_CALLED_REASONS, NOT_CALLED_STATES } from '@/policy/hook-answer';
 import { parseDuration, SECOND_MS } from '@/policy/time';
 import { says } from '@/text/issues';
 import { anyCase, identifier, payloadIn, payloadOut, timeOut } from './common';
@@ -39,8 +39,6 @@ export const hookCreateIn = hookIn.extend(hookParams.shape).meta({ id: 'HookCrea
 
 export const hookPatchIn = hookIn.extend({ timeout }).partial().meta({ id: 'HookPatch' });
 
-const notCalled = z.enum(NOT_CALLED_REASONS).nullable();
-
 export const hookOut = z
   .object({
     name: z.string(),
@@ -51,7 +49,10 @@ export const hookOut = z
     timeout: z.string(),
     decisionPointer: z.string().nullable(),
     allowValue: z.unknown(),
-    notCalled: notCalled.describe('The state of its endpoint, while that makes failMode answer every call at once'),
+    notCalled: z
+      .enum(NOT_CALLED_STATES)
+      .nullable()
+      .describe('The state of its endpoint, while that makes failMode answer every call at once'),
     createdAt: timeOut,
     updatedAt: timeOut,
   })
@@ -63,7 +64,10 @@ const verdict = { decision: z.enum(['allow', 'deny']), source: z.enum(['receiver
 
 export const hookCallFacts = {
   ...verdict,
-  notCalled: notCalled.describe('The state of its endpoint, if that made failMode answer at once'),
+  notCalled: z
+    .enum(NOT_CALLED_REASONS)
+    .nullable()
+    .describe('The state of its endpoint, or a failing proxy, if that made failMode answer at once'),
   probe: z.boolean().describe("It was then kept as the breaker's probe, whose answer the caller never saw"),
   timeoutMs: z.int().nullable().describe("The hook's limit at the time"),
 };

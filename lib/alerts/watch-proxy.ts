@@ -61,6 +61,14 @@ export function watchProxy(ctx: Context): () => Promise<void> {
   let saving: Promise<void> | null = null;
   let cancelRest: (() => void) | null = null;
 
+  function endRest(): void {
+    cancelRest = null;
+    // This process may have nothing more to send, and the others do not know that there is a fault to end.
+    if (latest && !unsaved) sender.proxy?.recheck();
+    save();
+    if (latest) cancelRest ??= clock.after(REST_MS, endRest);
+  }
+
   function save(): void {
     if (!unsaved || saving || cancelRest) return;
     const fault = latest;
@@ -68,13 +76,13 @@ export function watchProxy(ctx: Context): () => Promise<void> {
       if (fault) log.error({ reason: fault.reason }, `${fault.message} Deliveries wait. Check TESLIM_PROXY_URL.`);
       else log.info('The proxy works again');
     }
-    if (fault ?? logged) cancelRest = clock.after(REST_MS, () => ((cancelRest = null), save()));
+    if (fault ?? logged) cancelRest = clock.after(REST_MS, endRest);
     [logged, unsaved, mayBeStored] = [fault?.reason, false, fault !== null];
     saving = store(ctx, fault)
       .catch((err: unknown) => {
         log.warn({ err }, 'Could not note the state of the proxy');
         unsaved = true;
-        cancelRest ??= clock.after(REST_MS, () => ((cancelRest = null), save()));
+        cancelRest ??= clock.after(REST_MS, endRest);
       })
       .finally(() => ((saving = null), save()));
   }

@@ -6,11 +6,12 @@ import { recordCall } from '@/lib/engine/record/record-call';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { attemptHook, type TimedHook } from '@/lib/engine/send/attempt-hook';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { ProxyFault } from '@/lib/engine/send/proxy';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { laneSql } from '@/lib/engine/state/lock';
 import { messageIdOfEvent } from '@/lib/engine/state/message-id';
 import { type Health, probeIsDue } from '@/policy/health';
-import { failModeDecision, type HookReading, whyNotCalled } from '@/policy/hook-answer';
+import { failModeDecision, type HookReading, type NotCalled, whyNotCalled } from '@/policy/hook-answer';
 import { resultOf } from '@/policy/outcome';
 
 export type HookResult = HookReading & HookAnswer & { deliveryId: string };
@@ -44,13 +45,22 @@ const NOT_CALLED = {
   disabled: 'Not called: the endpoint is disabled.',
 };
 
-type Answered = { answer: HookReading & HookAnswer; delivery: DueDelivery } & Pick<Entry, 'attempted' | 'unsent'>;
+type Answered = { answer: HookReading & HookAnswer; delivery: DueDelivery; notCalled: NotCalled | null } & Pick<
+  Entry,
+  'attempted' | 'unsent'
+>;
 
 async function answer(ctx: Context, hook: Found, delivery: DueDelivery, payload: string): Promise<Answered> {
   const byFailMode = (reason: string): Answered['answer'] => ({
     decision: failModeDecision(hook),
     source: 'failMode',
     reason,
+  });
+  const skipped = (notCalled: NotCalled, why: string): Answered => ({
+    answer: byFailMode(why),
+    delivery,
+    notCalled,
+    unsent: { delivery, decision: { do: 'skip', reason: notCalled === 'paused' ? 'disabled' : notCalled } },
   });
   const state = whyNotCalled(hook.health);
 
@@ -59,22 +69,27 @@ async function answer(ctx: Context, hook: Found, delivery: DueDelivery, payload:
     const span = ctx.tracing?.startAttempt(hook, target, delivery);
     const attempting = attemptHook(ctx, { hook, policy: policyOf(hook.policy), target }, delivery, payload);
     span?.endWith(attempting.then(({ attempt }) => attempt));
-    const { attempt, reading } = await attempting;
+    const attempted = await attempting.catch((error: unknown) => {
+      if (error instanceof ProxyFault) return error;
+      throw error;
+    });
+    if (attempted instanceof ProxyFault) return skipped('proxy', attempted.message);
+    const { attempt, reading } = attempted;
     const { errorDetail, outcome } = attempt.exchange;
     const failure = errorDetail ?? `The receiver answered ${resultOf(outcome)}.`;
     return {
       answer: reading ? { ...reading, source: 'receiver' } : byFailMode(failure),
       delivery,
+      notCalled: null,
       attempted: { delivery, attempt },
     };
   }
 
   // An endpoint that serves only gates would never be probed otherwise. An action is not repeated behind its caller's back.
   if (hook.kind === 'gate' && probeIsDue(hook.health, ctx.clock.now())) {
-    return { answer: byFailMode(NOT_CALLED[state]), delivery: { ...delivery, track: 'probe' } };
+    return { answer: byFailMode(NOT_CALLED[state]), delivery: { ...delivery, track: 'probe' }, notCalled: state };
   }
-  const reason = state === 'paused' ? 'disabled' : state;
-  return { answer: byFailMode(NOT_CALLED[state]), delivery, unsent: { delivery, decision: { do: 'skip', reason } } };
+  return skipped(state, NOT_CALLED[state]);
 }
 
 /** Calls a hook of the application with this id or uid, logs the call as a delivery, and returns its decision. */
@@ -97,10 +112,10 @@ export async function callHook(
   if (idempotencyKey && hook.kind === 'action') {
     fresh.messageId = messageIdOfEvent(appId, name, `${idempotencyKey}\n${payload}`);
   }
-  const { answer: result, delivery, ...happened } = await answer(ctx, hook, fresh, payload);
+  const { answer: result, delivery, notCalled, ...happened } = await answer(ctx, hook, fresh, payload);
 
   const { decision, source } = result;
-  const hookAnswer = { decision, source, notCalled: whyNotCalled(hook.health), timeoutMs };
+  const hookAnswer = { decision, source, notCalled, timeoutMs };
   const entry = { appId, endpointId, workerId: null, call: { delivery, payload, hookAnswer }, ...happened };
   const leftMs = startedAt + timeoutMs - performance.now();
   const waitMs = Math.min(Math.max(leftMs, RECORDING_WAIT_MS.least), RECORDING_WAIT_MS.most);

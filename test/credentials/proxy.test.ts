@@ -161,6 +161,77 @@ test('while it is down no attempt is spent, order holds, and the operator is tol
   await proxy.stop();
 });
 
+test('while it is down a hook is decided by its failMode, and nothing counts against the endpoint', async ({
+  world,
+}) => {
+  vi.spyOn(world.ctx.log, 'error').mockImplementation(() => {});
+  await useProxy(world, `http://127.0.0.1:${await freePort()}`);
+  const { id: endpointId, appId, path } = await world.endpoint();
+  const before = (await world.succeed('GET', path)).health;
+  for (const [kind, failMode, decision] of [
+    ['gate', 'open', 'allow'],
+    ['action', 'closed', 'deny'],
+  ]) {
+    const hook = `/app/${appId}/hook/${kind}`;
+    await world.succeed('PUT', hook, { endpointId, kind, failMode });
+    const answer = await world.succeed('POST', `${hook}/call`, { payload: {} });
+    expect(answer).toMatchObject({
+      decision,
+      source: 'failMode',
+      reason: expect.stringMatching(/proxy.*ECONNREFUSED/),
+    });
+    await expect
+      .poll(async () => (await world.api('GET', `/app/${appId}/delivery/${answer.deliveryId}`)).body)
+      .toMatchObject({
+        status: 'skipped',
+        skipReason: 'proxy',
+        attemptCount: 0,
+        hookCall: { decision, notCalled: 'proxy', probe: false },
+      });
+  }
+  expect((await world.succeed('GET', path)).health).toEqual(before);
+});
+
+test('the wait for it does not put an endpoint behind, and a slow one is reported 15 minutes later', async ({
+  world,
+  skip,
+}) => {
+  vi.spyOn(world.ctx.log, 'error').mockImplementation(() => {});
+  const port = await freePort();
+  await useProxy(world, `http://${PROXY_LOGIN}@127.0.0.1:${port}`);
+  const { appId } = await world.endpoint({ throttleRate: 1, ordered: true });
+  const warnings = vi.spyOn(world.ctx.log, 'warn').mockImplementation(() => {});
+  const messages = Array(20).fill({ appId, eventType: 'order.created', payload: {} });
+  await world.succeed('POST', '/msg/batch', { messages });
+  async function reportedAfter(...durations: string[]) {
+    for (const duration of durations) {
+      await world.jump(duration);
+      await world.settle();
+    }
+    return JSON.stringify(warnings.mock.calls).includes('An endpoint is behind');
+  }
+  expect(await reportedAfter('0s', '14m', '2m', '2m')).toBe(false);
+  await startTinyproxy(skip, { port });
+  expect(await reportedAfter('2m', '2m', '2m')).toBe(false);
+  expect(await reportedAfter('9m', '2m')).toBe(true);
+});
+
+test('a fault ends when the proxy is back, though the process that met it has nothing more to send', async ({
+  world,
+  skip,
+}) => {
+  vi.spyOn(world.ctx.log, 'error').mockImplementation(() => {});
+  const [port, endpoint] = [await freePort(), await world.endpoint()];
+  await useProxy(world, `http://${PROXY_LOGIN}@127.0.0.1:${port}`);
+  const faultLater = () => world.jump('10s').then(() => readProxyFault(world.ctx));
+  expect((await world.api('POST', `${endpoint.path}/test`, {})).status).toBe(503);
+  await expect.poll(faultLater).toMatchObject({ reason: 'proxy-down' });
+  const proxy = await startTinyproxy(skip, { port });
+  await expect.poll(faultLater).toBeNull();
+  await expect.poll(proxy.targets).toContain(hostOf(endpoint.url));
+  expect(endpoint.requests).toEqual([]);
+});
+
 test('a restart with the right password ends the fault that the last process left', async ({ world, skip }) => {
   vi.spyOn(world.ctx.log, 'error').mockImplementation(() => {});
   const [proxy, endpoint] = [await startTinyproxy(skip), await world.endpoint()];

@@ -90,12 +90,13 @@ export async function takeTurn(
   const retentionMs = health.pausedAt === null ? Infinity : await readRetention(ctx.db.sql);
   const policy = policyOf(view.policy);
   const now = ctx.clock.now();
+  const proxyFailedAt = ctx.sender.proxy?.failedAt;
 
   // Half-open with no probe in flight means that the probe's worker died, or that a fault of our own cut it short.
   const bringUpToDate: NonNullable<Entry['step']> = (rules, before, at) => {
     if (before.breaker.state === 'half-open' && !snapshot.probing) return abandonProbe(before);
     const step = healthAt(rules, before, at, retentionMs);
-    return step.health === before ? behindAt(before, view.pending, at, rules.holdEndsAt) : step;
+    return step.health === before ? behindAt(before, view.pending, at, rules.holdEndsAt, proxyFailedAt) : step;
   };
   if (bringUpToDate(policy, health, now).health !== health) {
     await recordUntilStored(dependencies, lane, { step: bringUpToDate });
@@ -123,7 +124,7 @@ export async function takeTurn(
   const wakeAt = earliest(
     nextWakeAt(situation, now),
     healthChangesAt(policy, health, retentionMs),
-    behindChangesAt(health, waiting, now, policy.holdEndsAt),
+    behindChangesAt(health, waiting, now, policy.holdEndsAt, proxyFailedAt),
     ...lane.setAside.values(),
   );
   const sentAll = wakeAt === null && view.whole && waiting.length === 0;

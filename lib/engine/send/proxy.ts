@@ -7,6 +7,7 @@ import type { Clock } from '@/lib/base/clock';
 import { Refusal } from '@/lib/base/errors';
 import { literalAddress } from '@/policy/address';
 import { type ProxyFaultReason, readProxyAnswer } from '@/policy/proxy-answer';
+import type { Instant } from '@/policy/time';
 import { isOwnFault, Unreachable } from './failure';
 
 // Node's own 250 ms for each address of a host is less than a round trip to a distant one.
@@ -33,7 +34,12 @@ export class OutboundProxy extends EventEmitter<{ used: [fault: ProxyFault | nul
   /** How often it has answered, whatever it said. */
   answers = 0;
   faulty = false;
+  /** When it last failed this process, or 0. */
+  failedAt: Instant = 0;
+  /** The last tunnel that it was asked for. Its address has been judged. */
+  lastTarget: { address: string; port: string } | null = null;
   private probe: ClientRequest | null = null;
+  private trial: Tunnel | null = null;
 
   constructor(
     private readonly url: URL,
@@ -68,13 +74,31 @@ export class OutboundProxy extends EventEmitter<{ used: [fault: ProxyFault | nul
     probe.on('close', () => (cancel(), (this.probe = null)));
   }
 
+  /** Asks for the last tunnel again and sends nothing through it, to learn whether a fault has ended. */
+  recheck(): void {
+    if (this.trial || !this.lastTarget) return;
+    const { address, port } = this.lastTarget;
+    const trial = (this.trial = new Tunnel(this));
+    const cancel = this.clock.after(SILENCE_MS * 5, () => {
+      if (!trial.blame()) this.note(null);
+      trial.cancel();
+    });
+    void trial
+      .open([address], port, address)
+      .then((socket) => socket.destroy())
+      .catch(() => undefined)
+      .finally(() => (cancel(), (this.trial = null)));
+  }
+
   note(fault: ProxyFault | null): void {
     this.faulty = fault !== null;
+    if (fault) this.failedAt = this.clock.now();
     this.emit('used', fault);
   }
 
   close(): void {
     this.probe?.destroy();
+    this.trial?.cancel();
   }
 }
 
@@ -120,6 +144,7 @@ export class Tunnel {
     const { proxy } = this;
     try {
       if (this.cancelled) throw new Error('The request has ended.');
+      proxy.lastTarget = { address, port };
       const { status, phrase, socket } = await this.ask(`${isIPv6(address) ? `[${address}]` : address}:${port}`);
       const meaning = readProxyAnswer(status, phrase);
       if (meaning !== 'open') socket.destroy();
