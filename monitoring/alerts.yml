@@ -69,7 +69,7 @@ groups:
 
       - alert: TeslimMostAttemptsFail
         expr: >
-          sum by (job) (rate(teslim_attempts_total{outcome=~"dns|refused|timeout|tls|blocked"}[10m]))
+          sum by (job) (rate(teslim_attempts_total{outcome=~"dns|refused|reset|timeout|tls|blocked"}[10m]))
           / sum by (job) (rate(teslim_attempts_total[10m])) > 0.9
           and sum by (job) (increase(teslim_attempts_total[10m])) >= 100
         for: 10m

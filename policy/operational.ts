@@ -33,8 +33,7 @@ export function eventOfDelivery(
 ): OperationalType | null {
   if (kind !== 'message' || reason === 'cancelled') return null;
   if (status === 'succeeded') return attemptCount >= FAILING_AFTER_ATTEMPTS ? 'message.attempt.recovered' : null;
-  // Svix's SDKs cannot read the event without its last attempt.
-  if (status === 'dead') return attempted || attemptCount > 0 ? 'message.attempt.exhausted' : null;
+  if (status === 'dead') return 'message.attempt.exhausted';
   return attempted && attemptCount + 1 === FAILING_AFTER_ATTEMPTS ? 'message.attempt.failing' : null;
 }
 

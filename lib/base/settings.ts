@@ -40,6 +40,7 @@ export type Settings = {
   telegramUrl: string;
   oidc?: { issuer: string; clientId: string; clientSecret: string; name: string };
   traces: TraceSettings | null;
+  tracesFault?: string;
   logLevel: (typeof LOG_LEVELS)[number];
   local: boolean;
   demo: boolean;
@@ -248,7 +249,7 @@ export function readSettings(env: Environment, { local = false, demo = false } =
     telegramUrl: read.TESLIM_TELEGRAM_URL,
     oidc:
       issuer && clientId && clientSecret ? { issuer, clientId, clientSecret, name: read.TESLIM_OIDC_NAME } : undefined,
-    traces: readTraceSettings(env),
+    ...readTraceSettings(env),
     logLevel: read.TESLIM_LOG_LEVEL,
     local,
     demo,

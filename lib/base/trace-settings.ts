@@ -1,5 +1,4 @@
 import { accessSync, constants } from 'node:fs';
-import { CommandError } from './errors';
 import type { Environment } from './settings';
 
 const SAMPLERS = ['always_on', 'always_off', 'traceidratio'].flatMap((name) => [name, `parentbased_${name}`]);
@@ -14,8 +13,10 @@ export type TraceSettings = {
 
 const HEADER = /^\s*[\w!#$%&'*+.^`|~-]+\s*=\s*\S/;
 
+class Unusable extends Error {}
+
 function refuse(name: string, reason: string): never {
-  throw new CommandError('invalid', `${name} ${reason}.`);
+  throw new Unusable(`${name} ${reason}.`);
 }
 
 /** An option of the exporter, and the name that it was given under. The one for traces outranks the general one. */
@@ -42,11 +43,7 @@ function checkExporter(env: Environment): void {
   }
 }
 
-/**
- * Null unless traces are on. The SDK passes over a value that it cannot use, and would then sample everything, or send
- * without its credentials, so such a value is refused here.
- */
-export function readTraceSettings(env: Environment): TraceSettings | null {
+function readUsable(env: Environment): TraceSettings | null {
   const word = (name: string): string | undefined => env[name]?.trim().toLowerCase() || undefined;
   const [endpointName, endpoint] = optionOf(env, 'ENDPOINT');
   if (!endpoint || word('OTEL_SDK_DISABLED') === 'true' || word('OTEL_TRACES_EXPORTER') === 'none') return null;
@@ -65,4 +62,18 @@ export function readTraceSettings(env: Environment): TraceSettings | null {
   const ratio = Number(given ?? !sampler.endsWith('always_off'));
   if (!(ratio >= 0 && ratio <= 1)) refuse('OTEL_TRACES_SAMPLER_ARG', 'must be a number from 0 to 1, such as 0.01');
   return { url: url.href, ratio, parentBased: sampler.startsWith('parentbased') };
+}
+
+/**
+ * `traces` is null unless they are on. The SDK passes over a value that it cannot use, and would then sample everything,
+ * or send without its credentials, so such a value leaves them off, and `tracesFault` says why. It does not stop the
+ * start, since platforms set these variables for every process.
+ */
+export function readTraceSettings(env: Environment): { traces: TraceSettings | null; tracesFault?: string } {
+  try {
+    return { traces: readUsable(env) };
+  } catch (error) {
+    if (error instanceof Unusable) return { traces: null, tracesFault: error.message };
+    throw error;
+  }
 }

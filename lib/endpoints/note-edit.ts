@@ -12,7 +12,7 @@ function changesOf({ action, detail }: Omit<EndpointEdit, 'id'>): Changes {
   return Object.fromEntries([
     ...Object.entries(changes).map(([name, { from, to }]) => [
       name,
-      from === to || to === MASK ? CHANGED : { from, to },
+      from === to || from === MASK || to === MASK ? CHANGED : { from, to },
     ]),
     ...set.map((name) => [`headers.${name}`, CHANGED]),
     ...removed.map((name) => [`headers.${name}`, { to: null }]),

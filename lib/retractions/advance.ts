@@ -6,6 +6,7 @@ import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { isHistoryMoving } from '@/lib/upgrade/stage';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { type RetractionStage, stageAfter, statusOf } from '@/policy/retraction';
 import { searchFor } from '@/policy/search';
 import { eraseMentions, searchAnswers, searchPart } from './erase-text';
@@ -32,7 +33,8 @@ const ENTER_STAGE = `
 
 const ADD_SEARCHES = `
   insert into teslim.retraction_part (app_id, retraction_id, stage, todo)
-  select id, $1, 'responses', '{"after": "${NIL}"}' from teslim.application where id = coalesce($2, id) and deleted_at is null`;
+  select id, $1, 'responses', '{"after": "${NIL}"}' from teslim.application
+  where (id = coalesce($2, id) and deleted_at is null) or (id = '${OPERATIONAL_APP_ID}' and $3)`;
 
 const MEASURE = `
   update teslim.retraction r set work = case when stage = 'answers' then (select count(*) from teslim.idempotent_answer)
@@ -49,7 +51,7 @@ function enterStage(
     const keptHolds = stage === 'matching' && !dryRun;
     if (keptHolds) await lockHolds(sql);
     if ((await sql(ENTER_STAGE, [id, stage, next, new Date(now)])).length === 0) return;
-    if (next === 'responses') await sql(ADD_SEARCHES, [id, appId]);
+    if (next === 'responses') await sql(ADD_SEARCHES, [id, appId, sealed !== null]);
     if (stage === 'answers' && next === 'finished' && sealed)
       await eraseMentions(sql, id, ctx.vault.open<string>(sealed));
     await sql(MEASURE, [id]);

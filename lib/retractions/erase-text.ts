@@ -6,7 +6,9 @@ import { firstIdAt, packId, spellId } from '@/lib/base/ids';
 import type { Attempt } from '@/lib/deliveries/read-rows';
 import { responseText } from '@/lib/deliveries/response-text';
 import { eraseContent, eraseResponses } from '@/lib/retention/erase';
+import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { type Content, filterValues, findText, LABELS, passesSql, searchable } from './filter';
+import { copiesWithText } from './operational-copies';
 import { addCounts, commitTurn, type Part, type Run, type TurnEnd, type Unsearched } from './parts';
 import { lockApplicationLanes } from './take-back';
 
@@ -55,11 +57,22 @@ async function answeredWithText({ ctx, holdsText }: Run, appId: string, rows: Ro
 export async function searchPart(run: Run, part: Part<Unsearched>): Promise<TurnEnd> {
   const { ctx, retraction } = run;
   const { appId, todo } = part;
-  const before = packId('dlv', firstIdAt('dlv', retraction.createdAt.getTime() + 1));
+  const operational = appId === OPERATIONAL_APP_ID;
+  // An event may have copied an eventId since the call, before its message was reached.
+  const until = operational ? ctx.clock.now() : retraction.createdAt.getTime();
+  const before = packId('dlv', firstIdAt('dlv', until + 1));
   const page = await byIndex(ctx.db)<Row>(NEXT_DELIVERIES, [...filterValues(appId, retraction), todo.after, before]);
   const searched = searchable(run, page);
   const passing = searched.filter(({ passes }) => passes);
-  const [calls, answered] = [await callsWithText(run, appId, passing), await answeredWithText(run, appId, passing)];
+  const [calls, answered] = operational
+    ? [
+        await copiesWithText(
+          run,
+          searched.map(({ messageId }) => messageId),
+        ),
+        [],
+      ]
+    : [await callsWithText(run, appId, passing), await answeredWithText(run, appId, passing)];
   const last = searched.length < page.length || page.length === PAGE ? searched.at(-1) : undefined;
 
   return commitTurn(run, part, last ? { after: last.id } : null, async (sql) => {

@@ -313,6 +313,31 @@ test('an erased address is in no row of the log, and no entry is edited for it',
   ]);
 });
 
+test("a deleted account's address is erased from endpoints' histories and from the tokens that it made", async ({
+  world,
+}) => {
+  const { appId, path } = await world.endpoint();
+  const member = await addPerson(world, 'developer', { app: { id: appId }, email: 'ayse@example.com' });
+  await world.api('PATCH', path, { paused: true }, member.as);
+  const { body: token } = await world.api('POST', `/app/${appId}/token`, { name: 'Till' }, member.as);
+  const holding = async () =>
+    Object.entries(await readTables(world)).flatMap(([name, rows]) => (rows?.includes('ayse@') ? name : []));
+  await eraseAddress(world.ctx.db.sql, 'ayse@example.com');
+  await world.succeed('DELETE', `/user/${member.id}?keep=${token.id}`);
+  expect((await holding()).sort()).toEqual(['audit_address', 'history_entry', 'token']);
+
+  await eraseAddress(world.ctx.db.sql, 'Ayse@example.com');
+  expect(await holding()).toEqual([]);
+  expect((await world.succeed('GET', `/app/${appId}/token`)).data).toMatchObject([{ createdBy: '[erased]' }]);
+});
+
+test('a secret that is removed has only `changed`', async ({ world }) => {
+  const { path, url } = await world.endpoint();
+  await world.succeed('PUT', `${path}/oauth`, { tokenUrl: url, clientId: 'till', clientSecret: 'hunter2' });
+  await world.succeed('DELETE', `${path}/oauth`);
+  expect((await entries(world, 'limit=1'))[0].changes.clientSecret).toEqual({ changed: true });
+});
+
 test('any text comes back from an entry as it went in', () => {
   const piece = fc.constantFrom(
     'a@b.co',

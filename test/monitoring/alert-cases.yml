@@ -102,7 +102,8 @@ tests:
   - name: a broken way out warns
     interval: 1m
     input_series:
-      - { series: 'teslim_attempts_total{job="teslim",instance="a",outcome="dns"}', values: 0+100x30 }
+      - { series: 'teslim_attempts_total{job="teslim",instance="a",outcome="dns"}', values: 0+50x30 }
+      - { series: 'teslim_attempts_total{job="teslim",instance="a",outcome="reset"}', values: 0+50x30 }
       - { series: 'teslim_attempts_total{job="teslim",instance="a",outcome="success"}', values: 0+1x30 }
     alert_rule_test:
       - alertname: TeslimMostAttemptsFail

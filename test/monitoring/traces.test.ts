@@ -32,7 +32,7 @@ function publisherAt(url) {
 /** Turns traces on in a world. `stop` gives the spans. */
 async function trace(world, env = {}) {
   const collector = await startCollector();
-  world.ctx.settings.traces = readTraceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...env });
+  Object.assign(world.ctx.settings, readTraceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...env }));
   const stopTracing = await startTracing(world.ctx);
   const { server, url, close } = await listenOn({ port: 0, host: '127.0.0.1' });
   server.on('request', getRequestListener(createApi(world.ctx).fetch, { overrideGlobalObjects: false }));
@@ -257,16 +257,18 @@ test('only an operator changes forwardTrace', async ({ world }) => {
 const ON = { OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:4318' };
 
 test('the standard variables are read as people type them', () => {
-  expect(readTraceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: ' ', OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' })).toBeNull();
-  expect(readTraceSettings({ ...ON, OTEL_SDK_DISABLED: 'TRUE' })).toBeNull();
-  expect(readTraceSettings({ ...ON, OTEL_TRACES_EXPORTER: 'none' })).toBeNull();
-  expect(readTraceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:4318/otlp/\r' })).toEqual({
+  expect(readTraceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: ' ', OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' })).toEqual({
+    traces: null,
+  });
+  expect(readTraceSettings({ ...ON, OTEL_SDK_DISABLED: 'TRUE' })).toEqual({ traces: null });
+  expect(readTraceSettings({ ...ON, OTEL_TRACES_EXPORTER: 'none' })).toEqual({ traces: null });
+  expect(readTraceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:4318/otlp/\r' }).traces).toEqual({
     url: 'http://127.0.0.1:4318/otlp/v1/traces',
     ratio: 1,
     parentBased: true,
   });
   const own = { OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: 'http://127.0.0.1:9/in', OTEL_TRACES_SAMPLER_ARG: ' 0.01' };
-  expect(readTraceSettings({ ...ON, ...own, OTEL_TRACES_SAMPLER: 'TraceIdRatio' })).toEqual({
+  expect(readTraceSettings({ ...ON, ...own, OTEL_TRACES_SAMPLER: 'TraceIdRatio' }).traces).toEqual({
     url: 'http://127.0.0.1:9/in',
     ratio: 0.01,
     parentBased: false,
@@ -284,7 +286,18 @@ test.for([
   ['OTEL_TRACES_SAMPLER', 'jaeger_remote', 'must be one of'],
   ['OTEL_TRACES_SAMPLER_ARG', '1%', 'must be a number from 0 to 1'],
   ['OTEL_TRACES_SAMPLER_ARG', '10', 'must be a number from 0 to 1'],
-])('%s=%s is refused by name', ([name, value, cause]) => {
+])('%s=%s leaves traces off, and is named', ([name, value, cause]) => {
   const env = { ...ON, OTEL_TRACES_SAMPLER: 'traceidratio', [name]: value };
-  expect(() => readTraceSettings(env)).toThrow(`${name} ${cause}`);
+  expect(readTraceSettings(env)).toEqual({ traces: null, tracesFault: expect.stringContaining(`${name} ${cause}`) });
+});
+
+test("a platform's OpenTelemetry variables do not keep a worker from starting", async ({ world }) => {
+  await world.stopWorkers();
+  const collector = await startCollector();
+  const otel = { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' };
+  const worker = launch(['worker'], {
+    env: { ...TEST_ENV, ...otel, TESLIM_LOG_LEVEL: 'info', DATABASE_URL: world.databaseUrl },
+  });
+  await worker.until(/worker is (running)/);
+  expect(await worker.until(/Traces are off: (\w+) must be/)).toBe('OTEL_EXPORTER_OTLP_PROTOCOL');
 });

@@ -169,6 +169,58 @@ test("every application's notices arrive, and a delivery that expires names its 
   expect(dataOf('message.attempt.exhausted').lastAttempt).toEqual({ id, timestamp, responseStatusCode: 502 });
 });
 
+test('a delivery that expires with no attempt is exhausted too', async ({ world }) => {
+  const ops = await listen(world, { eventTypes: ['message.*'] });
+  await world.succeed('PUT', '/policy/brief', {
+    timeout: '5s',
+    success: ['2xx'],
+    retry: { attempts: 9, first: '1s', factor: 1, ceiling: '2m' },
+    breaker: { window: '1m', minAttempts: 1, failureRate: 1, cooldown: '1h', whileOpen: 'hold' },
+  });
+  const endpoint = await world.endpoint({ policy: 'brief', answers: 502 });
+  const tried = await world.publish('a');
+  await world.settle();
+  const untried = await world.publish('a');
+  await world.advance('3m');
+
+  expect(endpoint.requests).toHaveLength(1);
+  const events = await ops.take();
+  expect(typesOf(events)).toEqual(['message.attempt.exhausted', 'message.attempt.exhausted']);
+  expect(Object.fromEntries(events.map(({ data }) => [data.msgId, data.lastAttempt]))).toMatchObject({
+    [tried.id]: { id: expect.stringMatching(/^atmpt_/), responseStatusCode: 502 },
+    [untried.id]: { id: '', responseStatusCode: 0, timestamp: expect.stringMatching(/^\d{4}-.*Z$/) },
+  });
+});
+
+test('erasing an eventId erases the events that repeat it, and no others', async ({ world }) => {
+  await listen(world, { eventTypes: ['message.*'] });
+  const [own, other] = [
+    await world.endpoint({ policy: 'iletiniz', answers: 400 }),
+    await world.endpoint({ policy: 'iletiniz', answers: 400 }),
+  ];
+  for (const [{ appId }, eventType, eventId] of [
+    [own, 'a', 'own-5550100'],
+    [own, 'b', 'type-5550100'],
+    [own, 'a', 'own-7'],
+    [other, 'a', 'other-5550100'],
+  ])
+    await world.succeed('POST', `/app/${appId}/msg`, { eventType, eventId, payload: {} });
+  await world.settle();
+  async function leftAfter(filter) {
+    await world.succeed('POST', '/retraction', { erase: true, ...filter });
+    await world.advance('1m');
+    const events = await world.ctx.db.prisma.message.findMany({ where: { appId: OPERATIONAL_APP_ID } });
+    return events.flatMap(({ payload }) => (payload ? JSON.parse(payload).data.msgEventId : [])).sort();
+  }
+  expect(await leftAfter({ q: 'exhausted' })).toHaveLength(4);
+  expect(await leftAfter({ q: '5550100', appId: own.appId, eventTypes: ['a'] })).toEqual([
+    'other-5550100',
+    'own-7',
+    'type-5550100',
+  ]);
+  expect(await leftAfter({ q: '5550100' })).toEqual(['own-7']);
+});
+
 test('they are retried, listed, sent again and recovered, and set off no event or alert themselves', async ({
   world,
 }) => {

@@ -6,15 +6,18 @@ import type { Instant } from '@/policy/time';
 import { findAudiences } from './find-audiences';
 import { type Draft, storeDrafts } from './store-drafts';
 
-type Data = { lastAttempt?: { id: string; timestamp: string } };
+type Data = { msgId?: string; lastAttempt?: { id: string; responseStatusCode: number; timestamp: string } };
 
 /** The outbox has an event's `data`, as SQL wrote it. */
-function bodyOf({ eventType, payload }: Draft): string {
+function bodyOf({ eventType, payload }: Draft, now: Instant): string {
   const data = JSON.parse(payload) as Data;
   const { lastAttempt } = data;
   if (lastAttempt) {
     lastAttempt.id = spellId('atmpt', lastAttempt.id);
     lastAttempt.timestamp = new Date(lastAttempt.timestamp).toISOString();
+  } else if (data.msgId) {
+    // It expired before any attempt. Svix's SDKs cannot read the event without one.
+    data.lastAttempt = { id: '', responseStatusCode: 0, timestamp: new Date(now).toISOString() };
   }
   return JSON.stringify({ type: eventType, data });
 }
@@ -27,6 +30,6 @@ export async function publishEvents(sql: Sql, events: Draft[], now: Instant): Pr
   const requests = events
     .filter(({ eventType }) => endpoints.some((endpoint) => !filteredBy(endpoint, { eventType, channels: [] })))
     // Under the row's id, the body would be taken for another payload of the same message.
-    .map((event) => ({ drafts: [{ ...event, id: null, payload: bodyOf(event) }] }));
+    .map((event) => ({ drafts: [{ ...event, id: null, payload: bodyOf(event, now) }] }));
   await storeDrafts(sql, requests, now, { audiences });
 }
