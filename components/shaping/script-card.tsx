@@ -2,7 +2,7 @@
 
 import { Plus, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useFieldArray } from 'react-hook-form';
 import type { TransformationOut } from '@/api/schemas/shaping';
 import { type Edit, useEdit } from '@/components/data/edit';
@@ -14,7 +14,13 @@ import { Card } from '@/components/ui/card';
 import { AreaField, Form, FormError, Submit, SwitchField, TextField } from '@/components/ui/form';
 import { CODE_AREA } from './filter-card';
 
-export type ScriptValues = { code: string; enabled: boolean; variables: { name: string; value: string }[] };
+/** A new `updatedAt` masks a value again once it is saved. */
+export type ScriptValues = Pick<TransformationOut, 'enabled' | 'updatedAt'> & {
+  code: string;
+  variables: { name: string; value: string }[];
+};
+
+type Variables = TransformationOut['variables'];
 
 const STARTER = `function handler(webhook) {
   // webhook.payload = { order: webhook.payload.id };
@@ -38,22 +44,39 @@ export function scriptBodyOf({ code, enabled, variables: rows }: ScriptValues): 
   return { code: written ? code : null, enabled: written && enabled, variables: Object.fromEntries(variables) };
 }
 
+/** What the viewer has made of the variables that were `shown`, with what a teammate has added or removed by `now`. */
+function merged(typed: Variables, shown: Variables, now: Variables): Variables {
+  const added = Object.entries(now).filter(([name]) => !Object.hasOwn(shown, name));
+  const kept = Object.entries(typed).filter(([name, value]) => value !== shown[name] || Object.hasOwn(now, name));
+  return Object.fromEntries([...added, ...kept]);
+}
+
 export function useScriptEdit(saved: TransformationOut): Edit<ScriptValues> {
   const t = useTranslations('shaping.script');
   const { params } = useEndpoint();
-  return useEdit({
+  const [shown, setShown] = useState(saved);
+  const edit = useEdit({
     values: {
-      code: saved.code ?? '',
-      enabled: saved.enabled,
-      variables: Object.entries(saved.variables).map(([name, value]) => ({ name, value })),
+      code: shown.code ?? '',
+      enabled: shown.enabled,
+      variables: Object.entries(shown.variables).map(([name, value]) => ({ name, value })),
+      updatedAt: shown.updatedAt,
     },
     toBody: scriptBodyOf,
     async send(api, { changes, body }) {
+      if (changes.variables) {
+        const query = { with_variables: false };
+        const now = await api('GET /app/{app_id}/endpoint/{endpoint_id}/transformation', { params, query });
+        changes.variables = merged(changes.variables, shown.variables, now.variables);
+      }
       await api('PATCH /app/{app_id}/endpoint/{endpoint_id}/transformation', { params, body: changes });
       return body;
     },
     done: ({ code, enabled }) => t(code === null ? 'removed' : enabled ? 'savedOn' : 'savedOff'),
   });
+  // The form knows a row by its place, so to follow a teammate in mid-edit could give a typed value to another name.
+  if (!edit.form.formState.isDirty && shown !== saved) setShown(saved);
+  return edit;
 }
 
 export function ScriptCard({ edit, saved }: { edit: Edit<ScriptValues>; saved: TransformationOut }): ReactNode {
@@ -78,7 +101,7 @@ export function ScriptCard({ edit, saved }: { edit: Edit<ScriptValues>; saved: T
       {!unused && (
         <Form edit={edit}>
           <AreaField name="code" label={t('label')} hint={t('hint', { format })} rows={12} wrap="off" {...CODE_AREA} />
-          <Variables saved={saved} />
+          <VariableRows saved={saved} />
           <SwitchField name="enabled" label={t('enabled')} hint={t('enabledHint')} />
           <FormError />
           <Submit variant="secondary" className="justify-self-end">
@@ -90,7 +113,7 @@ export function ScriptCard({ edit, saved }: { edit: Edit<ScriptValues>; saved: T
   );
 }
 
-function Variables({ saved }: { saved: TransformationOut }): ReactNode {
+function VariableRows({ saved }: { saved: TransformationOut }): ReactNode {
   const t = useTranslations('shaping.variables');
   const { fields, append, remove } = useFieldArray<ScriptValues>({ name: 'variables' });
   return (

@@ -27,7 +27,11 @@ const PAST_BUDGET = `
   ) as sized where bytes > ${LOOK_BYTES}`;
 
 /** Takes back the verdicts whose payloads are more than one look may read for their endpoints' filters, as a search does. */
-export async function withinOneLook(db: Database, appId: string, verdicts: Judged[]): Promise<Judged[]> {
+export async function withinOneLook<T extends Pick<Judged, 'endpointId' | 'messageId' | 'matches'>>(
+  db: Database,
+  appId: string,
+  verdicts: T[],
+): Promise<T[]> {
   const asked = verdicts.filter(({ matches }) => matches);
   if (asked.length * MAX_PAYLOAD_BYTES <= LOOK_BYTES) return verdicts;
   const columns = [asked.map(({ endpointId }) => endpointId), asked.map(({ messageId }) => messageId)];

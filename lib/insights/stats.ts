@@ -55,7 +55,7 @@ export async function readStats(ctx: Context, endpoint: EndpointKey, period: Per
   return stats;
 }
 
-/** An attempt is counted when it ends, so none is ever cancelled. */
+/** An attempt that its script cancelled is in no counter. */
 export async function readAttemptStats(
   ctx: Context,
   endpoint: EndpointKey,

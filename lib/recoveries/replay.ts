@@ -4,6 +4,7 @@ import type { Database, Sql } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
 import { newId, packIds } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
+import { withinOneLook } from '@/lib/deliveries/match-payloads';
 import { unwantedAmong } from '@/lib/deliveries/unwanted';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { readRetention } from '@/lib/engine/state/read-retention';
@@ -98,22 +99,32 @@ export async function planReplay(ctx: Context, appId: string, asked: AskedReplay
   return { ...asked, after, before, afterSeq, lastSeq: await lastSeqBefore(ctx.db, appId, before + MARGIN_MS) };
 }
 
-/** Looks at `limit` messages past the number `cursor`. `stoppedAt` is the last one's, unless there is no other. */
+/**
+ * Looks at `limit` messages past the number `cursor`, or fewer if a payload filter would have too much to read.
+ * `stoppedAt` is the last one's, unless there is no other.
+ */
 export async function findReplayed(
   db: Database,
   { appId, id: endpointId }: EndpointKey,
   replay: Replay,
   { limit, cursor }: { limit: number; cursor?: string },
 ): Promise<{ ids: string[]; unwanted: number; stoppedAt: string | null }> {
-  type Row = { messageId: string; eventType: string; seq: number; matches: boolean };
+  type Row = { messageId: string; eventType: string; seq: number; matches: boolean | null };
   const values = [appId, endpointId, JSON.stringify(replay), cursor || replay.afterSeq, replay.lastSeq, limit + 1];
   const rows = await byIndex(db)<Row>(LOOK, values);
-  const matching = rows.slice(0, limit).flatMap((row) => (row.matches ? { ...row, endpointId } : []));
+  const verdicts = await withinOneLook(
+    db,
+    appId,
+    rows.slice(0, limit).map((row) => ({ ...row, endpointId })),
+  );
+  const unread = verdicts.findIndex(({ matches }) => matches === null);
+  const looked = unread < 0 ? verdicts : verdicts.slice(0, unread);
+  const matching = looked.filter(({ matches }) => matches);
   const unwanted = await unwantedAmong(db, appId, matching);
   return {
     ids: matching.filter((row) => !unwanted.has(row)).map(({ messageId }) => messageId),
     unwanted: unwanted.size,
-    stoppedAt: rows.length > limit ? String(rows[limit - 1]?.seq) : null,
+    stoppedAt: rows.length > looked.length ? String(looked.at(-1)?.seq) : null,
   };
 }
 

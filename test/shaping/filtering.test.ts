@@ -65,7 +65,7 @@ test('what a new filter turns away is no longer missed, and Recover and a replay
   expect(bodies(endpoint)).toEqual(Array(4).fill('{"store":7}'));
 });
 
-test('a count stops early among large payloads and says so, and Recover still goes through them all', async ({
+test('a count stops early among large payloads and says so, and Recover and a replay still go through them all', async ({
   world,
 }) => {
   const endpoint = await world.endpoint({ disabled: true });
@@ -73,9 +73,17 @@ test('a count stops early among large payloads and says so, and Recover still go
   await world.settle();
   await world.succeed('PATCH', endpoint.path, { disabled: false, payloadFilter: { n: { $in: [0, 19] } } });
   expect((await get(world, `${endpoint.path}/missed`)).missed).toMatchObject({ count: 1, exact: false });
-  await world.succeed('POST', `${endpoint.path}/recover`, {});
-  await world.settle();
-  expect(endpoint.requests.map(({ body }) => JSON.parse(body).data.n)).toEqual([0, 19]);
+  expect((await get(world, `${endpoint.path}/replayable`)).replayable).toEqual({ count: 1, exact: false });
+  for (const kind of ['recover', 'bulk-replay']) {
+    await world.succeed('POST', `${endpoint.path}/${kind}`, { since: new Date(world.clock.now() - 60_000) });
+    await world.settle();
+    expect(
+      endpoint.requests
+        .splice(0)
+        .map(({ body }) => JSON.parse(body).data.n)
+        .sort(),
+    ).toEqual([0, 19]);
+  }
 });
 
 test('a test and a notice pass any filter', async ({ world }) => {

@@ -44,6 +44,30 @@ test('a filter and a script are written beside a preview of a real message, and 
   expect(endpoint.requests[1].body).toBe('{"id":9007199254740993,"key":"hush-hush"}');
 });
 
+test('a typed value goes to its own variable, and undoes nothing that a teammate did meanwhile', async ({
+  world,
+  portal,
+}) => {
+  const endpoint = await scripted(world, '', { variables: { GONE: 'one', MINE: 'two', OTHER: 'three' } });
+  const path = `/app/${endpoint.appId}/endpoints/${endpoint.id}?tab=shaping`;
+  const page = await portal.signIn('developer', { app: { id: endpoint.appId }, path });
+  // The preview may still name the variable that is gone.
+  portal.expectRefusal(422);
+  await page.getByLabel('Value').nth(1).fill('typed');
+  const theirs = { enabled: false, variables: { MINE: '***', OTHER: '***', THEIRS: 'four' } };
+  await world.succeed('PATCH', `${endpoint.path}/transformation`, theirs);
+  await see(page.getByRole('region', { name: 'Script' }).getByText('Off', { exact: true })).toBeVisible();
+  await page.getByRole('button', { name: 'Save the script' }).click();
+  await see(page.getByLabel('Name', { exact: true }).first()).not.toHaveValue('GONE');
+  const { enabled, variables } = await get(world, `${endpoint.path}/transformation`);
+  expect([enabled, variables]).toEqual([false, { MINE: 'typed', OTHER: 'three', THEIRS: 'four' }]);
+
+  await world.advance('1s');
+  await page.getByLabel('Value').first().fill('again');
+  await page.getByRole('button', { name: 'Save the script' }).click();
+  await see(page.getByLabel('Value').first()).toHaveValue('***');
+});
+
 test('a delivery says that its script cancelled it or failed, and leads to its preview', async ({ world, portal }) => {
   const endpoint = await scripted(world, 'webhook.cancel = webhook.payload.n.toFixed() === "1"');
   const [cancelled, failed] = [await deliver(world, endpoint), await deliver(world, endpoint, '{}')];

@@ -30,6 +30,18 @@ test('a large integer is a BigInt, and is written whole wherever it ends up', as
   );
 });
 
+test('a large integer stays whole in a header, and in a copy that is made through JSON', async () => {
+  const body = `const copy = JSON.parse(JSON.stringify(webhook.payload));
+    webhook.headers = { id: copy.id };
+    webhook.payload = [copy, JSON.parse(copy.text, (_, value) => typeof value === 'bigint' ? value + 2n : value)]`;
+  const payload = '{"id":9007199254740993,"safe":9007199254740991,"text":"[9007199254740993,0.1234567890123456]"}';
+  expect(await call(body, payload)).toEqual({
+    head: '{"headers":{"id":"9007199254740993"}}',
+    payload: `[${payload},[9007199254740995,0.1234567890123456]]`,
+  });
+  expect((await call('JSON.parse("{9007199254740993:1}")')).message).toContain('SyntaxError');
+});
+
 test('every character passes through', async () => {
   const text = 'ğ\0😀\ud800\n\u2028';
   expect(await made('webhook.payload = [webhook.payload]', JSON.stringify(text))).toEqual([text]);

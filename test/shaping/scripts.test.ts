@@ -252,6 +252,7 @@ test('a script that cannot run is refused on saving, with its line and cause', a
     [{ code: 'function handler(webhook) {\n  const a = ;\n}' }, ['code'], 'line 2: SyntaxError: unexpected token'],
     [{ code: 'function transform() {}' }, ['code'], 'a function named handler'],
     [{ code: `\nrequire('fs');\n${handlerOf('')}` }, ['code'], "line 2: ReferenceError: 'require' is not defined"],
+    [{ code: `async ${handlerOf('')}` }, ['code'], 'handler cannot be async'],
     [{ code: null, enabled: true }, ['code'], 'is needed'],
     [{ variables: { KEY: '***' } }, ['variables', 'KEY'], 'Give its value'],
   ]) {

@@ -42,6 +42,7 @@ const usedMs = () => (timeFile ? parseInt(readFileSync(timeFile, 'latin1')) / 1e
 const MARK = randomUUID();
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g');
 const LONG_DIGITS = /\d{16}/;
+const LONG_INTEGER = /^-?\d{16,}$/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 // Runs before a script does. A script can spoil all of this for itself, so no answer is trusted.
@@ -53,7 +54,18 @@ const PRELUDE = `(() => {
     const text = stringify(...given);
     return marked && text ? text.replace(${MARKED}, '$1') : text;
   };
+  const withMarks = (text) => text.replace(${STRING_OR_NUMBER}, (token) =>
+    ${LONG_INTEGER}.test(token) && !Number.isSafeInteger(Number(token)) ? '"' + mark + token + '"' : token);
   const revive = (_, value) => typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value;
+  // Or the usual deep copy, through JSON, would round what it has just written whole.
+  JSON.parse = (text, reviver) => {
+    if (!${LONG_DIGITS}.test(text)) return parse(text, reviver);
+    parse(text); // Marks would move a mistake's place, or hide it.
+    return parse(withMarks(String(text)), function (name, value) {
+      const whole = revive(name, value);
+      return typeof reviver === 'function' ? reviver.call(this, name, whole) : whole;
+    });
+  };
   const silent = () => {};
   Object.defineProperty(globalThis, 'console', { value: { log: silent, info: silent, warn: silent, error: silent, debug: silent } });
   const kindOf = (value) => value == null ? String(value) : value instanceof Promise ? 'a promise' : Array.isArray(value) ? 'an array' : 'a ' + typeof value;
@@ -73,6 +85,7 @@ const PRELUDE = `(() => {
   }
   function run(head, payload, hasMarks) {
     if (typeof handler !== 'function') return '';
+    if (handler[Symbol.toStringTag] === 'AsyncFunction') throw new TypeError('handler cannot be async');
     if (head === undefined) return '{}\\n';
     const webhook = parse(head);
     webhook.payload = hasMarks ? parse(payload, revive) : parse(payload);
@@ -153,7 +166,7 @@ function faultOf({ memory, context, describe }, error, fault) {
 function withMarks(payload) {
   if (!LONG_DIGITS.test(payload)) return payload;
   return payload.replace(STRING_OR_NUMBER, (token) =>
-    /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARK}${token}"` : token,
+    LONG_INTEGER.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARK}${token}"` : token,
   );
 }
 
@@ -179,7 +192,7 @@ function callIn(sandbox, code, input) {
   const cut = output.indexOf('\n');
   const made = output.slice(cut + 1);
   const same = made === payload || (input !== null && made === JSON.stringify(JSON.parse(payload)));
-  return { head: output.slice(0, cut), payload: same ? null : made.replace(MARKED, '$1') };
+  return { head: output.slice(0, cut).replaceAll(MARK, ''), payload: same ? null : made.replace(MARKED, '$1') };
 }
 
 /** The thread's time, as last read. */
