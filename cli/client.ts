@@ -20,7 +20,11 @@ function commandErrorOf({ status, causes: [cause], answer, cause: thrown }: ApiE
   if (answer.iterator) return new IteratorExpired(answer.missed ?? 0, answer.iterator);
   const { reason, field = [], text = '' } = cause ?? {};
   if (status === 422 && field.length > 0)
-    return new CommandError('invalid', `${field.at(-1)}: ${text.replace(/\.?$/, '.')}`, field);
+    return new CommandError(
+      'invalid',
+      `${field.findLast((step) => typeof step === 'string')}: ${text.replace(/\.?$/, '.')}`,
+      field,
+    );
   const foreign = reason === 'foreign-answer' && !answer.detail;
   // The place in the request's body means nothing to someone who typed a command.
   const message = foreign ? `${url} answered ${status}, and not as Teslim does.` : text.replace(/^body\.\S+: /, '');

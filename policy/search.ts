@@ -4,7 +4,7 @@ import { fold } from './fold';
 const ESCAPES = /(?:\\(?:u[\da-fA-F]{4}|["\\/bfnrt])){1,1000}/g;
 
 /** A payload keeps its publisher's spelling, and Python and PHP write "Ş" as \u015e, PHP "/" as \/, and Go "&" as \u0026. */
-function unescape(json: string): string {
+export function unescape(json: string): string {
   return json.replace(ESCAPES, (run) => JSON.parse(`"${run}"`) as string);
 }
 

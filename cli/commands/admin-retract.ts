@@ -10,8 +10,27 @@ import { isConfirmed, run, withClient } from './admin';
 
 type HoldOptions = ServerOptions & { app?: string };
 
-function readHold(client: Client, app?: string): Promise<HoldOut> {
-  return app ? client('GET /app/{app_id}/hold', { params: { app_id: app } }) : client('GET /hold');
+type Paged<Row> = { data: Row[]; iterator: string | null; done: boolean };
+
+async function readAll<Row>(
+  read: (query: { limit: number; iterator?: string }) => Promise<Paged<Row>>,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (let [iterator, done] = [undefined as string | undefined, false]; !done;) {
+    const page = await read({ limit: 250, iterator });
+    rows.push(...page.data);
+    [iterator, done] = [page.iterator ?? undefined, page.done];
+  }
+  return rows;
+}
+
+/** With no application named, `applications` are those that have a hold of their own. */
+type Holds = HoldOut & { applications?: { appId: string; appName: string; reason: string }[] };
+
+async function readHolds(client: Client, app?: string): Promise<Holds> {
+  if (app) return client('GET /app/{app_id}/hold', { params: { app_id: app } });
+  const applications = await readAll((query) => client('GET /hold/application', { query }));
+  return { ...(await client('GET /hold')), applications };
 }
 
 function describeHold({ held, scope, reason, since, releasing }: HoldOut, app?: string): string {
@@ -20,21 +39,27 @@ function describeHold({ held, scope, reason, since, releasing }: HoldOut, app?: 
   return releasing ? `${state}\nIt lifts as soon as the running retraction has found all its messages.` : state;
 }
 
+function describeHolds({ applications = [], ...hold }: Holds, app?: string): string {
+  const own = applications.map(({ appId, appName, reason }) => printable(`  ${appName} (${appId}): ${reason}`));
+  const heading = own.length > 0 ? ['These have a hold of their own, which `release --app` lifts:'] : [];
+  return [describeHold(hold, app), ...heading, ...own].join('\n');
+}
+
 export function hold(reason: string | undefined, { app, ...options }: HoldOptions): Promise<void> {
-  const ask = (client: Client): Promise<HoldOut> => {
-    if (reason === undefined) return readHold(client, app);
+  const ask = (client: Client): Promise<Holds> => {
+    if (reason === undefined) return readHolds(client, app);
     const body = { reason };
     return app ? client('PUT /app/{app_id}/hold', { params: { app_id: app }, body }) : client('PUT /hold', { body });
   };
-  return run(options, ask, (answer) => describeHold(answer, app));
+  return run(options, ask, (answer) => describeHolds(answer, app));
 }
 
 export function release({ app, ...options }: HoldOptions): Promise<void> {
-  const ask = async (client: Client): Promise<HoldOut> => {
+  const ask = async (client: Client): Promise<Holds> => {
     await (app ? client('DELETE /app/{app_id}/hold', { params: { app_id: app } }) : client('DELETE /hold'));
-    return readHold(client, app);
+    return readHolds(client, app);
   };
-  return run(options, ask, (answer) => describeHold(answer, app));
+  return run(options, ask, (answer) => describeHolds(answer, app));
 }
 
 const LOOK_MS = 250;
@@ -55,17 +80,6 @@ async function runToEnd(client: Client, ctx: Context | undefined, body: Retracti
   if (retraction.status === 'failed')
     throw new CommandError('conflict', `${id} failed. The log says why. Run it again before you release a hold.`);
   return retraction;
-}
-
-async function listReached(client: Client, id: string): Promise<ReachedOut[]> {
-  const rows: ReachedOut[] = [];
-  for (let [iterator, done] = [undefined as string | undefined, false]; !done;) {
-    const query = { limit: 250, iterator };
-    const page = await client('GET /retraction/{retraction_id}/endpoint', { params: { retraction_id: id }, query });
-    rows.push(...page.data);
-    [iterator, done] = [page.iterator ?? undefined, page.done];
-  }
-  return rows;
 }
 
 function describeCounts({ dryRun, erase, matched, stopped, alreadyDelivered, maybeDelivered }: RetractionOut): string {
@@ -111,13 +125,17 @@ export function retract(options: RetractOptions): Promise<void> {
   return withClient(options, async (client, ctx) => {
     let retraction = await runToEnd(client, ctx, { ...body, dryRun: true });
     if (!dryRun) {
+      // A text may be only in a response or a hook call, which are no messages.
+      if (retraction.matched === 0 && !(erase && q))
+        throw new CommandError('invalid', 'No message matches, so nothing was retracted.');
       console.error(describeCounts(retraction));
       if (!yes && !process.stdin.isTTY)
         throw new CommandError('invalid', 'Nothing was retracted. Add --yes to go on without being asked.');
       if (!yes && !(await isConfirmed())) return;
       retraction = await runToEnd(client, ctx, body);
     }
-    const endpoints = await listReached(client, retraction.id);
+    const params = { retraction_id: retraction.id };
+    const endpoints = await readAll((query) => client('GET /retraction/{retraction_id}/endpoint', { params, query }));
     const lines = [describeCounts(retraction), ...endpoints.map(describeReached)];
     console.log(options.json ? JSON.stringify({ ...retraction, endpoints }) : lines.join('\n'));
   });

@@ -8,7 +8,7 @@ import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { type RetractionStage, stageAfter, statusOf } from '@/policy/retraction';
-import { searchFor } from '@/policy/search';
+import { searchForWhole } from '@/policy/search-address';
 import { eraseMentions, searchAnswers, searchPart } from './erase-text';
 import { callOffReleases, liftReleased, lockHolds } from './hold';
 import { matchNumbered, matchUnpublished } from './match';
@@ -70,7 +70,7 @@ async function takeStep(ctx: Context, retraction: Retraction): Promise<boolean> 
   const { id, stage, sealed } = retraction;
   // Rows that have yet to move could not be searched. The run of each minute comes back for them.
   if (stage === 'responses' && (await isHistoryMoving(ctx))) return false;
-  const run = { ctx, retraction, holdsText: sealed ? searchFor(ctx.vault.open<string>(sealed), nextTurn) : null };
+  const run = { ctx, retraction, holdsText: sealed ? searchForWhole(ctx.vault.open<string>(sealed), nextTurn) : null };
   const parts = await byIndex(ctx.db)<Part>(NEXT_PARTS, [id, stage]);
   if (parts.length === 0) {
     await liveTraffic(ctx).giveWay();

@@ -15,6 +15,9 @@ test('the command holds, counts before it retracts, says who has the messages, a
 
   const unasked = await admin('retract', '--type', 'price.changed');
   expect(unasked).toMatchObject({ code: 1, stderr: expect.stringMatching(/would be retracted: 2.*Add --yes/s) });
+  expect((await admin('retract', '--type', 'price.*')).stderr).toMatch(/^error: eventTypes: must be/);
+  const misspelt = await admin('retract', '--type', 'price.change', '--yes');
+  expect(misspelt).toMatchObject({ code: 1, stderr: expect.stringContaining('No message matches') });
   expect((await world.succeed('GET', '/retraction')).data).toEqual([]);
 
   // On the database itself, with no worker to do it.
@@ -30,7 +33,9 @@ test('the command holds, counts before it retracts, says who has the messages, a
     '',
   ]);
 
-  expect((await admin('release')).stdout).toContain('no hold');
+  const other = await world.app({ name: 'Other' });
+  await world.succeed('PUT', `/app/${other.id}/hold`, { reason: 'Unpaid' });
+  expect((await admin('release')).stdout).toMatch(new RegExp(`no hold over all.*Other \\(${other.id}\\): Unpaid`, 's'));
   world.clock.moveTo(Date.now());
   await world.addWorker();
   await world.settle();
