@@ -85,6 +85,7 @@ function addRetractionCommands(admin: Command): void {
   withServerOptions(admin.command('release'))
     .description('release a hold')
     .option(...app)
+    .option('--force', 'even if a retraction has failed under it')
     .action(async (options) => (await load()).release(options));
   withServerOptions(admin.command('retract'))
     .description('count the messages that match, take them back, and say who already has them')

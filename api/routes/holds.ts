@@ -1,6 +1,6 @@
 import { route } from '@/api/route';
 import { pageOut, pageQuery } from '@/api/schemas/common';
-import { applicationHoldOut, holdIn, holdOut, showHold } from '@/api/schemas/hold';
+import { applicationHoldOut, holdIn, holdOut, releaseQuery, showHold } from '@/api/schemas/hold';
 import { mapPage } from '@/lib/base/db/paging';
 import { findHold, listApplicationHolds, putHold, releaseHold } from '@/lib/retractions/hold';
 
@@ -33,7 +33,8 @@ export const holdRoutes = [
     summary: 'Release the hold over every application, as soon as no retraction is still finding its messages',
     access: 'operator',
     audit: 'hold.released',
-    handle: ({ ctx }) => releaseHold(ctx, null),
+    query: releaseQuery,
+    handle: ({ ctx, query }) => releaseHold(ctx, null, query),
   }),
   route({
     method: 'get',
@@ -79,6 +80,7 @@ export const holdRoutes = [
     summary: "Release an application's own hold, as soon as no retraction is still finding its messages",
     access: 'app-operator',
     audit: 'hold.released',
-    handle: ({ ctx, scope }) => releaseHold(ctx, scope.app.id),
+    query: releaseQuery,
+    handle: ({ ctx, scope, query }) => releaseHold(ctx, scope.app.id, query),
   }),
 ];

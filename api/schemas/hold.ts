@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import type { Hold } from '@/lib/base/db/generated/client';
-import { timeOut } from './common';
+import { flagIn, timeOut } from './common';
 
 export const holdIn = z
   .object({ reason: z.string().trim().min(1).max(500).describe('Developers see it beside their waiting deliveries') })
   .meta({ id: 'HoldIn' });
+
+export const releaseQuery = z.object({
+  force: flagIn.optional().describe('Releases it though a retraction has failed under it'),
+});
 
 const releasing = z
   .boolean()

@@ -54,9 +54,12 @@ export function hold(reason: string | undefined, { app, ...options }: HoldOption
   return run(options, ask, (answer) => describeHolds(answer, app));
 }
 
-export function release({ app, ...options }: HoldOptions): Promise<void> {
+export function release({ app, force, ...options }: HoldOptions & { force?: boolean }): Promise<void> {
+  const query = { force };
   const ask = async (client: Client): Promise<Holds> => {
-    await (app ? client('DELETE /app/{app_id}/hold', { params: { app_id: app } }) : client('DELETE /hold'));
+    await (app
+      ? client('DELETE /app/{app_id}/hold', { params: { app_id: app }, query })
+      : client('DELETE /hold', { query }));
     return readHolds(client, app);
   };
   return run(options, ask, (answer) => describeHolds(answer, app));

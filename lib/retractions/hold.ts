@@ -2,6 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 import type { Hold } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { BY_INDEX } from '@/lib/base/db/planning';
+import { Refusal } from '@/lib/base/errors';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import { setHoldEnd } from '@/lib/engine/state/hold';
@@ -52,9 +53,21 @@ export function liftHolds(ctx: Context): Promise<void> {
   return ctx.db.sqlTransaction((sql) => lockHolds(sql).then(() => liftReleased(sql, ctx.clock.now())));
 }
 
-export async function releaseHold(ctx: Context, appId: string | null): Promise<void> {
+// Times are not compared, since a filter such as "the last 40 minutes" has others when it is run again.
+const FAILED_UNDER = `
+  select r.id from teslim.hold, teslim.retraction r
+  where hold.id = $1 and state = 'on' and stage = 'failed' and not dry_run and updated_at >= hold.since and ${coversSql('r.app_id')}
+    and not exists (
+      select from teslim.retraction again where again.id > r.id and not dry_run
+        and (app_id, event_types, tag, by_text) is not distinct from (r.app_id, r.event_types, r.tag, r.by_text)
+    ) limit 1`;
+
+/** Without `force`, it is refused until each retraction that has failed under the hold has been run again. */
+export async function releaseHold(ctx: Context, appId: string | null, { force }: { force?: boolean }): Promise<void> {
   await ctx.db.sqlTransaction(async (sql) => {
     await lockHolds(sql);
+    const [failed] = force ? [] : await sql<{ id: string }>(FAILED_UNDER, [appId ?? ALL]);
+    if (failed) throw new Refusal('retraction-failed', { id: failed.id });
     await sql(`update teslim.hold set state = 'releasing' where id = $1 and state = 'on'`, [appId ?? ALL]);
     await liftReleased(sql, ctx.clock.now());
   });

@@ -151,6 +151,14 @@ describe('a batch', () => {
     expect(await stored(world)).toBe(2);
   });
 
+  test('keeps each payload’s bytes when it is large enough to be read in slices', async ({ world }) => {
+    const { id } = await world.app();
+    const payloads = [1, 2, 3, 4].map((n) => `{"n": ${n}.0,"text":"${'ş😀\\"'.repeat(80_000 + n)}"}`);
+    await world.succeed('POST', '/msg/batch?with_content=false', batchOf(id, payloads));
+    const rows = await world.ctx.db.sql('select payload from teslim.message order by seq');
+    expect(rows.map(({ payload }, index) => payload === payloads[index])).toEqual([true, true, true, true]);
+  });
+
   test('is all or nothing, names its bad message, and keeps to 1,000 messages and 16 MiB', async ({ world }) => {
     const { id } = await world.app();
     const send = (body) => world.api('POST', '/msg/batch?with_content=false', body);

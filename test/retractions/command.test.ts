@@ -35,7 +35,9 @@ test('the command holds, counts before it retracts, says who has the messages, a
 
   const other = await world.app({ name: 'Other' });
   await world.succeed('PUT', `/app/${other.id}/hold`, { reason: 'Unpaid' });
-  expect((await admin('release')).stdout).toMatch(new RegExp(`no hold over all.*Other \\(${other.id}\\): Unpaid`, 's'));
+  expect((await admin('release', '--force')).stdout).toMatch(
+    new RegExp(`no hold over all.*Other \\(${other.id}\\): Unpaid`, 's'),
+  );
   world.clock.moveTo(Date.now());
   await world.addWorker();
   await world.settle();

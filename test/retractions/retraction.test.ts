@@ -169,7 +169,7 @@ test('it covers what is committed from SQL, whether or not a worker takes that u
   }
 });
 
-test('a retraction that fails calls off the release that waited for it', async ({ world }) => {
+test('a retraction that fails calls off a release, and refuses the next until it is run again', async ({ world }) => {
   const endpoint = await world.endpoint();
   await world.succeed('PUT', '/hold', HOLD);
   await world.publish('price.changed', { by: 'Ali' });
@@ -185,7 +185,33 @@ test('a retraction that fails calls off the release that waited for it', async (
     sealed: null,
   });
   expect(await world.succeed('GET', '/hold')).toMatchObject({ held: true, releasing: false });
+
+  await retract(world, { tag: 'another' });
+  await retract(world, { q: 'Ali', dryRun: true });
+  expect(await world.api('DELETE', '/hold')).toMatchObject({
+    status: 409,
+    body: { detail: expect.stringContaining(id) },
+  });
+  await world.succeed('POST', '/retraction', { q: 'Ali' });
+  await world.succeed('DELETE', '/hold');
+  await world.settle();
+  expect(await world.succeed('GET', '/hold')).toMatchObject({ held: false });
   expect(endpoint.requests).toEqual([]);
+});
+
+test('a failed retraction keeps only the holds that it failed under, and not against force', async ({ world }) => {
+  const [own, other] = [await world.app(), await world.app()];
+  for (const { id } of [own, other]) await world.succeed('PUT', `/app/${id}/hold`, HOLD);
+  await retract(world, { appId: own.id, tag: 'wrong' });
+  await world.ctx.db.prisma.retraction.updateMany({ data: { stage: 'failed' } });
+  await world.succeed('DELETE', `/app/${other.id}/hold`);
+  expect((await world.api('DELETE', `/app/${own.id}/hold`)).status).toBe(409);
+  await world.succeed('DELETE', `/app/${own.id}/hold?force=true`);
+  expect(await world.succeed('GET', `/app/${own.id}/hold`)).toMatchObject({ held: false });
+
+  await world.jump('1s');
+  await world.succeed('PUT', '/hold', HOLD);
+  await world.succeed('DELETE', '/hold');
 });
 
 test('a retracted event that is published again sends nothing, and says that it was retracted', async ({ world }) => {

@@ -27,6 +27,13 @@ export const RETRACTIONS = {
     en: 'needs both a date and a time, or neither',
     tr: 'hem tarih hem saat içermeli ya da boş kalmalı',
   },
+  'retraction-failed': {
+    kind: 'conflict',
+    en: 'The retraction {id} failed, and what it did not reach would be sent. Run it again, or release with force.',
+    portal:
+      'A retraction failed, and what it did not reach would be sent. Run it again, or use “teslim admin release --force”.',
+    tr: 'Bir geri çekme başarısız oldu; ulaşamadığı mesajlar gönderilirdi. Yeniden çalıştırın ya da “teslim admin release --force” kullanın.',
+  },
   'message-retracted': {
     kind: 'conflict',
     en: 'This message was retracted, so it cannot be sent again.',
