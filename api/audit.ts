@@ -3,10 +3,10 @@ import type { Context as Http } from 'hono';
 import type { Caller } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import { withAudit } from '@/lib/audit/trail';
-import { auditActorOf, type Entry } from '@/lib/audit/write-entry';
+import { auditActorOf, type Entry, writeEntry } from '@/lib/audit/write-entry';
 import type { Context } from '@/lib/context';
 import { findEndpointOrNull } from '@/lib/endpoints/find-endpoint';
-import { CHANGED, type Changes, readersOf } from '@/policy/audit';
+import { CHANGED, type Changes, LOOKS_PER_ENTRY_MS, readersOf } from '@/policy/audit';
 import { ipOf } from './client-address';
 
 /** What is acted on, and then what happened to it: `endpoint.updated`, `endpoint.secret.read`. */
@@ -18,8 +18,10 @@ type Fields = Record<string, unknown>;
  * What a call leaves in the audit log, or why it leaves `none`. A refused call, a repeated one and a `dryRun` leave none.
  * No value of the request gets there unless `shows` names its field, so name no secret, payload or search text.
  * Code that knows more, such as what a field was before, says so by `noteAudit`.
+ * A `look` is repeated as its user types or browses, so an actor's looks at one target share an entry for some minutes.
  */
-export type Audit = Action | { action: Action; shows?: string[]; when?: (input: Fields) => boolean } | { none: string };
+export type Audit =
+  Action | { action: Action; shows?: string[]; look?: true; when?: (input: Fields) => boolean } | { none: string };
 
 type Audited = Exclude<Audit, string | { none: string }>;
 
@@ -68,10 +70,24 @@ export function originOf({
   return { actor: auditActorOf(caller), ip: incoming ? ipOf(ctx.settings, incoming) : null };
 }
 
+function asLook(entry: Entry): Entry {
+  return { ...entry, callKey: `${entry.action} ${entry.actor.id} ${entry.targetId}`, onceInMs: LOOKS_PER_ENTRY_MS };
+}
+
+/** For a read that learns only from its answer that it may reveal a secret. Await it before answering. */
+export async function auditLook(
+  call: Pick<AuditedCall, 'ctx' | 'http' | 'caller'> & { scope: Scope },
+  action: Action,
+  targetId: string,
+): Promise<void> {
+  const entry: Entry = { ...originOf(call), action, appId: call.scope.app.id, targetId, changes: {}, readers: 'all' };
+  await writeEntry(call.ctx.db.sql, asLook(entry), call.ctx.clock.now());
+}
+
 /** Runs a route's handler, with a `ctx` whose transactions carry the call's entry. */
 export async function handleAudited<Call extends AuditedCall, Result>(
   route: Facts,
-  { action, shows = [], when }: Audited,
+  { action, shows = [], look, when }: Audited,
   call: Call,
   handle: (call: Call) => Promise<Result> | Result,
 ): Promise<Result> {
@@ -87,5 +103,5 @@ export async function handleAudited<Call extends AuditedCall, Result>(
     readers: readersOf(route.access),
     callKey: route.ownIdempotency && call.idempotencyKey,
   };
-  return withAudit(call.ctx, entry, (ctx) => handle({ ...call, ctx }));
+  return withAudit(call.ctx, look ? asLook(entry) : entry, (ctx) => handle({ ...call, ctx }));
 }

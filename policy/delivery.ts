@@ -10,7 +10,7 @@ import type { Instant } from './time';
 export const DELIVERY_KINDS = ['message', 'notice', 'test', 'hook'] as const;
 export const DELIVERY_STATUSES = ['pending', 'succeeded', 'dead', 'skipped', 'dropped'] as const;
 export const DEAD_REASONS = ['exhausted', 'rejected', 'expired', 'cancelled'] as const;
-export const SKIP_REASONS = ['open', 'half-open', 'disabled', 'proxy'] as const;
+export const SKIP_REASONS = ['open', 'half-open', 'disabled', 'proxy', 'fault'] as const;
 export const WAITING_FOR = [
   'turn',
   'backoff',

@@ -17,8 +17,8 @@ export type HookRule = {
 export type HookReading = { decision: 'allow' | 'deny'; reason?: string; data?: string };
 
 export const NOT_CALLED_STATES = ['open', 'half-open', 'paused', 'disabled'] as const;
-/** `proxy` is a fault of Teslim's own proxy, which one call met. */
-export const NOT_CALLED_REASONS = [...NOT_CALLED_STATES, 'proxy'] as const;
+/** `proxy` is a fault of Teslim's own proxy, which one call met, and `fault` any other of Teslim's own. */
+export const NOT_CALLED_REASONS = [...NOT_CALLED_STATES, 'proxy', 'fault'] as const;
 export type NotCalled = (typeof NOT_CALLED_REASONS)[number];
 
 /** Why `failMode` answers an endpoint's hooks at once, with no request. Null while its receiver is asked. */

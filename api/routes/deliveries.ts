@@ -1,3 +1,4 @@
+import { auditLook } from '@/api/audit';
 import { filterOf, readFilter } from '@/api/read-filter';
 import { forReadOnly } from '@/api/read-only';
 import { route } from '@/api/route';
@@ -64,7 +65,11 @@ export const deliveryRoutes = [
     access: 'app-read',
     scopes: ['read'],
     response: deliveryDetailOut,
-    handle: ({ ctx, scope, params }) => detailOf(ctx, scope, params.delivery_id),
+    async handle(call) {
+      const detail = await detailOf(call.ctx, call.scope, call.params.delivery_id);
+      if (detail.showsScripted) await auditLook(call, 'attempt.request.read', detail.endpointId);
+      return detail;
+    },
   }),
   route({
     method: 'post',

@@ -1,3 +1,4 @@
+import { auditLook } from '@/api/audit';
 import { route } from '@/api/route';
 import { requestOut, requestQuery } from '@/api/schemas/attempt';
 import { repeatableRequest, sentRequest } from '@/lib/attempts/sent-request';
@@ -12,8 +13,13 @@ export const sentRequestRoute = route({
   scopes: ['read'],
   query: requestQuery,
   response: requestOut,
-  handle({ ctx, scope, params, query }) {
+  async handle(call) {
+    const { ctx, scope, params, query } = call;
     const key = { deliveryId: params.delivery_id, attemptId: params.attempt_id };
-    return (query.repeatable ? repeatableRequest : sentRequest)(ctx, scope, key);
+    if (query.repeatable) return repeatableRequest(ctx, scope, key);
+    const { endpointId, ...request } = await sentRequest(ctx, scope, key);
+    // What a script made may hold the variables that it had then.
+    if (request.script === 'shown') await auditLook(call, 'attempt.request.read', endpointId);
+    return request;
   },
 });

@@ -67,7 +67,7 @@ export const hookCallFacts = {
   notCalled: z
     .enum(NOT_CALLED_REASONS)
     .nullable()
-    .describe('The state of its endpoint, or a failing proxy, if that made failMode answer at once'),
+    .describe('The state of its endpoint, a failing proxy or another fault of Teslim, if that made failMode answer'),
   probe: z.boolean().describe("It was then kept as the breaker's probe, whose answer the caller never saw"),
   timeoutMs: z.int().nullable().describe("The hook's limit at the time"),
 };

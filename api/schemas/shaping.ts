@@ -33,6 +33,7 @@ export const transformationOut = z
     enabled: z.boolean(),
     variables: z.record(z.string(), z.string()),
     updatedAt: timeOut.nullable(),
+    editable: z.boolean().describe('False for a portal link whose capabilities lack ManageTransformations'),
   })
   .meta({ id: 'EndpointTransformationOut' });
 export type TransformationOut = z.output<typeof transformationOut>;

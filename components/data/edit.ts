@@ -1,6 +1,6 @@
 'use client';
 
-import { useRef } from 'react';
+import { useEffect, useRef } from 'react';
 import { type FieldValues, type Path, useForm, type UseFormReturn } from 'react-hook-form';
 import { ApiError, type Cause } from '@/client/api-error';
 import type { Client } from '@/client/client';
@@ -30,6 +30,9 @@ export interface Edit<Values extends FieldValues, Answer = unknown> {
   shown: Set<string>;
 }
 
+// A form's `resetOptions` apply to every reset that does not say otherwise.
+const AS_SAVED = { keepDirty: false, keepDirtyValues: false };
+
 function changesOf<Body>(before: Body, after: Body): Partial<Body> {
   const differs = ([name, value]: [string, unknown]): boolean =>
     stringifyJson(value) !== stringifyJson(before[name as keyof Body]);
@@ -46,9 +49,15 @@ export function useEdit<Values extends FieldValues, Body = Values, Answer = unkn
   onDone,
 }: EditOptions<Values, Body, Answer>): Edit<Values, Answer> {
   const [causeText, errorText] = [useCauseText(), useErrorText()];
-  const form = useForm<Values>({ values, resetOptions: { keepDirtyValues: true, keepErrors: true } });
+  const form = useForm<Values>({ values, resetOptions: { keepDirty: true, keepDirtyValues: true, keepErrors: true } });
   const shown = useRef(new Set<string>()).current;
-  const release = useUnsavedWork(guarded && form.formState.isDirty);
+  const { isDirty, defaultValues } = form.formState;
+  const release = useUnsavedWork(guarded && isDirty);
+  // `keepDirty` holds the flag as it was, even where the new values are just what the viewer has typed.
+  useEffect(() => {
+    const typed = form.getValues();
+    if (isDirty && stringifyJson(typed) === stringifyJson(defaultValues)) form.reset(typed, AS_SAVED);
+  }, [form, isDirty, defaultValues]);
 
   function show(error: Error): void {
     const fieldOf = ({ field }: Cause): string | undefined =>
@@ -76,9 +85,9 @@ export function useEdit<Values extends FieldValues, Body = Values, Answer = unkn
           return (changes ??= changesOf(toBody(values), body));
         },
       });
-      release();
       const typedSince = changesOf(typed, structuredClone(form.getValues()));
-      form.reset(typed, { keepDirtyValues: false });
+      if (Object.keys(typedSince).length === 0) release();
+      form.reset(typed, AS_SAVED);
       for (const [name, value] of Object.entries(typedSince)) {
         form.setValue(name as Path<Values>, value as Values[string], { shouldDirty: true });
       }

@@ -31,7 +31,11 @@ const STARTER = `function handler(webhook) {
 `;
 
 /** A saved variable's value is never read: it stays masked, and the server keeps what the mask stands for. */
-export function scriptBodyOf({ code, enabled, variables: rows }: ScriptValues): Omit<TransformationOut, 'updatedAt'> {
+export function scriptBodyOf({
+  code,
+  enabled,
+  variables: rows,
+}: ScriptValues): Omit<TransformationOut, 'updatedAt' | 'editable'> {
   const variables = new Map<string, string>();
   for (const [index, { name: typed, value }] of rows.entries()) {
     const name = typed.trim();

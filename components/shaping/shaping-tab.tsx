@@ -26,12 +26,19 @@ export function ShapingTab(): ReactNode {
 }
 
 function Editors({ saved }: { saved: TransformationOut }): ReactNode {
+  const t = useTranslations('shaping.script');
   const [filter, script] = [useFilterEdit(), useScriptEdit(saved)];
   return (
     <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-2">
       <div className="grid grid-cols-1 gap-5">
         <FilterCard edit={filter} />
-        <ScriptCard edit={script} saved={saved} />
+        {saved.editable ? (
+          <ScriptCard edit={script} saved={saved} />
+        ) : (
+          <Card title={t('title')} description={t('description')}>
+            <p className="text-muted">{t('notEditable')}</p>
+          </Card>
+        )}
       </div>
       <PreviewCard filter={filter.form.watch('payloadFilter')} script={script.form.watch()} />
     </div>

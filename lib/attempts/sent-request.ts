@@ -49,13 +49,21 @@ async function findSent(
 }
 
 /** What an attempt sent, whatever has become of its endpoint's settings since. */
-export async function sentRequest(ctx: Context, scope: Scope, key: AttemptKey): Promise<ShownRequest> {
-  const { attempt, message } = await findSent(ctx, scope, key);
-  const own = { method: 'POST', url: attempt.url, headers: attempt.requestHeaders } as const;
+export async function sentRequest(
+  ctx: Context,
+  scope: Scope,
+  key: AttemptKey,
+): Promise<ShownRequest & { endpointId: string }> {
+  const {
+    delivery: { endpointId },
+    attempt,
+    message,
+  } = await findSent(ctx, scope, key);
+  const own = { endpointId, method: 'POST', url: attempt.url, headers: attempt.requestHeaders } as const;
   const made = await readScripted(ctx, scope, key.deliveryId, attempt);
   if (typeof made === 'string') return { ...own, body: null, script: made };
   const body = message && bodyOf(attempt.format, { ...message, payload: made?.payload ?? message.payload });
-  return made ? { ...showScripted(own, made), body, script: 'shown' } : { ...own, body };
+  return made ? { ...own, ...showScripted(own, made), body, script: 'shown' } : { ...own, body };
 }
 
 /** An attempt's body, addressed and signed so that its endpoint accepts it today. Credentials stay masked. */

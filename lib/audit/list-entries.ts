@@ -25,7 +25,7 @@ export type AuditFilter = {
   action?: string;
   appId?: string;
   targetId?: string;
-  /** The name of a field in `changes`. */
+  /** The name of a field in `changes`, or its first word: `headers` finds `headers.x-key`. */
   changed?: string;
   after?: Date;
   before?: Date;
@@ -87,7 +87,7 @@ function whereOf(filter: AuditFilter, sight: Sight): Where[] {
     actorName && textIs('actorName', actorName, sight),
     sessionId && textIs('sessionId', sessionId, sight),
     action && { OR: [{ action }, { action: { startsWith: `${action}.` } }] },
-    changed && { changes: { path: [changed], not: Prisma.AnyNull } },
+    changed && { OR: [{ changes: { path: [changed], not: Prisma.AnyNull } }, { groups: { has: changed } }] },
     after && { id: { gte: firstIdAt('aud', after.getTime()) } },
     before && { id: { lt: firstIdAt('aud', before.getTime()) } },
   ];

@@ -9,6 +9,7 @@ import {
   type Changes,
   type EndpointEdit,
   foldAddress,
+  groupsOf,
   type Readers,
   takeAddresses,
 } from '@/policy/audit';
@@ -31,7 +32,9 @@ export type Entry = {
   changes: Changes;
   edits?: EndpointEdit[];
   readers: Readers;
+  /** Of the entries with one `callKey`, only the first in `onceInMs` is written. */
   callKey?: string;
+  onceInMs?: number;
 };
 
 const ANONYMOUS: Actor = { kind: 'anonymous', id: null, name: null, sessionId: null, operator: false };
@@ -65,14 +68,15 @@ const WRITE = `
 
 /** Unless `always`, only in a transaction that has written. Returns whether it did. */
 export async function writeEntry(sql: Sql, entry: Entry, now: Instant, { always = true } = {}): Promise<boolean> {
-  const { actor, ip, action, changes, readers } = entry;
+  const { actor, ip, action, changes, readers, onceInMs = IDEMPOTENCY_KEPT_MS } = entry;
   const { rest, addresses } = takeAddresses([actor.name, actor.sessionId, entry.targetId, changes, entry.edits]);
   const row = {
     ...{ id: newId('aud', now), at: new Date(now), ip, action, readers, app_id: entry.appId, call_key: entry.callKey },
     ...{ actor_kind: actor.kind, actor_id: actor.id, by_operator: actor.operator },
     ...{ actor_name: rest[0], session_id: rest[1], target_id: rest[2], changes: rest[3], edits: rest[4] },
+    groups: groupsOf(changes),
   };
   const named = addresses.map((address, place) => ({ place, address, folded: foldAddress(address) }));
-  const values = [JSON.stringify(row), JSON.stringify(named), always, new Date(now - IDEMPOTENCY_KEPT_MS)];
+  const values = [JSON.stringify(row), JSON.stringify(named), always, new Date(now - onceInMs)];
   return (await sql(WRITE, values)).length > 0;
 }

@@ -13,7 +13,14 @@ import { asPending, readStandings } from './standing';
 type ShownAttempt = Attempt & ShownResponse & { doubt: Doubt | null };
 
 export type DeliveryDetail = DescribedDelivery &
-  Plan & { policy: string; requestBody: string | null; attempts: ShownAttempt[]; related: Delivery[] };
+  Plan & {
+    policy: string;
+    requestBody: string | null;
+    attempts: ShownAttempt[];
+    related: Delivery[];
+    /** `requestBody` is what a script made. */
+    showsScripted: boolean;
+  };
 
 export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<DeliveryDetail> {
   const { prisma, sql } = ctx.db;
@@ -42,6 +49,7 @@ export async function detailOf(ctx: Context, scope: Scope, id: string): Promise<
     ...plan,
     policy: standing.policyName,
     requestBody: payload && bodyOf(format, { ...message, messageId, payload, createdAt: createdAt.getTime() }),
+    showsScripted: typeof made === 'object' && Boolean(made?.payload),
     attempts: attempts.map((attempt) => {
       const response = responseOf(attempt, delivery);
       const doubt = doubtOf(delivery.kind, attempt.succeeded, response.responseBody);

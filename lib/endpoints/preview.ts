@@ -1,3 +1,4 @@
+import { noteUnchanged } from '@/lib/audit/trail';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { newCallDelivery } from '@/lib/engine/record/entry';
@@ -44,6 +45,9 @@ export async function preview(ctx: Context, endpoint: Endpoint, sample: Sample, 
   const code = unsaved.code === undefined ? saved?.enabled && saved.code : unsaved.code;
   const variables = variablesAfter(unsaved.variables, saved?.variables ?? {});
   const script = code && code.trim() && { appId: endpoint.appId, id: null, code, variables };
+  // A script can put a variable in its result, so to run one with a stored variable is to read a secret.
+  const isStored = (name: string): boolean => unsaved.variables === undefined || unsaved.variables?.[name] === MASK;
+  if (!script || !Object.keys(variables).some(isStored)) noteUnchanged(ctx);
   const verdict: ScriptVerdict = script
     ? await runScript(ctx, script, { url: secrets.url, eventType, payload })
     : UNCHANGED;

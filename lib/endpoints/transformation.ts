@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Scope } from '@/lib/access/scope';
+import { isKeptFromScripts } from '@/lib/accounts/portal-access';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -58,6 +59,7 @@ export async function changeTransformation(
   id: string,
   given: TransformationChanges,
 ): Promise<void> {
+  if (await isKeptFromScripts(ctx, scope.caller)) throw new Refusal('link-without-scripts');
   const appId = scope.app.id;
   const givenCode = given.code === undefined ? undefined : given.code?.trim() ? given.code : '';
   if (givenCode) await checkScript(appId, givenCode);

@@ -45,6 +45,8 @@ const NOT_CALLED = {
   disabled: 'Not called: the endpoint is disabled.',
 };
 
+const OWN_FAULT = 'Teslim had a fault of its own, and read no answer. The request may have reached the receiver.';
+
 type Answered = { answer: HookReading & HookAnswer; delivery: DueDelivery; notCalled: NotCalled | null } & Pick<
   Entry,
   'attempted' | 'unsent'
@@ -69,11 +71,14 @@ async function answer(ctx: Context, hook: Found, delivery: DueDelivery, payload:
     const span = ctx.tracing?.startAttempt(hook, target, delivery);
     const attempting = attemptHook(ctx, { hook, policy: policyOf(hook.policy), target }, delivery, payload);
     span?.endWith(attempting.then(({ attempt }) => attempt));
-    const attempted = await attempting.catch((error: unknown) => {
-      if (error instanceof ProxyFault) return error;
-      throw error;
-    });
-    if (attempted instanceof ProxyFault) return skipped('proxy', attempted.message);
+    const attempted = await attempting.catch((err: unknown) => ({ err }));
+    if ('err' in attempted) {
+      const { err } = attempted;
+      if (err instanceof ProxyFault) return skipped('proxy', err.message);
+      ctx.metrics.faults.inc({ work: 'delivery' });
+      ctx.log.error({ err, appId: hook.appId, endpointId: hook.endpointId }, 'Left a hook call to its failMode');
+      return skipped('fault', OWN_FAULT);
+    }
     const { attempt, reading } = attempted;
     const { errorDetail, outcome } = attempt.exchange;
     const failure = errorDetail ?? `The receiver answered ${resultOf(outcome)}.`;

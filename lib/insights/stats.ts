@@ -1,6 +1,7 @@
 import { byIndex } from '@/lib/base/db/planning';
 import type { Context } from '@/lib/context';
 import { idRange, packRange } from '@/lib/deliveries/filter';
+import { BUCKET_MS, bucketOf } from '@/lib/engine/state/counters';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { inRange } from '@/lib/engine/state/ranges';
 import { type Period, readTotals } from './counters';
@@ -55,12 +56,35 @@ export async function readStats(ctx: Context, endpoint: EndpointKey, period: Per
   return stats;
 }
 
-/** An attempt that its script cancelled is in no counter. */
+// No counter holds an attempt that its script cancelled. It ends its delivery, so there is one row for each.
+const BY_SCRIPT = `${inRange('d', '$1', { column: 'last_result', value: `'script-cancelled'` })} and last_result <> '200'`;
+const IN_PERIOD = 'finished_at >= $2 and finished_at < $3';
+
+const COUNT_CANCELLED = `
+  select count(*)::int as read, count(*) filter (where ${IN_PERIOD})::int as count
+  from (select finished_at from teslim.finished_delivery d where ${BY_SCRIPT} order by id desc limit ${PENDING_COUNTED + 1}) as d`;
+
+const ESTIMATE_CANCELLED = `
+  select ${BY_SCRIPT} and ${IN_PERIOD} as wanted, ${estimateSql('finished_delivery')} as count
+  from ${sampleSql('finished_delivery', 'd')} group by 1`;
+
+/** Over the same quarters of an hour as the counters. */
+async function countCancelled(ctx: Context, endpoint: EndpointKey, { after, before }: Period): Promise<number> {
+  const values = [endpoint.id, new Date(bucketOf(after)), new Date(bucketOf(before - 1) + BUCKET_MS)];
+  const [{ read, count } = { read: 0, count: 0 }] = await byIndex(ctx.db)<{ read: number; count: number }>(
+    COUNT_CANCELLED,
+    values,
+  );
+  if (read <= PENDING_COUNTED) return count;
+  const rows = await ctx.db.sql<{ wanted: boolean | null; count: number }>(ESTIMATE_CANCELLED, values);
+  return Math.max(count, rows.find(({ wanted }) => wanted)?.count ?? 0);
+}
+
 export async function readAttemptStats(
   ctx: Context,
   endpoint: EndpointKey,
   period: Period,
 ): Promise<Pick<Stats, 'success' | 'fail' | 'canceled'>> {
   const { attempts, failures } = await readTotals(ctx.db.sql, [endpoint], period);
-  return { success: attempts - failures, fail: failures, canceled: 0 };
+  return { success: attempts - failures, fail: failures, canceled: await countCancelled(ctx, endpoint, period) };
 }

@@ -64,6 +64,11 @@ export const CALLS = {
   [`PATCH ${ENDPOINT}/transformation`]: () => ({
     body: { code: 'function handler(webhook) { return webhook; } // s3cret', variables: { token: 's3cret' } },
   }),
+  async [`POST ${ENDPOINT}/preview`](world, own) {
+    await world.succeed('PATCH', `${own.endpoints.healthy.path}/transformation`, { variables: { token: 's3cret 4' } });
+    const code = 'function handler(webhook) { return webhook; } // s3cret';
+    return { params: healthy(own), body: { eventType: 'order.created', payload: { card: 's3cret' }, code } };
+  },
   'PUT /hold': () => ({ body: { reason: 'A bad deploy' } }),
   [`PUT ${APP}/hold`]: () => ({ body: { reason: 'A bad deploy' } }),
   'POST /retraction': () => ({ body: { q: 's3cret', tag: 's3cret', erase: true } }),

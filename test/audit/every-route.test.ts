@@ -13,7 +13,6 @@ const UNAUDITED = [
   'POST /app/{app_id}/msg',
   'POST /msg/batch',
   'POST /app/{app_id}/hook/{name}/call',
-  'POST /app/{app_id}/endpoint/{endpoint_id}/preview',
   'POST /auth/link',
   'POST /auth/sign-up/request',
   'POST /auth/reset/request',

@@ -383,3 +383,26 @@ test('the command makes narrow keys and read-only operators, and leaves entries'
     { action: 'key.created', changes: { scopes: { to: ['publish', 'read'] }, appId: { to: app.id } } },
   ]);
 });
+
+test('an address is erased from a URL whatever is encoded before it or in it, and no other is', async ({ world }) => {
+  const { path, url } = await world.endpoint();
+  const query = (a, b, c, d) =>
+    `${url}?a=to%3D${a}%26x&b=to%253D${b}&c=%22${c}%22&d=%E2%80%9C${d}&e=to%3Dm.ayse%40example.com`;
+  await world.succeed('PATCH', path, {
+    url: query('ayse%40example.com', 'ayse%2540example.com', 'Ayse@example.com', 'ay%C5%9Fe%2Bshop%40example.com'),
+  });
+  for (const address of ['ayse@example.com', 'ayşe+shop@example.com']) await eraseAddress(world.ctx.db.sql, address);
+  expect((await entries(world, 'limit=1'))[0].changes.url.to).toBe(query(...Array(4).fill('[erased]')));
+});
+
+test('`changed=headers` finds a change to any header', async ({ world }) => {
+  const { path } = await world.endpoint();
+  for (const headers of [{ 'x-a': '1' }, { 'x-b': '2' }, { 'x-a': null }])
+    await world.succeed('PATCH', `${path}/headers`, { headers });
+  await world.succeed('PATCH', path, { description: 'headers.x-a' });
+  const found = async (name) =>
+    (await entries(world, `changed=${name}`)).flatMap(({ changes }) => Object.keys(changes));
+  expect(await found('headers')).toEqual(['headers.x-a', 'headers.x-b', 'headers.x-a']);
+  expect(await found('headers.x-b')).toEqual(['headers.x-b']);
+  expect(await found('head')).toEqual([]);
+});

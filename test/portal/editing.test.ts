@@ -202,3 +202,37 @@ test('Recover sends no message that is newer than the count in its dialog', asyn
   await world.settle();
   expect(endpoint.requests).toHaveLength(3);
 });
+
+test('typed work stays guarded when a teammate’s change arrives, until it is what is saved', async ({
+  world,
+  portal,
+}) => {
+  const endpoint = await world.endpoint();
+  const page = await portal.signIn('developer', settingsOf(endpoint));
+  const [rate, concurrency] = ['throttleRate', 'maxConcurrency'].map((name) => paceOf(page).locator(`[name=${name}]`));
+  const leave = () => page.getByRole('link', { name: 'Overview' }).first().click();
+  const isGuarded = () => !window.dispatchEvent(new Event('beforeunload', { cancelable: true }));
+  await rate.fill('9');
+  await page.waitForFunction(isGuarded);
+  // It asks between any two of React's tasks, since the guard may lapse for a single render.
+  const watch = await page.evaluateHandle(() => {
+    const seen = { lapses: 0, channel: new MessageChannel() };
+    seen.channel.port1.onmessage = () => {
+      if (window.dispatchEvent(new Event('beforeunload', { cancelable: true }))) seen.lapses++;
+      seen.channel.port2.postMessage(null);
+    };
+    seen.channel.port2.postMessage(null);
+    return seen;
+  });
+  await world.succeed('PATCH', endpoint.path, { maxConcurrency: 7 });
+  await see(concurrency).toHaveValue('7');
+  expect(await watch.evaluate(({ lapses, channel }) => (channel.port1.close(), lapses))).toBe(0);
+  await leave();
+  await page.getByRole('button', { name: 'Keep editing' }).click();
+  await see(rate).toHaveValue('9');
+
+  await world.succeed('PATCH', endpoint.path, { maxConcurrency: 8, throttleRate: 9 });
+  await see(concurrency).toHaveValue('8');
+  await leave();
+  await see(page).toHaveURL(`/app/${endpoint.appId}`);
+});

@@ -81,3 +81,22 @@ test('a delivery says that its script cancelled it or failed, and leads to its p
   await page.getByRole('link', { name: 'Preview this message' }).click();
   await see(page.getByRole('region', { name: 'Preview' })).toContainText("cannot read property 'toFixed' of undefined");
 });
+
+test('a link without ManageTransformations gets the filter and the preview, and no script editor', async ({
+  world,
+  portal,
+}) => {
+  const endpoint = await scripted(world, 'webhook.payload = "shaped"');
+  await deliver(world, endpoint);
+  const { url } = await world.succeed('POST', `/auth/app-portal-access/${endpoint.appId}`, {
+    capabilities: ['ManageEndpoint', 'ManageEndpointSecret', 'CreateAttempts'],
+    next: `/app/${endpoint.appId}/endpoints/${endpoint.id}?tab=shaping`,
+  });
+  const page = await portal.newPage();
+  await page.goto(url.slice(new URL(url).origin.length));
+  await page.getByRole('button', { name: 'Continue' }).click();
+  await see(page.getByText('does not allow changing scripts')).toBeVisible();
+  await see(page.getByRole('region', { name: 'Preview' })).toContainText('"shaped"');
+  await see(page.getByLabel('Filter, in JSON')).toBeEditable();
+  await see(page.getByLabel('JavaScript')).toHaveCount(0);
+});

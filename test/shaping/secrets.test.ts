@@ -102,3 +102,22 @@ test('rekey covers the variables and what a script made', async ({ world }) => {
   expect((await open('endpoint')).transformation.variables).toEqual(variables);
   expect((await open('scriptedRequest')).payload).toBe('"77q"');
 });
+
+test('a portal link edits a script only without capabilities, or with ManageTransformations', async ({ world }) => {
+  const { appId, path } = await scripted(world, '');
+  const managing = ['ManageEndpoint', 'ManageEndpointSecret', 'CreateAttempts'];
+  for (const [capabilities, editable] of [
+    [managing, false],
+    [[...managing, 'ManageTransformations'], true],
+    [null, true],
+  ]) {
+    const { token } = await world.succeed('POST', `/auth/app-portal-access/${appId}`, { capabilities });
+    const call = (method, under, body?) => world.api(method, path + under, body, { token });
+    for (const change of [{ enabled: false }, { variables: { a: 'b' } }, { code: null }]) {
+      const { status, body } = await call('PATCH', '/transformation', change);
+      expect([status, body?.reason]).toEqual(editable ? [204, undefined] : [403, 'link-without-scripts']);
+    }
+    expect((await call('GET', '/transformation')).body).toMatchObject({ editable, enabled: !editable });
+    expect((await call('PATCH', '', { description: 'Till' })).status).toBe(200);
+  }
+});

@@ -27,6 +27,11 @@ export const ACCESS = {
     en: 'A portal link cannot see the members or rename the application.',
     tr: 'Portal bağlantısıyla üyeler görülemez ve uygulamanın adı değiştirilemez.',
   },
+  'link-without-scripts': {
+    kind: 'forbidden',
+    en: 'This portal link cannot change scripts. That takes one made with the capability ManageTransformations.',
+    tr: 'Bu portal bağlantısıyla betikler değiştirilemez. Bunun için ManageTransformations yetkisiyle oluşturulmuş bir bağlantı gerekir.',
+  },
   'token-ended': {
     kind: 'unauthenticated',
     en: 'This token is unknown, revoked or expired, or it ended with its maker.',
@@ -361,7 +366,7 @@ export const ACCESS = {
   },
   'odd-capabilities': {
     kind: 'invalid',
-    en: 'is supported only as ViewBase alone (read-only), or with ManageEndpoint, ManageEndpointSecret and CreateAttempts (everything)',
-    tr: 'yalnızca tek başına ViewBase (salt okunur) ya da ManageEndpoint, ManageEndpointSecret ve CreateAttempts birlikte (her şey) olarak destekleniyor',
+    en: 'is supported only as ViewBase alone (read-only), or with ManageEndpoint, ManageEndpointSecret and CreateAttempts (write access)',
+    tr: 'yalnızca tek başına ViewBase (salt okunur) ya da ManageEndpoint, ManageEndpointSecret ve CreateAttempts birlikte (yazma erişimi) olarak destekleniyor',
   },
 } as const satisfies Wordings;

@@ -36,6 +36,7 @@ export const portalLinkRoutes = [
       if (application) await ensureApplication({ ctx, caller, http }, params.app_id, applicationFieldsOf(application));
       return createPortalAccess(ctx, await scopeFor(ctx, caller, params.app_id), {
         readOnly: Boolean(readOnly || (capabilities && onlyViews(capabilities))),
+        editsScripts: capabilities?.includes('ManageTransformations') ?? true,
         lifetimeMs: expiry * SECOND_MS,
         sessionId,
         next,

@@ -10,6 +10,7 @@ import {
 } from '@/api/schemas/shaping';
 import { sharesOf } from '@/api/shares';
 import type { Scope } from '@/lib/access/scope';
+import { isKeptFromScripts } from '@/lib/accounts/portal-access';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
@@ -45,7 +46,8 @@ export const shapingRoutes = [
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
       const { code, enabled, variables, updatedAt = null } = transformationOf(ctx, endpoint);
       const masked = Object.fromEntries(Object.keys(variables).map((name) => [name, MASK]));
-      return { code: code || null, enabled, variables: query.with_variables ? variables : masked, updatedAt };
+      const editable = !(await isKeptFromScripts(ctx, scope.caller));
+      return { code: code || null, enabled, variables: query.with_variables ? variables : masked, updatedAt, editable };
     },
   }),
   route({
@@ -64,7 +66,7 @@ export const shapingRoutes = [
     path: `${ENDPOINT_PATH}/preview`,
     summary: 'Show whether a message matches an endpoint, and the request that it would get. Nothing is sent.',
     access: 'app-write',
-    audit: { none: 'It changes and sends nothing, and an editor calls it as its user types.' },
+    audit: { action: 'endpoint.transformation.previewed', look: true },
     body: previewIn,
     bodyRules: PREVIEW_BODY,
     response: previewOut,
