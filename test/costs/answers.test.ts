@@ -172,7 +172,8 @@ test('a backlog too large to count is estimated, and every answer says so', asyn
     sending: 3,
     canceled: 0,
   });
-  expect(await renderMetrics(world.ctx)).toMatch(/^teslim_backlog_deliveries 12003$/m);
+  const [, backlog] = /^teslim_backlog_deliveries (\d+)$/m.exec(await renderMetrics(world.ctx));
+  expect(Number(backlog)).toEqual(about.estimate);
 });
 
 test('missed, the trace and admin recover stop at their bounds, say so, and go further when asked', async ({

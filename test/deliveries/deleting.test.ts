@@ -83,7 +83,7 @@ test('retention deletes what finished 30 days ago, and keeps pending work with i
   // A request's template serves a week of attempts, and goes on the day after the last of them.
   await world.advance('7d');
   await retain(world);
-  expect(await tablesHolding(world, done.id)).toEqual(['teslim.endpoint', 'teslim.lane']);
+  expect(await tablesHolding(world, done.id)).toEqual(['teslim.audit_entry', 'teslim.endpoint', 'teslim.lane']);
 });
 
 test('retention deletes the payload of an action that was repeated a day later', async ({ world }) => {
@@ -160,11 +160,12 @@ test("deleting an endpoint purges its deliveries, and deleting an application al
   await world.succeed('DELETE', first.path);
   // Its retry's timer names it too, until it rings.
   await world.advance('10s');
-  expect(await tablesHolding(world, first.id)).toEqual([]);
+  // The audit log outlives what it describes.
+  expect(await tablesHolding(world, first.id)).toEqual(['teslim.audit_entry']);
   expect(await list(world, second, 'event_types=order.created')).toHaveLength(2);
 
   await world.succeed('DELETE', `/app/${app.id}`);
   await world.settle();
-  for (const id of [app.id, second.id]) expect(await tablesHolding(world, id)).toEqual([]);
+  for (const id of [app.id, second.id]) expect(await tablesHolding(world, id)).toEqual(['teslim.audit_entry']);
   expect(await list(world, neighbour)).toHaveLength(1);
 });

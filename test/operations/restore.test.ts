@@ -21,7 +21,7 @@ async function ownDatabase(options?) {
 const postgres = (program, args, input?) =>
   execFileSync(join(findPostgres().dir, program), args, { input, encoding: 'utf8' });
 
-/** Stores a secret of every kind, and fills every table that has a `sealed` column. */
+/** Stores a secret of every kind. */
 async function fill(teslim) {
   const receiver = await addShop(teslim, (url) => ({
     url: url.replace('//', '//bob:url-password@'),
@@ -80,6 +80,11 @@ test('a wrong secret stops the start, and after rekey the new one is enough', as
   const { url: DATABASE_URL, connections } = await ownDatabase();
   const before = await startTeslim('web', { DATABASE_URL });
   const { receiver } = await fill(before);
+  // With these, every table that has a `sealed` column has a row.
+  await before.api('POST', '/retraction', { q: 'nobody@example.com', dryRun: true });
+  await connections.pool.query(
+    'insert into teslim.scripted_request select app_id, gen_random_uuid(), gen_random_uuid(), id, sealed from teslim.endpoint',
+  );
   await before.stop();
   const keyIds = async () => {
     const tables = await connections.pool.query(
@@ -100,7 +105,7 @@ test('a wrong secret stops the start, and after rekey the new one is enough', as
   const rekeyed = await run(['admin', 'rekey', '--json'], {
     env: { ...renewed, TESLIM_SECRET_PREVIOUS: TEST_ENV.TESLIM_SECRET },
   });
-  expect(JSON.parse(rekeyed.stdout)).toEqual({ resealed: 3, outdated: [] });
+  expect(JSON.parse(rekeyed.stdout)).toEqual({ resealed: 5, outdated: [] });
   expect(await keyIds()).toEqual([expect.not.stringMatching(oldId)]);
 
   const after = await startTeslim('start', renewed);

@@ -43,6 +43,7 @@ test('a secret is fetched only while it is shown, follows a rotation, and goes w
   await see(button(page, 'Reveal')).toHaveAttribute('aria-disabled', 'true');
   release();
   await see(page.getByText(endpoint.secret)).toBeVisible();
+  await world.advance('1s');
   await world.succeed('POST', `${endpoint.path}/secret/rotate`, { key: secretOf(2) });
   await see(page.getByText(/^whsec_/)).toHaveText(secretOf(2));
 

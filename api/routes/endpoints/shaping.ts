@@ -23,8 +23,8 @@ import { ENDPOINT_PATH } from './show';
 async function sampleOf(ctx: Context, scope: Scope, body: z.output<typeof previewIn>): Promise<Sample> {
   const { msgId, eventType, payload } = body;
   if (msgId === undefined) {
-    if (eventType === undefined || payload === undefined)
-      throw new Refusal('preview-of-what').at(eventType === undefined ? 'eventType' : 'payload');
+    if (eventType === undefined) throw new Refusal('preview-of-what');
+    if (payload === undefined) throw new Refusal('preview-of-what').at('payload');
     return { eventType, payload };
   }
   if (eventType !== undefined || (payload ?? 'null') !== 'null') throw new Refusal('preview-of-what').at('msgId');
