@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer, type ServerOptions } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, Server } from 'node:net';
 
 /** The first part of an endpoint's path says how it answers. Only `quick`, `closing`, `slow` and `retry` count as arrivals. */
 export type Manner = 'quick' | 'closing' | 'slow' | 'late' | 'hang' | 'fail' | 'retry' | 'bulk' | 'gate';
@@ -57,7 +57,8 @@ export class Arrivals {
   }
 }
 
-export type Receiver = { origin: string; expect(): Arrivals; close(): void };
+/** `addOrigin` opens another port to the same receiver. */
+export type Receiver = { origin: string; addOrigin(): Promise<string>; expect(): Arrivals; close(): void };
 
 export async function startReceiver(tls?: ServerOptions): Promise<Receiver> {
   let arrivals = new Arrivals();
@@ -87,11 +88,20 @@ export async function startReceiver(tls?: ServerOptions): Promise<Receiver> {
     request.on('data', (chunk: Buffer) => (head ||= chunk.toString('latin1', 0, 200)));
     request.on('end', () => answer(request, response, head));
   });
-  await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 8192 }), 'listening');
+  const doors: Server[] = [];
+  async function open(door: Server): Promise<string> {
+    doors.push(door);
+    await once(door.listen({ port: 0, host: '127.0.0.1', backlog: 8192 }), 'listening');
+    return `${tls ? 'https' : 'http'}://127.0.0.1:${(door.address() as AddressInfo).port}`;
+  }
 
   return {
-    origin: `${tls ? 'https' : 'http'}://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    origin: await open(server),
+    addOrigin: () => open(new Server({ noDelay: true }, (socket) => server.emit('connection', socket))),
     expect: () => (arrivals = new Arrivals()),
-    close: () => server.close().closeAllConnections(),
+    close() {
+      for (const door of doors) door.close();
+      server.closeAllConnections();
+    },
   };
 }

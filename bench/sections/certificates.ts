@@ -9,13 +9,15 @@ import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 
 const LOAD: Backlog = { backlog: 40_000, endpoints: 100 };
 
-/** Each endpoint's have an id of their own, so that none shares a socket, a session or a context with another. */
-async function giveCertificates({ ctx }: Site, client: TlsCredentials['client']): Promise<void> {
+/** Each endpoint gets a port of its own, as real ones have hosts, and each certificate an id: so none shares a socket or a session. */
+async function setApart({ ctx }: Site, receiver: Receiver, client?: TlsCredentials['client']): Promise<void> {
   for (const { appId, id, sealed } of await ctx.db.prisma.endpoint.findMany()) {
-    const secrets: EndpointSecrets = { ...ctx.vault.open<EndpointSecrets>(sealed), tls: { id, client, ca: [] } };
+    const url = `${await receiver.addOrigin()}/quick`;
+    const secrets: EndpointSecrets = { ...ctx.vault.open<EndpointSecrets>(sealed), url };
+    if (client) secrets.tls = { id, client, ca: [] };
     await ctx.db.prisma.endpoint.update({
       where: { appId_id: { appId, id } },
-      data: { sealed: ctx.vault.seal(secrets) },
+      data: { url, sealed: ctx.vault.seal(secrets) },
     });
   }
 }
@@ -33,7 +35,7 @@ export async function clientCertificates(stage: Stage, { backlog, endpoints } = 
   const drain = (receiver: Receiver, client?: TlsCredentials['client']): Promise<number> =>
     stage.withSite(async (site) => {
       const fleet = await addFleet({ ...site, origin: receiver.origin }, 'quick', endpoints);
-      if (client) await giveCertificates(site, client);
+      await setApart(site, receiver, client);
       await addBacklog(site, fleet, backlog);
       await settleTables(site);
       return drainSite({ ...stage, receiver }, site, backlog);
