@@ -1,5 +1,5 @@
 import { newBearerToken } from '@/lib/access/bearer-token';
-import { actorOf, type Caller } from '@/lib/access/caller';
+import { actorOf } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import { changesBetween, noteAudit } from '@/lib/audit/trail';
 import type { Token } from '@/lib/base/db/generated/client';
@@ -7,7 +7,7 @@ import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import { newId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { cappedExpiry, GUEST_NAME, isGuest } from '@/policy/access';
+import { cappedExpiry, GUEST_NAME } from '@/policy/access';
 import { pathInside } from '@/policy/entry';
 import { makingAccess } from './granting';
 import { createLink } from './links';
@@ -42,11 +42,6 @@ export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Pr
     if (next) link.searchParams.set('next', next);
     return { token, url: link.href };
   });
-}
-
-/** Whether the caller came by a portal link that may not change scripts. */
-export async function isKeptFromScripts(ctx: Context, caller: Caller): Promise<boolean> {
-  return isGuest(caller) && (await ctx.db.prisma.token.count({ where: { id: caller.id, editsScripts: true } })) === 0;
 }
 
 /** Those that have not expired, newest first. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { Caller } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
-import { isKeptFromScripts } from '@/lib/accounts/portal-access';
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -9,6 +9,7 @@ import { MASK } from '@/lib/engine/send/check-url';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { callScript } from '@/lib/engine/send/scripts/queue';
 import type { Transformation } from '@/lib/engine/send/scripts/run-script';
+import { isGuest } from '@/policy/access';
 import { SCRIPT_MESSAGE_LENGTH } from '@/policy/script';
 import { shorten } from '@/policy/shorten';
 import { editEndpoint } from './edit-endpoint';
@@ -24,6 +25,11 @@ const NONE: TransformationState = { code: '', enabled: false, variables: {} };
 
 const isBlank = (value: string | Variables): boolean =>
   (typeof value === 'string' ? value : Object.keys(value)).length === 0;
+
+/** Whether the caller came by a portal link that may not change scripts. */
+export async function isKeptFromScripts(ctx: Context, caller: Caller): Promise<boolean> {
+  return isGuest(caller) && (await ctx.db.prisma.token.count({ where: { id: caller.id, editsScripts: true } })) === 0;
+}
 
 export function transformationOf(ctx: Context, endpoint: Endpoint): TransformationState {
   return ctx.vault.open<EndpointSecrets>(endpoint.sealed).transformation ?? NONE;

@@ -10,12 +10,11 @@ import {
 } from '@/api/schemas/shaping';
 import { sharesOf } from '@/api/shares';
 import type { Scope } from '@/lib/access/scope';
-import { isKeptFromScripts } from '@/lib/accounts/portal-access';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { preview, type Sample } from '@/lib/endpoints/preview';
-import { changeTransformation, transformationOf } from '@/lib/endpoints/transformation';
+import { changeTransformation, isKeptFromScripts, transformationOf } from '@/lib/endpoints/transformation';
 import { MASK } from '@/lib/engine/send/check-url';
 import { findMessage } from '@/lib/messages/find-message';
 import { ENDPOINT_PATH } from './show';
