@@ -113,10 +113,12 @@ describe.for(['directly', 'through PgBouncer'])('a database whose every default 
     expect(rows).toEqual([{ ...DEFAULTS, client_encoding: 'UTF8' }]);
   });
 
-  test('even a statement_timeout of 1 ms ends nothing', async ({ skip }) => {
+  test('even a very short statement_timeout ends nothing', async ({ skip }) => {
+    // PgBouncer sends a SET of its own first, and drops the connection if that fails. So it needs time for one.
+    const [limitMs, count] = way === 'directly' ? [1, 30] : [250, 4];
     // With exit_on_error on as well, the limit would close the connection, and there would be no second try.
-    const { db } = await openHostile(skip, { statement_timeout: '1ms', exit_on_error: 'off' });
-    await Promise.all(Array.from({ length: 30 }, () => db.sql('select pg_sleep(0.005)::text')));
+    const { db } = await openHostile(skip, { statement_timeout: `${limitMs}ms`, exit_on_error: 'off' });
+    await Promise.all(Array.from({ length: count }, () => db.sql(`select pg_sleep(${limitMs + 5} / 1000.0)::text`)));
     expect(await migrate(db.directPool, log)).toContain('0001_init');
   });
 
