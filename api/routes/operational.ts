@@ -17,7 +17,6 @@ import type { Caller } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import { noteAudit } from '@/lib/audit/trail';
 import type { Endpoint } from '@/lib/base/db/generated/client';
-import { findOrCreate, uidOfNew } from '@/lib/base/db/uid';
 import type { Context } from '@/lib/context';
 import { describeDeliveries, describeDelivery } from '@/lib/deliveries/describe';
 import { detailOf } from '@/lib/deliveries/detail';
@@ -28,7 +27,8 @@ import { changeHeaders } from '@/lib/endpoints/change-headers';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import type { EndpointFields } from '@/lib/endpoints/fields';
-import { findEndpoint, findEndpointOrNull, listEndpoints } from '@/lib/endpoints/find-endpoint';
+import { findEndpoint, listEndpoints } from '@/lib/endpoints/find-endpoint';
+import { putEndpoint } from '@/lib/endpoints/put-endpoint';
 import { rotateSecret } from '@/lib/endpoints/rotate-secret';
 import { testEndpoint } from '@/lib/endpoints/test-endpoint';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
@@ -116,14 +116,8 @@ const endpointRoutes = [
     status: [200, 201],
     async handle({ ctx, caller, params: { endpoint_id: named }, body, reply }) {
       const scope = await operationalScope(ctx, caller);
-      const { url, uid, headers } = body;
-      const fields = { ...fieldsOf({ ...LEFT_OUT, ...body }), url };
-      const { row, created } = await findOrCreate({
-        find: () => findEndpointOrNull(ctx, scope, named),
-        create: () => createEndpoint(ctx, scope, { ...fields, headers, uid: uidOfNew(named, uid) }),
-        update: ({ id }) =>
-          updateEndpoint(ctx, scope, id, { ...fields, headers: headers && (() => headers), keepsRotation: true }),
-      });
+      const fields = { ...fieldsOf({ ...LEFT_OUT, ...body }), url: body.url };
+      const { row, created } = await putEndpoint(ctx, scope, named, fields, body);
       if (created) reply.status = 201;
       return showEndpoint(ctx, row);
     },

@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import type { AuditRetentionOut } from '@/api/schemas/audit';
 import type { ServerOptions } from '@/cli/options';
 import type { KeyScope } from '@/policy/access';
-import { isConfirmed, run } from './admin';
+import { changeRetention, run } from './admin';
 
 export async function createOperator(
   email: string,
@@ -42,19 +42,11 @@ function describeRetention({ retention, previous, deletes }: AuditRetentionOut, 
   return `A retention of ${retention} for the audit log, in place of ${previous}, ${verb} ${what}.`;
 }
 
-export async function setAuditRetention(
-  retention: string,
-  options: ServerOptions & { dryRun?: boolean },
-): Promise<void> {
-  const call = (dryRun: boolean, describe: (result: AuditRetentionOut) => string): Promise<void> =>
-    run(options, (client) => client('POST /admin/audit-retention', { body: { retention, dryRun } }), describe);
-  if (options.dryRun || (process.stdin.isTTY && !options.json)) {
-    await call(true, (result) => describeRetention(result, 'would delete'));
-    if (options.dryRun || !(await isConfirmed())) return;
-  }
-  await call(
-    false,
-    (result) =>
-      `${describeRetention(result, 'is set. It deletes')}\nGive every process the same TESLIM_AUDIT_RETENTION, or none: a longer one would replace it.`,
+export function setAuditRetention(retention: string, options: ServerOptions & { dryRun?: boolean }): Promise<void> {
+  return changeRetention(
+    options,
+    'TESLIM_AUDIT_RETENTION',
+    (client, dryRun) => client('POST /admin/audit-retention', { body: { retention, dryRun } }),
+    describeRetention,
   );
 }

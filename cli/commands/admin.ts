@@ -105,16 +105,31 @@ export async function isConfirmed(): Promise<boolean> {
   return /^y(es)?$/i.test((await terminal.question('Go on? (y/N) ').finally(() => terminal.close())).trim());
 }
 
-export async function setRetention(retention: string, options: ServerOptions & { dryRun?: boolean }): Promise<void> {
-  const call = (dryRun: boolean, describe: (result: RetentionOut) => string): Promise<void> =>
-    run(options, (client) => client('POST /admin/retention', { body: { retention, dryRun } }), describe);
+/** Shows what a retention would delete and, at a terminal, asks before it sets it. `variable` is the setting that it overrides. */
+export async function changeRetention<Result>(
+  options: ServerOptions & { dryRun?: boolean },
+  variable: string,
+  set: (client: Client, dryRun: boolean) => Promise<Result>,
+  describe: (result: Result, verb: string) => string,
+): Promise<void> {
+  const call = (dryRun: boolean, say: (result: Result) => string): Promise<void> =>
+    run(options, (client) => set(client, dryRun), say);
   if (options.dryRun || (process.stdin.isTTY && !options.json)) {
-    await call(true, (result) => describeRetention(result, 'would delete'));
+    await call(true, (result) => describe(result, 'would delete'));
     if (options.dryRun || !(await isConfirmed())) return;
   }
   await call(
     false,
     (result) =>
-      `${describeRetention(result, 'is set. It deletes')}\nGive every process the same TESLIM_RETENTION, or none: a longer one would replace it.`,
+      `${describe(result, 'is set. It deletes')}\nGive every process the same ${variable}, or none: a longer one would replace it.`,
+  );
+}
+
+export function setRetention(retention: string, options: ServerOptions & { dryRun?: boolean }): Promise<void> {
+  return changeRetention(
+    options,
+    'TESLIM_RETENTION',
+    (client, dryRun) => client('POST /admin/retention', { body: { retention, dryRun } }),
+    describeRetention,
   );
 }

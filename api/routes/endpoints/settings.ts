@@ -4,14 +4,14 @@ import { ORDINARY_BODY, route } from '@/api/route';
 import { eitherName, identifier, orderIn, pageOut, pageQuery } from '@/api/schemas/common';
 import { endpointIn, endpointOut, endpointPatch, historyEntryOut } from '@/api/schemas/endpoint';
 import { mapPage } from '@/lib/base/db/paging';
-import { findOrCreate, uidOfNew } from '@/lib/base/db/uid';
 import { withChanges } from '@/lib/endpoints/change-headers';
 import { checkPayloadFilter } from '@/lib/endpoints/check-payload-filter';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import type { EndpointFields } from '@/lib/endpoints/fields';
-import { findEndpoint, findEndpointOrNull, listEndpoints } from '@/lib/endpoints/find-endpoint';
+import { findEndpoint, listEndpoints } from '@/lib/endpoints/find-endpoint';
 import { listHistory } from '@/lib/endpoints/list-history';
+import { putEndpoint } from '@/lib/endpoints/put-endpoint';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { ENDPOINT_PATH as path, showEndpoint, showEndpoints } from './show';
 
@@ -93,14 +93,8 @@ export const settingRoutes = [
     response: endpointOut,
     status: [200, 201],
     async handle({ ctx, scope, params: { endpoint_id: named }, body, reply }) {
-      const { url, uid, headers } = body;
-      const fields = { ...fieldsOf({ ...LEFT_OUT, ...body }), url };
-      const { row, created } = await findOrCreate({
-        find: () => findEndpointOrNull(ctx, scope, named),
-        create: () => createEndpoint(ctx, scope, { ...fields, headers, uid: uidOfNew(named, uid) }),
-        update: ({ id }) =>
-          updateEndpoint(ctx, scope, id, { ...fields, headers: headers && (() => headers), keepsRotation: true }),
-      });
+      const fields = { ...fieldsOf({ ...LEFT_OUT, ...body }), url: body.url };
+      const { row, created } = await putEndpoint(ctx, scope, named, fields, body);
       if (created) reply.status = 201;
       return showEndpoint(ctx, row);
     },
