@@ -33,6 +33,11 @@ function isOfStranger({ headers, url = '' }: IncomingMessage): boolean {
   return !headers.authorization && !headers.cookie && !/^\/api\/v1\/(health|health\/ping|ready)$/.test(url);
 }
 
+/** A browser's form always says its length. */
+function mayHaveLargeBody({ headers }: IncomingMessage): boolean {
+  return headers['transfer-encoding'] !== undefined || Number(headers['content-length']) > PUBLIC_BODY_BYTES;
+}
+
 /** The API, the metrics and the portal, on one port. */
 export async function serve(ctx: Context, address: Address): Promise<Listening> {
   await adoptRetention(ctx);
@@ -41,11 +46,13 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
   const monitoring = getRequestListener(createMonitoring(ctx).fetch, HONO_OPTIONS);
   const prepareAuth = installAuth(ctx, ctx.settings.url ?? listening.url);
   // Of the thread that publishes and sends, a refusal takes about 1 ms, and a page or a sign-in about 10.
-  const [strangers, pages] = [new CrowdLimiter(20, 4), new CrowdLimiter(40, 40)];
+  const [strangers, pages] = [new CrowdLimiter(20, 10), new CrowdLimiter(40, 40)];
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (isOfStranger(request)) await strangers.pass(clientAddress(ctx.settings, request));
+    const crowded = isOfStranger(request) && (await strangers.pass(clientAddress(ctx.settings, request)));
     if (response.closed) return;
+    // To keep the connection, all of a refused body would have to be read.
+    if (crowded && mayHaveLargeBody(request)) response.setHeader('connection', 'close');
     if (ctx.settings.local && !isForLoopback(request)) {
       return answer(response, 403, {
         code: 'insufficient_access',
@@ -56,9 +63,8 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
     }
     if (/^\/api\/v1([/?]|$)/.test(request.url ?? '')) return api(request, response);
     if (/^\/metrics(\?|$)/.test(request.url ?? '')) return monitoring(request, response);
-    // Next reads a body whole, whoever sends it. A browser's form always says its length.
-    const { 'content-length': length = 0, 'transfer-encoding': chunked } = request.headers;
-    if (chunked || Number(length) > PUBLIC_BODY_BYTES) {
+    // Next reads a body whole, whoever sends it.
+    if (mayHaveLargeBody(request)) {
       const reason = 'public-body-too-large';
       return answer(response, 413, {
         code: 'payload_too_large',

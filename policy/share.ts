@@ -32,7 +32,7 @@ export function publishCost(payloadLength: number, endpoints: readonly Filter[])
 }
 
 // Each of these takes the thread about a fifth of a millisecond, and others' deliveries wait behind them at every step.
-export const MOST_IN_HAND = 64;
+const MOST_IN_HAND = 64;
 
 /**
  * How many lanes an application may bring to a round while others are sending too. `inHand` counts its deliveries that
@@ -40,6 +40,14 @@ export const MOST_IN_HAND = 64;
  */
 export function lanesPerRound(inHand: number): number {
   return Math.max(0, Math.ceil((MOST_IN_HAND - inHand) / DEFAULT_CONCURRENCY));
+}
+
+/** How much bulk work goes into a round beside live traffic, in requests. A live lane may have to wait for all of it. */
+export const BULK_PIECE = 16;
+
+/** What a lane's turn is likely to cost, in requests, by how many its last one started. Its read counts too. */
+export function costOfTurn(lastStarted: number | null): number {
+  return Math.max(2, lastStarted ?? BULK_PIECE / 4);
 }
 
 // Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.

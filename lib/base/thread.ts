@@ -31,10 +31,12 @@ export class CrowdLimiter {
     private readonly everyMs: number,
   ) {}
 
-  async pass(client: string): Promise<void> {
+  /** Says whether there was a crowd. */
+  async pass(client: string): Promise<boolean> {
     const crowded = this.evenAt - performance.now() > (this.burst - 1) * this.everyMs;
     if (crowded) await this.turns.run(client, () => sleep(this.everyMs));
     const now = performance.now();
     this.evenAt = Math.min(Math.max(this.evenAt, now) + this.everyMs, now + this.burst * this.everyMs);
+    return crowded;
   }
 }

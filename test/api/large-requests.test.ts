@@ -56,7 +56,7 @@ test('large requests wait only beside live traffic, and their senders then take 
   const order = [];
   await Promise.all([...'aaaab'].map((sender) => traffic.beforeMebibyte(sender).then(() => order.push(sender))));
   expect(order.join('')).toBe('aabaa');
-  expect(sleep.mock.calls).toEqual(Array(5).fill([100]));
+  expect(sleep.mock.calls).toEqual(Array(5).fill([200]));
 
   move(1000);
   await traffic.beforeMebibyte('a');

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, onTestFinished, vi } from 'vitest';
+import { serve } from '@/cli/server';
 import { passwordMatches } from '@/lib/accounts/password';
 import { addNotices } from '@/lib/engine/state/add-notices';
 import { OPERATOR_KEY } from '@/test/support/context';
@@ -207,6 +208,27 @@ test('a large body without credentials is refused before it is sent', async ({ w
   upload.flushHeaders();
   const [response] = await once(upload, 'response');
   expect(response.statusCode).toBe(413);
+});
+
+test("the large bodies of a crowd without credentials are not read to their end, as a lone stranger's is", async ({
+  world,
+}) => {
+  const server = await serve(world.ctx, { port: 0, host: '127.0.0.1' });
+  onTestFinished(server.close);
+  const now = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+  onTestFinished(() => now.mockRestore());
+  async function connectionAfter(bytes) {
+    const upload = startUpload(server, '/msg/batch', bytes);
+    upload.flushHeaders();
+    const [response] = await once(upload, 'response');
+    expect(response.statusCode).toBe(401);
+    return response.headers.connection;
+  }
+
+  expect(await connectionAfter(1024 * 1024)).toBe('keep-alive');
+  await Promise.all(Array.from({ length: 20 }, () => connectionAfter(0)));
+  expect(await connectionAfter(1024 * 1024)).toBe('close');
+  expect(await connectionAfter(0)).toBe('keep-alive');
 });
 
 test("one client's guesses do not keep another's password waiting", async () => {

@@ -106,12 +106,12 @@ test('work that turns out light makes room at once', async () => {
   expect(started).toHaveLength(2);
 });
 
-function roundsWithBacklog(lanes) {
+function roundsWithBacklog(lanes, lastStarted = null) {
   const now = vi.spyOn(performance, 'now').mockReturnValue(5000);
   onTestFinished(() => now.mockRestore());
   const [budget, proceed] = [new Budget(), vi.fn()];
   const rounds = new Rounds(budget, new LiveTraffic(), proceed);
-  for (let n = 0; n < lanes; n++) rounds.add(new HeldLane('bulk' + n, 'bulk' + n));
+  for (let n = 0; n < lanes; n++) rounds.add(Object.assign(new HeldLane('bulk' + n, 'bulk' + n), { lastStarted }));
   const addLive = (name) => {
     const lane = new HeldLane(name, name);
     rounds.add(lane);
@@ -130,6 +130,25 @@ test('a live lane goes ahead of many backlogs, which come in small rounds until 
   now.mockReturnValue(6001);
   await expect.poll(() => proceed).toHaveBeenCalled();
   expect(take()).toHaveLength(96);
+});
+
+test('beside live traffic, a round has one bulk lane that last sent all it may, or eight that sent one', () => {
+  for (const [lastStarted, lanes] of [
+    [16, 1],
+    [1, 8],
+  ]) {
+    const { addLive, take } = roundsWithBacklog(100, lastStarted);
+    addLive('live');
+    expect(take()).toHaveLength(1 + lanes);
+  }
+});
+
+test('many steps of long work do not keep lanes or the outbox from their turn', async () => {
+  const [traffic, passed] = [new LiveTraffic(), []];
+  traffic.note();
+  const kinds = ['steps', 'steps', 'steps', 'steps', 'lanes', 'outbox'];
+  await Promise.all(kinds.map((kind) => traffic.giveWay(kind).then(() => passed.push(kind))));
+  expect(passed).toEqual(['steps', 'steps', 'lanes', 'outbox', 'steps', 'steps']);
 });
 
 test('neither outcomes that wait for a lock nor heavy live traffic stop bulk work', async () => {

@@ -18,6 +18,8 @@ export class HeldLane {
   readonly unrecorded = new Map<string, Attempt>();
   /** What its last turn did. After `cleared`, which ends deliveries unsent, there may be many more to end. */
   lastTurn: 'sent' | 'placed' | 'cleared' = 'sent';
+  /** How many deliveries its last turn sent or ended. */
+  lastStarted: number | null = null;
   /** Whether a publish that had only just been made caused its last turn. */
   wasLive = false;
   /** Its endpoint's secrets, for as long as their sealed form stays the same. */

@@ -1,12 +1,11 @@
 import type { LiveTraffic } from '@/lib/engine/state/live-traffic';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
-import { bulkStartsPerTurn, MOST_IN_HAND, STARTS_PER_TURN } from '@/policy/share';
+import { BULK_PIECE, bulkStartsPerTurn, costOfTurn, STARTS_PER_TURN } from '@/policy/share';
 import { type Budget, StartLimiter } from './budget';
 import type { HeldLane } from './held-lane';
 import { TurnQueue } from './turn-queue';
 
-// A live lane waits for the round that is under way, and then for its own.
-const BULK_LANES = 4;
+const FEW_LIVE_LANES = 4;
 
 /**
  * Says which lanes make the next round, and how fast their requests start. A lane is live when it has been woken by an
@@ -72,15 +71,21 @@ export class Rounds {
 
   private takeBulkBeside(live: HeldLane[]): HeldLane[] {
     // So much live work may leave the thread no calm at all, so bulk work gets as much of the round.
-    if (live.length > BULK_LANES) return this.bulk.take(live.length, this.lanesFor);
-    const bulk = this.bulkWaits ? [] : this.bulk.take(BULK_LANES, this.lanesFor);
+    if (live.length > FEW_LIVE_LANES) return this.bulk.take(live.length, this.lanesFor);
+    const bulk: HeldLane[] = [];
+    for (let cost = 0; !this.bulkWaits && cost < BULK_PIECE;) {
+      const [lane] = this.bulk.take(1, this.lanesFor);
+      if (!lane) break;
+      bulk.push(lane);
+      cost += costOfTurn(lane.lastStarted);
+    }
     if (bulk.length > 0) void this.giveWay();
     return bulk;
   }
 
   private async giveWay(): Promise<void> {
     this.bulkWaits = true;
-    await this.traffic.untilCalm(() => this.budget.inHand < MOST_IN_HAND);
+    await this.traffic.giveWay('lanes', () => this.budget.inHand < BULK_PIECE);
     this.bulkWaits = false;
     this.proceed();
   }

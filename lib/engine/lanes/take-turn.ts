@@ -116,6 +116,7 @@ export async function takeTurn(
   const turn = planTurn(situation, now);
   const cutShort = turn.send.length > 0 ? await send(dependencies, lane, view, situation, turn) : null;
 
+  lane.lastStarted = turn.send.length + turn.unsent.length;
   lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
   if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
   if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;

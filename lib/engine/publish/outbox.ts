@@ -17,6 +17,7 @@ import { type Draft, storeDrafts } from './store-drafts';
 type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; subjectId: string | null };
 
 const PAGE_ROWS = 100;
+const NOTICES_IN_A_ROW = 3;
 
 const LOCK_WAIT_MS = 50;
 const LOCKED_RETRY_MS = 1000;
@@ -100,7 +101,7 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
         now,
       );
     }
-    await storeDrafts(sql, [{ drafts: [{ ...row, notice: { subjectId } }] }], now);
+    await storeDrafts(sql, [{ drafts: [{ ...row, notice: { subjectId } }] }], now, { live: false });
   }
   await publishEvents(
     sql,
@@ -148,8 +149,11 @@ export const publishOutbox = oneAtATime(async (ctx) => {
     const ofKind = (wanted: Row['kind']): PageRow[] => page.filter(({ kind }) => kind === wanted);
     await publishOrSplit(ctx, ofKind('message'), passed);
     // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
-    for (const notice of ofKind('notice')) await publishOrSplit(ctx, [notice], passed);
-    if (page.length > PAGE_ROWS / 2) await liveTraffic(ctx).untilCalm();
+    for (const [index, notice] of ofKind('notice').entries()) {
+      if (index % NOTICES_IN_A_ROW === NOTICES_IN_A_ROW - 1) await liveTraffic(ctx).giveWay('outbox');
+      await publishOrSplit(ctx, [notice], passed);
+    }
+    if (page.length > PAGE_ROWS / 2) await liveTraffic(ctx).giveWay('outbox');
     found ||= page.some(({ id }) => id !== null);
     after = new Set(page.map(({ appId }) => appId)).size === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
     if (after !== '') continue;
