@@ -4,6 +4,7 @@ import { Refusal } from '@/lib/base/errors';
 import { isOutdatedKeyFault, outdatedKey } from '@/lib/base/secrets/current-key';
 import type { Context } from '@/lib/context';
 import { requireHealthy, requireReady } from '@/lib/monitoring/readiness';
+import { answerPreflights } from './cors';
 import { responseForError } from './errors';
 import { openApiDocument } from './openapi';
 import { route, type Route } from './route';
@@ -13,6 +14,7 @@ import { alertChannelRoutes } from './routes/alert-channels';
 import { applicationRoutes } from './routes/applications';
 import { attemptRoutes } from './routes/attempts';
 import { auditRoutes } from './routes/audit';
+import { brandingRoutes } from './routes/branding';
 import { deliveryRoutes } from './routes/deliveries';
 import { endpointRoutes } from './routes/endpoints';
 import { eventTypeRoutes } from './routes/event-types';
@@ -81,6 +83,7 @@ export const ROUTE_GROUPS = {
   'Alert channels': alertChannelRoutes,
   Access: accessRoutes,
   'Audit log': auditRoutes,
+  Branding: brandingRoutes,
   Admin: [...adminRoutes, ...retentionRoutes],
   Service: serviceRoutes,
 };
@@ -95,6 +98,7 @@ export function createApi(ctx: Context): Hono {
     .flat()
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   if (ctx.tracing) tracePublishers(api, ctx.tracing, routes);
+  api.options('*', answerPreflights(ctx.settings));
   for (const each of routes)
     api.on(each.method, each.path.replace(/\{(\w+)\}/g, ':$1'), (http) => each.answer(ctx, http));
 

@@ -24,6 +24,7 @@ const WRITERS: Record<ExportFormat, (entries: AuditEntryOut[], first: boolean) =
 
 /** A file of the `first` page and all that follow it. One page at a time is in memory. */
 export function exportEntries(
+  prefix: string,
   format: ExportFormat,
   first: Page<AuditEntryOut>,
   readOn: (iterator: string) => Promise<Page<AuditEntryOut>>,
@@ -36,5 +37,5 @@ export function exportEntries(
       yield WRITERS[format](page.data, false);
     }
   }
-  return new Download(`teslim-audit.${format}`, EXPORT_TYPES[format], text());
+  return new Download(`${prefix.toLowerCase()}-audit.${format}`, EXPORT_TYPES[format], text());
 }

@@ -2,8 +2,11 @@ import type { Context as Http } from 'hono';
 import { authenticate } from '@/lib/access/authenticate';
 import { type Caller, operatingIn, requireOperator, requireScope } from '@/lib/access/caller';
 import { requireGrant, requireWrite, type Scope, scopeFor } from '@/lib/access/scope';
+import { requireSection } from '@/lib/access/sections';
 import type { Context } from '@/lib/context';
 import { actsAsOperator, EXPECTED_CALLER_HEADER, type KeyScope } from '@/policy/access';
+import type { Section } from '@/policy/sections';
+import { acrossOrigins } from './cors';
 
 /** Who may call a route, and what its handler is then given. The `app-` levels resolve the path's `{app_id}`. */
 export type Granted = {
@@ -22,23 +25,26 @@ export type Access = keyof Granted;
 
 export async function grant(
   ctx: Context,
-  { req }: Http,
-  route: { access: Access; scopes?: readonly KeyScope[] },
+  http: Http,
+  route: { access: Access; section?: Section; scopes?: readonly KeyScope[] },
   appId: string | undefined,
 ): Promise<Partial<Granted['app-read']>> {
   const { access } = route;
   if (access === 'public') return {};
-  let caller = await authenticate(ctx, {
+  const { req } = http;
+  const credentials = {
     authorization: req.header('authorization'),
     cookie: req.header('cookie'),
     origin: req.header('origin'),
     host: req.header('host'),
     expected: req.header(EXPECTED_CALLER_HEADER),
     method: req.method,
-  });
+  };
+  let caller = await acrossOrigins(ctx.settings, http, () => authenticate(ctx, credentials));
   requireScope(caller, route);
   if (caller.keyApp && actsAsOperator(route)) caller = operatingIn(caller, appId);
   if (access.endsWith('operator')) requireOperator(caller);
+  if (route.section) await requireSection(ctx, caller, route.section);
   if (!access.startsWith('app-')) return { caller };
   const scope = await scopeFor(ctx, caller, appId ?? '');
   // An operator who has scopes got this far by one of them.

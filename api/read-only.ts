@@ -1,14 +1,14 @@
 import { RawJson } from '@/client/raw-json';
-import { JSON_POST_HEADERS } from '@/lib/engine/send/build-request';
+import { jsonPostHeaders } from '@/lib/engine/send/build-request';
 import { MASK } from '@/lib/engine/send/check-url';
 import { isNoticeType } from '@/policy/notices';
+import { isOwnHeader, ownHeadersOf, prefixIn } from '@/policy/own-headers';
 
 type Fields = Record<string, unknown>;
 type Mask = (value: unknown, owner: Fields) => unknown;
 
 const URL_FIELD = /^url$|Url$/;
-const SIGNED_BY_TESLIM = /^((webhook|svix)-(id|timestamp|signature)|teslim-.*)$/i;
-const PLAIN_HEADERS: Fields = JSON_POST_HEADERS;
+const SIGNED_BY_TESLIM = /^(webhook|svix)-(id|timestamp|signature)$/i;
 
 const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !(value instanceof RawJson) && !(value instanceof Date);
@@ -30,17 +30,25 @@ function inNotice(mask: (value: unknown) => unknown): Mask {
 
 const maskJson = (text: string): string => JSON.stringify(forReadOnly(JSON.parse(text)));
 
-const maskHeaders = (headers: unknown): Fields =>
-  mapFields(headers as Fields, (name, value) =>
-    SIGNED_BY_TESLIM.test(name) || PLAIN_HEADERS[name] === value ? value : MASK,
+function maskHeaders(headers: unknown): Fields {
+  const prefix = prefixIn(headers as Fields);
+  const plain = jsonPostHeaders(prefix);
+  // A name has lost the prefix's letter case, which the user agent keeps.
+  const isPlain = (name: string, value: unknown): boolean =>
+    Object.hasOwn(plain, name) && plain[name]?.toLowerCase() === String(value).toLowerCase();
+  return mapFields(headers as Fields, (name, value) =>
+    SIGNED_BY_TESLIM.test(name) || isOwnHeader(name, prefix) || isPlain(name, value) ? value : MASK,
   );
+}
 
 const maskBody = inNotice((body) => maskJson(body as string));
 
 /** For the fields of a `{method, url, headers, body}`, whose names mean other things elsewhere. */
 function inRequest(mask: Mask): Mask {
   return (value, { method, headers }) =>
-    method ? mask(value, { eventType: (headers as Fields)['teslim-event-type'] }) : undefined;
+    method
+      ? mask(value, { eventType: (headers as Fields)[ownHeadersOf(prefixIn(headers as Fields)).eventType] })
+      : undefined;
 }
 
 const MASKS: Record<string, Mask> = {

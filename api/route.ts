@@ -9,6 +9,7 @@ import { type Answer, answerOnce, scopeKey } from '@/lib/base/idempotency';
 import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { isGuest, type KeyScope } from '@/policy/access';
+import { sectionOfRoute } from '@/policy/sections';
 import { type Audit, auditedBy, handleAudited } from './audit';
 import { Download } from './download';
 import { type Access, grant, type Granted } from './grant';
@@ -148,13 +149,14 @@ export function route<
   const statuses = [definition.status ?? (response ? 200 : 204)].flat();
   const querySchema = strict(definition.query ?? z.object({}));
   const bodySchema = definition.body && strict(definition.body);
+  const guarded = { access, scopes: definition.scopes, section: sectionOfRoute(definition.path) };
   const audited = auditedBy(definition.audit);
   const handle = (call: object): unknown => definition.handle(call as Parameters<typeof definition.handle>[0]);
 
   async function answer(ctx: Context, http: Http): Promise<Response> {
     const params: Record<string, string> = http.req.param();
     checkStorable(params, ['path']);
-    const granted = await grant(ctx, http, definition, params.app_id);
+    const granted = await grant(ctx, http, guarded, params.app_id);
     const sharer = granted.scope?.app.id ?? params.app_id ?? granted.caller?.id ?? '';
     const bytes = method === 'get' || access === 'public' ? 0 : bodySizeOf(http.req, bodyRules);
     const work = (onRead?: (bytes: number) => void): Promise<Response> =>

@@ -3,6 +3,7 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { requireSpareDescriptors } from '@/lib/base/descriptors';
 import { PACKAGE_ROOT } from '@/lib/base/package-root';
+import { isFrameable } from '@/policy/embedding';
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -11,7 +12,7 @@ const HOT_RELOAD = process.env.npm_lifecycle_event === 'dev' && import.meta.url.
 
 let loading: Promise<Handler> | undefined;
 
-function contentSecurityPolicy(nonce: string): string {
+function contentSecurityPolicy(nonce: string, framers: string[]): string {
   return [
     `default-src 'self'`,
     // React rebuilds the server's stack traces with eval, in development alone.
@@ -23,7 +24,7 @@ function contentSecurityPolicy(nonce: string): string {
     `object-src 'none'`,
     `base-uri 'none'`,
     `form-action 'self'`,
-    `frame-ancestors 'none'`,
+    `frame-ancestors ${framers.join(' ') || `'none'`}`,
   ].join('; ');
 }
 
@@ -49,8 +50,16 @@ export async function preparePortal(server: Server): Promise<void> {
   if (!HOT_RELOAD) await Promise.allSettled([load(server)]);
 }
 
-export async function servePortal(server: Server, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const policy = contentSecurityPolicy(randomBytes(16).toString('base64'));
+export async function servePortal(
+  server: Server,
+  request: IncomingMessage,
+  response: ServerResponse,
+  embedOrigins: string[],
+): Promise<void> {
+  const framers = isFrameable(URL.parse(request.url ?? '', 'http://portal.invalid')?.pathname ?? '')
+    ? embedOrigins
+    : [];
+  const policy = contentSecurityPolicy(randomBytes(16).toString('base64'), framers);
   // Next reads the nonce from the request, and puts it on each script that it writes.
   request.headers['content-security-policy'] = policy;
   response.setHeader('content-security-policy', policy);

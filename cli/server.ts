@@ -10,7 +10,9 @@ import type { ErrorOut } from '@/api/schemas/error';
 import { CrowdLimiter } from '@/lib/base/thread';
 import type { Context } from '@/lib/context';
 import { adoptRetention } from '@/lib/retention/setting';
+import { BRAND_HEADER } from '@/policy/branding';
 import { refusalText } from '@/text/refusals';
+import { brandReader, LOGO_PATH, serveLogo } from './brand';
 import { type Address, type Listening, listenOn } from './http-server';
 import { isLoopback, SERVE_OTHERS } from './loopback';
 import { servePortal } from './portal';
@@ -45,6 +47,7 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
   const api = getRequestListener(createApi(ctx).fetch, HONO_OPTIONS);
   const monitoring = getRequestListener(createMonitoring(ctx).fetch, HONO_OPTIONS);
   const prepareAuth = installAuth(ctx, ctx.settings.url ?? listening.url);
+  const readBrand = brandReader(ctx);
   // Of the thread that publishes and sends, a refusal takes about 1 ms, and a page or a sign-in about 10.
   const [strangers, pages] = [new CrowdLimiter(20, 10), new CrowdLimiter(40, 40)];
 
@@ -73,10 +76,13 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
         params: {},
       });
     }
-    if (!request.url?.startsWith('/_next/static/')) await pages.pass(clientAddress(ctx.settings, request));
+    const isFile = request.url?.startsWith('/_next/static/');
+    if (!isFile) await pages.pass(clientAddress(ctx.settings, request));
     if (response.closed) return;
+    if (request.url?.split('?')[0] === LOGO_PATH) return serveLogo(ctx, response);
     prepareAuth(request);
-    return servePortal(listening.server, request, response);
+    request.headers[BRAND_HEADER] = isFile ? '' : encodeURIComponent(JSON.stringify(await readBrand()));
+    return servePortal(listening.server, request, response, ctx.settings.embedOrigins);
   }
 
   listening.server.on('request', (request, response) => {

@@ -54,7 +54,7 @@ export type Check = {
 };
 
 // No JSON library writes these back as they were: spacing, needless escapes, a trailing zero and an integer past 2^64.
-const UNUSUAL_FIELD = String.raw`"teslimCheck" :  {"text":"\u0041 \/ / \u00E7 İş 😀", "price":1.50,"big":123456789012345678901}`;
+const UNUSUAL_FIELD = String.raw`"oddlySpelt" :  {"text":"\u0041 \/ / \u00E7 İş 😀", "price":1.50,"big":123456789012345678901}`;
 
 /** One example as compact JSON, and as JSON that does not survive being parsed and written again. */
 export function trialPayloads(example: string): { plain: string; unusual: string } {

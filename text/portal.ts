@@ -8,6 +8,8 @@ import auditEn from './audit.en.json';
 import auditTr from './audit.tr.json';
 import backlogEn from './backlog.en.json';
 import backlogTr from './backlog.tr.json';
+import brandingEn from './branding.en.json';
+import brandingTr from './branding.tr.json';
 import catalogEn from './catalog.en.json';
 import catalogTr from './catalog.tr.json';
 import chartsEn from './charts.en.json';
@@ -51,6 +53,7 @@ const en = {
   alerts: { ...alertsEn, ...hooksEn },
   applications: applicationsEn,
   audit: auditEn,
+  branding: brandingEn,
   catalog: { ...catalogEn, ...backlogEn },
   charts: chartsEn,
   credentials: credentialsEn,
@@ -72,6 +75,7 @@ const tr = {
   alerts: { ...alertsTr, ...hooksTr },
   applications: applicationsTr,
   audit: auditTr,
+  branding: brandingTr,
   catalog: { ...catalogTr, ...backlogTr },
   charts: chartsTr,
   credentials: credentialsTr,

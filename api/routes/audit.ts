@@ -42,7 +42,7 @@ async function answer({ ctx, caller, query }: Call, appId: string | undefined): 
     });
   }
   const inTurn: typeof read = (iterator) => sharesOf(ctx).connections.run(appId ?? caller.id, () => read(iterator));
-  return exportEntries(query.format, await read(query.iterator), inTurn);
+  return exportEntries(ctx.settings.headerPrefix, query.format, await read(query.iterator), inTurn);
 }
 
 export const auditRoutes = [

@@ -26,6 +26,7 @@ export const meOut = z
       .describe('Of a key that has some. A read-only operator has `read`.'),
     roles: z.record(z.string(), appRole).describe('By application id. An operator needs none.'),
     traces: z.boolean().describe('Whether traces are on. False for all but operators.'),
+    headerPrefix: z.string().describe('TESLIM_HEADER_PREFIX'),
     demo: z.boolean().describe('Whether this server runs the demo'),
   })
   .meta({ id: 'MeOut' });

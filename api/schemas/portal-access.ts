@@ -1,9 +1,13 @@
 import { z } from 'zod';
 import { LINK_LIFETIME_MS } from '@/lib/accounts/links';
+import { COMMAND_NAME } from '@/policy/access';
+import { THEMES } from '@/policy/branding';
 import { HOUR_MS, SECOND_MS } from '@/policy/time';
 import { says } from '@/text/issues';
+import { LANGUAGES } from '@/text/translator';
 import { keyOut } from './access';
 import { applicationIn } from './application';
+import { anyCase } from './common';
 
 const LONGEST_SECONDS = LINK_LIFETIME_MS.portal / SECOND_MS;
 
@@ -45,13 +49,23 @@ export const appPortalAccessIn = z
       .max(4096)
       .nullish()
       .describe('The page that the link opens: a path that starts with /app/{app_id}'),
+    language: anyCase(z.enum(LANGUAGES)).nullish().describe("By default, the browser's"),
+    theme: anyCase(z.enum(THEMES)).nullish(),
+    userName: z
+      .string()
+      .trim()
+      .max(256)
+      .regex(/^\P{Cc}*$/u, says('not-one-line'))
+      .refine((name) => name !== COMMAND_NAME, says('name-reserved'))
+      .nullish()
+      .describe('Who the page and the audit log say that the visitor is'),
     featureFlags: z.array(z.string()).max(0, says('no-feature-flags')).nullish(),
   })
   .meta({ id: 'AppPortalAccessIn' });
 
 export const appPortalAccessOut = z
   .object({
-    url: z.string().describe('Opens the portal, once'),
+    url: z.string().describe('Opens the portal: once in a tab, or in a frame until it expires'),
     token: z.string().describe('A bearer token with the same access'),
   })
   .meta({ id: 'AppPortalAccessOut' });

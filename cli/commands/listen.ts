@@ -83,6 +83,7 @@ export async function listen(app: string, options: ListenOptions): Promise<void>
     secrets: { url: options.forward, secret, retiring: [], headers: {}, extraSignature: null },
   };
   const first = await readFeed(client, app, { start: options.fromStart ? 'oldest' : 'now' });
+  const { headerPrefix } = await client('GET /me');
   console.error(`Forwarding ${app}'s messages${options.secret ? '' : `, signed with ${secret}`}`);
 
   await withTeardown(async ({ add, signal }) => {
@@ -103,7 +104,12 @@ export async function listen(app: string, options: ListenOptions): Promise<void>
         payload: payload.text,
         createdAt: Date.parse(timestamp),
       };
-      const request = buildRequest(endpoint, { ...sendable, deliveryId: newId('dlv', now), attempt: 1 }, now);
+      const request = buildRequest(
+        endpoint,
+        { ...sendable, deliveryId: newId('dlv', now), attempt: 1 },
+        now,
+        headerPrefix,
+      );
       try {
         console.log(describe(message, await sender.post(request, { timeoutMs: TIMEOUT_MS, signal }), options.json));
       } catch (error) {

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Listening, listenOn } from '@/cli/http-server';
+import { ownHeadersOf, prefixIn } from '@/policy/own-headers';
 import { HOUR_MS, type Instant } from '@/policy/time';
 import { ok } from './answers';
 import type { Answer, Story } from './story';
@@ -23,7 +24,10 @@ export async function startReceivers(
   );
 
   function answerTo({ url = '', headers }: IncomingMessage): Answer {
-    const occasion = { hoursAgo: (bornAt - timing.now()) / HOUR_MS, eventType: String(headers['teslim-event-type']) };
+    const occasion = {
+      hoursAgo: (bornAt - timing.now()) / HOUR_MS,
+      eventType: String(headers[ownHeadersOf(prefixIn(headers)).eventType]),
+    };
     return byPath.get(url)?.answer(occasion) ?? ok(25);
   }
 

@@ -2,6 +2,7 @@
 
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { useBrand } from '@/components/branding/use-brand';
 import { COMMAND_NAME, GUEST_NAME } from '@/policy/access';
 
 const WORDED = new Map<string, 'command' | 'guest' | 'hidden'>([
@@ -13,6 +14,7 @@ const WORDED = new Map<string, 'command' | 'guest' | 'hidden'>([
 /** Who did something: a user's address or a key's name as it is, and anyone else in the viewer's language. */
 export function Actor({ name }: { name: string | null }): ReactNode {
   const t = useTranslations('access.actor');
+  const brand = useBrand().name;
   const worded = WORDED.get(name ?? '');
-  return worded ? t(worded) : name;
+  return worded ? t(worded, { brand }) : name;
 }

@@ -17,7 +17,7 @@ export function EntryButton({ path, variant = 'primary' }: EntryButtonProps): Re
   const href = entryLink(useRead('/auth/options').data?.entryUrl, path ?? '');
   return (
     href && (
-      <ButtonLink variant={variant} href={href} prefetch={false} className="h-auto min-h-8 py-1">
+      <ButtonLink variant={variant} href={href} target="_top" prefetch={false} className="h-auto min-h-8 py-1">
         <span className="min-w-0 wrap-anywhere whitespace-normal">
           {t('enterThrough', { host: new URL(href).host })}
         </span>

@@ -3,6 +3,7 @@
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
 import type { LinkOut, SignInOptionsOut } from '@/api/schemas/access';
+import { useBrand } from '@/components/branding/use-brand';
 import { Envelope } from '@/components/shell/public-frame';
 import { Form, FormError, Submit } from '@/components/ui/form';
 import { signInBy, useEnter } from './enter';
@@ -18,6 +19,7 @@ interface InvitationLandingProps {
 
 export function InvitationLanding({ token, link, options }: InvitationLandingProps): ReactNode {
   const t = useTranslations('access');
+  const brand = useBrand();
   const email = link.email ?? '';
   const step = options.signedInAs === email ? 'accept' : link.hasAccount ? 'signIn' : 'signUp';
   const [forgot, setForgot] = useState(false);
@@ -45,7 +47,7 @@ export function InvitationLanding({ token, link, options }: InvitationLandingPro
   }
   return (
     <Envelope
-      title={t('invitation.title', { place: link.appName ?? 'Teslim' })}
+      title={t('invitation.title', { place: link.appName ?? brand.name })}
       description={`${t(`invitation.as.${roleNameOf(link)}`)} ${t(`invitation.${step}`, { email })}`}
       footer={t('link.once')}
     >

@@ -3,10 +3,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { useTranslations } from 'next-intl';
 import { useQueryState } from 'nuqs';
-import { type ReactNode, useSyncExternalStore } from 'react';
+import { type ReactNode, use, useEffect, useSyncExternalStore } from 'react';
 import type { LinkOut } from '@/api/schemas/access';
 import { ApiError } from '@/client/api-error';
 import { portalClient } from '@/components/data/client';
+import { IS_FRAMED } from '@/components/shell/embedded';
+import { PreferencesContext } from '@/components/shell/preferences-provider';
 import { Envelope, PublicFrame } from '@/components/shell/public-frame';
 import { ButtonLink } from '@/components/ui/button';
 import { Form, FormError, Submit } from '@/components/ui/form';
@@ -24,10 +26,19 @@ function onHashChange(notify: () => void): () => void {
   return () => removeEventListener('hashchange', notify);
 }
 
-/** Where every one-time link lands. Opening it spends nothing: the button does. */
+function useAskedPreference(name: 'language' | 'theme'): void {
+  const [[asked], { choose }] = [useQueryState(name), use(PreferencesContext)];
+  useEffect(() => {
+    if (asked && !IS_FRAMED) choose(name, asked);
+  }, [name, asked, choose]);
+}
+
+/** Where every one-time link lands, unless it is framed. Opening it spends nothing: the button does. */
 export function LinkPage(): ReactNode {
   const t = useTranslations('access.link');
   const [next] = useQueryState('next');
+  useAskedPreference('language');
+  useAskedPreference('theme');
   const fragment = useSyncExternalStore(
     onHashChange,
     () => location.hash.slice(1),
@@ -38,7 +49,7 @@ export function LinkPage(): ReactNode {
   const link = useQuery({
     queryKey: ['link', token],
     queryFn: () => portalClient()('POST /auth/link', { body: { token: token ?? '' } }),
-    enabled: Boolean(token),
+    enabled: Boolean(token) && !IS_FRAMED,
     staleTime: 'static',
   });
 

@@ -4,6 +4,7 @@ import { Hash, Mail, MessagesSquare, Pencil, Send, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { AlertChannelOut } from '@/api/schemas/alert-channel';
+import { useBrand } from '@/components/branding/use-brand';
 import { useAction } from '@/components/data/action';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
@@ -25,10 +26,13 @@ interface RowProps {
 
 function Actions({ channel, owner }: RowProps): ReactNode {
   const t = useTranslations('alerts.channels');
+  const brand = useBrand().name;
   const ui = useTranslations('ui');
   const test = useAction((api) => testChannel(api, owner, channel.id), {
     done: ({ succeeded, cause, error }) =>
-      succeeded ? t('testSent') : [t('testFailed', { why: cause ? t(`faults.${cause}`) : (error ?? '') }), 'bad'],
+      succeeded
+        ? t('testSent')
+        : [t('testFailed', { why: cause ? t(`faults.${cause}`, { brand }) : (error ?? '') }), 'bad'],
   });
   return (
     <div className="ml-auto flex items-center gap-1">
@@ -54,6 +58,7 @@ function Actions({ channel, owner }: RowProps): ReactNode {
 
 export function ChannelRow({ channel, owner, canWrite }: RowProps & { canWrite: boolean }): ReactNode {
   const t = useTranslations('alerts.channels');
+  const brand = useBrand().name;
   const { kind, name, lastError, lastErrorCause, lastSentAt, nextTextAt } = channel;
   const Icon = ICONS[kind];
   const state = channel.tested ? channel.state : 'untested';
@@ -92,7 +97,11 @@ export function ChannelRow({ channel, owner, canWrite }: RowProps & { canWrite: 
       </div>
       {lastError && (
         <Banner tone={tone} title={t(state === 'refused' ? 'refused' : 'failing')}>
-          {lastErrorCause ? <p>{t(`faults.${lastErrorCause}`)}</p> : <p className="font-mono text-xs">{lastError}</p>}
+          {lastErrorCause ? (
+            <p>{t(`faults.${lastErrorCause}`, { brand })}</p>
+          ) : (
+            <p className="font-mono text-xs">{lastError}</p>
+          )}
           {state === 'refused' && <p>{t(`mend.${kind}`)}</p>}
         </Banner>
       )}

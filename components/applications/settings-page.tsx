@@ -1,9 +1,9 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { SectionLink } from '@/components/branding/section-link';
 import { numberIn, useEdit } from '@/components/data/edit';
 import { useApp, useMayOperate, useMe } from '@/components/data/use-viewer';
 import { Button } from '@/components/ui/button';
@@ -68,9 +68,7 @@ function Details(): ReactNode {
           </Fact>
         )}
         <Fact label={t('policy')}>
-          <Link href={`${path}/policy`} className="link">
-            {app.policy}
-          </Link>
+          <SectionLink href={`${path}/policy`}>{app.policy}</SectionLink>
         </Fact>
         <Fact label={t('environment')}>{environments(app.environment)}</Fact>
         <Fact label={t('rate')}>{app.throttleRate ?? t('noRate')}</Fact>

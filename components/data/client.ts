@@ -1,4 +1,6 @@
+import { errorOf, noAnswer } from '@/client/api-error';
 import { type Client, createClient } from '@/client/client';
+import { currentVisit, IS_FRAMED } from '@/components/shell/embedded';
 import { EXPECTED_CALLER_HEADER } from '@/policy/access';
 import { noteServerDate } from './server-clock';
 
@@ -15,18 +17,29 @@ export function expectCaller(id: string | null): void {
 /** Whether this tab has shown someone as signed in. */
 export const hasShownCaller = (): boolean => callerId !== null;
 
-/** The API, under the session's cookie. Screens reach it through `useRead`, `useAction` and `useEdit`. */
+/** Under the session's cookie or, in a frame, under its link alone. */
+async function send(url: string, init: RequestInit = {}): Promise<Response> {
+  const headers = new Headers(init.headers);
+  if (SAFE_TO_REPEAT.test(url)) headers.delete('idempotency-key');
+  if (callerId) headers.set(EXPECTED_CALLER_HEADER, callerId);
+  const token = currentVisit()?.token;
+  if (token) headers.set('authorization', `Bearer ${token}`);
+  const response = await fetch(url, { ...init, headers, credentials: IS_FRAMED ? 'omit' : 'same-origin' });
+  noteServerDate(response.headers.get('date'));
+  return response;
+}
+
+/** The API. Screens reach it through `useRead`, `useAction` and `useEdit`. */
 export function portalClient(headers?: Record<string, string>): Client {
-  return createClient({
-    url: '',
-    headers,
-    async fetch(url, init) {
-      const sent = new Headers(init.headers);
-      if (SAFE_TO_REPEAT.test(url)) sent.delete('idempotency-key');
-      if (callerId) sent.set(EXPECTED_CALLER_HEADER, callerId);
-      const response = await fetch(url, { ...init, headers: sent });
-      noteServerDate(response.headers.get('date'));
-      return response;
-    },
-  });
+  return createClient({ url: '', headers, fetch: send });
+}
+
+/** A download of the API's, byte for byte. */
+export async function fetchFile(url: string): Promise<Blob> {
+  const unanswered = (cause: unknown): never => {
+    throw noAnswer(cause);
+  };
+  const response = await send(url).catch(unanswered);
+  if (!response.ok) throw errorOf(response.status, await response.text());
+  return response.blob().catch(unanswered);
 }

@@ -1,4 +1,5 @@
 import { Webhook } from 'standardwebhooks';
+import { isOwnHeader, ownHeadersOf, prefixIn } from '@/policy/own-headers';
 import { SECOND_MS } from '@/policy/time';
 import type { Texts } from '@/text/portal';
 import { headerIn, isPublicKey, secretIn, unquoted } from './read-pasted';
@@ -21,7 +22,7 @@ export type Finding = {
 const SIGNED_HEADERS = ['id', 'timestamp', 'signature'];
 
 // All others play no part in verifying, or are masked.
-const NOT_EXTRA_SIGNATURE = /^(webhook-|svix-|teslim-|(content-type|user-agent|accept)$)/;
+const NOT_EXTRA_SIGNATURE = /^(webhook-|svix-|(content-type|user-agent|accept)$)/;
 const MASK = '***';
 
 const EXCERPT = 24;
@@ -44,12 +45,16 @@ function differenceOf(sent: string, seen: string): Difference {
 }
 
 function judgeHeaders({ headers }: Sent, pasted: string): Finding {
-  const extra = Object.keys(headers).filter((name) => !NOT_EXTRA_SIGNATURE.test(name) && headers[name] !== MASK);
+  const prefix = prefixIn(headers);
+  const { deliveryId, attempt } = ownHeadersOf(prefix);
+  const extra = Object.keys(headers).filter(
+    (name) => !NOT_EXTRA_SIGNATURE.test(name) && !isOwnHeader(name, prefix) && headers[name] !== MASK,
+  );
   const [standard = [], ofSvix = []] = ['webhook', 'svix'].map((prefix) =>
     SIGNED_HEADERS.map((part) => `${prefix}-${part}`).filter((name) => name in headers),
   );
   const seen = new Map(
-    [...standard, ...ofSvix, ...extra, 'teslim-delivery-id', 'teslim-attempt'].flatMap((name) => {
+    [...standard, ...ofSvix, ...extra, deliveryId, attempt].flatMap((name) => {
       const value = headerIn(pasted, name);
       return value ? [[name, value]] : [];
     }),
@@ -62,7 +67,7 @@ function judgeHeaders({ headers }: Sent, pasted: string): Finding {
   const header = sets.flat().find(differs);
   if (header) {
     const difference = differenceOf(headers[header] ?? '', seen.get(header) ?? '');
-    const isAnother = ['webhook-id', 'svix-id', 'teslim-delivery-id', 'teslim-attempt'].some(differs);
+    const isAnother = ['webhook-id', 'svix-id', deliveryId, attempt].some(differs);
     return wrong(isAnother || header.endsWith('-timestamp') ? 'other-request' : 'header-changed', {
       header,
       difference,

@@ -2,9 +2,10 @@
 
 import { Stethoscope } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { AttemptOut, DeliveryOut } from '@/api/schemas/delivery';
+import { SectionLink } from '@/components/branding/section-link';
+import { useIsOpen } from '@/components/branding/use-brand';
 import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { useDuration } from '@/components/ui/time';
@@ -41,21 +42,20 @@ export function Diagnosis({ failure, policy }: { failure: ShownFailure; policy: 
   const { path } = useApp();
   const diagnosis = diagnose(failure);
   const params = { name: policy };
-  const rules = useRead('/policy/{name}', { params, enabled: diagnosis === 'wrong-success' }).data?.document;
+  const unnamed = !useIsOpen()('policy') && diagnosis === 'wrong-success';
+  const rules = useRead('/policy/{name}', { params, enabled: diagnosis === 'wrong-success' && !unnamed }).data
+    ?.document;
   const outcome = { kind: 'answered', status: Number(failure.result) } as const;
   const acceptedToday = rules && verdictOf(compilePolicy(rules), outcome) === 'success';
-  const wording = diagnosis === 'wrong-success' && acceptedToday ? 'former-wrong-success' : diagnosis;
+  const named = diagnosis === 'wrong-success' && acceptedToday ? 'former-wrong-success' : diagnosis;
+  const wording = unnamed ? 'unnamed-wrong-success' : named;
   const values = {
     result: failure.result,
     policy,
     success: rules ? format.list(rules.success, { type: 'disjunction' }) : '…',
     limitOf: failure.limit?.of ?? 'unknown',
     timeout: duration(failure.limit?.ms ?? 0),
-    guide: (text: ReactNode) => (
-      <Link href={`${path}/guide`} className="link">
-        {text}
-      </Link>
-    ),
+    guide: (text: ReactNode) => <SectionLink href={`${path}/guide`}>{text}</SectionLink>,
   };
 
   return (

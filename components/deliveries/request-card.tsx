@@ -13,6 +13,7 @@ import { Banner } from '@/components/ui/banner';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
+import { copyText } from '@/components/ui/copy-text';
 import { Dialog } from '@/components/ui/dialog';
 import { Loaded } from '@/components/ui/states';
 import { ExactTime, useNow } from '@/components/ui/time';
@@ -45,7 +46,7 @@ export function RequestCard({ delivery, attempt }: { delivery: DeliveryDetailOut
     async (api) => {
       const signed = await api(`GET ${REQUEST}`, { params, query: { repeatable: true } });
       try {
-        await navigator.clipboard.writeText(curlFor(signed).command);
+        await copyText(curlFor(signed).command);
         return { signed, copied: true };
       } catch {
         // Some browsers refuse after a wait, and all do without https. The command is then on screen.

@@ -1,3 +1,5 @@
+import { IS_FRAMED } from '@/components/shell/embedded';
+
 /** Where a list stands: the row that it is pinned to, and how many pages it has. */
 export interface ListPlace {
   view: string;
@@ -13,12 +15,17 @@ interface Left {
 // Per tab, and still there after a reload.
 const keyOf = (appPath: string): string => `list:${appPath}`;
 
+// A frame may be refused storage, and would share it with the frames beside it.
+const leftInFrame = new Map<string, Left>();
+
 function read(appPath: string): Left | null {
+  if (IS_FRAMED) return leftInFrame.get(appPath) ?? null;
   return JSON.parse(sessionStorage.getItem(keyOf(appPath)) ?? 'null') as Left | null;
 }
 
 function write(appPath: string, left: Left): void {
-  sessionStorage.setItem(keyOf(appPath), JSON.stringify(left));
+  if (IS_FRAMED) leftInFrame.set(appPath, left);
+  else sessionStorage.setItem(keyOf(appPath), JSON.stringify(left));
 }
 
 /** Notes the list that the viewer is leaving for one of its rows. */

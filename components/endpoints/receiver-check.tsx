@@ -6,6 +6,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { EndpointOut } from '@/api/schemas/endpoint';
 import type { ReceiverCheckOut } from '@/api/schemas/receiver-check';
+import { useIsOpen } from '@/components/branding/use-brand';
 import { useAction } from '@/components/data/action';
 import { serverNow } from '@/components/data/server-clock';
 import { useApp } from '@/components/data/use-viewer';
@@ -98,6 +99,7 @@ export function ReceiverCheck({ endpoint, children }: { endpoint: EndpointOut; c
 }
 
 export function CheckDialog(): ReactNode {
+  const isOpen = useIsOpen();
   const t = useTranslations('receiver.check');
   const { path } = useApp();
   const { endpoint } = useEndpoint();
@@ -109,9 +111,11 @@ export function CheckDialog(): ReactNode {
       trigger={<Button icon={ListChecks}>{t('action')}</Button>}
     >
       <ReceiverCheck endpoint={endpoint}>
-        <Link href={`${path}/guide?endpoint=${endpoint.id}`} className="link">
-          {t('recipes')}
-        </Link>
+        {isOpen('guide') && (
+          <Link href={`${path}/guide?endpoint=${endpoint.id}`} className="link">
+            {t('recipes')}
+          </Link>
+        )}
       </ReceiverCheck>
     </Dialog>
   );

@@ -2,9 +2,9 @@
 
 import { Ban, Pause, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { SectionLink } from '@/components/branding/section-link';
 import { useAction } from '@/components/data/action';
 import { useApp } from '@/components/data/use-viewer';
 import { Badge } from '@/components/ui/badge';
@@ -83,9 +83,7 @@ function Details(): ReactNode {
           {endpoint.policy ? (
             t('details.ownPolicy', { policy })
           ) : (
-            <Link href={`${path}/policy`} prefetch={false} className="link">
-              {policy}
-            </Link>
+            <SectionLink href={`${path}/policy`}>{policy}</SectionLink>
           )}
         </Fact>
         <Fact label={t('details.id')}>

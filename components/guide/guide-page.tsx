@@ -1,9 +1,10 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
+import { SectionLink } from '@/components/branding/section-link';
+import { useBrand } from '@/components/branding/use-brand';
 import { useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { SourceIpsCard } from '@/components/endpoints/source-ips-card';
@@ -13,7 +14,7 @@ import { Page } from '@/components/ui/page';
 import { Segmented } from '@/components/ui/tabs';
 import { CheckCard } from './check-card';
 import { publicKeyFiles } from './public-key-recipes';
-import { type RecipeName, RECIPES } from './recipes';
+import { type RecipeName, RECIPES, withPrefix } from './recipes';
 import { SAMPLE_REQUEST } from './sample-request';
 
 const STEPS = ['verify', 'answer', 'deduplicate', 'log', 'watch'] as const;
@@ -44,9 +45,9 @@ function Steps({ scheme }: { scheme: Scheme }): ReactNode {
   const linkTo =
     (page: string) =>
     (text: ReactNode): ReactNode => (
-      <Link className="link underline" href={`${path}/${page}`}>
+      <SectionLink className="link underline" href={`${path}/${page}`}>
         {text}
-      </Link>
+      </SectionLink>
     );
   const tags = {
     code: (text: ReactNode): ReactNode => (
@@ -81,6 +82,7 @@ function Steps({ scheme }: { scheme: Scheme }): ReactNode {
 
 function Recipes({ scheme, choose }: Signing): ReactNode {
   const t = useTranslations('receiver.recipes');
+  const { headerPrefix } = useBrand();
   const [recipe, setRecipe] = useQueryState('code', RECIPE);
   return (
     <Card title={t('title')} description={t('description')} className="xl:col-span-3">
@@ -103,7 +105,7 @@ function Recipes({ scheme, choose }: Signing): ReactNode {
         {(scheme === 'hmac' ? RECIPES[recipe].files : publicKeyFiles(recipe)).map(({ name, code }) => (
           <div key={name} className="grid grid-cols-1 gap-1.5">
             <h3 className="font-mono text-xs font-medium">{name}</h3>
-            <CodeBlock label={name} code={code} />
+            <CodeBlock label={name} code={withPrefix(code, headerPrefix)} />
           </div>
         ))}
       </div>
@@ -114,6 +116,7 @@ function Recipes({ scheme, choose }: Signing): ReactNode {
 export function GuidePage(): ReactNode {
   const t = useTranslations('alerts.guide');
   const { canWrite } = useApp();
+  const { headerPrefix } = useBrand();
   const signing = useSigning();
   const request = signing.scheme === 'hmac' ? SAMPLE_REQUEST : SAMPLE_REQUEST.replace('v1,', 'v1a,');
   return (
@@ -126,7 +129,7 @@ export function GuidePage(): ReactNode {
           {canWrite && <CheckCard />}
           <SourceIpsCard />
           <Card title={t('request')} description={t('requestHint')}>
-            <CodeBlock label={t('request')} code={request} wrap />
+            <CodeBlock label={t('request')} code={withPrefix(request, headerPrefix)} wrap />
           </Card>
         </div>
         <Recipes {...signing} />

@@ -265,3 +265,10 @@ export const RECIPES = {
 } satisfies Record<string, { label: string; files: RecipeFile[] }>;
 
 export type RecipeName = keyof typeof RECIPES;
+
+/** A recipe or a sample under TESLIM_HEADER_PREFIX. PHP spells a header's name in capitals, with underscores. */
+export function withPrefix(code: string, prefix: string): string {
+  return code
+    .replaceAll('teslim-', `${prefix.toLowerCase()}-`)
+    .replaceAll('HTTP_TESLIM_', `HTTP_${prefix.toUpperCase().replaceAll('-', '_')}_`);
+}

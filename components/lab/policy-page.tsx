@@ -5,6 +5,7 @@ import { useTranslations } from 'next-intl';
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { withQuery } from '@/client/client';
+import { useIsOpen } from '@/components/branding/use-brand';
 import { useRead, useWholeList } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
 import { endpointName } from '@/components/endpoints/name';
@@ -17,6 +18,7 @@ import { Segmented } from '@/components/ui/tabs';
 import { ContractView, CopyContract } from './contract-view';
 
 export function PolicyPage(): ReactNode {
+  const isOpen = useIsOpen();
   const t = useTranslations('lab.policy');
   const { app, path, params } = useApp();
   const [asked, setAsked] = useQueryState('policy');
@@ -40,13 +42,15 @@ export function PolicyPage(): ReactNode {
       actions={
         <>
           {contract && <CopyContract {...contract} />}
-          <ButtonLink
-            size="sm"
-            icon={FlaskConical}
-            href={withQuery(`${path}/lab`, { policies: name === app.policy ? null : [name, app.policy] })}
-          >
-            {t('try')}
-          </ButtonLink>
+          {isOpen('lab') && (
+            <ButtonLink
+              size="sm"
+              icon={FlaskConical}
+              href={withQuery(`${path}/lab`, { policies: name === app.policy ? null : [name, app.policy] })}
+            >
+              {t('try')}
+            </ButtonLink>
+          )}
         </>
       }
     >

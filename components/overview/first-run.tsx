@@ -5,6 +5,7 @@ import { Check } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { EndpointActivityOut } from '@/api/schemas/insights';
+import { useIsOpen } from '@/components/branding/use-brand';
 import { useApp } from '@/components/data/use-viewer';
 import { DeliveryList } from '@/components/deliveries/delivery-list';
 import { AddEndpoint } from '@/components/endpoints/endpoint-form';
@@ -15,6 +16,7 @@ const STEPS = ['add', 'test', 'arrive'] as const;
 
 /** The way from nothing to a first delivery. The list under it shows that delivery as it arrives. */
 export function FirstRun({ endpoint }: { endpoint: EndpointActivityOut | undefined }): ReactNode {
+  const isOpen = useIsOpen();
   const t = useTranslations('overview.firstRun');
   const { path, canWrite } = useApp();
   const current = endpoint ? 1 : 0;
@@ -25,7 +27,7 @@ export function FirstRun({ endpoint }: { endpoint: EndpointActivityOut | undefin
         {t('test.action')}
       </ButtonLink>
     ),
-    arrive: <ButtonLink href={`${path}/guide`}>{t('arrive.action')}</ButtonLink>,
+    arrive: isOpen('guide') && <ButtonLink href={`${path}/guide`}>{t('arrive.action')}</ButtonLink>,
   };
   return (
     <>

@@ -1,9 +1,9 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { OverviewOut } from '@/api/schemas/insights';
+import { SectionLink } from '@/components/branding/section-link';
 import { VolumeChart } from '@/components/charts/volume-chart';
 import { useRead } from '@/components/data/read';
 import { useApp } from '@/components/data/use-viewer';
@@ -30,11 +30,7 @@ export function OverviewPage(): ReactNode {
   const t = useTranslations('overview');
   const { app, path, params } = useApp();
   const query = useRead('/app/{app_id}/overview', { params, live: true });
-  const link = (text: ReactNode): ReactNode => (
-    <Link href={`${path}/policy`} prefetch={false} className="link">
-      {text}
-    </Link>
-  );
+  const link = (text: ReactNode): ReactNode => <SectionLink href={`${path}/policy`}>{text}</SectionLink>;
   return (
     <Page title={app.name} description={t.rich('description', { policy: app.policy, link })}>
       <Loaded query={query}>

@@ -12,6 +12,7 @@ import { Banner } from '@/components/ui/banner';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Progress, Stat, Stats } from '@/components/ui/facts';
+import { saveFile } from '@/components/ui/save-file';
 import { Loaded, LoadMore } from '@/components/ui/states';
 import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime } from '@/components/ui/time';
@@ -76,9 +77,7 @@ async function downloadReceipts(api: Client, id: string): Promise<void> {
   }
   const { stringify } = await import('csv-stringify/browser/esm/sync');
   const csv = stringify(rows, { header: true, bom: true, escape_formulas: true });
-  const href = URL.createObjectURL(new Blob([csv], { type: 'text/csv' }));
-  Object.assign(document.createElement('a'), { href, download: `${id}.csv` }).click();
-  URL.revokeObjectURL(href);
+  saveFile(`${id}.csv`, new Blob([csv], { type: 'text/csv' }));
 }
 
 /** Who already has the messages. Show it once the retraction has ended, when the list is whole. */

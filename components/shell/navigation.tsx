@@ -11,6 +11,7 @@ import {
   Gauge,
   KeyRound,
   type LucideIcon,
+  Palette,
   ScrollText,
   Send,
   Settings,
@@ -24,6 +25,7 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { type ReactNode, use } from 'react';
+import { useIsOpen } from '@/components/branding/use-brand';
 import { ApplicationContext, useMe } from '@/components/data/use-viewer';
 import { isGuest } from '@/policy/access';
 import type { Texts } from '@/text/portal';
@@ -87,6 +89,7 @@ const OPERATOR: Group = {
     ['webhooks', Webhook, '/operator/webhooks'],
     ['keys', KeyRound, '/operator/keys'],
     ['users', Users, '/operator/users'],
+    ['branding', Palette, '/operator/branding'],
     ['audit', ClipboardList, '/operator/audit'],
   ],
 };
@@ -95,7 +98,11 @@ export function Navigation(): ReactNode {
   const t = useTranslations('shell.nav');
   const me = useMe();
   const app = use(ApplicationContext);
-  const groups = app ? applicationGroups(`/app/${app.id}`) : me.operator ? [HOME, OPERATOR] : [HOME];
+  const isOpen = useIsOpen();
+  const isShown = (name: Name): boolean => isOpen(name) && !(isGuest(me) && NOT_FOR_GUESTS.includes(name));
+  const groups = (app ? applicationGroups(`/app/${app.id}`) : me.operator ? [HOME, OPERATOR] : [HOME])
+    .map((group) => ({ ...group, links: group.links.filter(([name]) => isShown(name)) }))
+    .filter(({ links }) => links.length > 0);
   // The address may name the application by its uid, and a message belongs under Deliveries.
   const here = usePathname()
     .replace(/^\/app\/[^/]+/, `/app/${app?.id}`)
@@ -109,23 +116,21 @@ export function Navigation(): ReactNode {
       {groups.map(({ heading, links }) => (
         <div key={heading ?? ''} className="grid gap-px">
           {heading && <p className="px-2 pb-1 text-xs text-muted">{t(heading)}</p>}
-          {links
-            .filter(([name]) => !(isGuest(me) && NOT_FOR_GUESTS.includes(name)))
-            .map(([name, Icon, href]) => (
-              <Link
-                key={href}
-                href={href}
-                prefetch={false}
-                aria-current={href === current ? 'page' : undefined}
-                className={clsx(
-                  'flex h-8 items-center gap-2.5 rounded-md px-2 font-medium',
-                  href === current ? 'bg-accent-soft text-accent' : 'hover:bg-sunken [&>svg]:text-muted',
-                )}
-              >
-                <Icon />
-                {t(name)}
-              </Link>
-            ))}
+          {links.map(([name, Icon, href]) => (
+            <Link
+              key={href}
+              href={href}
+              prefetch={false}
+              aria-current={href === current ? 'page' : undefined}
+              className={clsx(
+                'flex h-8 items-center gap-2.5 rounded-md px-2 font-medium',
+                href === current ? 'bg-accent-soft text-accent' : 'hover:bg-sunken [&>svg]:text-muted',
+              )}
+            >
+              <Icon />
+              {t(name)}
+            </Link>
+          ))}
         </div>
       ))}
     </nav>

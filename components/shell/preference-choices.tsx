@@ -1,41 +1,32 @@
 'use client';
 
 import { useLocale, useTranslations } from 'next-intl';
-import { useRouter } from 'next/navigation';
 import { type ReactNode, use } from 'react';
 import { MenuChoice } from '@/components/ui/menu';
-import { LANGUAGE_COOKIE, THEME_COOKIE, THEMES } from './preferences';
-import { ThemeContext } from './providers';
-
-const YEAR_S = 365 * 24 * 60 * 60;
+import { THEMES } from '@/policy/branding';
+import { PreferencesContext } from './preferences-provider';
 
 const LANGUAGE_NAMES = [
   { value: 'en', label: 'English' },
   { value: 'tr', label: 'Türkçe' },
 ];
 
-/** Language and theme, for a menu. They are cookies, so that the server's first paint is already right. */
+/** Language and theme, for a menu. */
 export function PreferenceChoices(): ReactNode {
   const t = useTranslations('shell');
-  const router = useRouter();
-
-  function keep(cookie: string, value: string): void {
-    document.cookie = `${cookie}=${value}; path=/; max-age=${YEAR_S}; samesite=lax`;
-    router.refresh();
-  }
-
+  const { theme, choose } = use(PreferencesContext);
   return (
     <>
       <MenuChoice
         label={t('language')}
         value={useLocale()}
-        onChange={(language) => keep(LANGUAGE_COOKIE, language)}
+        onChange={(language) => choose('language', language)}
         options={LANGUAGE_NAMES}
       />
       <MenuChoice
         label={t('theme')}
-        value={use(ThemeContext)}
-        onChange={(theme) => keep(THEME_COOKIE, theme)}
+        value={theme}
+        onChange={(chosen) => choose('theme', chosen)}
         options={THEMES.map((value) => ({ value, label: t(`themes.${value}`) }))}
       />
     </>

@@ -1,10 +1,7 @@
+import { type Theme, THEMES } from '@/policy/branding';
 import { type Language, LANGUAGES } from '@/text/translator';
 
-export const LANGUAGE_COOKIE = 'teslim-language';
-
-export const THEMES = ['system', 'light', 'dark'] as const;
-export type Theme = (typeof THEMES)[number];
-export const THEME_COOKIE = 'teslim-theme';
+export const COOKIES = { language: 'teslim-language', theme: 'teslim-theme' };
 
 /** The viewer's own choice, else the first of the browser's languages that the portal speaks. */
 export function languageOf(cookie: string | undefined, acceptLanguage: string | null): Language {

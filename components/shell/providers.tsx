@@ -1,42 +1,39 @@
 'use client';
 
 import { QueryClientProvider } from '@tanstack/react-query';
-import { NextIntlClientProvider } from 'next-intl';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
-import { createContext, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
+import { BrandContext } from '@/components/branding/use-brand';
 import { createQueryClient } from '@/components/data/query-client';
-import { UnsavedWorkProvider } from '@/components/ui/unsaved-work';
-import type { Texts } from '@/text/portal';
 import { ToastProvider } from '@/components/ui/toast';
-import type { Language } from '@/text/translator';
+import { UnsavedWorkProvider } from '@/components/ui/unsaved-work';
+import type { Brand } from '@/policy/branding';
 import { useDoubleClickGuard } from './double-click';
-import type { Theme } from './preferences';
-
-export const ThemeContext = createContext<Theme>('system');
+import { OnlyFrameable } from './in-frame';
+import { PreferencesProvider, type Served } from './preferences-provider';
 
 interface ProvidersProps {
-  language: Language;
-  texts: Texts;
-  theme: Theme;
+  brand: Brand;
+  served: Served;
   children: ReactNode;
 }
 
-export function Providers({ language, texts, theme, children }: ProvidersProps): ReactNode {
+export function Providers({ brand, served, children }: ProvidersProps): ReactNode {
   const [queryClient] = useState(createQueryClient);
   useDoubleClickGuard();
-  // The server's zone differs, but it renders no time: all data is fetched by the browser.
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   return (
-    <NextIntlClientProvider locale={language} messages={texts} timeZone={timeZone}>
+    <BrandContext value={brand}>
       <QueryClientProvider client={queryClient}>
-        <ThemeContext value={theme}>
+        <PreferencesProvider served={served}>
           <ToastProvider>
             <UnsavedWorkProvider>
-              <NuqsAdapter>{children}</NuqsAdapter>
+              <NuqsAdapter>
+                <OnlyFrameable>{children}</OnlyFrameable>
+              </NuqsAdapter>
             </UnsavedWorkProvider>
           </ToastProvider>
-        </ThemeContext>
+        </PreferencesProvider>
       </QueryClientProvider>
-    </NextIntlClientProvider>
+    </BrandContext>
   );
 }

@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { Languages } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { ReturnLink } from '@/components/branding/return-link';
 import { Button } from '@/components/ui/button';
 import { Menu } from '@/components/ui/menu';
 import { useDocumentTitle } from '@/components/ui/page';
@@ -17,6 +18,9 @@ export function PublicFrame({ narrow, children }: { narrow?: boolean; children: 
     <>
       <header className="flex h-14 items-center justify-between px-4 sm:px-6">
         <Logo />
+        <div className="ml-auto min-w-0 px-2">
+          <ReturnLink />
+        </div>
         <Menu trigger={<Button variant="ghost" icon={Languages} aria-label={t('preferences')} />}>
           <PreferenceChoices />
         </Menu>

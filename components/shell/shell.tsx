@@ -2,14 +2,16 @@
 
 import { Lock } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import { useParams } from 'next/navigation';
+import { useParams, usePathname } from 'next/navigation';
 import { type ReactNode, useLayoutEffect } from 'react';
+import { useIsOpen } from '@/components/branding/use-brand';
 import { expectCaller } from '@/components/data/client';
 import { isShutOut } from '@/components/data/query-client';
 import { useRead } from '@/components/data/read';
 import { ApplicationContext, MeContext, useMe } from '@/components/data/use-viewer';
 import { ButtonLink } from '@/components/ui/button';
 import { Empty, Failed, Loaded } from '@/components/ui/states';
+import { sectionOfPage } from '@/policy/sections';
 import { Frame } from './frame';
 import { PublicFrame } from './public-frame';
 import { ShutOut } from './shut-out';
@@ -66,6 +68,8 @@ export function ApplicationShell({ children }: { children: ReactNode }): ReactNo
 }
 
 function InApplication({ children }: { children: ReactNode }): ReactNode {
+  const t = useTranslations('shell');
+  const isOpen = useIsOpen()(sectionOfPage(usePathname()));
   const app = useRead('/app/{app_id}', { params: { app_id: useParams<{ app: string }>().app }, live: ACCESS_CHECK_MS });
   if (app.isPending && !app.isFetched) return null;
   return (
@@ -74,7 +78,7 @@ function InApplication({ children }: { children: ReactNode }): ReactNode {
         {isShutOut(app.error) && app.error.status === 404 ? (
           <NoApplication />
         ) : (
-          <Loaded query={app}>{() => children}</Loaded>
+          <Loaded query={app}>{() => (isOpen ? children : <Empty icon={Lock} title={t('sectionHidden')} />)}</Loaded>
         )}
       </Frame>
     </ApplicationContext>

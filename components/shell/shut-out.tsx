@@ -9,10 +9,13 @@ import { EntryButton } from '@/components/access/entry-button';
 import { hasShownCaller } from '@/components/data/client';
 import { useRead } from '@/components/data/read';
 import { Button } from '@/components/ui/button';
+import { IS_FRAMED } from './embedded';
+import { VisitEnded } from './in-frame';
 import { Envelope } from './public-frame';
 
 /** In the place of a page whose viewer is no longer signed in, for the reason that the server gave. */
 export function ShutOut({ reason }: { reason: string | undefined }): ReactNode {
+  if (IS_FRAMED) return <VisitEnded path={location.pathname + location.search} />;
   if (reason === 'guest-link-ended') return <LinkEnded />;
   return reason === 'other-sign-in' ? <Replaced /> : <ToSignIn />;
 }

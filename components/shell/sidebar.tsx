@@ -4,6 +4,7 @@ import { CircleUser, Ellipsis, Eye, FlaskConical, LogOut } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, use } from 'react';
 import { leaveFor } from '@/components/access/enter';
+import { ReturnLink } from '@/components/branding/return-link';
 import { useAction } from '@/components/data/action';
 import { useErrorText } from '@/components/data/error-text';
 import { isShutOut } from '@/components/data/query-client';
@@ -12,7 +13,8 @@ import { Badge } from '@/components/ui/badge';
 import { Menu, MenuItem } from '@/components/ui/menu';
 import { useToast } from '@/components/ui/toast';
 import { useLeave } from '@/components/ui/unsaved-work';
-import { isGuest } from '@/policy/access';
+import { GUEST_NAME, isGuest } from '@/policy/access';
+import { IS_FRAMED } from './embedded';
 import { Logo } from './logo';
 import { Navigation } from './navigation';
 import { PreferenceChoices } from './preference-choices';
@@ -57,10 +59,11 @@ export function Sidebar(): ReactNode {
       <div className="px-1.5">
         <Masthead />
       </div>
-      <Switcher />
+      {!IS_FRAMED && <Switcher />}
       <div className="-mx-1 grow overflow-y-auto p-1">
         <Navigation />
       </div>
+      <ReturnLink />
       <Menu
         trigger={
           <button
@@ -69,7 +72,9 @@ export function Sidebar(): ReactNode {
             className="flex h-9 shrink-0 items-center gap-2.5 rounded-md px-2 text-left hover:bg-sunken"
           >
             <CircleUser className="text-muted" />
-            <span className="min-w-0 grow truncate">{isGuest(me) ? t('visitor') : me.name}</span>
+            <span className="min-w-0 grow truncate">
+              {isGuest(me) && me.name === GUEST_NAME ? t('visitor') : me.name}
+            </span>
             <Ellipsis className="text-muted" />
           </button>
         }
@@ -80,9 +85,11 @@ export function Sidebar(): ReactNode {
             {t('account')}
           </MenuItem>
         )}
-        <MenuItem icon={LogOut} onSelect={() => leave(signOut.run)}>
-          {t('signOut')}
-        </MenuItem>
+        {!IS_FRAMED && (
+          <MenuItem icon={LogOut} onSelect={() => leave(signOut.run)}>
+            {t('signOut')}
+          </MenuItem>
+        )}
       </Menu>
     </div>
   );

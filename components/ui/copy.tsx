@@ -4,6 +4,7 @@ import { Check, Copy } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
 import { Button } from './button';
+import { copyText } from './copy-text';
 import { useToast } from './toast';
 
 const CHECK_SHOWN_MS = 1500;
@@ -24,7 +25,7 @@ export function CopyButton({
 
   async function copy(): Promise<void> {
     try {
-      await navigator.clipboard.writeText(text);
+      await copyText(text);
       setCopied(true);
       setTimeout(() => setCopied(false), CHECK_SHOWN_MS);
     } catch {

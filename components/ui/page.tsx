@@ -3,6 +3,7 @@
 import { ChevronLeft } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useEffect } from 'react';
+import { useBrand } from '@/components/branding/use-brand';
 
 interface PageProps {
   title: string;
@@ -15,9 +16,10 @@ interface PageProps {
 }
 
 export function useDocumentTitle(title: string): void {
+  const { name } = useBrand();
   useEffect(() => {
-    document.title = `${title} · Teslim`;
-  }, [title]);
+    document.title = `${title} · ${name}`;
+  }, [title, name]);
 }
 
 /** A page's header, and its sections evenly spaced below. */

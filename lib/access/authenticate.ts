@@ -39,11 +39,21 @@ export async function cookieCaller(ctx: Context, cookie: string | undefined): Pr
 
 async function bearerCaller(ctx: Context, token: string): Promise<Caller> {
   const hash = hashToken(token);
-  const caller = settingsCaller(ctx.settings, hash) ?? (await findCaller(ctx, 'hash', hash));
+  const caller =
+    settingsCaller(ctx.settings, hash) ??
+    (await (token.startsWith('link_') ? framedCaller(ctx, hash) : findCaller(ctx, 'hash', hash)));
   if (!caller) {
     throw new Refusal('token-ended');
   }
   return caller;
+}
+
+/** A frame can keep no cookie, and its page may be loaded again. So it calls with its portal link, and never spends it. */
+async function framedCaller(ctx: Context, hash: string): Promise<Caller | null> {
+  if (ctx.settings.embedOrigins.length === 0) return null;
+  const unspent = `select token_id as id from teslim.link where hash = $1 and purpose = 'portal'`;
+  const [token] = await ctx.db.sql<{ id: string }>(unspent, [hash]);
+  return token ? findCaller(ctx, 'id', token.id) : null;
 }
 
 function requireOwnOrigin({ settings }: Context, { origin = '', host }: Credentials): void {

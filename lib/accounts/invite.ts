@@ -45,9 +45,8 @@ export async function invite(ctx: Context, caller: Caller, { app, role, ...input
     });
     return createLink(tx.prisma, { ...same, ...maker, readOnly }, now, input.baseUrl);
   });
-  const place = app?.name ?? 'Teslim';
-  const inviter = caller.kind === 'user' ? actorOf(caller) : 'Teslim';
-  const mail = { to: email, language: input.language, inviter, place, role, url: link.url };
+  const named = { ...(app && { place: app.name }), ...(caller.kind === 'user' && { inviter: actorOf(caller) }) };
+  const mail = { to: email, language: input.language, ...named, role, url: link.url };
   // A stranger who held the link could make an account under anyone's address.
   const url = verifiesByMail(ctx.settings) && !caller.operator ? null : link.url;
   return { ...link, url, mailed: await mailLink(ctx, { kind: 'invitation', ...mail }) };

@@ -1,3 +1,4 @@
+import { readBrandName } from '@/lib/base/branding';
 import { sendMail } from '@/lib/base/mail/send-mail';
 import type { Context } from '@/lib/context';
 import type { Role } from '@/policy/access';
@@ -9,7 +10,7 @@ import { type Language, translatorsOf } from '@/text/translator';
 export type LinkRequest = { email: string; language: Language; address: string; baseUrl: string };
 
 type LinkMail = { to: string; language: Language; url: string } & (
-  { kind: 'reset' | 'signUp' | 'hasAccount' } | { kind: 'invitation'; inviter: string; place: string; role: Role }
+  { kind: 'reset' | 'signUp' | 'hasAccount' } | { kind: 'invitation'; inviter?: string; place?: string; role: Role }
 );
 
 const TRANSLATORS = translatorsOf({ en, tr });
@@ -19,7 +20,9 @@ export async function mailLink(ctx: Context, { to, language, kind, ...facts }: L
   if (!ctx.settings.smtpUrl) return false;
   const t = TRANSLATORS[language];
   try {
-    await sendMail(ctx, { to, subject: t(`${kind}.subject`, facts), text: t(`${kind}.text`, facts) });
+    const brand = await readBrandName(ctx);
+    const values = { brand, place: brand, inviter: brand, ...facts };
+    await sendMail(ctx, { to, subject: t(`${kind}.subject`, values), text: t(`${kind}.text`, values) });
     return true;
   } catch (error) {
     ctx.log.warn({ reason: error instanceof Error ? error.message : String(error) }, 'A link could not be mailed');

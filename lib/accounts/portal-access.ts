@@ -18,6 +18,9 @@ type Input = {
   lifetimeMs: number;
   sessionId?: string | null;
   next?: string | null;
+  language?: string | null;
+  theme?: string | null;
+  userName?: string | null;
   baseUrl: string;
 };
 
@@ -30,16 +33,31 @@ export function createPortalAccess(ctx: Context, scope: Scope, input: Input): Pr
   const wanted = new Date(now + input.lifetimeMs);
   const made = { id: newId('vis', now), createdBy: actorOf(scope.caller), createdAt: new Date(now) };
   return makingAccess(ctx, scope.caller, { kind: 'portal' }, async ({ prisma }, { maker, keyExpiresAt }) => {
-    const { sessionId, readOnly, editsScripts } = input;
+    const { sessionId, readOnly, editsScripts, language, theme, userName } = input;
     const grant = { appId: scope.app.id, readOnly, expiresAt: cappedExpiry(wanted, keyExpiresAt) ?? wanted };
     await prisma.token.create({
-      data: { ...made, ...maker, ...grant, kind: 'portal', hash, name: GUEST_NAME, sessionId, editsScripts },
+      data: {
+        ...made,
+        ...maker,
+        ...grant,
+        kind: 'portal',
+        hash,
+        name: userName || GUEST_NAME,
+        sessionId,
+        editsScripts,
+      },
     });
     const { url } = await createLink(prisma, { ...grant, purpose: 'portal', tokenId: made.id }, now, input.baseUrl);
-    const changes = changesBetween(null, { ...grant, sessionId }, ['readOnly', 'sessionId', 'expiresAt']);
+    const changes = changesBetween(null, { ...grant, sessionId, userName }, [
+      'readOnly',
+      'sessionId',
+      'userName',
+      'expiresAt',
+    ]);
     noteAudit(ctx, { appId: scope.app.id, targetId: made.id, changes });
     const link = new URL(url);
-    if (next) link.searchParams.set('next', next);
+    for (const [name, value] of Object.entries({ next, language, theme }))
+      if (value) link.searchParams.set(name, value);
     return { token, url: link.href };
   });
 }

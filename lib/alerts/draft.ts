@@ -15,7 +15,7 @@ const DIGEST_ROWS = 1000;
 
 export async function draftSingle(ctx: Context, channel: AlertChannel, waiting: WaitingAlert): Promise<Draft> {
   const alert = await lookUp(ctx, waiting);
-  const text = alert && composeAlert(styleOf(ctx, channel), alert);
+  const text = alert && composeAlert(await styleOf(ctx, channel), alert);
   return { text, lastSeq: waiting.seq, counted: [ctx.clock.now()] };
 }
 
@@ -49,6 +49,6 @@ export async function draftDigest(ctx: Context, channel: AlertChannel, oldest: W
     }
   }
   const path = channel.appId ? `/app/${channel.appId}` : '/';
-  const text = await composeDigest(styleOf(ctx, channel), listed(), { total, path });
+  const text = await composeDigest(await styleOf(ctx, channel), listed(), { total, path });
   return { text: found > 0 ? text : null, lastSeq, counted };
 }

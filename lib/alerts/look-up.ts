@@ -1,3 +1,4 @@
+import { readBrandName } from '@/lib/base/branding';
 import type { WaitingAlert } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { type AlertFacts, isAboutProxy } from '@/policy/alerts/facts';
@@ -18,7 +19,7 @@ type Row = { name: string; url: string | null; highlights: Highlight[] | null; p
 /** Reads what an alert names as it is now. Null once its application or its endpoint has been deleted. */
 export async function lookUp(ctx: Context, waiting: WaitingAlert): Promise<Alert | null> {
   const facts = waiting.facts as AlertFacts;
-  if (isAboutProxy(facts)) return { facts, app: { id: '', name: 'Teslim' }, url: null, highlights: [] };
+  if (isAboutProxy(facts)) return { facts, app: { id: '', name: await readBrandName(ctx) }, url: null, highlights: [] };
   const endpointId = 'endpointId' in facts ? facts.endpointId : null;
   const message = facts.trigger === 'dead' ? [facts.eventType, facts.messageId] : [null, null];
   const [row] = await ctx.db.sql<Row>(LOOK_UP, [waiting.appId, endpointId, ...message]);

@@ -1,3 +1,4 @@
+import { readBrandName } from '@/lib/base/branding';
 import type { AlertChannel, Prisma } from '@/lib/base/db/generated/client';
 import type { Context } from '@/lib/context';
 import { ProxyFault } from '@/lib/engine/send/proxy';
@@ -11,12 +12,13 @@ import { wordsIn } from './text/words';
 
 export const NO_TROUBLE = { lastError: null, lastErrorCause: null, refusedAt: null };
 
-export function styleOf({ settings }: Context, channel: AlertChannel): Style {
+export async function styleOf(ctx: Context, channel: AlertChannel): Promise<Style> {
+  const { settings } = ctx;
   const { maxLength, escape } = SERVICES[channel.kind];
   // An operator has an account. The entry page is for the operator's customers.
   const entryUrl = channel.appId ? settings.entryUrl : undefined;
   const linkTo: Style['linkTo'] = (path) => entryLink(entryUrl, path) ?? (settings.url && settings.url + path);
-  return { maxLength, escape, words: wordsIn(channel.language), linkTo };
+  return { maxLength, escape, words: wordsIn(channel.language, await readBrandName(ctx)), linkTo };
 }
 
 /** The operator's own channels go round a proxy that has failed, or nobody would hear of it. */

@@ -12,7 +12,7 @@ export async function testChannel(
   id: string,
 ): Promise<{ succeeded: boolean; error: string | null; cause?: ChannelFault }> {
   const channel = await findChannel(ctx, owner, id);
-  const verdict = await sendText(ctx, channel, composeTest(styleOf(ctx, channel), owner?.app.name));
+  const verdict = await sendText(ctx, channel, composeTest(await styleOf(ctx, channel), owner?.app.name));
   if (verdict.result !== 'sent') return { succeeded: false, error: verdict.error, cause: verdict.cause };
   await wakeChannel(ctx, channel);
   return { succeeded: true, error: null };

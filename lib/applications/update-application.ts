@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { refuseGuest, requireOperator } from '@/lib/access/caller';
 import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
+import { requireSection } from '@/lib/access/sections';
 import { noteUnchanged } from '@/lib/audit/trail';
 import type { Transaction } from '@/lib/base/db/database';
 import type { Application } from '@/lib/base/db/generated/client';
@@ -12,6 +13,7 @@ import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { lockLanes } from '@/lib/engine/state/lock';
 import { wakeLanesUnder } from '@/lib/engine/state/wake';
 import { holdPolicy } from '@/lib/policies/hold-policy';
+import { SECTION_OF_FIELD } from '@/policy/sections';
 import { checkContacts } from './check-contacts';
 import { type ApplicationFields, noteApplication } from './create-application';
 
@@ -22,8 +24,6 @@ async function requireHttps({ vault }: Context, { prisma }: Transaction, appId: 
   const plain = urls.find((url) => url?.startsWith('http:'));
   if (plain) throw new Refusal('has-http-endpoint', { url: plain }).at('environment');
 }
-
-const FOR_DEVELOPERS: (keyof ApplicationFields)[] = ['name', 'contactEmails', 'language'];
 
 /** Changes the fields that are given. A guest may change none. */
 export function updateApplication(
@@ -39,7 +39,11 @@ export function updateApplication(
     );
     noteUnchanged(ctx);
     if (changed.length === 0) return app;
-    for (const field of changed) if (!FOR_DEVELOPERS.includes(field)) requireOperator(scope.caller, field);
+    for (const field of changed) {
+      const section = SECTION_OF_FIELD[field];
+      if (section) await requireSection({ db: tx }, scope.caller, section);
+      else requireOperator(scope.caller, field);
+    }
     if (fields.contactEmails) await checkContacts(ctx, tx, { ...scope, app }, fields.contactEmails);
     if (fields.policy) await holdPolicy(tx.prisma, fields.policy);
     if (fields.environment === 'production') await requireHttps(ctx, tx, app.id);

@@ -80,6 +80,7 @@ export async function repeatableRequest(ctx: Context, scope: Scope, key: Attempt
     { ...message, deliveryId: delivery.id, attempt: attempt.number },
     made ?? UNCHANGED,
     now - sentAt < STILL_FRESH_MS ? sentAt : now,
+    ctx.settings.headerPrefix,
   ).request;
   // Nobody could fill in a signature by hand, and whoever may write can read its template.
   for (const [name] of secrets.extraSignature ? templatesOf(secrets.extraSignature) : [])

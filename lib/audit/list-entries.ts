@@ -1,4 +1,5 @@
 import type { Caller } from '@/lib/access/caller';
+import { closedSections } from '@/lib/access/sections';
 import { type AuditAddress, type AuditEntry, Prisma } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { firstIdAt } from '@/lib/base/ids';
@@ -14,6 +15,7 @@ import {
   sightOf,
   takeAddresses,
 } from '@/policy/audit';
+import { ACTIONS_OF_SECTION } from '@/policy/sections';
 
 export type AuditFilter = {
   actorKind?: ActorKind;
@@ -95,7 +97,7 @@ function whereOf(filter: AuditFilter, sight: Sight): Where[] {
 }
 
 /** Newest first. Anyone but an operator must have access to the application that the filter names. */
-export function listEntries(
+export async function listEntries(
   ctx: Context,
   caller: Caller,
   filter: AuditFilter,
@@ -103,12 +105,14 @@ export function listEntries(
 ): Promise<Page<ShownEntry>> {
   const { prisma } = ctx.db;
   const sight = sightOf(caller, caller.roles.get(filter.appId ?? ''));
+  const closed = (await closedSections(ctx, caller)).flatMap((section) => ACTIONS_OF_SECTION[section] ?? []);
+  const NOT = closed.map((thing) => ({ action: { startsWith: `${thing}.` } }));
   return readPage(
     request,
     ({ id }) => id,
     async ({ order, past, take }) => {
       const entries = await prisma.auditEntry.findMany({
-        where: { id: past, AND: whereOf(filter, sight) },
+        where: { id: past, AND: whereOf(filter, sight), NOT },
         include: { addresses: true },
         orderBy: { id: order },
         take,

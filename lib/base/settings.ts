@@ -2,6 +2,7 @@ import ipaddr from 'ipaddr.js';
 import { isIP } from 'node:net';
 import proxyaddr from 'proxy-addr';
 import { z } from 'zod';
+import { OWN_PREFIX } from '@/policy/own-headers';
 import { retentionText, SHORTEST_RETENTION_MS } from '@/policy/retention';
 import { parseDuration } from '@/policy/time';
 import { englishOf, says } from '@/text/issues';
@@ -21,6 +22,10 @@ export type Settings = {
   url?: string;
   /** The operator's page that makes a portal link, with `{appId}` and `{next}` in it. */
   entryUrl?: string;
+  /** Those that may frame an application's pages, and call the API from a browser. */
+  embedOrigins: string[];
+  /** In the letter case that the user agent has. */
+  headerPrefix: string;
   port: number;
   host: string;
   /** Addresses and ranges, as proxy-addr's `compile` takes them. */
@@ -83,6 +88,21 @@ const entryUrl = text
     'must hold no user name or password, since everyone sees it',
   );
 
+// Also what keeps them from ending a Content-Security-Policy's directive, which has no form for an IPv6 address.
+const isOrigin = (url: string): boolean => /^https?:\/\/[\p{L}\d_.-]+(:\d+)?\/?$/iu.test(url) && URL.canParse(url);
+
+const embedOrigins = list
+  .refine((urls) => urls.every(isOrigin), {
+    error: 'must list origins, such as https://app.example.com, each with its scheme and with no path or wildcard',
+    abort: true,
+  })
+  .transform((urls) => [...new Set(urls.map((url) => new URL(url).origin))]);
+
+const headerPrefix = text
+  .overwrite((prefix) => prefix.replace(/-$/, ''))
+  .max(40, 'must be at most 40 characters')
+  .regex(/^[a-z][a-z\d]*(-[a-z\d]+)*$/i, 'must be ASCII letters, digits and hyphens, such as acme or x-acme');
+
 const proxyUrl = text
   .regex(/^https?:\/\//i, { error: 'must be a URL such as http://user:password@host:3128', abort: true })
   .refine(
@@ -133,6 +153,8 @@ const variables = z.object({
     .transform((url) => new URL(url).origin)
     .optional(),
   TESLIM_ENTRY_URL: entryUrl.optional(),
+  TESLIM_EMBED_ORIGINS: embedOrigins.default([]),
+  TESLIM_HEADER_PREFIX: headerPrefix.default(OWN_PREFIX),
   PORT: whole(0, 65535).default(3000),
   TESLIM_HOST: text.default('127.0.0.1'),
   TESLIM_TRUST_PROXY: list.refine(isProxyList, 'must list addresses or CIDR ranges, such as 10.0.0.0/8').default([]),
@@ -233,6 +255,8 @@ export function readSettings(env: Environment, { local = false, demo = false } =
     previousSecret: read.TESLIM_SECRET_PREVIOUS,
     url: read.TESLIM_URL,
     entryUrl: read.TESLIM_ENTRY_URL,
+    embedOrigins: read.TESLIM_EMBED_ORIGINS,
+    headerPrefix: read.TESLIM_HEADER_PREFIX,
     port: read.PORT,
     host: read.TESLIM_HOST,
     trustProxy: read.TESLIM_TRUST_PROXY,

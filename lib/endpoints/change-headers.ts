@@ -19,9 +19,13 @@ export function withChanges(patch: Record<string, string | null>): HeadersAfter 
 }
 
 /** Null if they are already so. */
-export async function saveHeaders({ secrets, save }: Edit, after: HeadersAfter): Promise<Endpoint | null> {
+export async function saveHeaders(
+  ctx: Context,
+  { secrets, save }: Edit,
+  after: HeadersAfter,
+): Promise<Endpoint | null> {
   const before = secrets.headers;
-  const headers = checkHeaders(after(before));
+  const headers = checkHeaders(after(before), ctx.settings.headerPrefix);
   const set = Object.keys(headers).filter((name) => headers[name] !== before[name]);
   const removed = Object.keys(before).filter((name) => !Object.hasOwn(headers, name));
   if (set.length + removed.length === 0) return null;
@@ -29,5 +33,5 @@ export async function saveHeaders({ secrets, save }: Edit, after: HeadersAfter):
 }
 
 export async function changeHeaders(ctx: Context, scope: Scope, id: string, after: HeadersAfter): Promise<void> {
-  await editEndpoint(ctx, scope, id, (edit) => saveHeaders(edit, after));
+  await editEndpoint(ctx, scope, id, (edit) => saveHeaders(ctx, edit, after));
 }

@@ -55,7 +55,7 @@ export async function checkReceiver(ctx: Context, endpoint: Endpoint, chosenType
     ];
     const script = secrets.transformation;
     if (script?.enabled) return (await shapeByScript(ctx, script, tried, message, options, signedAt)).post();
-    return postAuthenticated(ctx, secrets, buildRequest(tried, message, signedAt), options);
+    return postAuthenticated(ctx, secrets, buildRequest(tried, message, signedAt, ctx.settings.headerPrefix), options);
   }
 
   const results: TrialResults = { plain: await send('plain') };

@@ -57,8 +57,8 @@ export function createEndpoint(
       secret: secret === undefined ? newSigningSecret(signing) : checkSecretOf(signing, secret),
       retiring: [],
       forwardTrace,
-      headers: checkHeaders(headers ?? {}),
-      extraSignature: extraSignatureAfter(extraSignature, null),
+      headers: checkHeaders(headers ?? {}, ctx.settings.headerPrefix),
+      extraSignature: extraSignatureAfter(extraSignature, null, ctx.settings.headerPrefix),
     };
     refuseHeaderClash(secrets);
     const now = ctx.clock.now();

@@ -35,9 +35,10 @@ export type EndpointFields = EndpointSettings & {
 export function extraSignatureAfter(
   given: ExtraSignatureFields | null | undefined,
   current: ExtraSignature | null,
+  prefix: string,
 ): ExtraSignature | null {
   if (!given) return given === null ? null : current;
   const secret = given.secret ?? current?.secret;
   if (secret === undefined) throw new Refusal('required').at('extraSignature', 'secret');
-  return checkExtraSignature({ ...given, secret });
+  return checkExtraSignature({ ...given, secret }, prefix);
 }

@@ -69,7 +69,13 @@ export async function preview(ctx: Context, endpoint: Endpoint, sample: Sample, 
   const now = ctx.clock.now();
   const { id: deliveryId, messageId, createdAt } = newCallDelivery('test', eventType, now);
   const message = { messageId, createdAt, ...sample, kind, deliveryId, attempt: 1 };
-  const { request, secrets: taken } = buildScripted({ format: endpoint.format, secrets }, message, verdict, now);
+  const { request, secrets: taken } = buildScripted(
+    { format: endpoint.format, secrets },
+    message,
+    verdict,
+    now,
+    ctx.settings.headerPrefix,
+  );
   const headers = { ...request.shownHeaders, ...(taken.oauth && { authorization: MASK }) };
   const shown = showScripted({ url: request.shownUrl, headers }, verdict);
   return { ...unsent, request: { ...shown, body: request.body.toString() } };

@@ -52,7 +52,7 @@ async function saveFields(
       : checkUrl(givenUrl, { environment: app.environment, allowNetworks: ctx.settings.allowNetworks });
   if (url !== secrets.url) changes.url = { from: endpoint.url, to: shownUrl };
 
-  const extraSignature = extraSignatureAfter(givenSignature, secrets.extraSignature);
+  const extraSignature = extraSignatureAfter(givenSignature, secrets.extraSignature, ctx.settings.headerPrefix);
   if (!isDeepStrictEqual(extraSignature, secrets.extraSignature))
     changes.extraSignature = { from: secrets.extraSignature?.header ?? null, to: extraSignature?.header ?? null };
 
@@ -91,7 +91,7 @@ export function updateEndpoint(
 ): Promise<Endpoint> {
   return editEndpoint(ctx, scope, id, async (edit) => {
     const edited = await saveFields(ctx, scope, edit, fields);
-    const endpoint = (headers && (await saveHeaders(edit, headers))) ?? edited;
+    const endpoint = (headers && (await saveHeaders(ctx, edit, headers))) ?? edited;
     const { prisma, sql } = edit.tx;
     const actor = actorOf(scope.caller);
     const before = await readSwitches(edit);

@@ -45,7 +45,7 @@ const NOT_CALLED = {
   disabled: 'Not called: the endpoint is disabled.',
 };
 
-const OWN_FAULT = 'Teslim had a fault of its own, and read no answer. The request may have reached the receiver.';
+const OWN_FAULT = 'The sender had a fault of its own, and read no answer. The request may have reached the receiver.';
 
 type Answered = { answer: HookReading & HookAnswer; delivery: DueDelivery; notCalled: NotCalled | null } & Pick<
   Entry,

@@ -12,6 +12,7 @@ const PUBLIC = [
   'GET /ready',
   'GET /openapi.json',
   'GET /contract/{name}',
+  'GET /branding',
   'GET /auth/options',
   'POST /auth/sign-up',
   'POST /auth/sign-up/request',

@@ -69,6 +69,7 @@ export const CALLS = {
     const code = 'function handler(webhook) { return webhook; } // s3cret';
     return { params: healthy(own), body: { eventType: 'order.created', payload: { card: 's3cret' }, code } };
   },
+  'PUT /branding': () => ({ body: { name: 'Acme' } }),
   'PUT /hold': () => ({ body: { reason: 'A bad deploy' } }),
   [`PUT ${APP}/hold`]: () => ({ body: { reason: 'A bad deploy' } }),
   'POST /retraction': () => ({ body: { q: 's3cret', tag: 's3cret', erase: true } }),

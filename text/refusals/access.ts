@@ -43,6 +43,10 @@ export const ACCESS = {
     portal:
       "This change must be made at the portal's own address. Behind a proxy, an operator has to set TESLIM_URL to it.",
     tr: 'Bu değişiklik portalın kendi adresinden yapılmalı. Bir proxy varsa operatör TESLIM_URL’i herkese açık adrese ayarlamalı.',
+    branded: {
+      en: 'This change must be made at the portal’s own address.',
+      tr: 'Bu değişiklik portalın kendi adresinden yapılmalı.',
+    },
   },
   'operators-only': {
     kind: 'forbidden',
@@ -110,8 +114,8 @@ export const ACCESS = {
   },
   'sign-in-failed': {
     kind: 'unavailable',
-    en: 'Teslim could not sign you in just now. Try again shortly.',
-    tr: 'Teslim şu anda girişinizi yapamadı. Birazdan yeniden deneyin.',
+    en: '{brand} could not sign you in just now. Try again shortly.',
+    tr: '{brand} şu anda girişinizi yapamadı. Birazdan yeniden deneyin.',
   },
   'sign-in-again': { kind: 'unauthenticated', en: 'Sign in again.', tr: 'Yeniden giriş yapın.' },
   'identity-unproved': {

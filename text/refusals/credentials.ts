@@ -64,8 +64,8 @@ export const CREDENTIALS = {
   },
   'private-key-encrypted': {
     kind: 'invalid',
-    en: 'is encrypted with a passphrase. Take that off with “openssl pkey -in key.pem”; Teslim encrypts the key itself',
-    tr: 'bir parolayla şifrelenmiş. Parolayı “openssl pkey -in key.pem” ile kaldırın; Teslim anahtarı kendisi şifreler',
+    en: 'is encrypted with a passphrase. Take that off with “openssl pkey -in key.pem”; {brand} encrypts the key itself',
+    tr: 'bir parolayla şifrelenmiş. Parolayı “openssl pkey -in key.pem” ile kaldırın; {brand} anahtarı kendisi şifreler',
   },
   'private-key-damaged': {
     kind: 'invalid',
@@ -104,17 +104,17 @@ export const CREDENTIALS = {
   },
   'proxy-down': {
     kind: 'unavailable',
-    en: 'Teslim cannot send anything now, because its proxy does not answer ({code}). The fault is not the receiver’s.',
-    tr: 'Vekil sunucusu yanıt vermediği için Teslim şu anda istek gönderemiyor ({code}). Sorun alıcıda değil.',
+    en: '{brand} cannot send anything now, because its proxy does not answer ({code}). The fault is not the receiver’s.',
+    tr: 'Vekil sunucusu yanıt vermediği için {brand} şu anda istek gönderemiyor ({code}). Sorun alıcıda değil.',
   },
   'proxy-refuses-teslim': {
     kind: 'unavailable',
-    en: 'Teslim cannot send anything now, because its proxy refuses its password or its address ({code}). The fault is not the receiver’s.',
-    tr: 'Vekil sunucusu parolasını ya da adresini kabul etmediği için Teslim şu anda istek gönderemiyor ({code}). Sorun alıcıda değil.',
+    en: '{brand} cannot send anything now, because its proxy refuses its password or its address ({code}). The fault is not the receiver’s.',
+    tr: 'Vekil sunucusu parolasını ya da adresini kabul etmediği için {brand} şu anda istek gönderemiyor ({code}). Sorun alıcıda değil.',
   },
   'proxy-will-not-tunnel': {
     kind: 'unavailable',
-    en: 'Teslim cannot send anything now, because its proxy does not take CONNECT requests ({code}). The fault is not the receiver’s.',
-    tr: 'Vekil sunucusu CONNECT isteklerini kabul etmediği için Teslim şu anda istek gönderemiyor ({code}). Sorun alıcıda değil.',
+    en: '{brand} cannot send anything now, because its proxy does not take CONNECT requests ({code}). The fault is not the receiver’s.',
+    tr: 'Vekil sunucusu CONNECT isteklerini kabul etmediği için {brand} şu anda istek gönderemiyor ({code}). Sorun alıcıda değil.',
   },
 } as const satisfies Wordings;

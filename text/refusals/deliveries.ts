@@ -13,8 +13,8 @@ export const DELIVERIES = {
   },
   'history-moving': {
     kind: 'conflict',
-    en: 'Teslim is being upgraded, and this needs the older deliveries, which are still being moved. Try again when that has finished.',
-    tr: 'Teslim yükseltiliyor. Bu işlem için gereken eski teslimatlar henüz taşınıyor; taşıma bitince yeniden deneyin.',
+    en: '{brand} is being upgraded, and this needs the older deliveries, which are still being moved. Try again when that has finished.',
+    tr: '{brand} yükseltiliyor. Bu işlem için gereken eski teslimatlar henüz taşınıyor; taşıma bitince yeniden deneyin.',
   },
   'nothing-to-give-up': {
     kind: 'conflict',
@@ -64,8 +64,8 @@ export const DELIVERIES = {
   },
   'notice-type': {
     kind: 'invalid',
-    en: '"{type}" is a notice, which only Teslim publishes',
-    tr: '“{type}” bir bildirimdir; onu yalnızca Teslim yayımlar',
+    en: '"{type}" is a notice, which only {brand} publishes',
+    tr: '“{type}” bir bildirimdir; onu yalnızca {brand} yayımlar',
   },
   'other-event-type': {
     kind: 'conflict',

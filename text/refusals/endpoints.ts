@@ -121,6 +121,7 @@ export const ENDPOINTS = {
     kind: 'invalid',
     en: '{address} is not a public address. An operator can allow its network with TESLIM_ALLOW_NETWORKS.',
     tr: '{address} herkese açık bir adres değil. Bir operatör bu ağa TESLIM_ALLOW_NETWORKS ile izin verebilir.',
+    branded: { en: '{address} is not a public address.', tr: '{address} herkese açık bir adres değil.' },
   },
   'unknown-placeholder': {
     kind: 'invalid',

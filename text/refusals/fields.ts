@@ -31,8 +31,8 @@ export const FIELDS = {
   },
   'uid-like-id': {
     kind: 'invalid',
-    en: "must not have the form of Teslim's own ids",
-    tr: 'Teslim’in kendi kimliklerinin biçiminde olamaz',
+    en: "must not have the form of {brand}'s own ids",
+    tr: '{brand} kimliklerinin biçiminde olamaz',
   },
   'uid-taken': {
     kind: 'conflict',
@@ -57,13 +57,13 @@ export const FIELDS = {
   'time-passed': { kind: 'invalid', en: 'That time has passed.', tr: 'Bu zaman geçmişte kaldı.' },
   'unknown-field': {
     kind: 'invalid',
-    en: 'is not a field that Teslim supports here',
-    tr: 'Teslim’in burada desteklediği bir alan değil',
+    en: 'is not a field that {brand} supports here',
+    tr: '{brand} tarafından burada desteklenen bir alan değil',
   },
   'unknown-parameter': {
     kind: 'invalid',
-    en: 'is not a parameter that Teslim supports here',
-    tr: 'Teslim’in burada desteklediği bir parametre değil',
+    en: 'is not a parameter that {brand} supports here',
+    tr: '{brand} tarafından burada desteklenen bir parametre değil',
   },
   invalid: { kind: 'invalid', en: 'is not valid', tr: 'geçerli değil' },
   'not-number': { kind: 'invalid', en: 'must be a number', tr: 'bir sayı olmalı' },

@@ -19,18 +19,18 @@ export const SERVICE = {
   },
   internal: {
     kind: 'unavailable',
-    en: 'Teslim failed. Its log has the cause.',
-    tr: 'Teslim bir hatayla karşılaştı. Nedeni günlüğünde.',
+    en: '{brand} failed. Its log has the cause.',
+    tr: '{brand} bir hatayla karşılaştı. Nedeni günlüğünde.',
   },
   'no-answer': {
     kind: 'unavailable',
-    en: 'Teslim is not answering. Check your connection, and try again.',
-    tr: 'Teslim yanıt vermiyor. Bağlantınızı kontrol edip yeniden deneyin.',
+    en: '{brand} is not answering. Check your connection, and try again.',
+    tr: '{brand} yanıt vermiyor. Bağlantınızı kontrol edip yeniden deneyin.',
   },
   'foreign-answer': {
     kind: 'unavailable',
-    en: 'Something in front of Teslim answered {status}. Try again shortly.',
-    tr: 'Teslim yerine başka bir sunucu {status} yanıtını verdi. Birazdan yeniden deneyin.',
+    en: 'Something in front of {brand} answered {status}. Try again shortly.',
+    tr: '{brand} yerine başka bir sunucu {status} yanıtını verdi. Birazdan yeniden deneyin.',
   },
   'portal-fault': {
     kind: 'unavailable',
@@ -59,11 +59,13 @@ export const SERVICE = {
     kind: 'unavailable',
     en: 'The database has moved to another TESLIM_SECRET. Start this process again with the new one.',
     tr: 'Veritabanı başka bir TESLIM_SECRET’a geçti. Bu süreç yenisiyle yeniden başlatılmalı.',
+    branded: { en: 'The server has the wrong encryption key.', tr: 'Sunucunun şifreleme anahtarı yanlış.' },
   },
   'secret-unknown': {
     kind: 'unavailable',
     en: 'This value was encrypted with a TESLIM_SECRET that this process lacks.',
     tr: 'Bu değer, bu süreçte bulunmayan bir TESLIM_SECRET ile şifrelenmiş.',
+    branded: { en: 'The server has the wrong encryption key.', tr: 'Sunucunun şifreleme anahtarı yanlış.' },
   },
   'process-stalled': {
     kind: 'unavailable',
@@ -88,8 +90,8 @@ export const SERVICE = {
   },
   'lacks-privilege': {
     kind: 'unavailable',
-    en: "Teslim's role lacks a privilege in the database.",
-    tr: 'Teslim’in rolünde bir veritabanı yetkisi eksik.',
+    en: "{brand}'s role lacks a privilege in the database.",
+    tr: '{brand} rolünde bir veritabanı yetkisi eksik.',
   },
   'database-error': {
     kind: 'unavailable',
@@ -100,6 +102,7 @@ export const SERVICE = {
     kind: 'invalid',
     en: 'This server sends no e-mail: TESLIM_SMTP_URL is not set.',
     tr: 'Bu sunucu e-posta göndermiyor: TESLIM_SMTP_URL ayarlanmamış.',
+    branded: { en: 'This server sends no e-mail.', tr: 'Bu sunucu e-posta göndermiyor.' },
   },
   'local-only': {
     kind: 'forbidden',

@@ -21,6 +21,7 @@ export const meRoutes = [
       ...caller,
       roles: Object.fromEntries(caller.roles),
       traces: caller.operator && ctx.settings.traces !== null,
+      headerPrefix: ctx.settings.headerPrefix,
       demo: ctx.settings.demo,
     }),
   }),

@@ -32,7 +32,7 @@ export const portalLinkRoutes = [
     body: appPortalAccessIn,
     response: appPortalAccessOut,
     async handle({ ctx, caller, params, body, http }) {
-      const { application, readOnly, capabilities, expiry, sessionId, next } = body;
+      const { application, readOnly, capabilities, expiry, sessionId, next, language, theme, userName } = body;
       if (application) await ensureApplication({ ctx, caller, http }, params.app_id, applicationFieldsOf(application));
       return createPortalAccess(ctx, await scopeFor(ctx, caller, params.app_id), {
         readOnly: Boolean(readOnly || (capabilities && onlyViews(capabilities))),
@@ -40,6 +40,9 @@ export const portalLinkRoutes = [
         lifetimeMs: expiry * SECOND_MS,
         sessionId,
         next,
+        language,
+        theme,
+        userName,
         baseUrl: linkOrigin(ctx.settings, http),
       });
     },

@@ -26,7 +26,7 @@ export const discord: Service<{ kind: 'discord'; url: string }> = {
     const message = { content: body, allowed_mentions: { parse: [] }, flags: SUPPRESS_EMBEDS };
     // Discord's firewall may block a user agent of any other form.
     const userAgent = `DiscordBot (${settings.url ?? 'https://teslim.invalid'}, ${manifest.version})`;
-    const exchange = await postJson(sender, url.href, message, { 'user-agent': userAgent });
+    const exchange = await postJson({ sender, settings }, url.href, message, { 'user-agent': userAgent });
     const answer = readAnswer(exchange, answerSchema);
     return verdictOf(exchange, {
       // Another server's error may quote the secret path.

@@ -2,8 +2,8 @@ import { STATUS_CODES } from 'node:http';
 import type { z } from 'zod';
 import type { Destination } from '@/lib/alerts/destination';
 import type { Context } from '@/lib/context';
-import { JSON_POST_HEADERS } from '@/lib/engine/send/build-request';
-import type { Exchange, Sender } from '@/lib/engine/send/sender';
+import { jsonPostHeaders } from '@/lib/engine/send/build-request';
+import type { Exchange } from '@/lib/engine/send/sender';
 import { CHANNEL_FAULTS, type ChannelFault } from '@/policy/alerts/pace';
 import { parseRetryAfter } from '@/policy/retry-after';
 import { shorten } from '@/policy/shorten';
@@ -32,8 +32,17 @@ const TIMEOUT_MS = 10 * SECOND_MS;
 // Telegram and Discord answer with the whole message that they saved.
 const ANSWER_BYTES = 64 * 1024;
 
-export function postJson(sender: Sender, url: string, body: object, headers = {}): Promise<Exchange> {
-  const request = { url, headers: { ...JSON_POST_HEADERS, ...headers }, body: JSON.stringify(body) };
+export function postJson(
+  { sender, settings }: Pick<Context, 'sender' | 'settings'>,
+  url: string,
+  body: object,
+  headers = {},
+): Promise<Exchange> {
+  const request = {
+    url,
+    headers: { ...jsonPostHeaders(settings.headerPrefix), ...headers },
+    body: JSON.stringify(body),
+  };
   return sender.post(request, { timeoutMs: TIMEOUT_MS, maxBodyBytes: ANSWER_BYTES });
 }
 

@@ -8,9 +8,9 @@ export const slack: Service<{ kind: 'slack'; url: string }> = {
   maxLength: 4000,
   // Links and mentions are both written in angle brackets.
   escape: (line) => line.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
-  async send({ sender }, { url }, { body }) {
+  async send(ctx, { url }, { body }) {
     const plain = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
-    const exchange = await postJson(sender, url, { text: body, ...plain });
+    const exchange = await postJson(ctx, url, { text: body, ...plain });
     // Slack's errors are one word, such as channel_is_archived. Another server's page may quote the secret path.
     const said = /^[a-z_]+$/.exec(exchange.responseHead?.toString().trim() ?? '')?.[0] ?? '';
     return verdictOf(exchange, {

@@ -35,10 +35,10 @@ async function sendMessage({ settings, clock, sender }: Context, chat: TelegramC
     // A preview would have Telegram fetch the endpoint's URL.
     link_preview_options: { is_disabled: true },
   };
-  if (new URL(url).hostname === 'api.telegram.org') return postJson(sender, url, body);
+  if (new URL(url).hostname === 'api.telegram.org') return postJson({ sender, settings }, url, body);
   // The operator chose this server, so it may be on a private network. It shares no socket with guarded requests.
   const unguarded = createSender({ clock, allowNetworks: ['0.0.0.0/0', '::/0'] });
-  return postJson(unguarded, url, body).finally(() => unguarded.close());
+  return postJson({ sender: unguarded, settings }, url, body).finally(() => unguarded.close());
 }
 
 function judge(exchange: Exchange): Verdict {

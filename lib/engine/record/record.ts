@@ -151,7 +151,7 @@ export function recordAtOnce(ctx: Context, entry: Entry, lane: LaneAsRead): Prom
 
 /** The response is the one part of an attempt that a stranger wrote. */
 function withoutResponse(attempt: Attempt): Attempt {
-  const errorDetail = 'Teslim could not store the response. Its log has the cause.';
+  const errorDetail = 'The response could not be stored. The sender’s log has the cause.';
   return { ...attempt, shownResponse: null, exchange: { ...attempt.exchange, errorDetail } };
 }
 

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
-import { JSON_POST_HEADERS } from '@/lib/engine/send/build-request';
 import { MASK } from '@/lib/engine/send/check-url';
 import { DAY_MS, type Instant, SECOND_MS } from '@/policy/time';
 
@@ -19,15 +18,16 @@ export type RequestTemplate = { url: string; format: BodyFormat; headers: Templa
 // A template can be deleted once its period's attempts are, and its URL goes with it.
 const PERIOD_MS = 7 * DAY_MS;
 
-const FACT_OF_HEADER = new Map([
-  ['webhook-id', '{messageId}'],
-  ['svix-id', '{messageId}'],
-  ['webhook-timestamp', '{timestamp}'],
-  ['svix-timestamp', '{timestamp}'],
-  ['teslim-event-type', '{eventType}'],
-  ['teslim-delivery-id', '{deliveryId}'],
-  ['teslim-attempt', '{number}'],
-]);
+// By how a name ends, since its start depends on the format and on TESLIM_HEADER_PREFIX. The value is compared too.
+const FACT_OF_ENDING = [
+  ['-delivery-id', '{deliveryId}'],
+  ['-id', '{messageId}'],
+  ['-timestamp', '{timestamp}'],
+  ['-event-type', '{eventType}'],
+  ['-attempt', '{number}'],
+] as const;
+
+const CONSTANT = new Set(['content-type', 'user-agent', 'accept']);
 
 function valuesOf({ messageId, eventType, deliveryId, number, at }: RequestFacts): Headers {
   return {
@@ -48,9 +48,9 @@ export function splitRequest(
   const headers: TemplateHeaders = {};
   for (const name in sent) {
     const value = sent[name] ?? '';
-    const fact = FACT_OF_HEADER.get(name);
+    const fact = FACT_OF_ENDING.find(([ending]) => name.endsWith(ending))?.[1];
     if (fact && known[fact] === value) headers[name] = fact;
-    else if (value === MASK || value === JSON_POST_HEADERS[name]) headers[name] = value;
+    else if (value === MASK || (CONSTANT.has(name) && !Object.hasOwn(known, value))) headers[name] = value;
     else headers[name] = own.includes(value) ? own.indexOf(value) : own.push(value) - 1;
   }
   const usedUntil = (Math.floor(facts.at / PERIOD_MS) + 1) * PERIOD_MS;

@@ -1,4 +1,5 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import { isOwnHeader, OWN_PREFIX, type OwnHeaders, ownHeadersOf, userAgentOf } from '@/policy/own-headers';
 import { type Instant, SECOND_MS } from '@/policy/time';
 import { bodyOf, type Sendable } from './body';
 import { MASK, maskCredentials } from './check-url';
@@ -37,6 +38,8 @@ export type SignedRequest = {
 
 /** What all requests to one endpoint share. `base` holds the default and the custom headers. */
 type Constants = {
+  prefix: string;
+  own: OwnHeaders;
   key: SigningKey;
   shownUrl: string;
   base: Headers;
@@ -46,19 +49,23 @@ type Constants = {
 };
 
 // Some firewalls refuse a request that has no `accept`.
-export const JSON_POST_HEADERS: Headers = { 'content-type': 'application/json', 'user-agent': 'Teslim', accept: '*/*' };
+export function jsonPostHeaders(prefix: string): Headers {
+  return { 'content-type': 'application/json', 'user-agent': userAgentOf(prefix), accept: '*/*' };
+}
 
 const constantsBySecrets = new WeakMap<EndpointSecrets, Constants>();
 
-function constantsOf(secrets: EndpointSecrets): Constants {
+function constantsOf(secrets: EndpointSecrets, prefix: string): Constants {
   const known = constantsBySecrets.get(secrets);
-  if (known) return known;
+  if (known?.prefix === prefix) return known;
   const { extraSignature: extra } = secrets;
-  const byName = new Map(Object.entries(JSON_POST_HEADERS).map((header) => [header[0], header]));
-  const shownBase = { ...JSON_POST_HEADERS };
+  const shownBase = jsonPostHeaders(prefix);
+  const byName = new Map(Object.entries(shownBase).map((header) => [header[0], header]));
 
   for (const [spelt, value] of Object.entries(secrets.headers)) {
     const name = spelt.toLowerCase();
+    // It was saved under another prefix.
+    if (isOwnHeader(name, prefix)) continue;
     byName.set(name, [spelt, value]);
     shownBase[name] = MASK;
   }
@@ -67,6 +74,8 @@ function constantsOf(secrets: EndpointSecrets): Constants {
   if (extra) for (const [name] of templatesOf(extra)) byName.delete(name.toLowerCase());
 
   const constants = {
+    prefix,
+    own: ownHeadersOf(prefix),
     key: keyOf(secrets.secret),
     shownUrl: maskCredentials(secrets.url),
     base: Object.fromEntries(byName.values()),
@@ -78,26 +87,25 @@ function constantsOf(secrets: EndpointSecrets): Constants {
   return constants;
 }
 
-function shape({ format }: Target, message: Message): Shaped {
+function shape({ format }: Target, { own }: Constants, message: Message): Shaped {
   const { messageId } = message;
   const text = bodyOf(format, message);
-  const headers: Headers = {
-    'teslim-event-type': message.eventType,
-    'teslim-delivery-id': message.deliveryId,
-    'teslim-attempt': String(message.attempt),
-  };
+  const headers: Headers = {};
+  headers[own.eventType] = message.eventType;
+  headers[own.deliveryId] = message.deliveryId;
+  headers[own.attempt] = String(message.attempt);
   if (message.traceparent) headers.traceparent = message.traceparent;
-  if (message.kind === 'test') headers['teslim-test'] = 'true';
+  if (message.kind === 'test') headers[own.test] = 'true';
   return { messageId, type: message.eventType, text, body: Buffer.from(text), headers };
 }
 
 function sign(
   { format, secrets }: Target,
+  { key, signExtra }: Constants,
   { messageId, type, text, body, headers: shaped }: Shaped,
   now: Instant,
 ): Signed {
   const timestamp = String(Math.floor(now / SECOND_MS));
-  const { key, signExtra } = constantsOf(secrets);
   let signature = signatureOf(key, messageId, timestamp, body);
   for (const { secret, until } of secrets.retiring) {
     if (until > now) signature += ` ${signatureOf(keyOf(secret), messageId, timestamp, body)}`;
@@ -114,8 +122,11 @@ function sign(
 }
 
 /** Adds the endpoint's address and custom headers, and makes the copy that is safe to keep. */
-function authenticate({ secrets }: Target, { body, headers: own, extra }: Signed): SignedRequest {
-  const { shownUrl, base, shownBase, echoes } = constantsOf(secrets);
+function authenticate(
+  { secrets }: Target,
+  { shownUrl, base, shownBase, echoes }: Constants,
+  { body, headers: own, extra }: Signed,
+): SignedRequest {
   const headers: Headers = Object.assign({}, base, own);
   const shownHeaders: Headers = Object.assign({}, shownBase, own);
   if (extra) {
@@ -128,8 +139,9 @@ function authenticate({ secrets }: Target, { body, headers: own, extra }: Signed
 }
 
 /** One attempt's request, signed at `now`. `secrets` must not be changed in place afterwards. */
-export function buildRequest(target: Target, message: Message, now: Instant): SignedRequest {
-  const shaped = shape(target, message);
-  const signed = sign(target, shaped, now);
-  return authenticate(target, signed);
+export function buildRequest(target: Target, message: Message, now: Instant, prefix = OWN_PREFIX): SignedRequest {
+  const constants = constantsOf(target.secrets, prefix);
+  const shaped = shape(target, constants, message);
+  const signed = sign(target, constants, shaped, now);
+  return authenticate(target, constants, signed);
 }

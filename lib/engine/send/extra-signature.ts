@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { Refusal } from '@/lib/base/errors';
+import { OWN_PREFIX } from '@/policy/own-headers';
 import { checkHeader, checkHeaders } from './check-headers';
 import type { ExtraSignature } from './endpoint-secrets';
 
@@ -33,15 +34,16 @@ function checkTemplate(template: string, own: string, path: Refusal['path'], { r
 /** Defaults are left out of what it returns, so that one design has one stored form. */
 export function checkExtraSignature(
   { algorithm = 'sha256', headers: further = {}, ...extra }: ExtraSignature,
+  prefix = OWN_PREFIX,
   path: Refusal['path'] = ['extraSignature'],
 ): ExtraSignature {
   const header = extra.header.trim();
-  checkHeader(header, '', [...path, 'header']);
-  checkHeader(header, extra.value, [...path, 'value']);
+  checkHeader(header, '', prefix, [...path, 'header']);
+  checkHeader(header, extra.value, prefix, [...path, 'value']);
   checkTemplate(extra.signed, 'body', [...path, 'signed']);
   checkTemplate(extra.value, 'signature', [...path, 'value']);
   if (extra.secret === '') throw new Refusal('secret-empty').at(...path, 'secret');
-  const headers = checkHeaders(further, [...path, 'headers']);
+  const headers = checkHeaders(further, prefix, [...path, 'headers']);
   for (const [name, template] of Object.entries(headers)) {
     const at = [...path, 'headers', name];
     if (name.toLowerCase() === header.toLowerCase()) throw new Refusal('header-twice', { name }).at(...at);

@@ -31,7 +31,7 @@ const TLS_FAULTS: Record<string, string> = {
 const TLS_ALERTS: [RegExp, string][] = [
   [/ALERT_(CERTIFICATE_REQUIRED|BAD_CERTIFICATE)$/, 'The server wants a client certificate'],
   // Before TLS 1.3, one alert stands for both.
-  [/ALERT_HANDSHAKE_FAILURE$/, 'The server wants a client certificate, or has no cipher in common with Teslim'],
+  [/ALERT_HANDSHAKE_FAILURE$/, 'The server wants a client certificate, or has no cipher in common with the sender'],
 ];
 
 /** Whether this machine ran out of something, or Teslim asked undici for the impossible. */

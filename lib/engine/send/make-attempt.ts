@@ -35,7 +35,7 @@ export async function makeAttempt(
   };
   const script = target.secrets.transformation;
   const shaped = script?.enabled ? await shapeByScript(ctx, script, target, message, options) : null;
-  const request = shaped?.request ?? buildRequest(target, message, now);
+  const request = shaped?.request ?? buildRequest(target, message, now, ctx.settings.headerPrefix);
   const exchange = await (shaped?.post() ?? postAuthenticated(ctx, target.secrets, request, options));
   const { shownUrl, shownHeaders } = request;
   const shownResponse = shownResponseOf(exchange, request);

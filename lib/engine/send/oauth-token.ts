@@ -5,7 +5,7 @@ import { renewTokenAt } from '@/policy/credentials';
 import { diagnose, TOKEN_REQUEST } from '@/policy/diagnosis';
 import type { Cause } from '@/policy/outcome';
 import { type Instant, SECOND_MS } from '@/policy/time';
-import { JSON_POST_HEADERS } from './build-request';
+import { jsonPostHeaders } from './build-request';
 import { explainCertificate } from './client-certificate';
 import type { OAuthClient, TlsCredentials } from './credentials';
 import { Unreachable } from './failure';
@@ -40,10 +40,10 @@ export function basicCredentialsOf({ clientId, clientSecret }: OAuthClient): str
   return btoa(`${formEncoded(clientId)}:${formEncoded(clientSecret)}`);
 }
 
-function tokenRequestOf(client: OAuthClient): Post {
+function tokenRequestOf(client: OAuthClient, prefix: string): Post {
   const form = new URLSearchParams({ grant_type: 'client_credentials' });
   const headers: Post['headers'] = {
-    ...JSON_POST_HEADERS,
+    ...jsonPostHeaders(prefix),
     'content-type': 'application/x-www-form-urlencoded',
     accept: 'application/json',
   };
@@ -86,7 +86,7 @@ async function fetchToken(
   tls: TlsCredentials | undefined,
   { timeoutMs, spentMs = 0, signal, appId }: PostOptions,
 ): Promise<Token | Unreachable> {
-  const [request, askedAt] = [tokenRequestOf(client), ctx.clock.now()];
+  const [request, askedAt] = [tokenRequestOf(client, ctx.settings.headerPrefix), ctx.clock.now()];
   const options = { timeoutMs, spentMs, signal, appId, maxBodyBytes: MAX_ANSWER_BYTES };
   let exchange = await ctx.sender.post(request, { ...options, tls });
   if (tls?.ca.length && diagnose({ result: 'tls', detail: exchange.errorDetail }) === 'certificate-untrusted') {

@@ -1,3 +1,4 @@
+import { prefixIn } from '@/policy/own-headers';
 import { shorten } from '@/policy/shorten';
 import type { SignedRequest } from './build-request';
 import { MASK } from './check-url';
@@ -22,7 +23,6 @@ const KEPT_FIRST = new Map([
   ['www-authenticate', 120],
   ['allow', 60],
 ]);
-const OMITTED = 'teslim-omitted-headers';
 
 function maskHeader(name: string, value: string, { shownHeaders, echoes }: SignedRequest): string {
   if (name === 'set-cookie' || (shownHeaders[name] === MASK && !KEPT_FIRST.has(name))) return MASK;
@@ -35,11 +35,12 @@ function maskHeader(name: string, value: string, { shownHeaders, echoes }: Signe
 
 const sizeOf = (headers: Headers): number => Buffer.byteLength(JSON.stringify(headers));
 
-function bounded(headers: Headers): Headers {
+function bounded(headers: Headers, { shownHeaders }: SignedRequest): Headers {
   if (sizeOf(headers) <= RESPONSE_HEADERS_BYTES) return headers;
+  const countName = `${prefixIn(shownHeaders)}-omitted-headers`;
   const names = new Set([...[...KEPT_FIRST.keys()].filter((name) => name in headers), ...Object.keys(headers)]);
   const kept: Headers = {};
-  let room = RESPONSE_HEADERS_BYTES - sizeOf({ [OMITTED]: String(names.size) });
+  let room = RESPONSE_HEADERS_BYTES - sizeOf({ [countName]: String(names.size) });
   for (const name of names) {
     const header = { [name]: shorten(headers[name] ?? '', KEPT_FIRST.get(name) ?? Infinity) };
     if (sizeOf(header) > room) continue;
@@ -47,7 +48,7 @@ function bounded(headers: Headers): Headers {
     Object.assign(kept, header);
   }
   const omitted = names.size - Object.keys(kept).length;
-  return omitted > 0 ? { ...kept, [OMITTED]: String(omitted) } : kept;
+  return omitted > 0 ? { ...kept, [countName]: String(omitted) } : kept;
 }
 
 /** Bounded, with no cookie, and with none of the request's secrets that the receiver has quoted. */
@@ -60,5 +61,5 @@ export function shownResponseOf(exchange: Exchange, request: SignedRequest): Sho
   const cut = exchange.responseCut || responseHead.length > RESPONSE_HEAD_BYTES;
   let head = responseHead.subarray(0, RESPONSE_HEAD_BYTES);
   if (request.echoes.length > 0) head = Buffer.from(maskEchoes(head.toString('latin1'), request.echoes, cut), 'latin1');
-  return { headers: bounded(headers), head, cut };
+  return { headers: bounded(headers, request), head, cut };
 }

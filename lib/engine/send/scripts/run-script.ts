@@ -80,7 +80,7 @@ async function judge(ctx: Context, appId: string, givenUrl: string, output: Scri
     return {
       method: method ?? 'POST',
       url: url == null || url === givenUrl ? null : await checkedUrl(ctx, appId, givenUrl, url),
-      headers: checkHeaders(Object.fromEntries(given)),
+      headers: checkHeaders(Object.fromEntries(given), ctx.settings.headerPrefix),
       payload,
     };
   } catch (error) {

@@ -46,7 +46,13 @@ export type ScriptedRequest = { request: SignedRequest; secrets: EndpointSecrets
  * Signs and addresses what a script made. The request's `shownUrl` and `shownHeaders` still hold nothing of the
  * script's, since read-only access sees those.
  */
-export function buildScripted(target: Target, message: Message, scripted: Scripted, now: Instant): ScriptedRequest {
+export function buildScripted(
+  target: Target,
+  message: Message,
+  scripted: Scripted,
+  now: Instant,
+  prefix: string,
+): ScriptedRequest {
   const constants = constantsOf(target.secrets);
   const url = scripted.url === null ? null : new URL(scripted.url);
   const abroad = url !== null && url.origin !== constants.origin;
@@ -55,6 +61,7 @@ export function buildScripted(target: Target, message: Message, scripted: Script
     { ...target, secrets },
     { ...message, payload: scripted.payload ?? message.payload },
     now,
+    prefix,
   );
   request.method = scripted.method;
   request.shownUrl = abroad ? maskCredentials(target.secrets.url) : request.shownUrl;

@@ -72,13 +72,19 @@ export async function shapeByScript(
       responseCut: false,
     };
     return {
-      request: { ...buildRequest(target, message, now), shownHeaders: {} },
+      request: { ...buildRequest(target, message, now, ctx.settings.headerPrefix), shownHeaders: {} },
       record: fault ? { errorDetail: describeFault(fault) } : {},
       post: () => Promise.resolve(exchange),
     };
   }
 
-  const { request, secrets, abroad } = buildScripted(target, message, verdict, signedAt ?? now);
+  const { request, secrets, abroad } = buildScripted(
+    target,
+    message,
+    verdict,
+    signedAt ?? now,
+    ctx.settings.headerPrefix,
+  );
   return {
     request,
     record: changesNothing(verdict) ? {} : { sealed: ctx.vault.seal(verdict) },

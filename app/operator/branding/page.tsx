@@ -1,0 +1,1 @@
+export { BrandingPage as default } from '@/components/branding/branding-page';
