@@ -49,6 +49,7 @@ const LIB = [
     'retractions',
     'insights',
     'operational',
+    'imports',
     'lab',
     'monitoring',
     'secrets',

@@ -21,6 +21,7 @@ import { eventTypeRoutes } from './routes/event-types';
 import { feedRoutes } from './routes/feed';
 import { holdRoutes } from './routes/holds';
 import { hookRoutes } from './routes/hooks';
+import { importRoutes } from './routes/import';
 import { insightRoutes } from './routes/insights';
 import { labRoutes } from './routes/lab';
 import { messageRoutes } from './routes/messages';
@@ -84,6 +85,7 @@ export const ROUTE_GROUPS = {
   Access: accessRoutes,
   'Audit log': auditRoutes,
   Branding: brandingRoutes,
+  Import: importRoutes,
   Admin: [...adminRoutes, ...retentionRoutes],
   Service: serviceRoutes,
 };

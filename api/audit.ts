@@ -4,6 +4,7 @@ import type { Caller } from '@/lib/access/caller';
 import type { Scope } from '@/lib/access/scope';
 import { withAudit } from '@/lib/audit/trail';
 import { auditActorOf, type Entry, writeEntry } from '@/lib/audit/write-entry';
+import { processOf } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { findEndpointOrNull } from '@/lib/endpoints/find-endpoint';
 import { CHANGED, type Changes, LOOKS_PER_ENTRY_MS, readersOf } from '@/policy/audit';
@@ -68,6 +69,17 @@ export function originOf({
   // The command calls the routes in its own process, by no socket.
   const incoming = (http.env as HttpBindings | undefined)?.incoming;
   return { actor: auditActorOf(caller), ip: incoming ? ipOf(ctx.settings, incoming) : null };
+}
+
+/** Gives one of several things that a call makes an entry of its own. */
+export function auditCreation<Made>(
+  call: Pick<AuditedCall, 'ctx' | 'http' | 'caller'>,
+  action: Action,
+  appId: string | null,
+  make: (ctx: Context) => Promise<Made>,
+): Promise<Made> {
+  const entry: Entry = { ...originOf(call), action, appId, targetId: null, changes: {}, readers: 'all' };
+  return withAudit(processOf(call.ctx), entry, make);
 }
 
 function asLook(entry: Entry): Entry {

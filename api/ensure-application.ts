@@ -2,12 +2,10 @@ import type { Context as Http } from 'hono';
 import type { Caller } from '@/lib/access/caller';
 import { findApplication } from '@/lib/access/find-application';
 import { type ApplicationFields, createApplication } from '@/lib/applications/create-application';
-import { withAudit } from '@/lib/audit/trail';
 import { findOrCreate } from '@/lib/base/db/uid';
 import { movedTo, Refusal } from '@/lib/base/errors';
-import { processOf } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
-import { originOf } from './audit';
+import { auditCreation } from './audit';
 
 export type Calling = { ctx: Context; caller: Caller; http: Http };
 
@@ -27,14 +25,7 @@ export async function ensureApplication(
       if (call.caller.scopes ?? call.caller.keyApp)
         throw new Refusal('scoped-key-makes-no-application', { app: named });
       if (fields.uid !== named) throw new Refusal(otherUid).at('uid');
-      const entry = {
-        action: 'application.created',
-        appId: null,
-        targetId: null,
-        changes: {},
-        readers: 'all',
-      } as const;
-      return withAudit(processOf(call.ctx), { ...originOf(call), ...entry }, (ctx) => createApplication(ctx, fields));
+      return auditCreation(call, 'application.created', null, (ctx) => createApplication(ctx, fields));
     },
   }).catch(movedTo((path) => ['application', ...path]));
 }

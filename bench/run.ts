@@ -6,6 +6,7 @@ import { costs } from './sections/costs';
 import { drainFew, drainFull, drainMany, drainSlow } from './sections/drain';
 import { gate } from './sections/gate';
 import { idle, retryLateness } from './sections/idle';
+import { importing } from './sections/import';
 import { lists } from './sections/lists';
 import { memory } from './sections/memory';
 import { neighbours } from './sections/neighbours';
@@ -42,6 +43,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   retention: ['Drain beside stored deliveries and retention', drainFull],
   idle: ['An idle worker by endpoint count', idle],
   simulate: ['A simulation by its messages', simulation],
+  import: ['An import by its endpoints, in one round', importing],
   upgrade: ['The upgrade from release 0.1, killed six times, in one round', upgrade],
 };
 

@@ -8,9 +8,10 @@ import { CommandError, IteratorExpired } from '@/lib/base/errors';
 export class NoAnswer extends CommandError {}
 
 // After 250 ms, 1 s and 3 s.
-const RETRIES = { retries: 3, minTimeout: 250, factor: 4, maxTimeout: 3000 };
+export const RETRIES = { retries: 3, minTimeout: 250, factor: 4, maxTimeout: 3000 };
 
 function commandErrorOf({ status, causes: [cause], answer, cause: thrown }: ApiError, url: string): CommandError {
+  if (thrown instanceof CommandError) return thrown;
   if (status === null) {
     const { code, message } = ((thrown as Error).cause ?? thrown) as NodeJS.ErrnoException;
     return code === 'ECONNREFUSED'
@@ -52,9 +53,10 @@ function clientThrough(url: string, run: (ask: Ask) => Promise<unknown>): Client
 }
 
 /** Every try of a call has the same Idempotency-Key, so one that got through unanswered is not carried out again. */
-export function remoteClient(url: string, key: string): Client {
+export function remoteClient(url: string, key: string, fetch?: ClientOptions['fetch']): Client {
   return clientThrough(url, async (ask) => {
-    const client = createClient({ url, headers: { authorization: `Bearer ${key}`, 'idempotency-key': randomUUID() } });
+    const headers = { authorization: `Bearer ${key}`, 'idempotency-key': randomUUID() };
+    const client = createClient({ url, headers, fetch });
     let unanswered = false;
     const isAway = (error: unknown): error is CommandError =>
       error instanceof CommandError && error.kind === 'unavailable';

@@ -4,6 +4,7 @@ import { BodyFormat } from '@/lib/base/db/generated/enums';
 import { version } from '@/package.json';
 import { parseDuration } from '@/policy/time';
 import { addAccessCommands } from './access-commands';
+import { addImportCommands } from './import-commands';
 import { addLabCommands } from './lab-commands';
 import { appName, duration, httpUrl, notEmpty, portNumber, wholeNumber, withServerOptions } from './options';
 import { DEFAULT_DATA_DIR } from './server-file';
@@ -142,6 +143,7 @@ export function createProgram(): Command {
     program.command('admin').description('operators, keys, rekeying, retention, recovery, hold and retraction'),
   );
   addMessageCommands(program);
+  addImportCommands(program.command('import').description('move in from Svix, or from a table of URLs'));
   addLabCommands(program);
   return program;
 }

@@ -9,7 +9,7 @@ import { check, describeMistake } from '@/policy/mistakes';
 import { PRESETS } from '@/policy/presets';
 import { type PolicyDocument, policyDocument } from '@/policy/schema';
 
-const MAX_DOCUMENT_BYTES = 1024 * 1024;
+const MIB = 1024 * 1024;
 const MISTAKES_SHOWN = 3;
 
 export type NamedDocument = { name: string; document: PolicyDocument };
@@ -19,14 +19,19 @@ function isReadable(file: string): boolean {
   return statSync(file, { throwIfNoEntry: false })?.isDirectory() === false;
 }
 
-export async function readJsonFile(file: string): Promise<unknown> {
+export async function readTextFile(file: string, mostMib: number, saveAs = 'UTF-8'): Promise<string> {
   if (!isReadable(file)) throw new CommandError('not-found', `There is no file "${file}".`);
-  const bytes = await buffer(createReadStream(file, { end: MAX_DOCUMENT_BYTES }));
-  if (bytes.length > MAX_DOCUMENT_BYTES) throw new CommandError('too-large', `${file} is larger than 1 MiB.`);
+  const bytes = await buffer(createReadStream(file, { end: mostMib * MIB }));
+  if (bytes.length > mostMib * MIB) throw new CommandError('too-large', `${file} is larger than ${mostMib} MiB.`);
   if (!isUtf8(bytes) || bytes.includes(0))
-    throw new CommandError('invalid', `${file} is not UTF-8 text. Save it as UTF-8.`);
+    throw new CommandError('invalid', `${file} is not UTF-8 text. Save it as ${saveAs}.`);
+  return new TextDecoder().decode(bytes);
+}
+
+export async function readJsonFile(file: string): Promise<unknown> {
+  const text = await readTextFile(file, 1);
   try {
-    return parseKeepingPayloads(new TextDecoder().decode(bytes));
+    return parseKeepingPayloads(text);
   } catch (error) {
     throw error instanceof CommandError ? new CommandError(error.kind, `${file} ${error.message}.`) : error;
   }

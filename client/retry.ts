@@ -35,8 +35,11 @@ function hidesEarlierTry(error: unknown): boolean {
   return mayPass(error) || error.status === 401 || error.reason === 'foreign-answer';
 }
 
-/** Seconds or a date. What is neither asks for no wait. */
-function askedWaitMs(header: string | null, now: number): number {
+/**
+ * Seconds or a date. What is neither asks for no wait.
+ * @internal
+ */
+export function askedWaitMs(header: string | null, now: number): number {
   if (header === null) return 0;
   return /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now || 0;
 }

@@ -3,6 +3,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { NoAnswer } from '@/cli/client';
 import { findServer } from '@/cli/find-server';
 import type { ServerOptions } from '@/cli/options';
+import { progressShower } from '@/cli/progress';
 import { type Line, readLines } from '@/cli/read-lines';
 import type { Client } from '@/client/client';
 import { RawJson } from '@/client/raw-json';
@@ -17,7 +18,6 @@ type Target = { client: Client; app: string; eventType: string };
 // Room for the line ends and the byte-order mark that are dropped before a payload is measured.
 const MAX_INPUT_BYTES = 2 * MAX_PAYLOAD_BYTES;
 
-const LOGGED_PROGRESS_MS = 5000;
 const LINES_HINT = 'For one message a line, add --lines.';
 
 /** For the two ways to mistake one kind of file for the other. */
@@ -70,16 +70,6 @@ async function sendOne(
   else console.log(`Published ${(await client('POST /app/{app_id}/msg', request)).id}`);
 }
 
-/** A terminal's line is rewritten. A log gets a new one every few seconds. */
-function progressShower(): (sent: number) => void {
-  let shownAt = performance.now();
-  return (sent) => {
-    if (!process.stderr.isTTY && performance.now() - shownAt < LOGGED_PROGRESS_MS) return;
-    shownAt = performance.now();
-    process.stderr.write(`Sent ${sent}…${process.stderr.isTTY ? '\r' : '\n'}`);
-  };
-}
-
 /** Sends in order, and stops at the first line that fails. */
 async function sendLines(
   { client, app, eventType }: Target,
@@ -103,7 +93,7 @@ async function sendLines(
       throw new CommandError(error.kind, `Line ${lines[Number(error.path[1])]?.number}, ${error.message}`);
     });
     Object.assign(done, { sent: done.sent + lines.length, lastLine: last });
-    showProgress(done.sent);
+    showProgress(`Sent ${done.sent}`);
   }
 
   async function take(lines: Line[]): Promise<void> {

@@ -6,6 +6,8 @@ import type { Context } from '@/lib/context';
 import { holdPolicy } from '@/lib/policies/hold-policy';
 
 export type ApplicationFields = {
+  /** Only an import gives one: the id that it had in Svix. */
+  id?: string;
   name: string;
   uid?: string | null;
   metadata?: Record<string, string>;
@@ -24,20 +26,20 @@ export function noteApplication(ctx: Context, before: Application | null, after:
   noteAudit(ctx, { appId: after.id, targetId: after.id, readers: 'all', changes, created: before ? undefined : true });
 }
 
+export function defaultEnvironment({ local }: Context['settings']): Environment {
+  return local ? 'sandbox' : 'production';
+}
+
 /** For a caller that has a transaction open. */
 export async function insertApplication(
   { clock, settings }: Context,
   prisma: Prisma.TransactionClient,
-  {
-    policy = settings.defaultPolicy,
-    environment = settings.local ? 'sandbox' : 'production',
-    ...fields
-  }: ApplicationFields,
+  { policy = settings.defaultPolicy, environment = defaultEnvironment(settings), ...fields }: ApplicationFields,
 ): Promise<Application> {
   await holdPolicy(prisma, policy);
   const now = new Date(clock.now());
   const times = { policySince: now, createdAt: now, updatedAt: now };
-  const data = { ...fields, ...times, id: newId('app', now.getTime()), policy, environment };
+  const data = { ...fields, ...times, id: fields.id ?? newId('app', now.getTime()), policy, environment };
   return withUid('application', fields.uid, () => prisma.application.create({ data }));
 }
 

@@ -12,6 +12,7 @@ import type { Transformation } from '@/lib/engine/send/scripts/run-script';
 import { isGuest } from '@/policy/access';
 import { SCRIPT_MESSAGE_LENGTH } from '@/policy/script';
 import { shorten } from '@/policy/shorten';
+import type { Instant } from '@/policy/time';
 import { editEndpoint } from './edit-endpoint';
 
 type Variables = Transformation['variables'];
@@ -58,6 +59,36 @@ async function checkScript(appId: string, code: string): Promise<void> {
   throw (line ? new Refusal('script-error-at', { line, error }) : new Refusal('script-error', { error })).at('code');
 }
 
+export type ScriptState = Omit<TransformationState, 'updatedAt'>;
+
+/** Blank code is none. */
+async function checkedChanges(appId: string, given: TransformationChanges): Promise<TransformationChanges> {
+  const code = given.code === undefined ? undefined : given.code?.trim() ? given.code : '';
+  if (code) await checkScript(appId, code);
+  return { ...given, code };
+}
+
+function scriptAfter(given: TransformationChanges, before: ScriptState): ScriptState {
+  const code = given.code ?? before.code;
+  if (given.enabled && !code) throw new Refusal('script-missing').at('code');
+  return {
+    code,
+    enabled: code !== '' && (given.enabled ?? before.enabled),
+    variables: variablesAfter(given.variables, before.variables),
+  };
+}
+
+/** What an endpoint's secrets hold of a script. */
+export function storedScript(appId: string, script: ScriptState, now: Instant): Transformation | undefined {
+  if (!script.code && isBlank(script.variables)) return undefined;
+  return { ...script, appId, id: randomUUID(), updatedAt: now };
+}
+
+/** The script of an endpoint that is yet to be made. */
+export async function checkFirstScript(appId: string, given: TransformationChanges): Promise<ScriptState> {
+  return scriptAfter(await checkedChanges(appId, given), NONE);
+}
+
 /** Changes what is given. `variables` replaces them all, and to remove the code also turns it off. */
 export async function changeTransformation(
   ctx: Context,
@@ -67,18 +98,11 @@ export async function changeTransformation(
 ): Promise<void> {
   if (await isKeptFromScripts(ctx, scope.caller)) throw new Refusal('link-without-scripts');
   const appId = scope.app.id;
-  const givenCode = given.code === undefined ? undefined : given.code?.trim() ? given.code : '';
-  if (givenCode) await checkScript(appId, givenCode);
+  const checked = await checkedChanges(appId, given);
 
   await editEndpoint(ctx, scope, id, async ({ secrets, now, save }) => {
     const before = secrets.transformation ?? NONE;
-    const code = givenCode ?? before.code;
-    if (given.enabled && !code) throw new Refusal('script-missing').at('code');
-    const after = {
-      code,
-      enabled: code !== '' && (given.enabled ?? before.enabled),
-      variables: variablesAfter(given.variables, before.variables),
-    };
+    const after = scriptAfter(checked, before);
     const changed = (['code', 'enabled', 'variables'] as const).filter(
       (field) => !isDeepStrictEqual(before[field], after[field]),
     );
@@ -86,11 +110,10 @@ export async function changeTransformation(
     const shown = (value: TransformationState[(typeof changed)[number]]): unknown =>
       typeof value === 'boolean' ? value : isBlank(value) ? null : MASK;
     const changes = changed.map((field) => [field, { from: shown(before[field]), to: shown(after[field]) }]);
-    const isEmpty = !code && isBlank(after.variables);
     await save({
       action: 'edited',
       detail: { changes: Object.fromEntries(changes) },
-      secrets: { transformation: isEmpty ? undefined : { ...after, appId, id: randomUUID(), updatedAt: now } },
+      secrets: { transformation: storedScript(appId, after, now) },
     });
   });
 }

@@ -96,6 +96,7 @@ export const CALLS = {
     body: { description: 'Placed', schemas: { 1: { examples: [{ card: 's3cret' }] } } },
   }),
   'PATCH /event-type/{event_type_name}': () => ({ body: { deprecated: true } }),
+  'POST /import/event-type': () => ({ body: { name: 'order.moved', description: 'Moved' } }),
   'PUT /policy/{name}': () => ({ body: PRESETS.standard }),
   async 'DELETE /policy/{name}'(world) {
     await world.succeed('PUT', '/policy/spare', PRESETS.standard);

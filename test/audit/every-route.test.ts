@@ -13,6 +13,7 @@ const UNAUDITED = [
   'POST /app/{app_id}/msg',
   'POST /msg/batch',
   'POST /app/{app_id}/hook/{name}/call',
+  'POST /import/application',
   'POST /auth/link',
   'POST /auth/sign-up/request',
   'POST /auth/reset/request',

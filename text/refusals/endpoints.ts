@@ -16,6 +16,21 @@ export const ENDPOINTS = {
     en: 'An application has at most {count} endpoints.',
     tr: 'Bir uygulamanın en çok {count} uç noktası olabilir.',
   },
+  'not-application-id': {
+    kind: 'invalid',
+    en: 'must be app_ and then 26 or 27 letters and digits',
+    tr: 'app_ ile başlamalı, ardından 26 ya da 27 harf ve rakam gelmeli',
+  },
+  'import-repeated': {
+    kind: 'invalid',
+    en: 'An earlier row of this application has the same URL. Give each endpoint one row, with all of its event types.',
+    tr: 'Bu uygulamanın önceki bir satırında aynı URL var. Her uç noktayı, bütün olay türleriyle tek satıra yazın.',
+  },
+  'import-being-deleted': {
+    kind: 'conflict',
+    en: 'The application with this id is still being deleted. Import it when a worker has done that.',
+    tr: 'Bu kimliğe sahip uygulama hâlâ siliniyor. Silme bitince içe aktarın.',
+  },
   'no-endpoint': {
     kind: 'not-found',
     en: 'This application has no endpoint "{id}".',

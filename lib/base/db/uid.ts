@@ -2,11 +2,15 @@ import { Refusal } from '@/lib/base/errors';
 import { isUniqueViolation } from './faults';
 
 /** An application's or an endpoint's id. A uid may not look like one, or a path could mean two things. */
-const ID_FORM = /^(app|ep)_[0-9A-HJKMNP-TV-Z]{26}$/;
+export const ID_FORM = /^(app|ep)_[0-9A-HJKMNP-TV-Z]{26}$/;
+
+export function checkUid(uid: string | null | undefined): void {
+  if (uid && ID_FORM.test(uid)) throw new Refusal('uid-like-id').at('uid');
+}
 
 /** Runs a write that sets `uid`, and says so if another `thing` has it. */
 export async function withUid<T>(thing: string, uid: string | null | undefined, write: () => Promise<T>): Promise<T> {
-  if (uid && ID_FORM.test(uid)) throw new Refusal('uid-like-id').at('uid');
+  checkUid(uid);
   try {
     return await write();
   } catch (error) {

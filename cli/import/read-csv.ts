@@ -1,0 +1,122 @@
+import { CsvError, type Info, parse } from 'csv-parse/sync';
+import { CommandError } from '@/lib/base/errors';
+import { fold } from '@/policy/fold';
+import type { Source, SourceApplication } from './source';
+
+const COLUMNS = ['application', 'url', 'name', 'secret', 'event_types', 'description', 'disabled'] as const;
+type Column = (typeof COLUMNS)[number];
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const HEADER_WITHIN_LINES = 50;
+
+// A spreadsheet saves a boolean in the language of its menus, and PostgreSQL as one letter.
+const YES = ['true', 't', 'yes', 'y', '1', 'doğru', 'evet'].map(fold);
+const NO = ['', 'false', 'f', 'no', 'n', '0', 'yanlış', 'hayır'].map(fold);
+
+// With the brackets and quotes of an array, as a database exports one.
+const BETWEEN_TYPES = /[\s,;|[\]{}"]+/;
+
+const lettersOf = (text: string): string => fold(text).replace(/[^\p{L}\p{N}]/gu, '');
+
+const columnOf = (title: string): Column | undefined => COLUMNS.find((name) => lettersOf(name) === lettersOf(title));
+
+const invalid = (message: string): CommandError => new CommandError('invalid', message);
+
+/** The header is the first line that names both required columns, so a title or a `sep=` line above it is passed over. */
+function findHeader(file: string, text: string): { above: number; delimiter: string } {
+  const lines = text.split('\n', HEADER_WITHIN_LINES);
+  for (const [above, line] of lines.entries()) {
+    for (const delimiter of DELIMITERS) {
+      const columns = line.split(delimiter, 100).map(columnOf);
+      if (!columns.includes('application') || !columns.includes('url')) continue;
+      const isRow = (earlier: string): boolean =>
+        /^[\s"]*https?:/i.test(earlier.split(delimiter)[columns.indexOf('url')] ?? '');
+      const stray = lines.slice(0, above).findIndex(isRow);
+      if (stray >= 0)
+        throw invalid(`${file} has an endpoint on line ${stray + 1}, above its header on line ${above + 1}.`);
+      return { above, delimiter };
+    }
+  }
+  throw invalid(`${file} has no header. One of its first lines must name the columns "application" and "url".`);
+}
+
+/** The rows that are not empty, from the header on, each with the line that it starts on. */
+function readRows(file: string, given: string): { line: number; cells: string[] }[] {
+  const text = given.replace(/\r\n?/g, '\n');
+  const { above, delimiter } = findHeader(file, text);
+  const rows: { line: number; cells: string[] }[] = [];
+  let line = above + 1;
+  try {
+    parse(text.split('\n').slice(above).join('\n'), {
+      delimiter,
+      trim: true,
+      relax_column_count: true,
+      relax_quotes: true,
+      on_record(record: string[], { lines }: Info) {
+        const cells = record.map((cell) => cell.trim());
+        if (cells.some(Boolean)) rows.push({ line, cells });
+        line = above + lines + 1;
+        return null;
+      },
+    });
+  } catch (error) {
+    // Its own message quotes the cell, which may be a secret.
+    if (!(error instanceof CsvError)) throw error;
+    throw invalid(`${file}, line ${line}: a cell that starts with a quotation mark does not end with one.`);
+  }
+  return rows;
+}
+
+/** An unknown column is refused: a misspelt "secret" would give every receiver a new one. */
+function readHeader(file: string, titles: string[]): (Column | undefined)[] {
+  const columns = titles.map(columnOf);
+  const unknown = titles.filter((title, place) => title && !columns[place]);
+  if (unknown.length > 0) {
+    const names = unknown.map((title) => `"${title}"`).join(', ');
+    throw invalid(`${file} has unknown columns: ${names}. Remove them, or rename them to ${COLUMNS.join(', ')}.`);
+  }
+  const twice = columns.find((column, place) => column && columns.indexOf(column) < place);
+  if (twice) throw invalid(`${file} has the column "${twice}" twice.`);
+  return columns;
+}
+
+export function readCsv(file: string, text: string): Source {
+  const [header, ...rows] = readRows(file, text);
+  const columns = readHeader(file, header?.cells ?? []);
+  if (rows.length === 0) throw invalid(`${file} has no rows below its header.`);
+  const applications = new Map<string, SourceApplication & { namedAt?: number }>();
+  const problems: Source['problems'] = [];
+
+  /** Adds the row to its application, or says why not. */
+  function take(where: string, line: number, cells: string[]): string | undefined {
+    const cell = (column: Column): string => cells[columns.indexOf(column)] ?? '';
+    const [uid, name, disabled] = [cell('application'), cell('name'), fold(cell('disabled'))];
+    const stray = cells.findIndex((value, place) => value && !columns[place]);
+    if (stray >= 0)
+      return `Column ${stray + 1} has a value and no title. Put quotes around a cell that holds the separator.`;
+    if (!uid || !cell('url')) return `${uid ? 'url' : 'application'}: must not be empty`;
+    if (!YES.includes(disabled) && !NO.includes(disabled)) return 'disabled: must be true, false or empty';
+
+    const app = applications.get(uid) ?? { where, fields: { uid, name: uid }, endpoints: [] };
+    if (name && app.namedAt && name !== app.fields.name)
+      return `name: is the application's, and line ${app.namedAt} gives it another`;
+    if (name) [app.fields.name, app.namedAt] = [name, app.namedAt ?? line];
+    const fields = {
+      url: cell('url'),
+      secret: cell('secret') || undefined,
+      filterTypes: cell('event_types').split(BETWEEN_TYPES).filter(Boolean),
+      description: cell('description'),
+      disabled: YES.includes(disabled),
+    };
+    applications.set(uid, app);
+    app.endpoints.push({ where, fields });
+  }
+
+  for (const { line, cells } of rows) {
+    const where = `Line ${line}`;
+    const problem = take(where, line, cells);
+    if (problem) problems.push({ where, text: problem });
+  }
+  const fieldNames = { uid: 'application', filterTypes: 'event_types' };
+  return { eventTypes: [], applications: [...applications.values()], problems, notes: [], fieldNames };
+}
