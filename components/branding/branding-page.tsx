@@ -22,6 +22,12 @@ import { colorsOf, OWN_COLOR } from './look';
 
 type Values = { name: string; logo: string; color: string; returnUrl: string; hidden: Section[] };
 
+// Tailwind's own colours are settled at the root, so they would follow the viewer's theme.
+const PAGE_COLORS = {
+  light: { background: '#f7f6f2', color: '#1b1c22' },
+  dark: { background: '#111215', color: '#ecebe7' },
+};
+
 function LogoField(): ReactNode {
   const t = useTranslations('branding');
   const { setValue, clearErrors } = useFormContext<Values>();
@@ -66,9 +72,8 @@ function Preview({ theme }: { theme: 'light' | 'dark' }): ReactNode {
   const name = typed.trim() || OWN_NAME;
   return (
     <div
-      data-theme={theme}
-      style={colorsOf(fullColor(color) ?? OWN_COLOR)}
-      className="grid grid-cols-1 gap-3 rounded-lg border bg-(--page) p-4 text-(--text) [--page:#f7f6f2] [--text:#1b1c22] scheme-light data-[theme=dark]:scheme-dark data-[theme=dark]:[--page:#111215] data-[theme=dark]:[--text:#ecebe7]"
+      style={{ ...colorsOf(fullColor(color) ?? OWN_COLOR), ...PAGE_COLORS[theme], colorScheme: theme }}
+      className="grid grid-cols-1 gap-3 rounded-lg border p-4"
     >
       <div className="flex items-center gap-2 text-base font-semibold">
         <Mark name={name} logoUrl={logo || null} />

@@ -19,7 +19,10 @@ const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 export const see = playwrightExpect.configure({ timeout: PATIENCE_MS });
 
 // Playwright itself turns off background networking. This keeps any request that remains on the machine.
-const FLAGS = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost', '--no-proxy-server'];
+export const FLAGS = [
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+  '--no-proxy-server',
+];
 
 type SignIn = BrowserContextOptions & { app?: { id: string }; path?: string };
 

@@ -16,6 +16,8 @@ const FOUND = {
   postgresql: inject('postgresUrl'),
   chromium:
     process.env.CHROMIUM ?? findProgram('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'),
+  // The headless shell has no profiles, and so none of a user's settings.
+  'whole-chromium': findProgram('chromium', 'chromium-browser', 'google-chrome'),
   curl: findProgram('curl'),
   openssl: findProgram('openssl'),
   pgbouncer: findProgram('pgbouncer'),
@@ -32,7 +34,7 @@ const FOUND = {
 /** Where the program is. Without it the test is skipped, or fails under CI=true. `skip` is from the test's context. */
 export function need(program: keyof typeof FOUND, skip) {
   if (FOUND[program]) return FOUND[program];
-  const note = `needs ${program}: apt-get install ${program}`;
+  const note = `needs ${program}: apt-get install ${program.replace('whole-', '')}`;
   if (process.env.CI === 'true') throw new Error(`This test ${note}`);
   return skip(note);
 }

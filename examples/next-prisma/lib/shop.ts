@@ -42,6 +42,7 @@ export async function portalUrl({ teslim }: Shop, seller: Seller, next?: string 
   const environment = process.env.NODE_ENV === 'production' ? 'production' : 'sandbox';
   const { url } = await teslim.portalLink(seller.id, {
     application: { uid: seller.id, name: seller.name, environment },
+    userName: seller.name,
     next,
   });
   return url;

@@ -1,12 +1,13 @@
 import { redirect } from 'next/navigation';
+import type { ReactNode } from 'react';
 import { ApiError } from 'teslim-client';
 import { signedInSeller, theShop } from '../../lib/session';
 import { portalUrl } from '../../lib/shop';
 
 type Props = { searchParams: Promise<{ next?: string | string[] }> };
 
-/** The page that TESLIM_ENTRY_URL names. Alerts, mails and ended visits lead here, and so back into the portal. */
-export default async function Entry({ searchParams }: Props): Promise<never> {
+/** The seller's portal, inside the shop. TESLIM_ENTRY_URL names this page, so alerts, mails and ended visits lead here. */
+export default async function Webhooks({ searchParams }: Props): Promise<ReactNode> {
   const next = String((await searchParams).next ?? '');
   const seller = await signedInSeller();
   if (!seller) redirect(`/sign-in?${new URLSearchParams({ next })}`);
@@ -15,5 +16,5 @@ export default async function Entry({ searchParams }: Props): Promise<never> {
       redirect(`/sign-in?${new URLSearchParams({ next, other: 'true' })}`);
     throw error;
   });
-  redirect(url);
+  return <iframe src={url} title="Webhooks" className="portal" />;
 }
