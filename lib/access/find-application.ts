@@ -9,12 +9,15 @@ export function findApplication(ctx: Context, idOrUid: string): Promise<Applicat
   return ctx.db.prisma.application.findFirst({ where: { deletedAt: null, OR: [{ id: idOrUid }, { uid: idOrUid }] } });
 }
 
+// Not a lock on its row, which on a cluster would be one on every application, and need every node.
+const LOCK = `select from pg_advisory_xact_lock(hashtextextended('teslim.application ' || $1, 0))`;
+
 /**
  * The application as it is now. Every edit of it or of its endpoints starts here, so they take turns, and a check
  * (the count of endpoints, http in production) still holds at commit. Publishers and lanes do not wait for this lock.
  */
 export async function lockApplication({ prisma, sql }: Transaction, id: string): Promise<Application> {
-  await sql('select id from teslim.application where id = $1 for no key update', [id]);
+  await sql(LOCK, [id]);
   const app = await prisma.application.findUnique({ where: { id } });
   if (!app || (app.deletedAt && id !== OPERATIONAL_APP_ID)) throw new Refusal('no-application', { app: id });
   return app;

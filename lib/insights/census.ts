@@ -4,12 +4,12 @@ import { WORST_FIRST } from './endpoint-states';
 
 /** A query for the installation's counts. Through the key, it passes over the pages that summing has emptied. */
 export const CENSUS = `
-  select subject, name, app_policy, sum(count)::int as count from teslim.census where id > 0 group by 1, 2, 3`;
+  select subject, name, app_policy, sum(count)::int as count from teslim.census where app_id >= '' group by 1, 2, 3`;
 
 const SUM_UP = `
   with parts as (
     delete from teslim.census
-    where id > 0 and (select count(*) > count(distinct (subject, name, app_policy)) from teslim.census where id > 0) returning *
+    where app_id >= '' and (select count(*) > count(distinct (subject, name, app_policy)) from teslim.census where app_id >= '') returning *
   )
   insert into teslim.census (subject, name, app_policy, count)
   select subject, name, app_policy, sum(count) from parts group by 1, 2, 3 having sum(count) <> 0`;

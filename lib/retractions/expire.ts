@@ -8,7 +8,7 @@ const FIND_OLD = `
   select id from teslim.retraction
   where stage in ('finished', 'failed') and updated_at < case when dry_run then $2::timestamptz else $1::timestamptz end limit 1`;
 
-// In batches before their retraction goes, whose cascade would take them all in one transaction.
+// In batches before their retraction goes. No cascade could reach the receipts, which on a cluster lie on the nodes.
 const DELETE_BATCHES = ['receipt', 'retraction_part'].map(
   (table) => `
     delete from teslim.${table} where ctid = any(array(select ctid from teslim.${table} where retraction_id = $1 limit ${BATCH}))

@@ -1,22 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import pg from 'pg';
 import { inject } from 'vitest';
 import { connect, disconnect } from '@/lib/base/db/connect';
 import { createLog } from '@/lib/base/log';
+import { inDatabase, runOn } from './citus';
 
 const serverUrl = inject('postgresUrl');
+const nodeUrls = inject('nodeUrls') ?? [];
 
-async function administer(statement) {
-  const admin = new pg.Client(serverUrl);
-  await admin.connect();
-  await admin.query(statement).finally(() => admin.end());
-}
-
-/** A database of the caller's own, migrated unless `empty`. Call `need('postgresql', skip)` first. */
+/**
+ * A database of the caller's own, migrated unless `empty`. Call `need('postgresql', skip)` first.
+ * On a cluster a migrated one is distributed, and an empty one is plain PostgreSQL.
+ */
 export async function createDatabase({ empty = false } = {}) {
   const name = `test_${randomBytes(6).toString('hex')}`;
+  const servers = empty ? [serverUrl] : [serverUrl, ...nodeUrls];
+  const administer = (statement) => Promise.all(servers.map((server) => runOn(server, statement)));
   await administer(`create database ${name} template ${empty ? 'template0' : 'template'} strategy file_copy`);
-  const url = serverUrl.replace('/postgres?', `/${name}?`);
+  const url = inDatabase(serverUrl, name);
   const connections = connect({ url }, createLog('silent'));
   return {
     url,
@@ -28,10 +28,12 @@ export async function createDatabase({ empty = false } = {}) {
   };
 }
 
-/** How many of the database's connections wait for a lock. */
+/** How many of the database's connections wait for a lock, on a cluster's nodes too. */
 export async function waitingForLock(db) {
   const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
-  return (await db.directSql(waiting)).length;
+  const name = new URL(db.directPool.options.connectionString).pathname.slice(1);
+  const onNodes = nodeUrls.map((node) => runOn(node, waiting.replace('current_database()', '$1'), [name]));
+  return (await Promise.all([db.directSql(waiting), ...onNodes])).flat().length;
 }
 
 /** Runs `work` while another transaction holds the locks that `statement` takes. */

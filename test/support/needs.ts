@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { inject } from 'vitest';
+import { CITUS_BINDIR } from './citus';
 
 function findProgram(...names) {
   const dirs = [...process.env.PATH.split(delimiter), '/usr/sbin'];
@@ -37,4 +38,14 @@ export function need(program: keyof typeof FOUND, skip) {
   const note = `needs ${program}: apt-get install ${program.replace('whole-', '')}`;
   if (process.env.CI === 'true') throw new Error(`This test ${note}`);
   return skip(note);
+}
+
+/** No package registry that CI reaches has Citus, so without it the test is skipped there too. */
+export function needCitus(skip) {
+  if (!CITUS_BINDIR) skip('did not run on a cluster: set CITUS_BINDIR to the programs of a PostgreSQL with Citus');
+}
+
+/** For a test whose subject has no meaning on a cluster. */
+export function notOnCluster(skip, because: string) {
+  if (CITUS_BINDIR) skip(`not on a cluster: ${because}`);
 }

@@ -6,7 +6,8 @@ const CATALOGS = ['pg_namespace', 'pg_class', 'pg_attribute', 'pg_constraint', '
 
 const INSPECT = `
   select (select max(xmin::text::bigint) from (${CATALOGS.map((name) => `select xmin from ${name}`).join(' union all ')}) as _) as schema,
-    (select count(*)::int from pg_stat_activity where datname = current_database()) as connections,
+    (select count(*)::int from pg_stat_activity where datname = current_database()
+      and backend_type = 'client backend' and application_name not like 'citus%') as connections,
     (select max(pg_relation_size(oid))::int from pg_class where relkind = 'r' and relnamespace::regnamespace::text like 'teslim%') as bytes`;
 
 // The queue's own tables, but for its jobs, hold only its version and the names of the tasks.

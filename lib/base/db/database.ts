@@ -2,7 +2,8 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import { createHash } from 'node:crypto';
 import type pg from 'pg';
 import { type Prisma, PrismaClient } from './generated/client';
-import { LIMIT_IDLING } from './session';
+import { forCitus, HAS_CITUS } from './planning';
+import { LIMIT_IDLING, REACH_NODES } from './session';
 
 /** Runs one statement and returns its rows. The text is a constant; whatever varies goes in `values`. */
 export type Sql = <Row = never>(text: string, values?: unknown[]) => Promise<Row[]>;
@@ -55,11 +56,17 @@ export function openDatabase(connections: Connections): Database {
       return (await client.query({ name, text, values })).rows as Row[];
     };
 
+  let citus: boolean | undefined;
+  /** Asked once: a process that ran before Citus came is stopped before the tables are distributed. */
+  const hasCitus = async (): Promise<boolean> => (citus ??= (await pool.query(HAS_CITUS)).rows.length > 0);
+
   async function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     const acts: (() => void)[] = [];
+    const onCitus = citus ?? (await hasCitus());
     const result = await prisma.$transaction(
       async (tx) => {
         await tx.$executeRawUnsafe(LIMIT_IDLING);
+        if (onCitus) await tx.$executeRawUnsafe(REACH_NODES);
         const sql: Sql = (text, values = []) => tx.$queryRawUnsafe(text, ...values);
         waitingForCommit.set(sql, acts);
         return work({ prisma: tx, sql });
@@ -71,13 +78,15 @@ export function openDatabase(connections: Connections): Database {
   }
 
   async function sqlTransaction<T>(work: (sql: Sql) => Promise<T>, planning = ''): Promise<T> {
+    const onCitus = citus ?? (await hasCitus());
     const client = await pool.connect();
     let broken: Error | undefined;
     // A checked-out client that loses its connection between statements emits an error, which unheard ends the process.
     const noteBreak = (error: Error): void => void (broken = error);
     client.on('error', noteBreak);
     try {
-      await client.query(`begin; ${LIMIT_IDLING}; ${planning}`);
+      await client.query(`begin; ${LIMIT_IDLING}; ${onCitus ? REACH_NODES : planning}`);
+      if (onCitus && planning) await client.query(forCitus(planning));
       const sql = sqlOn(client);
       const acts: (() => void)[] = [];
       waitingForCommit.set(sql, acts);

@@ -9,9 +9,15 @@ import { QUEUE_SCHEMA, TASK_NAMES } from '@/lib/base/jobs/add-jobs';
 import { queueLog } from '@/lib/base/log';
 import { PACKAGE_ROOT } from '@/lib/base/package-root';
 import { sqlStateOf } from './faults';
+import { setUpNodes } from './node-settings';
+import { ALLOW_TRIGGERS, isDistributed, placeTables } from './place-tables';
+import { PLACEMENTS, type Placements } from './placement';
 import { restoreSafeguards } from './safeguards';
 
 export const MIGRATIONS_DIR = join(PACKAGE_ROOT, 'prisma/migrations');
+
+/** Every start takes it, so none begins while the schema changes. */
+export const LOCK_SCHEMA = `select pg_advisory_xact_lock(hashtext('teslim.migrate'))`;
 
 type Migration = { name: string; sql: string; checksum: string };
 
@@ -110,12 +116,15 @@ export function explainRights(error: Error): never {
   throw sqlStateOf(error) === '42501' ? needsOwner(error.message) : error;
 }
 
-async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string, around: Around): Promise<string[]> {
+async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string, around: Around, placements: Placements): Promise<string[]> {
   await runMigrations({ pgPool: directPool, schema: QUEUE_SCHEMA, logger: queueLog(log) });
   const client = await directPool.connect();
   try {
-    await client.query(`begin; select pg_advisory_xact_lock(hashtext('teslim.migrate'))`);
+    await client.query(`begin; ${LOCK_SCHEMA}`);
+    const distributed = await isDistributed(client);
+    if (distributed) await client.query(ALLOW_TRIGGERS);
     const applied = await applyMissing(client, readMigrations(dir), around);
+    if (distributed) await placeTables(client, placements);
     const [wanting] = await restoreSafeguards(client);
     if (wanting) throw needsOwner(`it may not ${wanting}`);
     // The first job of a task would register it, and hold that row's lock against every other publisher until it commits.
@@ -125,6 +134,7 @@ async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string, arou
       [TASK_NAMES],
     );
     await client.query('commit');
+    if (distributed) await setUpNodes(client, log);
     client.release();
     return applied;
   } catch (error) {
@@ -143,6 +153,7 @@ export function migrate(
   log: Logger,
   dir = MIGRATIONS_DIR,
   around: Around = (_, apply) => apply(),
+  placements = PLACEMENTS,
 ): Promise<string[]> {
-  return bringUpToDate(directPool, log, dir, around).catch(explainRights);
+  return bringUpToDate(directPool, log, dir, around, placements).catch(explainRights);
 }

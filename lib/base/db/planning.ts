@@ -13,16 +13,24 @@ export const PLANNER = {
   enable_nestloop: 'on',
 };
 
+/** A query that has a row if Citus plans this database's statements. */
+export const HAS_CITUS = `select from pg_extension where extname = 'citus'`;
+
 /**
  * For connections that repeat a few statements. One that takes an array would be planned anew each time, at 0.5 ms.
- * A bitmap scan would fetch a lane's whole backlog to find its first few.
+ * A bitmap scan would fetch a lane's whole backlog to find its first few. Citus needs the values to find the shard.
  */
-export const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan; set enable_bitmapscan = off';
+export const KEEP_PLANS = `
+  set enable_bitmapscan = off; select set_config('plan_cache_mode', 'force_generic_plan', false) where not exists (${HAS_CITUS})`;
+
+const KEEP_PLAN = 'set local plan_cache_mode = force_generic_plan;';
+
+export const forCitus = (planning: string): string => planning.replace(KEEP_PLAN, '');
 
 /** For a transaction that finds each row by its key. A join by hash reads the whole table, however it has grown since. */
 export const BY_KEY = `
   set local enable_hashjoin = off; set local enable_mergejoin = off; set local enable_seqscan = off;
-  set local enable_bitmapscan = off; set local plan_cache_mode = force_generic_plan; set local jit = off`;
+  set local enable_bitmapscan = off; ${KEEP_PLAN} set local jit = off`;
 
 /**
  * For reads that stop early in an index. The planner reckons with an average endpoint, so for one far above it would

@@ -3,14 +3,12 @@ import { READ_ONLY_SERVER, sqlStateOf } from './faults';
 import { PLANNER } from './planning';
 
 // A server, a database, a role and a URL can each change these, so none is taken as found.
-const SETTINGS = {
+const QUERY_SETTINGS = {
   // First, so that the limit does not end the rest.
   statement_timeout: '0',
   lock_timeout: '0',
   exit_on_error: 'off',
   quote_all_identifiers: 'off',
-  // PostgreSQL's own names still come first. No other schema can lend a function or an operator.
-  search_path: 'teslim',
   // Prisma's adapter writes a time without its offset, and drops the offset when it reads one.
   timezone: 'UTC',
   // node-postgres reads and writes these forms alone.
@@ -29,8 +27,19 @@ const SETTINGS = {
   ...PLANNER,
 };
 
-const SESSION_SETTINGS = {
-  ...SETTINGS,
+const SETTINGS = {
+  // Citus would send the nodes the whole text that a `set local` came in, whatever else it holds.
+  'citus.propagate_set_commands': 'none',
+  ...QUERY_SETTINGS,
+  // PostgreSQL's own names still come first. No other schema can lend a function or an operator.
+  search_path: 'teslim',
+  // Without Citus, PostgreSQL keeps these and ignores them. With several connections to one node, a transaction that
+  // has read many shards could no longer write a reference table.
+  'citus.multi_shard_modify_mode': 'sequential',
+  'citus.node_connection_timeout': '3s',
+};
+
+const DEFAULTS = {
   // Locks, and `on conflict`, rely on each statement seeing what has been committed before it.
   default_transaction_isolation: 'read committed',
   default_transaction_read_only: 'off',
@@ -39,11 +48,19 @@ const SESSION_SETTINGS = {
   idle_in_transaction_session_timeout: '0',
 };
 
+/** Citus opens the sessions on a cluster's nodes, and passes on no setting of ours. See node-settings.ts. */
+export const NODE_SETTINGS = { ...QUERY_SETTINGS, ...DEFAULTS, transaction_timeout: '0', session_replication_role: 'origin',
+  // For the lanes' reads, which are in no transaction that could carry it there: see `KEEP_PLANS`.
+  enable_bitmapscan: 'off' };
+
 /**
  * No transaction of ours waits for anything but the database. One that does belongs to a frozen process,
  * whose locks would otherwise keep every other worker from taking over.
  */
 export const LIMIT_IDLING = `set local idle_in_transaction_session_timeout = '10s'`;
+
+/** Each `set local` after this holds on a cluster's nodes too. Its text must have no other kind of statement. */
+export const REACH_NODES = 'set local citus.propagate_set_commands = local';
 
 /**
  * Three settings depend on what is found. Every level of `synchronous_commit` but `off` reaches the disk, and some wait
@@ -63,7 +80,7 @@ function setAll(settings: Record<string, string>, scope: 'local' | 'session'): s
 const BEGIN = 'begin isolation level read committed';
 
 /** For a connection that has its backend to itself. */
-export const SET_SESSION = `${BEGIN}; ${setAll(SESSION_SETTINGS, 'session')}; commit`;
+export const SET_SESSION = `${BEGIN}; ${setAll({ ...SETTINGS, ...DEFAULTS }, 'session')}; commit`;
 
 const BEGIN_SHARED = `${BEGIN}, read write; ${setAll(SETTINGS, 'local')}; ${LIMIT_IDLING}`;
 

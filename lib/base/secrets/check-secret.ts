@@ -1,7 +1,7 @@
 import type { Sql } from '@/lib/base/db/database';
 import { CommandError } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { CURRENT_KEY, LOCK_CURRENT_KEY, standingOf } from './current-key';
+import { CURRENT_KEY, standingOf } from './current-key';
 import { keyIdOf } from './vault';
 
 /** A setting of this name, followed by a key's id, says that stored values may be sealed with that key. */
@@ -38,8 +38,8 @@ async function readUsableKeys({ settings }: Context, sql: Sql): Promise<Keys> {
   return { own, inUse, current: rows.find(({ name }) => name === CURRENT_KEY)?.value };
 }
 
+/** The setting's trigger waits for every transaction that has written a sealed value, and holds off new ones. */
 async function makeCurrent(sql: Sql, keyId: string): Promise<void> {
-  await sql(LOCK_CURRENT_KEY);
   await sql(
     `insert into teslim.setting (name, value) values ($1, ''), ($2, $3) on conflict (name) do update set value = excluded.value`,
     [KEY_IN_USE + keyId, CURRENT_KEY, keyId],

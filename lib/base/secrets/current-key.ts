@@ -7,9 +7,6 @@ import { keyIdOf } from './vault';
 /** The setting that holds the id of the one key under which the database takes new values. */
 export const CURRENT_KEY = 'current-key';
 
-/** Waits for every transaction that has written a sealed value, and holds off new ones. */
-export const LOCK_CURRENT_KEY = `select pg_advisory_xact_lock(hashtext('teslim.current-key'))`;
-
 /** `awaitsMove` while this process has a new secret that it has yet to make the current key. */
 export const standingOf = perContext(({ settings }) => ({
   keyId: keyIdOf(settings.secret),

@@ -21,6 +21,16 @@ BEGIN
 END
 $$;
 
+-- A trigger, because on a cluster it takes the lock on every node.
+CREATE FUNCTION "lock_current_key"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('teslim.current-key'));
+  RETURN NEW;
+END
+$$;
+CREATE TRIGGER "lock_current_key" BEFORE INSERT OR UPDATE ON "setting"
+FOR EACH ROW WHEN (NEW.name = 'current-key') EXECUTE FUNCTION "lock_current_key"();
+
 -- A lane is its worker's for as long as that worker's row lives. One whose worker has no row is freed by the next sweep.
 ALTER TABLE "lane" RENAME COLUMN "lease_token" TO "worker_id";
 ALTER TABLE "lane" DROP COLUMN "lease_until";

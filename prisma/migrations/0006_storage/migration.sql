@@ -167,12 +167,16 @@ DO $$ DECLARE owned text; BEGIN
   FOREACH owned IN ARRAY ARRAY['lane', 'history_entry', 'recovery', 'expiry', 'hook', 'counter',
     'pending_delivery', 'finished_delivery', 'separate_attempt', 'request_template']
   LOOP
-    EXECUTE format('ALTER TABLE %I ADD FOREIGN KEY (app_id, endpoint_id) REFERENCES endpoint (app_id, id)
-      ON DELETE CASCADE ON UPDATE CASCADE', owned);
+    EXECUTE format('ALTER TABLE %I ADD FOREIGN KEY (app_id, endpoint_id) REFERENCES endpoint (app_id, id) ON DELETE CASCADE', owned);
+  END LOOP;
+  -- Citus refuses release 0.1's ON UPDATE CASCADE on these. Their rows have been checked, and to do it again would read every message.
+  FOREACH owned IN ARRAY ARRAY['endpoint', 'message', 'numbering', 'cap', 'hook'] LOOP
+    EXECUTE format('ALTER TABLE %1$I DROP CONSTRAINT %2$I,
+      ADD CONSTRAINT %2$I FOREIGN KEY (app_id) REFERENCES application (id) ON DELETE CASCADE NOT VALID', owned, owned || '_app_id_fkey');
   END LOOP;
 END $$;
-ALTER TABLE "pending_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENCES "message"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
-ALTER TABLE "finished_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENCES "message"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "pending_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENCES "message"("app_id", "id") ON DELETE CASCADE;
+ALTER TABLE "finished_delivery" ADD FOREIGN KEY ("app_id", "message_id") REFERENCES "message"("app_id", "id") ON DELETE CASCADE;
 
 CREATE INDEX "pending_delivery_message_id_idx" ON "pending_delivery"("message_id");
 CREATE INDEX "finished_delivery_message_id_idx" ON "finished_delivery"("message_id");

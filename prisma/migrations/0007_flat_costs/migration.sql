@@ -1,13 +1,14 @@
 -- Figures about the whole installation. Triggers only ever add rows, so that no two transactions wait for each other
 -- here, and a chore sums the rows up. Nothing fires for a delivery unless it changes its endpoint's state.
 CREATE TABLE "census" (
+    "app_id" TEXT COLLATE "C" NOT NULL DEFAULT '',
     "id" BIGSERIAL NOT NULL,
     "subject" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "app_policy" TEXT NOT NULL DEFAULT '',
     "count" INTEGER NOT NULL,
 
-    CONSTRAINT "census_pkey" PRIMARY KEY ("id")
+    CONSTRAINT "census_pkey" PRIMARY KEY ("app_id", "id")
 );
 
 -- The lanes that are not healthy, in the order of the applications' overview.
@@ -20,7 +21,7 @@ CREATE TABLE "unwell_lane" (
     CONSTRAINT "unwell_lane_pkey" PRIMARY KEY ("app_id", "endpoint_id")
 );
 CREATE INDEX "unwell_lane_rank_name_key_app_id_idx" ON "unwell_lane"("rank", "name_key", "app_id");
-ALTER TABLE "unwell_lane" ADD FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "endpoint"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "unwell_lane" ADD FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "endpoint"("app_id", "id") ON DELETE CASCADE;
 
 -- WORST_FIRST in lib/insights/endpoint-states.ts.
 CREATE FUNCTION "rank_of"(state text) RETURNS int LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -61,13 +62,20 @@ CREATE INDEX "application_name" ON "application" ((name_key(name) COLLATE "C"), 
 CREATE INDEX "application_search" ON "application" USING gin (trigrams(name || coalesce(uid, '') || id))
 WITH (gin_pending_list_limit = 256) WHERE deleted_at IS NULL;
 
+-- On a cluster these triggers run on the application's node. Each statement names one table and the application, and so stays there.
 CREATE FUNCTION "count_lane"() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+  app_key text;
 BEGIN
-  INSERT INTO teslim.census (subject, name, count)
-  SELECT 'lane', state, count FROM (VALUES (OLD.state, -1), (NEW.state, 1)) AS change(state, count) WHERE state IS NOT NULL;
+  IF TG_OP <> 'INSERT' THEN
+    INSERT INTO teslim.census (app_id, subject, name, count) VALUES (OLD.app_id, 'lane', OLD.state, -1);
+  END IF;
+  IF TG_OP <> 'DELETE' THEN
+    INSERT INTO teslim.census (app_id, subject, name, count) VALUES (NEW.app_id, 'lane', NEW.state, 1);
+  END IF;
   IF NEW.state <> 'healthy' THEN
-    INSERT INTO teslim.unwell_lane
-    SELECT id, NEW.endpoint_id, teslim.rank_of(NEW.state), teslim.name_key(name) FROM teslim.application WHERE id = NEW.app_id
+    SELECT teslim.name_key(name) INTO app_key FROM teslim.application WHERE id = NEW.app_id;
+    INSERT INTO teslim.unwell_lane VALUES (NEW.app_id, NEW.endpoint_id, teslim.rank_of(NEW.state), app_key)
     ON CONFLICT (app_id, endpoint_id) DO UPDATE SET rank = excluded.rank, name_key = excluded.name_key;
   ELSIF OLD.state <> 'healthy' THEN
     DELETE FROM teslim.unwell_lane WHERE app_id = OLD.app_id AND endpoint_id = OLD.endpoint_id;
@@ -81,28 +89,48 @@ FOR EACH ROW WHEN (OLD.state <> NEW.state) EXECUTE FUNCTION "count_lane"();
 
 -- Edits of an application and of its endpoints take turns, and both are marked as deleted before their rows go.
 CREATE FUNCTION "count_endpoint"() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+  inherited text;
 BEGIN
-  INSERT INTO teslim.census (subject, name, app_policy, count)
-  SELECT 'endpoint', coalesce(change.policy, app.policy), app.policy, count
-  FROM (VALUES (OLD.app_id, OLD.policy, OLD.deleted_at, -1), (NEW.app_id, NEW.policy, NEW.deleted_at, 1)) AS change(app_id, policy, deleted_at, count),
-    LATERAL (SELECT policy FROM teslim.application WHERE id = app_id LIMIT 1) AS app
-  WHERE deleted_at IS NULL;
+  SELECT policy INTO inherited FROM teslim.application WHERE id = NEW.app_id;
+  IF TG_OP = 'UPDATE' AND OLD.deleted_at IS NULL THEN
+    INSERT INTO teslim.census (app_id, subject, name, app_policy, count)
+    VALUES (NEW.app_id, 'endpoint', coalesce(OLD.policy, inherited), inherited, -1);
+  END IF;
+  IF NEW.deleted_at IS NULL THEN
+    INSERT INTO teslim.census (app_id, subject, name, app_policy, count)
+    VALUES (NEW.app_id, 'endpoint', coalesce(NEW.policy, inherited), inherited, 1);
+  END IF;
   RETURN NULL;
 END
 $$;
 CREATE TRIGGER "count_endpoint" AFTER INSERT OR UPDATE OF policy, deleted_at ON "endpoint" FOR EACH ROW EXECUTE FUNCTION "count_endpoint"();
 
-CREATE FUNCTION "count_application"() RETURNS trigger LANGUAGE plpgsql AS $$
+-- On a cluster every node has a copy of `application`, with its triggers. Only the coordinator's are to act.
+CREATE FUNCTION "is_copy"() RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  INSERT INTO teslim.census (subject, name, count)
-  SELECT 'application', policy, count
-  FROM (VALUES (OLD.policy, OLD.deleted_at, -1), (NEW.policy, NEW.deleted_at, 1)) AS change(policy, deleted_at, count)
-  WHERE policy IS NOT NULL AND deleted_at IS NULL;
+  IF to_regclass('pg_catalog.pg_dist_local_group') IS NULL THEN RETURN false; END IF;
+  RETURN (SELECT groupid <> 0 FROM pg_catalog.pg_dist_local_group);
+END
+$$;
+
+CREATE FUNCTION "count_application"() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+  own record;
+BEGIN
+  IF teslim.is_copy() THEN RETURN NULL; END IF;
+  IF TG_OP = 'UPDATE' AND OLD.deleted_at IS NULL THEN
+    INSERT INTO teslim.census (app_id, subject, name, count) VALUES (NEW.id, 'application', OLD.policy, -1);
+  END IF;
+  IF NEW.deleted_at IS NULL THEN
+    INSERT INTO teslim.census (app_id, subject, name, count) VALUES (NEW.id, 'application', NEW.policy, 1);
+  END IF;
   IF OLD.policy <> NEW.policy THEN
-    INSERT INTO teslim.census (subject, name, app_policy, count)
-    SELECT 'endpoint', coalesce(e.policy, change.policy), change.policy, sum(count)
-    FROM teslim.endpoint e, (VALUES (OLD.policy, -1), (NEW.policy, 1)) AS change(policy, count)
-    WHERE e.app_id = NEW.id AND e.deleted_at IS NULL GROUP BY 2, 3;
+    FOR own IN SELECT policy, count(*)::int FROM teslim.endpoint WHERE app_id = NEW.id AND deleted_at IS NULL GROUP BY 1 LOOP
+      INSERT INTO teslim.census (app_id, subject, name, app_policy, count)
+      VALUES (NEW.id, 'endpoint', coalesce(own.policy, OLD.policy), OLD.policy, -own.count),
+        (NEW.id, 'endpoint', coalesce(own.policy, NEW.policy), NEW.policy, own.count);
+    END LOOP;
   END IF;
   RETURN NULL;
 END
@@ -113,6 +141,7 @@ FOR EACH ROW EXECUTE FUNCTION "count_application"();
 -- Whoever renames an application holds its lanes, so none of them is writing the old name here.
 CREATE FUNCTION "rename_unwell"() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+  IF teslim.is_copy() THEN RETURN NULL; END IF;
   UPDATE teslim.unwell_lane SET name_key = teslim.name_key(NEW.name) WHERE app_id = NEW.id;
   RETURN NULL;
 END
@@ -151,7 +180,7 @@ CREATE TABLE "hastening" (
 
     CONSTRAINT "hastening_pkey" PRIMARY KEY ("app_id", "endpoint_id")
 );
-ALTER TABLE "hastening" ADD FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "endpoint"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "hastening" ADD FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "endpoint"("app_id", "id") ON DELETE CASCADE;
 
 CREATE INDEX "application_deleted" ON "application" (id) WHERE deleted_at IS NOT NULL;
 CREATE INDEX "endpoint_deleted" ON "endpoint" (app_id, id) WHERE deleted_at IS NOT NULL;

@@ -9,7 +9,7 @@ CREATE TABLE "scripted_request" (
 
     CONSTRAINT "scripted_request_pkey" PRIMARY KEY ("app_id", "delivery_id", "attempt_id"),
     CONSTRAINT "scripted_request_app_id_endpoint_id_fkey" FOREIGN KEY ("app_id", "endpoint_id")
-        REFERENCES "endpoint" ("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE
+        REFERENCES "endpoint" ("app_id", "id") ON DELETE CASCADE
 );
 
 -- The endpoint comes first, so that a look for one delivery's rows cannot choose this and read all of an application's.

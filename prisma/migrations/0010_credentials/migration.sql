@@ -12,4 +12,4 @@ CREATE TABLE "teslim"."certificate_expiry" (
 CREATE INDEX "certificate_expiry_warned_expires_at_idx" ON "teslim"."certificate_expiry"("warned", "expires_at");
 
 ALTER TABLE "teslim"."certificate_expiry" ADD CONSTRAINT "certificate_expiry_app_id_endpoint_id_fkey"
-    FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "teslim"."endpoint"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+    FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "teslim"."endpoint"("app_id", "id") ON DELETE CASCADE;

@@ -76,5 +76,4 @@ CREATE TABLE "receipt" (
     CONSTRAINT "receipt_pkey" PRIMARY KEY ("app_id", "endpoint_id", "retraction_id", "message_id")
 );
 CREATE INDEX "receipt_retraction_id_app_id_endpoint_id_message_id_idx" ON "receipt"("retraction_id", "app_id", "endpoint_id", "message_id");
-ALTER TABLE "receipt" ADD FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "endpoint"("app_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
-ALTER TABLE "receipt" ADD FOREIGN KEY ("retraction_id") REFERENCES "retraction"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "receipt" ADD FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "endpoint"("app_id", "id") ON DELETE CASCADE;
