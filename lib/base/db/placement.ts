@@ -33,6 +33,7 @@ export const PLACEMENTS: Placements = {
     'hastening',
     'expiry',
     'receipt',
+    'imported_endpoint',
   ],
   reference: ['application', 'policy', 'event_type', 'setting'],
   local: [

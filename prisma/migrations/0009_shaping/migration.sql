@@ -1,7 +1,7 @@
 ALTER TABLE "endpoint" ADD COLUMN "payload_filter" TEXT;
 
 CREATE TABLE "scripted_request" (
-    "app_id" TEXT NOT NULL,
+    "app_id" TEXT COLLATE "C" NOT NULL,
     "delivery_id" UUID NOT NULL,
     "attempt_id" UUID NOT NULL,
     "endpoint_id" TEXT NOT NULL,

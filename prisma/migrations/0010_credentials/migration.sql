@@ -1,5 +1,5 @@
 CREATE TABLE "teslim"."certificate_expiry" (
-    "app_id" TEXT NOT NULL,
+    "app_id" TEXT COLLATE "C" NOT NULL,
     "endpoint_id" TEXT NOT NULL,
     "fingerprint" TEXT NOT NULL,
     "subject" TEXT NOT NULL,
