@@ -2,7 +2,7 @@ import type { Sql } from '@/lib/base/db/database';
 import type { Health } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import { policyOf, type PolicyRef, policyRefSql } from './find-policy';
-import { LATEST, placeSql } from './ranges';
+import { inShardIf, LATEST, placeSql } from './ranges';
 
 /** An endpoint's id means nothing without its application's. */
 export type EndpointKey = { appId: string; id: string };
@@ -21,9 +21,12 @@ export function keyColumns(endpoints: EndpointKey[]): [appIds: string[], ids: st
 }
 
 /** Items for a `from`: the `lane` of an endpoint, the `endpoint`, and its `app`. */
-export const laneSql = (appId: string, id: string, locking = ''): string => `
-  lateral (select * from teslim.lane where app_id = ${appId} and endpoint_id = ${id} ${LATEST} ${locking}) as lane,
-  lateral (select * from teslim.endpoint where app_id = lane.app_id and id = lane.endpoint_id limit 1) as endpoint,
+export const laneSql = (appId: string, id: string, appIds?: string, locking = ''): string => `
+  lateral (
+    select * from teslim.lane where app_id = ${appId} and endpoint_id = ${id} and ${inShardIf(appIds)} ${LATEST} ${locking}
+  ) as lane, lateral (
+    select * from teslim.endpoint where app_id = lane.app_id and id = lane.endpoint_id and ${inShardIf(appIds)} limit 1
+  ) as endpoint,
   lateral (select * from teslim.application where id = lane.app_id limit 1) as app`;
 
 export type LockedLane = {
@@ -43,7 +46,7 @@ const lockSql = (ifLocked: '' | 'skip locked'): string => `
   select lane.app_id as "appId", lane.endpoint_id as "endpointId", lane.worker_id as "workerId", lane.health, endpoint.url,
     ${policyRefSql('app', 'endpoint')} as policy
   from (select * from unnest($1::text[], $2::text[]) as given(app_id, id) order by id collate "C") as asked,
-    ${laneSql('asked.app_id', 'asked.id', `for no key update ${ifLocked}`)}`;
+    ${laneSql('asked.app_id', 'asked.id', '$1', `for no key update ${ifLocked}`)}`;
 
 const LOCK_LANES = lockSql('');
 const LOCK_FREE_LANES = lockSql('skip locked');

@@ -1,3 +1,4 @@
+import { inShard } from '@/lib/base/db/shards';
 import type { Track } from '@/policy/delivery';
 import { PRIORITIES } from '@/policy/priority';
 
@@ -33,7 +34,18 @@ export function inRange(alias: string, endpointId: string, range: Range): string
   ].join(' and ');
 }
 
-type Heads = { endpointId: string; tracks: readonly Track[]; priorities?: string; where?: string; limit: string };
+/** Without `appIds`, a statement runs on plain PostgreSQL alone. */
+export const inShardIf = (appIds: string | undefined, column?: string): string =>
+  appIds ? inShard(appIds, column) : 'true';
+
+type Heads = {
+  appIds?: string;
+  endpointId: string;
+  tracks: readonly Track[];
+  priorities?: string;
+  where?: string;
+  limit: string;
+};
 
 export const ALL_PRIORITIES = `'{${PRIORITIES.join()}}'::teslim.priority[]`;
 
@@ -41,28 +53,42 @@ export const ALL_PRIORITIES = `'{${PRIORITIES.join()}}'::teslim.priority[]`;
 export const NO_FOLLOWER = `line_role is distinct from 'follows'`;
 
 /** Two items for a `from`: `d` is the first pending deliveries of each of these tracks and each priority, by due time. */
-export function headsSql({ endpointId, tracks, priorities = ALL_PRIORITIES, where = 'true', limit }: Heads): string {
+export function headsSql({
+  appIds,
+  endpointId,
+  tracks,
+  priorities = ALL_PRIORITIES,
+  where = 'true',
+  limit,
+}: Heads): string {
   return `unnest('{${tracks.join()}}'::teslim.track[]) as tracks(track),
     unnest(${priorities}) as priorities(priority), lateral (
       select * from teslim.pending_delivery d
       where ${inRange('d', endpointId, 'due')} and d.track = tracks.track and d.priority = priorities.priority
-        and d.${NO_FOLLOWER} and ${where}
+        and d.${NO_FOLLOWER} and ${inShardIf(appIds)} and ${where}
       order by d.due_at, d.id limit ${limit}
     ) as d`;
 }
 
 /** As `headsSql`, for those that it leaves out. */
-export function followersSql({ endpointId, where = 'true', limit }: Omit<Heads, 'tracks' | 'priorities'>): string {
+export function followersSql({
+  appIds,
+  endpointId,
+  where = 'true',
+  limit,
+}: Omit<Heads, 'tracks' | 'priorities'>): string {
   return `unnest('{first,held,recovery}'::teslim.track[]) as tracks(track), lateral (
       select ctid, * from teslim.pending_delivery d
-      where ${inRange('d', endpointId, 'followers')} and d.track = tracks.track and d.line_role = 'follows' and ${where}
+      where ${inRange('d', endpointId, 'followers')} and d.track = tracks.track and d.line_role = 'follows'
+        and ${inShardIf(appIds)} and ${where}
       order by d.due_at, d.id limit ${limit}
     ) as d`;
 }
 
 /** A query for the ids of an endpoint's oldest pending deliveries, with their times. */
-export function oldestPendingSql(endpointId: string, limit: string | number): string {
-  return `select d.id, d.created_at from teslim.pending_delivery d where ${inRange('d', endpointId, 'list')} order by d.id limit ${limit}`;
+export function oldestPendingSql(endpointId: string, limit: string | number, appIds?: string): string {
+  return `select d.id, d.created_at from teslim.pending_delivery d
+    where ${inRange('d', endpointId, 'list')} and ${inShardIf(appIds)} order by d.id limit ${limit}`;
 }
 
 /**
