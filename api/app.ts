@@ -15,6 +15,7 @@ import { applicationRoutes } from './routes/applications';
 import { attemptRoutes } from './routes/attempts';
 import { auditRoutes } from './routes/audit';
 import { brandingRoutes } from './routes/branding';
+import { catalogRoutes } from './routes/catalog';
 import { deliveryRoutes } from './routes/deliveries';
 import { endpointRoutes } from './routes/endpoints';
 import { eventTypeRoutes } from './routes/event-types';
@@ -76,7 +77,7 @@ export const ROUTE_GROUPS = {
   'Hold and retraction': [...holdRoutes, ...retractionRoutes],
   Feed: feedRoutes,
   Insights: insightRoutes,
-  'Event types': eventTypeRoutes,
+  'Event types': [...eventTypeRoutes, ...catalogRoutes],
   Policies: policyRoutes,
   'Policy lab': labRoutes,
   Hooks: hookRoutes,

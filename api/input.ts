@@ -15,8 +15,15 @@ type Part = 'path' | 'query' | 'body';
 /** What a body may hold: its size, the refusal of a larger one, and where its payloads are. */
 export type BodyRules = {
   maxBytes: number;
-  tooLarge: 'body-too-large' | 'public-body-too-large' | 'payload-request-too-large' | 'batch-too-large';
+  tooLarge:
+    | 'body-too-large'
+    | 'public-body-too-large'
+    | 'payload-request-too-large'
+    | 'batch-too-large'
+    | 'spec-request-too-large';
   payloadsAt?: PayloadPlace;
+  /** What stands there is not held to a payload's size. */
+  anySize?: true;
 };
 
 /** For whoever has shown no credentials. */
@@ -94,7 +101,10 @@ export async function readBody(request: HonoRequest, rules: BodyRules, reading: 
     throw new Refusal('not-utf8');
   }
   if (large) await reading.giveWay();
-  const body = await (large ? parseInSlices : parseKeepingPayloads)(text, rules.payloadsAt);
+  const body = await (large ? parseInSlices : parseKeepingPayloads)(text, rules.payloadsAt, {
+    values: 0,
+    anySize: rules.anySize,
+  });
   // Neither kind of unstorable text can stand in JSON without an escape.
   if (text.includes('\\u')) checkStorable(body, []);
   return body;

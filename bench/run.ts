@@ -13,6 +13,7 @@ import { neighbours } from './sections/neighbours';
 import { ordering } from './sections/ordering';
 import { latency, sustained } from './sections/publish';
 import { retraction } from './sections/retraction';
+import { validated } from './sections/catalog';
 import { filtered, scripted } from './sections/shaping';
 import { simulation } from './sections/simulate';
 import { disk, snapshot } from './sections/storage';
@@ -30,6 +31,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   retraction: ['Hold, retract and release 100,000 wrong messages over 1,000 applications, in one round', retraction],
   slow: ['A slow receiver on 200 endpoints', drainSlow],
   filter: ['Publish with a payload filter at every endpoint', filtered],
+  validation: ['Publish with a schema that rejects', validated],
   script: ['Drain with a small script at every endpoint', scripted],
   certificates: ['Drain over TLS, with and without client certificates', clientCertificates],
   ordering: ['Drain 10 ordered endpoints, by their ordering keys', ordering],

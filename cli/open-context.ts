@@ -10,6 +10,7 @@ import { checkSecret } from '@/lib/base/secrets/check-secret';
 import { createVault } from '@/lib/base/secrets/vault';
 import { type Environment, readServingVariables, readSettings, type Settings } from '@/lib/base/settings';
 import { type Context, createContext } from '@/lib/context';
+import { warningsOf } from '@/lib/engine/publish/validation/warnings';
 import { findPolicy } from '@/lib/engine/state/find-policy';
 import { keepTime } from '@/lib/monitoring/keep-time';
 import { startTracing } from '@/lib/monitoring/tracing/start';
@@ -73,6 +74,7 @@ export async function openContext(
   const ctx = createContext({ settings, log, connections, clock: watch ? clock : undefined });
   teardown.add(await startTracing(ctx));
   teardown.add(() => ctx.sender.close());
+  teardown.add(() => warningsOf(ctx).finish());
   teardown.add(watchWrites(ctx));
   teardown.add(watchProxy(ctx));
   if (watch) await keepTime(ctx, clock, watch);

@@ -64,6 +64,7 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
         params: {},
       });
     }
+    if (/^\/catalog\/openapi\.json(\?|$)/.test(request.url ?? '')) request.url = '/api/v1/catalog/openapi.json';
     if (/^\/api\/v1([/?]|$)/.test(request.url ?? '')) return api(request, response);
     if (/^\/metrics(\?|$)/.test(request.url ?? '')) return monitoring(request, response);
     // Next reads a body whole, whoever sends it.

@@ -32,9 +32,13 @@ export function examplesIn(schema: string): string[] {
   return itemsOf(membersOf(parseTree(schema)).get('examples')).map((example) => textOf(schema, example));
 }
 
-export function newestExamples(schemas: string | null | undefined): string[] {
+export function newestSchema(schemas: string | null | undefined): string | undefined {
   const versions = memberTexts(schemas);
-  return examplesIn(versions.get(newestVersion(versions) ?? '') ?? '{}');
+  return versions.get(newestVersion(versions) ?? '');
+}
+
+export function newestExamples(schemas: string | null | undefined): string[] {
+  return examplesIn(newestSchema(schemas) ?? '{}');
 }
 
 /** A schema's first example, and the schema without it. Either may be empty. */
@@ -74,6 +78,10 @@ export function withParts(schemas: string | undefined, version: string, parts: P
   const whole = joinSchema({ example: parts.example ?? stored.example, schema: parts.schema ?? stored.schema });
   if (whole) versions.set(version, whole);
   else versions.delete(version);
+  return joinVersions(versions);
+}
+
+export function joinVersions(versions: Map<string, string>): string {
   const members = [...versions].map(([name, text]) => `${JSON.stringify(name)}:${text}`);
   return members.length > 0 ? `{${members.join(',')}}` : 'null';
 }

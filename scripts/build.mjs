@@ -21,7 +21,12 @@ const PARTS = {
   async command() {
     rmSync('dist', { recursive: true, force: true });
     await build({
-      entryPoints: { teslim: 'cli/teslim.ts', testing: 'testing/index.ts' },
+      entryPoints: {
+        teslim: 'cli/teslim.ts',
+        testing: 'testing/index.ts',
+        'judge-thread': 'lib/engine/publish/validation/judge-thread.ts',
+        'openapi-thread': 'lib/event-types/openapi/openapi-thread.ts',
+      },
       outdir: 'dist',
       bundle: true,
       // `teslim send` then loads neither Prisma nor Next.

@@ -3,6 +3,7 @@ import { createApi } from '@/api/app';
 import { listenOn } from '@/cli/http-server';
 import { MovedClock } from '@/lib/base/clock';
 import type { Context } from '@/lib/context';
+import { warningsOf } from '@/lib/engine/publish/validation/warnings';
 import { DURATION_FORM, type Instant, MINUTE_MS, parseDuration } from '@/policy/time';
 import { advance, settle } from '@/worker/move-clock';
 import { startWorker, type Worker } from '@/worker/start';
@@ -45,6 +46,7 @@ export async function openStage(ctx: Context, clock: MovedClock): Promise<Stage>
       await stopWorkers();
       await ctx.sender.close();
       await listening.close();
+      await warningsOf(ctx).finish();
     },
   };
 }

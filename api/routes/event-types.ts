@@ -32,8 +32,8 @@ function show(type: EventType): Shown {
 
 function fieldsOf(name: string, body: z.output<typeof eventTypePatch>): Partial<EventTypeFields> {
   if ((body.name ?? name) !== name) throw new Refusal('type-renamed').at('name');
-  const { description, schemas, groupName, archived, deprecated, priority, highlights } = body;
-  return { description, schemas, groupName, archived, deprecated, priority, highlights };
+  const { description, schemas, groupName, archived, deprecated, priority, validation, highlights } = body;
+  return { description, schemas, groupName, archived, deprecated, priority, validation, highlights };
 }
 
 const path = '/event-type/{event_type_name}';

@@ -12,6 +12,7 @@ import {
 import { noteUnchanged } from '@/lib/audit/trail';
 import { findOrCreate } from '@/lib/base/db/uid';
 import { createEventType, findEventTypeOrNull } from '@/lib/event-types/catalog';
+import { checkChange } from '@/lib/event-types/check-schemas';
 
 /** What `teslim import` calls. Neither changes what exists, so a call may be repeated and no answer is stored. */
 export const importRoutes = [
@@ -42,7 +43,10 @@ export const importRoutes = [
       noteUnchanged(ctx);
       const { created } = await findOrCreate({
         find: () => findEventTypeOrNull(ctx, name),
-        create: async () => (dryRun ? null : createEventType(ctx, name, fields, { restores: false })),
+        create: () =>
+          dryRun
+            ? checkChange(name, null, fields).then(() => null)
+            : createEventType(ctx, name, fields, { restores: false }),
       });
       return { state: created ? ('new' as const) : ('present' as const) };
     },

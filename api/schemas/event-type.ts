@@ -3,6 +3,7 @@ import type { BodyRules } from '@/api/input';
 import { RawJson } from '@/client/raw-json';
 import { JSON_POINTER } from '@/policy/highlights';
 import { PRIORITIES } from '@/policy/priority';
+import { MAX_DESCRIPTION_LENGTH, MAX_GROUP_LENGTH, VALIDATIONS } from '@/policy/schemas/limits';
 import { says } from '@/text/issues';
 import { anyCase, flagIn, identifier, orderIn, pageQuery, timeOut, unsupported } from './common';
 
@@ -44,12 +45,12 @@ const schemasOut = z
   .transform((text): unknown => new RawJson(text ?? 'null'))
   .pipe(z.custom<Schemas>().meta(documented));
 
-const groupName = z.string().trim().max(256);
+const groupName = z.string().trim().max(MAX_GROUP_LENGTH);
 
 export const eventTypeUpdate = z
   .strictObject({
     name: identifier.optional().describe('The name in the path: a type cannot be renamed'),
-    description: z.string().trim().max(4096),
+    description: z.string().trim().max(MAX_DESCRIPTION_LENGTH),
     schemas: schemasIn.optional(),
     groupName: groupName.optional(),
     archived: z.boolean().optional(),
@@ -57,6 +58,9 @@ export const eventTypeUpdate = z
     priority: anyCase(z.enum(PRIORITIES))
       .optional()
       .describe("Orders an endpoint's due deliveries. A PUT that leaves it out keeps it."),
+    validation: anyCase(z.enum(VALIDATIONS))
+      .optional()
+      .describe('What becomes of a payload that breaks the newest schema. A PUT that leaves it out keeps it.'),
     highlights: z.array(highlight).max(8).optional().describe('The values that alerts and the delivery list show'),
     featureFlag: unsupported('no-feature-flags'),
     featureFlags: z.array(z.string()).max(0, says('no-feature-flags')).nullish(),
@@ -91,6 +95,7 @@ export const eventTypeOut = z
     archived: z.boolean(),
     deprecated: z.boolean(),
     priority: z.enum(PRIORITIES),
+    validation: z.enum(VALIDATIONS),
     highlights: z.array(z.object({ label: z.string(), pointer: z.string() })),
     createdAt: timeOut,
     updatedAt: timeOut,

@@ -1,26 +1,28 @@
 'use client';
 
+import type { UseQueryResult } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { Tags } from 'lucide-react';
 import { useLocale, useTranslations } from 'next-intl';
 import { type ReactNode, useState } from 'react';
-import type { EventTypeOut } from '@/api/schemas/event-type';
 import { useWholeList } from '@/components/data/read';
 import { Card } from '@/components/ui/card';
 import { SearchBox } from '@/components/ui/search-box';
 import { Empty, Loaded, NoMatch } from '@/components/ui/states';
 import { holdsTyped } from '@/policy/fold';
-import { type CardSlots, EventTypeCard, EventTypeStatus } from './event-type-card';
+import { type CardSlots, EventTypeCard, EventTypeStatus, type ShownType } from './event-type-card';
 import { useCatalogState } from './use-catalog-state';
 
 interface CatalogProps extends CardSlots {
   /** What to say, and to offer, while it has no types. */
   empty: { hint: string; action?: ReactNode };
   withArchived?: boolean;
+  /** Reads it as anyone may. */
+  isPublic?: boolean;
 }
 
 interface ListProps {
-  types: EventTypeOut[];
+  types: ShownType[];
   chosen: string;
   onChoose: (name: string) => void;
 }
@@ -58,13 +60,19 @@ function TypeList({ types, chosen, onChoose }: ListProps): ReactNode {
 }
 
 /** The event types beside the chosen one's description, fields and examples. */
-export function Catalog({ empty, withArchived = false, ...slots }: CatalogProps): ReactNode {
+export function Catalog({ empty, withArchived = false, isPublic = false, ...slots }: CatalogProps): ReactNode {
   const t = useTranslations('catalog');
   const { compare } = new Intl.Collator(useLocale(), { numeric: true });
   const [state, setState] = useCatalogState();
   // A type that someone adds must not take the place of the one that is being read or edited.
   const [shown, setShown] = useState<string>();
-  const query = useWholeList('/event-type', { query: { include_archived: withArchived }, live: true });
+  const own = useWholeList('/event-type', {
+    query: { include_archived: withArchived },
+    live: true,
+    enabled: !isPublic,
+  });
+  const anyones = useWholeList('/catalog/event-type', { enabled: isPublic });
+  const query: UseQueryResult<ShownType[]> = isPublic ? anyones : own;
 
   if (!query.data?.length) {
     return (
@@ -83,7 +91,7 @@ export function Catalog({ empty, withArchived = false, ...slots }: CatalogProps)
   const found = query.data
     .filter(({ name, description, groupName }) => holdsTyped(state.q, name, description, groupName))
     .sort((a, b) => compare(a.groupName ?? '', b.groupName ?? '') || compare(a.name, b.name));
-  const named = (wanted?: string): EventTypeOut | undefined => found.find(({ name }) => name === wanted);
+  const named = (wanted?: string): ShownType | undefined => found.find(({ name }) => name === wanted);
   const chosen = named(state.type) ?? named(shown) ?? found.find(({ archived }) => !archived) ?? found[0];
   if (chosen?.name !== shown) setShown(chosen?.name);
   return (
@@ -95,7 +103,7 @@ export function Catalog({ empty, withArchived = false, ...slots }: CatalogProps)
         {chosen && <TypeList types={found} chosen={chosen.name} onChoose={(type) => void setState({ type })} />}
       </Card>
       {chosen ? (
-        <EventTypeCard key={chosen.name} name={chosen.name} {...slots} />
+        <EventTypeCard key={chosen.name} name={chosen.name} isPublic={isPublic} {...slots} />
       ) : (
         <Card flush>
           <NoMatch onClear={() => void setState({ q: '' })} />

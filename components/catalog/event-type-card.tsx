@@ -2,6 +2,7 @@
 
 import { useTranslations } from 'next-intl';
 import { type ReactNode, useMemo, useState } from 'react';
+import type { PublicEventTypeOut } from '@/api/schemas/catalog';
 import type { EventTypeOut } from '@/api/schemas/event-type';
 import { useReadText } from '@/components/data/read';
 import { Badge } from '@/components/ui/badge';
@@ -18,12 +19,15 @@ import type { Example } from './send-example';
 /** An event type, with the text of each version of its schema. */
 export type StoredType = { type: EventTypeOut; versions: Map<string, string> };
 
+/** The public page is shown less of a type. */
+export type ShownType = PublicEventTypeOut & Partial<EventTypeOut>;
+
 export interface CardSlots {
   actionsFor?: (stored: StoredType) => ReactNode;
   underExample?: (example: Example) => ReactNode;
 }
 
-export function EventTypeStatus({ type }: { type: EventTypeOut }): ReactNode {
+export function EventTypeStatus({ type }: { type: ShownType }): ReactNode {
   const t = useTranslations('catalog');
   if (type.archived) return <Badge>{t('archived')}</Badge>;
   return type.deprecated && <Badge tone="warn">{t('deprecated')}</Badge>;
@@ -61,8 +65,16 @@ function FieldList({ fields, cut }: ReturnType<typeof fieldsOf>): ReactNode {
   );
 }
 
-export function EventTypeCard({ name, ...slots }: CardSlots & { name: string }): ReactNode {
-  const query = useReadText('/event-type/{event_type_name}', { params: { event_type_name: name }, live: true });
+export function EventTypeCard({
+  name,
+  isPublic,
+  ...slots
+}: CardSlots & { name: string; isPublic: boolean }): ReactNode {
+  // A schema may have a megabyte, so it is polled only where it can be edited.
+  const query = useReadText(isPublic ? '/catalog/event-type/{event_type_name}' : '/event-type/{event_type_name}', {
+    params: { event_type_name: name },
+    live: Boolean(slots.actionsFor),
+  });
   if (query.data) return <Described type={query.data.answer} text={query.data.text} {...slots} />;
   return (
     <Card flush>
@@ -71,12 +83,8 @@ export function EventTypeCard({ name, ...slots }: CardSlots & { name: string }):
   );
 }
 
-function Described({
-  type,
-  text,
-  actionsFor,
-  underExample,
-}: CardSlots & { type: EventTypeOut; text: string }): ReactNode {
+function Described({ type, text, actionsFor, underExample }: CardSlots & { type: ShownType; text: string }): ReactNode {
+  const { priority = 'normal', validation = 'off', highlights = [] } = type;
   const t = useTranslations('catalog');
   const [picked, setPicked] = useState('');
   const versions = useMemo(() => memberTexts(memberTexts(text).get('schemas')), [text]);
@@ -95,14 +103,15 @@ function Described({
     <span className="flex flex-wrap items-center gap-2">
       <span className="font-mono">{type.name}</span>
       <EventTypeStatus type={type} />
-      {type.priority !== 'normal' && <Badge>{t(`priority.badges.${type.priority}`)}</Badge>}
+      {priority !== 'normal' && <Badge>{t(`priority.badges.${priority}`)}</Badge>}
+      {validation !== 'off' && <Badge>{t(`validation.badges.${validation}`)}</Badge>}
     </span>
   );
   return (
-    <Card title={title} actions={actionsFor?.({ type, versions })}>
+    <Card title={title} actions={actionsFor?.({ type: type as EventTypeOut, versions })}>
       <div className="grid grid-cols-1 gap-5">
         {type.description && <Markdown text={type.description} />}
-        {type.priority !== 'normal' && <p className="text-muted">{t(`priority.hints.${type.priority}`)}</p>}
+        {priority !== 'normal' && <p className="text-muted">{t(`priority.hints.${priority}`)}</p>}
         {versions.size > 1 && (
           <Segmented
             label={t('version')}
@@ -126,11 +135,11 @@ function Described({
             ))}
           </Section>
         )}
-        {type.highlights.length > 0 && (
+        {highlights.length > 0 && (
           <Section title={t('highlights')}>
             <p className="-mt-1.5 text-xs text-muted">{t('highlightsHint')}</p>
             <Facts>
-              {type.highlights.map(({ label, pointer }, index) => (
+              {highlights.map(({ label, pointer }, index) => (
                 <Fact key={index} label={label}>
                   <span className="font-mono text-xs">{pointer}</span>
                 </Fact>

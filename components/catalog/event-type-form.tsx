@@ -17,12 +17,14 @@ import { DialogActions } from '@/components/ui/dialog';
 import { AreaField, CheckField, Form, FormError, SelectField, Submit, TextField } from '@/components/ui/form';
 import { memberTexts, newestVersion, type SchemaParts, splitSchema, withParts } from '@/policy/event-schemas';
 import { PRIORITIES } from '@/policy/priority';
+import { VALIDATIONS } from '@/policy/schemas/limits';
 import type { StoredType } from './event-type-card';
 import { HighlightRows } from './highlight-rows';
 import { checkParts } from './typed-schema';
 import { useCatalogState } from './use-catalog-state';
 
-type Fields = SchemaParts & Pick<EventTypeOut, 'description' | 'groupName' | 'deprecated' | 'priority' | 'highlights'>;
+type Fields = SchemaParts &
+  Pick<EventTypeOut, 'description' | 'groupName' | 'deprecated' | 'priority' | 'validation' | 'highlights'>;
 
 /** The example and the schema are one field in the API, so the part that was not changed is taken as it is now. */
 async function change(api: Client, name: string, version: string, changes: Partial<Fields>): Promise<EventTypeOut> {
@@ -57,11 +59,13 @@ function RestoreOffer({ name, onDone }: { name: string; onDone: (type: EventType
 interface FormProps {
   /** The one to edit. Without it, a new one is made. */
   stored?: StoredType;
+  /** For a new one. */
+  name?: string;
   close: () => void;
 }
 
 /** Edits the newest schema, with its first example apart. Earlier versions stay as they are. */
-export function EventTypeForm({ stored, close }: FormProps): ReactNode {
+export function EventTypeForm({ stored, name = '', close }: FormProps): ReactNode {
   const t = useTranslations('catalog');
   const ui = useTranslations('ui');
   const [, setState] = useCatalogState();
@@ -90,13 +94,14 @@ export function EventTypeForm({ stored, close }: FormProps): ReactNode {
 
   const edit = useEdit({
     values: {
-      name: type?.name ?? '',
+      name: type?.name ?? name,
       groupName: type?.groupName ?? '',
       description: type?.description ?? '',
       ...splitSchema(versions.get(version)),
       highlights: type?.highlights ?? [],
       deprecated: type?.deprecated ?? false,
       priority: type?.priority ?? 'normal',
+      validation: type?.validation ?? 'off',
     },
     toBody: (values) => ({ ...values, ...checkParts(values), groupName: values.groupName.trim() || null }),
     send: (api, { changes, body }) =>
@@ -125,6 +130,13 @@ export function EventTypeForm({ stored, close }: FormProps): ReactNode {
         <AreaField name="example" label={t('editor.example')} hint={t('editor.exampleHint')} {...code} />
         <AreaField name="schema" label={t('schema')} hint={t('editor.schemaHint')} {...code} />
       </div>
+      <SelectField name="validation" label={t('validation.label')} hint={t('validation.hint')}>
+        {VALIDATIONS.map((validation) => (
+          <option key={validation} value={validation}>
+            {t(`validation.names.${validation}`)}
+          </option>
+        ))}
+      </SelectField>
       <HighlightRows />
       <SelectField name="priority" label={t('priority.label')} hint={t('priority.editorHint')}>
         {PRIORITIES.map((priority) => (

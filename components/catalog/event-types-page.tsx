@@ -12,6 +12,9 @@ import { Page } from '@/components/ui/page';
 import { Catalog } from './catalog';
 import type { StoredType } from './event-type-card';
 import { EventTypeForm } from './event-type-form';
+import { ImportDialog } from './import-dialog';
+import { PublicCard } from './public-card';
+import { Warnings } from './warnings';
 
 interface ActionsProps {
   stored: StoredType;
@@ -58,7 +61,7 @@ export function EventTypesPage(): ReactNode {
   // Not in the type's card, which goes if a teammate deletes the type, and would take the typed work with it.
   const [editing, setEditing] = useState<StoredType | null>(null);
   const canWrite = useMayOperate();
-  const add = canWrite && (
+  const add = (
     <Dialog
       wide
       title={t('add')}
@@ -72,12 +75,25 @@ export function EventTypesPage(): ReactNode {
     </Dialog>
   );
   return (
-    <Page title={t('title')} description={t('intro')} actions={add}>
+    <Page
+      title={t('title')}
+      description={t('intro')}
+      actions={
+        canWrite && (
+          <>
+            <ImportDialog />
+            {add}
+          </>
+        )
+      }
+    >
+      <Warnings />
       <Catalog
         empty={{ hint: t('emptyHint') }}
         withArchived
         actionsFor={(stored) => canWrite && <Actions stored={stored} editing={editing} onEdit={setEditing} />}
       />
+      <PublicCard />
       {editing && (
         <Dialog wide open title={t('editTitle', { name: editing.type.name })} onOpenChange={() => setEditing(null)}>
           {(close) => <EventTypeForm stored={editing} close={close} />}

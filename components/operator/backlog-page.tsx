@@ -7,6 +7,7 @@ import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { BacklogOut } from '@/api/schemas/insights';
+import { WarningsBanner } from '@/components/catalog/warnings-banner';
 import { useList, useRead } from '@/components/data/read';
 import { shortUrl } from '@/components/endpoints/name';
 import { HealthBadge } from '@/components/endpoints/health-badge';
@@ -228,6 +229,7 @@ export function BacklogPage(): ReactNode {
             )}
             <ProxyBanner />
             {backlog.unstored > 0 && <UnstoredMessages count={backlog.unstored} />}
+            <WarningsBanner />
             <Figures backlog={backlog} />
             <States backlog={backlog} />
             <Untold />

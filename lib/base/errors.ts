@@ -32,6 +32,11 @@ export class Refusal<Code extends Reason = Reason> extends CommandError {
     this.path = path;
     return this;
   }
+
+  /** For one that may be given again, as when a commit is tried twice. */
+  copyAt(...path: Path): Refusal {
+    return new Refusal<Reason>(this.reason, this.params as never).at(...path);
+  }
 }
 
 /** The retention has deleted messages that a feed's reader had not yet been given, or, if none is `missed`, the database has gone back. */

@@ -4,6 +4,8 @@ import type { EventType } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import { changeCatalog } from './change-catalog';
+import { checkChange } from './check-schemas';
 
 export type EventTypeFields = {
   description: string;
@@ -13,11 +15,12 @@ export type EventTypeFields = {
   archived?: boolean;
   deprecated?: boolean;
   priority?: EventType['priority'];
+  validation?: EventType['validation'];
   highlights?: { label: string; pointer: string }[];
 };
 
 // In the audit log. Schemas are large, and their examples are payloads.
-const SHOWN = ['description', 'groupName', 'archived', 'deprecated', 'priority', 'highlights'];
+const SHOWN = ['description', 'groupName', 'archived', 'deprecated', 'priority', 'validation', 'highlights'];
 
 function noSuchType(name: string): Refusal {
   return new Refusal('no-event-type', { name });
@@ -84,8 +87,10 @@ export async function createEventType(
   const now = new Date(ctx.clock.now());
   const data = { ...fields, archived: fields.archived ?? false, updatedAt: now };
   const where = { name, archived: true };
+  await checkChange(name, await findEventTypeOrNull(ctx, name), fields);
   try {
-    return await ctx.db.transaction(async ({ prisma }) => {
+    return await changeCatalog(ctx, async ({ prisma }, outdated) => {
+      outdated.push(name);
       const [restored] = restores ? await prisma.eventType.updateManyAndReturn({ where, data }) : [];
       const type = restored ?? (await prisma.eventType.create({ data: { ...data, name, createdAt: now } }));
       noteAudit(ctx, { targetId: name, created: true, changes: changesBetween(null, type, SHOWN, ['schemas']) });
@@ -98,22 +103,28 @@ export async function createEventType(
   }
 }
 
-export function updateEventType(ctx: Context, name: string, fields: Partial<EventTypeFields>): Promise<EventType> {
-  return ctx.db.transaction(async ({ prisma, sql }) => {
-    await sql('select name from teslim.event_type where name = $1 for no key update', [name]);
+export async function updateEventType(
+  ctx: Context,
+  name: string,
+  fields: Partial<EventTypeFields>,
+): Promise<EventType> {
+  await checkChange(name, await findEventType(ctx, name), fields);
+  return changeCatalog(ctx, async ({ prisma }, outdated) => {
     const before = await prisma.eventType.findUnique({ where: { name } });
     if (!before) throw noSuchType(name);
     const type = await prisma.eventType.update({
       where: { name },
       data: { ...fields, updatedAt: new Date(ctx.clock.now()) },
     });
+    if (type.schemas !== before.schemas) outdated.push(name);
     noteAudit(ctx, { changes: changesBetween(before, type, SHOWN, ['schemas']) });
     return type;
   });
 }
 
 export async function expungeEventType(ctx: Context, name: string): Promise<void> {
-  await ctx.db.transaction(async ({ prisma }) => {
+  await changeCatalog(ctx, async ({ prisma }, outdated) => {
+    outdated.push(name);
     const { count } = await prisma.eventType.deleteMany({ where: { name } });
     if (count === 0) throw noSuchType(name);
   });

@@ -38,6 +38,7 @@ export async function tidyDaily(ctx: Context, cutoff: Date): Promise<void> {
   if ((await prisma.setting.count({ where: { name: TIDIED_ON, value } })) > 0) return;
 
   await sql(REWIND_TASK_IDS);
+  await prisma.catalogWarning.deleteMany({ where: { lastAt: { lt: cutoff } } });
   // No attempt from before then is still to be recorded.
   const yesterday = new Date(ctx.clock.now() - DAY_MS);
   for (let last: EndpointKey | undefined = { appId: '', id: '' }; last;) {

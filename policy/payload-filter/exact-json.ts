@@ -6,7 +6,7 @@ export class Decimal {
   readonly digits: string;
   readonly exponent: number;
 
-  constructor(literal: string) {
+  constructor(readonly literal: string) {
     const [, minus, whole = '', fraction = '', power = '0'] = /^(-?)(\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(literal) ?? [];
     const all = whole + fraction;
     const start = all.search(/[1-9]/);

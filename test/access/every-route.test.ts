@@ -13,6 +13,9 @@ const PUBLIC = [
   'GET /openapi.json',
   'GET /contract/{name}',
   'GET /branding',
+  'GET /catalog/event-type',
+  'GET /catalog/event-type/{event_type_name}',
+  'GET /catalog/openapi.json',
   'GET /auth/options',
   'POST /auth/sign-up',
   'POST /auth/sign-up/request',
@@ -31,6 +34,7 @@ const FOR_ANY_CALLER = [
   'GET /delivery',
   'GET /event-type',
   'GET /event-type/{event_type_name}',
+  'GET /event-type/export/openapi',
   'GET /policy',
 ];
 
@@ -76,6 +80,7 @@ function call(world, route, { ids, policy }, caller, query = '') {
   const values = {
     ...ids,
     unstored_id: '1',
+    warning_id: '1',
     event_type_name: 'order.created',
     name: route.path.includes('/hook/') ? 'approve' : policy,
   };
@@ -173,6 +178,7 @@ test("another application's ids find nothing inside one's own", async ({ world }
 });
 
 test('every list gives a page for any iterator, or refuses it by name', async ({ world }) => {
+  await world.succeed('PUT', '/catalog/settings', { public: true });
   const own = await furnish(world, 'own');
   const lists = (await routesOf(world)).filter(({ parameters }) => parameters.some(({ name }) => name === 'iterator'));
   expect(lists.length).toBeGreaterThan(15);

@@ -74,7 +74,7 @@ function unwordedIn(root, name: string): string[] {
   return [...schemasIn(root, name)].flatMap(([place, schema]) =>
     WRONG_VALUES.flatMap((value) => schema.safeParse(value, { reportInput: true }).error?.issues ?? [])
       // The body's reader wraps these, whatever they hold, before a schema sees them.
-      .filter((issue) => !/\.(payload|payloadFilter|schemas)$/.test([place, ...issue.path].join('.')))
+      .filter((issue) => !/\.(payload|payloadFilter|schemas|spec)$/.test([place, ...issue.path].join('.')))
       .filter((issue) => becauseOf(issue).reason === 'invalid')
       .map(
         (issue) => `${[place, ...issue.path.filter((step) => typeof step === 'string')].join('.')}: ${issue.message}`,

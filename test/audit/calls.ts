@@ -97,6 +97,17 @@ export const CALLS = {
   }),
   'PATCH /event-type/{event_type_name}': () => ({ body: { deprecated: true } }),
   'POST /import/event-type': () => ({ body: { name: 'order.moved', description: 'Moved' } }),
+  'POST /event-type/import/openapi': () => ({
+    body: {
+      specRaw: 'webhooks: {order.sent: {post: {requestBody: {content: {application/json: {example: s3cret}}}}}}',
+    },
+  }),
+  'PUT /catalog/settings': () => ({ body: { public: true } }),
+  async 'DELETE /catalog/warning/{warning_id}'(world) {
+    await world.ctx.db.sql(
+      `insert into teslim.catalog_warning values ('1', 'order.craeted', 'no-event-type', '{}', 1, now(), now(), '', '')`,
+    );
+  },
   'PUT /policy/{name}': () => ({ body: PRESETS.standard }),
   async 'DELETE /policy/{name}'(world) {
     await world.succeed('PUT', '/policy/spare', PRESETS.standard);

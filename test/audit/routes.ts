@@ -44,7 +44,15 @@ export async function furnishAll(world) {
 export function pathOf(route, own, params = {}): string {
   const outside = Object.entries(own.outside).find(([start]) => route.path.startsWith(start))?.[1];
   const name = route.path.includes('/hook/') ? 'approve' : own.policy;
-  const values = { ...own.ids, unstored_id: '1', event_type_name: 'order.created', name, ...outside, ...params };
+  const values = {
+    ...own.ids,
+    unstored_id: '1',
+    warning_id: '1',
+    event_type_name: 'order.created',
+    name,
+    ...outside,
+    ...params,
+  };
   return route.path.replace(
     /\{(\w+)\}/g,
     (_, each) => values[each] ?? expect.unreachable(`${route.name} needs a ${each}`),

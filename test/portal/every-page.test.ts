@@ -28,6 +28,7 @@ test(
     world.ctx.settings.signup = 'open';
     const own = await furnish(world, 'own');
     await world.succeed('PUT', `/contract/${own.policy}`);
+    await world.succeed('PUT', '/catalog/settings', { public: true });
     await make(world, '/key', { name: 'Order service' });
     // In Turkish, whose words are longer.
     const page = await portal.signIn('operator', { locale: 'tr-TR' });

@@ -55,5 +55,13 @@ export const PLACEMENTS: Placements = {
     'retraction',
     'retraction_part',
   ],
-  'local-plain': ['worker', 'process', 'wake_note', 'rate_window', 'public_contract', '_prisma_migrations'],
+  'local-plain': [
+    'worker',
+    'process',
+    'wake_note',
+    'rate_window',
+    'public_contract',
+    'catalog_warning',
+    '_prisma_migrations',
+  ],
 };

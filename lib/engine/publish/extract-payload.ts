@@ -85,8 +85,8 @@ function isAt(path: Path, place: PayloadPlace): boolean {
   });
 }
 
-/** How many values have been met outside payloads. */
-type Count = { values: number };
+/** How many values have been met outside payloads. What is kept as text and is no payload may be of `anySize`. */
+type Count = { values: number; anySize?: boolean };
 
 /** Work that may be put down after each payload. */
 type Steps<Result> = Generator<void, Result>;
@@ -104,7 +104,7 @@ function* parseFrame(text: string, place: PayloadPlace, count: Count): Steps<unk
     const spaced = text.slice(at + 1, end);
     const payload = spaced.trim();
     if (!holdsRows) {
-      checkSize(payload, path);
+      if (!count.anySize) checkSize(payload, path);
       // In a document too long to search for a mistake, it is placed within its payload.
       if (text.length > MAX_LENGTH_TO_LOCATE) withSyntaxRefused(spaced, path, () => void JSON.parse(spaced));
       else JSON.parse(spaced);
@@ -164,8 +164,12 @@ export function parseKeepingPayloads(text: string, place: PayloadPlace = [], cou
 }
 
 /** The same for a large document, of which others get a turn between payloads. */
-export async function parseInSlices(text: string, place: PayloadPlace = []): Promise<unknown> {
-  for (const [steps, slices] = [parseFrame(text, place, { values: 0 }), new Slices()]; ;) {
+export async function parseInSlices(
+  text: string,
+  place: PayloadPlace = [],
+  count: Count = { values: 0 },
+): Promise<unknown> {
+  for (const [steps, slices] = [parseFrame(text, place, count), new Slices()]; ;) {
     const step = takeStep(steps, text, place);
     if (step.done) return step.value;
     if (slices.over) await slices.rest();

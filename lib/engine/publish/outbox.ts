@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Sql } from '@/lib/base/db/database';
+import { afterCommit, type Sql } from '@/lib/base/db/database';
 import { isLockTimeout, isPassingFault } from '@/lib/base/db/faults';
 import { Refusal } from '@/lib/base/errors';
 import { spellId } from '@/lib/base/ids';
@@ -13,6 +13,7 @@ import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { says } from '@/text/issues';
 import { publishEvents } from './operational';
 import { type Draft, storeDrafts } from './store-drafts';
+import { warnOf } from './validation/validate';
 
 type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; subjectId: string | null };
 
@@ -76,6 +77,7 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
     now,
   );
   ctx.metrics.published.inc(stored);
+  afterCommit(sql, () => warnOf(ctx, results.flat(), 'sql'));
   for (const [index, { rowId }] of messages.entries()) {
     const result = results[index];
     if (!(result instanceof Refusal)) continue;

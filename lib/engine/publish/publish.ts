@@ -17,6 +17,7 @@ import {
   type PublishRequest,
   storeDrafts,
 } from './store-drafts';
+import { markUnfit, warnOf } from './validation/validate';
 
 export type { Draft, PublishedMessage };
 
@@ -158,8 +159,10 @@ const publisherOf = perContext((ctx) => new Publisher(ctx));
 
 /** When it returns, the messages and their deliveries are committed. A refusal's path starts with the draft's index. */
 export async function publishRequest(ctx: Context, request: PublishRequest): Promise<Outcome[]> {
+  await markUnfit(ctx, request.drafts);
   const result = await publisherOf(ctx).publish(request);
   if (result instanceof Refusal) throw result;
+  warnOf(ctx, result, 'api');
   return result;
 }
 

@@ -8,7 +8,7 @@ import type { NewMessage, PublishKey } from './insert-messages';
 import type { Draft, Outcome, PublishedMessage, PublishRequest } from './store-drafts';
 
 /** A draft as it would be stored. One that is `named` has an id that its publisher can give again. */
-export type Candidate = { message: NewMessage; audience: Audience; named: boolean };
+export type Candidate = { message: NewMessage; audience: Audience; named: boolean; unfit?: Refusal };
 
 /** What has been published before, or earlier in this same commit, and what that commit is to add. */
 export type Known = {
@@ -83,6 +83,7 @@ function admit(candidates: Candidate[], known: Known): PublishedMessage[] | Refu
       const path = [index, message.eventId === null || difference === 'other-event-id' ? 'id' : 'eventId'];
       return new Refusal(difference, { id: message.id }).at(...path);
     }
+    if (!first && candidate.unfit) return candidate.unfit.copyAt(index, ...candidate.unfit.path);
     const isNew = !first || first.unpublished;
     // A worker has yet to store the first, and will find this one in its place.
     if (first?.unpublished) Object.assign(message, { eventId: first.eventId, tags: first.tags });

@@ -24,6 +24,8 @@ export type Draft = {
   keepMs?: number | null;
   /** The trace that its attempts continue. */
   traceContext?: string;
+  /** Why its event type's schema refuses it. A repeat of a message that was accepted is answered all the same. */
+  unfit?: Refusal;
   /** Only Teslim publishes notices. `subjectId` is the endpoint that a health notice is about. */
   notice?: { subjectId: string | null };
 };
@@ -66,7 +68,7 @@ function candidatesOf(drafts: Draft[], audiences: Audiences, now: Instant): (Can
       traceContext: draft.traceContext,
       createdAt: new Date(now),
     };
-    return { message, audience, named: ownId !== null };
+    return { message, audience, named: ownId !== null, unfit: draft.unfit };
   });
 }
 

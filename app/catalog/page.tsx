@@ -1,0 +1,1 @@
+export { PublicCatalogPage as default } from '@/components/catalog/public-catalog-page';
