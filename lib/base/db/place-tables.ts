@@ -1,4 +1,5 @@
 import type pg from 'pg';
+import { CASTS_WANTING } from './enum-casts';
 import type { Placement, Placements } from './placement';
 import { HAS_CITUS } from './planning';
 
@@ -57,8 +58,9 @@ export async function placeTables(
   placements: Placements,
   onTable: (name: string) => void = () => {},
 ): Promise<void> {
-  for (const { statement } of (await client.query<{ statement: string }>(FUNCTIONS_WANTING)).rows)
-    await client.query(statement);
+  for (const wanting of [CASTS_WANTING, FUNCTIONS_WANTING])
+    for (const { statement } of (await client.query<{ statement: string }>(wanting)).rows)
+      await client.query(statement);
 
   const unplaced: { placement: Placement; name: string }[] = [];
   for (const placement of ['reference', 'local', 'distributed'] as const) {
