@@ -63,6 +63,13 @@ function addAdminCommands(admin: Command): void {
   withServerOptions(admin.command('rekey'))
     .description('encrypt everything that is stored with the new TESLIM_SECRET')
     .action(async (options) => (await load()).rekey(options));
+  admin
+    .command('distribute')
+    .description('spread the installation at DATABASE_URL over the nodes of its Citus cluster')
+    .option('--shards <count>', 'how many parts the applications are dealt into', wholeNumber(1, 256), 16)
+    .option('--dry-run', 'only say what it would do')
+    .option('--json', 'print the result as JSON')
+    .action(async (options) => (await import('./commands/admin-distribute')).distribute(options));
   withServerOptions(admin.command('set-retention <duration>'))
     .description('set how long messages and deliveries are kept, such as 30d, and say what that deletes')
     .option('--dry-run', 'only say what it would delete')

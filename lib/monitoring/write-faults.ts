@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { DISK_FULL, READ_ONLY_SERVER, sqlStateOf } from '@/lib/base/db/faults';
+import { DISK_FULL, isFromNode, READ_ONLY_SERVER, sqlStateOf } from '@/lib/base/db/faults';
 import { Refusal } from '@/lib/base/errors';
 import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
@@ -72,7 +72,8 @@ export function watchWrites(ctx: Context): () => void {
 
   function hear(error: pg.DatabaseError): void {
     const code = sqlStateOf(error) ?? '';
-    if (!Object.hasOwn(WRITE_FAULTS, code)) return;
+    // A node that takes no writes stops its own applications alone.
+    if (!Object.hasOwn(WRITE_FAULTS, code) || isFromNode(error)) return;
     heardAt = performance.now();
     const cause = WRITE_FAULTS[code as keyof typeof WRITE_FAULTS];
     if (cause === fault.cause) return;

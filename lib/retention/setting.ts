@@ -8,7 +8,6 @@ import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { retentionAtStart, retentionText } from '@/policy/retention';
 import { DAY_MS } from '@/policy/time';
 import { TIDIED_ON } from './daily';
-import { UNUSED } from './expire';
 
 const STORE = `
   insert into teslim.setting (name, value) values ('retention-ms', $1) on conflict (name) do update set value = excluded.value`;
@@ -19,7 +18,8 @@ const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.retention'
 const READ_KEPT = `
   select coalesce((select value::float8 * ${DAY_MS} from teslim.setting where name = '${TIDIED_ON}'), $1) - 1000 * date_part('epoch', least(
     (select finished_at from teslim.finished_delivery order by finished_at limit 1),
-    (select created_at from teslim.message m where ${UNUSED} order by created_at limit 1)
+    (select created_at from teslim.message m
+      where not exists (select from teslim.delivery d where d.app_id = m.app_id and d.message_id = m.id) order by created_at limit 1)
   )) as ms`;
 
 const postponed = new WeakSet<Context>();

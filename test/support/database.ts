@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { inject } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { connect, disconnect } from '@/lib/base/db/connect';
 import { createLog } from '@/lib/base/log';
 import { inDatabase, runOn } from './citus';
@@ -26,6 +26,16 @@ export async function createDatabase({ empty = false } = {}) {
       await administer(`drop database ${name} with (force)`);
     },
   };
+}
+
+/** An empty database on each server of the cluster, none of which knows the others. Call `needCitus(skip)` first. */
+export async function createOnEveryServer() {
+  const name = `test_${randomBytes(6).toString('hex')}`;
+  const servers = [serverUrl, ...nodeUrls];
+  await Promise.all(servers.map((server) => runOn(server, `create database ${name} strategy file_copy`)));
+  onTestFinished(async () => void (await Promise.all(servers.map((server) => runOn(server, `drop database ${name} with (force)`)))));
+  const [url, ...nodes] = servers.map((server) => inDatabase(server, name));
+  return { name, url, nodes };
 }
 
 /** How many of the database's connections wait for a lock, on a cluster's nodes too. */

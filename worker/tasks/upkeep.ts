@@ -1,6 +1,7 @@
 import { deleteExpiredAccess } from '@/lib/accounts/delete-expired';
 import { warnOfCertificates } from '@/lib/alerts/warn-of-certificates';
 import { expireSomeEntries } from '@/lib/audit/retention';
+import { setUpNodes } from '@/lib/base/db/node-settings';
 import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
@@ -17,6 +18,7 @@ import { isHistoryMoving } from '@/lib/upgrade/stage';
 
 export async function runRetention(ctx: Context): Promise<void> {
   const { prisma, sql } = ctx.db;
+  await setUpNodes(ctx.db.pool, ctx.log);
   const now = ctx.clock.now();
   // An old message whose deliveries have yet to move would look unused.
   const moving = await isHistoryMoving(ctx);

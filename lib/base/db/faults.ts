@@ -10,6 +10,10 @@ const PRISMA_CODES = /^P(1001|1002|1008|1017|2024|2028|2034|2037)$/;
 // node-postgres gives these no code.
 const DRIVER_MESSAGES =
   /Connection terminated|timeout exceeded when trying to connect|connection error|Query read timeout/;
+// Citus calls it an internal error when it loses a node during a commit, or a shard moves under a statement.
+const CITUS_MESSAGES =
+  /^(could not commit transaction|failure on connection marked as essential|failed to prepare transaction|could not find valid entry for shard)/;
+const CONNECTION_FAILURE = '08006';
 
 export const READ_ONLY_SERVER = '25006';
 export const DISK_FULL = '53100';
@@ -22,6 +26,7 @@ export function sqlStateOf(error: unknown): string | undefined {
   const cause = (wrapped?.meta?.driverAdapterError ?? wrapped)?.cause;
   const [state, message] =
     error instanceof pg.DatabaseError ? [error.code, error.message] : [cause?.originalCode, cause?.originalMessage];
+  if (state === 'XX000' && CITUS_MESSAGES.test(message ?? '')) return CONNECTION_FAILURE;
   // On a full disk a new session can fail to write its cache of the catalog, which the server calls an internal error.
   return state === 'XX000' && message?.startsWith('could not write init file') ? DISK_FULL : state;
 }
@@ -33,6 +38,11 @@ export function isPassingFault(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   const code = 'code' in error ? String(error.code) : '';
   return SOCKET_CODES.test(code) || PRISMA_CODES.test(code) || DRIVER_MESSAGES.test(error.message);
+}
+
+/** Whether a cluster's node raised it, and not the server that Teslim is connected to. */
+export function isFromNode(error: pg.DatabaseError): boolean {
+  return error.where?.includes('while executing command on ') ?? false;
 }
 
 export function isUniqueViolation(error: unknown): boolean {

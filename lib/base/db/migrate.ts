@@ -134,7 +134,7 @@ async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string, arou
       [TASK_NAMES],
     );
     await client.query('commit');
-    if (distributed) await setUpNodes(client, log);
+    await setUpNodes(client, log);
     client.release();
     return applied;
   } catch (error) {

@@ -1,5 +1,6 @@
 import type pg from 'pg';
 import type { Logger } from 'pino';
+import { isDistributed } from './place-tables';
 import { NODE_SETTINGS } from './session';
 
 const WANTED = Object.entries(NODE_SETTINGS).map(([name, value]) => `('${name}', '${value}')`);
@@ -18,9 +19,10 @@ const SET_DEFAULTS = `
 
 /**
  * Makes the settings that statements rely on this role's defaults on each node of a cluster. The coordinator's, under
- * which other programs run, stay as they are. A node that is down gets them from a later call.
+ * which other programs run, stay as they are. A node that is down, or added later, gets them from a later call.
  */
 export async function setUpNodes(client: pg.ClientBase | pg.Pool, log: Logger): Promise<void> {
+  if (!(await isDistributed(client))) return;
   const { rows: failed } = await client.query(
     'select nodename, nodeport, result from run_command_on_workers($1) where not success',
     [SET_DEFAULTS],

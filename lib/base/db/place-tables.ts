@@ -9,16 +9,16 @@ export const ALLOW_TRIGGERS = 'set local citus.enable_unsafe_triggers = on';
 // The first table to be distributed. The others take its shards.
 const FIRST = 'endpoint';
 
-export async function hasCitus(client: pg.ClientBase): Promise<boolean> {
+export async function hasCitus(client: pg.ClientBase | pg.Pool): Promise<boolean> {
   return (await client.query(HAS_CITUS)).rows.length > 0;
 }
 
-export async function isDistributed(client: pg.ClientBase): Promise<boolean> {
+export async function isDistributed(client: pg.ClientBase | pg.Pool): Promise<boolean> {
   const found = `select from pg_dist_partition where logicalrelid = to_regclass('teslim.${FIRST}') and partmethod = 'h'`;
   return (await hasCitus(client)) && (await client.query(found)).rows.length > 0;
 }
 
-// Citus takes a table in by itself once it has a foreign key to a reference table, whatever it is meant to be.
+// A new table with a foreign key to a reference table is `autoconverted` to a local one, whatever it is meant to be.
 const UNPLACED = `
   select name from unnest($1::text[]) with ordinality as wanted (name, place)
   where to_regclass('teslim.' || name) is not null and not exists (

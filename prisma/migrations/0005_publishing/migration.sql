@@ -143,7 +143,10 @@ BEGIN
     END IF;
   END IF;
 
-  PERFORM teslim_queue.add_job('outbox');
+  -- One job serves the whole transaction. A rollback to a savepoint takes this note back along with the job.
+  IF current_setting('teslim.outbox_job', true) IS DISTINCT FROM pg_current_xact_id()::text THEN
+    PERFORM teslim_queue.add_job('outbox'), set_config('teslim.outbox_job', pg_current_xact_id()::text, true);
+  END IF;
   RETURN new_id;
 END
 $$;
