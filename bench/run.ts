@@ -2,6 +2,7 @@
 import { cpus, totalmem } from 'node:os';
 import { options } from './options';
 import { clientCertificates } from './sections/certificates';
+import { cluster } from './sections/cluster';
 import { costs } from './sections/costs';
 import { drainFew, drainFull, drainMany, drainSlow } from './sections/drain';
 import { gate } from './sections/gate';
@@ -46,6 +47,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   idle: ['An idle worker by endpoint count', idle],
   simulate: ['A simulation by its messages', simulation],
   import: ['An import by its endpoints, in one round', importing],
+  cluster: ['How a delivery’s work divides on a Citus cluster', cluster],
   upgrade: ['The upgrade from release 0.1, killed six times, in one round', upgrade],
 };
 

@@ -50,7 +50,7 @@ const BURST_EVERY = 1000;
 // One request at a time is slow, so these get little.
 const ORDERED = apps('ordered', 2, 'holding', { fields: { ordered: true } });
 
-const APPS = [...STEADY, ...BURSTY, ...ORDERED];
+export const APPS = [...STEADY, ...BURSTY, ...ORDERED];
 
 export const ENDPOINTS = APPS.flatMap(({ endpoints }) => endpoints);
 

@@ -2,6 +2,7 @@ import { type Check, count, type Limit, tally } from './checks/check';
 import { clocksDoNoHarm } from './checks/clocks';
 import { noFinalStateChanged, noneLost, nonePending } from './checks/deliveries';
 import { duplicatesTraced } from './checks/duplicates';
+import { othersGoOn, refusesForLostNode } from './checks/nodes';
 import { plainAnswers, processesRecover, quickRefusals, refusesWhileUnwritable } from './checks/outages';
 import { deliveriesResume, failoversHeal } from './checks/resumption';
 import { newcomerShares } from './checks/sharing';
@@ -36,6 +37,22 @@ export function judge(ledger: Ledger, size: Size): Check[] {
     ...duplicatesTraced(ledger),
     quickRefusals(ledger),
     refusesWhileUnwritable(ledger),
+    plainAnswers(ledger),
+    processesRecover(ledger),
+  ];
+}
+
+/** For a run on a Citus cluster, which times nothing but what happens while a node is down. */
+export function judgeCitus(ledger: Ledger, size: Size): Check[] {
+  return [
+    bigEnough(ledger, size),
+    noneLost(ledger),
+    nonePending(ledger),
+    noFinalStateChanged(ledger),
+    ...duplicatesTraced(ledger),
+    refusesForLostNode(ledger),
+    othersGoOn(ledger),
+    quickRefusals(ledger),
     plainAnswers(ledger),
     processesRecover(ledger),
   ];

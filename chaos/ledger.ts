@@ -21,7 +21,10 @@ export const MIXED_FAULTS = [
   ...RECEIVER_FAULTS,
 ] as const;
 
-export const FAULT_KINDS = [...MIXED_FAULTS, 'silent-failover', ...CLOCK_FAULTS] as const;
+/** Only a Citus cluster has these. */
+export const NODE_FAULTS = ['crash-node', 'move-shard', 'add-node'] as const;
+
+export const FAULT_KINDS = [...MIXED_FAULTS, 'silent-failover', ...CLOCK_FAULTS, ...NODE_FAULTS] as const;
 
 export type ClockFault = (typeof CLOCK_FAULTS)[number];
 export type ReceiverFault = (typeof RECEIVER_FAULTS)[number];
@@ -42,6 +45,8 @@ export type Fault = {
   down?: { from: Instant; until: Instant };
   /** Of a full disk or a read-only server: a time in which it was surely so, and the answers given then. */
   unwritable?: { from: Instant; until: Instant; probes: Probe[] };
+  /** Of a node's crash: when it was down, its endpoints, and the publishes made then for its applications and for others. */
+  node?: { from: Instant; until: Instant; endpoints: string[]; own: Publish[]; others: Publish[] };
   /** Of a wrong clock: how far ahead it was, and whether its process warned of that. */
   shift?: { ms: number; warned: boolean };
   /** Of an outage: the processes that lived through it, and when each was at work again, without warnings. */
@@ -93,6 +98,20 @@ export type Ledger = {
   /** Notices that were still waiting to be published after healing. */
   outboxRows: number;
 };
+
+export function newLedger(terms: Ledger['terms']): Ledger {
+  return {
+    terms,
+    accepted: [],
+    publishes: [],
+    arrivals: [],
+    faults: [],
+    exits: [],
+    endings: [],
+    deliveries: [],
+    outboxRows: 0,
+  };
+}
 
 export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();

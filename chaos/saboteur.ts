@@ -21,7 +21,8 @@ export type Targets = {
   cluster: Cluster;
   postgres: ChildPostgres;
   dataDir: string;
-  disk: Disk;
+  /** A run on a Citus cluster has none. */
+  disk?: Disk;
   network: Network;
   receiver: Receiver;
   admin: pg.Pool;
@@ -111,13 +112,13 @@ export class Saboteur {
     await Promise.all([...this.lingering, this.thawed, ...Object.values(this.starting)]);
   }
 
-  private begin(kind: FaultKind, member?: Member): Fault {
+  begin(kind: FaultKind, member?: Member): Fault {
     const fault = { kind, struckAt: Date.now(), endedAt: Infinity, pid: member?.pid, hits: member ? 1 : 0 };
     this.ledger.faults.push(fault);
     return fault;
   }
 
-  private async during(kind: FaultKind, work: () => Promise<number>): Promise<void> {
+  async during(kind: FaultKind, work: () => Promise<number>): Promise<void> {
     const fault = this.begin(kind);
     fault.hits = await work();
     fault.endedAt = Date.now();
@@ -173,6 +174,7 @@ export class Saboteur {
 
   private async fillDisk(lengthMs: number): Promise<void> {
     const { disk, admin } = this.targets;
+    if (!disk) throw new Error('This run has no disk to fill.');
     const { publishes } = this.ledger;
     const [fault, before] = [this.begin('full-disk'), publishes.length];
     await disk.fill(admin);
@@ -229,7 +231,7 @@ export class Saboteur {
   }
 
   /** Waits for every process to be at work again. */
-  private async endOutage(fault: Fault): Promise<void> {
+  async endOutage(fault: Fault): Promise<void> {
     fault.endedAt = Date.now();
     const watching = this.targets.cluster.serving().map(async (member) => {
       const recovered = await until(MINUTE_MS, () => this.hasRecovered(member, fault.endedAt));

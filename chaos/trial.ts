@@ -12,7 +12,7 @@ import { Cluster } from './cluster';
 import { openDisk } from './disk';
 import { appOf, createFleet, termsOfEndpoints } from './fleet';
 import { watchJoin } from './join';
-import type { Ledger } from './ledger';
+import { type Ledger, newLedger } from './ledger';
 import { startLoad } from './load';
 import { startNetwork } from './network';
 import { type LoneStep, planFaults } from './plan';
@@ -24,15 +24,25 @@ import { Witness } from './witness';
 export type Trial = { seed: number; messages: number; rounds: number; lone: LoneStep[]; perSecond: number };
 
 const POSTGRES = { fsync: 'on', synchronous_commit: 'on' };
-const LOOK_MS = 250;
+export const LOOK_MS = 250;
 const HEALING_MS = 5 * MINUTE_MS;
+
+export function announce(ledger: Ledger, what: string): void {
+  console.log(`${timeOf(Date.now())} ${count(ledger.accepted.length).padStart(9)} accepted  ${what}`);
+}
+
+/** Waits until nothing is left to do, and completes the ledger. */
+export async function heal(ledger: Ledger, witness: Witness): Promise<Ledger> {
+  const healedAt = Date.now();
+  await until(HEALING_MS, async () => Object.values(await witness.countUnfinished()).every((rows) => rows === 0));
+  console.log(`${timeOf(Date.now())} healing took ${seconds(Date.now() - healedAt)}`);
+  // A copy, since closing the cluster adds exits.
+  return structuredClone({ ...ledger, ...(await witness.testify()) });
+}
 
 /** Load and faults, then healing. `dir` gets the server's folder and the logs. */
 export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: string): Promise<Ledger> {
-  const ledger: Ledger = {
-    terms: termsOfEndpoints(),
-    ...{ accepted: [], publishes: [], arrivals: [], faults: [], exits: [], endings: [], deliveries: [], outboxRows: 0 },
-  };
+  const ledger = newLedger(termsOfEndpoints());
   const postgres = await startPostgres({ programs, dir, config: POSTGRES });
   const dataDir = join(dir, 'postgres');
   const open = (connectionString: string): pg.Pool =>
@@ -61,10 +71,8 @@ export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: st
     const steps = planFaults(trial.rounds, random);
     const saboteur = new Saboteur({ cluster, postgres, dataDir, disk, network, receiver, admin }, ledger);
     const lone = trial.lone.map((step) => ({ step, whom: random() }));
-    const announce = (what: string): void =>
-      console.log(`${timeOf(Date.now())} ${count(ledger.accepted.length).padStart(9)} accepted  ${what}`);
 
-    announce('a second worker joins');
+    announce(ledger, 'a second worker joins');
     await watchJoin(cluster, ledger, random);
     await cluster.add('worker');
 
@@ -73,11 +81,11 @@ export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: st
     for (const [index, step] of steps.entries()) {
       // Spreads the faults over the messages, however fast the machine is.
       await until(MINUTE_MS, () => ledger.accepted.length - before >= (trial.messages * (index + 1)) / steps.length);
-      announce(step.kind);
+      announce(ledger, step.kind);
       await saboteur.strike(step);
     }
     for (const { step, whom } of lone) {
-      announce(`${step.kind}, alone`);
+      announce(ledger, `${step.kind}, alone`);
       await saboteur.strikeAlone(step, whom);
     }
     // With the load stopped and the jobs gone, nothing but the sweeper can find what this worker leaves.
@@ -86,11 +94,7 @@ export async function runTrial(trial: Trial, programs: PostgresPrograms, dir: st
     await saboteur.strike({ kind: 'delete-jobs', whom: 0, howLong: 0 });
     await saboteur.finish();
 
-    const healedAt = Date.now();
-    await until(HEALING_MS, async () => Object.values(await witness.countUnfinished()).every((rows) => rows === 0));
-    console.log(`${timeOf(Date.now())} healing took ${seconds(Date.now() - healedAt)}`);
-    // A copy, since closing the cluster adds exits.
-    return structuredClone({ ...ledger, ...(await witness.testify()) });
+    return await heal(ledger, witness);
   } finally {
     clearInterval(looking);
     await cluster.close();

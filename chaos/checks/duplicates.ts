@@ -38,6 +38,8 @@ function explains(fault: Fault, { success, repeat }: Duplicate, recordedAt: Inst
       return (
         success.at <= fault.endedAt && !ledger.exits.some(({ pid, at }) => pid === success.pid && at < fault.struckAt)
       );
+    case 'crash-node':
+      return success.at <= fault.endedAt && (fault.node?.endpoints.includes(success.endpoint) ?? false);
     default:
       return false;
   }

@@ -3,9 +3,9 @@ import type { Fault, Ledger, Publish } from '../ledger';
 import { type Check, count, longest, nameOf, seconds, tally, timeOf } from './check';
 
 // A request waits 3 s for a connection at most. The rest is room for a loaded machine.
-const QUICK_MS = 5 * SECOND_MS;
+export const QUICK_MS = 5 * SECOND_MS;
 
-function describe({ pid, startedAt, endedAt, status }: Publish): string {
+export function describe({ pid, startedAt, endedAt, status }: Publish): string {
   return `a publish to ${pid} at ${timeOf(startedAt)} got ${status ?? 'no answer'} after ${seconds(endedAt - startedAt)}`;
 }
 

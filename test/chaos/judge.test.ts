@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { othersGoOn, refusesForLostNode } from '@/chaos/checks/nodes';
 import { judge } from '@/chaos/judge';
 import { FAULT_KINDS, type Ledger, MIXED_FAULTS } from '@/chaos/ledger';
 import { planFaults } from '@/chaos/plan';
@@ -296,4 +297,32 @@ test('a seed gives one plan, with every mixed kind in each round', () => {
   const kinds = plan.map(({ kind }) => kind);
   for (const round of [kinds.splice(0, MIXED_FAULTS.length), kinds])
     expect(round.sort()).toEqual(MIXED_FAULTS.toSorted());
+});
+
+describe('a node that is down', () => {
+  const DOWN = 800_000;
+
+  function violations(spoil) {
+    const ledger = soundLedger();
+    const [own, others] = [[publish(DOWN, 503)], [publish(DOWN, 202)]];
+    const node = { from: DOWN, until: DOWN + 16_000, endpoints: ['lost'], own, others };
+    ledger.faults.push(fault('crash-node', DOWN, { node }));
+    deliver(ledger, 7, DOWN + 10, DOWN + 100);
+    deliver(ledger, 8, DOWN + 10, DOWN + 20_000, { endpoint: 'lost' });
+    spoil(node, ledger);
+    return [refusesForLostNode(ledger), othersGoOn(ledger)].flatMap((check) => check.violations);
+  }
+
+  test('may keep its own applications waiting', () => expect(violations(() => {})).toEqual([]));
+
+  test.for(
+    Object.entries({
+      'an accepted publish of its own': ({ own }) => own.push(publish(DOWN, 202)),
+      'a slow refusal': ({ own }) => own.push(publish(DOWN, 503, 6000)),
+      'no refusal': ({ own }) => own.pop(),
+      'a refusal for another node': ({ others }) => others.push(publish(DOWN, 503)),
+      'an endpoint elsewhere that waits': (_, ledger) => deliver(ledger, 7, DOWN + 10, DOWN + 17_000),
+      'no traffic elsewhere': (_, ledger) => deliver(ledger, 7, DOWN - 10, DOWN),
+    }),
+  )('fails with %s', ([, spoil]) => expect(violations(spoil)).toHaveLength(1));
 });

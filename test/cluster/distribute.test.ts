@@ -9,7 +9,7 @@ import { PLACEMENTS } from '@/lib/base/db/placement';
 import { BY_KEY } from '@/lib/base/db/planning';
 import { createLog } from '@/lib/base/log';
 import { CENSUS } from '@/lib/insights/census';
-import { hostOf, joinNodes, runOn } from '@/test/support/citus';
+import { CITUS_BINDIR, hostOf, joinNodes, runOn } from '@/test/support/citus';
 import { launch, run, scratchFolder } from '@/test/support/command';
 import { createDatabase, createOnEveryServer } from '@/test/support/database';
 import { need, needCitus } from '@/test/support/needs';
@@ -37,7 +37,9 @@ const DECLARED = Object.fromEntries(
 
 /** Every row of every table that is placed. */
 async function contents(url) {
-  const parts = Object.keys(DECLARED).map((name) => `select '${name}' || to_jsonb(t)::text as row from teslim.${name} t`);
+  const parts = Object.keys(DECLARED).map(
+    (name) => `select '${name}' || to_jsonb(t)::text as row from teslim.${name} t`,
+  );
   const client = new pg.Client(url);
   await client.connect();
   const results = await client.query(parts.join('; ')).finally(() => client.end());
@@ -68,13 +70,18 @@ test('with no nodes, on a node, or as a dry run, it makes nothing', async ({ ski
   await runOn(url, 'create extension citus');
   expect(await distribute(url)).toMatchObject({ code: 1, stderr: expect.stringContaining('has no nodes') });
   await joinNodes(url, nodes);
-  expect(await distribute(nodes[0])).toMatchObject({ code: 1, stderr: expect.stringContaining('Name its coordinator') });
+  expect(await distribute(nodes[0])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Name its coordinator'),
+  });
   const { code, stdout } = await distribute(url, '--dry-run');
   expect([code, stdout]).toEqual([0, expect.stringContaining(`4 shards on ${hostOf(nodes[0])}:5432, `)]);
   expect(await hasSchema(url)).toBe(false);
 });
 
-test('an installation with data is distributed once it is stopped, after an interruption too, and goes on', async ({ skip }) => {
+test('an installation with data is distributed once it is stopped, after an interruption too, and goes on', async ({
+  skip,
+}) => {
   needCitus(skip);
   const { url, nodes } = await createOnEveryServer();
   const database = open(url);
@@ -109,30 +116,50 @@ test('an installation with data is distributed once it is stopped, after an inte
 
   const after = await createWorld(open(url));
   await after.advance('1h');
-  expect(await runOn(url, 'select status, count(*)::int from teslim.delivery group by 1')).toEqual([{ status: 'succeeded', count: 12 }]);
+  expect(await runOn(url, 'select status, count(*)::int from teslim.delivery group by 1')).toEqual([
+    { status: 'succeeded', count: 12 },
+  ]);
   await after.close();
   await before.close();
 });
 
-test('a role that is no superuser distributes, and the settings that statements rely on reach the nodes', async ({ skip }) => {
+test('a role that is no superuser distributes, and the settings that statements rely on reach the nodes', async ({
+  skip,
+}) => {
   needCitus(skip);
   const { name, url: adminUrl, nodes } = await createOnEveryServer();
   await joinNodes(adminUrl, nodes);
   await runOn(adminUrl, `create role ${name} login`);
   await runOn(adminUrl, `grant create on database ${name} to ${name}`);
-  const hostile = { timezone: 'Europe/Istanbul', statement_timeout: '1min', enable_seqscan: 'on', enable_indexscan: 'off' };
-  for (const [setting, value] of Object.entries(hostile)) await runOn(adminUrl, `alter database ${name} set ${setting} = '${value}'`);
+  const hostile = {
+    timezone: 'Europe/Istanbul',
+    statement_timeout: '1min',
+    enable_seqscan: 'on',
+    enable_indexscan: 'off',
+  };
+  for (const [setting, value] of Object.entries(hostile))
+    await runOn(adminUrl, `alter database ${name} set ${setting} = '${value}'`);
   const url = adminUrl.replace('teslim@', `${name}@`);
   expect(await distribute(url)).toMatchObject({ code: 0, stderr: '' });
 
   const { db } = open(url);
   // Citus leaves a function of a column to the node.
-  const names = ['timezone', 'statement_timeout', 'enable_seqscan', 'enable_indexscan', 'synchronous_commit', 'enable_hashjoin'];
-  for (const setting of names) await db.sql(`insert into teslim.census (subject, name, count) values ('', $1, 0)`, [setting]);
+  const names = [
+    'timezone',
+    'statement_timeout',
+    'enable_seqscan',
+    'enable_indexscan',
+    'synchronous_commit',
+    'enable_hashjoin',
+  ];
+  for (const setting of names)
+    await db.sql(`insert into teslim.census (subject, name, count) values ('', $1, 0)`, [setting]);
   const READ = `select string_agg(current_setting(name), ' ' order by id) as found from teslim.census where app_id = ''`;
   expect(await db.sql(READ)).toEqual([{ found: 'UTC 0 off on on on' }]);
   expect(await db.sqlTransaction((sql) => sql(READ), BY_KEY)).toEqual([{ found: 'UTC 0 off on on off' }]);
-  expect(await runOn(url, 'show timezone'), 'other programs on the coordinator').toEqual([{ TimeZone: 'Europe/Istanbul' }]);
+  expect(await runOn(url, 'show timezone'), 'other programs on the coordinator').toEqual([
+    { TimeZone: 'Europe/Istanbul' },
+  ]);
 });
 
 const LATER = `
@@ -142,6 +169,8 @@ const LATER = `
   );
   ALTER TABLE "remark" ADD FOREIGN KEY ("app_id") REFERENCES "application" ("id") ON DELETE CASCADE;
   ALTER TABLE "remark" ADD FOREIGN KEY ("app_id", "endpoint_id") REFERENCES "endpoint" ("app_id", "id") ON DELETE CASCADE;
+  CREATE TABLE "logo" ("app_id" TEXT COLLATE "C" PRIMARY KEY REFERENCES "application" ON DELETE CASCADE);
+  INSERT INTO "logo" SELECT id FROM "application";
   ALTER TABLE "endpoint" ADD COLUMN "colour" TEXT NOT NULL DEFAULT 'red';
   CREATE INDEX "endpoint_colour" ON "endpoint" ("colour");
   UPDATE "endpoint" SET "colour" = 'blue'`;
@@ -160,12 +189,15 @@ test('a later migration adds a table, a column and an index, on a cluster as on 
   mkdirSync(join(dir, '9999_later'));
   writeFileSync(join(dir, '9999_later/migration.sql'), LATER);
 
-  const declared = { ...PLACEMENTS, distributed: [...PLACEMENTS.distributed, 'remark'] };
+  const declared = { ...PLACEMENTS, distributed: [...PLACEMENTS.distributed, 'remark', 'logo'] };
   expect(await migrate(connections.directPool, log, dir, undefined, declared)).toEqual(['9999_later']);
+  expect(await query('select * from logo')).toEqual([{ app_id: 'a' }]);
   await query(`insert into remark values ('a', 'e', 'old.text')`);
-  expect(await query('select colour from remark join endpoint e using (app_id) where e.id = endpoint_id')).toEqual([{ colour: 'blue' }]);
+  expect(await query('select colour from remark join endpoint e using (app_id) where e.id = endpoint_id')).toEqual([
+    { colour: 'blue' },
+  ]);
   await expect(query(`insert into remark values ('a', 'other')`)).rejects.toMatchObject({ code: '23503' });
   await query(`insert into setting values ('current-key', 'new')`);
   await expect(query(`update remark set sealed = 'old.again'`)).rejects.toMatchObject({ code: 'TS001' });
-  if (process.env.CITUS_BINDIR) expect(await placements(url)).toEqual({ ...DECLARED, remark: 'distributed' });
+  if (CITUS_BINDIR) expect(await placements(url)).toEqual({ ...DECLARED, remark: 'distributed', logo: 'distributed' });
 });

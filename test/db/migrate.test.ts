@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base, expect } from 'vitest';
 import { migrate, MIGRATIONS_DIR } from '@/lib/base/db/migrate';
+import { splitStatements } from '@/lib/base/db/statements';
 import { createLog } from '@/lib/base/log';
 import { createDatabase } from '@/test/support/database';
 import { need } from '@/test/support/needs';
@@ -46,4 +47,13 @@ test('a migration that fails leaves nothing behind', async ({ pool, withNext }) 
   await migrate(pool, log);
   await expect(migrate(pool, log, withNext('create table later (id int); select 1/0'))).rejects.toThrow('division');
   expect(await migrate(pool, log, withNext('create table later (id int)'))).toEqual(['9999_next']);
+});
+
+test('a semicolon ends a statement only outside comments and quotes', () => {
+  const statements = [
+    `-- It's; a comment\nselect ';', 'it''s;', E'\\';', '\\' as ";"`,
+    ` /* ; */ do $$ begin perform $k$;$k$; end $$`,
+    ' select $1',
+  ];
+  expect(splitStatements(`${statements.join(';')};\n`)).toEqual(statements);
 });

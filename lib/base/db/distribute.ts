@@ -6,6 +6,7 @@ import { LOCK_SCHEMA } from './migrate';
 import { setUpNodes } from './node-settings';
 import { ALLOW_TRIGGERS, hasCitus, isDistributed, placeTables } from './place-tables';
 import { PLACEMENTS } from './placement';
+import { NARROW_TO_SHARD } from './shards';
 
 /** The nodes that take shards. `bytes` is what the tables that would move hold, with their indexes. */
 export type Cluster = { nodes: string[]; distributed: boolean; bytes: number };
@@ -43,13 +44,13 @@ export async function inspectCluster(pool: pg.Pool): Promise<Cluster> {
   if ((await pool.query('select from pg_dist_local_group where groupid <> 0')).rows.length > 0)
     throw refusal('DATABASE_URL leads to a node of the cluster. Name its coordinator.');
   const coordinator = servers.find(({ isCoordinator }) => isCoordinator);
-  if (!coordinator)
-    throw refusal('The nodes do not know their coordinator. Name it with citus_set_coordinator_host.');
+  if (!coordinator) throw refusal('The nodes do not know their coordinator. Name it with citus_set_coordinator_host.');
   if (coordinator.takesShards)
     throw refusal('The coordinator is set to take shards. Turn shouldhaveshards off with citus_set_node_property.');
   const silent = (await pool.query<{ address: string }>(SILENT_NODES)).rows.map(({ address }) => address);
   if (silent.length > 0) throw refusal(`This role cannot connect to ${silent.join(', ')}.`);
-  const [size] = (await pool.query<{ bytes: number }>(BYTES, [[...PLACEMENTS.distributed, ...PLACEMENTS.reference]])).rows;
+  const [size] = (await pool.query<{ bytes: number }>(BYTES, [[...PLACEMENTS.distributed, ...PLACEMENTS.reference]]))
+    .rows;
   return { nodes, distributed: await isDistributed(pool), bytes: size?.bytes ?? 0 };
 }
 
@@ -91,6 +92,7 @@ export async function distribute(directPool: pg.Pool, log: Logger, { shards, onT
       set local citus.shard_count = ${shards}; set local citus.shard_replication_factor = 1`);
     await refuseIfInUse(client);
     await lockTables(client);
+    await client.query(NARROW_TO_SHARD);
     await placeTables(client, PLACEMENTS, onTable);
   }
   try {

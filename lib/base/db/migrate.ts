@@ -13,6 +13,7 @@ import { setUpNodes } from './node-settings';
 import { ALLOW_TRIGGERS, isDistributed, placeTables } from './place-tables';
 import { PLACEMENTS, type Placements } from './placement';
 import { restoreSafeguards } from './safeguards';
+import { splitStatements } from './statements';
 
 export const MIGRATIONS_DIR = join(PACKAGE_ROOT, 'prisma/migrations');
 
@@ -72,11 +73,14 @@ async function refuseLiveWorkers(client: pg.PoolClient): Promise<void> {
   );
 }
 
-async function applyEach(client: pg.PoolClient, migrations: Migration[]): Promise<void> {
+/** Runs one of a migration's statements. */
+type Run = (statement: string) => Promise<void>;
+
+async function applyEach(client: pg.PoolClient, migrations: Migration[], run: Run): Promise<void> {
   // Unlike Teslim's own statements, a migration's are meant to read whole tables.
   await client.query('set local enable_seqscan = on');
   for (const { name, sql, checksum } of migrations) {
-    await client.query(sql);
+    for (const statement of splitStatements(sql)) await run(statement);
     await client.query(
       `insert into teslim._prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
        values (gen_random_uuid(), $1, $2, now(), 1)`,
@@ -85,7 +89,12 @@ async function applyEach(client: pg.PoolClient, migrations: Migration[]): Promis
   }
 }
 
-async function applyMissing(client: pg.PoolClient, migrations: Migration[], around: Around): Promise<string[]> {
+async function applyMissing(
+  client: pg.PoolClient,
+  migrations: Migration[],
+  around: Around,
+  run: Run,
+): Promise<string[]> {
   const history = await readHistory(client);
   for (const { name, checksum } of history) {
     const known = migrations.find((migration) => migration.name === name);
@@ -100,7 +109,7 @@ async function applyMissing(client: pg.PoolClient, migrations: Migration[], arou
   const missing = migrations.filter(({ name }) => !history.some((applied) => applied.name === name));
   if (missing.length === 0) return [];
   if (history.length > 0) await refuseLiveWorkers(client);
-  await around(client, () => applyEach(client, missing));
+  await around(client, () => applyEach(client, missing, run));
   return missing.map(({ name }) => name);
 }
 
@@ -116,15 +125,25 @@ export function explainRights(error: Error): never {
   throw sqlStateOf(error) === '42501' ? needsOwner(error.message) : error;
 }
 
-async function bringUpToDate(directPool: pg.Pool, log: Logger, dir: string, around: Around, placements: Placements): Promise<string[]> {
+async function bringUpToDate(
+  directPool: pg.Pool,
+  log: Logger,
+  dir: string,
+  around: Around,
+  placements: Placements,
+): Promise<string[]> {
   await runMigrations({ pgPool: directPool, schema: QUEUE_SCHEMA, logger: queueLog(log) });
   const client = await directPool.connect();
   try {
     await client.query(`begin; ${LOCK_SCHEMA}`);
     const distributed = await isDistributed(client);
     if (distributed) await client.query(ALLOW_TRIGGERS);
-    const applied = await applyMissing(client, readMigrations(dir), around);
-    if (distributed) await placeTables(client, placements);
+    const run: Run = async (statement) => {
+      await client.query(statement);
+      // At once, since Citus refuses a foreign key to a distributed table from one that is not.
+      if (distributed) await placeTables(client, placements);
+    };
+    const applied = await applyMissing(client, readMigrations(dir), around, run);
     const [wanting] = await restoreSafeguards(client);
     if (wanting) throw needsOwner(`it may not ${wanting}`);
     // The first job of a task would register it, and hold that row's lock against every other publisher until it commits.

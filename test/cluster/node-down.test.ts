@@ -1,0 +1,73 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { connect, disconnect } from '@/lib/base/db/connect';
+import { openDatabase } from '@/lib/base/db/database';
+import { distribute } from '@/lib/base/db/distribute';
+import { migrate } from '@/lib/base/db/migrate';
+import { createLog } from '@/lib/base/log';
+import { APPLICATIONS_ON_NODE, hostOf, startCluster } from '@/test/support/citus';
+import { scratchFolder } from '@/test/support/command';
+import { needCitus } from '@/test/support/needs';
+import { createWorld } from '@/test/support/world';
+
+const log = createLog('silent');
+
+test.for([0, 1])(
+  'while node %i is down, its applications get 503 and wait, and the others go on',
+  async (down, { skip }) => {
+    needCitus(skip);
+    const citus = await startCluster(scratchFolder(), 2, { fsync: 'off', 'citus.recover_2pc_interval': '1s' });
+    onTestFinished(citus.close);
+    const { url } = citus.coordinator;
+    const db = openDatabase(connect({ url }, log));
+    await migrate(db.directPool, log);
+    await distribute(db.directPool, log, { shards: 4 });
+    const world = await createWorld({ url, db, giveBack: () => disconnect(db) });
+    onTestFinished(() => world.close());
+    world.ctx.log.level = 'silent';
+
+    async function endpointOn(node, answers) {
+      for (;;) {
+        const app = await world.app();
+        const there = await db.sql(APPLICATIONS_ON_NODE, [hostOf(node.url)]);
+        if (there.some(({ id }) => id === app.id)) return world.endpoint({ app, answers });
+      }
+    }
+    const lost = await endpointOn(citus.nodes[down], [500, 200]);
+    const left = await endpointOn(citus.nodes[1 - down], 200);
+    await world.publish('order.created', { retried: true }, { app: lost.appId });
+    await world.settle();
+
+    await citus.nodes[down].stop('SIGQUIT');
+    const publish = ({ appId }) =>
+      world.api(
+        'POST',
+        `/app/${appId}/msg`,
+        { eventType: 'order.created', payload: {} },
+        { headers: { 'idempotency-key': appId } },
+      );
+    const publishFromSql = ({ appId }) => db.sql(`select teslim.publish($1, 'order.paid', '{}')`, [appId]);
+    expect(await publish(lost)).toMatchObject({ status: 503, body: { reason: 'database-away' } });
+    expect((await world.api('GET', lost.path)).status).toBe(503);
+    await publishFromSql(lost);
+    await world.jump('1h');
+
+    expect((await publish(left)).status).toBe(202);
+    await publishFromSql(left);
+    await expect.poll(() => left.requests.length).toBe(2);
+    await world.succeed('PATCH', left.path, { description: 'Edited meanwhile' });
+    await world.succeed('GET', `/app/${left.appId}/msg`);
+    await world.succeed('GET', '/ready');
+    expect((await world.api('POST', '/app', { name: 'Every node has a copy' })).status).toBe(503);
+    // A process can start, too.
+    await migrate(db.directPool, log);
+    await world.stopWorkers();
+    await world.addWorker();
+    await world.publish('order.created', {}, { app: left.appId });
+    await expect.poll(() => left.requests.length).toBe(3);
+    expect(lost.requests).toHaveLength(1);
+
+    await citus.nodes[down].start();
+    await expect.poll(async () => (await publish(lost)).status).toBe(202);
+    await expect.poll(async () => (await world.jump('1m'), lost.requests.length)).toBe(4);
+  },
+);
