@@ -92,7 +92,7 @@ const SO_FAR = `
   select coalesce(sum(shared_blks_hit + shared_blks_read), 0)::float8 as buffers from public.pg_stat_statements
   where dbid = (select oid from pg_database where datname = current_database()) and query not like '%pg_stat_statements%'`;
 
-async function buffersOf(sql: Sql, work: () => Promise<unknown>): Promise<number> {
+export async function buffersOf(sql: Sql, work: () => Promise<unknown>): Promise<number> {
   const soFar = async (): Promise<number> => (await sql<{ buffers: number }>(SO_FAR))[0]?.buffers ?? NaN;
   const before = await soFar();
   await work();

@@ -1,10 +1,15 @@
 import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { CommandError } from '@/lib/base/errors';
 import { fold } from '@/policy/fold';
-import type { Source, SourceApplication } from './source';
+import type { Remark, Source, SourceApplication } from './source';
 
 const COLUMNS = ['application', 'url', 'name', 'secret', 'event_types', 'description', 'disabled'] as const;
 type Column = (typeof COLUMNS)[number];
+
+type Row = { line: number; cells: string[] };
+
+// Without one of these, a receiver gets a new secret, or messages that it did not get before.
+const TELLING: Column[] = ['secret', 'event_types', 'disabled'];
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_WITHIN_LINES = 50;
@@ -41,10 +46,10 @@ function findHeader(file: string, text: string): { above: number; delimiter: str
 }
 
 /** The rows that are not empty, from the header on, each with the line that it starts on. */
-function readRows(file: string, given: string): { line: number; cells: string[] }[] {
+function readRows(file: string, given: string): Row[] {
   const text = given.replace(/\r\n?/g, '\n');
   const { above, delimiter } = findHeader(file, text);
-  const rows: { line: number; cells: string[] }[] = [];
+  const rows: Row[] = [];
   let line = above + 1;
   try {
     parse(text.split('\n').slice(above).join('\n'), {
@@ -67,23 +72,24 @@ function readRows(file: string, given: string): { line: number; cells: string[] 
   return rows;
 }
 
-/** An unknown column is refused: a misspelt "secret" would give every receiver a new one. */
-function readHeader(file: string, titles: string[]): (Column | undefined)[] {
+/** An unknown column is passed over only if it cannot be one of `TELLING` under another title. */
+function readHeader(file: string, { line, cells: titles }: Row): { columns: (Column | undefined)[]; notes: Remark[] } {
   const columns = titles.map(columnOf);
-  const unknown = titles.filter((title, place) => title && !columns[place]);
-  if (unknown.length > 0) {
-    const names = unknown.map((title) => `"${title}"`).join(', ');
-    throw invalid(`${file} has unknown columns: ${names}. Remove them, or rename them to ${COLUMNS.join(', ')}.`);
-  }
+  const unknown = titles.flatMap((title, place) => (title && !columns[place] ? `"${title}"` : [])).join(', ');
+  const missing = TELLING.filter((column) => !columns.includes(column)).join(', ');
+  if (unknown && missing)
+    throw invalid(
+      `${file} has unknown columns (${unknown}), and lacks ${missing}. Rename or remove them, or add what it lacks.`,
+    );
   const twice = columns.find((column, place) => column && columns.indexOf(column) < place);
   if (twice) throw invalid(`${file} has the column "${twice}" twice.`);
-  return columns;
+  return { columns, notes: unknown ? [{ where: `Line ${line}`, text: `Not imported: the columns ${unknown}.` }] : [] };
 }
 
 export function readCsv(file: string, text: string): Source {
   const [header, ...rows] = readRows(file, text);
-  const columns = readHeader(file, header?.cells ?? []);
-  if (rows.length === 0) throw invalid(`${file} has no rows below its header.`);
+  if (!header || rows.length === 0) throw invalid(`${file} has no rows below its header.`);
+  const { columns, notes } = readHeader(file, header);
   const applications = new Map<string, SourceApplication & { namedAt?: number }>();
   const problems: Source['problems'] = [];
 
@@ -91,13 +97,16 @@ export function readCsv(file: string, text: string): Source {
   function take(where: string, line: number, cells: string[]): string | undefined {
     const cell = (column: Column): string => cells[columns.indexOf(column)] ?? '';
     const [uid, name, disabled] = [cell('application'), cell('name'), fold(cell('disabled'))];
-    const stray = cells.findIndex((value, place) => value && !columns[place]);
+    const stray = cells.findIndex((value, place) => value && !header?.cells[place]);
     if (stray >= 0)
       return `Column ${stray + 1} has a value and no title. Put quotes around a cell that holds the separator.`;
     if (!uid || !cell('url')) return `${uid ? 'url' : 'application'}: must not be empty`;
     if (!YES.includes(disabled) && !NO.includes(disabled)) return 'disabled: must be true, false or empty';
 
-    const app = applications.get(uid) ?? { where, fields: { uid, name: uid }, endpoints: [] };
+    const key = fold(uid).replace(/\.$/, '');
+    const app = applications.get(key) ?? { where, fields: { uid, name: uid }, endpoints: [] };
+    if (app.fields.uid !== uid)
+      return `application: is spelt almost as on ${app.where.toLowerCase()}, and would be another one`;
     if (name && app.namedAt && name !== app.fields.name)
       return `name: is the application's, and line ${app.namedAt} gives it another`;
     if (name) [app.fields.name, app.namedAt] = [name, app.namedAt ?? line];
@@ -108,7 +117,7 @@ export function readCsv(file: string, text: string): Source {
       description: cell('description'),
       disabled: YES.includes(disabled),
     };
-    applications.set(uid, app);
+    applications.set(key, app);
     app.endpoints.push({ where, fields });
   }
 
@@ -118,5 +127,5 @@ export function readCsv(file: string, text: string): Source {
     if (problem) problems.push({ where, text: problem });
   }
   const fieldNames = { uid: 'application', filterTypes: 'event_types' };
-  return { eventTypes: [], applications: [...applications.values()], problems, notes: [], fieldNames };
+  return { eventTypes: [], applications: [...applications.values()], problems, notes, fieldNames };
 }

@@ -108,7 +108,7 @@ export async function sendSource(
     } catch (error) {
       // A refusal that names no field is not this type's own.
       if (!(error instanceof CommandError) || error.path.length === 0) throw error;
-      report.problems.push({ where, text: error.message });
+      report.problems.push({ where, text: error.message.replace(/^.*?(?=: )/, () => error.path.join('.')) });
     }
   }
 

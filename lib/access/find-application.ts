@@ -5,8 +5,11 @@ import type { Context } from '@/lib/context';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
 
 /** For an operator's upserts. Every other lookup goes through a scope. */
-export function findApplication(ctx: Context, idOrUid: string): Promise<Application | null> {
-  return ctx.db.prisma.application.findFirst({ where: { deletedAt: null, OR: [{ id: idOrUid }, { uid: idOrUid }] } });
+export async function findApplication(ctx: Context, idOrUid: string): Promise<Application | null> {
+  // Asked for those that are not deleted, a table with no statistics yet is read whole, by the index of their names.
+  const named = await ctx.db.prisma.application.findMany({ where: { OR: [{ id: idOrUid }, { uid: idOrUid }] } });
+  const found = named.filter(({ deletedAt }) => !deletedAt);
+  return found.find(({ id }) => id === idOrUid) ?? found[0] ?? null;
 }
 
 // Not a lock on its row, which on a cluster would be one on every application, and need every node.

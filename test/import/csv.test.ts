@@ -1,6 +1,7 @@
 import { Webhook } from 'svix';
 import { expect } from 'vitest';
 import { readCsv } from '@/cli/import/read-csv';
+import { findImported } from '@/lib/imports/applications';
 import { purgeSome } from '@/lib/retention/purge';
 import { test } from '@/test/support/world';
 import { csvFile, launchImport, secretOf, serve, stored } from './fixture';
@@ -33,6 +34,7 @@ test.for(
     'a title': `Webhooks, "March;;\n;;;\n${SEMICOLONS}`,
     'empty rows': SEMICOLONS.replaceAll('\n', '\n;;;;;;\n \n'),
     'empty columns': CLEAN.replace(/^(?=.)/gm, ',').replaceAll('\n', ',,\n'),
+    'a column of its own': CLEAN.replace(/^(?=.)/gm, 'id,'),
     'other titles': CLEAN.replace(/.*/, '"APPLİCATİON", URL ,Name,Secret,Event Types,Description,Disabled?'),
     'yes and nothing': CLEAN.replace('true', 'Yes').replace(',,,,,false', ''),
     'an array and t': CLEAN.replace('order.created,order.paid', '{$&}').replace('true', 't').replace('false', '0'),
@@ -58,7 +60,7 @@ test.for(
 
 test.for([
   [CLEAN.replace(/.*\n/, ''), 'has no header'],
-  [CLEAN.replace('secret', 'secert'), 'has unknown columns: "secert"'],
+  [CLEAN.replace('secret', 'secert'), 'has unknown columns ("secert"), and lacks secret.'],
   [CLEAN.replace('name', 'URL'), 'has the column "url" twice'],
   ['application,url\n,\n', 'has no rows'],
   [`gul,https://gul.example.com\n${CLEAN}`, 'has an endpoint on line 1, above its header on line 2'],
@@ -66,6 +68,14 @@ test.for([
 ])('a table that cannot be read is refused with its cause (%#)', ([text, cause]) => {
   expect(() => readCsv('a.csv', text)).toThrow(cause);
   expect(() => readCsv('a.csv', text)).not.toThrow(SECRET);
+});
+
+test('a column that is passed over is named, and so is an application in two spellings', () => {
+  const text = `${CLEAN.replace('disabled', 'disabled,Remarks')}LALE,https://pos.example.com/c`;
+  expect(readCsv('a.csv', text)).toMatchObject({
+    notes: [{ where: 'Line 1', text: 'Not imported: the columns "Remarks".' }],
+    problems: [{ where: 'Line 4', text: 'application: is spelt almost as on line 2, and would be another one' }],
+  });
 });
 
 test('each bad row is named, and nothing is written unless they are to be skipped', async ({ world }) => {
@@ -172,4 +182,17 @@ test('UTF-16 and an unknown policy are each refused in one line', async ({ world
   ]);
   expect(wide.stderr).toMatch(/^error: .* is not UTF-8 text\. Save it as CSV UTF-8\.\n$/);
   expect(policy.stderr).toMatch(/^error: policy: .*nowhere.*\n$/);
+});
+
+test('finding an application reads no others, in a table that has just been filled', async ({ world }) => {
+  const read = await world.ctx.db.transaction(async ({ prisma, sql }) => {
+    await sql(`
+      insert into teslim.application (id, uid, name, environment, policy, policy_since, created_at, updated_at)
+      select 'app_' || n, 'shop-' || n, 'Shop', 'sandbox', 'svix', now(), now(), now() from generate_series(1, 300) n`);
+    const readSoFar = `select pg_stat_get_xact_tuples_returned('teslim.application_name'::regclass)::int as rows`;
+    const [before] = await sql(readSoFar);
+    expect(await findImported({ db: { prisma } }, { uid: 'lale', name: 'Lale' })).toBeNull();
+    return (await sql(readSoFar))[0].rows - before.rows;
+  });
+  expect(read).toBe(0);
 });

@@ -132,7 +132,7 @@ test('what Teslim would refuse is named, and nothing is written', async ({ world
     endpoint(3, url),
   ];
   const applications = [application(1, endpoints, { uid: 'lale' }), application(2, [], { uid: 'gul' })];
-  const eventTypes = [{ name: 'a' }, { name: 'b', description: 'x'.repeat(5000) }];
+  const eventTypes = [{ name: 'a' }, { name: 'b', schemas: '{"1":{"properties":{"id":{"type":"word"}}}}' }];
   const svix = await serve(answerAsSvix({ applications, eventTypes }));
   const before = await stored(world);
   const [run, wrongToken] = await Promise.all([
@@ -144,7 +144,7 @@ test('what Teslim would refuse is named, and nothing is written', async ({ world
     { where: 'Application gul', text: 'Another application has the uid "gul".' },
     { where: 'Endpoint a of lale', text: expect.stringMatching(/^headers.Host: /) },
     { where: 'Endpoint b of lale', text: expect.stringMatching(/^transformation.code: .*handler/) },
-    { where: 'Event type b', text: expect.stringMatching(/^description: /) },
+    { where: 'Event type b', text: expect.stringMatching(/^schemas\.1\.properties\.id\.type: /) },
   ]);
   expect(wrongToken.stderr).toMatch(/answered 401 .* SVIX_AUTH_TOKEN must be/);
   expect(run.stdout + run.stderr + wrongToken.stderr).not.toContain('s3cret');
