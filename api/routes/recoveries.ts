@@ -11,8 +11,9 @@ import { COUNTED, countMissed, MOST_COUNTED } from '@/lib/deliveries/missed';
 import { countWaiting } from '@/lib/deliveries/retry-now';
 import { findEndpoint } from '@/lib/endpoints/find-endpoint';
 import { cancelRecovery } from '@/lib/recoveries/cancel';
+import { findRecovery, findVisibleRecovery, listRecoveries, listVisibleRecoveries } from '@/lib/recoveries/find';
 import { TASKS } from '@/lib/recoveries/kinds';
-import { findRecovery, listRecoveries, progressOf } from '@/lib/recoveries/progress';
+import { progressOf } from '@/lib/recoveries/progress';
 import { startRecovery, upToNow } from '@/lib/recoveries/start';
 import { countExpired } from '@/lib/retention/expiring';
 import { findPurge } from '@/lib/retractions/read';
@@ -67,9 +68,8 @@ export const recoveryRoutes = [
     scopes: ['read'],
     query: pageQuery,
     response: pageOut(recoveryOut),
-    async handle({ ctx, caller, scope, params, query }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return listRecoveries(ctx, caller, { ...query, endpointId: id });
+    async handle({ ctx, scope, params, query }) {
+      return listRecoveries(ctx, await findEndpoint(ctx, scope, params.endpoint_id), query);
     },
   }),
   route({
@@ -79,9 +79,9 @@ export const recoveryRoutes = [
     access: 'app-read',
     scopes: ['read'],
     response: recoveryOut,
-    async handle({ ctx, caller, scope, params }) {
-      const { id } = await findEndpoint(ctx, scope, params.endpoint_id);
-      return progressOf(ctx, await findRecovery(ctx, caller, params.recovery_id, id));
+    async handle({ ctx, scope, params }) {
+      const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
+      return progressOf(ctx, await findRecovery(ctx, endpoint, params.recovery_id));
     },
   }),
   route({
@@ -91,11 +91,10 @@ export const recoveryRoutes = [
     access: 'app-write',
     audit: 'recovery.cancelled',
     response: recoveryOut,
-    async handle({ ctx, caller, scope, params }) {
+    async handle({ ctx, scope, params }) {
       const endpoint = await findEndpoint(ctx, scope, params.endpoint_id);
-      const { id } = await findRecovery(ctx, caller, params.recovery_id, endpoint.id);
-      await cancelRecovery(ctx, id);
-      return progressOf(ctx, await findRecovery(ctx, caller, id));
+      await cancelRecovery(ctx, await findRecovery(ctx, endpoint, params.recovery_id));
+      return progressOf(ctx, await findRecovery(ctx, endpoint, params.recovery_id));
     },
   }),
   route({
@@ -114,7 +113,7 @@ export const recoveryRoutes = [
       const kind = Object.entries(TASKS).find(([, name]) => name === task)?.[0];
       return (task && !kind) || status === 'failed'
         ? NO_TASKS
-        : listRecoveries(ctx, caller, { ...request, kind, status });
+        : listVisibleRecoveries(ctx, caller, { ...request, kind, status });
     },
   }),
   route({
@@ -126,6 +125,6 @@ export const recoveryRoutes = [
     response: z.union([recoveryOut, purgeTaskOut]),
     handle: async ({ ctx, caller, params: { task_id: id } }) =>
       (await findPurge(ctx, caller, id).then((purge) => purge && showPurgeTask(purge))) ??
-      progressOf(ctx, await findRecovery(ctx, caller, id)),
+      progressOf(ctx, await findVisibleRecovery(ctx, caller, id)),
   }),
 ];

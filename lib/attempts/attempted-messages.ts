@@ -2,8 +2,9 @@ import type { Scope } from '@/lib/access/scope';
 import type { Page, PageRequest } from '@/lib/base/db/paging';
 import type { Context } from '@/lib/context';
 import { type DescribedDelivery, describeDeliveries } from '@/lib/deliveries/describe';
+import { JUDGED_APPS } from '@/lib/deliveries/judge';
 import { listDeliveryIds, type ListFilter } from '@/lib/deliveries/list';
-import { IS_LATEST } from '@/lib/deliveries/missed';
+import { isLatestSql } from '@/lib/deliveries/missed';
 import { type ListedMessage, markErased } from '@/lib/messages/mark-erased';
 import type { DeliveryStatus } from '@/policy/delivery';
 import { SVIX_STATUS_SQL, SVIX_STATUSES } from './svix-status';
@@ -18,7 +19,7 @@ const STATUSES: DeliveryStatus[][] = [
 ];
 
 const LATEST_WITH_STATUS = `
-  ($4::text is null or ${SVIX_STATUS_SQL} = $4) and ${IS_LATEST}`;
+  ($5::text is null or ${SVIX_STATUS_SQL} = $5) and ${isLatestSql(JUDGED_APPS)}`;
 
 /** These messages by id. A list without content does not fetch payloads. */
 export async function messagesById(

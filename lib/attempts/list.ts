@@ -1,10 +1,11 @@
 import type { Page, PageRequest } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
 import { scanPage, type Verdict } from '@/lib/base/db/scan';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { type DeliveryFilter, encodeFilter, filterSql, idRange, MATCHES, packRange } from '@/lib/deliveries/filter';
+import { type DeliveryFilter, encodeFilter, filterSql, idRange, matchesSql, packRange } from '@/lib/deliveries/filter';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import type { Order } from '@/lib/deliveries/merge-endpoints';
 import {
@@ -33,13 +34,13 @@ export type AttemptFilter = Pick<DeliveryFilter, 'after' | 'before' | 'eventType
 // Each owner is a delivery's id or an endpoint's.
 const OWNERS = {
   delivery: 'a.app_id = $8 and a.delivery_id = owner::uuid',
-  endpoint: inRange('a', 'owner', 'attempts'),
+  endpoint: `${inRange('a', 'owner', 'attempts')} and ${inShard(onlyApp('$8'))}`,
 };
 
 const lookSql = (owners: keyof typeof OWNERS, order: Order): string => `
   select a.id, a.delivery_id as "deliveryId",
     ($6::text is null or ${ATTEMPT_STATUS_SQL} = $6) and ($7::int is null or coalesce(a.status_code, 0) / 100 * 100 = $7)
-      and (select ${MATCHES} from teslim.delivery d where d.app_id = $8 and d.id = a.delivery_id) as matches
+      and (select ${matchesSql(onlyApp('$8'))} from teslim.delivery d where d.app_id = $8 and d.id = a.delivery_id) as matches
   from ${filterSql('$5')}, unnest($1::text[]) owner, lateral (
     select * from teslim.attempt a where ${OWNERS[owners]} and id > $2 and id < $3 order by id ${order} limit $4
   ) a

@@ -1,5 +1,6 @@
 import type { Scope } from '@/lib/access/scope';
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { HookAnswer } from '@/lib/engine/record/entry';
@@ -57,7 +58,7 @@ const READ_MESSAGES = `
 // Only what was made by hand can follow a delivery, so the other endpoints' deliveries of a message are not fetched.
 const READ_LATER = `
   select id, origin, status, attempt_count as "attemptCount", created_at as "createdAt", message_id as "messageId", endpoint_id as "endpointId"
-  from teslim.delivery where message_id = any($1::text[]) and origin <> 'publish'`;
+  from teslim.delivery where message_id = any($1::text[]) and origin <> 'publish' and ${inShard(onlyApp('$2'))}`;
 
 type MessageRow = {
   id: string;
@@ -96,7 +97,7 @@ export async function describeDeliveries(ctx: Context, scope: Scope, ids: string
       deliveries.map(({ endpointId }) => endpointId),
     ),
     sql<MessageRow>(READ_MESSAGES, [scope.app.id, messageIds]),
-    byIndex(ctx.db)<Link & Pick<Delivery, 'messageId' | 'endpointId'>>(READ_LATER, [messageIds]),
+    byIndex(ctx.db)<Link & Pick<Delivery, 'messageId' | 'endpointId'>>(READ_LATER, [messageIds, scope.app.id]),
   ]);
   const messages = new Map(
     messageRows.map(({ id, payload, highlights, ...row }) => [

@@ -1,5 +1,6 @@
 import { type Count, countUpTo } from '@/lib/base/db/count';
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { noSuchEndpoint } from '@/lib/endpoints/find-endpoint';
 import { inLine, lineOf } from '@/lib/engine/state/lines';
@@ -13,7 +14,7 @@ export type EndpointBacklog = { due: Count; heldBy: HeldBy | null; goneAt: Insta
 
 const COUNTED = 20_000;
 
-const DUE = { endpointId: '$1', where: 'd.due_at <= $2', limit: 'all' };
+const DUE = { appIds: onlyApp('$4'), endpointId: '$1', where: 'd.due_at <= $2', limit: 'all' };
 
 const COUNT_DUE = `
   with due as (
@@ -25,7 +26,7 @@ const COUNT_DUE = `
   select (select count(*)::int from due), (
     select coalesce(json_agg(json_build_object('due', count, 'waitMs', coalesce((
       select greatest(date_part('epoch', due_at - $2) * 1000, 0) from teslim.pending_delivery d
-      where ${inLine('d', lineOf('line'))} order by seq limit 1), 0))), '[]')
+      where ${inLine('d', lineOf('line'))} and ${inShard(DUE.appIds)} order by seq limit 1), 0))), '[]')
     from (select *, count(*) from due where $3 group by 1, 2, 3) as line
   ) as lines`;
 
@@ -41,6 +42,7 @@ export async function readEndpointBacklog(
     endpointId,
     new Date(now),
     standing.pace.ordered,
+    appId,
   ]);
   const due = countUpTo(row?.count ?? 0, COUNTED);
   const outlook = forecast(standing.policy, standing.health, standing.pace, due.count, row?.lines);

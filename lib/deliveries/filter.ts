@@ -1,5 +1,6 @@
 import type { DeliveryKind, DeliveryStatus } from '@/lib/base/db/generated/enums';
 import { invalidIterator } from '@/lib/base/db/paging';
+import { inShard } from '@/lib/base/db/shards';
 import { firstIdAt, lastId, type PackedPrefix, packId } from '@/lib/base/ids';
 import type { Instant } from '@/policy/time';
 import type { AtEndpoint, Mask } from './show-responses';
@@ -105,7 +106,7 @@ export function filterSql(parameter: string): string {
  * Whether the delivery `d` passes the filter `f`, but for its period and its texts. Its attempts and its message
  * are read only if the filter asks about them.
  */
-export const MATCHES = `(
+export const matchesSql = (appIds: string): string => `(
   (f."messageIds" is null or d.message_id = any(f."messageIds"))
   and (f.statuses is null or d.status::text = any(f.statuses))
   and (f.kinds is null or d.kind::text = any(f.kinds))
@@ -115,10 +116,10 @@ export const MATCHES = `(
     select bool_or(
       (f."attemptResults" is null or coalesce(t.status_code::text, t.error) = any(f."attemptResults"))
       and t.at >= coalesce(f."attemptAfter", '-infinity') and t.at < coalesce(f."attemptBefore", 'infinity'))
-    from teslim.attempt t where t.app_id = d.app_id and t.delivery_id = d.id
+    from teslim.attempt t where t.app_id = d.app_id and t.delivery_id = d.id and ${inShard(appIds, 't.app_id')}
   ))
   and ((f.channel is null and f.tag is null) or (
     select (f.channel is null or f.channel = any(m.channels)) and (f.tag is null or f.tag = any(m.tags))
-    from teslim.message m where m.app_id = d.app_id and m.id = d.message_id
+    from teslim.message m where m.app_id = d.app_id and m.id = d.message_id and ${inShard(appIds, 'm.app_id')}
   ))
 ) is true`;

@@ -1,4 +1,5 @@
 import { byIndex } from '@/lib/base/db/planning';
+import { onlyApp } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { headsSql } from '@/lib/engine/state/ranges';
@@ -10,6 +11,7 @@ import { asPending, type Standing, withPlaces } from './standing';
 // One more than can be out, so that a single candidate for the probe can be told from several.
 const READ_DUE = `
   select d.id from unnest($1::text[], $2::int[]) as lane(id, width), ${headsSql({
+    appIds: onlyApp('$4'),
     endpointId: 'lane.id',
     tracks: TRACKS.filter((track) => track !== 'unplaced'),
     where: 'd.due_at <= $3',
@@ -27,9 +29,10 @@ export async function readInFlight(
   const held = [...standings].filter(([id, { held }]) => held && wanted.has(id));
   if (held.length === 0 || !shown[0]) return new Set();
 
-  const values = [held.map(([id]) => id), held.map(([, { pace }]) => pace.maxConcurrency), new Date(now)];
+  const { appId } = shown[0];
+  const values = [held.map(([id]) => id), held.map(([, { pace }]) => pace.maxConcurrency), new Date(now), appId];
   const ids = (await byIndex(ctx.db)<{ id: string }>(READ_DUE, values)).map(({ id }) => spellId('dlv', id));
-  const rows = await withPlaces(ctx, standings, await readDeliveries(ctx.db.sql, shown[0].appId, ids));
+  const rows = await withPlaces(ctx, standings, await readDeliveries(ctx.db.sql, appId, ids));
   rows.sort((a, b) => Number(a.dueAt) - Number(b.dueAt) || (a.id < b.id ? -1 : 1));
   return new Set(
     held.flatMap(([endpointId, standing]) => {

@@ -1,14 +1,19 @@
 import type { Database } from '@/lib/base/db/database';
+import { appIdOf, byId } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
 import type { Verdict } from '@/lib/base/db/scan';
+import { byShard, inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
-import { type CallerFilter, encodeFilter, filterSql, MATCHES } from './filter';
+import { type CallerFilter, encodeFilter, filterSql, matchesSql } from './filter';
 import type { Order } from './merge-endpoints';
 import type { Delivery } from './read-rows';
 import { searchDeliveries } from './search';
 import { searchResponses } from './search-responses';
 
-/** Something more to ask of the delivery `d`: constant SQL, in which `$4` onwards are the values. */
+/** The `appIds` of a `Condition`'s subqueries. */
+export const JUDGED_APPS = '$4';
+
+/** Something more to ask of the delivery `d`: constant SQL, in which `$5` onwards are the values. */
 export type Condition = { sql: string; values: unknown[] };
 
 export type DeliveryKey = Pick<Delivery, 'appId' | 'id'>;
@@ -16,12 +21,12 @@ export type DeliveryKey = Pick<Delivery, 'appId' | 'id'>;
 export type Judged = Verdict &
   Pick<Delivery, 'appId' | 'endpointId' | 'messageId' | 'kind' | 'eventType' | 'attemptCount'>;
 
-const judgeSql = (order: Order, condition: string): string => `
+const judgeSql = (condition: string): string => `
   select d.id, d.app_id as "appId", d.endpoint_id as "endpointId", d.message_id as "messageId", d.kind,
-    d.event_type as "eventType", d.attempt_count as "attemptCount", ${MATCHES} and (${condition}) is true as matches
+    d.event_type as "eventType", d.attempt_count as "attemptCount", ${matchesSql(JUDGED_APPS)} and (${condition}) is true as matches
   from ${filterSql('$3')}, unnest($1::text[], $2::uuid[]) as wanted(app_id, id), lateral (
-    select * from teslim.delivery where app_id = wanted.app_id and id = wanted.id limit 1
-  ) as d order by d.id ${order}`;
+    select * from teslim.delivery where app_id = wanted.app_id and id = wanted.id and ${inShard(JUDGED_APPS)} limit 1
+  ) as d`;
 
 /** Asks more of the rows that match so far. One that the search has no word on was not looked at. */
 export async function narrow(
@@ -42,14 +47,12 @@ export async function judgeAcross(
   filter: CallerFilter,
   condition: Condition = { sql: 'true', values: [] },
 ): Promise<Judged[]> {
-  if (keys.length === 0) return [];
-  const [appIds, ids] = [keys.map(({ appId }) => appId), keys.map(({ id }) => packId('dlv', id))];
-  let rows = await byIndex(db)<Judged>(judgeSql(order, condition.sql), [
-    appIds,
-    ids,
-    encodeFilter(filter),
-    ...condition.values,
-  ]);
+  let rows = await byShard(db, keys, appIdOf, (own, appIds) => {
+    const columns = [own.map(appIdOf), own.map(({ id }) => packId('dlv', id))];
+    const values = [...columns, encodeFilter(filter), appIds, ...condition.values];
+    return byIndex(db)<Judged>(judgeSql(condition.sql), values);
+  });
+  rows.sort(byId(order));
   for (const row of rows) row.id = spellId('dlv', row.id);
   const { text, responseText, readOnlyView: view } = filter;
   if (text) rows = await narrow(rows, (passing) => searchDeliveries(db, passing, text, view));

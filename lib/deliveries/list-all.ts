@@ -1,8 +1,11 @@
 import type { Caller } from '@/lib/access/caller';
 import { scopeOf } from '@/lib/access/scope';
+import { readVisible } from '@/lib/applications/read-visible';
+import { appIdOf } from '@/lib/base/db/merge';
 import { isBackward, type PageRequest } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
 import type { ScannedPage } from '@/lib/base/db/scan';
+import { byShard, inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { type DescribedDelivery, describeDeliveries } from './describe';
@@ -17,7 +20,7 @@ export const MERGED_ENDPOINTS = 1000;
 
 const READ_ENDPOINTS = `
   select e.app_id as "appId", e.id, e.uid from teslim.endpoint e
-  where e.app_id > $1 and ($2::text[] is null or e.app_id = any($2)) and e.deleted_at is null
+  where e.app_id > $1 and ($2::text[] is null or e.app_id = any($2)) and e.deleted_at is null and ${inShard('$3')}
     and (select a.deleted_at is null from teslim.application a where a.id = e.app_id)
   order by e.app_id limit ${MERGED_ENDPOINTS + 1}`;
 
@@ -32,8 +35,10 @@ type Group = { endpoints: (EndpointKey & { uid: string | null })[]; lastAppId: s
 
 /** The whole applications that follow `afterAppId`, as many as one call merges, and none past `lastAppId` if that is given. */
 async function readGroup(ctx: Context, caller: Caller, afterAppId: string, lastAppId: string): Promise<Group> {
-  const own = caller.operator ? null : [...caller.roles.keys()];
-  const read = await byIndex(ctx.db)<Group['endpoints'][number]>(READ_ENDPOINTS, [afterAppId, own]);
+  const found = await readVisible(ctx.db, caller, (appIds, own) =>
+    byIndex(ctx.db)<Group['endpoints'][number]>(READ_ENDPOINTS, [afterAppId, own, appIds]),
+  );
+  const read = found.sort((a, b) => (a.appId < b.appId ? -1 : 1)).slice(0, MERGED_ENDPOINTS + 1);
   const cutAppId = read[MERGED_ENDPOINTS]?.appId;
   const endpoints = read.filter(({ appId }) => appId !== cutAppId && (!lastAppId || appId <= lastAppId));
   return { endpoints, lastAppId: endpoints.at(-1)?.appId ?? lastAppId, more: endpoints.length < read.length };
@@ -67,8 +72,10 @@ export async function listAllDeliveries(
   const group = await readGroup(ctx, caller, afterAppId, lastAppId);
   const endpoints = group.endpoints.filter(({ id, uid }) => !endpoint || id === endpoint || uid === endpoint);
   if (message) {
-    const appIds = [...new Set(endpoints.map(({ appId }) => appId))];
-    filter.messageIds = (await byIndex(ctx.db)<{ id: string }>(FIND_MESSAGES, [appIds, message])).map(({ id }) => id);
+    const messages = await byShard(ctx.db, endpoints, appIdOf, (_, appIds) =>
+      byIndex(ctx.db)<{ id: string }>(FIND_MESSAGES, [appIds, message]),
+    );
+    filter.messageIds = messages.map(({ id }) => id);
   }
   const page = await listDeliveriesAt(ctx, endpoints, filter, { ...request, iterator });
 

@@ -10,7 +10,7 @@ import { type CallerFilter, idRange, isWithin } from './filter';
 import { endpointIdsOf } from './find';
 import { type Condition, type DeliveryKey, judgeAcross, narrow } from './judge';
 import { candidatesAt, type Order } from './merge-endpoints';
-import { failedOnly, judgeMissed, stillMissedSql } from './missed';
+import { failedOnly, judgeMissed, STILL_MISSED } from './missed';
 import { findNamed } from './search';
 
 export type ListFilter = CallerFilter & {
@@ -34,7 +34,7 @@ async function judgeMissedAcross(
   order: Order,
   filter: CallerFilter,
 ): Promise<Verdict[]> {
-  const verdicts = await judgeAcross(db, keys, order, filter, { sql: stillMissedSql('$4'), values: [null] });
+  const verdicts = await judgeAcross(db, keys, order, filter, STILL_MISSED);
   return narrow(verdicts, async (passing) => {
     const wanted = new Map<string, boolean | null>();
     for (const appId of [...new Set(passing.map((each) => each.appId))].slice(0, APPLICATIONS_A_LOOK)) {

@@ -1,6 +1,8 @@
 import type { Database } from '@/lib/base/db/database';
 import { DeliveryStatus } from '@/lib/base/db/generated/enums';
+import { appIdOf, byId } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
+import { byShard, inShard } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { inRange } from '@/lib/engine/state/ranges';
@@ -40,7 +42,7 @@ export function rangesFor({ statuses = [], kinds = [], eventTypes = [], ...filte
 }
 
 const firstOfSql = (table: 'pending' | 'finished', index: Ranges['index'], order: Order): string => `(
-  select d.id from teslim.${table}_delivery d where ${INDEXES[index][table]} and d.id > $3 and d.id < $4
+  select d.id from teslim.${table}_delivery d where ${INDEXES[index][table]} and d.id > $3 and d.id < $4 and ${inShard('$7')}
   order by d.id ${order} limit $6)`;
 
 const mergeSql = (index: Ranges['index'], order: Order): string => `
@@ -55,26 +57,30 @@ type Found = { id: string; endpointId: string };
 const FEW_ENDPOINTS = 100;
 const MOST_RANGES = FEW_ENDPOINTS * 100;
 
-const FIND_BY_MESSAGE =
-  'select id, endpoint_id as "endpointId" from teslim.delivery where message_id = any($1::text[])';
+const FIND_BY_MESSAGE = `
+  select id, endpoint_id as "endpointId" from teslim.delivery where message_id = any($1::text[]) and ${inShard('$2')}`;
+
+const spelt = (rows: Found[]): Found[] => rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
 
 async function merge(
   db: Database,
-  endpointIds: string[],
+  endpoints: EndpointKey[],
   { index, values }: Ranges,
   stretch: Stretch,
 ): Promise<Found[]> {
   const { order, limit } = stretch;
   async function read(range: IdRange, perRange: number): Promise<Found[]> {
-    const parameters = [endpointIds, values, ...packRange('dlv', range), limit, perRange];
-    const rows = await byIndex(db)<Found>(mergeSql(index, order), parameters);
-    return rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
+    const parameters = [values, ...packRange('dlv', range), limit, perRange];
+    const rows = await byShard(db, endpoints, appIdOf, (own, appIds) =>
+      byIndex(db)<Found>(mergeSql(index, order), [own.map(({ id }) => id), ...parameters, appIds]),
+    );
+    return spelt(rows.sort(byId(order)).slice(0, limit));
   }
-  if (endpointIds.length <= FEW_ENDPOINTS) return read(stretch, limit);
+  if (endpoints.length <= FEW_ENDPOINTS) return read(stretch, limit);
 
   // A few rows of each range show how far the first `limit` can reach at most. Reading only so far, both steps take
   // about `limit` × √endpoints rows, where one would take `limit` × endpoints.
-  const farthest = (await read(stretch, Math.ceil(limit / Math.sqrt(endpointIds.length))))[limit - 1];
+  const farthest = (await read(stretch, Math.ceil(limit / Math.sqrt(endpoints.length))))[limit - 1];
   if (!farthest) return read(stretch, limit);
   const nearer = await read({ ...stretch, [order === 'asc' ? 'to' : 'from']: farthest.id }, limit);
   return [...nearer, farthest].slice(0, limit);
@@ -83,11 +89,11 @@ async function merge(
 /** The first `limit` ids of the ranges at these endpoints. Its cost does not depend on how many deliveries there are. */
 export async function mergeEndpoints(
   db: Database,
-  endpointIds: string[],
+  endpoints: EndpointKey[],
   ranges: Ranges,
   stretch: Stretch,
 ): Promise<string[]> {
-  return (await merge(db, endpointIds, ranges, stretch)).map(({ id }) => id);
+  return (await merge(db, endpoints, ranges, stretch)).map(({ id }) => id);
 }
 
 /** The first `limit` deliveries, at these endpoints, among which are all that pass the filter. */
@@ -104,18 +110,15 @@ export async function candidatesAt(
       return appId && isWithin(stretch, id) ? { appId, id } : [];
     });
   if (filter.messageIds) {
-    const rows = await byIndex(db)<Found>(FIND_BY_MESSAGE, [filter.messageIds]);
-    const keys = keysOf(rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }))).sort((a, b) =>
-      a.id < b.id ? -1 : 1,
+    const rows = await byShard(db, endpoints, appIdOf, (_, own) =>
+      byIndex(db)<Found>(FIND_BY_MESSAGE, [filter.messageIds, own]),
     );
-    return (stretch.order === 'asc' ? keys : keys.reverse()).slice(0, stretch.limit);
+    return keysOf(spelt(rows)).sort(byId(stretch.order)).slice(0, stretch.limit);
   }
   const best = rangesFor(filter);
   // A class of codes is a hundred ranges at each endpoint.
   const tooMany = endpoints.length > FEW_ENDPOINTS && endpoints.length * best.values.length > MOST_RANGES;
-  return keysOf(
-    await merge(db, [...appIds.keys()], tooMany ? rangesFor({ statuses: filter.statuses }) : best, stretch),
-  );
+  return keysOf(await merge(db, endpoints, tooMany ? rangesFor({ statuses: filter.statuses }) : best, stretch));
 }
 
 /** The same in one application, as ids. */

@@ -1,10 +1,10 @@
 import type { Count } from '@/lib/base/db/count';
 import type { Database } from '@/lib/base/db/database';
 import type { EndpointKey } from '@/lib/engine/state/lock';
-import { inRange } from '@/lib/engine/state/ranges';
+import { inRange, inShardIf } from '@/lib/engine/state/ranges';
 import { sendableSql } from '@/lib/messages/sendable';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
-import { judge, type Judged } from './judge';
+import { type Condition, judge, type Judged, JUDGED_APPS } from './judge';
 import { withinOneLook } from './match-payloads';
 import { candidatesFor, type Order } from './merge-endpoints';
 import { findNamed } from './search';
@@ -20,22 +20,30 @@ export const MOST_COUNTED = 20_000;
  * Whether the message of delivery `d` is still missed at its endpoint, and not yet sent by the recovery in `parameter`.
  * The endpoint is compared inside the aggregate, so that the index on messages is the only one that can serve.
  */
-export const stillMissedSql = (parameter: string): string => `
+export const stillMissedSql = (parameter: string, appIds?: string): string => `
   d.kind = 'message' and (
     select bool_or(o.status in ('pending', 'succeeded') or o.had_arrived or o.recovery_id = ${parameter}::text
       or o.last_result = 'script-cancelled' and o.id >= d.id) filter (where o.endpoint_id = d.endpoint_id) is not true
-    from teslim.delivery o where o.message_id = d.message_id
-  ) and (select ${sendableSql('m')} from teslim.message m where m.app_id = d.app_id and m.id = d.message_id)`;
+    from teslim.delivery o where o.message_id = d.message_id and ${inShardIf(appIds)}
+  ) and (
+    select ${sendableSql('m')} from teslim.message m where m.app_id = d.app_id and m.id = d.message_id and ${inShardIf(appIds)}
+  )`;
+
+export const STILL_MISSED: Condition = { sql: stillMissedSql('null', JUDGED_APPS), values: [] };
 
 /** Whether no later delivery has sent the message of delivery `d` to its endpoint. */
-export const IS_LATEST = `(
-  select bool_or(o.endpoint_id = d.endpoint_id and o.id > d.id) from teslim.delivery o where o.message_id = d.message_id
+export const isLatestSql = (appIds?: string): string => `(
+  select bool_or(o.endpoint_id = d.endpoint_id and o.id > d.id) from teslim.delivery o
+  where o.message_id = d.message_id and ${inShardIf(appIds)}
 ) is not true`;
 
-/** Whether an endpoint has a dead, skipped or dropped delivery past a packed id. Both are SQL expressions. */
-export const hasFailuresSql = (endpointId: string, pastId: string): string => `exists (
+export const IS_LATEST = isLatestSql();
+
+/** Whether an endpoint has a dead, skipped or dropped delivery past a packed id. All are SQL expressions. */
+export const hasFailuresSql = (endpointId: string, pastId: string, appIds?: string): string => `exists (
   select from unnest('{${MISSED_STATUSES.join()}}'::teslim.delivery_status[]) v, lateral (
     select from teslim.finished_delivery d where ${inRange('d', endpointId, 'list')} and d.status = v and d.id > ${pastId}
+      and ${inShardIf(appIds)}
     order by d.id limit 1
   ) failed
 )`;
@@ -57,7 +65,7 @@ export async function judgeMissed(
   order: Order,
   filter: DeliveryFilter,
 ): Promise<MissedVerdict[]> {
-  const judged = await judge(db, appId, ids, order, filter, { sql: stillMissedSql('$4'), values: [null] });
+  const judged = await judge(db, appId, ids, order, filter, STILL_MISSED);
   const verdicts = await withinOneLook(db, appId, judged);
   const missed = verdicts.filter(({ matches }) => matches);
   const turnedAway = await unwantedAmong(db, appId, missed);

@@ -1,5 +1,6 @@
 import type { Sql } from '@/lib/base/db/database';
 import type { BodyFormat, DeliveryOrigin } from '@/lib/base/db/generated/enums';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { packIds, spellId } from '@/lib/base/ids';
 import { joinHeaders, type TemplateHeaders } from '@/lib/engine/record/request-template';
 import type { DeliveryKind, DeliveryStatus, Track } from '@/policy/delivery';
@@ -68,14 +69,14 @@ const DELIVERIES = `
 
 const BY_ID = `${DELIVERIES} where app_id = $1 and id = any($2::uuid[])`;
 // The application is compared in a form that no index serves, which leaves only the one on messages.
-const BY_MESSAGE = `${DELIVERIES} where app_id is not distinct from $1 and message_id = any($2::text[])`;
+const BY_MESSAGE = `${DELIVERIES} where app_id is not distinct from $1 and message_id = any($2::text[]) and ${inShard(onlyApp('$1'))}`;
 
 const ATTEMPTS = `
   select a.delivery_id as "deliveryId", a.id, a.endpoint_id as "endpointId", number, at, duration_ms as "durationMs", succeeded,
     url, format, headers, header_values as "headerValues", status_code as "statusCode", error, error_detail as "errorDetail",
     response_headers as "responseHeaders", response_head as "responseHead", response_cut as "responseCut"
   from teslim.attempt a, lateral (
-    select * from teslim.request_template where app_id = a.app_id and endpoint_id = a.endpoint_id and id = a.template_id limit 1
+    select * from teslim.request_template where app_id = $1 and endpoint_id = a.endpoint_id and id = a.template_id limit 1
   ) as template
   where a.app_id = $1 and a.delivery_id = any($2::uuid[]) and ($3::uuid[] is null or array_position($3, a.id) is not null)`;
 
@@ -105,8 +106,9 @@ export async function readAttempts<Of extends Delivery>(
   deliveries: Of[],
   ids?: string[],
 ): Promise<(Attempt & { delivery: Of })[]> {
+  if (!deliveries[0]) return [];
   const byId = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
-  const values = [deliveries[0]?.appId, packIds('dlv', [...byId.keys()]), ids ? packIds('atmpt', ids) : null];
+  const values = [deliveries[0].appId, packIds('dlv', [...byId.keys()]), ids ? packIds('atmpt', ids) : null];
   type Row = Omit<Attempt, 'requestHeaders'> & { headers: TemplateHeaders; headerValues: string };
   return (await sql<Row>(ATTEMPTS, values))
     .flatMap(({ headers, headerValues, ...row }) => {

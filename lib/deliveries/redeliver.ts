@@ -16,8 +16,7 @@ const SEND_NOW = `
 const SEND_AGAIN = `
   insert into teslim.pending_delivery
     (app_id, id, endpoint_id, message_id, event_type, source_id, had_arrived, created_at, due_at, kind, origin, track, ordering_key)
-  values ($1, $2::uuid, $3, $4, $5, $6::uuid, $7, $8, $8, 'message', 'redeliver', 'bypass',
-    (select ordering_key from teslim.message where app_id = $1 and id = $4))`;
+  values ($1, $2::uuid, $3, $4, $5, $6::uuid, $7, $8, $8, 'message', 'redeliver', 'bypass', $9)`;
 
 type Target = { endpointId: string; messageId: string; sourceId?: string };
 
@@ -37,7 +36,7 @@ export async function redeliver(
     await lockEnabledLane(sql, endpoint);
     const message = await prisma.message.findUnique({ where: { appId_id: { appId, id: messageId } } });
     if (!message) throw new Refusal('no-message', { id: messageId });
-    const { kind, eventType, payload } = message;
+    const { kind, eventType, payload, orderingKey } = message;
     if (kind !== 'message') throw new Refusal('not-a-message', { kind });
     if (message.retractedAt) throw new Refusal('message-retracted');
     if (payload === null) throw new Refusal('message-erased');
@@ -60,7 +59,17 @@ export async function redeliver(
     const id = newId('dlv', now.getTime());
     const source = packId('dlv', sourceId ?? earlier.at(-1)?.id ?? '');
     const arrived = earlier.some(({ status, hadArrived }) => hadArrived || status === 'succeeded');
-    await sql(SEND_AGAIN, [appId, packId('dlv', id), endpointId, messageId, eventType, source, arrived, now]);
+    await sql(SEND_AGAIN, [
+      appId,
+      packId('dlv', id),
+      endpointId,
+      messageId,
+      eventType,
+      source,
+      arrived,
+      now,
+      orderingKey,
+    ]);
     return id;
   });
 }

@@ -1,6 +1,7 @@
 import type { Count } from '@/lib/base/db/count';
 import type { Sql } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { packIds } from '@/lib/base/ids';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
@@ -28,7 +29,8 @@ const HASTEN = `
 const COUNT_WAITING = `
   select count(*)::int as seen, count(*) filter (where ${MAY_HASTEN}
     and (due_at > $2 or coalesce($4, (select state = 'open' from teslim.lane where app_id = $5 and endpoint_id = $3))))::int as count
-  from (select * from teslim.pending_delivery d where ${inRange('d', '$3', 'list')} order by id limit $1) as oldest`;
+  from (select * from teslim.pending_delivery d where ${inRange('d', '$3', 'list')} and ${inShard(onlyApp('$5'))}
+    order by id limit $1) as oldest`;
 
 async function hasten(ctx: Context, sql: Sql, endpoint: EndpointKey, ids: string[]): Promise<number> {
   const now = ctx.clock.now();
@@ -62,10 +64,10 @@ const FINISH = `delete from teslim.hastening where ${UNCHANGED}`;
 
 async function nextBatch(
   ctx: Context,
-  { id }: EndpointKey,
+  endpoint: EndpointKey,
   range: IdRange,
 ): Promise<{ ids: string[]; cursor?: string }> {
-  const ids = await mergeEndpoints(ctx.db, [id], PENDING, { ...range, order: 'asc', limit: BATCH + 1 });
+  const ids = await mergeEndpoints(ctx.db, [endpoint], PENDING, { ...range, order: 'asc', limit: BATCH + 1 });
   return { ids: ids.slice(0, BATCH), cursor: ids.length > BATCH ? ids[BATCH - 1] : undefined };
 }
 

@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
+import { appIdOf } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
+import { byShard, inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
 import { searchFor } from '@/policy/search';
 import type { ReadOnlyView } from './filter';
@@ -17,7 +19,7 @@ const BATCH = 256;
 const READ_RESPONSES = `
   select d.id, a.* from unnest($1::text[], $2::uuid[]) as d(app_id, id), lateral (
     select at, response_headers as "responseHeaders", response_head as "responseHead", response_cut as "responseCut"
-    from teslim.attempt where app_id = d.app_id and delivery_id = d.id and response_head <> '' offset 0
+    from teslim.attempt where app_id = d.app_id and delivery_id = d.id and response_head <> '' and ${inShard('$3')} offset 0
   ) as a`;
 
 type Response = { id: string } & Pick<Attempt, 'at' | 'responseHeaders' | 'responseHead' | 'responseCut'>;
@@ -52,8 +54,10 @@ export async function searchResponses(
     const byId = new Map(batch.map((delivery) => [delivery.id, delivery]));
     const masked = batch.filter(({ appId }) => view?.isIn(appId));
     const mask = masked.length > 0 && (await view?.maskFor(masked));
-    const keys = [batch.map(({ appId }) => appId), batch.map(({ id }) => packId('dlv', id))];
-    for (const response of await byIndex(db)<Response>(READ_RESPONSES, keys)) {
+    const responses = await byShard(db, batch, appIdOf, (own, appIds) =>
+      byIndex(db)<Response>(READ_RESPONSES, [own.map(appIdOf), own.map(({ id }) => packId('dlv', id)), appIds]),
+    );
+    for (const response of responses) {
       const delivery = byId.get(spellId('dlv', response.id));
       if (!delivery || found.get(delivery.id)) continue;
       const whole = responseText(response) ?? '';

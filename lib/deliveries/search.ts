@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
+import { appIdOf } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
+import { appIdsOf, byShard, inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
 import { inRange } from '@/lib/engine/state/ranges';
@@ -20,15 +22,16 @@ const FIND_NAMED = `
   select app_id as "appId", id, endpoint_id as "endpointId" from teslim.delivery where app_id = any($1::text[]) and id = $2::uuid
   union
   select e.app_id, a.delivery_id, e.id from teslim.endpoint e, lateral (
-    select delivery_id from teslim.attempt a where ${inRange('a', 'e.id', 'attempts')} and a.id = $3::uuid limit 1
+    select delivery_id from teslim.attempt a where ${inRange('a', 'e.id', 'attempts')} and a.id = $3::uuid and ${inShard('$1')} limit 1
   ) as a where e.app_id = any($1::text[])
   union
-  select app_id, id, endpoint_id from teslim.delivery where array_position($1::text[], app_id) is not null and message_id = any(array(
-    select $4::text union all select id from teslim.message where app_id = any($1::text[]) and event_id = $5
-  ))`;
+  select app_id, id, endpoint_id from teslim.delivery where array_position($1::text[], app_id) is not null and ${inShard('$1')}
+    and message_id = any(array(
+      select $4::text union all select id from teslim.message where app_id = any($1::text[]) and event_id = $5
+    ))`;
 
 const MESSAGES = `unnest($1::text[], $2::text[]) as wanted(app_id, id), lateral (
-  select * from teslim.message where app_id = wanted.app_id and id = wanted.id limit 1
+  select * from teslim.message where app_id = wanted.app_id and id = wanted.id and ${inShard('$3')} limit 1
 ) as m`;
 
 // `octet_length` reads a payload's header alone.
@@ -54,8 +57,8 @@ type Named = Pick<Delivery, 'appId' | 'id' | 'endpointId'>;
 
 /** The deliveries in these applications that `text` names, by their own id, an attempt's, their message's, or its eventId. */
 export async function findNamed(db: Database, appIds: string | string[], text: string): Promise<Named[]> {
-  const values = [[appIds].flat(), packId('dlv', asId(text)), packId('atmpt', asId(text)), text.toLowerCase(), text];
-  const rows = await byIndex(db)<Named>(FIND_NAMED, values);
+  const values = [packId('dlv', asId(text)), packId('atmpt', asId(text)), text.toLowerCase(), text];
+  const rows = await byShard(db, [appIds].flat(), String, (own) => byIndex(db)<Named>(FIND_NAMED, [own, ...values]));
   return rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
 }
 
@@ -64,15 +67,15 @@ type MessageKey = Pick<Delivery, 'appId' | 'messageId'>;
 // A publisher may give one id to messages of two applications.
 const nameOf = ({ appId, messageId }: MessageKey): string => `${appId} ${messageId}`;
 
-const columnsOf = (keys: MessageKey[]): string[][] => [
-  keys.map(({ appId }) => appId),
-  keys.map(({ messageId }) => messageId),
-];
+function readMessages<Row>(db: Database, text: string, keys: MessageKey[]): Promise<(MessageKey & Row)[]> {
+  return byShard(db, keys, appIdOf, (own, appIds) =>
+    byIndex(db)<MessageKey & Row>(text, [own.map(appIdOf), own.map(({ messageId }) => messageId), appIds]),
+  );
+}
 
 /** Whether each message holds the text, in its eventId or its payload. Those past the limit of one look are left out. */
 async function searchMessages(db: Database, keys: MessageKey[], text: string): Promise<Map<string, boolean>> {
-  const sql = byIndex(db);
-  const rows = await sql<MessageKey & { eventId: string | null; bytes: number }>(READ_SIZES, columnsOf(keys));
+  const rows = await readMessages<{ eventId: string | null; bytes: number }>(db, READ_SIZES, keys);
   const messages = new Map(rows.map((row) => [nameOf(row), row]));
   const found = new Map<string, boolean>();
   const batches = new Map<number, MessageKey[]>();
@@ -91,7 +94,7 @@ async function searchMessages(db: Database, keys: MessageKey[], text: string): P
   }
   const holdsText = searchFor(text, nextTurn);
   for (const batch of batches.values()) {
-    for (const message of await sql<Sendable & MessageKey>(READ_PAYLOADS, columnsOf(batch))) {
+    for (const message of await readMessages<Sendable>(db, READ_PAYLOADS, batch)) {
       found.set(
         nameOf(message),
         await holdsText(ENVELOPE_FIELD.test(text) ? bodyOf('envelope', message) : message.payload),
@@ -110,8 +113,7 @@ export async function searchDeliveries(
   text: string,
   view?: ReadOnlyView,
 ): Promise<Map<string, boolean | null>> {
-  const appIds = [...new Set(deliveries.map(({ appId }) => appId))];
-  const named = new Set([asId(text), ...(await findNamed(db, appIds, text)).map(({ id }) => id)]);
+  const named = new Set([asId(text), ...(await findNamed(db, appIdsOf(deliveries), text)).map(({ id }) => id)]);
   const isNamed = ({ id, endpointId }: Searched): boolean => named.has(id) || named.has(endpointId);
   // A notice holds an endpoint's whole URL.
   const isRead = (each: Searched): boolean => !isNamed(each) && !(each.kind === 'notice' && view?.isIn(each.appId));

@@ -1,9 +1,12 @@
 import { unescape } from 'node:querystring';
 import type { Scope } from '@/lib/access/scope';
+import { appIdOf } from '@/lib/base/db/merge';
+import { byShard, inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { MASK } from '@/lib/engine/send/check-url';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { secretsInTemplate } from '@/lib/engine/send/extra-signature';
+import { endpointOf, keyColumns } from '@/lib/engine/state/lock';
 import { readRetention } from '@/lib/engine/state/read-retention';
 import { echoTest } from '@/policy/echo';
 import { MINUTE_MS } from '@/policy/time';
@@ -22,10 +25,11 @@ const READ_ENDPOINTS = `
   select e.id, e.sealed, coalesce(e.secrets_edited_at, (
     select h.at from teslim.history_entry h
     where h.app_id = e.app_id and h.endpoint_id = e.id and (h.action = 'headers-changed' or h.detail -> 'changes' ?| '{url,extraSignature}')
+      and ${inShard('$1', 'h.app_id')}
     order by h.id desc limit 1
   )) as "editedAt"
   from unnest($1::text[], $2::text[]) as wanted(app_id, id), lateral (
-    select * from teslim.endpoint where app_id = wanted.app_id and id = wanted.id limit 1
+    select * from teslim.endpoint where app_id = wanted.app_id and id = wanted.id and ${inShard('$1')} limit 1
   ) as e`;
 
 function secretsSentBy({ url, headers, extraSignature }: EndpointSecrets): string[] {
@@ -56,9 +60,10 @@ export type Mask = (text: string, attempt: Pick<Delivery, 'endpointId' | 'kind'>
  */
 export async function maskFor(ctx: Context, attempts: AtEndpoint[]): Promise<Mask> {
   const { sql } = ctx.db;
-  const appIds = new Map(attempts.map(({ endpointId, appId }) => [endpointId, appId]));
-  const keys = [[...appIds.values()], [...appIds.keys()]];
-  const rows = await sql<{ id: string; sealed: string; editedAt: Date | null }>(READ_ENDPOINTS, keys);
+  const keys = new Map(attempts.map((attempt) => [attempt.endpointId, endpointOf(attempt)]));
+  const rows = await byShard(ctx.db, [...keys.values()], appIdOf, (own) =>
+    sql<{ id: string; sealed: string; editedAt: Date | null }>(READ_ENDPOINTS, keyColumns(own)),
+  );
   // The history goes back no further, and an attempt of a long delivery may.
   const historyFrom = ctx.clock.now() - (await readRetention(sql));
   const endpoints = new Map(

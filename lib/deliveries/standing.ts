@@ -1,9 +1,10 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
 import { byIndex } from '@/lib/base/db/planning';
+import { onlyApp } from '@/lib/base/db/shards';
 import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
-import { PLACE } from '@/lib/engine/state/lines';
+import { placeInLineSql } from '@/lib/engine/state/lines';
 import type { Delay, PendingDelivery } from '@/policy/delivery';
 import type { Health } from '@/policy/health';
 import type { Place } from '@/policy/order';
@@ -24,8 +25,7 @@ export type Standing = {
 };
 
 const READ = `
-  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref,
-    exists (select from teslim.worker w where w.id = l.worker_id and w.seen_at > now() - interval '10 seconds') as held,
+  select e.id, e.url, e.format, l.health, ${policyRefSql('a', 'e')} as ref, l.worker_id as "workerId",
     json_build_object(
       'ordered', e.ordered, 'maxConcurrency', e.max_concurrency, 'throttleRate', coalesce(e.throttle_rate, a.throttle_rate)
     ) as pace
@@ -33,20 +33,30 @@ const READ = `
   join teslim.application a on a.id = e.app_id
   where e.app_id = $1 and e.id = any($2::text[])`;
 
+const FIND_ALIVE = `select id from teslim.worker where id = any($1::text[]) and seen_at > now() - interval '10 seconds'`;
+
+type Row = Omit<Standing, 'policy' | 'policyName' | 'held'> & { id: string; ref: PolicyRef; workerId: string | null };
+
 /** By endpoint. A deleted one has none. */
 export async function readStandings(
   ctx: Context,
   appId: string,
   endpointIds: string[],
 ): Promise<Map<string, Standing>> {
-  const rows = await byIndex(ctx.db)<Omit<Standing, 'policy' | 'policyName'> & { id: string; ref: PolicyRef }>(READ, [
-    appId,
-    endpointIds,
-  ]);
-  return new Map(rows.map(({ id, ref, ...row }) => [id, { ...row, policy: policyOf(ref), policyName: ref.name }]));
+  const rows = await byIndex(ctx.db)<Row>(READ, [appId, endpointIds]);
+  const workerIds = rows.flatMap(({ workerId }) => workerId ?? []);
+  const alive = workerIds.length > 0 ? await ctx.db.sql<{ id: string }>(FIND_ALIVE, [workerIds]) : [];
+  return new Map(
+    rows.map(({ id, ref, workerId, ...row }) => [
+      id,
+      { ...row, policy: policyOf(ref), policyName: ref.name, held: alive.some((worker) => worker.id === workerId) },
+    ]),
+  );
 }
 
-const READ_PLACES = `select d.id, ${PLACE} as place from teslim.pending_delivery d where app_id = $1 and id = any($2::uuid[])`;
+const READ_PLACES = `
+  select d.id, ${placeInLineSql(onlyApp('$1'))} as place
+  from teslim.pending_delivery d where app_id = $1 and id = any($2::uuid[])`;
 
 /** With its `place`, if it is pending at an ordered endpoint. */
 export type PlacedDelivery = Delivery & { place?: Place };

@@ -20,11 +20,12 @@ export type DescribedEndpoint = Endpoint & {
 
 const READ_HEALTH = `
   select endpoint.id, lane.health, ${policyRefSql('app', 'endpoint')} as policy
-  from unnest($1::text[], $2::text[]) as asked(app_id, id), ${laneSql('asked.app_id', 'asked.id')}`;
+  from unnest($1::text[], $2::text[]) as asked(app_id, id), ${laneSql('asked.app_id', 'asked.id', '$1')}`;
 
 export type Lane = { id: string; health: Health; policy: Policy };
 
 async function readLanes(ctx: Context, endpoints: EndpointKey[]): Promise<Lane[]> {
+  if (endpoints.length === 0) return [];
   const rows = await ctx.db.sql<{ id: string; health: Health; policy: PolicyRef }>(READ_HEALTH, keyColumns(endpoints));
   return rows.map((row) => ({ ...row, policy: policyOf(row.policy) }));
 }
@@ -54,7 +55,7 @@ export function describeEndpoint(ctx: Context, endpoint: Endpoint, { policy, hea
   };
 }
 
-/** Each endpoint with its health under its policy. One that has just been deleted is left out. */
+/** Each of an application's endpoints with its health under its policy. One that has just been deleted is left out. */
 export async function describeEndpoints(ctx: Context, endpoints: Endpoint[]): Promise<DescribedEndpoint[]> {
   const lanes = await readLanes(ctx, endpoints);
   return endpoints.flatMap((endpoint) => {

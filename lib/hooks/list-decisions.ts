@@ -8,6 +8,7 @@ import { endpointIdsOf } from '@/lib/deliveries/find';
 import { mergeEndpoints, type Ranges } from '@/lib/deliveries/merge-endpoints';
 import type { Delivery } from '@/lib/deliveries/read-rows';
 import type { HookAnswer } from '@/lib/engine/record/entry';
+import { endpointKeys } from '@/lib/engine/state/lock';
 
 type Logged = {
   deliveryId: string;
@@ -27,7 +28,7 @@ const READ = `
     m.hook_answer as answer, d.status, d.reason, d.attempt_count as "attemptCount",
     a.duration_ms as "durationMs", a.error is not distinct from 'unreadable' as unreadable
   from teslim.delivery d join teslim.message m on m.app_id = d.app_id and m.id = d.message_id
-  left join lateral (select * from teslim.attempt where app_id = d.app_id and delivery_id = d.id order by id desc limit 1) a on true
+  left join lateral (select * from teslim.attempt where app_id = $1 and delivery_id = d.id order by id desc limit 1) a on true
   where d.app_id = $1 and d.id = any($2::uuid[]) order by d.id desc`;
 
 /** What callers of an application's hooks, or of the one named, were told. Newest first. */
@@ -36,12 +37,12 @@ export async function listDecisions(
   scope: Scope,
   { hook, ...page }: PageRequest & { hook?: string },
 ): Promise<Page<Decision>> {
-  const endpointIds = await endpointIdsOf(ctx, scope.app.id);
+  const endpoints = endpointKeys(scope.app.id, await endpointIdsOf(ctx, scope.app.id));
   const all = idRange('dlv', {});
   const ids = await readPage(page, String, async ({ order, past, take: limit }) => {
     const [from, to] = [past.gt ?? all.from, past.lt ?? all.to];
     const ranges: Ranges = hook ? { index: 'hook', values: [hook] } : { index: 'kind', values: ['hook'] };
-    return mergeEndpoints(ctx.db, endpointIds, ranges, { from, to, order, limit });
+    return mergeEndpoints(ctx.db, endpoints, ranges, { from, to, order, limit });
   });
   const rows = await ctx.db.sql<Row>(READ, [scope.app.id, packIds('dlv', ids.data)]);
   const data = rows.map((row) => ({

@@ -1,5 +1,6 @@
 import type { Endpoint } from '@/lib/base/db/generated/client';
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { firstIdAt, packId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
@@ -35,9 +36,11 @@ type AttemptRow = {
   control: string | null;
 };
 
+const IN_SHARD = inShard(onlyApp('$4'));
+
 const newestSql = (table: 'pending' | 'finished', condition: string, columns: string): string => `
   select ${columns} from teslim.${table}_delivery d
-  where ${inRange('d', '$1', 'list')} and ${condition} and id >= $2
+  where ${inRange('d', '$1', 'list')} and ${condition} and id >= $2 and ${IN_SHARD}
   order by id desc limit $3`;
 
 // One bounded scan of the index for each status, since no index orders an endpoint's deliveries by id alone.
@@ -54,7 +57,7 @@ const NEWEST_ATTEMPTS = `
   select a.delivery_id as "deliveryId", a.at, a.number, a.duration_ms as "durationMs", a.status_code as "statusCode",
     a.error, a.response_headers ->> 'retry-after' as "retryAfter", a.response_headers ->> 'webhook-delivery' as control
   from teslim.attempt a
-  where ${inRange('a', '$1', 'attempts')} and a.id >= $2 and a.error is distinct from 'script-cancelled'
+  where ${inRange('a', '$1', 'attempts')} and a.id >= $2 and a.error is distinct from 'script-cancelled' and ${IN_SHARD}
   order by a.id desc limit $3`;
 
 const KINDS = `
@@ -89,12 +92,18 @@ export async function readTrace(
   const now = ctx.clock.now();
   const since = now - TRACE_MS;
   const attemptLimit = ATTEMPTS_EACH * limit;
+  const { appId } = endpoint;
   const sql = byIndex(ctx.db);
   const [deliveryRows, attemptRows, commandRows, [policies]] = await Promise.all([
-    sql<DeliveryRow>(NEWEST_DELIVERIES, [endpoint.id, packId('dlv', firstIdAt('dlv', since)), limit + 1]),
-    sql<AttemptRow>(NEWEST_ATTEMPTS, [endpoint.id, packId('atmpt', firstIdAt('atmpt', since)), attemptLimit + 1]),
-    ctx.db.sql<CommandRow>(COMMANDS, [endpoint.id, firstIdAt('hist', since), attemptLimit, endpoint.appId]),
-    ctx.db.sql<{ own: PolicyRef; app: PolicyRef }>(POLICIES, [endpoint.appId, endpoint.id]),
+    sql<DeliveryRow>(NEWEST_DELIVERIES, [endpoint.id, packId('dlv', firstIdAt('dlv', since)), limit + 1, appId]),
+    sql<AttemptRow>(NEWEST_ATTEMPTS, [
+      endpoint.id,
+      packId('atmpt', firstIdAt('atmpt', since)),
+      attemptLimit + 1,
+      appId,
+    ]),
+    ctx.db.sql<CommandRow>(COMMANDS, [endpoint.id, firstIdAt('hist', since), attemptLimit, appId]),
+    ctx.db.sql<{ own: PolicyRef; app: PolicyRef }>(POLICIES, [appId, endpoint.id]),
   ]);
   if (!policies) throw new Refusal('no-such-id', { id: endpoint.id });
   const { own, app } = policies;
@@ -110,7 +119,7 @@ export async function readTrace(
   const attempts = oldestFirst(attemptRows);
   const kinds = new Map(deliveryRows.map(({ id, kind }) => [id, kind]));
   const older = new Set(attempts.map(({ deliveryId }) => deliveryId).filter((id) => !kinds.has(id)));
-  for (const { id, kind } of await sql<Kind>(KINDS, [endpoint.appId, [...older]])) kinds.set(id, kind);
+  for (const { id, kind } of await sql<Kind>(KINDS, [appId, [...older]])) kinds.set(id, kind);
   const places = new Map(deliveries.map(({ id }, place) => [id, place]));
   return {
     cut: leftOut.length > 0,

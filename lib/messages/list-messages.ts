@@ -2,6 +2,7 @@ import type { Scope } from '@/lib/access/scope';
 import type { Database } from '@/lib/base/db/database';
 import { invalidIterator, type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { type ListedMessage, markErased } from './mark-erased';
 
@@ -27,12 +28,17 @@ const firstSql = (order: Order, from: string, condition: string): string => `
   order by seq ${order} limit $3`;
 
 // Each leaves the planner one index: see lib/engine/state/ranges.ts.
+const IN_SHARD = inShard(onlyApp('$1'));
 const OWN = 'app_id is not distinct from $1';
-const OF_TYPE = `teslim.range_key(app_id, event_type) = teslim.range_key($1, type) and ${OWN} and event_type = type`;
+const OF_TYPE = `teslim.range_key(app_id, event_type) = teslim.range_key($1, type) and ${OWN} and event_type = type and ${IN_SHARD}`;
 const LABELLED = `(
   select id, seq, app_id, event_type, tags, channels, created_at from teslim.message
-  where (tags <> '{}' or channels <> '{}') and teslim.label_keys(app_id, tags, channels) @> teslim.label_keys($1, $6, $7) offset 0
+  where (tags <> '{}' or channels <> '{}') and teslim.label_keys(app_id, tags, channels) @> teslim.label_keys($1, $6, $7)
+    and ${IN_SHARD} offset 0
 ) as message`;
+
+// A GIN index serves no other kind of scan, and a cluster's nodes have this one off.
+const BY_BITMAP = 'set local enable_bitmapscan = on';
 
 const allSql = (order: Order): string => firstSql(order, 'teslim.message', 'app_id = $1');
 const byLabelSql = (order: Order): string => firstSql(order, LABELLED, `${OWN} and ${HAS_LABELS}`);
@@ -73,7 +79,7 @@ async function findIds(
     if (!last) break;
     from = last.seq;
     if (matching.length > 0) continue;
-    found.push(...(await db.sql<Row>(byLabelSql(order), valuesOf(from, take))));
+    found.push(...(await db.sqlTransaction((sql) => sql<Row>(byLabelSql(order), valuesOf(from, take)), BY_BITMAP)));
     break;
   }
   return found.slice(0, take).map(({ id }) => id);

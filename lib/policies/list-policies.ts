@@ -1,4 +1,5 @@
-import { type Caller, visibleApplications } from '@/lib/access/caller';
+import type { Caller } from '@/lib/access/caller';
+import { readVisible } from '@/lib/applications/read-visible';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
@@ -8,13 +9,13 @@ import { versionOf } from './version';
 
 export type NamedPolicy = { name: string; preset: boolean; version: string; document: PolicyDocument };
 
-async function namesFollowed({ db: { prisma } }: Context, caller: Caller): Promise<string[]> {
-  const application = visibleApplications(caller);
-  const followers = await Promise.all([
-    prisma.application.groupBy({ by: 'policy', where: application }),
-    prisma.endpoint.groupBy({ by: 'policy', where: { deletedAt: null, application } }),
-  ]);
-  return followers.flat().flatMap(({ policy }) => policy ?? []);
+const FOLLOWED = `
+  select policy from teslim.application where id = any($1::text[]) and deleted_at is null
+  union select policy from teslim.endpoint where app_id = any($1::text[]) and deleted_at is null and policy is not null`;
+
+async function namesFollowed({ db }: Context, caller: Caller): Promise<string[]> {
+  const rows = await readVisible(db, caller, (_, own) => db.sql<{ policy: string }>(FOLLOWED, [own]));
+  return rows.map(({ policy }) => policy);
 }
 
 /** The presets and the stored policies. Of those, a developer sees only what their applications follow. */

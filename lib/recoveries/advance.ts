@@ -1,5 +1,6 @@
 import type { Sql } from '@/lib/base/db/database';
 import { Prisma, type Recovery } from '@/lib/base/db/generated/client';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { newId, packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { DeliveryFilter } from '@/lib/deliveries/filter';
@@ -9,6 +10,8 @@ import { endpointOf, lockLane } from '@/lib/engine/state/lock';
 import { wakeLanes } from '@/lib/engine/state/wake';
 import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { findReplayed, queueReplayed, type Replay } from './replay';
+
+export type RecoveryKey = Pick<Recovery, 'appId' | 'id'>;
 
 // A batch holds the lane's lock, for which the outcomes of live traffic wait.
 const BATCH = 500;
@@ -27,14 +30,16 @@ const QUEUE = `
     'recover', d.id, $3, 'recovery', $4, $4, message.seq, message.ordering_key,
     coalesce((select priority from teslim.event_type where name = d.event_type collate "default"), 'normal')
   from teslim.finished_delivery d,
-    lateral (select seq, ordering_key from teslim.message where app_id = d.app_id and id = d.message_id limit 1) as message
-  where d.app_id = $5 and d.id = any($1::uuid[]) and ${stillMissedSql('$3')}`;
+    lateral (select seq, ordering_key from teslim.message where app_id = $5 and id = d.message_id limit 1) as message
+  where d.app_id = $5 and d.id = any($1::uuid[]) and ${stillMissedSql('$3', onlyApp('$5'))}`;
 
 const FINISH = `
-  update teslim.recovery set filter = null, total = (select count(*) from teslim.delivery where recovery_id = $1)
+  update teslim.recovery set filter = null,
+    total = (select count(*) from teslim.delivery where recovery_id = $1 and ${inShard(onlyApp('$2'))})
   where app_id = $2 and id = $1`;
 
-const UNTRIED = `select id from teslim.pending_delivery where recovery_id = $1 and attempt_count = 0 limit ${BATCH}`;
+const UNTRIED = `
+  select id from teslim.pending_delivery where recovery_id = $1 and attempt_count = 0 and ${inShard(onlyApp('$2'))} limit ${BATCH}`;
 
 async function queueMissed(sql: Sql, { appId, id }: Recovery, sourceIds: string[], now: Date): Promise<void> {
   const copies = sourceIds.map(() => newId('dlv', now.getTime()));
@@ -66,7 +71,7 @@ async function queueBatch(ctx: Context, recovery: Recovery): Promise<void> {
 async function withdrawBatch(ctx: Context, { appId, id, endpointId }: Recovery): Promise<void> {
   const withdrawn = await ctx.db.sqlTransaction(async (sql) => {
     await lockLane(sql, { appId, id: endpointId });
-    const untried = await sql<{ id: string }>(UNTRIED, [id]);
+    const untried = await sql<{ id: string }>(UNTRIED, [id, appId]);
     return cancelDeliveries(
       sql,
       appId,
@@ -79,8 +84,8 @@ async function withdrawBatch(ctx: Context, { appId, id, endpointId }: Recovery):
 }
 
 /** Makes some more of a recovery's deliveries or, once it is cancelled, ends some of those not yet tried. False once it is done. */
-export async function advanceRecovery(ctx: Context, id: string): Promise<boolean> {
-  const recovery = await ctx.db.prisma.recovery.findFirst({ where: { id } });
+export async function advanceRecovery(ctx: Context, { appId, id }: RecoveryKey): Promise<boolean> {
+  const recovery = await ctx.db.prisma.recovery.findFirst({ where: { appId, id } });
   if (!recovery?.filter) return false;
   // It would pass over what has yet to move. The run of each minute takes it up again.
   if (!recovery.cancelledAt && (await isHistoryMoving(ctx))) return false;

@@ -1,4 +1,5 @@
 import { byIndex } from '@/lib/base/db/planning';
+import { everyShard, inShard } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { packId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
@@ -27,7 +28,7 @@ const DAY = 'teslim.day_of(finished_at)';
 
 const nextFailureSql = (condition: string): string => `
   select ${DAY} as day, app_id, endpoint_id from teslim.finished_delivery
-  where status <> 'succeeded' and ${condition} order by 1, 2, 3 limit 1`;
+  where status <> 'succeeded' and ${condition} and ${inShard('$3')} order by 1, 2, 3 limit 1`;
 
 // One look for each endpoint and day that had failures, however many.
 const FIND_CANDIDATES = `
@@ -40,9 +41,8 @@ const FIND_CANDIDATES = `
   )
   select lane.app_id as "appId", endpoint.id as "endpointId", endpoint.url, lane.state = 'disabled' as disabled,
     lane.health #>> '{disabled,reason}' not in ('manual', 'paused-too-long') as "byPolicy"
-  from (select distinct app_id, endpoint_id from failed) as found, ${laneSql('found.app_id', 'found.endpoint_id')}
-  where app.deleted_at is null and ${hasFailuresSql('found.endpoint_id', '$1')}
-  order by 1, 2`;
+  from (select distinct app_id, endpoint_id from failed) as found, ${laneSql('found.app_id', 'found.endpoint_id', '$3')}
+  where app.deleted_at is null and ${hasFailuresSql('found.endpoint_id', '$1', '$3')}`;
 
 /**
  * After a fault on the operator's side: recovers at every endpoint that has missed a message since then.
@@ -54,10 +54,11 @@ export async function recoverAll(
 ): Promise<RecoveredEndpoint[]> {
   await requireWholeHistory(ctx);
   const filter = { after: since.getTime() };
-  const candidates = await byIndex(ctx.db)<Candidate>(FIND_CANDIDATES, [
-    packId('dlv', idRange('dlv', filter).from),
-    since,
-  ]);
+  const values = [packId('dlv', idRange('dlv', filter).from), since];
+  const found = await everyShard(ctx.db, (appIds) => byIndex(ctx.db)<Candidate>(FIND_CANDIDATES, [...values, appIds]));
+  const candidates = found
+    .flat()
+    .sort((a, b) => (`${a.appId} ${a.endpointId}` < `${b.appId} ${b.endpointId}` ? -1 : 1));
   const results: RecoveredEndpoint[] = [];
   for (const { disabled, byPolicy, ...endpoint } of candidates) {
     await liveTraffic(ctx).giveWay();

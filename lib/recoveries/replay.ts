@@ -2,6 +2,7 @@ import { SVIX_STATUS_SQL, type SvixStatus } from '@/lib/attempts/svix-status';
 import type { Count } from '@/lib/base/db/count';
 import type { Database, Sql } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { newId, packIds } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { withinOneLook } from '@/lib/deliveries/match-payloads';
@@ -49,7 +50,7 @@ const PAST = `lateral (
     (array_agg(d.id order by d.id desc) filter (where own))[1] as latest_id,
     (array_agg(${SVIX_STATUS_SQL} order by d.id desc) filter (where own))[1] as status,
     (array_agg(d.last_result order by d.id desc) filter (where own))[1] as result
-  from (select *, endpoint_id = $2 as own from teslim.delivery where message_id = m.id offset 0) as d
+  from (select *, endpoint_id = $2 as own from teslim.delivery where message_id = m.id and ${inShard(onlyApp('$1'))} offset 0) as d
 ) as past`;
 
 const ASKED = `json_to_record($3::text::json) as f(

@@ -1,19 +1,20 @@
+import { everyShard, inShard } from '@/lib/base/db/shards';
 import type { Payloads } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
-import { advanceRecovery } from '@/lib/recoveries/advance';
+import { advanceRecovery, type RecoveryKey } from '@/lib/recoveries/advance';
 import type { Background } from '../background';
 
-const UNFINISHED = `select id as "recoveryId", app_id as "appId" from teslim.recovery where filter is not null`;
-
-type Recovery = Payloads['recover'] & { recoveryId: string };
+const UNFINISHED = `select id, app_id as "appId" from teslim.recovery where filter is not null and ${inShard('$1')}`;
 
 export function recoverTask(ctx: Context, background: Background): (payload: Payloads['recover']) => Promise<void> {
-  const advance = ({ appId, recoveryId }: Recovery): void =>
-    background.start('recovery', appId, recoveryId, async () => {
+  const advance = ({ appId, id }: RecoveryKey): void =>
+    background.start('recovery', appId, id, async () => {
       await liveTraffic(ctx).giveWay();
-      return advanceRecovery(ctx, recoveryId);
+      return advanceRecovery(ctx, { appId, id });
     });
-  return async ({ appId, recoveryId }) =>
-    recoveryId ? advance({ appId, recoveryId }) : (await ctx.db.sql<Recovery>(UNFINISHED)).forEach(advance);
+  return async ({ appId, recoveryId }) => {
+    if (appId && recoveryId) return advance({ appId, id: recoveryId });
+    await everyShard(ctx.db, async (appIds) => (await ctx.db.sql<RecoveryKey>(UNFINISHED, [appIds])).forEach(advance));
+  };
 }
