@@ -36,11 +36,14 @@ async function loadEngine(): Promise<void> {
 
 const loaded = loadEngine();
 
-// The engine panics on reading a check constraint through the adapter, and Prisma's language has none to compare.
+// The engine panics on reading a check or a constraint trigger through the adapter, and Prisma's language has neither to compare.
 const DROP_CHECKS = `do $$ declare found record; begin
-  for found in select conrelid::regclass as owner, conname from pg_constraint
-    where contype = 'c' and connamespace = 'teslim'::regnamespace
-  loop execute format('alter table %s drop constraint %I', found.owner, found.conname); end loop;
+  for found in select conrelid::regclass as owner, conname, contype from pg_constraint
+    where contype in ('c', 't') and connamespace = 'teslim'::regnamespace
+  loop
+    execute format(case found.contype when 'c' then 'alter table %s drop constraint %I' else 'drop trigger %2$I on %1$s' end,
+      found.owner, found.conname);
+  end loop;
 end $$`;
 
 /** The SQL that would turn a scratch database into what prisma/schema describes, or null where they agree. */

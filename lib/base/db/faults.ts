@@ -10,13 +10,26 @@ const PRISMA_CODES = /^P(1001|1002|1008|1017|2024|2028|2034|2037)$/;
 // node-postgres gives these no code.
 const DRIVER_MESSAGES =
   /Connection terminated|timeout exceeded when trying to connect|connection error|Query read timeout/;
-// Citus calls it an internal error when it loses a node during a commit, or a shard moves under a statement.
-const CITUS_MESSAGES =
-  /^(could not commit transaction|failure on connection marked as essential|failed to prepare transaction|could not find valid entry for shard)/;
-const CONNECTION_FAILURE = '08006';
 
 export const READ_ONLY_SERVER = '25006';
 export const DISK_FULL = '53100';
+
+/** What the server calls an internal error or one of I/O, and only its words tell apart. */
+const HIDDEN_STATES: [RegExp, string][] = [
+  // On a full disk a new session can fail to write its cache of the catalog.
+  [/^could not write init file/, DISK_FULL],
+  // Citus has lost a node during a commit or a COPY, or a shard has moved under a statement.
+  [/^(could not commit transaction|failure on connection marked|failed to (prepare transaction|(complete )?COPY))/, '08006'],
+  [/^could not find valid entry for shard/, '40001'],
+  // Citus sends the rows of an `insert … select` to a node by COPY, and drops the code of the node's error.
+  [/^duplicate key value violates/, '23505'],
+  [/^insert or update on table .* violates foreign key/, '23503'],
+  [/^canceling statement due to lock timeout/, '55P03'],
+  [/^deadlock detected/, '40P01'],
+  [/^terminating connection/, '57P01'],
+  [/^could not extend file/, '53000'],
+  [/^This value is not sealed with the current/, 'TS001'],
+];
 
 type Wrapped = { cause?: { originalCode?: string; originalMessage?: string }; meta?: { driverAdapterError?: Wrapped } };
 
@@ -26,9 +39,8 @@ export function sqlStateOf(error: unknown): string | undefined {
   const cause = (wrapped?.meta?.driverAdapterError ?? wrapped)?.cause;
   const [state, message] =
     error instanceof pg.DatabaseError ? [error.code, error.message] : [cause?.originalCode, cause?.originalMessage];
-  if (state === 'XX000' && CITUS_MESSAGES.test(message ?? '')) return CONNECTION_FAILURE;
-  // On a full disk a new session can fail to write its cache of the catalog, which the server calls an internal error.
-  return state === 'XX000' && message?.startsWith('could not write init file') ? DISK_FULL : state;
+  if (state !== 'XX000' && state !== '58030') return state;
+  return HIDDEN_STATES.find(([words]) => words.test(message ?? ''))?.[1] ?? state;
 }
 
 /** Whether the same work may well succeed if it is tried again: the fault lay with the database, not with the data. */
@@ -46,11 +58,11 @@ export function isFromNode(error: pg.DatabaseError): boolean {
 }
 
 export function isUniqueViolation(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && (error.code === '23505' || error.code === 'P2002');
+  return sqlStateOf(error) === '23505' || (error instanceof Error && 'code' in error && error.code === 'P2002');
 }
 
 export function isDeadlock(error: unknown): boolean {
-  return error instanceof pg.DatabaseError && error.code === '40P01';
+  return sqlStateOf(error) === '40P01';
 }
 
 export function isLockTimeout(error: unknown): boolean {

@@ -135,7 +135,10 @@ BEGIN
   RETURN NULL;
 END
 $$;
-CREATE TRIGGER "count_application" AFTER INSERT OR UPDATE OF policy, deleted_at ON "application"
+-- At the commit, since Citus may still be copying an insert's rows to the node that the count is for.
+CREATE CONSTRAINT TRIGGER "count_new_application" AFTER INSERT ON "application" INITIALLY DEFERRED
+FOR EACH ROW EXECUTE FUNCTION "count_application"();
+CREATE TRIGGER "count_application" AFTER UPDATE OF policy, deleted_at ON "application"
 FOR EACH ROW EXECUTE FUNCTION "count_application"();
 
 -- Whoever renames an application holds its lanes, so none of them is writing the old name here.
