@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { CITUS_BINDIR } from '@/test/support/citus';
 import { run } from '@/test/support/command';
 import { createDatabase } from '@/test/support/database';
 import { need } from '@/test/support/needs';
@@ -10,7 +11,7 @@ test('PgBouncer in transaction mode works with a direct URL, and is named as the
 }) => {
   need('postgresql', skip);
   const program = need('pgbouncer', skip);
-  const database = await createDatabase({ empty: true });
+  const database = await createDatabase({ empty: !CITUS_BINDIR });
   onTestFinished(database.drop);
   const DATABASE_URL = await startPgbouncer(program, database.url);
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
 import { findPostgres } from '@/cli/embedded/find-postgres';
+import { CITUS_BINDIR } from '@/test/support/citus';
 import { run } from '@/test/support/command';
 import { OPERATOR_KEY, TEST_ENV } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';
@@ -19,7 +20,7 @@ async function ownDatabase(options?) {
 }
 
 const postgres = (program, args, input?) =>
-  execFileSync(join(findPostgres().dir, program), args, { input, encoding: 'utf8' });
+  execFileSync(join(CITUS_BINDIR ?? findPostgres().dir, program), args, { input, encoding: 'utf8' });
 
 /** Stores a secret of every kind. */
 async function fill(teslim) {

@@ -9,9 +9,10 @@ import { findPostgres } from '@/cli/embedded/find-postgres';
 import { connect, disconnect } from '@/lib/base/db/connect';
 import { migrate } from '@/lib/base/db/migrate';
 import { createLog } from '@/lib/base/log';
+import { CITUS_BINDIR, joinNodes } from '@/test/support/citus';
 import { run, scratchFolder } from '@/test/support/command';
 import { testContext } from '@/test/support/context';
-import { createDatabase } from '@/test/support/database';
+import { createDatabase, createOnEveryServer } from '@/test/support/database';
 import { need } from '@/test/support/needs';
 import { runRetention } from '@/worker/tasks/upkeep';
 import { addShop, startTeslim } from './installation';
@@ -52,13 +53,15 @@ const openToPublic = async (url) =>
 
 test('one role migrates, and another with the documented grants does all the rest', async ({ skip }) => {
   need('postgresql', skip);
-  const { url } = await ownDatabase({ empty: true });
+  const { url, nodes } = await (CITUS_BINDIR ? createOnEveryServer() : ownDatabase({ empty: true }));
+  if (nodes) await joinNodes(url, nodes);
   const [owner, runner] = [await addRole(url), await addRole(url)];
   await query(url, `grant create on database ${new URL(url).pathname.slice(1)} to ${owner.name}`);
   await migrateAt(owner.url);
   await expect(migrateAt(runner.url)).rejects.toThrow(/permission denied.*grants under "Two roles"/);
 
   await query(owner.url, documented('Two roles').replaceAll('teslim_app', runner.name));
+  if (nodes) expect(await run(['admin', 'distribute', '--shards', '2'], { env: { DATABASE_URL: owner.url } })).toMatchObject({ code: 0 });
   const teslim = await startTeslim('start', { DATABASE_URL: runner.url });
   const receiver = await addShop(teslim);
   await teslim.publish(1);
@@ -114,7 +117,7 @@ test('the documented backup restores whole where a granted role is absent, and p
   );
   const cwd = scratchFolder();
   const env = {
-    PATH: findPostgres().dir + delimiter + process.env.PATH,
+    PATH: (CITUS_BINDIR ?? findPostgres().dir) + delimiter + process.env.PATH,
     DATABASE_URL: original.url,
     NEW_DATABASE_URL: restored.url,
   };
@@ -129,6 +132,7 @@ test('the documented backup restores whole where a granted role is absent, and p
     { value: 'İğne' },
   ]);
   expect(await migrateAt(restored.url)).toEqual([]);
+  expect(await query(restored.url, `select teslim.in_shard('a', '{b}')`), 'one shard').toEqual([{ in_shard: true }]);
 });
 
 test('migrate closes a teslim.publish that a restore has left open to all', async ({ skip }) => {

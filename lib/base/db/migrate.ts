@@ -10,7 +10,7 @@ import { queueLog } from '@/lib/base/log';
 import { PACKAGE_ROOT } from '@/lib/base/package-root';
 import { sqlStateOf } from './faults';
 import { setUpNodes } from './node-settings';
-import { ALLOW_TRIGGERS, isDistributed, placeTables } from './place-tables';
+import { ALLOW_TRIGGERS, isDistributed, placeTables, undoNarrowing } from './place-tables';
 import { PLACEMENTS, type Placements } from './placement';
 import { restoreSafeguards } from './safeguards';
 import { splitStatements } from './statements';
@@ -144,6 +144,7 @@ async function bringUpToDate(
       if (distributed) await placeTables(client, placements);
     };
     const applied = await applyMissing(client, readMigrations(dir), around, run);
+    if (!distributed) await undoNarrowing(client);
     const [wanting] = await restoreSafeguards(client);
     if (wanting) throw needsOwner(`it may not ${wanting}`);
     // The first job of a task would register it, and hold that row's lock against every other publisher until it commits.

@@ -18,6 +18,17 @@ export async function isDistributed(client: pg.ClientBase | pg.Pool): Promise<bo
   return (await hasCitus(client)) && (await client.query(found)).rows.length > 0;
 }
 
+const WIDEN_TO_DATABASE = `
+  create or replace function teslim.in_shard(app_id text, app_ids text[]) returns boolean language sql immutable parallel safe
+  return true;
+  drop function teslim.is_node`;
+
+/** A cluster's dump restores as tables of one server, but with the cluster's `in_shard`, which would hide rows there. */
+export async function undoNarrowing(client: pg.ClientBase): Promise<void> {
+  const { rows } = await client.query(`select where to_regproc('teslim.is_node') is not null`);
+  if (rows.length > 0) await client.query(WIDEN_TO_DATABASE);
+}
+
 // A new table with a foreign key to a reference table is `autoconverted` to a local one, whatever it is meant to be.
 const UNPLACED = `
   select name from unnest($1::text[]) with ordinality as wanted (name, place)

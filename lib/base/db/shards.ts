@@ -25,7 +25,7 @@ export function appIdsOf(items: { appId: string }[]): string[] {
  */
 export const NARROW_TO_SHARD = `
   create or replace function teslim.is_node() returns boolean language sql immutable parallel safe
-  return not pg_catalog.citus_is_coordinator();
+  as 'select not pg_catalog.citus_is_coordinator()';
   create or replace function teslim.in_shard(app_id text, app_ids text[]) returns boolean language sql immutable parallel safe
   return teslim.is_node() or app_id = any(app_ids collate "POSIX")`;
 
