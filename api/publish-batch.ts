@@ -4,9 +4,9 @@ import type { ApplicationFields } from '@/lib/applications/create-application';
 import { movedTo, Refusal } from '@/lib/base/errors';
 import { Slices } from '@/lib/base/thread';
 import { rowParser } from '@/lib/engine/publish/extract-payload';
-import { findAudiences } from '@/lib/engine/publish/find-audiences';
 import { publishMessages, publishRequest } from '@/lib/engine/publish/publish';
 import type { Draft, Outcome, PublishedMessage } from '@/lib/engine/publish/store-drafts';
+import { findApplicationIds } from '@/lib/engine/state/application-ids';
 import { type Calling, ensureApplication } from './ensure-application';
 import { errorOfPart, InvalidInput } from './errors';
 import { checkStorable, parseInput } from './input';
@@ -31,7 +31,7 @@ function rowOf(caller: Caller, { appId, application, ...fields }: BatchRow, inde
 async function ensureApplications(call: Calling, rows: Row[]): Promise<Map<number, Refusal>> {
   const refusals = new Map<number, Refusal>();
   const names = rows.flatMap(({ app, application }) => (application ? app : []));
-  const existing = new Set(names.length > 0 ? (await findAudiences(call.ctx.db.sql, names)).keys() : []);
+  const existing = new Set(names.length > 0 ? (await findApplicationIds(call.ctx.db.sql, names)).keys() : []);
   for (const { app, application, index } of rows) {
     if (!application || existing.has(app)) continue;
     try {

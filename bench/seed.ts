@@ -153,7 +153,7 @@ export async function addHistory(
           delivered: each,
         });
       }
-      await site.ctx.db.sql(addTallySql('$1'), [tally.encode()]);
+      await site.ctx.db.sql(addTallySql('$1', `'{}'`), [tally.encode()]);
     }
   };
   await Promise.all([fill(0), fill(1)]);

@@ -16,8 +16,14 @@ const RING_TIMERS_AND_LOOK = `
     returning pg_notify('jobs:insert', '{"count":1}')::text
   )
   select (select min(due_at) from jobs where due_at > $1) as "nextAt",
-    exists (select from jobs where run_at <= clock_timestamp() or locked_at is not null or due_at <= $1 and last_error is null)
-      or exists (select from teslim.lane where woken and worker_id in (select id from teslim.worker)) as busy`;
+    exists (select from jobs where run_at <= clock_timestamp() or locked_at is not null or due_at <= $1 and last_error is null) as busy`;
+
+const FIND_MARKED = 'select distinct worker_id as id from teslim.lane where woken and worker_id is not null';
+
+async function hasMarkedLane({ db }: Context): Promise<boolean> {
+  const ids = (await db.sql<{ id: string }>(FIND_MARKED)).map(({ id }) => id);
+  return ids.length > 0 && (await db.prisma.worker.count({ where: { id: { in: ids } } })) > 0;
+}
 
 function eventCount(workers: Worker[]): number {
   return workers.reduce((sum, { lanes, background }) => sum + lanes.eventCount + background.ended, 0);
@@ -33,7 +39,8 @@ export async function settle(ctx: Context, workers: Worker[]): Promise<Instant |
     await Promise.all(workers.flatMap(({ lanes, background }) => [lanes.untilIdle(), background.untilIdle()]));
     const [before, wasIdle] = [eventCount(workers), areIdle(workers)];
     const [jobs] = await ctx.db.sql<{ nextAt: Instant | null; busy: boolean }>(RING_TIMERS_AND_LOOK, [ctx.clock.now()]);
-    if (jobs && !jobs.busy && wasIdle && areIdle(workers) && eventCount(workers) === before) return jobs.nextAt;
+    const quiet = jobs && !jobs.busy && wasIdle && !(await hasMarkedLane(ctx));
+    if (quiet && areIdle(workers) && eventCount(workers) === before) return jobs.nextAt;
     // Jobs say nothing when they end, so this asks again.
     await new Promise((resolve) => setTimeout(resolve, 2));
   }

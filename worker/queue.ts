@@ -2,7 +2,8 @@ import { runTaskList, type TaskList, type WorkerEvents, type WorkerPool } from '
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
-import { type Payloads, QUEUE_SCHEMA, type TaskName } from '@/lib/base/jobs/add-jobs';
+import { untilNodesCommit } from '@/lib/base/db/late-commits';
+import { type Payloads, QUEUE_SCHEMA, TASK_NAMES, type TaskName } from '@/lib/base/jobs/add-jobs';
 import { queueLog } from '@/lib/base/log';
 import type { Context } from '@/lib/context';
 import { LANE_CHANNEL } from '@/lib/engine/lanes/ownership';
@@ -53,7 +54,10 @@ function startPool(ctx: Context, tasks: Tasks, events: WorkerEvents): WorkerPool
     failJobBatchDelay: 2,
   };
   const options = { events, logger: queueLog(ctx.log), noHandleSignals: true, preset: { worker } };
-  return runTaskList(options, tasks as TaskList, forgivingPool(ctx.db.directPool));
+  const list: TaskList = {};
+  for (const name of TASK_NAMES)
+    list[name] = (payload) => untilNodesCommit(ctx).then(() => tasks[name](payload as never));
+  return runTaskList(options, list, forgivingPool(ctx.db.directPool));
 }
 
 /**

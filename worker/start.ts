@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { shardMap } from '@/lib/base/db/shard-map';
 import { addJobs, type Job, TASK_NAMES } from '@/lib/base/jobs/add-jobs';
 import { hasOutdatedKey, outdatedKey } from '@/lib/base/secrets/current-key';
 import type { Context } from '@/lib/context';
@@ -63,6 +64,7 @@ function repeat(ctx: Context, intervalMs: number, name: string, work: () => Prom
 
 export async function startWorker(ctx: Context): Promise<Worker> {
   await adoptRetention(ctx);
+  await shardMap(ctx.db);
   const heartbeat = new Heartbeat(ctx);
   const lanes = new Dispatcher(ctx, heartbeat);
   const background = new Background(ctx);

@@ -53,12 +53,12 @@ export function userActor({ id, email, operator }: User, sessionId: string | nul
 
 // A transaction that has only read has no id of its own, and is not the change.
 const WRITE = `
-  with entry as (
-    insert into teslim.audit_entry
+  with entry as materialized (
     select * from json_populate_record(null::teslim.audit_entry, $1::text::json) as given
     where ($3::boolean or pg_current_xact_id_if_assigned() is not null)
       and not exists (select from teslim.audit_entry where call_key = given.call_key and at > $4::timestamptz)
-    returning id
+  ), stored as (
+    insert into teslim.audit_entry select * from entry
   ), addresses as (
     insert into teslim.audit_address (entry_id, place, address, folded)
     select id, place, address, folded

@@ -1,4 +1,6 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import { onNodesOf } from '@/lib/base/db/node-faults';
+import { inShard } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { type Entry, type HookAnswer, newCallDelivery } from '@/lib/engine/record/entry';
@@ -7,6 +9,7 @@ import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { attemptHook, type TimedHook } from '@/lib/engine/send/attempt-hook';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { ProxyFault } from '@/lib/engine/send/proxy';
+import { namedApplicationSql, withApplicationIds } from '@/lib/engine/state/application-ids';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { laneSql } from '@/lib/engine/state/lock';
 import { messageIdOfEvent } from '@/lib/engine/state/message-id';
@@ -30,10 +33,17 @@ const FIND_HOOK = `
     hook.allow_value as "allowValue", app.id as "appId", endpoint.id as "endpointId",
     endpoint.format, endpoint.sealed, lane.health,
     ${policyRefSql('app', 'endpoint')} as policy
-  from (
-    select id from teslim.application where (id = $1 or uid = $1) and deleted_at is null order by id = $1 desc limit 1
-  ) as named
-  join teslim.hook on hook.app_id = named.id and hook.name = $2, ${laneSql('hook.app_id', 'hook.endpoint_id')}`;
+  from (${namedApplicationSql('$1')}) as named
+  join teslim.hook on hook.app_id = named.id and hook.name = $2 and ${inShard('$3', 'hook.app_id')},
+    ${laneSql('hook.app_id', 'hook.endpoint_id', '$3')}`;
+
+function findHook(ctx: Context, app: string, name: string): Promise<Found[]> {
+  return withApplicationIds(ctx, [app], async (ids) => {
+    if (!ids) return ctx.db.sql<Found>(FIND_HOOK, [app, name, []]);
+    const id = ids.get(app);
+    return id ? onNodesOf(ctx.db, [id], () => ctx.db.sql<Found>(FIND_HOOK, [id, name, [id]])) : [];
+  });
+}
 
 // A caller waits for the log, so that it can look its call up, but not much past the hook's timeout.
 const RECORDING_WAIT_MS = { least: 100, most: 1000 };
@@ -107,7 +117,7 @@ export async function callHook(
   traceContext?: string,
 ): Promise<HookResult> {
   const startedAt = performance.now();
-  const [hook] = await ctx.db.sql<Found>(FIND_HOOK, [app, name]);
+  const [hook] = await findHook(ctx, app, name);
   if (!hook) throw new Refusal('no-hook-in-application', { name, app });
   const { appId, endpointId, timeoutMs } = hook;
 

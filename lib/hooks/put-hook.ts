@@ -37,7 +37,7 @@ async function saveHook(
       throw new Refusal('gates-only', { field }).at(field);
     }
     const endpointId = chosen?.id ?? draft.endpointId;
-    if ((await prisma.endpoint.count({ where: { id: endpointId, deletedAt: null } })) === 0)
+    if ((await prisma.endpoint.count({ where: { appId: key.appId, id: endpointId, deletedAt: null } })) === 0)
       throw noSuchEndpoint(endpointId).at('endpointId');
     if (!stored && (await prisma.hook.count({ where: { appId: key.appId } })) >= MAX_HOOKS)
       throw new Refusal('limit-hooks', { count: MAX_HOOKS });

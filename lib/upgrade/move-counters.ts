@@ -1,4 +1,5 @@
 import type { Database, Sql } from '@/lib/base/db/database';
+import { appIdsOf } from '@/lib/base/db/shards';
 import { addTallySql, type Counts, Tally } from '@/lib/engine/state/counters';
 import type { Instant } from '@/policy/time';
 import { withOldTables } from './stage';
@@ -47,7 +48,7 @@ async function add(sql: Sql, rows: Counted[]): Promise<void> {
     const sums = tally.of(row, row.at, row.result);
     for (const [name, count] of Object.entries(row.counts)) sums[name as keyof Counts] += count;
   }
-  await sql(addTallySql('$1'), [tally.encode()]);
+  await sql(addTallySql('$1', '$2'), [tally.encode(), appIdsOf(rows)]);
 }
 
 /** Brings along the old counters that they are about, so that no figure is ever below zero. */

@@ -74,9 +74,9 @@ test('a lane’s read fetches its first few deliveries, and not its backlog', as
   await db.sql('analyze teslim.pending_delivery');
 
   let plan = '';
-  const directSql = async (text, [asked]) => {
+  const directSql = async (text, [asked, , appIds]) => {
     const answers = await db.directPool.query(
-      `prepare lanes as ${text}; explain (analyze, costs off) execute lanes('${asked}', now()); deallocate lanes`,
+      `prepare lanes as ${text}; explain (analyze, costs off) execute lanes('${asked}', now(), '{${appIds}}'); deallocate lanes`,
     );
     plan = answers[1].rows.map(Object.values).join('\n');
     return [];

@@ -9,7 +9,7 @@ type Waiting<Item, Result> = { item: Item; resolve(result: Result): void; reject
 export class GroupCommit<Item, Result> {
   /** The weight of all that is waiting or being committed. */
   weight = 0;
-  private readonly waiting: Waiting<Item, Result>[] = [];
+  private waiting: Waiting<Item, Result>[] = [];
   private running = false;
 
   constructor(
@@ -17,6 +17,8 @@ export class GroupCommit<Item, Result> {
     private readonly commit: (items: Item[]) => Promise<Result[]>,
     private readonly maxWeight: number,
     private readonly weigh: (item: Item) => number = () => 1,
+    /** Only items with the same key share a commit. */
+    private readonly keyOf: (item: Item) => unknown = () => null,
   ) {}
 
   add(item: Item): Promise<Result> {
@@ -30,14 +32,17 @@ export class GroupCommit<Item, Result> {
   }
 
   private async run(): Promise<void> {
-    while (this.waiting.length > 0) {
-      let [count, weight] = [0, 0];
-      for (const { item } of this.waiting) {
-        if (weight >= this.maxWeight) break;
-        weight += this.weigh(item);
-        count++;
+    for (let first = this.waiting[0]; first; first = this.waiting[0]) {
+      const key = this.keyOf(first.item);
+      const [group, others]: [Waiting<Item, Result>[], Waiting<Item, Result>[]] = [[], []];
+      let weight = 0;
+      for (const waiting of this.waiting) {
+        const joins = weight < this.maxWeight && this.keyOf(waiting.item) === key;
+        if (joins) weight += this.weigh(waiting.item);
+        (joins ? group : others).push(waiting);
       }
-      await this.commitOrSplit(this.waiting.splice(0, count));
+      this.waiting = others;
+      await this.commitOrSplit(group);
       this.weight -= weight;
     }
     this.running = false;

@@ -16,7 +16,7 @@ export class ShardMap {
   constructor(readonly shards: Shard[]) {}
 
   get distributed(): boolean {
-    return !this.shards.includes(WHOLE_DATABASE);
+    return this !== ONE_SHARD;
   }
 
   of(appId: string): Shard {
@@ -26,6 +26,7 @@ export class ShardMap {
 
   /** The items of each shard that has any, in their order. */
   split<Item>(items: Item[], appIdOf: (item: Item) => string): Item[][] {
+    if (this.shards.length === 1) return items.length > 0 ? [items] : [];
     const groups = new Map<Shard, Item[]>();
     for (const item of items) {
       const shard = this.of(appIdOf(item));
@@ -34,6 +35,8 @@ export class ShardMap {
     return [...groups.values()];
   }
 }
+
+export const ONE_SHARD = new ShardMap([WHOLE_DATABASE]);
 
 const HAS_CITUS = `select to_regclass('pg_catalog.pg_dist_shard') is not null as found`;
 
@@ -46,7 +49,7 @@ const READ_SHARDS = `
 async function read(pool: pg.Pool): Promise<ShardMap> {
   const hasCitus = (await pool.query<{ found: boolean }>(HAS_CITUS)).rows[0]?.found;
   const shards = hasCitus ? (await pool.query<Shard>(READ_SHARDS)).rows : [];
-  return new ShardMap(shards.length > 0 ? shards : [WHOLE_DATABASE]);
+  return shards.length > 0 ? new ShardMap(shards) : ONE_SHARD;
 }
 
 // Until then, a shard that has moved only shares the queues of its old node.
@@ -75,4 +78,9 @@ export function shardMap(db: Connections): ShardMap | Promise<ShardMap> {
   if (!known?.map) return readShardMap(db);
   if (known.map.distributed && performance.now() > known.readAt + KEPT_MS) readShardMap(db).catch(() => {});
   return known.map;
+}
+
+/** For a caller that cannot wait for the first reading. */
+export function lastShardMap(db: Connections): ShardMap {
+  return knownMaps.get(db.pool)?.map ?? ONE_SHARD;
 }

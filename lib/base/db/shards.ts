@@ -1,5 +1,6 @@
 import type { Database } from './database';
 import { isPassingFault, sqlStateOf } from './faults';
+import { onNodesOf } from './node-faults';
 import { COORDINATOR, readShardMap, type Shard, type ShardMap, shardMap } from './shard-map';
 
 // Citus runs a statement as PostgreSQL would only if each distributed table in it is narrowed to the same shard.
@@ -51,7 +52,8 @@ export async function byShard<Item, Row>(
   const map = await shardMap(db);
   const results: Row[][] = [];
   for (const group of map.split(items, appIdOf)) {
-    const rows = await work(group, [...new Set(group.map(appIdOf))]).catch(async (error: unknown) => {
+    const appIds = [...new Set(group.map(appIdOf))];
+    const rows = await onNodesOf(db, appIds.slice(0, 1), () => work(group, appIds)).catch(async (error: unknown) => {
       if (!(await mapAfterRefusal(db, map, error))) throw error;
       return byShard(db, group, appIdOf, work);
     });
@@ -95,7 +97,7 @@ export async function everyShard<Result>(
 ): Promise<Result[]> {
   const [results, errors]: [Result[], unknown[]] = [[], []];
   const visit = async (shards: WholeShard[]): Promise<void> => {
-    for (const shard of shards) results.push(await work(shard.appIds, shard));
+    for (const shard of shards) results.push(await onNodesOf(db, shard.appIds, () => work(shard.appIds, shard)));
   };
   const nodes = await shardsByNode(db);
   await Promise.all(nodes.map((shards) => visit(shards).catch((error: unknown) => errors.push(error))));

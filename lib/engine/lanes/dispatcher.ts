@@ -1,11 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isPassingFault } from '@/lib/base/db/faults';
-import { GroupCommit } from '@/lib/base/db/group-commit';
 import { lockedWaitMs, untilUnlocked } from '@/lib/base/db/locked';
+import { ShardCommit } from '@/lib/base/db/shard-commit';
+import { lastShardMap } from '@/lib/base/db/shard-map';
+import { mapAfterRefusal } from '@/lib/base/db/shards';
 import { addJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
-import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import { HOUR_MS, type Instant, SECOND_MS } from '@/policy/time';
 import { Budget } from './budget';
@@ -14,8 +15,8 @@ import { HeldLane } from './held-lane';
 import { type LaneEffect, type LaneEvent, stepLane, type TurnEnd } from './lane-state';
 import { claimLanes, type Release, releaseLanes, type Result } from './ownership';
 import { readLanes } from './read-lanes';
-import { Rounds } from './rounds';
 import { type LaneDependencies, RETRY_DATABASE_MS } from './send-delivery';
+import { ShardRounds } from './shard-rounds';
 import { snapshotOf } from './situation';
 import { takeTurn } from './take-turn';
 import { TurnQueue } from './turn-queue';
@@ -34,15 +35,16 @@ export class Dispatcher {
   readonly lanes = new Map<string, HeldLane>();
   private readonly parked = new TurnQueue();
   private readonly budget = new Budget();
-  private readonly rounds: Rounds;
+  private readonly rounds: ShardRounds;
   private readonly requests = new AbortController();
   private readonly commits = new AbortController();
   private readonly dependencies: LaneDependencies;
-  private readonly releases: GroupCommit<Release, Result>;
+  private readonly releases: ShardCommit<Release, Result>;
   private readonly idleWaiters: (() => void)[] = [];
   /** Lanes that are in a turn, or being released. */
   private busy = 0;
-  private pumping = false;
+  /** The nodes that are having their rounds. */
+  private readonly pumping = new Set<number>();
   stopping = false;
 
   constructor(
@@ -51,7 +53,7 @@ export class Dispatcher {
   ) {
     // Every request and every commit that waits listens to these.
     setMaxListeners(0, this.requests.signal, this.commits.signal);
-    this.rounds = new Rounds(this.budget, liveTraffic(ctx), () => this.proceed());
+    this.rounds = new ShardRounds(ctx, this.budget, () => this.proceed());
     this.dependencies = {
       ctx,
       heartbeat,
@@ -62,7 +64,11 @@ export class Dispatcher {
       dispatch: (lane, event) => this.dispatch(lane, event),
       proceed: () => this.proceed(),
     };
-    this.releases = new GroupCommit((releases) => releaseLanes(ctx, heartbeat.id, releases), RELEASES_PER_COMMIT);
+    this.releases = new ShardCommit(
+      ctx.db,
+      (releases) => releaseLanes(ctx, heartbeat.id, releases),
+      RELEASES_PER_COMMIT,
+    );
   }
 
   wake([appId, endpointId, dueFrom = 0]: LaneKey, { live = false, marked = false } = {}): void {
@@ -103,7 +109,7 @@ export class Dispatcher {
   }
 
   get idle(): boolean {
-    return !this.pumping && this.busy === 0 && this.budget.idle && !this.rounds.holdsBack;
+    return this.pumping.size === 0 && this.busy === 0 && this.budget.idle && !this.rounds.holdsBack;
   }
 
   /** Lanes that linger are let go first. */
@@ -130,7 +136,9 @@ export class Dispatcher {
       for (const queue of [this.rounds, this.parked]) queue.delete(lane);
       this.lanes.delete(lane.endpointId);
     }
-    const results = await Promise.all(lanes.map((lane) => this.releases.add({ lane, heir: null })));
+    // A lane on a node that is down is freed by a sweep, once this worker has gone.
+    const released = await Promise.allSettled(lanes.map((lane) => this.releases.add(lane.appId, { lane, heir: null })));
+    const results = released.map((result) => (result.status === 'fulfilled' ? result.value : 'refused'));
     const keys = lanes.map(({ appId, endpointId }): LaneKey => [appId, endpointId]);
     for (const key of keys.filter((_, index) => results[index] === 'locked')) this.wake(key);
     await addJobs(this.ctx.db.sql, wakeJobs(keys.filter((_, index) => results[index] !== 'locked')));
@@ -182,20 +190,16 @@ export class Dispatcher {
   }
 
   private proceed(): void {
-    if (!this.pumping && this.hasRound()) void this.pump();
-    else if (this.idle) for (const resolve of this.idleWaiters.splice(0)) resolve();
+    for (let node; this.hasRoom && (node = this.rounds.nextNode(this.pumping)) !== undefined;) void this.pump(node);
+    if (this.idle) for (const resolve of this.idleWaiters.splice(0)) resolve();
   }
 
-  private hasRound(): boolean {
-    return this.hasRoom && this.rounds.hasNext;
-  }
-
-  private async pump(): Promise<void> {
-    this.pumping = true;
+  private async pump(node: number): Promise<void> {
+    this.pumping.add(node);
     // A commit returns many deliveries at once. Waiting for the last of them lets one read serve them all.
     await new Promise(setImmediate);
-    while (this.hasRound()) await this.round(this.rounds.takeNext());
-    this.pumping = false;
+    for (let lanes; this.hasRoom && (lanes = this.rounds.takeNext(node));) await this.round(lanes);
+    this.pumping.delete(node);
     this.proceed();
   }
 
@@ -222,7 +226,10 @@ export class Dispatcher {
     } catch (err) {
       this.ctx.metrics.faults.inc({ work: 'delivery' });
       this.ctx.log.warn({ err }, 'Could not read the lanes; trying again');
-      await sleep(RETRY_DATABASE_MS);
+      await Promise.allSettled([
+        mapAfterRefusal(this.ctx.db, lastShardMap(this.ctx.db), err),
+        sleep(RETRY_DATABASE_MS),
+      ]);
       for (const lane of unread) {
         lane.readFrom = 0;
         this.dispatch(lane, { type: 'turn-ended', end: { next: 'claim' } });
@@ -256,10 +263,12 @@ export class Dispatcher {
   }
 
   private async release(release: Release): Promise<void> {
-    const result = await untilUnlocked(() => this.releases.add(release), this.commits.signal).catch((err: unknown) => {
-      this.ctx.log.warn({ err }, 'Could not release a lane');
-      return sleep(RETRY_DATABASE_MS);
-    });
+    const result = await untilUnlocked(() => this.releases.add(release.lane.appId, release), this.commits.signal).catch(
+      (err: unknown) => {
+        this.ctx.log.warn({ err }, 'Could not release a lane');
+        return sleep(RETRY_DATABASE_MS);
+      },
+    );
     const done = result === 'done';
     if (done) release.lane.recentSends = null;
     this.dispatch(release.lane, { type: 'released', done });

@@ -34,6 +34,8 @@ export class HeldLane {
   lockedTries = 0;
   /** Null until its first turn has read what the last holder left. */
   recentSends: RecentSends | null = null;
+  /** The shard for whose rounds it waits. */
+  shard: number | null = null;
   cancelTimer: (() => void) | null = null;
 
   constructor(

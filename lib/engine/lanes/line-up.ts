@@ -1,5 +1,6 @@
 import type { Sql } from '@/lib/base/db/database';
 import { BY_KEY } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { packIds } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { inLine, leaderSql, lineOf } from '@/lib/engine/state/lines';
@@ -13,6 +14,8 @@ import type { View } from './read-lanes';
 // The lane's outcomes wait while this many rows are written.
 const PAGE_ROWS = 1000;
 
+const APP = onlyApp('$1');
+
 // Each line is walked on from the first delivery that was in the way, so those that follow already are not passed again.
 const LINE_UP = `
   with lines as materialized (
@@ -21,17 +24,17 @@ const LINE_UP = `
     where (select ordered from teslim.endpoint where app_id = $1 and id = $2) group by 1, 2, 3
   ), found as materialized (
     select leader.ctid as leader, rest.ctid as follower
-    from lines, lateral (${leaderSql(lineOf('lines'))}) as leader, lateral (
+    from lines, lateral (${leaderSql(lineOf('lines'), APP)}) as leader, lateral (
       select ctid, track, line_role from teslim.pending_delivery d
-      where ${inLine('d', lineOf('lines'))} and d.seq >= greatest(lines.seq, leader.seq + 1)
+      where ${inLine('d', lineOf('lines'))} and d.seq >= greatest(lines.seq, leader.seq + 1) and ${inShard(APP)}
       order by d.seq limit (select ${PAGE_ROWS} / count(*) + 1 from lines)
     ) as rest
     where rest.track in ('first', 'held', 'recovery') and rest.line_role is distinct from 'follows'
   ), leaders as (
     update teslim.pending_delivery set line_role = 'leads'
-    where ctid = any(array(select distinct leader from found)) and line_role is distinct from 'leads'
+    where ctid = any(array(select distinct leader from found)) and line_role is distinct from 'leads' and ${inShard(APP)}
   ), followers as (
-    update teslim.pending_delivery set line_role = 'follows' where ctid = any(array(select follower from found))
+    update teslim.pending_delivery set line_role = 'follows' where ctid = any(array(select follower from found)) and ${inShard(APP)}
   ), noted as (
     update teslim.lane set has_followers = true where app_id = $1 and endpoint_id = $2 and not has_followers
   )
@@ -40,7 +43,8 @@ const LINE_UP = `
 const RELEASE = `
   with released as (
     update teslim.pending_delivery set line_role = null
-    where ctid = any(array(select d.ctid from ${followersSql({ endpointId: '$2', limit: String(PAGE_ROWS) })})) returning true
+    where ctid = any(array(select d.ctid from ${followersSql({ appIds: APP, endpointId: '$2', limit: String(PAGE_ROWS) })}))
+      and ${inShard(APP)} returning true
   )
   update teslim.lane set has_followers = false where app_id = $1 and endpoint_id = $2 and not exists (select from released)`;
 

@@ -1,12 +1,13 @@
 import type { Sql } from '@/lib/base/db/database';
 import { BY_KEY } from '@/lib/base/db/planning';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { addNotices, type Notice } from '@/lib/engine/state/add-notices';
 import { addTallySql, Tally } from '@/lib/engine/state/counters';
 import { policyOf, type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
 import { type Ending, finishDeliveries } from '@/lib/engine/state/finish-deliveries';
 import { type Alert, raiseAlerts } from '@/lib/engine/state/raise-alerts';
-import { placeSql } from '@/lib/engine/state/ranges';
+import { isRowSql } from '@/lib/engine/state/ranges';
 import { type CapLedger, place, type Placing } from '@/policy/cap';
 import type { Health } from '@/policy/health';
 import { maxAttempts } from '@/policy/retry';
@@ -16,13 +17,16 @@ const PAGE_ROWS = 2000;
 
 // This one row makes the count exact across workers. Publishers never touch it.
 const LOCK_LEDGER = `
-  insert into teslim.cap (app_id, ledger) values ($1, '{}') on conflict (app_id) do update set ledger = cap.ledger
-  returning ledger, (select ${policyRefSql('app')} from teslim.application app where app.id = $1) as policy`;
+  with locked as (
+    insert into teslim.cap (app_id, ledger) values ($1, '{}') on conflict (app_id) do update set ledger = cap.ledger returning ledger
+  )
+  select ledger, (select ${policyRefSql('app')} from teslim.application app where app.id = $1) as policy from locked`;
 
 const READ_UNPLACED = `
   select id, endpoint_id as "endpointId", event_type as "eventType", round(date_part('epoch', created_at) * 1000) as "createdAt"
   from teslim.pending_delivery
   where teslim.range_key(app_id, 'unplaced') = teslim.range_key($1, 'unplaced') and app_id is not distinct from $1 and track = 'unplaced'
+    and ${inShard(onlyApp('$1'))}
   order by seq, id limit ${PAGE_ROWS} for update`;
 
 const READ_ENDPOINTS = `
@@ -36,11 +40,11 @@ const WRITE = `
   with placed as (
     update teslim.pending_delivery d set track = 'first', due_at = to_timestamp(next."dueAt" / 1000), reason = next.reason
     from json_to_recordset($3::json) as next(id uuid, reason text, "dueAt" float8)
-    where d.ctid = ${placeSql('pending_delivery', '$1', 'next.id')}
+    where ${isRowSql('d', 'pending_delivery', '$1', 'next.id', onlyApp('$1'))}
   ), ledger as (
     update teslim.cap set ledger = $2::jsonb where app_id = $1
-  )
-  ${addTallySql('$4')}`;
+  ), counters as (${addTallySql('$4', onlyApp('$1'))})
+  select 1 as done`;
 
 type Unplaced = { id: string; endpointId: string; eventType: string; createdAt: Instant };
 

@@ -1,9 +1,10 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
+import { appIdsOf, inShard } from '@/lib/base/db/shards';
 import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { type PolicyRef, policyRefSql } from '@/lib/engine/state/find-policy';
-import { PLACE } from '@/lib/engine/state/lines';
+import { placeInLineSql } from '@/lib/engine/state/lines';
 import { laneSql } from '@/lib/engine/state/lock';
 import { ALL_PRIORITIES, followersSql, headsSql, inRange } from '@/lib/engine/state/ranges';
 import { TRACKS } from '@/policy/delivery';
@@ -45,17 +46,19 @@ export const DELIVERY_COLUMNS = `
   ${millisecondsOf('d.due_at')} as "dueAt", ${millisecondsOf('message.created_at')} as "publishedAt",
   coalesce(octet_length(message.payload), 0) as bytes`;
 
-export const WITH_MESSAGE = `lateral (
-  select created_at, payload from teslim.message where app_id = d.app_id and id = d.message_id limit 1
+export const withMessageSql = (appIds: string): string => `lateral (
+  select created_at, payload from teslim.message where app_id = d.app_id and id = d.message_id and ${inShard(appIds)} limit 1
 ) as message`;
 
 // One look in a small index spares most lanes two thirds of their ranges.
 const PRIORITIES_IN_USE = `coalesce((
   select ${ALL_PRIORITIES} from teslim.pending_delivery d
   where ${inRange('d', 'asked.id', 'ranked')} and d.priority <> 'normal' and d.due_at >= to_timestamp("readFrom" / 1000)
+    and ${inShard('$3')}
   order by d.due_at limit 1), '{normal}')`;
 
 const HEADS = headsSql({
+  appIds: '$3',
   endpointId: 'asked.id',
   tracks: TRACKS,
   priorities: 'asked.priorities',
@@ -66,6 +69,7 @@ const HEADS = headsSql({
 
 // The earliest is enough to hold `readFrom` back for all of them, and to tell that they are late or are to be skipped.
 const FOLLOWERS = followersSql({
+  appIds: '$3',
   endpointId: 'asked.id',
   where: 'd.due_at >= read_from and d.id <> all(omit)',
   limit: 'coalesce(page, 1)',
@@ -73,7 +77,7 @@ const FOLLOWERS = followersSql({
 
 const AND_FOLLOWERS = `
   union all
-  select asked.id, null, ${DELIVERY_COLUMNS}, ${PLACE}, null from asked, ${FOLLOWERS}, ${WITH_MESSAGE} where has_followers`;
+  select asked.id, null, ${DELIVERY_COLUMNS}, ${placeInLineSql('$3')}, null from asked, ${FOLLOWERS}, ${withMessageSql('$3')} where has_followers`;
 
 // One statement, so that health and deliveries are seen as of one moment. Each track and priority gives as many as could
 // be sent, due or not: the first that is not due tells the lane when to wake.
@@ -86,12 +90,12 @@ const readSql = (withLines: boolean): string => `
         'maxConcurrency', endpoint.max_concurrency, 'throttleRate', coalesce(endpoint.throttle_rate, app.throttle_rate),
         'health', lane.health, 'recentSends', lane.recent_sends, 'policy', ${policyRefSql('app', 'endpoint')}) as view
     from json_to_recordset($1::json) as asked("appId" text, id text, page int, busy int, "readFrom" float8, omit uuid[]),
-      ${laneSql('asked."appId"', 'asked.id')}
+      ${laneSql('asked."appId"', 'asked.id', '$3')}
   )
-  select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS}, ${withLines ? `case when ordered then ${PLACE} end as place,` : ''}
+  select asked.id as "endpointId", null::json as view, ${DELIVERY_COLUMNS}, ${withLines ? `case when ordered then ${placeInLineSql('$3')} end as place,` : ''}
     case when state in ('healthy', 'failing') and page is null and due_at <= $2 and d.track <> 'unplaced'
       and octet_length(message.payload) <= ${INLINE_PAYLOAD_BYTES} then message.payload end as payload
-  from asked, ${HEADS}, ${WITH_MESSAGE}
+  from asked, ${HEADS}, ${withMessageSql('$3')}
   ${withLines ? AND_FOLLOWERS : ''}
   union all
   select id, view, ${withLines ? 'null,' : ''} null, null, null, null, null, null, null, null, null, null, null, null, null, null from asked`;
@@ -107,7 +111,7 @@ export function omitted(lane: HeldLane): string[] {
 }
 
 /**
- * An endpoint that has been deleted is left out. Each lane's `readFrom` moves up to its earliest delivery, so that the next
+ * Reads lanes of one shard. A deleted endpoint is left out. Each lane's `readFrom` moves up to its earliest delivery, so that the next
  * read does not pass the finished ones again: their index entries stay for as long as any session holds an older snapshot.
  * A row that commits behind it comes with a wake, which moves it back.
  */
@@ -128,7 +132,7 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
   }
   type Row = ReadDelivery & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
   const read = (query: string, some: typeof asked): Promise<Row[]> =>
-    ctx.db.directSql<Row>(...withTraces(ctx, lanes, query, [JSON.stringify(some), new Date(now)]));
+    ctx.db.directSql<Row>(...withTraces(ctx, lanes, query, [JSON.stringify(some), new Date(now), appIdsOf(lanes)]));
   const withLines = lanes.some((lane) => lane.hasLines);
   let rows = await read(withLines ? READ_LANES_WITH_LINES : READ_LANES, asked);
   if (!withLines && rows.some(({ view }) => view && hasLines(view))) {

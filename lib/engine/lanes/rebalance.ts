@@ -1,7 +1,7 @@
 import type { LaneKey } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import type { Dispatcher } from './dispatcher';
-import { LANE_CHANNEL } from './ownership';
+import { tellWorkers } from './ownership';
 import { surplusOf, type WatchedPeer, willingPeers } from './peers';
 
 // A handover is a row's update and a notice each, which one beat should not spend long on.
@@ -30,8 +30,6 @@ export function rebalancer(dispatcher: Dispatcher): (peers: WatchedPeer[]) => vo
   };
 }
 
-const TELL_PEER = `select pg_notify('${LANE_CHANNEL}', notice)::text from unnest($1::text[]) as notice`;
-
 /** The queue gives a job to any worker. A full one claims no lane, so it wakes them at a peer that has room too. */
 export async function passOnIfFull(
   ctx: Context,
@@ -41,6 +39,8 @@ export async function passOnIfFull(
 ): Promise<void> {
   const [peer] = dispatcher.hasRoom ? [] : willingPeers(peers, performance.now());
   if (!peer) return;
-  const notices = keys.map(([appId, endpointId, dueFrom = 0]) => JSON.stringify([peer.id, appId, endpointId, dueFrom]));
-  await ctx.db.directSql(TELL_PEER, [notices]);
+  await tellWorkers(
+    ctx,
+    keys.map(([appId, endpointId, dueFrom = 0]) => [peer.id, appId, endpointId, dueFrom]),
+  );
 }

@@ -1,14 +1,14 @@
 import type { LiveTraffic } from '@/lib/engine/state/live-traffic';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
-import { BULK_PIECE, bulkStartsPerTurn, costOfTurn, STARTS_PER_TURN } from '@/policy/share';
-import { type Budget, StartLimiter } from './budget';
+import { BULK_PIECE, costOfTurn } from '@/policy/share';
+import type { Budget } from './budget';
 import type { HeldLane } from './held-lane';
 import { TurnQueue } from './turn-queue';
 
 const FEW_LIVE_LANES = 4;
 
 /**
- * Says which lanes make the next round, and how fast their requests start. A lane is live when it has been woken by an
+ * Says which of a shard's lanes make its next round. A lane is live when it has been woken by an
  * ordinary publish. Backlogs, retries, recoveries and wide batches are bulk, which comes in small pieces beside live work.
  */
 export class Rounds {
@@ -16,10 +16,6 @@ export class Rounds {
   private readonly bulk = new TurnQueue();
   private readonly wokenLive = new WeakSet<HeldLane>();
   private bulkWaits = false;
-  private readonly liveStarts = new StartLimiter(() => STARTS_PER_TURN);
-  private readonly bulkStarts = new StartLimiter((turnMs) =>
-    this.traffic.present ? bulkStartsPerTurn(turnMs) : STARTS_PER_TURN,
-  );
   private readonly lanesFor = (appId: string): number => this.budget.lanesFor(appId);
 
   constructor(
@@ -51,11 +47,6 @@ export class Rounds {
   /** Whether bulk lanes are only giving way. */
   get holdsBack(): boolean {
     return this.bulkWaits && !this.bulk.empty;
-  }
-
-  /** What a lane's requests pass before they start. */
-  startsOf(lane: HeldLane): StartLimiter {
-    return lane.wasLive ? this.liveStarts : this.bulkStarts;
   }
 
   takeNext(): HeldLane[] {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isPassingFault } from '@/lib/base/db/faults';
-import { GroupCommit } from '@/lib/base/db/group-commit';
+import { ShardCommit } from '@/lib/base/db/shard-commit';
+import { inShard } from '@/lib/base/db/shards';
 import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import type { Entry } from '@/lib/engine/record/entry';
@@ -22,7 +23,7 @@ import type { Heartbeat } from './heartbeat';
 import type { HeldLane } from './held-lane';
 import type { LaneEvent, Settlement } from './lane-state';
 import type { ReadDelivery } from './read-lanes';
-import type { Rounds } from './rounds';
+import type { ShardRounds } from './shard-rounds';
 
 export const RETRY_DATABASE_MS = 250;
 const UNSENT_PAUSE_MS = SECOND_MS;
@@ -33,7 +34,7 @@ export type LaneDependencies = {
   ctx: Context;
   budget: Budget;
   heartbeat: Heartbeat;
-  rounds: Rounds;
+  rounds: ShardRounds;
   /** Aborts the requests that are out, as a fault of our own. */
   abortRequests: AbortSignal;
   /** Stops waiting for a database that is down. */
@@ -85,7 +86,7 @@ type Wanted = { appId: string; messageId: string; bytes: number };
 const GROUP_BYTES = 2 * 1024 * 1024;
 
 const READ_PAYLOADS = `
-  select (select payload from teslim.message where app_id = wanted.app_id and id = wanted.id) as payload
+  select (select payload from teslim.message where app_id = wanted.app_id and id = wanted.id and ${inShard('$1')}) as payload
   from unnest($1::text[], $2::text[]) with ordinality as wanted(app_id, id, place) order by place`;
 
 async function readPayloads(ctx: Context, wanted: Wanted[]): Promise<(string | null)[]> {
@@ -93,10 +94,11 @@ async function readPayloads(ctx: Context, wanted: Wanted[]): Promise<(string | n
   return (await ctx.db.sql<{ payload: string | null }>(READ_PAYLOADS, values)).map(({ payload }) => payload);
 }
 
-// One query at a time, or a backlog of large payloads would take every connection from the recorder and the API.
+// One query at a time to a node, or a backlog of large payloads would take every connection from the recorder and the API.
 const readerOf = perContext(
   (ctx) =>
-    new GroupCommit(
+    new ShardCommit(
+      ctx.db,
       (wanted: Wanted[]) => readPayloads(ctx, wanted),
       GROUP_BYTES,
       ({ bytes }) => bytes,
@@ -105,7 +107,7 @@ const readerOf = perContext(
 
 /** Null once it has been erased. */
 function readPayload(ctx: Context, wanted: Wanted): Promise<string | null> {
-  return readerOf(ctx).add(wanted);
+  return readerOf(ctx).add(wanted.appId, wanted);
 }
 
 /** Null if this worker could not be sure that the lane was still its own, and so sent nothing. */

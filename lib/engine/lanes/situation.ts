@@ -1,7 +1,8 @@
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard } from '@/lib/base/db/shards';
 import { packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { PLACE } from '@/lib/engine/state/lines';
+import { placeInLineSql } from '@/lib/engine/state/lines';
 import { inRange, NO_FOLLOWER } from '@/lib/engine/state/ranges';
 import { probeEnd } from '@/policy/breaker';
 import { isActive, probeIsDue } from '@/policy/health';
@@ -10,7 +11,7 @@ import type { Policy } from '@/policy/schema';
 import type { Instant } from '@/policy/time';
 import { byDueTimeThenAge, type Situation } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
-import { CLEARING_PAGE, omitted, type View, type ReadDelivery, DELIVERY_COLUMNS, WITH_MESSAGE } from './read-lanes';
+import { CLEARING_PAGE, omitted, type View, type ReadDelivery, DELIVERY_COLUMNS, withMessageSql } from './read-lanes';
 import { withTraces } from './with-traces';
 
 /** A lane's requests as they stood when its view was read. */
@@ -24,27 +25,30 @@ export function snapshotOf(lane: HeldLane, now: Instant): Snapshot {
   return { inFlight, probing: out.some(({ probe }) => probe), omit: omitted(lane) };
 }
 
-function waiting(selection: string): string {
+function waiting(appIds: string, condition: string, order: string): string {
   return `select ${DELIVERY_COLUMNS}, null as payload,
-    case when (select ordered from teslim.endpoint where app_id = d.app_id and id = d.endpoint_id) then ${PLACE} end as place
-    from (select * from teslim.pending_delivery d ${selection}) as d, ${WITH_MESSAGE}`;
+    case when (select ordered from teslim.endpoint where app_id = d.app_id and id = d.endpoint_id and ${inShard(appIds)})
+      then ${placeInLineSql(appIds)} end as place
+    from (select * from teslim.pending_delivery d where ${condition} and ${inShard(appIds)} order by ${order}) as d,
+      ${withMessageSql(appIds)}`;
 }
 
 const BEHIND_BREAKER = `
   ${inRange('d', '$1', 'probe')} and track in ('first', 'held', 'recovery') and ${NO_FOLLOWER}
   and id <> all($2::uuid[]) and due_at <= $3`;
 
-const OLDEST = waiting(`
-  where ${inRange('d', '$1', 'list')} and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::uuid[])
-  order by id limit $3`);
+const OLDEST = waiting(
+  '$4',
+  `${inRange('d', '$1', 'list')} and track not in ('unplaced', 'bypass', 'probe') and id <> all($2::uuid[])`,
+  'id limit $3',
+);
 
-const NOTICES = waiting(`where ${inRange('d', '$1', 'kind')} and kind = 'notice' order by id limit ${CLEARING_PAGE}`);
+const NOTICES = waiting('$2', `${inRange('d', '$1', 'kind')} and kind = 'notice'`, `id limit ${CLEARING_PAGE}`);
 
 function probeFrom(direction: 'asc' | 'desc'): string {
-  return waiting(`
-    where ${BEHIND_BREAKER} and attempt_count = (
-      select attempt_count from teslim.pending_delivery d where ${BEHIND_BREAKER} order by attempt_count limit 1
-    ) order by id ${direction} limit 1`);
+  const fewest = `
+    select attempt_count from teslim.pending_delivery d where ${BEHIND_BREAKER} and ${inShard('$4')} order by attempt_count limit 1`;
+  return waiting('$4', `${BEHIND_BREAKER} and attempt_count = (${fewest})`, `id ${direction} limit 1`);
 }
 
 const PROBE = { oldest: probeFrom('asc'), newest: probeFrom('desc') };
@@ -58,7 +62,9 @@ export async function situationOf(
   const { health, pending } = view;
   const { breaker } = health;
   const find = async (query: string, ...values: unknown[]): Promise<ReadDelivery[]> => {
-    const rows = await byIndex(ctx.db)<ReadDelivery>(...withTraces(ctx, lane, query, [lane.endpointId, ...values]));
+    const rows = await byIndex(ctx.db)<ReadDelivery>(
+      ...withTraces(ctx, lane, query, [lane.endpointId, ...values, [lane.appId]]),
+    );
     const found = rows.map((row) => ({ ...row, id: spellId('dlv', row.id) }));
     const known = new Map(pending.map((delivery) => [delivery.id, delivery]));
     const usable = found.filter(({ id }) => !snapshot.omit.includes(id));

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Sql } from '@/lib/base/db/database';
+import { inShard } from '@/lib/base/db/shards';
 import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
 import type { Instant } from '@/policy/time';
 import type { NewMessage, PublishKey } from './insert-messages';
@@ -20,25 +21,31 @@ const FIND_KEYS = `
   select key, digest, app_ids as "appIds", message_ids as "messageIds", refusals from teslim.publish_key
   where key = any($1::text[]) and created_at > $2`;
 
-// One statement, so that a row which a worker moves meanwhile is seen in one table or the other.
+// One statement, so that a row which a worker moves meanwhile is seen in one table or the other. A cluster reads them in
+// this order, and a row that it misses even so makes the insert fail.
 const FIND_MESSAGES = `
-  select found.* from unnest($1::text[], $2::text[]) as asked(app_id, id), lateral (
-    select app_id as "appId", id, event_type as "eventType", event_id as "eventId", payload, channels, tags,
-      ordering_key as "orderingKey", created_at as "createdAt", erased_checksum as "erasedChecksum",
-      retracted_at as "retractedAt", false as unpublished
-    from teslim.message where app_id = asked.app_id and id = asked.id
-    union all
-    select app_id, message_id, event_type, event_id, payload, channels, tags, ordering_key, null, null, null, true
-    from teslim.outbox where app_id = asked.app_id and message_id = asked.id and not refused
-    limit 1
-  ) as found`;
+  with waiting as materialized (
+    select found.* from unnest($1::text[], $2::text[]) as asked(app_id, id), lateral (
+      select app_id, message_id, event_type, event_id, payload, channels, tags, ordering_key
+      from teslim.outbox where app_id = asked.app_id and message_id = asked.id and not refused limit 1
+    ) as found
+  ), stored as materialized (
+    select found.* from unnest($1::text[], $2::text[]) as asked(app_id, id), lateral (
+      select app_id as "appId", id, event_type as "eventType", event_id as "eventId", payload, channels, tags,
+        ordering_key as "orderingKey", created_at as "createdAt", erased_checksum as "erasedChecksum", retracted_at as "retractedAt"
+      from teslim.message where app_id = asked.app_id and id = asked.id and ${inShard('$1')} limit 1
+    ) as found
+  )
+  select *, false as unpublished from stored
+  union all
+  select *, null, null, null, true from waiting where (app_id, message_id) not in (select "appId", id from stored)`;
 
 export async function findKeys(sql: Sql, keys: string[], now: Instant): Promise<PublishKey[]> {
   return keys.length === 0 ? [] : sql<PublishKey>(FIND_KEYS, [keys, new Date(now - IDEMPOTENCY_KEPT_MS)]);
 }
 
-export async function findEarlier(sql: Sql, wanted: MessageKey[]): Promise<EarlierMessage[]> {
-  if (wanted.length === 0) return [];
+/** For messages of one shard. */
+export function findEarlier(sql: Sql, wanted: MessageKey[]): Promise<EarlierMessage[]> {
   return sql<EarlierMessage>(FIND_MESSAGES, [wanted.map(({ appId }) => appId), wanted.map(({ id }) => id)]);
 }
 

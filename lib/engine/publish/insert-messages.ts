@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { inShard } from '@/lib/base/db/shards';
 import type { Path } from '@/lib/base/errors';
 import { newId, packIds } from '@/lib/base/ids';
 import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
@@ -61,6 +62,7 @@ const limitLockWaitSql = (parameter: string): string =>
 // One statement, so one round trip and no transaction that waits for this process. Each application's number stays
 // locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
 // Should two first publishes each make a numbering, their messages' numbers clash, and the later tries again.
+// On a cluster Citus takes each part to its node in turn, so the messages may be of any shards.
 // `behind` is how many of the same application's messages follow in this statement. The payloads come end to end, as
 // bytes: in an array, each of their quotes would be escaped here and unescaped there.
 const INSERT_MESSAGES = `
@@ -70,10 +72,11 @@ const INSERT_MESSAGES = `
         "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, "traceContext" text,
         behind int, track teslim.track, deliveries uuid[], endpoints text[], start int, bytes int)
     where ${limitLockWaitSql('$2')}
-  ), numbered as (
-    insert into teslim.numbering (app_id, last_seq, generation)
+  ), locked as materialized (
     select *, teslim.lock_numbering("appId")
     from (select "appId", count(*) from given where kind = 'message' group by 1 order by 1) as counts
+  ), numbered as (
+    insert into teslim.numbering (app_id, last_seq, generation) select * from locked
     on conflict (app_id, generation) do update set last_seq = numbering.last_seq + excluded.last_seq, ${nextGeneration('numbering')}
     returning app_id, last_seq
   ), messages as (
@@ -212,14 +215,19 @@ export async function insertMessages(
 }
 
 const ERASE_SOONER = `
-  update teslim.message set erase_at = asked.at
-  from unnest($1::text[], $2::text[], $3::timestamptz[]) as asked(app_id, id, at)
-  where message.app_id = asked.app_id and message.id = asked.id and payload is not null and (erase_at <= asked.at) is not true
-    and ${limitLockWaitSql('$4')}`;
+  with sooner as materialized (
+    select asked.* from unnest($1::text[], $2::text[], $3::timestamptz[]) as asked(app_id, id, at), lateral (
+      select from teslim.message
+      where app_id = asked.app_id and id = asked.id and payload is not null and (erase_at <= asked.at) is not true
+        and ${inShard('$1')} and ${limitLockWaitSql('$4')}
+      for no key update
+    ) as locked
+  )
+  update teslim.message set erase_at = sooner.at from sooner
+  where message.app_id = sooner.app_id and message.id = sooner.id and ${inShard('$1', 'message.app_id')}`;
 
-/** For repeats of stored messages: each publisher's bound on keeping the content holds, so the earliest does. */
+/** For repeats of one shard's stored messages: each publisher's bound on keeping the content holds, so the earliest does. */
 export async function eraseSooner(sql: Sql, repeats: NewMessage[], { lockWaitMs }: InsertOptions): Promise<void> {
-  if (repeats.length === 0) return;
   const columns = (['appId', 'id', 'eraseAt'] as const).map((column) => repeats.map((message) => message[column]));
   await sql(ERASE_SOONER, [...columns, lockWaitMs ?? null]);
 }

@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterCommit, type Sql } from '@/lib/base/db/database';
 import { isLockTimeout, isPassingFault } from '@/lib/base/db/faults';
+import { onNodesOf } from '@/lib/base/db/node-faults';
+import { shardMap } from '@/lib/base/db/shard-map';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { spellId } from '@/lib/base/ids';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
@@ -58,7 +61,8 @@ const LOCK_LANES = `
 
 const FIND_SUPERSEDED = `
   select d.id from teslim.lane, lateral (
-    select id, message_id from teslim.pending_delivery d where ${inRange('d', 'lane.endpoint_id', 'kind')} and kind = 'notice' offset 0
+    select id, message_id from teslim.pending_delivery d where ${inRange('d', 'lane.endpoint_id', 'kind')} and kind = 'notice'
+      and ${inShard(onlyApp('$1'))} offset 0
   ) as d
   where lane.app_id = $1 and (select subject_id from teslim.message where app_id = $1 and id = d.message_id) = $2`;
 
@@ -116,24 +120,23 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
 /** An application with nothing to publish has no `id`. */
 type PageRow = { appId: string; id: string | null; kind: Row['kind'] | null };
 
-/** What a run leaves for a later one: the applications behind a lock, and the rows that failed. */
+/** What a run leaves for a later one: the applications behind a lock or on a node that is down, and the rows that failed. */
 type Passed = { appIds: Set<string>; retryAt: number; rowIds: (string | null)[] };
 
-/** After a failure each half is tried again, down to one row alone, which also settles a race with the API. */
+/** For rows of one shard. After a failure each half is tried again, down to one row alone, which also settles a race with the API. */
 async function publishOrSplit(ctx: Context, wanted: PageRow[], passed: Passed, alone = false): Promise<void> {
   const rows = wanted.filter(({ appId }) => !passed.appIds.has(appId));
   const [first] = rows;
   if (!first) return;
   try {
-    await ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, rows));
+    await onNodesOf(ctx.db, [first.appId], () => ctx.db.sqlTransaction((sql) => publishRows(ctx, sql, rows)));
   } catch (err) {
-    if (isPassingFault(err)) throw err;
-    if (!alone) {
+    if (isPassingFault(err) || (alone && isLockTimeout(err))) {
+      for (const { appId } of rows) passed.appIds.add(appId);
+      passed.retryAt = performance.now() + LOCKED_RETRY_MS;
+    } else if (!alone) {
       const halves = [rows.slice(0, rows.length >> 1), rows.slice(rows.length >> 1)];
       for (const half of halves) await publishOrSplit(ctx, half, passed, half.length === 1);
-    } else if (isLockTimeout(err)) {
-      passed.appIds.add(first.appId);
-      passed.retryAt = performance.now() + LOCKED_RETRY_MS;
     } else {
       passed.rowIds.push(first.id);
       ctx.log.error({ err, outboxId: first.id }, 'Could not publish a row of the outbox');
@@ -149,7 +152,8 @@ export const publishOutbox = oneAtATime(async (ctx) => {
     if (performance.now() > passed.retryAt) passed.appIds.clear();
     const page: PageRow[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
     const ofKind = (wanted: Row['kind']): PageRow[] => page.filter(({ kind }) => kind === wanted);
-    await publishOrSplit(ctx, ofKind('message'), passed);
+    const shards = await shardMap(ctx.db);
+    for (const rows of shards.split(ofKind('message'), ({ appId }) => appId)) await publishOrSplit(ctx, rows, passed);
     // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
     for (const [index, notice] of ofKind('notice').entries()) {
       if (index % NOTICES_IN_A_ROW === NOTICES_IN_A_ROW - 1) await liveTraffic(ctx).giveWay('outbox');

@@ -1,14 +1,19 @@
 import { isDeadlock, isLockTimeout, isRowGone, isUniqueViolation } from '@/lib/base/db/faults';
 import { GroupCommit } from '@/lib/base/db/group-commit';
+import { untilNodesCommit } from '@/lib/base/db/late-commits';
+import { onNodesOf } from '@/lib/base/db/node-faults';
+import { ShardCommit } from '@/lib/base/db/shard-commit';
+import { lastShardMap, type ShardMap } from '@/lib/base/db/shard-map';
 import { Refusal } from '@/lib/base/errors';
 import { FairLimiter } from '@/lib/base/fair-limiter';
 import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
+import { type ApplicationIds, withApplicationIds } from '@/lib/engine/state/application-ids';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { nearbyWorkerFor } from '@/lib/engine/state/nearby-workers';
 import { publishCost } from '@/policy/share';
 import { SECOND_MS } from '@/policy/time';
-import { type Audiences, findAudiences } from './find-audiences';
+import { type Audiences, findNamedAudiences } from './find-audiences';
 import {
   type Draft,
   namesIn,
@@ -22,7 +27,8 @@ import { markUnfit, warnOf } from './validation/validate';
 export type { Draft, PublishedMessage };
 
 type Result = Outcome[] | Refusal;
-type Queue = GroupCommit<PublishRequest, Result | 'locked'>;
+type Request = PublishRequest & { ids: ApplicationIds | null };
+type Queue = GroupCommit<Request, Result | 'locked'>;
 
 // A message weighs its payload, and this much for its rows.
 const ROW_BYTES = 1024;
@@ -35,32 +41,39 @@ const LOCK_WAIT_MS = { shared: 50, apart: SECOND_MS };
 const COMMITS_APART = 3;
 const STAYS_APART_MS = 5 * SECOND_MS;
 
-function weigh({ drafts }: PublishRequest): number {
+function weigh({ drafts }: Request): number {
   return drafts.reduce((bytes, { payload }) => bytes + payload.length + ROW_BYTES, 0);
 }
 
 /**
- * Publishes that arrive together share one commit. An application that would make the others wait, for its bytes, its
- * fan-out or a lock, is set apart for a while, in a queue of its own.
+ * Publishes that arrive together for one shard share one commit. An application that would make the others wait, for its
+ * bytes, its fan-out or a lock, is set apart for a while, in a queue of its own.
  */
 class Publisher {
-  private readonly shared = new GroupCommit(this.commitShared.bind(this), GROUP_BYTES, weigh);
+  private readonly shared: ShardCommit<Request, Result | 'apart'>;
   /** By each name that the application has been called. */
   private readonly apart = new Map<string, { appId: string; until: number }>();
-  /** By application. Batches for several have one more, so that no application's own publishes wait for another's lock. */
+  /**
+   * By application. Batches for several go by the nodes that they need, so that no application's own publishes wait for
+   * another's lock, and no batch fails for another's node.
+   */
   private readonly queues = new Map<string, Queue>();
   private prunedAt = 0;
   private readonly turns = new FairLimiter(COMMITS_APART);
 
-  constructor(private readonly ctx: Context) {}
+  constructor(private readonly ctx: Context) {
+    this.shared = new ShardCommit(ctx.db, (requests) => this.commitShared(requests), GROUP_BYTES, weigh);
+  }
 
-  async publish(request: PublishRequest): Promise<Result> {
-    const names = namesIn([request]);
+  async publish(request: Request, names: string[], shards: ShardMap): Promise<Result> {
+    const appIds = [...(request.ids?.values() ?? [])];
+    const spansShards = shards.split(appIds, String).length > 1;
+    const nodes = [...new Set(appIds.map((appId) => shards.of(appId).node))].sort().join();
     this.prune();
     for (;;) {
-      const result = await (names.some((name) => this.isApart(name))
-        ? this.addApart(request, names)
-        : this.shared.add(request));
+      const result = await (spansShards || names.some((name) => this.isApart(name))
+        ? this.addApart(request, names, nodes)
+        : this.shared.add(appIds[0] ?? '', request));
       if (result !== 'locked' && result !== 'apart') return result;
     }
   }
@@ -77,9 +90,9 @@ class Publisher {
     for (const name of this.apart.keys()) if (!this.isApart(name)) this.apart.delete(name);
   }
 
-  private async addApart(request: PublishRequest, names: string[]): Promise<Result | 'locked'> {
+  private async addApart(request: Request, names: string[], nodes: string): Promise<Result | 'locked'> {
     const [appId, other] = new Set(names.map((name) => this.apart.get(name)?.appId ?? name));
-    const key = appId && !other ? appId : '';
+    const key = appId && !other ? appId : `nodes ${nodes}`;
     const queue: Queue =
       this.queues.get(key) ?? new GroupCommit((requests) => this.commitApart(key, requests), GROUP_BYTES, weigh);
     this.queues.set(key, queue);
@@ -91,8 +104,8 @@ class Publisher {
     }
   }
 
-  private async commitShared(requests: PublishRequest[]): Promise<(Result | 'apart')[]> {
-    const audiences = await findAudiences(this.ctx.db.sql, namesIn(requests));
+  private async commitShared(requests: Request[]): Promise<(Result | 'apart')[]> {
+    const audiences = await this.findAudiences(requests);
     const idOf = (name: string): string => audiences.get(name)?.appId ?? name;
     const costs = new Map<string, number>();
     const mustLeave = (request: PublishRequest): boolean => {
@@ -121,24 +134,28 @@ class Publisher {
     return requests.map((request) => results.get(request) ?? 'apart');
   }
 
-  private async commitApart(key: string, requests: PublishRequest[]): Promise<(Result | 'locked')[]> {
-    const stored = await this.turns.run(key, async () =>
-      this.store(requests, await findAudiences(this.ctx.db.sql, namesIn(requests)), 'apart'),
+  private async commitApart(key: string, requests: Request[]): Promise<(Result | 'locked')[]> {
+    const appIds = requests.flatMap(({ ids }) => [...(ids?.values() ?? [])]);
+    const stored = await this.turns.run(key, () =>
+      onNodesOf(this.ctx.db, appIds, async () => this.store(requests, await this.findAudiences(requests), 'apart')),
     );
     return stored ?? requests.map(() => 'locked');
   }
 
+  private findAudiences(requests: Request[]): Promise<Audiences> {
+    const ids = requests.every(({ ids }) => ids) ? new Map(requests.flatMap(({ ids }) => [...(ids ?? [])])) : null;
+    return findNamedAudiences(this.ctx.db, namesIn(requests), ids);
+  }
+
   /** Null if a lock held it up for too long. Nothing has been stored then. */
-  private async store(
-    requests: PublishRequest[],
-    found: Audiences,
-    commit: 'shared' | 'apart',
-  ): Promise<Result[] | null> {
+  private async store(requests: Request[], found: Audiences, commit: 'shared' | 'apart'): Promise<Result[] | null> {
     const { ctx } = this;
     for (let [tries, audiences] = [1, found]; ; tries++) {
       try {
         const { results, stored } = await storeDrafts(ctx.db.sql, requests, ctx.clock.now(), {
           audiences,
+          shards: lastShardMap(ctx.db),
+          afterKeys: () => untilNodesCommit(ctx),
           lockWaitMs: LOCK_WAIT_MS[commit],
           live: commit === 'shared',
           findWorker: (lanes) => nearbyWorkerFor(ctx, lanes),
@@ -149,7 +166,7 @@ class Publisher {
         if (isLockTimeout(error)) return null;
         // After these, nothing was stored. After a lost connection nobody knows, so that is the caller's to retry.
         if (tries === TRIES || !(isUniqueViolation(error) || isDeadlock(error) || isRowGone(error))) throw error;
-        audiences = await findAudiences(ctx.db.sql, namesIn(requests));
+        audiences = await this.findAudiences(requests);
       }
     }
   }
@@ -160,7 +177,10 @@ const publisherOf = perContext((ctx) => new Publisher(ctx));
 /** When it returns, the messages and their deliveries are committed. A refusal's path starts with the draft's index. */
 export async function publishRequest(ctx: Context, request: PublishRequest): Promise<Outcome[]> {
   await markUnfit(ctx, request.drafts);
-  const result = await publisherOf(ctx).publish(request);
+  const names = namesIn([request]);
+  const result = await withApplicationIds(ctx, names, (ids, shards) =>
+    publisherOf(ctx).publish({ ...request, ids }, names, shards),
+  );
   if (result instanceof Refusal) throw result;
   warnOf(ctx, result, 'api');
   return result;

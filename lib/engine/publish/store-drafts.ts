@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { ONE_SHARD, type ShardMap } from '@/lib/base/db/shard-map';
 import { Refusal } from '@/lib/base/errors';
 import { messageIdOfEvent, newMessageId } from '@/lib/engine/state/message-id';
 import { isNoticeType } from '@/policy/notices';
@@ -72,6 +73,14 @@ function candidatesOf(drafts: Draft[], audiences: Audiences, now: Instant): (Can
   });
 }
 
+type StoreOptions = InsertOptions & {
+  /** Without these two, the drafts must name their applications by id, and be of one shard. */
+  audiences?: Audiences;
+  shards?: ShardMap;
+  /** Waits until the messages of a key that has been found can be read. */
+  afterKeys?: () => Promise<void>;
+};
+
 /**
  * Publishes several requests at once, and says how many messages were new.
  * It takes no lock before it inserts, so a race for one id or key ends in a unique violation: try again, and it finds the winner.
@@ -80,8 +89,9 @@ export async function storeDrafts(
   sql: Sql,
   requests: PublishRequest[],
   now: Instant,
-  options: InsertOptions & { audiences?: Audiences } = {},
+  options: StoreOptions = {},
 ): Promise<{ results: (Outcome[] | Refusal)[]; stored: number }> {
+  const { shards = ONE_SHARD } = options;
   const audiences = options.audiences ?? (await findAudiences(sql, namesIn(requests)));
   const prepared = requests.map((request) => ({ request, candidates: candidatesOf(request.drafts, audiences, now) }));
   const named = prepared.flatMap(({ candidates }) =>
@@ -92,7 +102,10 @@ export async function storeDrafts(
     requests.flatMap(({ idempotencyKey }) => idempotencyKey ?? []),
     now,
   );
-  const earlier = await findEarlier(sql, [...named, ...keys.flatMap(messagesOf)]);
+  if (keys.length > 0) await options.afterKeys?.();
+  const earlier: EarlierMessage[] = [];
+  for (const wanted of shards.split([...named, ...keys.flatMap(messagesOf)], ({ appId }) => appId))
+    earlier.push(...(await findEarlier(sql, wanted)));
   const known: Known = {
     messages: new Map(earlier.map((message) => [nameOf(message), message])),
     keys: new Map(keys.map((used) => [used.key, used])),
@@ -102,7 +115,7 @@ export async function storeDrafts(
   };
   const results = prepared.map(({ request, candidates }) => settleRequest(request, candidates, known));
   // The insert comes last, since it may commit by itself, and whoever gets an error takes it that nothing was stored.
-  await eraseSooner(sql, known.erasing, options);
+  for (const repeats of shards.split(known.erasing, ({ appId }) => appId)) await eraseSooner(sql, repeats, options);
   const fresh = [...known.fresh.values()];
   await insertMessages(sql, fresh, known.freshKeys, now, options);
   return { results, stored: fresh.filter(({ message }) => message.kind === 'message').length };

@@ -1,5 +1,6 @@
 import type { Sql } from '@/lib/base/db/database';
 import { BY_KEY } from '@/lib/base/db/planning';
+import { appIdsOf } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import type { DueDelivery } from '@/lib/engine/send/attempt';
 import { endpointOf, type LockedLane, lockFreeLanes, lockLanes } from '@/lib/engine/state/lock';
@@ -133,10 +134,10 @@ async function write(ctx: Context, sql: Sql, items: Item[], ledger: Ledger): Pro
   await moveLateDeliveries(sql, movesOf(late.filter(({ moved }) => moved)), now);
   await countLateAttempts(sql, movesOf(late.filter(({ moved }) => !moved)));
   for (const item of items) enter(ledger, item, (item.move && pasts.get(item.move.delivery.id)) ?? NO_PAST, now);
-  await ledger.write(sql, now);
+  await ledger.write(sql, appIdsOf(items.map(({ lane }) => lane)), now);
 }
 
-/** Stores these entries, in order and in one transaction. It throws if it has waited `lockWaitMs` for a lock. */
+/** Stores these entries of one shard, in order and in one transaction. It throws if it has waited `lockWaitMs` for a lock. */
 export async function commitEntries(ctx: Context, entries: Entry[], locking: Locking): Promise<Committed> {
   if (entries.length === 0) return { locked: new Set(), healthOf: () => null };
   const endpoints = [...new Map(entries.map((entry) => [entry.endpointId, endpointOf(entry)])).values()];

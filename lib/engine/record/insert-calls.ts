@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { appIdsOf } from '@/lib/base/db/shards';
 import { packId } from '@/lib/base/ids';
 import { ENDING_FIELDS, insertFinishedSql } from '@/lib/engine/state/finish-deliveries';
 import { placeSql } from '@/lib/engine/state/ranges';
@@ -26,10 +27,12 @@ export const insertEndedCallsSql = (parameter: string): string => `
 
 // A delivery is there already when a commit is repeated, because its answer was lost.
 const INSERT_CALLS = `
-  with ${messagesSql('$1')}
-  insert into teslim.pending_delivery (app_id, id, endpoint_id, message_id, kind, event_type, origin, track, due_at, created_at)
-  select app_id, id, endpoint_id, message_id, kind, event_type, origin, track, created_at, created_at from given
-  where ${placeSql('finished_delivery', 'given.app_id', 'given.id')} is null on conflict do nothing`;
+  with ${messagesSql('$1')}, deliveries as (
+    insert into teslim.pending_delivery (app_id, id, endpoint_id, message_id, kind, event_type, origin, track, due_at, created_at)
+    select app_id, id, endpoint_id, message_id, kind, event_type, origin, track, created_at, created_at from given
+    where ${placeSql('finished_delivery', 'given.app_id', 'given.id', '$2')} is null on conflict do nothing
+  )
+  select 1 as done`;
 
 export function callRow({
   delivery: { id, messageId, kind, eventType, track, createdAt },
@@ -40,5 +43,5 @@ export function callRow({
 
 /** Stores tests and hook calls as pending, for the rest of the same transaction to finish like any delivery. */
 export async function insertCalls(sql: Sql, calls: PlacedCall[]): Promise<void> {
-  if (calls.length > 0) await sql(INSERT_CALLS, [JSON.stringify(calls.map(callRow))]);
+  if (calls.length > 0) await sql(INSERT_CALLS, [JSON.stringify(calls.map(callRow)), appIdsOf(calls)]);
 }

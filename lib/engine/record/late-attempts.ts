@@ -1,6 +1,7 @@
 import type { Sql } from '@/lib/base/db/database';
+import { appIdsOf, inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
-import { placeSql } from '@/lib/engine/state/ranges';
+import { isRowSql } from '@/lib/engine/state/ranges';
 import type { DeliveryStatus, Track } from '@/policy/delivery';
 import type { Move } from './move-deliveries';
 import { ASKED_DELIVERIES, endedMissedSql, keysOf, missedCounterSql, type Past } from './read-pasts';
@@ -24,8 +25,8 @@ export type Present = {
 
 const READ_PRESENT = `
   select d.id, d.status, d.reason, d.track, d.attempt_count as "attemptCount", d.attempts_before as "attemptsBefore",
-    (select payload is null from teslim.message where app_id = d.app_id and id = d.message_id) as erased,
-    array(select id::text from teslim.attempt where app_id = d.app_id and delivery_id = d.id) as "attemptIds",
+    (select payload is null from teslim.message where app_id = d.app_id and id = d.message_id and ${inShard('$1')}) as erased,
+    array(select id::text from teslim.attempt where app_id = d.app_id and delivery_id = d.id and ${inShard('$1')}) as "attemptIds",
     case when ${endedMissedSql('d')} then ${missedCounterSql('d')} end as missed
   from ${ASKED_DELIVERIES}`;
 
@@ -35,12 +36,12 @@ const COUNT = `
   pending as (
     update teslim.pending_delivery d set
       attempt_count = greatest(attempt_count, late.number), had_arrived = had_arrived or late.arrived, last_result = late.result
-    from late where d.ctid = ${placeSql('pending_delivery', 'late."appId"', 'late.id')}
+    from late where ${isRowSql('d', 'pending_delivery', 'late."appId"', 'late.id', '$2')}
   )
   update teslim.finished_delivery d set
     attempt_count = greatest(attempt_count, late.number), had_arrived = had_arrived or late.arrived and status <> 'succeeded',
     last_result = case when reason = 'cancelled' then late.result else last_result end
-  from late where d.ctid = ${placeSql('finished_delivery', 'late."appId"', 'late.id')}`;
+  from late where ${isRowSql('d', 'finished_delivery', 'late."appId"', 'late.id', '$2')}`;
 
 export async function readPresent(sql: Sql, moves: Move[]): Promise<Map<string, Present>> {
   if (moves.length === 0) return new Map();
@@ -65,5 +66,5 @@ export async function countLateAttempts(sql: Sql, moves: Move[]): Promise<void> 
     const arrived = next.status === 'succeeded' || Boolean(rows.get(id)?.arrived);
     rows.set(id, { appId, id: packId('dlv', id), number: attemptCount + 1, result, arrived });
   }
-  await sql(COUNT, [JSON.stringify([...rows.values()])]);
+  await sql(COUNT, [JSON.stringify([...rows.values()]), appIdsOf(moves)]);
 }

@@ -7,7 +7,7 @@ import { addTallySql, Tally } from '@/lib/engine/state/counters';
 import type { LockedLane } from '@/lib/engine/state/lock';
 import { addEventsSql, encodeEvents, type OperationalEvent } from '@/lib/engine/state/operational-events';
 import { type Alert, raiseAlerts } from '@/lib/engine/state/raise-alerts';
-import { nextGeneration, placeSql } from '@/lib/engine/state/ranges';
+import { isRowSql, nextGeneration } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import { healthState, type HealthStep } from '@/policy/health';
 import { healthAfterAttempt, healthAfterDeaths } from '@/policy/health-after';
@@ -27,12 +27,12 @@ const writeSql = (more = ''): string => `
   with ${more} attempts as (${insertAttemptsSql('$1')}), templates as (${insertTemplatesSql('$2')}), lanes as (
     update teslim.lane set health = next.health, state = next.state, ${nextGeneration('lane')}
     from json_to_recordset($3::json) as next("appId" text, id text, health jsonb, state text)
-    where lane.ctid = ${placeSql('lane', 'next."appId"', 'next.id')}
-  )
-  ${addTallySql('$4')}`;
+    where ${isRowSql('lane', 'lane', 'next."appId"', 'next.id', '$5')}
+  ), counters as (${addTallySql('$4', '$5')})
+  select 1 as done`;
 
 const WRITE = writeSql();
-const WRITE_WITH_EVENTS = writeSql(`events as (${addEventsSql('$5')}),`);
+const WRITE_WITH_EVENTS = writeSql(`${addEventsSql('$6', '$5')},`);
 
 /** All that one commit adds besides the deliveries' new states. It keeps each locked lane's `health` up to date as it goes. */
 export class Ledger {
@@ -170,7 +170,7 @@ export class Ledger {
     return { attempts: JSON.stringify(this.rows), templates: this.templates.encode(), tally: this.tally.encode() };
   }
 
-  async write(sql: Sql, now: Instant): Promise<void> {
+  async write(sql: Sql, appIds: string[], now: Instant): Promise<void> {
     const lanes = [...this.changed].map(({ appId, endpointId, health }) => ({
       appId,
       id: endpointId,
@@ -178,7 +178,7 @@ export class Ledger {
       state: healthState(health),
     }));
     const { attempts, templates, tally } = this.encode();
-    const values = [attempts, templates, JSON.stringify(lanes), tally];
+    const values = [attempts, templates, JSON.stringify(lanes), tally, appIds];
     if (this.events.length === 0) await sql(WRITE, values);
     else await sql(WRITE_WITH_EVENTS, [...values, encodeEvents(this.events, now)]);
     if (this.scripted.length > 0) await insertScripted(sql, this.scripted);

@@ -1,8 +1,9 @@
 import type { Sql } from '@/lib/base/db/database';
+import { appIdsOf } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
 import type { Attempt, DueDelivery } from '@/lib/engine/send/attempt';
 import { type Ending, finishDeliveries } from '@/lib/engine/state/finish-deliveries';
-import { placeSql } from '@/lib/engine/state/ranges';
+import { isRowSql } from '@/lib/engine/state/ranges';
 import type { DeadReason, Delay, SkipReason, Track } from '@/policy/delivery';
 import type { Instant } from '@/policy/time';
 import { attemptColumns, isPlainSuccess } from './attempt-rows';
@@ -30,7 +31,7 @@ const POSTPONE = `
     attempt_count = coalesce(next.number, attempt_count), last_result = coalesce(next.result, last_result)
   from json_to_recordset($1::json) as next(
     "appId" text, id uuid, "ifAttempts" int, number int, result text, track teslim.track, "dueAt" float8, reason text)
-  where d.ctid = ${placeSql('pending_delivery', 'next."appId"', 'next.id')}
+  where ${isRowSql('d', 'pending_delivery', 'next."appId"', 'next.id', '$2')}
     and d.attempt_count = coalesce("ifAttempts", d.attempt_count)
   returning d.id`;
 
@@ -39,7 +40,7 @@ const SUCCEED_AFTER_ALL = `
     status = 'succeeded', reason = null, attempt_count = next.number, last_result = next.result,
     policy_attempts = next."policyAttempts", finished_at = $2
   from json_to_recordset($1::json) as next("appId" text, id uuid, number int, result text, "policyAttempts" int)
-  where d.ctid = ${placeSql('finished_delivery', 'next."appId"', 'next.id')}`;
+  where ${isRowSql('d', 'finished_delivery', 'next."appId"', 'next.id', '$3')}`;
 
 export type Row = Omit<Ending, 'status'> & NextState;
 
@@ -57,7 +58,8 @@ export function rowOf({ appId, delivery, next, attempt, result, policyAttempts }
 async function movePending(sql: Sql, rows: Row[], now: Instant): Promise<Set<string>> {
   const waiting = rows.filter(({ status }) => status === 'pending');
   const endings = rows.filter((row): row is Row & Ending => row.status !== 'pending');
-  const postponed = waiting.length > 0 ? await sql<{ id: string }>(POSTPONE, [JSON.stringify(waiting)]) : [];
+  const postponed =
+    waiting.length > 0 ? await sql<{ id: string }>(POSTPONE, [JSON.stringify(waiting), appIdsOf(waiting)]) : [];
   return new Set([...postponed.map(({ id }) => spellId('dlv', id)), ...(await finishDeliveries(sql, endings, now))]);
 }
 
@@ -81,5 +83,6 @@ export async function moveLateDeliveries(sql: Sql, moves: Move[], now: Instant):
   const cancelled = last
     .filter(({ delivery, next }) => !moved.has(delivery.id) && next.status === 'succeeded')
     .map(rowOf);
-  if (cancelled.length > 0) await sql(SUCCEED_AFTER_ALL, [JSON.stringify(cancelled), new Date(now)]);
+  if (cancelled.length > 0)
+    await sql(SUCCEED_AFTER_ALL, [JSON.stringify(cancelled), new Date(now), appIdsOf(cancelled)]);
 }

@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
 import type { Instant } from '@/policy/time';
 import type { Move } from './move-deliveries';
@@ -15,7 +16,7 @@ export const NO_PAST: Past = { first: true, arrived: false, missed: null };
 
 /** Items for a `from`: `d` is the deliveries that `keysOf` names. */
 export const ASKED_DELIVERIES = `unnest($1::text[], $2::uuid[]) as asked(app_id, id),
-  lateral (select * from teslim.delivery where app_id = asked.app_id and id = asked.id limit 1) as d`;
+  lateral (select * from teslim.delivery where app_id = asked.app_id and id = asked.id and ${inShard('$1')} limit 1) as d`;
 
 export function keysOf(moves: Move[]): unknown[] {
   return [moves.map(({ appId }) => appId), moves.map(({ delivery }) => packId('dlv', delivery.id))];
@@ -35,7 +36,7 @@ const READ_PASTS = `
       d.had_arrived or bool_or(o.status = 'succeeded' or o.had_arrived) filter (where o.endpoint_id = d.endpoint_id) is true as arrived,
       json_agg(${missedCounterSql('o')} order by o.id)
         filter (where o.endpoint_id = d.endpoint_id and ${endedMissedSql('o')}) -> 0 as missed
-    from teslim.delivery o where o.message_id = d.message_id and o.id <> d.id
+    from teslim.delivery o where o.message_id = d.message_id and o.id <> d.id and ${inShard('$1', 'o.app_id')}
   ) as past`;
 
 function endsACopy({ delivery: { kind, track }, next }: Move): boolean {

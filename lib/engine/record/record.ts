@@ -1,6 +1,7 @@
 import { isLockTimeout, isPassingFault } from '@/lib/base/db/faults';
 import { GroupCommit } from '@/lib/base/db/group-commit';
 import { untilUnlocked } from '@/lib/base/db/locked';
+import { ShardCommit } from '@/lib/base/db/shard-commit';
 import { FairLimiter } from '@/lib/base/fair-limiter';
 import { perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
@@ -47,31 +48,33 @@ function resultOf(entries: Entry[], { locked, healthOf }: Committed): PartResult
   return entries.some(({ endpointId }) => locked.has(endpointId)) ? 'locked' : entries.map(healthOf);
 }
 
-/** Commits the entries of one process together, and each lane's in order. A locked lane holds up only its own. */
+/** Commits the entries of one process and shard together, and each lane's in order. A locked lane holds up only its own. */
 class Recorder {
   private readonly backlogs = new Map<string, Backlog>();
-  private readonly shared = new GroupCommit<Part, PartResult>(
-    (parts) => this.commitShared(parts),
-    GROUP_ROWS,
-    ({ entries }) => entries.length,
-  );
+  private readonly shared: ShardCommit<Part, PartResult>;
   private readonly waitingConnections: FairLimiter;
   private bypassed = false;
 
   constructor(private readonly ctx: Context) {
+    this.shared = new ShardCommit(
+      ctx.db,
+      (parts) => this.commitShared(parts),
+      GROUP_ROWS,
+      ({ entries }) => entries.length,
+    );
     this.waitingConnections = new FairLimiter(Math.ceil(ctx.db.pool.options.max / 4));
   }
 
   /** Runs `work` only if nothing else is being recorded: it then overtakes no entry, and has no commit to share. */
   async ifIdle(endpointId: string, work: () => Promise<boolean>): Promise<boolean> {
-    if (this.bypassed || this.shared.weight > 0 || this.backlogs.has(endpointId)) return false;
+    if (this.bypassed || !this.shared.idle || this.backlogs.has(endpointId)) return false;
     this.bypassed = true;
     return work().finally(() => (this.bypassed = false));
   }
 
   async add(entry: Entry): Promise<Health | null> {
     const part: Part = { endpointId: entry.endpointId, entries: [entry], again: false };
-    const result = await this.shared.add(part);
+    const result = await this.shared.add(entry.appId, part);
     return typeof result === 'string' ? (part.later ?? null) : (result[0] ?? null);
   }
 
@@ -127,7 +130,7 @@ class Recorder {
     let sharedTries = SHARED_TRIES;
     return untilUnlocked(async () => {
       if (sharedTries-- > 0) {
-        const result = await this.shared.add({ endpointId, entries, again: true });
+        const result = await this.shared.add(appId, { endpointId, entries, again: true });
         if (result !== 'blocked') return result;
         sharedTries = 0;
       }

@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { appIdsOf } from '@/lib/base/db/shards';
 import { addJobsSql, encodeJobs } from '@/lib/base/jobs/add-jobs';
 import type { NoticeType } from '@/policy/notices';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
@@ -13,7 +14,7 @@ const ADD_NOTICES = `
     insert into teslim.outbox (app_id, message_id, kind, event_type, payload, subject_id)
     select "appId", id, 'notice', type, payload, "subjectId"
     from json_to_recordset($1::text::json) as notice("appId" text, id text, type text, payload text, "subjectId" text)
-  ), events as (${addEventsSql('$3')})
+  ), ${addEventsSql('$3', '$4')}
   select ${addJobsSql('$2')} as added`;
 
 /**
@@ -35,5 +36,6 @@ export async function addNotices(
     JSON.stringify(rows),
     encodeJobs([{ task: 'outbox', payload: {} }]),
     encodeEvents([...events, ...copies], now),
+    appIdsOf([...events, ...notices]),
   ]);
 }

@@ -1,4 +1,5 @@
 import { afterCommit, type Sql } from '@/lib/base/db/database';
+import { onlyApp } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { type Health, healthState, type HealthStep } from '@/policy/health';
@@ -41,7 +42,7 @@ export const hastenProbe = command(hasten);
 const HASTEN_NEXT_RETRY = `
   update teslim.pending_delivery set due_at = $3, reason = null
   where app_id = $1 and due_at > $3 and reason is distinct from 'cap' and id = (
-    select d.id from ${headsSql({ endpointId: '$2', tracks: ['held', 'recovery'], limit: '1' })} order by d.due_at limit 1
+    select d.id from ${headsSql({ appIds: onlyApp('$1'), endpointId: '$2', tracks: ['held', 'recovery'], limit: '1' })} order by d.due_at limit 1
   ) and (select state in ('open', 'half-open') from teslim.lane where app_id = $1 and endpoint_id = $2)
   returning true as hastened`;
 

@@ -1,3 +1,4 @@
+import { inShard } from '@/lib/base/db/shards';
 import { type Instant, MINUTE_MS } from '@/policy/time';
 import { LATEST, nextGeneration } from './ranges';
 
@@ -45,14 +46,15 @@ export class Tally {
 }
 
 /** A statement that adds the encoded `Tally` in `parameter`. Counters are the last thing that a transaction locks. */
-export function addTallySql(parameter: string): string {
+export function addTallySql(parameter: string, appIds: string): string {
   return `
     insert into teslim.counter
       (app_id, endpoint_id, bucket, result, attempts, failures, total_ms, max_ms, succeeded, first_try, dead, skipped, dropped,
       delivered, missed, generation)
     select *, coalesce((
       select generation from teslim.counter
-      where (app_id, endpoint_id, bucket, result) = ("appId", "endpointId", tally.bucket, tally.result) ${LATEST} for update
+      where (app_id, endpoint_id, bucket, result) = ("appId", "endpointId", tally.bucket, tally.result) and ${inShard(appIds)}
+      ${LATEST} for update
     ), 0) from (select * from json_to_recordset(${parameter}::json) as tally(
       "appId" text, "endpointId" text, bucket timestamptz, result text, attempts int, failures int, "totalMs" bigint, "maxMs" int,
       succeeded int, "firstTry" int, dead int, skipped int, dropped int, delivered int, missed int)

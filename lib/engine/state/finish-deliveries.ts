@@ -1,9 +1,10 @@
 import type { Sql } from '@/lib/base/db/database';
+import { appIdsOf } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { DeliveryStatus } from '@/policy/delivery';
 import type { Instant } from '@/policy/time';
 import { leadOn, type Line } from './lines';
-import { placeSql } from './ranges';
+import { isRowSql } from './ranges';
 
 /** The columns that both tables of attempts have. `head` is in base64. */
 export type AttemptColumns = {
@@ -53,18 +54,20 @@ const FINISH = `
   with ended as (
     delete from teslim.pending_delivery d
     using json_to_recordset($1::json) as next("appId" text, id uuid, "ifAttempts" int, ${ENDING_FIELDS})
-    where d.ctid = ${placeSql('pending_delivery', 'next."appId"', 'next.id')}
+    where ${isRowSql('d', 'pending_delivery', 'next."appId"', 'next.id', '$3')}
       and d.attempt_count = coalesce("ifAttempts", d.attempt_count)
     returning next.*, d.app_id, d.endpoint_id, d.message_id, d.kind, d.event_type, d.origin, d.source_id, d.recovery_id,
-      d.attempts_before, d.had_arrived, d.created_at, d.attempt_count, d.last_result,
-      case when d.line_role = 'leads' then json_build_object('endpointId', d.endpoint_id, 'origin', d.origin, 'key', d.ordering_key) end as led
+      d.attempts_before, d.had_arrived, d.created_at, d.attempt_count, d.last_result, d.line_role, d.ordering_key
   ), stored as (${insertFinishedSql('ended', '$2')})
-  select id, led from ended`;
+  select id, case when line_role = 'leads' then
+    json_build_object('appId', app_id, 'endpointId', endpoint_id, 'origin', origin, 'key', ordering_key) end as led
+  from ended`;
 
 /** Moves pending deliveries into the history, and returns the ids of those that it found. Nobody else may be changing them. */
 export async function finishDeliveries(sql: Sql, endings: Ending[], now: Instant): Promise<string[]> {
   if (endings.length === 0) return [];
-  const ended = await sql<{ id: string; led: Line | null }>(FINISH, [JSON.stringify(endings), new Date(now)]);
+  type Row = { id: string; led: (Line & { appId: string }) | null };
+  const ended = await sql<Row>(FINISH, [JSON.stringify(endings), new Date(now), appIdsOf(endings)]);
   if (ended.some(({ led }) => led))
     await leadOn(
       sql,

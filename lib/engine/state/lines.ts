@@ -1,5 +1,6 @@
 import type { Sql } from '@/lib/base/db/database';
 import type { DeliveryOrigin } from '@/lib/base/db/generated/enums';
+import { appIdsOf, inShard } from '@/lib/base/db/shards';
 import { inShardIf } from './ranges';
 
 // How the lines of an ordered endpoint are stored. Order rests on `pending_line` alone: a delivery goes only if none in
@@ -38,15 +39,16 @@ export const PLACE = placeInLineSql();
  * A query for the delivery that is to lead a line. One that waits for its place under the cap is passed over, since
  * the cap changes it without its lane's lock.
  */
-export const leaderSql = (line: Record<keyof Line, string>): string => `
-  select ctid, seq from teslim.pending_delivery ahead where ${inLine('ahead', line)} and track <> 'unplaced' order by seq limit 1`;
+export const leaderSql = (line: Record<keyof Line, string>, appIds: string): string => `
+  select ctid, seq from teslim.pending_delivery ahead where ${inLine('ahead', line)} and track <> 'unplaced' and ${inShard(appIds)}
+  order by seq limit 1`;
 
 const LEAD_ON = `
-  update teslim.pending_delivery set line_role = 'leads' where ctid = any(array(
+  update teslim.pending_delivery set line_role = 'leads' where ${inShard('$2')} and ctid = any(array(
     select leader.ctid from json_to_recordset($1::json) as line("endpointId" text, origin teslim.delivery_origin, key text),
-      lateral (${leaderSql({ endpointId: 'line."endpointId"', origin: 'line.origin', key: 'line.key' })}) as leader))`;
+      lateral (${leaderSql({ endpointId: 'line."endpointId"', origin: 'line.origin', key: 'line.key' }, '$2')}) as leader))`;
 
 /** Call it in the transaction that has ended the leaders of these lines, under their lanes' locks. */
-export async function leadOn(sql: Sql, lines: Line[]): Promise<void> {
-  await sql(LEAD_ON, [JSON.stringify(lines)]);
+export async function leadOn(sql: Sql, lines: (Line & { appId: string })[]): Promise<void> {
+  await sql(LEAD_ON, [JSON.stringify(lines), appIdsOf(lines)]);
 }

@@ -52,15 +52,15 @@ const LOCK_LANES = lockSql('');
 const LOCK_FREE_LANES = lockSql('skip locked');
 
 const FIND_LANES = `
-  select id from unnest($1::text[], $2::text[]) as asked(app_id, id) where ${placeSql('lane', 'asked.app_id', 'asked.id')} is not null`;
+  select id from unnest($1::text[], $2::text[]) as asked(app_id, id) where ${placeSql('lane', 'asked.app_id', 'asked.id', '$1')} is not null`;
 
 function byEndpoint(rows: Row[]): Map<string, LockedLane> {
   return new Map(rows.map((row) => [row.endpointId, { ...row, policy: policyOf(row.policy) }]));
 }
 
-/** The lock under which an endpoint's health and its pending deliveries change. A deleted endpoint is left out. */
+/** The lock under which an endpoint's health and pending deliveries change, for one shard's. A deleted one is left out. */
 export async function lockLanes(sql: Sql, endpoints: EndpointKey[]): Promise<Map<string, LockedLane>> {
-  return byEndpoint(await sql<Row>(LOCK_LANES, keyColumns(endpoints)));
+  return byEndpoint(endpoints.length > 0 ? await sql<Row>(LOCK_LANES, keyColumns(endpoints)) : []);
 }
 
 export async function lockLane(sql: Sql, endpoint: EndpointKey): Promise<LockedLane | undefined> {

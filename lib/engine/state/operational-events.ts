@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { appIdsOf, inShard } from '@/lib/base/db/shards';
 import { addJobsSql, encodeJobs } from '@/lib/base/jobs/add-jobs';
 import { OPERATIONAL_APP_ID, type OperationalType } from '@/policy/operational';
 import type { Instant } from '@/policy/time';
@@ -19,29 +20,33 @@ export type OperationalEvent = {
 const OUTBOX_JOB = encodeJobs([{ task: 'outbox', payload: {} }]);
 
 // The attempt's id is still packed, and lib/engine/publish/operational.ts spells it.
-const LAST_ATTEMPT = `(
+const lastAttemptSql = (appIds: string): string => `(
   select jsonb_build_object('lastAttempt', jsonb_build_object('id', id, 'responseStatusCode', coalesce(status_code, 0), 'timestamp', at))
-  from teslim.separate_attempt where app_id = event."appId" and delivery_id = "deliveryId" order by id desc limit 1)`;
+  from teslim.separate_attempt where app_id = event."appId" and delivery_id = "deliveryId" and ${inShard(appIds)}
+  order by id desc limit 1)`;
 
 /**
- * A statement that puts the events of `encodeEvents` into the outbox, for the `with` of one that runs anyway.
- * With no operational endpoint, it ends after one look.
+ * Common table expressions that put the events of `encodeEvents` into the outbox, for a statement that runs anyway.
+ * With no operational endpoint, they end after one look.
  */
-export const addEventsSql = (parameter: string): string => `
-  insert into teslim.outbox (app_id, message_id, kind, event_type, payload)
-  select '${OPERATIONAL_APP_ID}', id, 'message', type, (
-    jsonb_build_object('appId', "appId", 'appUid', (select uid from teslim.application where id = event."appId"))
-    || case when "msgId" is not null then jsonb_build_object('endpointId', "endpointId", 'msgId', "msgId",
-        'msgEventId', (select event_id from teslim.message where app_id = event."appId" and id = "msgId"))
-      when "endpointId" is not null then jsonb_build_object('endpointId', "endpointId",
-        'endpointUid', (select uid from teslim.endpoint where app_id = event."appId" and id = "endpointId"))
-      else '{}' end
-    || coalesce(data, ${LAST_ATTEMPT}, '{}'))::text
-  from json_to_recordset(${parameter}::text::json)
-    as event(id text, type text, "appId" text, "endpointId" text, "msgId" text, "deliveryId" uuid, data jsonb)
-  where case when ${parameter}::text <> '[]'
-    and exists (select from teslim.endpoint where app_id = '${OPERATIONAL_APP_ID}' and deleted_at is null)
-    then ${addJobsSql(`'${OUTBOX_JOB}'`)} > 0 end`;
+export const addEventsSql = (parameter: string, appIds: string): string => `
+  events_job as materialized (
+    select case when ${parameter}::text <> '[]' and teslim.may_have_endpoints('${OPERATIONAL_APP_ID}')
+      then ${addJobsSql(`'${OUTBOX_JOB}'`)} > 0 end as added
+  ), events as (
+    insert into teslim.outbox (app_id, message_id, kind, event_type, payload)
+    select '${OPERATIONAL_APP_ID}', id, 'message', type, (
+      jsonb_build_object('appId', "appId", 'appUid', (select uid from teslim.application where id = event."appId"))
+      || case when "msgId" is not null then jsonb_build_object('endpointId', "endpointId", 'msgId', "msgId",
+          'msgEventId', (select event_id from teslim.message where app_id = event."appId" and id = "msgId" and ${inShard(appIds)}))
+        when "endpointId" is not null then jsonb_build_object('endpointId', "endpointId",
+          'endpointUid', (select uid from teslim.endpoint where app_id = event."appId" and id = "endpointId" and ${inShard(appIds)}))
+        else '{}' end
+      || coalesce(data, ${lastAttemptSql(appIds)}, '{}'))::text
+    from json_to_recordset(${parameter}::text::json)
+      as event(id text, type text, "appId" text, "endpointId" text, "msgId" text, "deliveryId" uuid, data jsonb)
+    where (select added from events_job)
+  )`;
 
 /** What happens to an operational endpoint sets off no event, so nothing loops. */
 export function encodeEvents(events: OperationalEvent[], now: Instant): string {
@@ -49,11 +54,11 @@ export function encodeEvents(events: OperationalEvent[], now: Instant): string {
   return JSON.stringify(ofCustomers.map((event) => ({ ...event, id: newMessageId(now) })));
 }
 
-const ADD_EVENTS = addEventsSql('$1');
+const ADD_EVENTS = `with ${addEventsSql('$1', '$2')} select 1 as done`;
 
 /** Call it in the transaction of the change. */
 export async function addEvents(sql: Sql, events: OperationalEvent[], now: Instant): Promise<void> {
-  if (events.length > 0) await sql(ADD_EVENTS, [encodeEvents(events, now)]);
+  if (events.length > 0) await sql(ADD_EVENTS, [encodeEvents(events, now), appIdsOf(events)]);
 }
 
 const toldOf = new WeakMap<Sql, Set<string>>();

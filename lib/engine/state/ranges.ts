@@ -95,12 +95,22 @@ export function oldestPendingSql(endpointId: string, limit: string | number, app
  * For an update of a row that changes with every delivery: a lane, a numbering or a counter. While any session holds a
  * snapshot, as `pg_dump` does, a row's old versions stay, and each update and lookup passes all that have its key. So the
  * key ends in a number that one update in eight moves on, and `LATEST` reads it from the top. There is still one row.
+ * Chance comes from where the old version lies, since Citus refuses `random()` in an update.
  */
-export const nextGeneration = (table: string): string => `generation = ${table}.generation + (random() < 0.125)::int`;
+export const nextGeneration = (table: string): string =>
+  `generation = ${table}.generation + (hashtid(${table}.ctid) & 7 = 0)::int`;
 
 export const LATEST = 'order by generation desc limit 1';
 
-/** Where a row lies, for a statement that changes many. Joined by its key, the table might be read whole. */
-export function placeSql(table: 'pending_delivery' | 'finished_delivery' | 'lane', appId: string, id: string): string {
-  return `(select ctid from teslim.${table} where app_id = ${appId} and ${table === 'lane' ? `endpoint_id = ${id} ${LATEST}` : `id = ${id}`})`;
+type Placed = 'pending_delivery' | 'finished_delivery' | 'lane';
+
+/** Where a row lies. Joined by its key, the table might be read whole. */
+export function placeSql(table: Placed, appId: string, id: string, appIds: string): string {
+  const key = table === 'lane' ? `endpoint_id = ${id} ${LATEST}` : `id = ${id}`;
+  return `(select ctid from teslim.${table} where ${inShard(appIds)} and app_id = ${appId} and ${key})`;
+}
+
+/** For a statement that changes many rows of `table`, which it calls `alias`: whether this is the one with that key. */
+export function isRowSql(alias: string, table: Placed, appId: string, id: string, appIds: string): string {
+  return `${alias}.ctid = ${placeSql(table, appId, id, appIds)} and ${inShard(appIds, `${alias}.app_id`)}`;
 }

@@ -259,9 +259,14 @@ CREATE TRIGGER "require_delivery" AFTER INSERT OR UPDATE OF app_id, endpoint_id,
 FOR EACH ROW EXECUTE FUNCTION "require_delivery"();
 
 -- Locks an application's numbering, and says under which generation it is. Left to itself, the planner would read every
--- old version of the row, and sort.
+-- old version of the row, and sort. On a cluster the query also takes the caller's `lock_timeout` to the node.
 CREATE FUNCTION "lock_numbering"(app text) RETURNS bigint LANGUAGE plpgsql SET enable_bitmapscan = off AS $$
+DECLARE
+  wait text := current_setting('lock_timeout');
+  latest bigint;
 BEGIN
-  RETURN coalesce((SELECT generation FROM teslim.numbering WHERE app_id = app ORDER BY generation DESC LIMIT 1 FOR UPDATE), 0);
+  SELECT generation INTO latest FROM teslim.numbering WHERE app_id = app AND set_config('lock_timeout', wait, true) IS NOT NULL
+  ORDER BY generation DESC LIMIT 1 FOR UPDATE;
+  RETURN coalesce(latest, 0);
 END
 $$;
