@@ -22,11 +22,12 @@ const MOVE_CURSOR = `
   where app_id = $5 and id = $1 and cursor = $2 and filter is not null and cancelled_at is null returning true`;
 
 // Asks again, now under the lane's lock: a redelivery or an erasure may have come between.
+// Were `app_id` taken from a column, Citus would run it in every shard.
 const QUEUE = `
   insert into teslim.pending_delivery
     (id, app_id, endpoint_id, message_id, kind, event_type, origin, source_id, recovery_id, track, due_at, created_at, seq,
       ordering_key, priority)
-  select ($2::uuid[])[array_position($1::uuid[], d.id)], d.app_id, d.endpoint_id, d.message_id, d.kind, d.event_type,
+  select ($2::uuid[])[array_position($1::uuid[], d.id)], $5::text, d.endpoint_id, d.message_id, d.kind, d.event_type,
     'recover', d.id, $3, 'recovery', $4, $4, message.seq, message.ordering_key,
     coalesce((select priority from teslim.event_type where name = d.event_type collate "default"), 'normal')
   from teslim.finished_delivery d,

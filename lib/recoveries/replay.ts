@@ -75,10 +75,11 @@ const LOOK = `
   ) as m, ${PAST} order by m.seq`;
 
 // Asks again, now under the lane's lock: a redelivery, an erasure or a retraction may have come between.
+// Were `app_id` taken from a column, Citus would run it in every shard.
 const QUEUE = `
   insert into teslim.pending_delivery (id, app_id, endpoint_id, message_id, kind, event_type, origin, source_id, had_arrived,
     recovery_id, track, due_at, created_at, seq, ordering_key, priority)
-  select asked.id, m.app_id, $2, m.id, 'message', m.event_type, 'recover', past.latest_id, past.arrived,
+  select asked.id, $1::text, $2, m.id, 'message', m.event_type, 'recover', past.latest_id, past.arrived,
     $6, 'recovery', $7, $7, m.seq, m.ordering_key,
     coalesce((select priority from teslim.event_type where name = m.event_type collate "default"), 'normal')
   from ${ASKED}, unnest($4::text[], $5::uuid[]) as asked(message_id, id),
