@@ -60,7 +60,7 @@ async function seed(site: Site, { applications, deliveries }: Size): Promise<voi
   const since = new Date(daysAgo(21));
   await addFleet(site, 'quick', applications);
   for (const statement of SEED) await db.sql(statement);
-  await sumUpCensus(db.sql);
+  await sumUpCensus(site.ctx);
   await db.sqlTransaction(async (sql) => {
     const indexes = await sql<{ name: string; definition: string }>(READ_INDEXES);
     for (const { name } of indexes) await sql(`drop index ${name}`);

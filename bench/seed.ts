@@ -98,7 +98,7 @@ export async function addFinished(site: Site, fleet: Fleet, count: number, paylo
 
 /** Leaves the tables as autovacuum would have by now, and nothing for a checkpoint to do during the run. */
 export async function settleTables({ ctx }: Site): Promise<void> {
-  await sumUpCensus(ctx.db.sql);
+  await sumUpCensus(ctx);
   await ctx.db.sql('vacuum analyze');
   await ctx.db.sql('checkpoint');
 }

@@ -35,6 +35,14 @@ groups:
           summary: 'The database refuses writes: {{ $labels.cause }}.'
           runbook: docs/on-call.md#teslimcannotwrite
 
+      - alert: TeslimNodeDown
+        expr: max by (job) (teslim_database_nodes_down) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'Nodes of the database cluster that do not answer: {{ $value }}. Their applications wait.'
+          runbook: docs/on-call.md#teslimnodedown
+
       - alert: TeslimLate
         expr: max by (job) (teslim_late_work_age_seconds) > 60 unless max by (job) (teslim_live_workers) == 0
         for: 5m

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database, Sql } from '@/lib/base/db/database';
+import { hasWritten } from '@/lib/base/db/nodes';
 import { processOf } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { CHANGED, type Changes } from '@/policy/audit';
@@ -65,7 +66,9 @@ export async function withAudit<T>(base: Context, entry: Entry, work: (ctx: Cont
     const action = created ? entry.action.replace(/\.updated$/, '.created') : entry.action;
     const targetId = entry.targetId ?? idOf(result);
     const whole = { ...entry, action, targetId, changes: changes ?? entry.changes, ...noted };
-    return writeEntry(sql, whole, base.clock.now(), { always });
+    // A transaction that has only read is not the change.
+    if (!always && !(await hasWritten(base.db, sql, whole.appId))) return false;
+    return writeEntry(sql, whole, base.clock.now());
   }
 
   async function carry<Result>(

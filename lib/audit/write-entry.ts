@@ -51,24 +51,22 @@ export function userActor({ id, email, operator }: User, sessionId: string | nul
   return { kind: 'user', id, name: email, sessionId, operator };
 }
 
-// A transaction that has only read has no id of its own, and is not the change.
+const FIND_REPEATED = 'select id from teslim.audit_entry where call_key = $1 and at > $2 limit 1';
+
+// Neither part reads the other, or Citus would send the entry to every node.
 const WRITE = `
-  with entry as materialized (
-    select * from json_populate_record(null::teslim.audit_entry, $1::text::json) as given
-    where ($3::boolean or pg_current_xact_id_if_assigned() is not null)
-      and not exists (select from teslim.audit_entry where call_key = given.call_key and at > $4::timestamptz)
-  ), stored as (
-    insert into teslim.audit_entry select * from entry
+  with entry as (
+    insert into teslim.audit_entry select * from json_populate_record(null::teslim.audit_entry, $1::text::json)
   ), addresses as (
     insert into teslim.audit_address (entry_id, place, address, folded)
-    select id, place, address, folded
-    from entry, json_to_recordset($2::text::json) as named(place int, address text, folded text)
+    select $3::text, place, address, folded from json_to_recordset($2::text::json) as named(place int, address text, folded text)
   )
-  select id from entry`;
+  select 1 as written`;
 
-/** Unless `always`, only in a transaction that has written. Returns whether it did. */
-export async function writeEntry(sql: Sql, entry: Entry, now: Instant, { always = true } = {}): Promise<boolean> {
+/** Returns whether it did, which it does not for a repeat. */
+export async function writeEntry(sql: Sql, entry: Entry, now: Instant): Promise<boolean> {
   const { actor, ip, action, changes, readers, onceInMs = IDEMPOTENCY_KEPT_MS } = entry;
+  if (entry.callKey && (await sql(FIND_REPEATED, [entry.callKey, new Date(now - onceInMs)])).length > 0) return false;
   const { rest, addresses } = takeAddresses([actor.name, actor.sessionId, entry.targetId, changes, entry.edits]);
   const row = {
     ...{ id: newId('aud', now), at: new Date(now), ip, action, readers, app_id: entry.appId, call_key: entry.callKey },
@@ -77,6 +75,6 @@ export async function writeEntry(sql: Sql, entry: Entry, now: Instant, { always 
     groups: groupsOf(changes),
   };
   const named = addresses.map((address, place) => ({ place, address, folded: foldAddress(address) }));
-  const values = [JSON.stringify(row), JSON.stringify(named), always, new Date(now - onceInMs)];
-  return (await sql(WRITE, values)).length > 0;
+  await sql(WRITE, [JSON.stringify(row), JSON.stringify(named), row.id]);
+  return true;
 }

@@ -1,4 +1,7 @@
 import type { Sql } from '@/lib/base/db/database';
+import { inShard } from '@/lib/base/db/shards';
+import type { Context } from '@/lib/context';
+import { upkeepShards } from '@/lib/retention/chore';
 import type { HealthState } from '@/policy/health';
 import { WORST_FIRST } from './endpoint-states';
 
@@ -6,17 +9,27 @@ import { WORST_FIRST } from './endpoint-states';
 export const CENSUS = `
   select subject, name, app_policy, sum(count)::int as count from teslim.census where app_id >= '' group by 1, 2, 3`;
 
-const SUM_UP = `
-  with parts as (
-    delete from teslim.census
-    where app_id >= '' and (select count(*) > count(distinct (subject, name, app_policy)) from teslim.census where app_id >= '') returning *
-  )
-  insert into teslim.census (subject, name, app_policy, count)
-  select subject, name, app_policy, sum(count) from parts group by 1, 2, 3 having sum(count) <> 0`;
+const FIND_UNSUMMED = `
+  select array_agg(distinct app_id) as owners from teslim.census where app_id >= '' and ${inShard('$1')}
+  having count(*) > count(distinct (subject, name, app_policy))`;
 
-/** Leaves one row for each count. */
-export async function sumUpCensus(sql: Sql): Promise<void> {
-  await sql(SUM_UP);
+const TAKE_PARTS = `
+  with parts as (delete from teslim.census where app_id >= '' and ${inShard('$1')} returning subject, name, app_policy, count)
+  select subject, name, app_policy, sum(count)::int as count from parts group by 1, 2, 3 having sum(count) <> 0`;
+
+const ADD_SUMS = `
+  insert into teslim.census (app_id, subject, name, app_policy, count)
+  select $1::text, * from json_to_recordset($2::text::json) as sums(subject text, name text, app_policy text, count int)`;
+
+/** Leaves one row for each count in each shard. */
+export async function sumUpCensus(ctx: Context): Promise<void> {
+  await upkeepShards(ctx, async (appIds) => {
+    const [found] = await ctx.db.sql<{ owners: string[] }>(FIND_UNSUMMED, [appIds]);
+    if (!found) return;
+    await ctx.db.sqlTransaction(async (sql) => {
+      await sql(ADD_SUMS, [appIds[0], JSON.stringify(await sql(TAKE_PARTS, [found.owners]))]);
+    });
+  });
 }
 
 export async function countByState(sql: Sql): Promise<Record<HealthState, number>> {

@@ -23,15 +23,15 @@ export type EndpointStatus = {
 
 const FIRST_DUE = `
   select round(date_part('epoch', min(d.due_at)) * 1000) as at
-  from ${headsSql({ endpointId: '$1', tracks: ['first', 'held', 'recovery', 'probe'], limit: '1' })}`;
+  from ${headsSql({ appIds: '$2', endpointId: '$1', tracks: ['first', 'held', 'recovery', 'probe'], limit: '1' })}`;
 
 /** An endpoint, and the counts that go with its health. That is read once, so no two of them tell of different states. */
 export async function readEndpointStatus(ctx: Context, endpoint: Endpoint): Promise<EndpointStatus> {
-  const { id } = endpoint;
+  const { appId, id } = endpoint;
   const lane = await readLane(ctx, endpoint);
   const { policy, health } = lane;
   const tripped = health.breaker.state !== 'closed' && !health.disabled;
-  const [due] = tripped ? await byIndex(ctx.db)<{ at: Instant | null }>(FIRST_DUE, [id]) : [];
+  const [due] = tripped ? await byIndex(ctx.db)<{ at: Instant | null }>(FIRST_DUE, [id, [appId]]) : [];
   const whole = !(await isHistoryMoving(ctx));
   const missed = await countMissed(ctx.db, endpoint, {});
   return {

@@ -25,7 +25,7 @@ const PENDING_COUNTED = 10_000;
 // Shared among the endpoints that have failures. The page is polled, and each costs a few index lookups.
 const FAILURES_COUNTED = 1000;
 
-const WITH_FAILURES = `select e from unnest($1::text[]) e where ${hasFailuresSql('e', '$2::uuid')}`;
+const WITH_FAILURES = `select e from unnest($1::text[]) e where ${hasFailuresSql('e', '$2::uuid', '$3')}`;
 
 export async function readOverview(ctx: Context, scope: Scope): Promise<Overview> {
   const { sql } = ctx.db;
@@ -36,7 +36,11 @@ export async function readOverview(ctx: Context, scope: Scope): Promise<Overview
   const [totals, hours, withFailures, recoveries, cap] = await Promise.all([
     readTotals(sql, keys, day),
     readHours(sql, keys, day),
-    byIndex(ctx.db)<{ e: string }>(WITH_FAILURES, [keys.map(({ id }) => id), packId('dlv', firstIdAt('dlv', 0))]),
+    byIndex(ctx.db)<{ e: string }>(WITH_FAILURES, [
+      keys.map(({ id }) => id),
+      packId('dlv', firstIdAt('dlv', 0)),
+      [scope.app.id],
+    ]),
     runningRecoveries(sql, keys),
     readCapUse(ctx, scope),
   ]);

@@ -1,7 +1,9 @@
+import { firstInOrder } from '@/lib/base/db/across-shards';
 import type { Pending } from '@/lib/base/db/count';
 import type { Database } from '@/lib/base/db/database';
 import { type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
+import { everyShard, inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { laneSql } from '@/lib/engine/state/lock';
 import { oldestPendingSql } from '@/lib/engine/state/ranges';
@@ -29,9 +31,9 @@ const COLUMNS = `
   lane.app_id as "appId", app.name as "appName", lane.endpoint_id as "endpointId", endpoint.url, lane.state,
   lane.health -> 'confirmed' = 'true' as confirmed, found.created_at as "oldestPendingAt"`;
 
-const NAMED = laneSql('found.app_id', 'found.endpoint_id');
+const NAMED = laneSql('found.app_id', 'found.endpoint_id', '$1');
 
-const WANTED = `coalesce(state = $1, true) and coalesce(health -> 'confirmed' = to_jsonb($2::boolean), true)`;
+const WANTED = `coalesce(state = $2, true) and coalesce(health -> 'confirmed' = to_jsonb($3::boolean), true)`;
 
 const pastSql = (order: KeyRange['order']): string => (order === 'asc' ? '>' : '<');
 
@@ -40,24 +42,28 @@ const busySql = (order: KeyRange['order']): string => `
   select place, ${COLUMNS} from (
     select *, id::text || '.' || endpoint_id collate "C" as place from busy order by place ${order}
   ) as found, ${NAMED}
-  where place ${pastSql(order)} $4 and ${WANTED} order by place ${order} limit $3`;
+  where place ${pastSql(order)} $5 and ${WANTED} order by place ${order} limit $4`;
 
 const idleSql = (order: KeyRange['order'], healthy: boolean): string => `
   select '${IDLE}.' || found.app_id || '.' || found.endpoint_id as place, ${COLUMNS} from (
     select app_id, endpoint_id, null::timestamptz as created_at from teslim.lane l
-    where ${healthy ? '' : `state <> 'healthy' and state = $1 and`} ${WANTED} and (app_id, endpoint_id) ${pastSql(order)} ($4, $5)
-      and ${NOT_OPERATIONAL} and (select true from (${oldestPendingSql('l.endpoint_id', 1)}) as oldest) is null
-    order by app_id ${order}, endpoint_id ${order} limit $3
+    where ${healthy ? '' : `state <> 'healthy' and state = $2 and`} ${WANTED} and (app_id, endpoint_id) ${pastSql(order)} ($5, $6)
+      and ${NOT_OPERATIONAL} and ${inShard('$1')} and (select true from (${oldestPendingSql('l.endpoint_id', 1, '$1')}) as oldest) is null
+    order by app_id ${order}, endpoint_id ${order} limit $4
   ) as found, ${NAMED} order by found.app_id ${order}, found.endpoint_id ${order}`;
 
 async function readRange(db: Database, { state, confirmed }: Filter, { order, past, take }: KeyRange): Promise<Row[]> {
   const from = past.gt ?? past.lt ?? '';
   const [, appId = '', endpointId = ''] = from.startsWith(IDLE) ? from.split('.') : [];
+  async function readShards(statement: string, limit: number, start: string[]): Promise<Row[]> {
+    const answers = await everyShard(db, (appIds) =>
+      byIndex(db)<Row>(statement, [appIds, state, confirmed, limit, ...start]),
+    );
+    return firstInOrder(answers, ({ place }) => place.split('.'), { order, take: limit });
+  }
   const parts = [
-    async (limit: number) =>
-      appId && order === 'asc' ? [] : byIndex(db)<Row>(busySql(order), [state, confirmed, limit, from]),
-    async (limit: number) =>
-      state ? byIndex(db)<Row>(idleSql(order, state === 'healthy'), [state, confirmed, limit, appId, endpointId]) : [],
+    async (limit: number) => (appId && order === 'asc' ? [] : readShards(busySql(order), limit, [from])),
+    async (limit: number) => (state ? readShards(idleSql(order, state === 'healthy'), limit, [appId, endpointId]) : []),
   ];
   const rows: Row[] = [];
   for (const read of order === 'asc' ? parts : parts.reverse()) {
@@ -82,17 +88,23 @@ export async function listQueues(
 // Unless a sample has ranked them, there are few enough to count.
 const FIND_DEEPEST = `
   with recursive ${BUSY}
-  select ${COLUMNS} from (
-    select busy.* from busy order by coalesce(($1::jsonb ->> endpoint_id)::float8,
-      case when $1 is null then (select count(*) from (${oldestPendingSql('busy.endpoint_id', PENDING_COUNTED)}) counted) else 0 end
-    ) desc, id
+  select ${COLUMNS}, found.depth, found.id as "oldestId" from (
+    select busy.*, coalesce(($2::jsonb ->> endpoint_id)::float8,
+      case when $2 is null then (select count(*) from (${oldestPendingSql('busy.endpoint_id', PENDING_COUNTED, '$1')}) counted) else 0 end
+    ) as depth from busy order by depth desc, id
   ) as found, ${NAMED} limit ${DEEPEST}`;
 
 /** The endpoints with the most pending. `all` is what the installation has. */
 export async function listDeepestQueues(db: Database, all: Pending): Promise<Queue[]> {
-  const estimates = all.pending.exact ? undefined : await estimatePending(db);
-  const rows = await byIndex(db)<Row>(FIND_DEEPEST, [estimates && JSON.stringify(Object.fromEntries(estimates))]);
+  const estimates = new Map<string, number>();
+  const answers = await everyShard(db, async (appIds) => {
+    const own = all.pending.exact ? undefined : await estimatePending(db, appIds);
+    for (const [id, estimate] of own ?? []) estimates.set(id, estimate);
+    const values = [appIds, own && JSON.stringify(Object.fromEntries(own))];
+    return byIndex(db)<Row & { depth: number; oldestId: string }>(FIND_DEEPEST, values);
+  });
+  const rows = firstInOrder(answers, ({ depth, oldestId }) => [-depth, oldestId], { order: 'asc', take: DEEPEST });
   const depthOf = ({ pending }: Queue): number => pending.estimate ?? pending.count;
-  const queues = await withPending(db, rows, estimates);
+  const queues = await withPending(db, rows, all.pending.exact ? undefined : estimates);
   return queues.sort((a, b) => depthOf(b) - depthOf(a) || (a.endpointId < b.endpointId ? -1 : 1));
 }

@@ -1,4 +1,5 @@
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { idRange, packRange } from '@/lib/deliveries/filter';
 import { BUCKET_MS, bucketOf } from '@/lib/engine/state/counters';
@@ -12,6 +13,8 @@ type Status = 'success' | 'fail' | 'pending' | 'sending' | 'canceled';
 
 export type Stats = Record<Status, number> & { estimated?: true };
 
+const APP_IDS = '$4';
+
 type Row = { status: Status | null; count: number };
 
 function queriesFor(
@@ -23,10 +26,10 @@ function queriesFor(
   return {
     count: `
       select case when kind = 'message' then ${status} end as status, count(*)::int as count
-      from (select * from teslim.${table} d where ${wanted} order by id limit ${PENDING_COUNTED + 1}) as d group by 1`,
+      from (select * from teslim.${table} d where ${wanted} and ${inShard(APP_IDS)} order by id limit ${PENDING_COUNTED + 1}) as d group by 1`,
     estimate: `
-      select case when ${wanted} and kind = 'message' then ${status} end as status, ${estimateSql(table)} as count
-      from ${sampleSql(table, 'd')} group by 1`,
+      select case when ${wanted} and kind = 'message' then ${status} end as status, ${estimateSql(table, APP_IDS)} as count
+      from ${sampleSql(table, 'd', APP_IDS)} group by 1`,
   };
 }
 
@@ -44,7 +47,7 @@ const UNCOUNTED = [
 export async function readStats(ctx: Context, endpoint: EndpointKey, period: Period): Promise<Stats> {
   const { succeeded, dead, skipped, dropped } = await readTotals(ctx.db.sql, [endpoint], period);
   const stats: Stats = { success: succeeded, fail: dead + skipped + dropped, pending: 0, sending: 0, canceled: 0 };
-  const values = [endpoint.id, ...packRange('dlv', idRange('dlv', period))];
+  const values = [endpoint.id, ...packRange('dlv', idRange('dlv', period)), [endpoint.appId]];
   for (const { count, estimate } of UNCOUNTED) {
     const rows = await byIndex(ctx.db)<Row>(count, values);
     if (rows.reduce((sum, row) => sum + row.count, 0) > PENDING_COUNTED) {
@@ -62,15 +65,17 @@ const IN_PERIOD = 'finished_at >= $2 and finished_at < $3';
 
 const COUNT_CANCELLED = `
   select count(*)::int as read, count(*) filter (where ${IN_PERIOD})::int as count
-  from (select finished_at from teslim.finished_delivery d where ${BY_SCRIPT} order by id desc limit ${PENDING_COUNTED + 1}) as d`;
+  from (
+    select finished_at from teslim.finished_delivery d where ${BY_SCRIPT} and ${inShard(APP_IDS)} order by id desc limit ${PENDING_COUNTED + 1}
+  ) as d`;
 
 const ESTIMATE_CANCELLED = `
-  select ${BY_SCRIPT} and ${IN_PERIOD} as wanted, ${estimateSql('finished_delivery')} as count
-  from ${sampleSql('finished_delivery', 'd')} group by 1`;
+  select ${BY_SCRIPT} and ${IN_PERIOD} as wanted, ${estimateSql('finished_delivery', APP_IDS)} as count
+  from ${sampleSql('finished_delivery', 'd', APP_IDS)} group by 1`;
 
 /** Over the same quarters of an hour as the counters. */
 async function countCancelled(ctx: Context, endpoint: EndpointKey, { after, before }: Period): Promise<number> {
-  const values = [endpoint.id, new Date(bucketOf(after)), new Date(bucketOf(before - 1) + BUCKET_MS)];
+  const values = [endpoint.id, new Date(bucketOf(after)), new Date(bucketOf(before - 1) + BUCKET_MS), [endpoint.appId]];
   const [{ read, count } = { read: 0, count: 0 }] = await byIndex(ctx.db)<{ read: number; count: number }>(
     COUNT_CANCELLED,
     values,

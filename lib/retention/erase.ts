@@ -1,6 +1,8 @@
 import type { Scope } from '@/lib/access/scope';
 import { noteAudit } from '@/lib/audit/trail';
 import type { Sql } from '@/lib/base/db/database';
+import { awaitCommits } from '@/lib/base/db/nodes';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { eraseAnswers } from '@/lib/base/idempotency';
 import { packId, packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
@@ -13,13 +15,16 @@ import { endpointKeys, lockLanes } from '@/lib/engine/state/lock';
 import { noSuchMessage } from '@/lib/messages/find-message';
 import { bringOverNamed } from '@/lib/upgrade/bring-over';
 
+// Citus lets no `set` call `checksum`, which is not immutable.
 const ERASE = `
-  with messages as (
-    update teslim.message
-    set payload = null, erased_checksum = coalesce(erased_checksum, teslim.checksum(id, payload)), erase_at = null
-    where app_id = $1 and id = any($2::text[])
+  with sums as materialized (
+    select jsonb_object_agg(id, teslim.checksum(id, payload)) as checksums from teslim.message where app_id = $1 and id = any($2::text[])
+  ), messages as (
+    update teslim.message set payload = null, erased_checksum = coalesce(erased_checksum, checksums ->> id), erase_at = null
+    from sums where app_id = $1 and id = any($2::text[])
   )
-  select id, kind from teslim.delivery where app_id is not distinct from $1 and message_id = any($2::text[])`;
+  select id, kind from teslim.delivery
+  where app_id is not distinct from $1 and message_id = any($2::text[]) and ${inShard(onlyApp('$1'))}`;
 
 const TAKE_UNPUBLISHED = `
   delete from teslim.outbox where app_id = $1 and kind = 'message' and (message_id = lower($2) or event_id = $2)
@@ -72,6 +77,7 @@ export async function eraseMessages(ctx: Context, scope: Scope, idOrEventId: str
         unpublished.map((draft) => ({ drafts: [draft] })),
         ctx.clock.now(),
       );
+    await awaitCommits(sql, appId);
     const named = await sql<{ id: string }>(FIND_NAMED, [appId, idOrEventId]);
     if (!named[0]) throw noSuchMessage(idOrEventId);
     noteAudit(ctx, { targetId: named[0].id, changes: { erased: { to: named.map(({ id }) => id) } } });

@@ -1,4 +1,5 @@
 import { adoptAuditRetention } from '@/lib/audit/retention';
+import { everyShard, inShard } from '@/lib/base/db/shards';
 import { CommandError } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
@@ -7,20 +8,28 @@ import { wakeLanes } from '@/lib/engine/state/wake';
 import { isHistoryMoving } from '@/lib/upgrade/stage';
 import { retentionAtStart, retentionText } from '@/policy/retention';
 import { DAY_MS } from '@/policy/time';
-import { TIDIED_ON } from './daily';
+import { UNUSED } from './expire';
 
 const STORE = `
   insert into teslim.setting (name, value) values ('retention-ms', $1) on conflict (name) do update set value = excluded.value`;
 
 const TAKE_TURN = `select from pg_advisory_xact_lock(hashtext('teslim.retention'))`;
 
-// As of the retention's last pass, since data also ages while nothing runs.
-const READ_KEPT = `
-  select coalesce((select value::float8 * ${DAY_MS} from teslim.setting where name = '${TIDIED_ON}'), $1) - 1000 * date_part('epoch', least(
-    (select finished_at from teslim.finished_delivery order by finished_at limit 1),
-    (select created_at from teslim.message m
-      where not exists (select from teslim.delivery d where d.app_id = m.app_id and d.message_id = m.id) order by created_at limit 1)
-  )) as ms`;
+const READ_OLDEST = `
+  select 1000 * date_part('epoch', least(
+    (select finished_at from teslim.finished_delivery where ${inShard('$1')} order by finished_at limit 1),
+    (select created_at from teslim.message m where ${inShard('$1')} and ${UNUSED} order by created_at limit 1)
+  )) as at`;
+
+const READ_LAST_PASS = `select max(value::float8) * ${DAY_MS} as at from teslim.chore where name = 'tidied-on'`;
+
+/** As of the retention's last pass, since data also ages while nothing runs. */
+async function readKeptMs({ db, clock }: Context): Promise<number> {
+  const [pass] = await db.sql<{ at: number | null }>(READ_LAST_PASS);
+  const rows = await everyShard(db, (appIds) => db.sql<{ at: number | null }>(READ_OLDEST, [appIds]));
+  const oldest = rows.flat().flatMap(({ at }) => at ?? []);
+  return oldest.length > 0 ? (pass?.at ?? clock.now()) - Math.min(...oldest) : 0;
+}
 
 const postponed = new WeakSet<Context>();
 
@@ -30,12 +39,12 @@ export async function adoptRetention(ctx: Context): Promise<void> {
   // How much has been kept is known only once all of it has moved.
   if (await isHistoryMoving(ctx)) return void postponed.add(ctx);
   const askedMs = ctx.settings.retentionMs;
+  const keptMs = (await ctx.db.sql(READ_RETENTION)).length > 0 ? 0 : await readKeptMs(ctx);
   await ctx.db.sqlTransaction(async (sql) => {
     await sql(TAKE_TURN);
     const [stored] = await sql<{ ms: number }>(READ_RETENTION);
-    const [kept] = stored ? [] : await sql<{ ms: number | null }>(READ_KEPT, [ctx.clock.now()]);
-    const step = retentionAtStart({ askedMs, storedMs: stored?.ms ?? null, keptMs: kept?.ms ?? 0 });
-    const keeps = stored ? retentionText(stored.ms) : `at least ${Math.floor((kept?.ms ?? 0) / DAY_MS)}d`;
+    const step = retentionAtStart({ askedMs, storedMs: stored?.ms ?? null, keptMs: stored ? 0 : keptMs });
+    const keeps = stored ? retentionText(stored.ms) : `at least ${Math.floor(keptMs / DAY_MS)}d`;
     if (step.do === 'store') await sql(STORE, [String(step.ms)]);
     else if (step.do === 'refuse') {
       const asked = retentionText(askedMs ?? 0);

@@ -3,6 +3,7 @@ import { NIL } from 'uuid';
 import { isPassingFault } from '@/lib/base/db/faults';
 import type { Retraction } from '@/lib/base/db/generated/client';
 import { byIndex } from '@/lib/base/db/planning';
+import { shardMap } from '@/lib/base/db/shard-map';
 import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { isHistoryMoving } from '@/lib/upgrade/stage';
@@ -24,7 +25,8 @@ const MOST_FAULTS = 5;
 
 const NEXT_PARTS = `
   select app_id as "appId", id::text, turns, todo from teslim.retraction_part part
-  where retraction_id = $1 and stage = $2 order by turns, part.id limit ${PARTS_PER_STEP}`;
+  where retraction_id = $1 and stage = $2 and not hashtext(app_id)::int8 <@ $3::text::int8multirange
+  order by turns, part.id limit ${PARTS_PER_STEP}`;
 
 const ENTER_STAGE = `
   update teslim.retraction set stage = $3, updated_at = $4, work_done = 0,
@@ -66,23 +68,41 @@ function takeTurn(run: Run, { todo, ...part }: Part): Promise<TurnEnd> {
   return settlePart(run, { ...part, todo });
 }
 
+/** None only if the stage has no part left. A node that fails is passed over, and its fault thrown if no other has any. */
+async function takeTurns(run: Run, failed: number[] = []): Promise<TurnEnd[]> {
+  const { ctx, retraction } = run;
+  const map = await shardMap(ctx.db);
+  const passedOver = map.shards.filter(({ node }) => failed.includes(node)).map(({ from, to }) => `[${from},${to}]`);
+  const ends: TurnEnd[] = [];
+  for (const part of await byIndex(ctx.db)<Part>(NEXT_PARTS, [
+    retraction.id,
+    retraction.stage,
+    `{${passedOver.join()}}`,
+  ])) {
+    await liveTraffic(ctx).giveWay();
+    try {
+      ends.push(await takeTurn(run, part));
+    } catch (error) {
+      const others = isPassingFault(error) ? await takeTurns(run, [...failed, map.of(part.appId).node]) : [];
+      if (others.length === 0) throw error;
+      return [...ends, ...others];
+    }
+    if (ends.at(-1) === 'overtaken') break;
+  }
+  return ends;
+}
+
 async function takeStep(ctx: Context, retraction: Retraction): Promise<boolean> {
-  const { id, stage, sealed } = retraction;
+  const { stage, sealed } = retraction;
   // Rows that have yet to move could not be searched. The run of each minute comes back for them.
   if (stage === 'responses' && (await isHistoryMoving(ctx))) return false;
   const run = { ctx, retraction, holdsText: sealed ? searchForWhole(ctx.vault.open<string>(sealed), nextTurn) : null };
-  const parts = await byIndex(ctx.db)<Part>(NEXT_PARTS, [id, stage]);
-  if (parts.length === 0) {
+  const ends = await takeTurns(run);
+  if (ends.length === 0) {
     await liveTraffic(ctx).giveWay();
     if (stage !== 'answers' || !(await searchAnswers(run)))
       await enterStage(ctx, retraction, stageAfter(stage, retraction));
     return true;
-  }
-  const ends: TurnEnd[] = [];
-  for (const part of parts) {
-    await liveTraffic(ctx).giveWay();
-    ends.push(await takeTurn(run, part));
-    if (ends.at(-1) === 'overtaken') break;
   }
   // One worker is enough. The other only stays near, in case that one dies.
   if (ends.includes('overtaken') || !ends.includes('done')) await sleep(PAUSE_MS);

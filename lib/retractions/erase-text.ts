@@ -20,7 +20,7 @@ const NEXT_DELIVERIES = `
   select d.id, d.message_id as "messageId", d.kind in ('test', 'hook') as called, ${passesSql()} as passes,
     case when d.kind in ('test', 'hook') then coalesce(octet_length(m.payload), 0) else 0 end + d.attempt_count * 1024 as bytes
   from (select * from teslim.delivery where app_id = $1 and id > $6::uuid and id < $7::uuid order by id limit ${PAGE}) as d,
-    lateral (select * from teslim.message where app_id = d.app_id and id = d.message_id limit 1) as m
+    lateral (select * from teslim.message where app_id = $1 and id = d.message_id limit 1) as m
   order by d.id`;
 
 type Row = { id: string; messageId: string; called: boolean; passes: boolean; bytes: number };

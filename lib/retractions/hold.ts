@@ -1,19 +1,15 @@
 import type { Sql } from '@/lib/base/db/database';
 import type { Hold } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
-import { BY_INDEX } from '@/lib/base/db/planning';
 import { Refusal } from '@/lib/base/errors';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import { setHoldEnd } from '@/lib/engine/state/hold';
-import type { EndpointKey } from '@/lib/engine/state/lock';
-import { inRange, LATEST } from '@/lib/engine/state/ranges';
-import { wakeLanes } from '@/lib/engine/state/wake';
 import type { Instant } from '@/policy/time';
 
 // A null `appId` is the hold over all applications.
 
-const ALL = 'all';
+export const ALL = 'all';
 const IN_FORCE = { state: { not: 'lifted' } } as const;
 
 /** Holds change, and retractions begin, one at a time. So a release sees every retraction that was answered before it. */
@@ -99,39 +95,4 @@ export function listApplicationHolds(
         take,
       }),
   );
-}
-
-const WAKE_PAGE = 500;
-
-const LOCK_LIFTED = `
-  select app_id as "appId", woken_to as "wokenTo" from teslim.hold where id = $1 and state = 'lifted' for update`;
-
-// An unwell lane's clocks start again, so it has a timer to set even with nothing to send.
-const nextLanesSql = (condition: string): string => `
-  select app_id as "appId", id, (
-    select state <> 'healthy' or health ? 'behind' from teslim.lane where app_id = e.app_id and endpoint_id = e.id ${LATEST}
-  ) or (select true from teslim.pending_delivery d where ${inRange('d', 'e.id', 'list')} order by d.id limit 1) as waits
-  from teslim.endpoint e where ${condition} order by app_id, id limit ${WAKE_PAGE}`;
-
-const NEXT_OF_ALL = nextLanesSql('(app_id, id) > ($1, $2)');
-const NEXT_OF_ONE = nextLanesSql('app_id = $1 and id > $2');
-
-/**
- * Wakes some of the lanes of a hold that was lifted, and says whether there are more. It must follow that commit: inside
- * it, it would miss a delivery that was published meanwhile, and whose lane still saw the hold.
- */
-export function wakeSome(ctx: Context, holdId: string): Promise<boolean> {
-  return ctx.db.sqlTransaction(async (sql) => {
-    const [hold] = await sql<Pick<Hold, 'appId' | 'wokenTo'>>(LOCK_LIFTED, [holdId]);
-    if (!hold) return false;
-    const [appId = hold.appId ?? '', endpointId = ''] = hold.wokenTo;
-    type Row = EndpointKey & { waits: boolean | null };
-    const lanes = await sql<Row>(hold.appId ? NEXT_OF_ONE : NEXT_OF_ALL, [appId, endpointId]);
-    const waiting = lanes.filter(({ waits }) => waits);
-    await wakeLanes(sql, waiting, null);
-    const last = lanes[WAKE_PAGE - 1];
-    if (last) await sql('update teslim.hold set woken_to = $2 where id = $1', [holdId, [last.appId, last.id]]);
-    else await sql('delete from teslim.hold where id = $1', [holdId]);
-    return last !== undefined;
-  }, BY_INDEX);
 }

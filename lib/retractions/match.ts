@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { awaitCommits } from '@/lib/base/db/nodes';
 import { byIndex } from '@/lib/base/db/planning';
 import { bringOverMessages } from '@/lib/upgrade/bring-over';
 import { settlesAt } from '@/policy/retraction';
@@ -106,48 +107,57 @@ export async function matchNumbered(run: Run, part: Part<Numbered>): Promise<Tur
   }));
 }
 
-// One statement, so that a row which a worker moves meanwhile is seen in one table or the other. Such a message has
-// no time until it is taken up, so it passes if any time from its commit to the call would.
-const unpublishedSql = (columns: string): string => {
-  const from = (id: string, rowId: string, refused: string, rest: string): string => `
-    select ${id} as id, ${rowId}::text as "rowId", ${refused} as refused, ${columns} from ${rest} and ${passesSql('$8::timestamptz', rowId === 'null' ? '$8' : 'least(added_at, $8)')}`;
-  const inOutbox = 'teslim.outbox m where message_id = any($6::text[])';
-  return [
-    from('id', 'null', 'false', 'teslim.message m where app_id = $1 and id = any($6::text[]) and (seq > $7) is true'),
-    from('message_id', 'id', 'refused', `${inOutbox} and app_id = $1 and not refused`),
-    from(
-      'message_id',
-      'id',
-      'refused',
-      `${inOutbox} and app_id is not distinct from $1 and refused and failed_at is not null`,
-    ),
-  ].join(' union all ');
-};
+// Such a message has no time until it is taken up, so it passes if any time from its commit to the call would.
+const unpublishedSql = (id: string, rowId: string, refused: string, rest: string): string => `
+  select ${id} as id, ${rowId}::text as "rowId", ${refused} as refused, coalesce(octet_length(payload), 0) as bytes,
+    case when $8 then payload end as payload, ${LABELS} as labels
+  from ${rest} and ${passesSql('$7::timestamptz', rowId === 'null' ? '$7' : 'least(added_at, $7)')}`;
 
-const SIZES_OF_UNPUBLISHED = unpublishedSql(`coalesce(octet_length(payload), 0) as bytes, ${ENDPOINTS}`);
-const READ_UNPUBLISHED = unpublishedSql(`case when $9 then payload end as payload, ${LABELS} as labels`);
+const IN_OUTBOX = [
+  'app_id = $1 and not refused',
+  'app_id is not distinct from $1 and refused and failed_at is not null',
+]
+  .map((rows) =>
+    unpublishedSql('message_id', 'id', 'refused', `teslim.outbox m where message_id = any($6::text[]) and ${rows}`),
+  )
+  .join(' union all ');
 
-type InOutbox = { id: string; rowId: string | null; refused: boolean };
+const TAKEN_UP = unpublishedSql(
+  'id',
+  'null',
+  'false',
+  'teslim.message m where app_id = $1 and id = any($6::text[]) and (seq > $9) is true',
+);
+
+type Candidate = Content & { id: string; rowId: string | null; refused: boolean; bytes: number };
+
+async function readUnpublished(
+  { ctx, retraction }: Run,
+  { appId, todo }: Part<Unpublished>,
+  ids: string[],
+  payloads: boolean,
+): Promise<Candidate[]> {
+  const read = byIndex(ctx.db);
+  const values = [...filterValues(appId, retraction), ids, retraction.createdAt, payloads];
+  // In this order, so that a row which a worker moves meanwhile is seen in one table or in both.
+  const waiting = await read<Candidate>(IN_OUTBOX, values);
+  await awaitCommits(ctx.db.sql, appId);
+  const stored = await read<Candidate>(TAKEN_UP, [...values, todo.past]);
+  const isStored = ({ id }: Candidate): boolean => stored.some((message) => message.id === id);
+  const inBoth = waiting.some(isStored) ? (await read<Candidate>(IN_OUTBOX, values)).filter(isStored) : [];
+  return [...stored, ...waiting.filter((row) => !isStored(row)), ...inBoth];
+}
 
 /** Takes back those that match of the messages that had been committed from SQL, and not yet taken up. */
 export async function matchUnpublished(run: Run, part: Part<Unpublished>): Promise<TurnEnd> {
   const { ctx, retraction } = run;
   const { appId, todo } = part;
-  const read = byIndex(ctx.db);
-  const valuesOf = (ids: string[]): unknown[] => [
-    ...filterValues(appId, retraction),
-    ids,
-    todo.past,
-    retraction.createdAt,
-  ];
-  const passing = await read<InOutbox & { bytes: number; endpoints: number }>(SIZES_OF_UNPUBLISHED, valuesOf(todo.ids));
-  const taken = searchable(run, passing).slice(0, messagesPerCommit(passing[0]?.endpoints ?? 0));
+  const passing = await readUnpublished(run, part, todo.ids, false);
+  const [counted] = await ctx.db.sql<{ endpoints: number }>(`select ${ENDPOINTS}`, [appId]);
+  const taken = searchable(run, passing).slice(0, messagesPerCommit(counted?.endpoints ?? 0));
   const ids = taken.map(({ id }) => id);
   const left = [...new Set(passing.map(({ id }) => id))].filter((id) => !ids.includes(id));
-  const found = await withText(
-    run,
-    await read<InOutbox & Content>(READ_UNPUBLISHED, [...valuesOf(ids), retraction.byText]),
-  );
+  const found = await withText(run, await readUnpublished(run, part, ids, retraction.byText));
 
   return commitTurn(run, part, left.length > 0 ? { ...todo, ids: left } : null, async (sql) => {
     if (!retraction.dryRun)

@@ -1,7 +1,9 @@
 import { type Caller, visibleApplications } from '@/lib/access/caller';
+import { firstInOrder, shardsOf } from '@/lib/base/db/across-shards';
 import type { Receipt, Retraction } from '@/lib/base/db/generated/client';
 import { invalidIterator, type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
+import { inShard } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
@@ -49,9 +51,11 @@ const pastSql = (order: KeyRange['order']): string => (order === 'asc' ? '>' : '
 const orderSql = (order: KeyRange['order'], ...columns: string[]): string =>
   `order by ${columns.map((column) => `r.${column} ${order}`).join(', ')}`;
 
+const OWN = inShard('$1');
+
 const RECEIVER = `lateral (
   select e.url, app.name, app.uid, app.contact_emails from teslim.endpoint e join teslim.application app on app.id = e.app_id
-  where e.app_id = r.app_id and e.id = r.endpoint_id and e.deleted_at is null limit 1
+  where e.app_id = r.app_id and e.id = r.endpoint_id and e.deleted_at is null and ${inShard('$1', 'e.app_id')} limit 1
 ) as receiver`;
 
 const RECEIVER_COLUMNS = `
@@ -64,18 +68,18 @@ export type ListedReceipt = Receiver &
 
 const receiptsSql = (order: KeyRange['order']): string => `
   select ${RECEIVER_COLUMNS}, message_id as "msgId", event_type as "eventType", delivery_id as "deliveryId", outcome, result, at,
-    (select event_id from teslim.message where app_id = r.app_id and id = r.message_id) as "eventId"
+    (select event_id from teslim.message where app_id = r.app_id and id = r.message_id and ${OWN}) as "eventId"
   from teslim.receipt r, ${RECEIVER}
-  where retraction_id = $1 and (app_id, endpoint_id, message_id) ${pastSql(order)} ($2, $3, $4)
-    and app_id between coalesce($6, '') and coalesce($6, '~') and endpoint_id = coalesce($7, endpoint_id) and outcome = coalesce($8, outcome)
-  ${orderSql(order, 'app_id', 'endpoint_id', 'message_id')} limit $5`;
+  where retraction_id = $2 and (app_id, endpoint_id, message_id) ${pastSql(order)} ($3, $4, $5) and ${OWN}
+    and app_id between coalesce($7, '') and coalesce($7, '~') and endpoint_id = coalesce($8, endpoint_id) and outcome = coalesce($9, outcome)
+  ${orderSql(order, 'app_id', 'endpoint_id', 'message_id')} limit $6`;
 
 type ReceiptFilter = { appId?: string; endpointId?: string; outcome?: Receipt['outcome'] };
 
 /** By application, endpoint and message. */
 export function listReceipts(
   ctx: Context,
-  { id }: Retraction,
+  retraction: Retraction,
   { appId, endpointId, outcome }: ReceiptFilter,
   request: PageRequest,
 ): Promise<Page<ListedReceipt>> {
@@ -83,8 +87,11 @@ export function listReceipts(
     { ...request, order: 'ascending' },
     (row) => [row.appId, row.endpointId, row.msgId].join('.'),
     async (range) => {
-      const values = [id, ...keyOf(range, 3), range.take, appId, endpointId, outcome];
-      const rows = await byIndex(ctx.db)<ListedReceipt>(receiptsSql(range.order), values);
+      const values = [retraction.id, ...keyOf(range, 3), range.take, appId, endpointId, outcome];
+      const answers = await shardsOf(ctx.db, retraction.appId ?? appId, (appIds) =>
+        byIndex(ctx.db)<ListedReceipt>(receiptsSql(range.order), [appIds, ...values]),
+      );
+      const rows = firstInOrder(answers, (row) => [row.appId, row.endpointId, row.msgId], range);
       return rows.map((row) => ({ ...row, deliveryId: spellId('dlv', row.deliveryId) }));
     },
   );
@@ -101,15 +108,25 @@ const reachedSql = (order: KeyRange['order']): string => `
   select ${RECEIVER_COLUMNS}, contact_emails as "contactEmails", "alreadyDelivered", "maybeDelivered", "lastAt" from (
     select app_id, endpoint_id, count(*) filter (where outcome = 'accepted')::int as "alreadyDelivered",
       count(*) filter (where outcome <> 'accepted')::int as "maybeDelivered", max(at) as "lastAt"
-    from teslim.receipt r where retraction_id = $1 and (app_id, endpoint_id) ${pastSql(order)} ($2, $3)
+    from teslim.receipt r where retraction_id = $2 and (app_id, endpoint_id) ${pastSql(order)} ($3, $4) and ${OWN}
     group by 1, 2 ${orderSql(order, 'app_id', 'endpoint_id')}
-  ) as r, ${RECEIVER} ${orderSql(order, 'app_id', 'endpoint_id')} limit $4`;
+  ) as r, ${RECEIVER} ${orderSql(order, 'app_id', 'endpoint_id')} limit $5`;
 
 /** The same receipts, summed for each endpoint: whom to write to. */
-export function listReached(ctx: Context, { id }: Retraction, request: PageRequest): Promise<Page<ReachedEndpoint>> {
+export function listReached(
+  ctx: Context,
+  retraction: Retraction,
+  request: PageRequest,
+): Promise<Page<ReachedEndpoint>> {
   return readPage<ReachedEndpoint>(
     { ...request, order: 'ascending' },
     ({ appId, endpointId }) => `${appId}.${endpointId}`,
-    (range) => byIndex(ctx.db)<ReachedEndpoint>(reachedSql(range.order), [id, ...keyOf(range, 2), range.take]),
+    async (range) => {
+      const values = [retraction.id, ...keyOf(range, 2), range.take];
+      const answers = await shardsOf(ctx.db, retraction.appId, (appIds) =>
+        byIndex(ctx.db)<ReachedEndpoint>(reachedSql(range.order), [appIds, ...values]),
+      );
+      return firstInOrder(answers, ({ appId, endpointId }) => [appId, endpointId], range);
+    },
   );
 }

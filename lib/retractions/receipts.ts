@@ -14,11 +14,11 @@ const WRITE_RECEIPTS = `
     from teslim.delivery d, lateral (
       select case when succeeded then 'accepted' when status_code is not null then 'failed' else 'unanswered' end::teslim.receipt_outcome
         as outcome, coalesce(status_code::text, error) as result, at
-      from teslim.attempt where app_id = d.app_id and delivery_id = d.id and (status_code is not null or error = any($4::text[]))
+      from teslim.attempt where app_id = $1 and delivery_id = d.id and (status_code is not null or error = any($4::text[]))
       union all
       select 'accepted', null, null where d.had_arrived or d.status = 'succeeded'
     ) as reached
-    where ${OF_MESSAGES} and (select deleted_at is null from teslim.endpoint where app_id = d.app_id and id = d.endpoint_id)
+    where ${OF_MESSAGES} and (select deleted_at is null from teslim.endpoint where app_id = $1 and id = d.endpoint_id)
     order by d.endpoint_id, d.message_id, reached.outcome, reached.at
     on conflict do nothing returning outcome
   )

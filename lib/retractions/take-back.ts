@@ -1,4 +1,6 @@
 import type { Sql } from '@/lib/base/db/database';
+import { awaitCommits } from '@/lib/base/db/nodes';
+import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { OUTBOX_DRAFT } from '@/lib/engine/publish/outbox';
@@ -17,6 +19,8 @@ const TAKE_UNPUBLISHED = `
 export async function takeUp(ctx: Context, sql: Sql, appId: string, rowIds: string[]): Promise<void> {
   if (rowIds.length === 0) return;
   const rows = await sql<Draft & { failed: boolean }>(TAKE_UNPUBLISHED, [appId, rowIds]);
+  // A worker has stored the others meanwhile.
+  if (rows.length < rowIds.length) await awaitCommits(sql, appId);
   const requests = rows.filter(({ failed }) => !failed).map((draft) => ({ drafts: [draft] }));
   if (requests.length > 0) await storeDrafts(sql, requests, ctx.clock.now(), { live: false });
 }
@@ -29,7 +33,7 @@ export async function lockApplicationLanes(sql: Sql, appId: string): Promise<Map
 }
 
 /** Deliveries `d` of the messages in `$2`, in a form that leaves the planner only the index on messages. */
-export const OF_MESSAGES = 'd.app_id is not distinct from $1 and d.message_id = any($2::text[])';
+export const OF_MESSAGES = `d.app_id is not distinct from $1 and d.message_id = any($2::text[]) and ${inShard(onlyApp('$1'), 'd.app_id')}`;
 
 const MARK = `
   with marked as (

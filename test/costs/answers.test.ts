@@ -121,7 +121,7 @@ test('the counts by policy and by state follow every change, before and after th
       unconfirmed: 2,
       unconfirmedExact: true,
     });
-    await Promise.all([sumUpCensus(world.ctx.db.sql), sumUpCensus(world.ctx.db.sql)]);
+    await Promise.all([sumUpCensus(world.ctx), sumUpCensus(world.ctx)]);
   }
   expect(await world.ctx.db.prisma.census.count()).toBe(6);
 });

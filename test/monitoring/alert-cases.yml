@@ -70,6 +70,21 @@ tests:
               summary: 'The database refuses writes: disk-full.'
               runbook: docs/on-call.md#teslimcannotwrite
 
+  - name: a node of the cluster is down
+    interval: 1m
+    input_series:
+      - { series: 'teslim_database_nodes_down{job="teslim",instance="a"}', values: 0 0 1x5 }
+      - { series: 'teslim_database_nodes_down{job="teslim",instance="b"}', values: 0 0 1x5 }
+    alert_rule_test:
+      - { alertname: TeslimNodeDown, eval_time: 2m }
+      - alertname: TeslimNodeDown
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { job: teslim, severity: critical }
+            exp_annotations:
+              summary: 'Nodes of the database cluster that do not answer: 1. Their applications wait.'
+              runbook: docs/on-call.md#teslimnodedown
+
   - name: one fault is quiet, and a run of them pages
     interval: 1m
     input_series:

@@ -61,7 +61,10 @@ test('one role migrates, and another with the documented grants does all the res
   await expect(migrateAt(runner.url)).rejects.toThrow(/permission denied.*grants under "Two roles"/);
 
   await query(owner.url, documented('Two roles').replaceAll('teslim_app', runner.name));
-  if (nodes) expect(await run(['admin', 'distribute', '--shards', '2'], { env: { DATABASE_URL: owner.url } })).toMatchObject({ code: 0 });
+  if (nodes)
+    expect(await run(['admin', 'distribute', '--shards', '2'], { env: { DATABASE_URL: owner.url } })).toMatchObject({
+      code: 0,
+    });
   const teslim = await startTeslim('start', { DATABASE_URL: runner.url });
   const receiver = await addShop(teslim);
   await teslim.publish(1);
@@ -71,7 +74,7 @@ test('one role migrates, and another with the documented grants does all the res
   expect((await teslim.api('POST', '/admin/rekey', {})).status).toBe(200);
   expect((await teslim.stop()).stdout).not.toMatch(/"level":"(warn|error)"/);
 
-  await query(url, `delete from teslim.setting where name = 'tidied-on'`);
+  await query(url, `delete from teslim.chore where name = 'tidied-on'`);
   const connections = connect({ url: runner.url }, log);
   await runRetention(testContext(connections)).finally(() => disconnect(connections));
 

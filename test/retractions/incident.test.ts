@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, vi } from 'vitest';
+import { waitingForLock } from '@/test/support/database';
 import { test } from '@/test/support/world';
 import { deliveriesOf, idsIn, publishFromSql, wholeList } from './calls';
 
@@ -18,8 +19,7 @@ async function crashMidway(world, stuckAt) {
   const args = [world.databaseUrl, String(world.clock.now())];
   const child = fork('test/support/worker-process.ts', args, { execArgv: ['--import', 'tsx'] });
   onTestFinished(() => void child.kill('SIGKILL'));
-  const waiting = `select from pg_stat_activity where $1 = any(pg_blocking_pids(pid))`;
-  await vi.waitFor(async () => expect(await world.ctx.db.sql(waiting, [rows[0].pid])).not.toEqual([]), PATIENCE_MS);
+  await vi.waitFor(async () => expect(await waitingForLock(world.ctx.db, rows[0].pid)).toBeGreaterThan(0), PATIENCE_MS);
   child.kill('SIGKILL');
   await once(child, 'exit');
   await locker.query('rollback');

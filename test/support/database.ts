@@ -33,14 +33,17 @@ export async function createOnEveryServer() {
   const name = `test_${randomBytes(6).toString('hex')}`;
   const servers = [serverUrl, ...nodeUrls];
   await Promise.all(servers.map((server) => runOn(server, `create database ${name} strategy file_copy`)));
-  onTestFinished(async () => void (await Promise.all(servers.map((server) => runOn(server, `drop database ${name} with (force)`)))));
+  onTestFinished(
+    async () => void (await Promise.all(servers.map((server) => runOn(server, `drop database ${name} with (force)`)))),
+  );
   const [url, ...nodes] = servers.map((server) => inDatabase(server, name));
   return { name, url, nodes };
 }
 
-/** How many of the database's connections wait for a lock, on a cluster's nodes too. */
-export async function waitingForLock(db) {
-  const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+/** How many of the database's connections wait for a lock, on a cluster's nodes too. With `pid`, for one of that backend's. */
+export async function waitingForLock(db, pid?: number) {
+  const whose = pid ? `and ${pid} = any(pg_blocking_pids(pid))` : '';
+  const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' ${whose}`;
   const name = new URL(db.directPool.options.connectionString).pathname.slice(1);
   const onNodes = nodeUrls.map((node) => runOn(node, waiting.replace('current_database()', '$1'), [name]));
   return (await Promise.all([db.directSql(waiting), ...onNodes])).flat().length;

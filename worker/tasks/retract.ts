@@ -2,7 +2,8 @@ import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { advanceRetraction } from '@/lib/retractions/advance';
 import { expireRetractions } from '@/lib/retractions/expire';
-import { liftHolds, wakeSome } from '@/lib/retractions/hold';
+import { liftHolds } from '@/lib/retractions/hold';
+import { wakeSome } from '@/lib/retractions/wake-held';
 import { RUNNING_STAGES } from '@/policy/retraction';
 import type { Background } from '../background';
 

@@ -26,7 +26,7 @@ export async function runRetention(ctx: Context): Promise<void> {
   const retentionMs = moving ? Infinity : await readRetention(sql);
   const cutoff = new Date(Math.max(0, now - retentionMs));
   if (!moving) await tidyDaily(ctx, cutoff);
-  await sumUpCensus(sql);
+  await sumUpCensus(ctx);
   await deleteExpiredAccess(ctx);
   await warnOfCertificates(ctx);
   const keysFrom = now - IDEMPOTENCY_KEPT_MS;

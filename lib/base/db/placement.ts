@@ -54,6 +54,7 @@ export const PLACEMENTS: Placements = {
     'hold',
     'retraction',
     'retraction_part',
+    'chore',
   ],
   'local-plain': [
     'worker',
