@@ -4,6 +4,7 @@ import { FileJson } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { useWholeList } from '@/components/data/read';
+import { useFramed } from '@/components/shell/embedded';
 import { PublicFrame } from '@/components/shell/public-frame';
 import { Page } from '@/components/ui/page';
 import { Catalog } from './catalog';
@@ -12,7 +13,11 @@ import { Catalog } from './catalog';
 export function SpecLink(): ReactNode {
   const t = useTranslations('catalog.public');
   return (
-    <a href="/catalog/openapi.json" className="inline-flex items-center gap-1.5 link">
+    <a
+      href="/catalog/openapi.json"
+      target={useFramed() ? '_blank' : undefined}
+      className="inline-flex items-center gap-1.5 link"
+    >
       <FileJson />
       {t('spec')}
     </a>

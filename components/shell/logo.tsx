@@ -6,6 +6,7 @@ import { initialOf } from '@/components/branding/look';
 import { useBrand } from '@/components/branding/use-brand';
 import type { Brand } from '@/policy/branding';
 import { OWN_NAME } from '@/text/brand';
+import { useFramed } from './embedded';
 
 /** The brand's logo or initial, or else a postage stamp with a tick. */
 export function Mark({ name, logoUrl }: Pick<Brand, 'name' | 'logoUrl'>): ReactNode {
@@ -33,12 +34,21 @@ export function Mark({ name, logoUrl }: Pick<Brand, 'name' | 'logoUrl'>): ReactN
   );
 }
 
+/** It leads to the viewer's applications, which a frame does not show. */
 export function Logo(): ReactNode {
   const brand = useBrand();
-  return (
-    <Link href="/" className="flex min-w-0 items-center gap-2 rounded-sm text-base font-semibold tracking-tight">
+  const className = 'flex min-w-0 items-center gap-2 rounded-sm text-base font-semibold tracking-tight';
+  const content = (
+    <>
       <Mark {...brand} />
       <span className="truncate">{brand.name}</span>
+    </>
+  );
+  return useFramed() ? (
+    <div className={className}>{content}</div>
+  ) : (
+    <Link href="/" className={className}>
+      {content}
     </Link>
   );
 }

@@ -9,10 +9,13 @@ import type { Theme } from '@/policy/branding';
 import { withValues } from '@/text/brand';
 import type { Texts } from '@/text/portal';
 import type { Language } from '@/text/translator';
-import { currentVisit, setVisit, useVisit } from './embedded';
+import { currentVisit, IS_FRAMED, setVisit, useVisit } from './embedded';
 import { COOKIES, languageOf, themeOf } from './preferences';
 
 const YEAR_S = 365 * 24 * 60 * 60;
+
+// A framed public page has preferences too.
+const NO_LINK = { token: '', language: null, theme: null };
 
 type Choose = (preference: keyof typeof COOKIES, value: string) => void;
 
@@ -52,8 +55,7 @@ export function PreferencesProvider({ served, children }: { served: Served; chil
 
   const choose = useCallback<Choose>(
     (preference, value) => {
-      const current = currentVisit();
-      if (current) return setVisit({ ...current, [preference]: value });
+      if (IS_FRAMED) return setVisit({ ...(currentVisit() ?? NO_LINK), [preference]: value });
       document.cookie = `${COOKIES[preference]}=${encodeURIComponent(value)}; path=/; max-age=${YEAR_S}; samesite=lax`;
       router.refresh();
     },

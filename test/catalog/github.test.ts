@@ -101,7 +101,7 @@ test(
     expect((await svixOf(SDKS[1].sdk, world).eventType.importOpenapi({ spec })).data.modified).toEqual([]);
 
     const app = await world.app();
-    const developer = await portal.signIn('developer', { app, path: '/icon.svg' });
+    const developer = await portal.signIn('developer', { app, path: '/api/v1/branding' });
     expect(await browse(developer, `/app/${app.id}/events`)).toBeLessThan(1_000_000);
     expect(await browse(await portal.newPage(), '/catalog')).toBeLessThan(1_000_000);
 

@@ -188,6 +188,15 @@ test("an origin that is not named can neither frame nor call, and none frames th
   await see(frameOf(page).getByRole('heading', { name: app.name })).toBeVisible();
   expect([framed(), await call()]).toEqual([1, 200]);
 
+  await world.succeed('PUT', '/contract/standard');
+  named.show(`${portal.url}/contract/standard`);
+  await page.reload();
+  await button(frameOf(page), 'Language and theme').click();
+  await frameOf(page).getByRole('menuitemradio', { name: 'Dark' }).click();
+  await see(frameOf(page).locator('html')).toHaveAttribute('data-theme', 'dark');
+  await see(frameOf(page).getByRole('banner')).toContainText('Acme');
+  expect(await wordsOf(frameOf(page))).not.toMatch(/teslim/i);
+
   // On the same site the operator's cookie would reach a frame, which must not act under it.
   const sameSite = named.origin.replace('localhost', '127.0.0.1');
   world.ctx.settings.embedOrigins = [sameSite];
@@ -206,13 +215,11 @@ test('an operator brands the portal, and a link opens it so in a tab', async ({ 
   await page.getByLabel('Return address').fill(BRAND.returnUrl);
   for (const section of ['Policy', 'Event catalog']) await page.getByLabel(section, { exact: true }).check();
   const choose = (logo) =>
-    page
-      .locator('input[type=file]')
-      .setInputFiles({
-        name: 'logo.svg',
-        mimeType: 'image/svg+xml',
-        buffer: Buffer.from(logo.split(',')[1], 'base64'),
-      });
+    page.locator('input[type=file]').setInputFiles({
+      name: 'logo.svg',
+      mimeType: 'image/svg+xml',
+      buffer: Buffer.from(logo.split(',')[1], 'base64'),
+    });
   portal.expectRefusal(422);
   await choose(svgLogo('<script>alert(1)</script>'));
   await see(button(page, 'Remove')).toBeVisible();
