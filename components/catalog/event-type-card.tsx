@@ -12,6 +12,7 @@ import { JsonBlock } from '@/components/ui/json-block';
 import { Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
 import { examplesIn, memberTexts, newestVersion } from '@/policy/event-schemas';
+import { FieldList } from './field-list';
 import { Markdown } from './markdown';
 import { fieldsOf } from './schema-fields';
 import type { Example } from './send-example';
@@ -39,29 +40,6 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
       <h3 className="font-medium">{title}</h3>
       {children}
     </div>
-  );
-}
-
-function FieldList({ fields, cut }: ReturnType<typeof fieldsOf>): ReactNode {
-  const t = useTranslations('catalog');
-  return (
-    <ul className="divide-y rounded-md border">
-      {fields.map(({ path, type, required, description }, index) => (
-        <li key={index} className="px-3 py-2 wrap-anywhere">
-          <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
-            <span className="font-mono font-medium text-ink">{path}</span>
-            <span className="font-mono">{type}</span>
-            {!required && t('optional')}
-          </p>
-          {description && (
-            <div className="text-muted">
-              <Markdown text={description} />
-            </div>
-          )}
-        </li>
-      ))}
-      {cut && <li className="px-3 py-2 text-muted">{t('moreFields')}</li>}
-    </ul>
   );
 }
 

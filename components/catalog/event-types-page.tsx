@@ -13,7 +13,7 @@ import { Catalog } from './catalog';
 import type { StoredType } from './event-type-card';
 import { EventTypeForm } from './event-type-form';
 import { ImportDialog } from './import-dialog';
-import { PublicCard } from './public-card';
+import { PublicDialog } from './public-dialog';
 import { Warnings } from './warnings';
 
 interface ActionsProps {
@@ -61,7 +61,7 @@ export function EventTypesPage(): ReactNode {
   // Not in the type's card, which goes if a teammate deletes the type, and would take the typed work with it.
   const [editing, setEditing] = useState<StoredType | null>(null);
   const canWrite = useMayOperate();
-  const add = (
+  const add = canWrite && (
     <Dialog
       wide
       title={t('add')}
@@ -79,12 +79,11 @@ export function EventTypesPage(): ReactNode {
       title={t('title')}
       description={t('intro')}
       actions={
-        canWrite && (
-          <>
-            <ImportDialog />
-            {add}
-          </>
-        )
+        <>
+          <PublicDialog />
+          {canWrite && <ImportDialog />}
+          {add}
+        </>
       }
     >
       <Warnings />
@@ -93,7 +92,6 @@ export function EventTypesPage(): ReactNode {
         withArchived
         actionsFor={(stored) => canWrite && <Actions stored={stored} editing={editing} onEdit={setEditing} />}
       />
-      <PublicCard />
       {editing && (
         <Dialog wide open title={t('editTitle', { name: editing.type.name })} onOpenChange={() => setEditing(null)}>
           {(close) => <EventTypeForm stored={editing} close={close} />}

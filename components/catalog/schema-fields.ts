@@ -64,21 +64,35 @@ function isRequired(parts: Part[], name: string): boolean {
   return parts.some((part) => !part.choice && demands(part)) || (choices.length > 0 && choices.every(demands));
 }
 
-/** The first fields that a JSON Schema names, depth first. Whoever wrote it, it may hold anything, and refer to itself. */
+/** A value whose fields are still to be listed. They go `into` the list of the field that holds it. */
+type Unlisted = { all: Part[]; path: string; within: Node[][]; into: Nested[] };
+type Nested = { field: SchemaField; inner: Nested[] };
+
+const flatten = (nested: Nested[]): SchemaField[] => nested.flatMap(({ field, inner }) => [field, ...flatten(inner)]);
+
+/**
+ * The fields that a JSON Schema names, each followed by its own. Of too many, the deepest are left out.
+ * Whoever wrote it, it may hold anything, and refer to itself.
+ */
 export function fieldsOf(text: string): { fields: SchemaField[]; cut: boolean } {
   const root = parseTree(text);
-  const listing = { fields: [] as SchemaField[], cut: false };
-
-  function list(root: Node, all: Part[], path: string, within: Node[][]): void {
+  if (!root) return { fields: [], cut: false };
+  const top: Nested[] = [];
+  const unlisted: Unlisted[] = [{ all: partsOf(root, [root]), path: '', within: [], into: top }];
+  let [count, cut] = [0, false];
+  for (const { all, path, within, into } of unlisted) {
     const parts = all.filter(({ node }) => !within.some((outer) => outer.includes(node)));
-    if (parts.length === 0) return;
-    if (within.length === MAX_DEPTH) return void (listing.cut = true);
+    if (parts.length === 0) continue;
+    if (within.length === MAX_DEPTH) {
+      cut = true;
+      continue;
+    }
     const inside = [...within, parts.map(({ node }) => node)];
     const properties = new Map<string, Node[]>();
     for (const [name, schema] of under(parts, 'properties').flatMap((node) => [...membersOf(node)]))
       properties.set(name, [...(properties.get(name) ?? []), schema]);
     for (const [name, schemas] of properties) {
-      if (listing.fields.length === MAX_FIELDS) return void (listing.cut = true);
+      if (count++ === MAX_FIELDS) return { fields: flatten(top), cut: true };
       const own = partsOf(root, schemas);
       const field = {
         path: path ? `${path}.${name}` : name,
@@ -86,12 +100,11 @@ export function fieldsOf(text: string): { fields: SchemaField[]; cut: boolean } 
         required: isRequired(parts, name),
         description: stringOf(under(own, 'description')[0]),
       };
-      listing.fields.push(field);
-      list(root, own, field.path, inside);
+      const inner: Nested[] = [];
+      into.push({ field, inner });
+      unlisted.push({ all: own, path: field.path, within: inside, into: inner });
     }
-    list(root, partsOf(root, under(parts, 'items')), `${path}[]`, inside);
+    unlisted.push({ all: partsOf(root, under(parts, 'items')), path: `${path}[]`, within: inside, into });
   }
-
-  if (root) list(root, partsOf(root, [root]), '', []);
-  return listing;
+  return { fields: flatten(top), cut };
 }

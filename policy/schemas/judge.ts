@@ -20,6 +20,9 @@ function stepsOf({ instancePath, params }: ErrorObject): string[] {
 
 /** Under `anyOf` or `oneOf` each branch has an error. The one that got furthest, and not just to a tag, is most likely meant. */
 function likeliest(errors: ErrorObject[]): ErrorObject {
+  // These are about all items or branches together, so no one of them is at fault.
+  const last = errors.at(-1);
+  if (last && (last.keyword === 'contains' || last.params.passingSchemas)) return last;
   const rankOf = (error: ErrorObject): number =>
     3 * stepsOf(error).length -
     (CHOICES.includes(error.keyword) ? 2 : ['const', 'enum'].includes(error.keyword) ? 1 : 0);

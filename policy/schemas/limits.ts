@@ -14,13 +14,18 @@ export const MAX_IMPORTED_TYPES = 5000;
 export const MAX_IMPORTED_BYTES = 64 * MIB;
 
 /** A check starts on the quick thread, unless its payload is large, and starts again on the slow one if it runs over. */
-export const CHECK_LIMITS = {
-  quick: { compileMs: 250, checkMs: 50 },
-  slow: { compileMs: 10_000, checkMs: 1000 },
-};
-export type CheckThread = keyof typeof CHECK_LIMITS;
+export type CheckThread = 'quick' | 'slow';
 export const MOST_QUICK_LENGTH = 64 * 1024;
-export const MOST_CHECK_WAIT_MS = 5000;
+export const COMPILE_MS: Record<CheckThread, number> = { quick: 250, slow: 10_000 };
+
+// Some ten times what reading takes at its slowest, since these limits go by the wall and a machine may be busy.
+const readingMs = (length: number): number => Math.ceil((length / MIB) * 4000);
+
+export const checkLimitMs = (thread: CheckThread, length: number): number =>
+  thread === 'quick' ? 50 : 1000 + readingMs(length);
+
+/** How long a check may wait for its turn, where those of its own batch have `length` together. */
+export const waitLimitMs = (length: number): number => 5000 + readingMs(length);
 
 /** Of each kind: those about a schema, and those about a type that the catalog lacks. */
 export const MAX_WARNINGS = 200;

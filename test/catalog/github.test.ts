@@ -48,7 +48,8 @@ async function browse(page, path: string) {
   await page.getByLabel('Find an event type').press('Enter');
   await see(types.getByRole('button', { name: 'workflow-run-requested' })).toHaveCount(0);
   await types.getByRole('button', { name: 'star-created' }).click();
-  await see(page.getByRole('listitem').filter({ hasText: 'starred_at' }).first()).toContainText('ISO 8601');
+  await see(page.getByText('starred_at', { exact: true })).toBeVisible();
+  await page.getByText(/fields in repository$/).click();
   await see(page.getByText('repository.owner.login', { exact: true })).toBeVisible();
   const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
   await page.close();
@@ -95,13 +96,14 @@ test(
     await see(operator.getByText(`${names.length} types are added`)).toBeVisible();
     await button(operator, 'Import').click();
     await see(operator.getByRole('dialog')).toHaveCount(0);
+    await button(operator, 'Public catalog').click();
     await operator.getByRole('switch', { name: 'Anyone may read the catalog' }).click();
     await see(operator.getByRole('link', { name: 'Open the public page' })).toBeVisible();
     await operator.close();
     expect((await svixOf(SDKS[1].sdk, world).eventType.importOpenapi({ spec })).data.modified).toEqual([]);
 
     const app = await world.app();
-    const developer = await portal.signIn('developer', { app, path: '/api/v1/branding' });
+    const developer = await portal.signIn('developer', { app, path: 'about:blank' });
     expect(await browse(developer, `/app/${app.id}/events`)).toBeLessThan(1_000_000);
     expect(await browse(await portal.newPage(), '/catalog')).toBeLessThan(1_000_000);
 

@@ -109,6 +109,7 @@ test.for([
   ['openapi: 3.1.0\npaths: {}', 'spec-no-webhooks', {}],
   ['just words', 'spec-no-webhooks', {}],
   ['webhooks: {New order: {post: {}}}', 'spec-bad-name', { place: '#/webhooks/New order' }],
+  ['webhooks: {a: {post: {x-svix-feature-flags: [beta]}}}', 'spec-feature-flag', {}],
   ['webhooks: {a: {}}', 'spec-no-operation', { place: '#/webhooks/a' }],
   ["webhooks: {a: {$ref: '#/webhooks/a'}}", 'ref-loop', { place: '#/webhooks/a/$ref' }],
   [

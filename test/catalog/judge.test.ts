@@ -1,3 +1,5 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fieldText } from '@/policy/schemas/breach';
 import { Judge } from '@/policy/schemas/judge';
@@ -65,4 +67,38 @@ test('a breach names the field, in the branch that was meant', () => {
     'payload.lines[0].ayse@shop.example',
     'payload.lines.*.*',
   ]);
+});
+
+test('with small numbers, a verdict is the one that Ajv alone gives', () => {
+  const [name, number] = [fc.constantFrom('a', 'b', '$id'), fc.constantFrom(0, 1, 1.5, 2, -4)];
+  const { value, schema } = fc.letrec((tie) => {
+    const few = { maxLength: 2 };
+    const [sub, subs] = [tie('schema'), fc.array(tie('schema'), { minLength: 1, ...few })];
+    const keywords = {
+      type: fc.constantFrom('integer', 'number', 'object', 'array', ['string', 'null']),
+      minimum: number,
+      exclusiveMaximum: number,
+      multipleOf: fc.constantFrom(0.5, 2),
+      const: tie('value'),
+      uniqueItems: fc.boolean(),
+      required: fc.uniqueArray(name, few),
+      properties: fc.dictionary(name, sub, { maxKeys: 2, noNullPrototype: true }),
+      ...{ not: sub, items: sub, contains: sub, additionalProperties: sub, anyOf: subs, oneOf: subs, allOf: subs },
+    };
+    const one = fc.oneof(...Object.entries(keywords).map(([keyword, given]) => fc.tuple(fc.constant(keyword), given)));
+    const fields = fc.dictionary(name, tie('value'), { maxKeys: 2, noNullPrototype: true });
+    return {
+      value: fc.oneof({ maxDepth: 2 }, number, fc.constantFrom(null, 'a'), fc.array(tie('value'), few), fields),
+      schema: fc.oneof({ maxDepth: 3 }, fc.boolean(), {
+        weight: 6,
+        arbitrary: fc.array(one, few).map(Object.fromEntries),
+      }),
+    };
+  });
+  const ajv = new Ajv2020({ strict: false });
+  const agrees = (given, payloads) => {
+    const [judge, plain] = [new Judge(JSON.stringify(given)), ajv.compile(given)];
+    return payloads.every((payload) => (judge.check(JSON.stringify(payload)) === null) === plain(payload));
+  };
+  fc.assert(fc.property(schema, fc.array(value, { minLength: 10 }), agrees), { seed: 1, numRuns: 150 });
 });

@@ -40,12 +40,15 @@ test('an operator imports a pasted document, has it checked, and acts on the war
   await see(page.getByText(id)).toBeVisible();
 });
 
-test('the public page has the operator’s name, and says so while the catalog is private', async ({ world, portal }) => {
+test('the public page has the operator’s name, and is not found while the catalog is private', async ({
+  world,
+  portal,
+}) => {
   portal.expectRefusal(404);
   await world.succeed('PUT', '/branding', { name: 'Lale' });
   const page = await portal.newPage();
   await page.goto('/catalog');
-  await see(page.getByText('The event catalog is not public.')).toBeVisible();
+  await see(page.getByText('Not found')).toBeVisible();
   await see(page).toHaveTitle(/Lale/);
   expect((await page.request.get('/catalog/openapi.json')).status()).toBe(404);
   await world.succeed('PUT', '/catalog/settings', { public: true });

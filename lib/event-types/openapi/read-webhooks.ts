@@ -20,6 +20,7 @@ export type Webhook = {
 };
 
 const METHODS = ['post', 'put', 'patch', 'get', 'delete'];
+const FEATURE_FLAGS = ['x-svix-feature-flag', 'x-svix-feature-flags'];
 const NAME = /^(?!\.\.?$)[\w.-]{1,256}$/;
 
 const keysOf = ({ value }: Placed): string[] => (isFields(value) ? Object.keys(value) : []);
@@ -41,6 +42,9 @@ class Reader {
     const item = this.references.resolve(entry);
     const operation = METHODS.map((method) => childOf(item, method)).find(({ value }) => isFields(value));
     if (!operation) throw new DocumentFault('spec-no-operation', item.at);
+    for (const flags of FEATURE_FLAGS.map((key) => childOf(operation, key)))
+      if (!['null', '[]', '""'].includes(writeExactly(flags.value)))
+        throw new DocumentFault('spec-feature-flag', flags.at);
     const body = this.references.resolve(childOf(operation, 'requestBody'));
     const said = [operation, item, body].flatMap((node) => [childOf(node, 'description'), childOf(node, 'summary')]);
     const group = firstText(childOf(operation, 'x-svix-group-name'), childOf(childOf(operation, 'tags'), 0));

@@ -3,7 +3,7 @@ import { createContext, Script } from 'node:vm';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Breach } from '@/policy/schemas/breach';
 import { Judge } from '@/policy/schemas/judge';
-import { CHECK_LIMITS, type CheckThread } from '@/policy/schemas/limits';
+import { checkLimitMs, type CheckThread, COMPILE_MS } from '@/policy/schemas/limits';
 
 /** `schemas` are those that the thread has not been given yet, by their keys. A check without a payload only compiles. */
 export type Batch = { schemas: [string, string][]; forget: boolean; checks: { key: string; payload: string | null }[] };
@@ -14,7 +14,7 @@ export type Verdicts = (Breach | null)[];
 const BATCH_MS = 10;
 const UNFINISHED: Breach = { reason: 'payload-check-too-slow', path: [], general: [] };
 
-const { compileMs, checkMs } = CHECK_LIMITS[workerData as CheckThread];
+const thread = workerData as CheckThread;
 const texts = new Map<string, string>();
 const judges = new Map<string, Judge | null>();
 const [context, call] = [createContext(), new Script('work()')];
@@ -31,27 +31,22 @@ function within<Result>(timeout: number, work: () => Result): Result | null {
   }
 }
 
-function compile(key: string): void {
-  const judge = within(compileMs, () => {
-    const made = new Judge(texts.get(key) ?? '');
-    // V8 compiles a function when it is first called.
-    made.check('{}');
-    return made;
-  });
-  judges.set(key, judge);
-}
-
 function run({ schemas, forget, checks }: Batch): Verdicts {
   if (forget) for (const known of [texts, judges]) known.clear();
   for (const [key, text] of schemas) texts.set(key, text);
   const first = checks[0]?.key ?? '';
-  if (!judges.has(first)) compile(first);
+  if (!judges.has(first))
+    judges.set(
+      first,
+      within(COMPILE_MS[thread], () => new Judge(texts.get(first) ?? '')),
+    );
 
   const verdicts: Verdicts = [];
   let working: Judge | undefined;
   const endsAt = performance.now() + BATCH_MS;
+  const longest = Math.max(...checks.map(({ payload }) => payload?.length ?? 0));
   // Each timeout starts a thread of its own, so the checks share one.
-  within(checkMs + BATCH_MS, () => {
+  within(checkLimitMs(thread, longest) + BATCH_MS, () => {
     for (const { key, payload } of checks) {
       const judge = judges.get(key);
       if (judge === undefined || (verdicts.length > 0 && performance.now() > endsAt)) return;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Worker } from 'node:worker_threads';
 import { startThread } from '@/lib/base/start-thread';
 import type { Breach } from '@/policy/schemas/breach';
-import { type CheckThread, MOST_CHECK_WAIT_MS, MOST_QUICK_LENGTH } from '@/policy/schemas/limits';
+import { type CheckThread, MOST_QUICK_LENGTH } from '@/policy/schemas/limits';
 import { MINUTE_MS } from '@/policy/time';
 import type { Batch, Verdicts } from './judge-thread';
 
@@ -26,7 +26,7 @@ export const BUSY: Breach = { reason: 'payload-check-busy', path: [], general: [
 const BATCH_CHECKS = 64;
 const BATCH_LENGTH = 256 * 1024;
 const KEPT_SCHEMA_LENGTH = 16 * 1024 * 1024;
-const THREAD_MIB = 1024;
+const THREAD_MIB = 512;
 const STAYS_SLOW_MS = MINUTE_MS;
 const KEPT_SLOW = 10_000;
 
@@ -83,7 +83,9 @@ class CheckQueue {
         this.thread = null;
         for (const check of checks) {
           this.remove(check);
-          check.reject(error);
+          // Which of them took the memory is not known.
+          if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY') check.resolve(BUSY);
+          else check.reject(error);
         }
       }
     }
@@ -134,10 +136,10 @@ class CheckQueue {
 const QUEUES = { quick: new CheckQueue('quick'), slow: new CheckQueue('slow') };
 
 /** Null if the payload fits. It rejects only for a fault of Teslim's own. */
-export function checkOnThread(app: string, schema: Schema, payload: string): Promise<Breach | null> {
+export function checkOnThread(app: string, schema: Schema, payload: string, waitMs: number): Promise<Breach | null> {
   return new Promise((resolve, reject) => {
     const now = performance.now();
-    const check: Check = { app, schema, payload, startsBy: now + MOST_CHECK_WAIT_MS, resolve, reject };
+    const check: Check = { app, schema, payload, startsBy: now + waitMs, resolve, reject };
     const slow = payload.length > MOST_QUICK_LENGTH || (slowUntil.get(pairOf(check)) ?? 0) > now;
     QUEUES[slow ? 'slow' : 'quick'].add(check);
   });

@@ -2,6 +2,7 @@ import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import type { Draft, Outcome, PublishedMessage } from '@/lib/engine/publish/store-drafts';
 import { type Breach, fieldText } from '@/policy/schemas/breach';
+import { waitLimitMs } from '@/policy/schemas/limits';
 import type { Because } from '@/text/issues';
 import { BUSY, checkOnThread } from './queue';
 import { type Rules, rulesOf } from './rules';
@@ -11,23 +12,29 @@ import { warningsOf } from './warnings';
 const MOST_HELD_LENGTH = 64 * 1024 * 1024;
 let heldLength = 0;
 
-async function breachOf(rules: Rules, app: string, type: string, payload: string): Promise<Breach | null> {
-  const schema = await rules.schemaFor(type);
-  return schema ? checkOnThread(app, schema, payload) : null;
+async function breachOf(
+  rules: Rules,
+  app: string,
+  { eventType, payload }: Pick<Draft, 'eventType' | 'payload'>,
+  batchLength: number,
+): Promise<Breach | null> {
+  const schema = await rules.schemaFor(eventType);
+  return schema ? checkOnThread(app, schema, payload, waitLimitMs(batchLength)) : null;
 }
 
 function becauseOf({ reason, rule }: Breach, type: string, path: Breach['path']): Because {
   return { reason, params: { type, field: fieldText(path), ...(rule && { rule }) } };
 }
 
-/** Says of each draft that its event type rejects why. */
+/** Gives each draft that its event type rejects the reason, as `unfit`. */
 export async function markUnfit(ctx: Context, drafts: Draft[]): Promise<void> {
   const rules = await rulesOf(ctx);
   const strict = drafts.filter(({ eventType }) => rules.validations.get(eventType) === 'reject');
   if (strict.length === 0) return;
+  const length = strict.reduce((sum, { payload }) => sum + payload.length, 0);
   await Promise.all(
     strict.map(async (draft) => {
-      const breach = await breachOf(rules, draft.app, draft.eventType, draft.payload);
+      const breach = await breachOf(rules, draft.app, draft, length);
       if (!breach) return;
       const { reason, params } = becauseOf(breach, draft.eventType, breach.path);
       draft.unfit = new Refusal(reason, params as never).at('payload', ...breach.path);
@@ -39,7 +46,7 @@ async function warnOfPayload(ctx: Context, rules: Rules, message: PublishedMessa
   const { appId, eventType, payload } = message;
   heldLength += payload.length;
   try {
-    const breach = heldLength > MOST_HELD_LENGTH ? BUSY : await breachOf(rules, appId, eventType, payload);
+    const breach = heldLength > MOST_HELD_LENGTH ? BUSY : await breachOf(rules, appId, message, heldLength);
     if (breach) warningsOf(ctx).add(message, becauseOf(breach, eventType, breach.general));
   } finally {
     heldLength -= payload.length;

@@ -1,17 +1,19 @@
 'use client';
 
+import { Globe, Lock } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useAction } from '@/components/data/action';
 import { useRead } from '@/components/data/read';
 import { useMayOperate } from '@/components/data/use-viewer';
-import { Card } from '@/components/ui/card';
+import { Button } from '@/components/ui/button';
+import { Dialog } from '@/components/ui/dialog';
 import { Switch } from '@/components/ui/fields';
 import { Loaded } from '@/components/ui/states';
 import { SpecLink } from './public-catalog-page';
 
-export function PublicCard(): ReactNode {
+export function PublicDialog(): ReactNode {
   const t = useTranslations('catalog.public');
   const canWrite = useMayOperate();
   const query = useRead('/catalog/settings');
@@ -19,7 +21,7 @@ export function PublicCard(): ReactNode {
     done: (settings) => t(settings.public ? 'on' : 'off'),
   });
   return (
-    <Card title={t('title')}>
+    <Dialog title={t('title')} trigger={<Button icon={query.data?.public ? Globe : Lock}>{t('title')}</Button>}>
       <Loaded query={query}>
         {(settings) => (
           <div className="grid grid-cols-1 gap-3">
@@ -41,6 +43,6 @@ export function PublicCard(): ReactNode {
           </div>
         )}
       </Loaded>
-    </Card>
+    </Dialog>
   );
 }
