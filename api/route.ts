@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { stringifyJson } from '@/client/raw-json';
 import type { ParamNames } from '@/client/routes';
 import { spendChange } from '@/lib/applications/limit-changes';
+import { onNodesOf } from '@/lib/base/db/node-faults';
 import { type Answer, answerOnce, scopeKey } from '@/lib/base/idempotency';
 import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
@@ -198,9 +199,10 @@ export function route<
 
     const stored = idempotencyKey && !definition.ownIdempotency;
     const once: typeof run = stored ? (): Promise<Answer> => answerOnce(ctx, idempotencyKey, [query, body], run) : run;
+    const onNode: typeof run = scope ? (): Promise<Answer> => onNodesOf(ctx.db, [scope.app.id], once) : once;
     const { text, status, headers, download } = await (access === 'public' || definition.waitsElsewhere
-      ? once()
-      : inTurn(once));
+      ? onNode()
+      : inTurn(onNode));
     if (download) return download.send(http, ctx.log);
     // The portal sets its countdowns by this, whatever the viewer's own clock says.
     headers.date = new Date(ctx.clock.now()).toUTCString();

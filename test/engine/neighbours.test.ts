@@ -3,13 +3,27 @@ import { request } from 'node:http';
 import { expect, onTestFinished, vi } from 'vitest';
 import { serve } from '@/cli/server';
 import { passwordMatches } from '@/lib/accounts/password';
+import { shardMap } from '@/lib/base/db/shard-map';
 import { addNotices } from '@/lib/engine/state/add-notices';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { waitingForLock, whileLocked } from '@/test/support/database';
 import { test } from '@/test/support/world';
 
-const LOCK_LANES =
-  'select from teslim.lane where endpoint_id in (select id from teslim.endpoint where app_id = $1) for no key update';
+const LOCK_LANES = 'select from teslim.lane where app_id = $1 for no key update';
+
+/** One that shares its commits and rounds with `appId`, on a cluster too. */
+async function neighbourOf(world, appId) {
+  const shards = await shardMap(world.ctx.db);
+  for (;;) {
+    const app = await world.app();
+    if (shards.of(app.id) === shards.of(appId)) return app;
+  }
+}
+
+async function neighbours(world) {
+  const first = await world.endpoint();
+  return [first, await world.endpoint({ app: await neighbourOf(world, first.appId) })];
+}
 
 const batchOf = (appId, length, eventType = (_index) => 'order.created') => ({
   messages: Array.from({ length }, (_, index) => ({ appId, eventType: eventType(index), payload: { index } })),
@@ -24,14 +38,16 @@ const storedFor = async ({ ctx }, appId) =>
   (await ctx.db.sql('select count(*)::int from teslim.message where app_id = $1', [appId]))[0].count;
 
 test('a batch with a wide fan-out commits apart from the publishes of others', async ({ world }) => {
-  const [wide, quiet] = [await world.endpoint(), await world.endpoint()];
+  const [wide, quiet] = await neighbours(world);
   // Holds the batch's statement open, without a wait for a lock that would set it apart for that.
-  await world.ctx.db.pool.query(`
-    create table held (); insert into held default values;
-    create function hold() returns trigger language plpgsql as $$ begin
-      while exists (select from held) loop perform pg_sleep(0.01); end loop; return new; end $$;
-    create trigger hold before insert on teslim.message for each row when (new.app_id = '${wide.appId}') execute function hold()`);
-  const batch = world.succeed('POST', '/msg/batch', batchOf(wide.appId, 200));
+  for (const statement of [
+    'create table held as select',
+    `create function hold() returns trigger language plpgsql as $$ begin
+      while exists (select from held) loop perform pg_sleep(0.01); end loop; return new; end $$`,
+    'create trigger hold before insert on teslim.publish_key for each row execute function hold()',
+  ])
+    await world.ctx.db.sql(statement);
+  const batch = world.api('POST', '/msg/batch', batchOf(wide.appId, 200), { headers: { 'idempotency-key': 'held' } });
   const sleeping = `select from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()`;
   await expect.poll(() => world.ctx.db.sql(sleeping)).toHaveLength(1);
   const behind = world.publish('order.paid', {}, { app: wide.appId });
@@ -73,7 +89,7 @@ test('the process goes on while a batch is matched against many patterns', async
 });
 
 test('a publish that waits for its application does not hold up the others in its commit', async ({ world }) => {
-  const [locked, quiet] = [await world.endpoint(), await world.endpoint()];
+  const [locked, quiet] = await neighbours(world);
   await expectDelivery(world, locked);
   let waiting;
   await whileLocked(world, 'select from teslim.numbering where app_id = $1 for update', [locked.appId], async () => {
@@ -90,18 +106,23 @@ test('a publish that meets the purge of a deleted endpoint is accepted', async (
   const gone = await world.endpoint({ app: kept.appId });
   await world.settle();
   let publishing;
-  await whileLocked(world, 'delete from teslim.endpoint where id = $1', [gone.id], async (client) => {
-    publishing = world.api('POST', `/app/${kept.appId}/msg`, { eventType: 'order.created', payload: {} });
-    const waited = `select from pg_stat_activity where wait_event_type = 'Lock' and query_start < now() - interval '100 ms'`;
-    await expect.poll(() => world.ctx.db.sql(waited)).toHaveLength(1);
-    await client.query('commit');
-  });
+  await whileLocked(
+    world,
+    'delete from teslim.endpoint where app_id = $1 and id = $2',
+    [gone.appId, gone.id],
+    async (client) => {
+      publishing = world.api('POST', `/app/${kept.appId}/msg`, { eventType: 'order.created', payload: {} });
+      await expect.poll(() => waitingForLock(world.ctx.db, undefined, 100)).toBe(1);
+      await client.query('commit');
+    },
+  );
   expect((await publishing).status).toBe(202);
   await kept.nextRequest();
 });
 
 test("an application's long outbox lets another's row out with its first page", async ({ world }) => {
-  const [busy, quiet] = [await world.app(), await world.app()];
+  const busy = await world.app();
+  const quiet = await neighbourOf(world, busy.id);
   await world.stopWorkers();
   const publish = `select teslim.publish($1, 'order.created', json_build_object('n', n)::text) from generate_series(1, $2) n`;
   await world.ctx.db.sql(publish, [busy.id, 450]);
@@ -117,9 +138,11 @@ test("an application's long outbox lets another's row out with its first page", 
 });
 
 test('the outbox is emptied for more applications than a page holds', async ({ world }) => {
-  for (let i = 0; i < 105; i++) await world.app();
+  const ids = [];
+  while (ids.length < 105) ids.push((await world.app()).id);
   await world.ctx.db.sql(
-    `select teslim.publish(id, 'order.created', '{}') from teslim.application, generate_series(1, 2)`,
+    `select teslim.publish(id, 'order.created', '{}') from unnest($1::text[]) as id, generate_series(1, 2)`,
+    [ids],
   );
   await world.settle();
   expect(await world.ctx.db.sql('select count(*)::int from teslim.message')).toEqual([{ count: 210 }]);
@@ -128,7 +151,7 @@ test('the outbox is emptied for more applications than a page holds', async ({ w
 test("a notice that waits for its lanes holds up no other application's outbox, and goes once they are free", async ({
   world,
 }) => {
-  const [locked, quiet] = [await world.endpoint(), await world.endpoint()];
+  const [locked, quiet] = await neighbours(world);
   const { sql } = world.ctx.db;
   await whileLocked(world, LOCK_LANES, [locked.appId], async () => {
     const notice = { appId: locked.appId, type: 'delivery.degraded', subjectId: locked.id, data: {} };
@@ -165,7 +188,7 @@ test("recoveries at many endpoints take one connection and no job's slot, and an
 });
 
 test("one application's slow calls leave connections for the others", async ({ world }) => {
-  const [slow, quiet] = [await world.endpoint(), await world.endpoint()];
+  const [slow, quiet] = await neighbours(world);
   let calls;
   await whileLocked(world, LOCK_LANES, [slow.appId], async () => {
     calls = Promise.all(Array.from({ length: 40 }, () => world.api('POST', `${slow.path}/activate`)));
@@ -255,14 +278,13 @@ test('a worker that stops hands each lane on without waiting for the slow receiv
 });
 
 test('a batch for two applications that waits for one does not hold up the other', async ({ world }) => {
-  const [locked, quiet] = [await world.endpoint(), await world.endpoint()].sort((a, b) => (a.appId < b.appId ? -1 : 1));
+  const [locked, quiet] = (await neighbours(world)).sort((a, b) => (a.appId < b.appId ? -1 : 1));
   await expectDelivery(world, locked);
   let waiting;
   await whileLocked(world, 'select from teslim.numbering where app_id = $1 for update', [locked.appId], async () => {
     const messages = [locked, quiet].flatMap(({ appId }) => batchOf(appId, 1).messages);
     waiting = world.succeed('POST', '/msg/batch', { messages });
-    const waited = `select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database() and query_start < now() - interval '100 ms'`;
-    await expect.poll(() => world.ctx.db.sql(waited)).toHaveLength(1);
+    await expect.poll(() => waitingForLock(world.ctx.db, undefined, 100)).toBe(1);
     await expectDelivery(world, quiet);
   });
   await waiting;

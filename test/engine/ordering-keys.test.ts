@@ -2,6 +2,7 @@ import { describe, expect } from 'vitest';
 import { publishMessages } from '@/lib/engine/publish/publish';
 import { PRESETS } from '@/policy/presets';
 import { seededRandom } from '@/policy/simulator/chance';
+import { HOUR_MS } from '@/policy/time';
 import { healthOf, tallyOf } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
@@ -238,7 +239,9 @@ test('a message that commits late, with an early time, goes after those that com
   const { endpoint } = await stuck(world);
   await world.stopWorkers();
   await publish(world, endpoint, 'a8');
-  await world.ctx.db.sql(`update teslim.pending_delivery set due_at = due_at - interval '1 hour' where seq = 9`);
+  await world.ctx.db.sql(`update teslim.pending_delivery set due_at = $1 where seq = 9`, [
+    new Date(world.clock.now() - HOUR_MS),
+  ]);
   await world.addWorker();
   endpoint.answerWith(200);
   await world.advance('10s');

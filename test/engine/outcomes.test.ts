@@ -5,7 +5,7 @@ import { waitingForLock, whileLocked } from '@/test/support/database';
 import { allAttempts, deliveriesOf, publishMany, tallyOf, typesReceived } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
-const LOCK_LANE = 'select from teslim.lane where endpoint_id = $1 for no key update';
+const LOCK_LANE = 'select from teslim.lane where app_id = $1 for no key update';
 
 async function countersOf({ ctx }, { id }) {
   const sums = ['attempts', 'succeeded', 'delivered', 'missed'].map((name) => `sum(${name})::int as ${name}`);
@@ -19,8 +19,8 @@ const missedAt = async (world, endpoint) => (await world.succeed('GET', `${endpo
 describe('a lock at one endpoint', () => {
   test.for([
     ['lane', LOCK_LANE],
-    ['deliveries', 'select from teslim.pending_delivery where endpoint_id = $1 for update'],
-    ['counters', 'select from teslim.counter where endpoint_id = $1 for update'],
+    ['deliveries', 'select from teslim.pending_delivery where app_id = $1 for update'],
+    ['counters', 'select from teslim.counter where app_id = $1 for update'],
   ])('on its %s holds up no other’s outcomes, and loses none of its own', async ([, lock], { world }) => {
     const locked = await world.endpoint({ answers: [200, 'hang'] });
     await publishMany(world, locked, 1);
@@ -29,7 +29,7 @@ describe('a lock at one endpoint', () => {
     await expect.poll(() => locked.requests.length).toBe(3);
     const quiet = await world.endpoint({ maxConcurrency: 1 });
 
-    await whileLocked(world, lock, [locked.id], async () => {
+    await whileLocked(world, lock, [locked.appId], async () => {
       for (const { response } of locked.requests.slice(1)) response.end();
       await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
       await publishMany(world, quiet, 3);
@@ -51,7 +51,7 @@ describe('a lock at one endpoint', () => {
         step: (_, health) => (order.push(n), { health, changes: [] }),
       });
     const entered = [];
-    await whileLocked(world, LOCK_LANE, [endpointId], async () => {
+    await whileLocked(world, LOCK_LANE, [appId], async () => {
       entered.push(enter(1), enter(2));
       await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
       entered.push(enter(3));
@@ -60,7 +60,7 @@ describe('a lock at one endpoint', () => {
     expect(order).toEqual([1, 2, 3, 4]);
 
     let last;
-    await whileLocked(world, 'delete from teslim.endpoint where id = $1', [endpointId], async (client) => {
+    await whileLocked(world, 'delete from teslim.endpoint where app_id = $1', [appId], async (client) => {
       last = enter(5);
       await expect.poll(() => waitingForLock(world.ctx.db)).toBe(1);
       await client.query('commit');
@@ -70,7 +70,7 @@ describe('a lock at one endpoint', () => {
 
   test('keeps no gate from answering, its own included, and the call is logged afterwards', async ({ world }) => {
     const [locked, quiet] = [await addHook(world, ALLOW, { timeout: '1s' }), await addHook(world, ALLOW)];
-    await whileLocked(world, LOCK_LANE, [locked.endpoint.id], async () => {
+    await whileLocked(world, LOCK_LANE, [locked.endpoint.appId], async () => {
       expect(await locked.call()).toMatchObject({ decision: 'allow', source: 'receiver' });
       expect(await quiet.call()).toMatchObject({ decision: 'allow', source: 'receiver' });
       await expect.poll(() => tallyOf(world, quiet.endpoint, 'hook')).toEqual({ succeeded: 1 });
@@ -164,9 +164,8 @@ describe('an action', () => {
   }) => {
     const logged = vi.spyOn(world.ctx.log, 'error').mockImplementation(() => {});
     const { endpoint, path } = await addHook(world, DONE, { kind: 'action' });
-    await world.ctx.db.pool.query(`
-      alter table teslim.message add constraint refuse check (kind <> 'hook');
-      alter table teslim.idempotent_answer add constraint refuse check (sealed is null)`);
+    await world.ctx.db.sql(`alter table teslim.message add constraint refuse check (kind <> 'hook')`);
+    await world.ctx.db.sql('alter table teslim.idempotent_answer add constraint refuse check (sealed is null)');
     const call = (key) => world.api('POST', `${path}/call`, { payload: {} }, { headers: { 'idempotency-key': key } });
 
     expect(await call('one')).toMatchObject({ status: 200, body: { source: 'receiver', data: { done: true } } });
@@ -219,5 +218,5 @@ test('a response that cannot be stored costs its attempt only the response, and 
   await world.advance('10m');
   expect([await tallyOf(world, endpoint), endpoint.requests.length]).toEqual([{ succeeded: 1 }, 1]);
   const [{ id }] = await deliveriesOf(world, endpoint);
-  expect((await world.api('GET', `/app/${endpoint.appId}/delivery/${id}`)).text).toContain('could not store');
+  expect((await world.api('GET', `/app/${endpoint.appId}/delivery/${id}`)).text).toContain('could not be stored');
 });

@@ -83,7 +83,7 @@ test('a lane’s read fetches its first few deliveries, and not its backlog', as
   };
   const lane = Object.assign(new HeldLane(endpoints[0].appId, endpoints[0].id), { readFrom: 0 });
   await readLanes({ ...world.ctx, db: { ...db, directSql } }, [lane]);
-  const [, rows, loops] = /pending_due on pending_delivery .*rows=([\d.]+) loops=(\d+)/.exec(plan);
+  const [, rows, loops] = /pending_due\w* on pending_delivery.*rows=([\d.]+) loops=(\d+)/.exec(plan);
   expect(rows * loops).toBeLessThan(40);
   expect(plan).not.toContain('Sort');
 });

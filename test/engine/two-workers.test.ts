@@ -86,7 +86,7 @@ test('a burst of 2,000 under restomenum sends 120 at once and drops exactly 680'
   await pair.advance(0);
   expect(sent()).toBe(120);
   const dropped = await world.ctx.db.sql(`
-    select m.seq::int, d.cap_count, d.reason from teslim.delivery d join teslim.message m on m.id = d.message_id
+    select m.seq::int, d.cap_count, d.reason from teslim.delivery d join teslim.message m on m.app_id = d.app_id and m.id = d.message_id
     where status = 'dropped' order by 1`);
   expect(dropped.map(Object.values)).toEqual(
     Array.from({ length: 680 }, (_, index) => [1321 + index, 1320, 'standard']),

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { allAttempts, deliveriesOf, tallyOf } from '@/test/support/deliveries';
+import { notOnCluster } from '@/test/support/needs';
 import { test } from '@/test/support/world';
 import { addHook, ALLOW } from './fixture';
 
@@ -11,7 +12,9 @@ function spyOn({ ctx }, method) {
 
 test('a gate at a healthy endpoint is one read and one write, and is stored as the recorder stores it', async ({
   world,
+  skip,
 }) => {
+  notOnCluster(skip, 'there the recorder stores every call');
   const { endpoint, call, decisions } = await addHook(world, [ALLOW, 500, ALLOW]);
   await call();
   await world.stopWorkers();

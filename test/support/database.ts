@@ -41,9 +41,10 @@ export async function createOnEveryServer() {
 }
 
 /** How many of the database's connections wait for a lock, on a cluster's nodes too. With `pid`, for one of that backend's. */
-export async function waitingForLock(db, pid?: number) {
+export async function waitingForLock(db, pid?: number, forMs = 0) {
   const whose = pid ? `and ${pid} = any(pg_blocking_pids(pid))` : '';
-  const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' ${whose}`;
+  const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' ${whose}
+    and query_start < clock_timestamp() - interval '${forMs} ms'`;
   const name = new URL(db.directPool.options.connectionString).pathname.slice(1);
   const onNodes = nodeUrls.map((node) => runOn(node, waiting.replace('current_database()', '$1'), [name]));
   return (await Promise.all([db.directSql(waiting), ...onNodes])).flat().length;

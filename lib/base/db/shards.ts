@@ -15,6 +15,13 @@ export const inShard = (appIds: string, column = 'app_id'): string => `teslim.in
 /** The `appIds` of a statement about one application. */
 export const onlyApp = (appId: string): string => `array[${appId}::text]`;
 
+/**
+ * A common table expression that deletes nothing, for a statement that only locks rows. A shard's move waits for writes
+ * and not for locks, which would stay behind on the old copy while their holder wrote to the new one.
+ */
+export const keepShardSql = (appIds: string): string =>
+  `kept as (delete from teslim.cap where ctid = '(0,0)' and ${inShard(appIds)})`;
+
 /** The value of `appIds` for a statement about these. */
 export function appIdsOf(items: { appId: string }[]): string[] {
   return [...new Set(items.map(({ appId }) => appId))];

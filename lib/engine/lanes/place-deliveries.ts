@@ -19,8 +19,8 @@ const PAGE_ROWS = 2000;
 const LOCK_LEDGER = `
   with locked as (
     insert into teslim.cap (app_id, ledger) values ($1, '{}') on conflict (app_id) do update set ledger = cap.ledger returning ledger
-  )
-  select ledger, (select ${policyRefSql('app')} from teslim.application app where app.id = $1) as policy from locked`;
+  ), owner as materialized (select ${policyRefSql('app')} as policy from teslim.application app where app.id = $1)
+  select ledger, policy from locked, owner`;
 
 const READ_UNPLACED = `
   select id, endpoint_id as "endpointId", event_type as "eventType", round(date_part('epoch', created_at) * 1000) as "createdAt"

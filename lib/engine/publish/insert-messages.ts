@@ -6,7 +6,6 @@ import { addJobsSql, encodeJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import { Slices } from '@/lib/base/thread';
 import { policyOf } from '@/lib/engine/state/find-policy';
 import { FEW_LANES, type NearbyWorker } from '@/lib/engine/state/nearby-workers';
-import { nextGeneration } from '@/lib/engine/state/ranges';
 import { wakeJobs } from '@/lib/engine/state/wake';
 import type { Track } from '@/policy/delivery';
 import { filteredBy } from '@/policy/filter';
@@ -61,43 +60,42 @@ const limitLockWaitSql = (parameter: string): string =>
 
 // One statement, so one round trip and no transaction that waits for this process. Each application's number stays
 // locked until the commit, which makes the numbers the order of commit; the feed and `ordered` rest on that.
-// Should two first publishes each make a numbering, their messages' numbers clash, and the later tries again.
-// On a cluster Citus takes each part to its node in turn, so the messages may be of any shards.
 // `behind` is how many of the same application's messages follow in this statement. The payloads come end to end, as
 // bytes: in an array, each of their quotes would be escaped here and unescaped there.
+// Citus takes each insert's rows to their shards, whichever those are. It would copy to every node whatever an inner
+// insert, or a query with a reference table, read from another part.
 const INSERT_MESSAGES = `
-  with given as (
-    select *, (select priority from teslim.event_type where name = "eventType") from json_to_recordset($1::json) as given(
-        "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
-        "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, "traceContext" text,
-        behind int, track teslim.track, deliveries uuid[], endpoints text[], start int, bytes int)
-    where ${limitLockWaitSql('$2')}
-  ), locked as materialized (
-    select *, teslim.lock_numbering("appId")
-    from (select "appId", count(*) from given where kind = 'message' group by 1 order by 1) as counts
-  ), numbered as (
-    insert into teslim.numbering (app_id, last_seq, generation) select * from locked
-    on conflict (app_id, generation) do update set last_seq = numbering.last_seq + excluded.last_seq, ${nextGeneration('numbering')}
-    returning app_id, last_seq
-  ), messages as (
+  with messages as (
     insert into teslim.message
       (app_id, id, kind, seq, event_type, event_id, payload, channels, tags, ordering_key, erase_at, subject_id, trace_context, created_at)
-    select "appId", id, kind, last_seq - behind, "eventType", "eventId",
+    with given as materialized (
+      select * from json_to_recordset($1::json) as given(
+        "appId" text, id text, kind teslim.delivery_kind, "eventType" text, "eventId" text, channels text[], tags text[],
+        "orderingKey" text, "eraseAt" timestamptz, "subjectId" text, "traceContext" text, behind int, start int, bytes int)
+      where ${limitLockWaitSql('$2')}
+    ), numbered as materialized (
+      select jsonb_object_agg("appId", teslim.take_numbers("appId", count)) as last_seqs
+      from (select "appId", count(*) from given where kind = 'message' group by 1 order by 1) as counts
+    )
+    select "appId", id, kind, ((select last_seqs from numbered) -> "appId")::bigint - behind, "eventType", "eventId",
       convert_from(substr($6::bytea, start + 1, bytes), 'UTF8'), channels, tags, "orderingKey", "eraseAt",
       "subjectId", "traceContext", $3
-    from given left join numbered on app_id = "appId"
-  ), deliveries as (
-    insert into teslim.pending_delivery
-      (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, priority, track, due_at, created_at, ordering_key)
-    select owed.id, "appId", owed.endpoint_id, given.id, kind, "eventType", 'publish', last_seq - behind,
-      coalesce(priority, 'normal'), track, $3, $3, "orderingKey"
-    from given left join numbered on app_id = "appId", unnest(deliveries, endpoints) as owed(id, endpoint_id)
+    from given returning app_id, id, kind, seq, ordering_key
   ), keys as (
     insert into teslim.publish_key (key, digest, app_ids, message_ids, refusals, created_at)
     select *, $3 from json_to_recordset($5::json)
       as used(key text, digest text, "appIds" text[], "messageIds" text[], refusals jsonb)
+  ), recipients as materialized (
+    select *, (select priority from teslim.event_type where name = "eventType") from json_to_recordset($7::json)
+      as given("appId" text, id text, "eventType" text, track teslim.track, deliveries uuid[], endpoints text[])
   )
-  select ${addJobsSql('$4')}`;
+  insert into teslim.pending_delivery
+    (id, app_id, endpoint_id, message_id, kind, event_type, origin, seq, priority, track, due_at, created_at, ordering_key)
+  select owed.id, app_id, owed.endpoint_id, messages.id, kind, "eventType", 'publish', seq,
+    coalesce(priority, 'normal'), track, $3, $3, ordering_key
+  from messages join recipients on "appId" = app_id and recipients.id = messages.id,
+    unnest(deliveries, endpoints) as owed(id, endpoint_id)
+  where coalesce(${addJobsSql('$4')}, 0) >= 0`;
 
 function wants(
   filter: Audience['endpoints'][number],
@@ -159,7 +157,7 @@ export async function insertMessages(
 ): Promise<void> {
   const recipients = await recipientsOf(fresh, now);
   const lanes = new Map<string, LaneKey>();
-  const payloads: string[] = [];
+  const [payloads, owed]: [string[], object[]] = [[], []];
   let end = 0;
   const rows = fresh.flatMap(({ message, audience }, index) => {
     const { endpoints = [], deliveries = [] } = recipients[index] ?? {};
@@ -170,7 +168,7 @@ export async function insertMessages(
     end += bytes;
     const { appId, id, kind, eventType, eventId, channels, tags, orderingKey, eraseAt, subjectId, traceContext } =
       message;
-    const [track, behind] = [trackOf(message, audience), null as number | null];
+    owed.push({ appId, id, eventType, track: trackOf(message, audience), deliveries, endpoints });
     return {
       appId,
       id,
@@ -183,10 +181,7 @@ export async function insertMessages(
       eraseAt,
       subjectId,
       traceContext,
-      behind,
-      track,
-      deliveries,
-      endpoints,
+      behind: null as number | null,
       start,
       bytes,
     };
@@ -210,6 +205,7 @@ export async function insertMessages(
     encodeJobs(worker ? [] : wakeJobs(woken, live)),
     JSON.stringify(keys),
     joined,
+    JSON.stringify(owed),
   ]);
   for (const lane of woken) worker?.wake(lane, { live });
 }

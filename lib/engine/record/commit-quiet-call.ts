@@ -1,3 +1,4 @@
+import { lastShardMap } from '@/lib/base/db/shard-map';
 import { onlyApp } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { addTallySql } from '@/lib/engine/state/counters';
@@ -20,19 +21,20 @@ const ifTaken = (parameter: string): string => `(select ${parameter}::json from 
 
 // Even a success changes health, which counts it in the breaker's window. So the lane must be free, and as it was read.
 const COMMIT = `
-  with free as materialized (
-    select generation, set_config('lock_timeout', '${BRIEF_LOCK_WAIT_MS}', true) from teslim.lane
-    where app_id = $1 and endpoint_id = $2 and health = $3::jsonb
-      and (select url from teslim.endpoint where app_id = $1 and id = $2) = $5
-    ${LATEST} for no key update skip locked
-  ), taken as (
+  with taken as (
     update teslim.lane set health = $4::jsonb, ${nextGeneration('lane')}
-    where app_id = $1 and endpoint_id = $2 and generation = (select generation from free) returning true as done
+    where ctid = (
+      select ctid from teslim.lane
+      where app_id = $1 and endpoint_id = $2 and health = $3::jsonb
+        and (select url from teslim.endpoint where app_id = $1 and id = $2) = $5
+      ${LATEST} for no key update skip locked
+    )
+    returning set_config('lock_timeout', '${BRIEF_LOCK_WAIT_MS}', true)
   ), ${insertEndedCallsSql(ifTaken('$6'))},
   attempts as (${insertAttemptsSql(ifTaken('$7'))}),
   templates as (${insertTemplatesSql(ifTaken('$8'))}),
   counters as (${addTallySql(ifTaken('$9'), onlyApp('$1'))})
-  select done from taken`;
+  select from taken`;
 
 /**
  * Stores a call in one statement, if it leaves its endpoint in the same state and sets nothing off. The rules are the
@@ -40,7 +42,8 @@ const COMMIT = `
  */
 export async function commitQuietCall(ctx: Context, entry: Entry, { policy, health }: LaneAsRead): Promise<boolean> {
   const { appId, endpointId, call, attempted } = entry;
-  if (!call || !attempted) return false;
+  // Citus would take the statement apart, which spares nothing, and send what its parts share to every node.
+  if (!call || !attempted || lastShardMap(ctx.db).distributed) return false;
   const lane = { appId, endpointId, url: attempted.attempt.shownUrl, workerId: null, policy, health };
   const move = moveOf(ctx, lane, entry);
   if (!move) return false;

@@ -32,7 +32,7 @@ const writeSql = (more = ''): string => `
   select 1 as done`;
 
 const WRITE = writeSql();
-const WRITE_WITH_EVENTS = writeSql(`${addEventsSql('$6', '$5')},`);
+const WRITE_WITH_EVENTS = writeSql(`events as (${addEventsSql('$6', '$5')}),`);
 
 /** All that one commit adds besides the deliveries' new states. It keeps each locked lane's `health` up to date as it goes. */
 export class Ledger {

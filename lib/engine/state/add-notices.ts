@@ -14,7 +14,7 @@ const ADD_NOTICES = `
     insert into teslim.outbox (app_id, message_id, kind, event_type, payload, subject_id)
     select "appId", id, 'notice', type, payload, "subjectId"
     from json_to_recordset($1::text::json) as notice("appId" text, id text, type text, payload text, "subjectId" text)
-  ), ${addEventsSql('$3', '$4')}
+  ), events as (${addEventsSql('$3', '$4')})
   select ${addJobsSql('$2')} as added`;
 
 /**

@@ -3,7 +3,7 @@ import { appIdsOf } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { DeliveryStatus } from '@/policy/delivery';
 import type { Instant } from '@/policy/time';
-import { leadOn, type Line } from './lines';
+import { leadOnSql } from './lines';
 import { isRowSql } from './ranges';
 
 /** The columns that both tables of attempts have. `head` is in base64. */
@@ -58,20 +58,12 @@ const FINISH = `
       and d.attempt_count = coalesce("ifAttempts", d.attempt_count)
     returning next.*, d.app_id, d.endpoint_id, d.message_id, d.kind, d.event_type, d.origin, d.source_id, d.recovery_id,
       d.attempts_before, d.had_arrived, d.created_at, d.attempt_count, d.last_result, d.line_role, d.ordering_key
-  ), stored as (${insertFinishedSql('ended', '$2')})
-  select id, case when line_role = 'leads' then
-    json_build_object('appId', app_id, 'endpointId', endpoint_id, 'origin', origin, 'key', ordering_key) end as led
-  from ended`;
+  ), led as (${leadOnSql('ended', '$3')})
+  ${insertFinishedSql('ended', '$2')} returning id`;
 
-/** Moves pending deliveries into the history, and returns the ids of those that it found. Nobody else may be changing them. */
+/** Moves one shard's pending deliveries into the history, and returns the ids of those that it found. Nobody else may be changing them. */
 export async function finishDeliveries(sql: Sql, endings: Ending[], now: Instant): Promise<string[]> {
   if (endings.length === 0) return [];
-  type Row = { id: string; led: (Line & { appId: string }) | null };
-  const ended = await sql<Row>(FINISH, [JSON.stringify(endings), new Date(now), appIdsOf(endings)]);
-  if (ended.some(({ led }) => led))
-    await leadOn(
-      sql,
-      ended.flatMap(({ led }) => led ?? []),
-    );
+  const ended = await sql<{ id: string }>(FINISH, [JSON.stringify(endings), new Date(now), appIdsOf(endings)]);
   return ended.map(({ id }) => spellId('dlv', id));
 }

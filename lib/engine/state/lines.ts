@@ -1,6 +1,5 @@
-import type { Sql } from '@/lib/base/db/database';
 import type { DeliveryOrigin } from '@/lib/base/db/generated/enums';
-import { appIdsOf, inShard } from '@/lib/base/db/shards';
+import { inShard } from '@/lib/base/db/shards';
 import { inShardIf } from './ranges';
 
 // How the lines of an ordered endpoint are stored. Order rests on `pending_line` alone: a delivery goes only if none in
@@ -8,7 +7,7 @@ import { inShardIf } from './ranges';
 // `line_role` only keeps reads short. A delivery that `follows` is in no index from which a lane picks what to send.
 // Ahead of it in its line is always one that `leads`, and whoever ends that one hands its role to the next.
 
-export type Line = { endpointId: string; origin: DeliveryOrigin; key: string | null };
+type Line = { endpointId: string; origin: DeliveryOrigin; key: string | null };
 
 /** Whether the row `alias` is in a line. As in `inRange`, the comparisons after the first are for a clash of hashes. */
 export function inLine(alias: string, { endpointId, origin, key }: Record<keyof Line, string>): string {
@@ -39,16 +38,13 @@ export const PLACE = placeInLineSql();
  * A query for the delivery that is to lead a line. One that waits for its place under the cap is passed over, since
  * the cap changes it without its lane's lock.
  */
-export const leaderSql = (line: Record<keyof Line, string>, appIds: string): string => `
-  select ctid, seq from teslim.pending_delivery ahead where ${inLine('ahead', line)} and track <> 'unplaced' and ${inShard(appIds)}
-  order by seq limit 1`;
+export const leaderSql = (line: Record<keyof Line, string>, appIds: string, where = 'true'): string => `
+  select ctid, seq from teslim.pending_delivery ahead
+  where ${inLine('ahead', line)} and track <> 'unplaced' and ${inShard(appIds)} and ${where} order by seq limit 1`;
 
-const LEAD_ON = `
-  update teslim.pending_delivery set line_role = 'leads' where ${inShard('$2')} and ctid = any(array(
-    select leader.ctid from json_to_recordset($1::json) as line("endpointId" text, origin teslim.delivery_origin, key text),
-      lateral (${leaderSql({ endpointId: 'line."endpointId"', origin: 'line.origin', key: 'line.key' }, '$2')}) as leader))`;
-
-/** Call it in the transaction that has ended the leaders of these lines, under their lanes' locks. */
-export async function leadOn(sql: Sql, lines: (Line & { appId: string })[]): Promise<void> {
-  await sql(LEAD_ON, [JSON.stringify(lines), appIdsOf(lines)]);
-}
+/** For the `with` of a statement that deletes the pending deliveries `ended`, under their lanes' locks: hands on their roles. */
+export const leadOnSql = (ended: string, appIds: string): string => `
+  update teslim.pending_delivery set line_role = 'leads' where ${inShard(appIds)} and ctid = any(array(
+    select leader.ctid from ${ended} as gone,
+      lateral (${leaderSql(lineOf('gone'), appIds, `id not in (select id from ${ended})`)}) as leader
+    where gone.line_role = 'leads'))`;

@@ -1,4 +1,5 @@
 import type { Sql } from '@/lib/base/db/database';
+import { keepShardSql } from '@/lib/base/db/shards';
 import type { Health } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import { policyOf, type PolicyRef, policyRefSql } from './find-policy';
@@ -43,6 +44,7 @@ type Row = Omit<LockedLane, 'policy'> & { policy: PolicyRef };
 
 // In one order, and not FOR UPDATE, which would deadlock with the checks of foreign keys.
 const lockSql = (ifLocked: '' | 'skip locked'): string => `
+  with ${keepShardSql('$1')}
   select lane.app_id as "appId", lane.endpoint_id as "endpointId", lane.worker_id as "workerId", lane.health, endpoint.url,
     ${policyRefSql('app', 'endpoint')} as policy
   from (select * from unnest($1::text[], $2::text[]) as given(app_id, id) order by id collate "C") as asked,

@@ -26,27 +26,27 @@ const lastAttemptSql = (appIds: string): string => `(
   order by id desc limit 1)`;
 
 /**
- * Common table expressions that put the events of `encodeEvents` into the outbox, for a statement that runs anyway.
- * With no operational endpoint, they end after one look.
+ * A statement that puts the events of `encodeEvents` into the outbox, for the `with` of one that runs anyway.
+ * With no operational endpoint, it ends after one look. The mention of `worker` keeps `job` on a cluster's coordinator.
  */
 export const addEventsSql = (parameter: string, appIds: string): string => `
-  events_job as materialized (
+  insert into teslim.outbox (app_id, message_id, kind, event_type, payload)
+  with job as materialized (
     select case when ${parameter}::text <> '[]' and teslim.may_have_endpoints('${OPERATIONAL_APP_ID}')
       then ${addJobsSql(`'${OUTBOX_JOB}'`)} > 0 end as added
-  ), events as (
-    insert into teslim.outbox (app_id, message_id, kind, event_type, payload)
-    select '${OPERATIONAL_APP_ID}', id, 'message', type, (
-      jsonb_build_object('appId', "appId", 'appUid', (select uid from teslim.application where id = event."appId"))
-      || case when "msgId" is not null then jsonb_build_object('endpointId', "endpointId", 'msgId', "msgId",
-          'msgEventId', (select event_id from teslim.message where app_id = event."appId" and id = "msgId" and ${inShard(appIds)}))
-        when "endpointId" is not null then jsonb_build_object('endpointId', "endpointId",
-          'endpointUid', (select uid from teslim.endpoint where app_id = event."appId" and id = "endpointId" and ${inShard(appIds)}))
-        else '{}' end
-      || coalesce(data, ${lastAttemptSql(appIds)}, '{}'))::text
-    from json_to_recordset(${parameter}::text::json)
-      as event(id text, type text, "appId" text, "endpointId" text, "msgId" text, "deliveryId" uuid, data jsonb)
-    where (select added from events_job)
-  )`;
+    where not exists (select from teslim.worker limit 0)
+  )
+  select '${OPERATIONAL_APP_ID}', id, 'message', type, (
+    jsonb_build_object('appId', "appId", 'appUid', (select uid from teslim.application where id = event."appId"))
+    || case when "msgId" is not null then jsonb_build_object('endpointId', "endpointId", 'msgId', "msgId",
+        'msgEventId', (select event_id from teslim.message where app_id = event."appId" and id = "msgId" and ${inShard(appIds)}))
+      when "endpointId" is not null then jsonb_build_object('endpointId', "endpointId",
+        'endpointUid', (select uid from teslim.endpoint where app_id = event."appId" and id = "endpointId" and ${inShard(appIds)}))
+      else '{}' end
+    || coalesce(data, ${lastAttemptSql(appIds)}, '{}'))::text
+  from json_to_recordset(${parameter}::text::json)
+    as event(id text, type text, "appId" text, "endpointId" text, "msgId" text, "deliveryId" uuid, data jsonb)
+  where (select added from job)`;
 
 /** What happens to an operational endpoint sets off no event, so nothing loops. */
 export function encodeEvents(events: OperationalEvent[], now: Instant): string {
@@ -54,7 +54,7 @@ export function encodeEvents(events: OperationalEvent[], now: Instant): string {
   return JSON.stringify(ofCustomers.map((event) => ({ ...event, id: newMessageId(now) })));
 }
 
-const ADD_EVENTS = `with ${addEventsSql('$1', '$2')} select 1 as done`;
+const ADD_EVENTS = addEventsSql('$1', '$2');
 
 /** Call it in the transaction of the change. */
 export async function addEvents(sql: Sql, events: OperationalEvent[], now: Instant): Promise<void> {

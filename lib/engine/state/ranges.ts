@@ -95,10 +95,10 @@ export function oldestPendingSql(endpointId: string, limit: string | number, app
  * For an update of a row that changes with every delivery: a lane, a numbering or a counter. While any session holds a
  * snapshot, as `pg_dump` does, a row's old versions stay, and each update and lookup passes all that have its key. So the
  * key ends in a number that one update in eight moves on, and `LATEST` reads it from the top. There is still one row.
- * Chance comes from where the old version lies, since Citus refuses `random()` in an update.
+ * Chance comes from the id of the last change's transaction, since Citus refuses `random()` in an update.
  */
 export const nextGeneration = (table: string): string =>
-  `generation = ${table}.generation + (hashtid(${table}.ctid) & 7 = 0)::int`;
+  `generation = ${table}.generation + (hashtext(${table}.xmin::text) & 7 = 0)::int`;
 
 export const LATEST = 'order by generation desc limit 1';
 

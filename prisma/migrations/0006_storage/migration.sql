@@ -258,15 +258,27 @@ $$;
 CREATE TRIGGER "require_delivery" AFTER INSERT OR UPDATE OF app_id, endpoint_id, delivery_id ON "separate_attempt"
 FOR EACH ROW EXECUTE FUNCTION "require_delivery"();
 
--- Locks an application's numbering, and says under which generation it is. Left to itself, the planner would read every
--- old version of the row, and sort. On a cluster the query also takes the caller's `lock_timeout` to the node.
-CREATE FUNCTION "lock_numbering"(app text) RETURNS bigint LANGUAGE plpgsql SET enable_bitmapscan = off AS $$
+-- Takes an application's next numbers, and returns the last. Its numbering stays locked until the commit. Left to itself,
+-- the planner would read every old version of the row, and sort. On a cluster the read also takes the caller's
+-- `lock_timeout` to the node.
+CREATE FUNCTION "take_numbers"(app text, wanted bigint) RETURNS bigint LANGUAGE plpgsql SET enable_bitmapscan = off AS $$
 DECLARE
   wait text := current_setting('lock_timeout');
+  step int := (random() < 0.125)::int;
   latest bigint;
+  taken bigint;
 BEGIN
-  SELECT generation INTO latest FROM teslim.numbering WHERE app_id = app AND set_config('lock_timeout', wait, true) IS NOT NULL
-  ORDER BY generation DESC LIMIT 1 FOR UPDATE;
-  RETURN coalesce(latest, 0);
+  -- It goes round again if another has moved the generation on, or made the first row.
+  WHILE taken IS NULL LOOP
+    SELECT max(generation), set_config('lock_timeout', wait, true) INTO latest, wait FROM teslim.numbering WHERE app_id = app;
+    IF latest IS NULL THEN
+      -- Should the other's row be of a later generation by now, the messages' numbers clash, and this publish tries again.
+      INSERT INTO teslim.numbering (app_id, last_seq) VALUES (app, wanted) ON CONFLICT DO NOTHING RETURNING last_seq INTO taken;
+    ELSE
+      UPDATE teslim.numbering SET last_seq = last_seq + wanted, generation = generation + step
+      WHERE app_id = app AND generation = latest RETURNING last_seq INTO taken;
+    END IF;
+  END LOOP;
+  RETURN taken;
 END
 $$;
