@@ -1,7 +1,8 @@
 import type { Count } from '@/lib/base/db/count';
 import type { Database } from '@/lib/base/db/database';
+import { inShard } from '@/lib/base/db/shards';
 import type { EndpointKey } from '@/lib/engine/state/lock';
-import { inRange, inShardIf } from '@/lib/engine/state/ranges';
+import { inRange } from '@/lib/engine/state/ranges';
 import { sendableSql } from '@/lib/messages/sendable';
 import { type DeliveryFilter, idRange, isWithin } from './filter';
 import { type Condition, judge, type Judged, JUDGED_APPS } from './judge';
@@ -20,30 +21,28 @@ export const MOST_COUNTED = 20_000;
  * Whether the message of delivery `d` is still missed at its endpoint, and not yet sent by the recovery in `parameter`.
  * The endpoint is compared inside the aggregate, so that the index on messages is the only one that can serve.
  */
-export const stillMissedSql = (parameter: string, appIds?: string): string => `
+export const stillMissedSql = (parameter: string, appIds: string): string => `
   d.kind = 'message' and (
     select bool_or(o.status in ('pending', 'succeeded') or o.had_arrived or o.recovery_id = ${parameter}::text
       or o.last_result = 'script-cancelled' and o.id >= d.id) filter (where o.endpoint_id = d.endpoint_id) is not true
-    from teslim.delivery o where o.message_id = d.message_id and ${inShardIf(appIds)}
+    from teslim.delivery o where o.message_id = d.message_id and ${inShard(appIds)}
   ) and (
-    select ${sendableSql('m')} from teslim.message m where m.app_id = d.app_id and m.id = d.message_id and ${inShardIf(appIds)}
+    select ${sendableSql('m')} from teslim.message m where m.app_id = d.app_id and m.id = d.message_id and ${inShard(appIds)}
   )`;
 
 export const STILL_MISSED: Condition = { sql: stillMissedSql('null', JUDGED_APPS), values: [] };
 
 /** Whether no later delivery has sent the message of delivery `d` to its endpoint. */
-export const isLatestSql = (appIds?: string): string => `(
+export const isLatestSql = (appIds: string): string => `(
   select bool_or(o.endpoint_id = d.endpoint_id and o.id > d.id) from teslim.delivery o
-  where o.message_id = d.message_id and ${inShardIf(appIds)}
+  where o.message_id = d.message_id and ${inShard(appIds)}
 ) is not true`;
 
-export const IS_LATEST = isLatestSql();
-
 /** Whether an endpoint has a dead, skipped or dropped delivery past a packed id. All are SQL expressions. */
-export const hasFailuresSql = (endpointId: string, pastId: string, appIds?: string): string => `exists (
+export const hasFailuresSql = (endpointId: string, pastId: string, appIds: string): string => `exists (
   select from unnest('{${MISSED_STATUSES.join()}}'::teslim.delivery_status[]) v, lateral (
     select from teslim.finished_delivery d where ${inRange('d', endpointId, 'list')} and d.status = v and d.id > ${pastId}
-      and ${inShardIf(appIds)}
+      and ${inShard(appIds)}
     order by d.id limit 1
   ) failed
 )`;

@@ -499,7 +499,6 @@ describe.each(SDKS)('svix $version', ({ version, sdk, upsert, setHeaders, filter
 
     const absent = [
       () => svix.message.precheck(appId, { eventType: 'a' }),
-      () => svix.eventType.importOpenapi(),
       ...(version === 1 ? [() => svix.authentication.dashboardAccess(appId)] : []),
       () => svix.integration.list(appId),
     ];

@@ -48,6 +48,7 @@ export async function runUpgrade(ctx: Context): Promise<void> {
 export async function runPurge(ctx: Context): Promise<void> {
   // No cascade reaches the rows that have yet to move.
   if (await isHistoryMoving(ctx)) return;
-  if (await purgeSome(ctx)) return;
+  // Until it is summed up, the census names the applications that it has counted.
+  if (await purgeSome(ctx)) return sumUpCensus(ctx);
   await addJobs(ctx.db.sql, [{ task: 'purge', payload: {}, key: 'purge' }]);
 }
