@@ -29,16 +29,18 @@ export function answerPreflights(settings: Settings): MiddlewareHandler {
   };
 }
 
-/** Lets a named origin's page read the answer to its token, which may be that the token has ended. */
-export async function acrossOrigins(settings: Settings, http: Http, identify: () => Promise<Caller>): Promise<Caller> {
+/** Lets a named origin's page read whatever it is answered, a refusal too. A browser withholds the answer to a cookie. */
+export function allowNamedOrigin(settings: Settings, http: Http): void {
   const origin = namedOriginOf(settings, http);
-  if (!origin || !/^\s*bearer\s/i.test(http.req.header('authorization') ?? '')) return identify();
+  if (!origin) return;
   // On the socket's own response, which an answer, a refusal and a download all go through.
   const { outgoing } = http.env as HttpBindings;
   outgoing.setHeader(ALLOW_ORIGIN, origin);
   outgoing.setHeader('access-control-expose-headers', 'content-disposition, date');
-  const caller = await identify();
-  if (mayCallFromPage(caller)) return caller;
-  outgoing.removeHeader(ALLOW_ORIGIN);
-  throw new Refusal('not-for-pages');
+}
+
+/** Only a token is judged, since the portal's own origin may be named too, and its pages call with their cookie. */
+export function refuseKeyFromPage(settings: Settings, http: Http, caller: Caller): void {
+  if (!namedOriginOf(settings, http) || mayCallFromPage(caller)) return;
+  if (/^\s*bearer\s/i.test(http.req.header('authorization') ?? '')) throw new Refusal('not-for-pages');
 }

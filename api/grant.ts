@@ -6,7 +6,7 @@ import { requireSection } from '@/lib/access/sections';
 import type { Context } from '@/lib/context';
 import { actsAsOperator, EXPECTED_CALLER_HEADER, type KeyScope } from '@/policy/access';
 import type { Section } from '@/policy/sections';
-import { acrossOrigins } from './cors';
+import { refuseKeyFromPage } from './cors';
 
 /** Who may call a route, and what its handler is then given. The `app-` levels resolve the path's `{app_id}`. */
 export type Granted = {
@@ -32,15 +32,15 @@ export async function grant(
   const { access } = route;
   if (access === 'public') return {};
   const { req } = http;
-  const credentials = {
+  let caller = await authenticate(ctx, {
     authorization: req.header('authorization'),
     cookie: req.header('cookie'),
     origin: req.header('origin'),
     host: req.header('host'),
     expected: req.header(EXPECTED_CALLER_HEADER),
     method: req.method,
-  };
-  let caller = await acrossOrigins(ctx.settings, http, () => authenticate(ctx, credentials));
+  });
+  refuseKeyFromPage(ctx.settings, http, caller);
   requireScope(caller, route);
   if (caller.keyApp && actsAsOperator(route)) caller = operatingIn(caller, appId);
   if (access.endsWith('operator')) requireOperator(caller);

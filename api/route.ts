@@ -12,6 +12,7 @@ import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { isGuest, type KeyScope } from '@/policy/access';
 import { sectionOfRoute } from '@/policy/sections';
 import { type Audit, auditedBy, handleAudited } from './audit';
+import { allowNamedOrigin } from './cors';
 import { Download } from './download';
 import { type Access, grant, type Granted } from './grant';
 import { forGuest } from './guest';
@@ -155,6 +156,7 @@ export function route<
   const handle = (call: object): unknown => definition.handle(call as Parameters<typeof definition.handle>[0]);
 
   async function answer(ctx: Context, http: Http): Promise<Response> {
+    allowNamedOrigin(ctx.settings, http);
     const params: Record<string, string> = http.req.param();
     checkStorable(params, ['path']);
     const granted = await grant(ctx, http, guarded, params.app_id);

@@ -25,8 +25,9 @@ export function actsAsOperator({ access, scopes = [] }: Scoped): boolean {
 
 export const PASSWORD_LENGTH = { min: 8, max: 256 };
 
-/** What a history or `createdBy` holds for the `teslim` command, and for a guest. The portal words them. */
+/** What a history or `createdBy` holds for the `teslim` command, the settings' key and a guest. The portal words them. */
 export const COMMAND_NAME = 'teslim command';
+export const SETTINGS_KEY_NAME = 'TESLIM_API_KEY';
 export const GUEST_NAME = 'Portal link';
 
 /** Someone who came by a portal link. A guest sees no member's address, and cannot rename the application. */

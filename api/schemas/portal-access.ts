@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LINK_LIFETIME_MS } from '@/lib/accounts/links';
-import { COMMAND_NAME } from '@/policy/access';
+import { COMMAND_NAME, SETTINGS_KEY_NAME } from '@/policy/access';
 import { THEMES } from '@/policy/branding';
 import { HOUR_MS, SECOND_MS } from '@/policy/time';
 import { says } from '@/text/issues';
@@ -56,7 +56,7 @@ export const appPortalAccessIn = z
       .trim()
       .max(256)
       .regex(/^\P{Cc}*$/u, says('not-one-line'))
-      .refine((name) => name !== COMMAND_NAME, says('name-reserved'))
+      .refine((name) => name !== COMMAND_NAME && name !== SETTINGS_KEY_NAME, says('name-reserved'))
       .nullish()
       .describe('Who the page and the audit log say that the visitor is'),
     featureFlags: z.array(z.string()).max(0, says('no-feature-flags')).nullish(),
@@ -73,7 +73,7 @@ export type AppPortalAccessOut = z.infer<typeof appPortalAccessOut>;
 
 export const portalLinkOut = keyOut
   .omit({ name: true, hint: true })
-  .extend({ sessionId: z.string().nullable() })
+  .extend({ sessionId: z.string().nullable(), userName: z.string().nullable() })
   .meta({ id: 'PortalLinkOut' });
 export type PortalLinkOut = z.infer<typeof portalLinkOut>;
 

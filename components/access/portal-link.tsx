@@ -23,7 +23,8 @@ export function PortalLinks(): ReactNode {
   const common = useTranslations('access');
   const { params } = useApp();
   const list = useList('/auth/app/{app_id}/portal-link', { params, query: { limit: 20 }, live: true });
-  const nameOf = ({ id, sessionId }: PortalLinkOut): string => sessionId ?? t('unnamed', { hint: id.slice(-4) });
+  const nameOf = ({ id, sessionId, userName }: PortalLinkOut): string =>
+    sessionId ?? userName ?? t('unnamed', { hint: id.slice(-4) });
   const end = (link: PortalLinkOut): ReactNode => (
     <Confirm
       trigger={
@@ -106,9 +107,10 @@ function NewPortalLink({ close }: { close: () => void }): ReactNode {
   const t = useTranslations('access');
   const { params } = useApp();
   const edit = useEdit({
-    values: { sessionId: '', days: '1', ...DEVELOPER },
-    toBody: ({ sessionId, days, role }) => ({
+    values: { sessionId: '', userName: '', days: '1', ...DEVELOPER },
+    toBody: ({ sessionId, userName, days, role }) => ({
       sessionId: sessionId.trim() || null,
+      userName,
       readOnly: role === 'read-only',
       expiry: (Number(days) * DAY_MS) / SECOND_MS,
     }),
@@ -121,6 +123,7 @@ function NewPortalLink({ close }: { close: () => void }): ReactNode {
   return (
     <Form edit={edit}>
       <TextField name="sessionId" label={t('key.name')} hint={t('portalLink.nameHint')} />
+      <TextField name="userName" label={t('portalLink.userName')} hint={t('portalLink.userNameHint')} />
       <RoleField label={t('key.access')} />
       <SelectField name="days" label={t('expires')}>
         {[1, 3, 7].map((days) => (

@@ -4,7 +4,7 @@ import { Hash, Mail, MessagesSquare, Pencil, Send, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { AlertChannelOut } from '@/api/schemas/alert-channel';
-import { useBrand } from '@/components/branding/use-brand';
+import { useBrandForViewer } from '@/components/branding/use-brand';
 import { useAction } from '@/components/data/action';
 import { Badge } from '@/components/ui/badge';
 import { Banner } from '@/components/ui/banner';
@@ -26,7 +26,7 @@ interface RowProps {
 
 function Actions({ channel, owner }: RowProps): ReactNode {
   const t = useTranslations('alerts.channels');
-  const brand = useBrand().name;
+  const brand = useBrandForViewer();
   const ui = useTranslations('ui');
   const test = useAction((api) => testChannel(api, owner, channel.id), {
     done: ({ succeeded, cause, error }) =>
@@ -58,7 +58,7 @@ function Actions({ channel, owner }: RowProps): ReactNode {
 
 export function ChannelRow({ channel, owner, canWrite }: RowProps & { canWrite: boolean }): ReactNode {
   const t = useTranslations('alerts.channels');
-  const brand = useBrand().name;
+  const brand = useBrandForViewer();
   const { kind, name, lastError, lastErrorCause, lastSentAt, nextTextAt } = channel;
   const Icon = ICONS[kind];
   const state = channel.tested ? channel.state : 'untested';

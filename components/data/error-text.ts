@@ -2,7 +2,7 @@
 
 import { useLocale } from 'next-intl';
 import { ApiError, type Cause } from '@/client/api-error';
-import { useBrand } from '@/components/branding/use-brand';
+import { useBrandForViewer } from '@/components/branding/use-brand';
 import { isReason, portalText, type Reason, type ReasonArguments } from '@/text/refusals';
 
 /** A mistake that the browser finds itself, in the form that the API gives one. */
@@ -16,9 +16,9 @@ export function mistakeAt<Code extends Reason>(
 
 /** Words one cause of a refusal in the viewer's language. */
 export function useCauseText(): (cause: Cause) => string {
-  const [language, { name }] = [useLocale(), useBrand()];
+  const [language, brand] = [useLocale(), useBrandForViewer()];
   // A reason that this page does not know comes from a newer server.
-  return ({ reason, params, text }) => (isReason(reason) ? portalText(language, reason, params, name) : text);
+  return ({ reason, params, text }) => (isReason(reason) ? portalText(language, reason, params, brand) : text);
 }
 
 export function useErrorText(): (error: Error) => string {

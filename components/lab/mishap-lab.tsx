@@ -3,7 +3,7 @@
 import { useFormatter, useLocale, useTranslations } from 'next-intl';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useBrand } from '@/components/branding/use-brand';
+import { useBrandForViewer } from '@/components/branding/use-brand';
 import { Banner } from '@/components/ui/banner';
 import { Card } from '@/components/ui/card';
 import { Checkbox, Field, Input } from '@/components/ui/fields';
@@ -30,7 +30,7 @@ const scenarioSchema = scenarioOfAtMost(PORTAL_MESSAGE_LIMIT);
 export function MishapLab({ contenders, children }: { contenders: Contender[]; children?: ReactNode }): ReactNode {
   const t = useTranslations('lab.scenario');
   const [format, language] = [useFormatter(), useLocale()];
-  const brand = useBrand().name;
+  const brand = useBrandForViewer();
   const [state, setState] = useQueryStates(IN_URL);
   const kind = state.mishap;
   const sound = KNOBS[kind].every((knob) => !problemWith(knob, state[knob]));

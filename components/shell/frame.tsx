@@ -24,7 +24,7 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
       <aside className="fixed inset-y-0 left-0 z-20 w-58 border-r pt-1 max-lg:hidden">
         <Sidebar />
       </aside>
-      <header className="sticky top-0 z-20 flex h-13 items-center justify-between border-b bg-canvas px-4 lg:hidden">
+      <header className="sticky top-0 z-20 flex h-13 items-center justify-between gap-3 border-b bg-canvas px-4 lg:hidden">
         <Masthead />
         <Drawer />
       </header>

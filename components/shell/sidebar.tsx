@@ -26,7 +26,7 @@ export function Masthead(): ReactNode {
   const me = useMe();
   const app = use(ApplicationContext);
   return (
-    <div className="flex min-h-8 flex-wrap items-center gap-2">
+    <div className="flex min-h-8 min-w-0 items-center gap-2 lg:flex-wrap">
       <Logo />
       {me.demo && (
         <span title={t('demoHint')} className="flex">

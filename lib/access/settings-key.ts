@@ -1,4 +1,5 @@
 import type { Settings } from '@/lib/base/settings';
+import { SETTINGS_KEY_NAME } from '@/policy/access';
 import { hashToken } from './bearer-token';
 import { type Caller, COMMAND, type Maker, NO_MAKER } from './caller';
 
@@ -10,7 +11,7 @@ export function settingsCaller({ apiKey }: Settings, hash: string): Caller | nul
   // Hashes are compared, so the time that it takes says nothing about the key.
   if (!apiKey || hash !== hashToken(apiKey)) return null;
   if (apiKey.startsWith(COMMAND_PREFIX)) return COMMAND;
-  return { ...COMMAND, name: 'TESLIM_API_KEY', maker: { ...NO_MAKER, makerSetting: hash } };
+  return { ...COMMAND, name: SETTINGS_KEY_NAME, maker: { ...NO_MAKER, makerSetting: hash } };
 }
 
 /**

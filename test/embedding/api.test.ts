@@ -102,8 +102,14 @@ test("only a named origin may call, and only with an application's or a link's t
   for (const { token } of [link, own]) expect(await call({ token })).toEqual([200, SITE]);
   expect(await call({ token: 'ended' })).toEqual([401, SITE]);
   expect(await call({ token: link.token }, SITE, '/app/another')).toEqual([404, SITE]);
-  for (const caller of [{}, { token: heldKey.token }]) expect(await call(caller)).toEqual([403, null]);
-  expect(await call(member.as)).toEqual([200, null]);
+  for (const caller of [{ token: link.token }, ANONYMOUS])
+    expect(await call(caller, SITE, '/branding')).toEqual([200, SITE]);
+  for (const caller of [{}, { token: heldKey.token }]) expect(await call(caller)).toEqual([403, SITE]);
+  const { headers } = await world.api('GET', '/me', undefined, {
+    ...member.as,
+    headers: { ...member.as.headers, origin: SITE },
+  });
+  expect(headers.has('access-control-allow-credentials')).toBe(false);
   for (const other of ['http://app.example.com', `${SITE}.example.org`, 'null']) {
     expect(await preflight(other)).toEqual([404, null]);
     expect(await call({ token: link.token }, other)).toEqual([200, null]);
@@ -135,8 +141,11 @@ test("a link's userName is the actor in the audit log and the history", async ({
   const [entry] = (await world.succeed('GET', '/audit?action=endpoint.updated')).data;
   expect(entry.actor).toMatchObject({ kind: 'visitor', name: 'Ayşe Yılmaz' });
   expect((await world.succeed('GET', `${path}/history`)).data.map(({ actor }) => actor)).toContain('Ayşe Yılmaz');
-  const asCommand = { userName: 'teslim command' };
-  expect(await statusOf(world, 'POST', `/auth/app-portal-access/${appId}`, {}, asCommand)).toBe(422);
+  for (const userName of ['teslim command', 'TESLIM_API_KEY'])
+    expect(await statusOf(world, 'POST', `/auth/app-portal-access/${appId}`, {}, { userName })).toBe(422);
+  await portalLink(world, { id: appId }, { userName: '' });
+  const { data } = await world.succeed('GET', `/auth/app/${appId}/portal-link`);
+  expect(data.map(({ userName }) => userName)).toEqual([null, 'Ayşe Yılmaz']);
 });
 
 test("mails and alerts carry the brand's name", async ({ world }) => {

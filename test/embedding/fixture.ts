@@ -38,3 +38,24 @@ export async function startSite() {
     show: (...urls: string[]) => void (frames = urls),
   };
 }
+
+export const BRAND = { name: 'Acme', logo: svgLogo(), color: '#ffe01b', returnUrl: 'https://acme.example/home' };
+
+/** A named site, and links that lead to the portal's port. */
+export async function embed(world, portal) {
+  const site = await startSite();
+  Object.assign(world.ctx.settings, { embedOrigins: [site.origin], headerPrefix: 'Acme', url: portal.url });
+  await world.succeed('PUT', '/branding', BRAND);
+  return site;
+}
+
+export const frameOf = (page, index = 0) => page.locator('iframe').nth(index).contentFrame();
+export const inFrame = (frame, work) => frame.locator('html').evaluate(work);
+
+/** All that a reader or a screen reader meets, with what is folded away. */
+export const wordsOf = (frame) =>
+  inFrame(frame, (html) => {
+    const copy = html.cloneNode(true);
+    for (const unseen of copy.querySelectorAll('script, style')) unseen.remove();
+    return copy.outerHTML;
+  });

@@ -9,9 +9,7 @@ import { button, link, pathOf } from '@/test/portal/pages';
 import { FLAGS, see, test } from '@/test/support/browser';
 import { need } from '@/test/support/needs';
 import { startReceiver } from '@/test/support/receiver';
-import { portalLink, startSite, svgLogo } from './fixture';
-
-const BRAND = { name: 'Acme', logo: svgLogo(), color: '#ffe01b', returnUrl: 'https://acme.example/home' };
+import { BRAND, embed, frameOf, inFrame, portalLink, startSite, svgLogo, wordsOf } from './fixture';
 
 /** A page in a Chromium whose user has blocked every site's cookies and storage. Only a whole Chromium has that setting. */
 async function blockingPage(skip) {
@@ -32,25 +30,6 @@ async function blockingPage(skip) {
   context.on('weberror', (error) => errors.push(String(error.error().stack)));
   return { page: context.pages()[0], errors };
 }
-
-/** A named site, and links that lead to the portal's port. */
-async function embed(world, portal) {
-  const site = await startSite();
-  Object.assign(world.ctx.settings, { embedOrigins: [site.origin], headerPrefix: 'Acme', url: portal.url });
-  await world.succeed('PUT', '/branding', BRAND);
-  return site;
-}
-
-const frameOf = (page, index = 0) => page.locator('iframe').nth(index).contentFrame();
-const inFrame = (frame, work) => frame.locator('html').evaluate(work);
-
-/** All that a reader or a screen reader meets, with what is folded away. */
-const wordsOf = (frame) =>
-  inFrame(frame, (html) => {
-    const copy = html.cloneNode(true);
-    for (const unseen of copy.querySelectorAll('script, style')) unseen.remove();
-    return copy.outerHTML;
-  });
 
 test('with cookies and storage blocked, a developer works in a frame on another site, and never sees Teslim', async ({
   world,

@@ -45,7 +45,7 @@ export const EMBEDDING = {
   },
   'name-reserved': {
     kind: 'invalid',
-    en: 'is how histories name the command, so nobody else can have it',
-    tr: 'geçmişte komutun adı olarak kullanılıyor; başkasına verilemez',
+    en: 'is how histories name the operator, so nobody else can have it',
+    tr: 'geçmişte operatörün adı olarak kullanılıyor; başkasına verilemez',
   },
 } as const satisfies Wordings;

@@ -18,6 +18,7 @@ import {
   listPortalAccess,
 } from '@/lib/accounts/portal-access';
 import { mapPage } from '@/lib/base/db/paging';
+import { GUEST_NAME } from '@/policy/access';
 import { SECOND_MS } from '@/policy/time';
 import { showKey } from './keys';
 
@@ -56,7 +57,10 @@ export const portalLinkRoutes = [
     query: pageQuery,
     response: pageOut(portalLinkOut),
     handle: async ({ ctx, scope, query }) =>
-      mapPage(await listPortalAccess(ctx, scope, query), (link) => showKey(ctx, link)),
+      mapPage(await listPortalAccess(ctx, scope, query), (link) => ({
+        ...showKey(ctx, link),
+        userName: link.name === GUEST_NAME ? null : link.name,
+      })),
   }),
   route({
     method: 'delete',

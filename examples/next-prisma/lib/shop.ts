@@ -43,6 +43,7 @@ export async function portalUrl({ teslim }: Shop, seller: Seller, next?: string 
   const { url } = await teslim.portalLink(seller.id, {
     application: { uid: seller.id, name: seller.name, environment },
     userName: seller.name,
+    expiry: 3600,
     next,
   });
   return url;
