@@ -1,6 +1,6 @@
 import type { Caller } from '@/lib/access/caller';
-import { readVisible } from '@/lib/applications/read-visible';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
+import { byShard } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
 import { PRESETS } from '@/policy/presets';
@@ -14,7 +14,9 @@ const FOLLOWED = `
   union select policy from teslim.endpoint where app_id = any($1::text[]) and deleted_at is null and policy is not null`;
 
 async function namesFollowed({ db }: Context, caller: Caller): Promise<string[]> {
-  const rows = await readVisible(db, caller, (_, own) => db.sql<{ policy: string }>(FOLLOWED, [own]));
+  const rows = await byShard(db, [...caller.roles.keys()], String, (own) =>
+    db.sql<{ policy: string }>(FOLLOWED, [own]),
+  );
   return rows.map(({ policy }) => policy);
 }
 
