@@ -6,6 +6,7 @@ import { addJobs } from '@/lib/base/jobs/add-jobs';
 import { requireCurrentKey } from '@/lib/base/secrets/current-key';
 import type { Context } from '@/lib/context';
 import { lockHolds } from './hold';
+import type { Numbered, Unpublished } from './parts';
 
 export type RetractionRequest = {
   appId?: string;
@@ -20,40 +21,32 @@ export type RetractionRequest = {
 
 const OUTBOX_PART = 100;
 
-const ADD_PART = 'insert into teslim.retraction_part (app_id, retraction_id, stage, todo)';
-
-const addUnpublishedSql = (condition: string): string => `
-  ${ADD_PART} select app_id, $1::text, 'matching', jsonb_build_object('past', 0, 'ids', array_agg(distinct message_id)) from (
+const unpublishedSql = (condition: string): string => `
+  select app_id as "appId", array_agg(distinct message_id) as ids from (
     select app_id, message_id, (dense_rank() over (partition by app_id order by message_id) - 1) / ${OUTBOX_PART} as part
-    from teslim.outbox where kind = 'message' and ${condition}
-  ) as unpublished join teslim.application app on app.id = app_id where deleted_at is null group by app_id, part`;
+    from teslim.outbox o join teslim.application app on app.id = app_id where kind = 'message' and deleted_at is null and ${condition}
+  ) as unpublished group by app_id, part`;
 
-const addNumberedSql = (condition: string): string => `
-  ${ADD_PART} select app_id, $1::text, 'matching', jsonb_build_object('upTo', last_seq)
-  from teslim.numbering join teslim.application app on app.id = app_id where last_seq > 0 and deleted_at is null and ${condition}`;
+const numberedSql = (condition: string): string => `
+  select app_id as "appId", last_seq::float8 as "upTo" from teslim.numbering join teslim.application app on app.id = app_id
+  where last_seq > 0 and deleted_at is null and ${condition}`;
 
-const NOTE_LAST_NUMBERS = `
-  with numbered as materialized (
-    select jsonb_object_agg(app_id, todo -> 'upTo') as lasts from teslim.retraction_part where retraction_id = $1 and todo ? 'upTo'
-  )
-  update teslim.retraction_part set todo = jsonb_set(todo, '{past}', lasts -> app_id)
-  from numbered where retraction_id = $1 and todo ? 'ids' and lasts ? app_id`;
-
-const MEASURE = `
-  select coalesce(sum(coalesce((todo -> 'upTo')::float8, jsonb_array_length(todo -> 'ids'))), 0) as work
-  from teslim.retraction_part where retraction_id = $1`;
+type NewPart = { appId: string; todo: Numbered | Unpublished };
 
 /**
  * Each message that has been committed by now is in the outbox or, by the time that the numberings are read, has a number
- * up to its application's last. Times could not tell that, since they are not the order of commit. Returns their count.
+ * up to its application's last. Times could not tell that, since they are not the order of commit.
  */
-async function addParts(sql: Sql, id: string, appId: string | undefined, onEachNode: string[]): Promise<number> {
-  const [condition, values] = appId ? ['app_id = $2', [id, appId]] : ['true', [id]];
-  await sql(addUnpublishedSql(condition), values);
+async function findParts(sql: Sql, appId: string | undefined, onEachNode: string[]): Promise<NewPart[]> {
+  const [condition, values] = appId ? ['app_id = $1', [appId]] : ['true', []];
+  const unpublished = await sql<{ appId: string; ids: string[] }>(unpublishedSql(condition), values);
   for (const each of onEachNode) await awaitCommits(sql, each);
-  await sql(addNumberedSql(condition), values);
-  await sql(NOTE_LAST_NUMBERS, [id]);
-  return (await sql<{ work: number }>(MEASURE, [id]))[0]?.work ?? 0;
+  const numbered = await sql<{ appId: string; upTo: number }>(numberedSql(condition), values);
+  const lasts = new Map(numbered.map(({ appId, upTo }) => [appId, upTo]));
+  return [
+    ...unpublished.map(({ appId, ids }) => ({ appId, todo: { past: lasts.get(appId) ?? 0, ids } })),
+    ...numbered.map(({ appId, upTo }) => ({ appId, todo: { upTo } })),
+  ];
 }
 
 /** Fixes which messages it covers, and leaves the work to a job. */
@@ -66,11 +59,15 @@ export async function startRetraction(ctx: Context, request: RetractionRequest):
     const now = new Date(ctx.clock.now());
     const id = newId('rtr', now.getTime());
     const text = q === undefined ? { byText: false } : { byText: true, sealed: ctx.vault.seal(q) };
-    await prisma.retraction.create({
-      data: { id, appId, eventTypes, tag, since, until, ...text, erase, dryRun, createdAt: now, updatedAt: now },
+    const parts = await findParts(sql, appId, onEachNode);
+    const work = parts.reduce((sum, { todo }) => sum + ('ids' in todo ? todo.ids.length : todo.upTo), 0);
+    const retraction = await prisma.retraction.create({
+      data: { id, appId, eventTypes, tag, since, until, ...text, erase, dryRun, work, createdAt: now, updatedAt: now },
     });
-    const work = await addParts(sql, id, appId, onEachNode);
+    await prisma.retractionPart.createMany({
+      data: parts.map((part) => ({ ...part, retractionId: id, stage: 'matching' as const })),
+    });
     await addJobs(sql, [{ task: 'retract', payload: {} }]);
-    return prisma.retraction.update({ where: { id }, data: { work } });
+    return retraction;
   });
 }
