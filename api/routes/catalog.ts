@@ -22,7 +22,7 @@ import { exportCatalog } from '@/lib/event-types/export-catalog';
 import { importCatalog } from '@/lib/event-types/import-catalog';
 import { dismissWarning, listWarnings } from '@/lib/event-types/list-warnings';
 import { readSpec } from '@/lib/event-types/openapi/on-thread';
-import type { Webhook } from '@/lib/event-types/openapi/read-webhooks';
+import type { Webhooks } from '@/lib/event-types/openapi/read-webhooks';
 import { isCatalogPublic, requirePublicCatalog, setCatalogPublic } from '@/lib/event-types/public-catalog';
 import { type Params, type Reason, refusalText } from '@/text/refusals';
 
@@ -37,7 +37,7 @@ async function documentFor(ctx: Context, http: Http): Promise<string> {
   return exportCatalog(ctx, await readBrandName(ctx));
 }
 
-function webhooksOf({ spec, specRaw }: z.output<typeof importIn>): Promise<Webhook[]> {
+function webhooksOf({ spec, specRaw }: z.output<typeof importIn>): Promise<Webhooks> {
   const parsed = spec?.text === 'null' ? undefined : spec?.text;
   const text = parsed ?? specRaw;
   if (!text || (parsed && specRaw)) throw new Refusal('spec-one-of-two');
@@ -56,11 +56,12 @@ export const catalogRoutes = [
     bodyRules: SPEC_BODY,
     response: importOut,
     async handle({ ctx, query, body }) {
-      const { changes, archived, unchanged } = await importCatalog(ctx, await webhooksOf(body), body);
+      const { webhooks, skipped } = await webhooksOf(body);
+      const { changes, archived, unchanged } = await importCatalog(ctx, webhooks, body);
       const types = changes.map(({ type }) => (query.with_content ? type : { ...type, schemas: null }));
       const modified = [...types.map(({ name }) => name), ...archived];
       const created = changes.flatMap(({ type, before }) => (before ? [] : type.name));
-      return { data: { modified, created, archived, unchanged, to_modify: body.dryRun ? types : null } };
+      return { data: { modified, created, archived, skipped, unchanged, to_modify: body.dryRun ? types : null } };
     },
   }),
   route({

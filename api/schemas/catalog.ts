@@ -36,6 +36,7 @@ export const importOut = z
       modified: z.array(z.string()).describe('The types that are added, changed or archived'),
       created: z.array(z.string()).describe('Those of them that are new'),
       archived: z.array(z.string()).describe('Those of them that `replaceAll` archives'),
+      skipped: z.array(z.string()).describe('The webhooks that are left out, since they are behind a feature flag'),
       unchanged: z.int().describe('How many of the document’s types are in the catalog as they are'),
       to_modify: z.array(publicEventTypeOut).nullable().describe('In a dry run, the types as they would be saved'),
     }),

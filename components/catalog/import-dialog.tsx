@@ -25,17 +25,17 @@ async function send(api: Client, { file, pasted, replaceAll }: Source, dryRun: b
   return (await api('POST /event-type/import/openapi', { query: { with_content: false }, body })).data;
 }
 
-function Plan({ modified, created, archived, unchanged }: ImportOut['data']): ReactNode {
+function Plan({ modified, created, archived, skipped, unchanged }: ImportOut['data']): ReactNode {
   const t = useTranslations('catalog.import');
   const others = new Set([...created, ...archived]);
-  const groups = { created, changed: modified.filter((name) => !others.has(name)), archived };
+  const groups = { created, changed: modified.filter((name) => !others.has(name)), archived, skipped };
   return (
     <Banner
       role="status"
-      tone={archived.length > 0 ? 'warn' : 'neutral'}
+      tone={archived.length + skipped.length > 0 ? 'warn' : 'neutral'}
       title={t(modified.length > 0 ? 'planned' : 'nothing')}
     >
-      {(['created', 'changed', 'archived'] as const).map(
+      {(['created', 'changed', 'archived', 'skipped'] as const).map(
         (group) =>
           groups[group].length > 0 && (
             <details key={group} open={groups[group].length <= 20}>

@@ -96,8 +96,18 @@ export class Judge {
   check(payload: string): Breach | null {
     this.matching = null;
     this.payload = readExactly(payload);
-    if (this.validate(this.standIns.show(this.payload))) return null;
-    const error = likeliest(this.validate.errors ?? []);
+    const fits = this.validate(this.standIns.show(this.payload));
+    return this.end(fits ? null : this.breachOf(likeliest(this.validate.errors ?? [])));
+  }
+
+  /** A thread keeps many judges, so none may keep its last payload. */
+  private end<Verdict>(verdict: Verdict): Verdict {
+    this.payload = this.matching = this.validate.errors = null;
+    this.standIns.show(null);
+    return verdict;
+  }
+
+  private breachOf(error: ErrorObject): Breach {
     const { keyword, params, schema } = error;
     const place = this.placeOf(stepsOf(error));
     if ('missingProperty' in params) return { reason: 'payload-lacks-field', ...place };
@@ -113,7 +123,7 @@ export class Judge {
   /** For a check that was cut short. It names the field if a pattern was at work on one. */
   unfinished(): Breach {
     const steps = this.matching === null ? [] : (pathTo(this.matching, this.payload) ?? []);
-    return { reason: 'payload-check-too-slow', ...this.placeOf(steps) };
+    return this.end({ reason: 'payload-check-too-slow', ...this.placeOf(steps) });
   }
 
   private placeOf(steps: string[]): Pick<Breach, 'path' | 'general'> {

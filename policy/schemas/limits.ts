@@ -18,9 +18,10 @@ export type CheckThread = 'quick' | 'slow';
 export const MOST_QUICK_LENGTH = 64 * 1024;
 export const COMPILE_MS: Record<CheckThread, number> = { quick: 250, slow: 10_000 };
 
-// Some ten times what reading takes at its slowest, since these limits go by the wall and a machine may be busy.
+// Some ten times what reading takes at its slowest, for slower machines and schemas that look at a value often.
 const readingMs = (length: number): number => Math.ceil((length / MIB) * 4000);
 
+/** In processor time, as is `COMPILE_MS`. */
 export const checkLimitMs = (thread: CheckThread, length: number): number =>
   thread === 'quick' ? 50 : 1000 + readingMs(length);
 

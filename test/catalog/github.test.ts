@@ -5,7 +5,6 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 import { expectInvalid, SDKS, svixOf } from '@/test/api/requests';
-import { button } from '@/test/portal/pages';
 import { see, test } from '@/test/support/browser';
 
 const GITHUB = 'node_modules/@octokit/openapi-webhooks/generated/api.github.com.json';
@@ -75,6 +74,8 @@ async function compile(url: string, messages: object[]) {
     '--strict',
     '--noEmit',
     '--skipLibCheck',
+    '--lib',
+    'es2022',
     '--module',
     'node16',
     'shop.ts',
@@ -86,27 +87,14 @@ test(
   'GitHub’s webhooks import, can be browsed and enforced, and give types that the client takes',
   { timeout: 300_000 },
   async ({ world, portal }) => {
-    const spec = JSON.parse(readFileSync(GITHUB, 'utf8'));
-    const names = Object.keys(spec.webhooks);
-    expect(names.length).toBeGreaterThan(250);
-    const operator = await portal.signIn('operator', { path: '/operator/event-types' });
-    await button(operator, 'Import OpenAPI').click();
-    await operator.getByLabel('File').setInputFiles(GITHUB);
-    await button(operator, 'Preview').click();
-    await see(operator.getByText(`${names.length} types are added`)).toBeVisible();
-    await button(operator, 'Import').click();
-    await see(operator.getByRole('dialog')).toHaveCount(0);
-    await button(operator, 'Public catalog').click();
-    await operator.getByRole('switch', { name: 'Anyone may read the catalog' }).click();
-    await see(operator.getByRole('link', { name: 'Open the public page' })).toBeVisible();
-    await operator.close();
-    expect((await svixOf(SDKS[1].sdk, world).eventType.importOpenapi({ spec })).data.modified).toEqual([]);
-
-    const app = await world.app();
-    const developer = await portal.signIn('developer', { app, path: 'about:blank' });
-    expect(await browse(developer, `/app/${app.id}/events`)).toBeLessThan(1_000_000);
+    const specRaw = readFileSync(GITHUB, 'utf8');
+    const { data } = await svixOf(SDKS[1].sdk, world).eventType.importOpenapi({ specRaw });
+    expect(data.modified.length).toBeGreaterThan(250);
+    expect(data.modified).toEqual(Object.keys(JSON.parse(specRaw).webhooks));
+    await world.succeed('PUT', '/catalog/settings', { public: true });
     expect(await browse(await portal.newPage(), '/catalog')).toBeLessThan(1_000_000);
 
+    const app = await world.app();
     const wrong = { ...REVOKED, payload: { ...REVOKED.payload, sender: { ...SENDER, id: '1' } } };
     await world.succeed('PATCH', `/event-type/${REVOKED.eventType}`, { validation: 'reject' });
     await world.succeed('POST', `/app/${app.id}/msg`, REVOKED);

@@ -37,7 +37,7 @@ components:
 `;
 
 const hook = (schema) => ({ post: { requestBody: { content: { 'application/json': { schema } } } } });
-const read = (text: string) => readWebhooks(parseSpec(text));
+const read = (text: string) => readWebhooks(parseSpec(text)).webhooks;
 
 test('Svix’s SDK imports YAML whose schema refers to itself, which is then enforced', async ({ world }) => {
   const { eventType } = svixOf(SDKS[1].sdk, world);
@@ -84,6 +84,18 @@ test('an import keeps what the document does not speak of, archives only if aske
   expect((await world.succeed('GET', '/audit?action=catalog.imported')).data).toHaveLength(2);
 });
 
+test('a webhook behind a feature flag is named and left out, and the others are imported', async ({ world }) => {
+  const specRaw = `webhooks:
+    a: {post: {x-svix-feature-flags: [beta]}}
+    b: {post: {x-svix-feature-flag: beta}}
+    c: {post: {x-svix-feature-flags: [], x-svix-feature-flag: ''}}`;
+  expect((await world.succeed('POST', IMPORT, { specRaw })).data).toMatchObject({
+    modified: ['c'],
+    skipped: ['a', 'b'],
+  });
+  expect((await world.succeed('GET', '/event-type')).data).toMatchObject([{ name: 'c' }]);
+});
+
 test('one bad webhook stops the whole import, and no other document is fetched', async ({ world }) => {
   const receiver = await world.endpoint();
   const spec = { webhooks: { a: hook({}), b: hook({ items: { $ref: `${receiver.url}/a.json` } }) } };
@@ -109,7 +121,6 @@ test.for([
   ['openapi: 3.1.0\npaths: {}', 'spec-no-webhooks', {}],
   ['just words', 'spec-no-webhooks', {}],
   ['webhooks: {New order: {post: {}}}', 'spec-bad-name', { place: '#/webhooks/New order' }],
-  ['webhooks: {a: {post: {x-svix-feature-flags: [beta]}}}', 'spec-feature-flag', {}],
   ['webhooks: {a: {}}', 'spec-no-operation', { place: '#/webhooks/a' }],
   ["webhooks: {a: {$ref: '#/webhooks/a'}}", 'ref-loop', { place: '#/webhooks/a/$ref' }],
   [

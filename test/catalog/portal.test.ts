@@ -6,18 +6,22 @@ import { see, test } from '@/test/support/browser';
 const spec = (type: string) => `webhooks:
   order.created:
     post:
-      requestBody: {content: {application/json: {schema: {properties: {id: {type: ${type}}}}}}}`;
+      requestBody: {content: {application/json: {schema: {properties: {id: {type: ${type}}}}}}}
+  order.secret:
+    post: {x-svix-feature-flags: [beta]}`;
 
-test('an operator imports a pasted document, has it checked, and acts on the warnings', async ({ world, portal }) => {
+test('an operator imports a document, has it checked, and acts on the warnings', async ({ world, portal }) => {
   portal.expectRefusal(422);
   const page = await portal.signIn('operator', { path: '/operator/event-types' });
   await button(page, 'Import OpenAPI').click();
   await page.getByLabel('Or paste the document').fill(spec('int'));
   await button(page, 'Preview').click();
   await see(page.getByRole('dialog').getByRole('alert')).toContainText('schema/properties/id/type');
-  await page.getByLabel('Or paste the document').fill(spec('integer'));
+  const file = { name: 'shop.yaml', mimeType: 'application/yaml', buffer: Buffer.from(spec('integer')) };
+  await page.getByLabel('File').setInputFiles(file);
   await button(page, 'Preview').click();
   await see(page.getByText('1 type is added')).toBeVisible();
+  await see(page.getByRole('status').filter({ hasText: '1 type is left out' })).toContainText('order.secret');
   expect((await world.succeed('GET', '/event-type')).data).toEqual([]);
   await button(page, 'Import').click();
 
@@ -51,6 +55,9 @@ test('the public page has the operator’s name, and is not found while the cata
   await see(page.getByText('Not found')).toBeVisible();
   await see(page).toHaveTitle(/Lale/);
   expect((await page.request.get('/catalog/openapi.json')).status()).toBe(404);
-  await world.succeed('PUT', '/catalog/settings', { public: true });
+  const operator = await portal.signIn('operator', { path: '/operator/event-types' });
+  await button(operator, 'Public catalog').click();
+  await operator.getByRole('switch', { name: 'Anyone may read the catalog' }).click();
+  await see(operator.getByRole('link', { name: 'Open the public page' })).toBeVisible();
   expect((await (await page.request.get('/catalog/openapi.json')).json()).info.title).toBe('Lale');
 });

@@ -102,11 +102,6 @@ export const CATALOG = {
     en: 'The webhook at {place} has no operation, such as "post".',
     tr: '{place} konumundaki webhook’ta “post” gibi bir işlem yok.',
   },
-  'spec-feature-flag': {
-    kind: 'invalid',
-    en: 'The feature flag at {place} would hide nothing: every application sees the whole catalog. Remove the flag, or its webhook.',
-    tr: '{place} konumundaki özellik bayrağı hiçbir şeyi gizlemez: her uygulama kataloğun tamamını görür. Bayrağı ya da webhook’unu kaldırın.',
-  },
   'catalog-private': {
     kind: 'not-found',
     en: 'The event catalog is not public.',

@@ -4,7 +4,7 @@ import { FairLimiter } from '@/lib/base/fair-limiter';
 import { startThread } from '@/lib/base/start-thread';
 import { MINUTE_MS } from '@/policy/time';
 import type { Answer, Job } from './openapi-thread';
-import type { Webhook } from './read-webhooks';
+import type { Webhooks } from './read-webhooks';
 import type { Catalog } from './write-webhooks';
 
 const MOST_MS = MINUTE_MS;
@@ -13,7 +13,7 @@ const THREAD_MIB = 1024;
 // One document is read at a time, and one is written.
 const turns = new FairLimiter(2);
 
-async function run(job: Job): Promise<Webhook[] | string> {
+async function run(job: Job): Promise<Webhooks | string> {
   const options = { workerData: job, resourceLimits: { maxOldGenerationSizeMb: THREAD_MIB } };
   const worker = startThread('lib/event-types/openapi', 'openapi-thread', options);
   try {
@@ -29,8 +29,8 @@ async function run(job: Job): Promise<Webhook[] | string> {
 }
 
 /** A refusal's path lies in the document. */
-export const readSpec = (text: string): Promise<Webhook[]> =>
-  turns.run('read', () => run({ read: text })) as Promise<Webhook[]>;
+export const readSpec = (text: string): Promise<Webhooks> =>
+  turns.run('read', () => run({ read: text })) as Promise<Webhooks>;
 
 export const writeSpec = (catalog: Catalog): Promise<string> =>
   turns.run('write', () => run({ write: catalog })) as Promise<string>;

@@ -2,11 +2,11 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { DocumentFault } from '@/policy/schemas/document';
 import { parseSpec } from './parse-spec';
-import { readWebhooks, type Webhook } from './read-webhooks';
+import { readWebhooks, type Webhooks } from './read-webhooks';
 import { type Catalog, writeWebhooks } from './write-webhooks';
 
 export type Job = { read: string } | { write: Catalog };
-export type Answer = { done: Webhook[] | string } | Pick<DocumentFault, 'reason' | 'params' | 'path'>;
+export type Answer = { done: Webhooks | string } | Pick<DocumentFault, 'reason' | 'params' | 'path'>;
 
 function answer(job: Job): Answer {
   try {

@@ -19,6 +19,9 @@ export type Webhook = {
   schema: string | null;
 };
 
+/** `skipped` names those behind a feature flag, which could not be hidden: every application sees the whole catalog. */
+export type Webhooks = { webhooks: Webhook[]; skipped: string[] };
+
 const METHODS = ['post', 'put', 'patch', 'get', 'delete'];
 const FEATURE_FLAGS = ['x-svix-feature-flag', 'x-svix-feature-flags'];
 const NAME = /^(?!\.\.?$)[\w.-]{1,256}$/;
@@ -37,14 +40,13 @@ class Reader {
     this.bundler = new Bundler(references, { prefix: OWN_DEFINITIONS });
   }
 
-  read(name: string, entry: Placed): Webhook {
+  read(name: string, entry: Placed): Webhook | null {
     if (!NAME.test(name)) throw new DocumentFault('spec-bad-name', entry.at);
     const item = this.references.resolve(entry);
     const operation = METHODS.map((method) => childOf(item, method)).find(({ value }) => isFields(value));
     if (!operation) throw new DocumentFault('spec-no-operation', item.at);
-    for (const flags of FEATURE_FLAGS.map((key) => childOf(operation, key)))
-      if (!['null', '[]', '""'].includes(writeExactly(flags.value)))
-        throw new DocumentFault('spec-feature-flag', flags.at);
+    const flags = FEATURE_FLAGS.flatMap((key) => childOf(operation, key).value);
+    if (flags.some(Boolean)) return null;
     const body = this.references.resolve(childOf(operation, 'requestBody'));
     const said = [operation, item, body].flatMap((node) => [childOf(node, 'description'), childOf(node, 'summary')]);
     const group = firstText(childOf(operation, 'x-svix-group-name'), childOf(childOf(operation, 'tags'), 0));
@@ -83,7 +85,7 @@ class Reader {
 }
 
 /** The event types of an OpenAPI document, each named by its key, and with a schema that stands alone. */
-export function readWebhooks(document: Json): Webhook[] {
+export function readWebhooks(document: Json): Webhooks {
   const root = { value: document, at: '' };
   const sections = ['x-webhooks', 'webhooks'].map((key) => childOf(root, key));
   const entries = new Map(sections.flatMap((section) => keysOf(section).map((name) => [name, childOf(section, name)])));
@@ -91,5 +93,11 @@ export function readWebhooks(document: Json): Webhook[] {
   if (entries.size > MAX_IMPORTED_TYPES)
     throw new DocumentFault('spec-too-many-types', '', { most: MAX_IMPORTED_TYPES });
   const reader = new Reader(new References(root));
-  return [...entries].map(([name, entry]) => reader.read(name, entry));
+  const found: Webhooks = { webhooks: [], skipped: [] };
+  for (const [name, entry] of entries) {
+    const webhook = reader.read(name, entry);
+    if (webhook) found.webhooks.push(webhook);
+    else found.skipped.push(name);
+  }
+  return found;
 }
