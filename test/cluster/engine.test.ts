@@ -12,7 +12,6 @@ import { storeDrafts } from '@/lib/engine/publish/store-drafts';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { ALLOW } from '@/test/hooks/fixture';
 import { hostOf, startCluster } from '@/test/support/citus';
-import { tallyOf } from '@/test/support/deliveries';
 import { needCitus } from '@/test/support/needs';
 import { startReceiver } from '@/test/support/receiver';
 import { createWorld } from '@/test/support/world';
@@ -66,6 +65,12 @@ afterAll(async () => {
 const message = ({ appId }, fields = {}) => ({ appId, eventType: 'order.created', payload: {}, ...fields });
 const batch = (world, messages, key) =>
   world.api('POST', '/msg/batch', { messages }, { headers: key && { 'idempotency-key': key } });
+
+async function succeededAt({ ctx }, { appId }) {
+  return (
+    await ctx.db.sql(`select 1 from teslim.finished_delivery where app_id = $1 and status = 'succeeded'`, [appId])
+  ).length;
+}
 
 test('a batch over several shards is stored whole or not at all, and once for its key', async ({ cluster }) => {
   const { world, endpointIn, weak, sound } = cluster;
@@ -122,7 +127,7 @@ test('a node that is down fails nothing that the other node’s applications sha
   ]);
   const call = await world.succeed('POST', `/app/${gate.appId}/hook/accept/call`, { payload: {} });
   expect(call).toMatchObject({ decision: 'allow', source: 'receiver' });
-  await expect.poll(() => tallyOf(world, left)).toEqual({ succeeded: 3 });
+  await expect.poll(() => succeededAt(world, left)).toBe(3);
 
   // Its wake is lost, so only a sweep finds it.
   const findWorker = () => ({ wake() {} });
@@ -131,12 +136,12 @@ test('a node that is down fails nothing that the other node’s applications sha
   });
   await world.jump('11s');
   await world.workers[0].sweep();
-  await expect.poll(() => tallyOf(world, beside)).toEqual({ succeeded: 3 });
+  await expect.poll(() => succeededAt(world, beside)).toBe(3);
   await world.succeed('PATCH', beside.path, { disabled: true });
 
   lost.answerWith(200);
   await server.start();
-  await expect.poll(() => tallyOf(world, lost).catch(() => null)).toEqual({ succeeded: 2 });
+  await expect.poll(() => succeededAt(world, lost)).toBe(2);
   await world.settle();
   expect([lost, left, operator].map(({ requests }) => requests.length)).toEqual([2, 3, 1]);
 });
@@ -148,14 +153,17 @@ test('a publish that a crash left half committed is sent once Citus has finished
   // The same state as a crash leaves: prepared on the node, and the coordinator's part over and done with.
   const node = openDatabase(connect({ url: server.url, poolSize: 1 }, log));
   onTestFinished(() => disconnect(node));
+  const shardOf = `select shard_name($1, get_shard_id_for_distribution_column($1::regclass, $2::text)) as name`;
+  const tableOf = async (table) => (await world.ctx.db.sql(shardOf, [`teslim.${table}`, endpoint.appId]))[0].name;
+  await node.pool.query('set citus.enable_manual_changes_to_shards = on');
   await node.pool.query('begin');
   const at = new Date(world.clock.now());
   await node.sql(
-    `insert into teslim.message (app_id, id, kind, event_type, payload, created_at) values ($1, 'm', 'message', 'a', '{}', $2)`,
+    `insert into ${await tableOf('message')} (app_id, id, kind, event_type, payload, created_at) values ($1, 'm', 'message', 'a', '{}', $2)`,
     [endpoint.appId, at],
   );
   await node.sql(
-    `insert into teslim.pending_delivery (app_id, id, endpoint_id, message_id, kind, event_type, origin, track, due_at, created_at)
+    `insert into ${await tableOf('pending_delivery')} (app_id, id, endpoint_id, message_id, kind, event_type, origin, track, due_at, created_at)
      values ($1, gen_random_uuid(), $2, 'm', 'message', 'a', 'publish', 'first', $3, $3)`,
     [endpoint.appId, endpoint.id, at],
   );

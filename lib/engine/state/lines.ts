@@ -1,6 +1,5 @@
 import type { DeliveryOrigin } from '@/lib/base/db/generated/enums';
 import { inShard } from '@/lib/base/db/shards';
-import { inShardIf } from './ranges';
 
 // How the lines of an ordered endpoint are stored. Order rests on `pending_line` alone: a delivery goes only if none in
 // its line has a lower number, and publishers' numbers are the order of commit.
@@ -23,16 +22,14 @@ export const lineOf = (alias: string): Record<keyof Line, string> => ({
 });
 
 /** The `Place` of the pending delivery `d`, as JSON. */
-export const placeInLineSql = (appIds?: string): string => `json_build_object(
+export const placeInLineSql = (appIds: string): string => `json_build_object(
   'key', coalesce(d.ordering_key, ''), 'seq', d.seq, 'follows', d.line_role is not distinct from 'follows',
   'firstSeq', (
-    select seq from teslim.pending_delivery ahead where ${inLine('ahead', lineOf('d'))} and ${inShardIf(appIds)} order by seq limit 1),
+    select seq from teslim.pending_delivery ahead where ${inLine('ahead', lineOf('d'))} and ${inShard(appIds)} order by seq limit 1),
   'incomplete', d.track = 'recovery' and (
     select kind = 'recover' and filter is not null and cancelled_at is null from teslim.recovery
-    where app_id = d.app_id and endpoint_id = d.endpoint_id and ${inShardIf(appIds)} order by id desc limit 1
+    where app_id = d.app_id and endpoint_id = d.endpoint_id and ${inShard(appIds)} order by id desc limit 1
   ) is true)`;
-
-export const PLACE = placeInLineSql();
 
 /**
  * A query for the delivery that is to lead a line. One that waits for its place under the cap is passed over, since

@@ -1,9 +1,9 @@
 import type { Sql } from '@/lib/base/db/database';
-import { keepShardSql } from '@/lib/base/db/shards';
+import { inShard, keepShardSql } from '@/lib/base/db/shards';
 import type { Health } from '@/policy/health';
 import type { Policy } from '@/policy/schema';
 import { policyOf, type PolicyRef, policyRefSql } from './find-policy';
-import { inShardIf, LATEST, placeSql } from './ranges';
+import { LATEST, placeSql } from './ranges';
 
 /** An endpoint's id means nothing without its application's. */
 export type EndpointKey = { appId: string; id: string };
@@ -22,11 +22,11 @@ export function keyColumns(endpoints: EndpointKey[]): [appIds: string[], ids: st
 }
 
 /** Items for a `from`: the `lane` of an endpoint, the `endpoint`, and its `app`. */
-export const laneSql = (appId: string, id: string, appIds?: string, locking = ''): string => `
+export const laneSql = (appId: string, id: string, appIds: string, locking = ''): string => `
   lateral (
-    select * from teslim.lane where app_id = ${appId} and endpoint_id = ${id} and ${inShardIf(appIds)} ${LATEST} ${locking}
+    select * from teslim.lane where app_id = ${appId} and endpoint_id = ${id} and ${inShard(appIds)} ${LATEST} ${locking}
   ) as lane, lateral (
-    select * from teslim.endpoint where app_id = lane.app_id and id = lane.endpoint_id and ${inShardIf(appIds)} limit 1
+    select * from teslim.endpoint where app_id = lane.app_id and id = lane.endpoint_id and ${inShard(appIds)} limit 1
   ) as endpoint,
   lateral (select * from teslim.application where id = lane.app_id limit 1) as app`;
 

@@ -34,12 +34,8 @@ export function inRange(alias: string, endpointId: string, range: Range): string
   ].join(' and ');
 }
 
-/** Without `appIds`, a statement runs on plain PostgreSQL alone. */
-export const inShardIf = (appIds: string | undefined, column?: string): string =>
-  appIds ? inShard(appIds, column) : 'true';
-
 type Heads = {
-  appIds?: string;
+  appIds: string;
   endpointId: string;
   tracks: readonly Track[];
   priorities?: string;
@@ -65,7 +61,7 @@ export function headsSql({
     unnest(${priorities}) as priorities(priority), lateral (
       select * from teslim.pending_delivery d
       where ${inRange('d', endpointId, 'due')} and d.track = tracks.track and d.priority = priorities.priority
-        and d.${NO_FOLLOWER} and ${inShardIf(appIds)} and ${where}
+        and d.${NO_FOLLOWER} and ${inShard(appIds)} and ${where}
       order by d.due_at, d.id limit ${limit}
     ) as d`;
 }
@@ -80,15 +76,15 @@ export function followersSql({
   return `unnest('{first,held,recovery}'::teslim.track[]) as tracks(track), lateral (
       select ctid, * from teslim.pending_delivery d
       where ${inRange('d', endpointId, 'followers')} and d.track = tracks.track and d.line_role = 'follows'
-        and ${inShardIf(appIds)} and ${where}
+        and ${inShard(appIds)} and ${where}
       order by d.due_at, d.id limit ${limit}
     ) as d`;
 }
 
 /** A query for the ids of an endpoint's oldest pending deliveries, with their times. */
-export function oldestPendingSql(endpointId: string, limit: string | number, appIds?: string): string {
+export function oldestPendingSql(endpointId: string, limit: string | number, appIds: string): string {
   return `select d.id, d.created_at from teslim.pending_delivery d
-    where ${inRange('d', endpointId, 'list')} and ${inShardIf(appIds)} order by d.id limit ${limit}`;
+    where ${inRange('d', endpointId, 'list')} and ${inShard(appIds)} order by d.id limit ${limit}`;
 }
 
 /**
