@@ -6,9 +6,9 @@ import { OPERATIONAL_APP_ID } from '@/policy/operational';
 
 /** For an operator's upserts. Every other lookup goes through a scope. */
 export async function findApplication(ctx: Context, idOrUid: string): Promise<Application | null> {
-  // Asked for those that are not deleted, a table with no statistics yet is read whole, by the index of their names.
-  const named = await ctx.db.prisma.application.findMany({ where: { OR: [{ id: idOrUid }, { uid: idOrUid }] } });
-  const found = named.filter(({ deletedAt }) => !deletedAt);
+  const found = await ctx.db.prisma.application.findMany({
+    where: { deletedAt: null, OR: [{ id: idOrUid }, { uid: idOrUid }] },
+  });
   return found.find(({ id }) => id === idOrUid) ?? found[0] ?? null;
 }
 

@@ -8,9 +8,14 @@ import type { Context } from '@/lib/context';
 /** By each id or uid that belongs to an application. */
 export type ApplicationIds = Map<string, string>;
 
-/** A query for the application whose id, or else whose uid, is `name`. */
+/**
+ * A query for the application whose id, or else whose uid, is `name`.
+ * An `or` would need a bitmap scan, which a cluster's nodes have off.
+ */
 export const namedApplicationSql = (name: string, shown = 'deleted_at is null'): string => `
-  select * from teslim.application where (id = ${name} or uid = ${name}) and ${shown} order by id = ${name} desc limit 1`;
+  select * from teslim.application
+  where id = any(array[${name}, (select id from teslim.application where uid = ${name})]) and ${shown}
+  order by id = ${name} desc limit 1`;
 
 const FIND_IDS = `select asked.name, app.id from unnest($1::text[]) as asked(name), lateral (${namedApplicationSql('asked.name')}) as app`;
 

@@ -58,9 +58,11 @@ BEGIN
 END
 $$;
 
-CREATE INDEX "application_name" ON "application" ((name_key(name) COLLATE "C"), id) WHERE deleted_at IS NULL;
+-- Not partial. With no statistics the planner expects few rows to have a null `deleted_at`, and would read a whole index
+-- of those for any look-up that names it.
+CREATE INDEX "application_name" ON "application" ((name_key(name) COLLATE "C"), id);
 CREATE INDEX "application_search" ON "application" USING gin (trigrams(name || coalesce(uid, '') || id))
-WITH (gin_pending_list_limit = 256) WHERE deleted_at IS NULL;
+WITH (gin_pending_list_limit = 256);
 
 -- On a cluster these triggers run on the application's node. Each statement names one table and the application, and so stays there.
 CREATE FUNCTION "count_lane"() RETURNS trigger LANGUAGE plpgsql AS $$
