@@ -29,6 +29,8 @@ function summaryOf({ eventTypes, applications, endpoints }: Report, written: boo
     `${counted(applications[state], 'application')}, ${counted(endpoints[state], 'endpoint')} and ${counted(eventTypes[state], 'event type')}`;
   return [
     `${written ? 'Imported' : 'Would import'} ${all('new')}.`,
+    endpoints.newSecrets > 0 &&
+      `With a new secret, which its receiver does not know yet: ${counted(endpoints.newSecrets, 'endpoint')}.`,
     applications.present + eventTypes.present > 0 && `Already there, and left as they are: ${all('present')}.`,
     endpoints.deleted > 0 &&
       `Deleted since an earlier import, and not brought back: ${counted(endpoints.deleted, 'endpoint')}.`,

@@ -21,6 +21,12 @@ const NO = ['', 'false', 'f', 'no', 'n', '0', 'yanlış', 'hayır'].map(fold);
 // With the brackets and quotes of an array, as a database exports one.
 const BETWEEN_TYPES = /[\s,;|[\]{}"]+/;
 
+// What MySQL's and PostgreSQL's tools write for no value.
+const NULLS = ['NULL', '\\N'];
+
+// Each is a valid name, so as a filter it would quietly keep every message from the endpoint.
+const NOT_A_TYPE = /^(all|any|everything|none|null|-+|tümü|hepsi|yok)$/iu;
+
 const lettersOf = (text: string): string => fold(text).replace(/[^\p{L}\p{N}]/gu, '');
 
 const columnOf = (title: string): Column | undefined => COLUMNS.find((name) => lettersOf(name) === lettersOf(title));
@@ -58,7 +64,7 @@ function readRows(file: string, given: string): Row[] {
       relax_column_count: true,
       relax_quotes: true,
       on_record(record: string[], { lines }: Info) {
-        const cells = record.map((cell) => cell.trim());
+        const cells = record.map((cell) => (NULLS.includes(cell.trim()) ? '' : cell.trim()));
         if (cells.some(Boolean)) rows.push({ line, cells });
         line = above + lines + 1;
         return null;
@@ -102,6 +108,9 @@ export function readCsv(file: string, text: string): Source {
       return `Column ${stray + 1} has a value and no title. Put quotes around a cell that holds the separator.`;
     if (!uid || !cell('url')) return `${uid ? 'url' : 'application'}: must not be empty`;
     if (!YES.includes(disabled) && !NO.includes(disabled)) return 'disabled: must be true, false or empty';
+    const filterTypes = cell('event_types').split(BETWEEN_TYPES).filter(Boolean);
+    const vague = filterTypes.find((type) => NOT_A_TYPE.test(type));
+    if (vague) return `event_types: "${vague}" would be taken for a type's name. Leave the cell empty for all types.`;
 
     const key = fold(uid).replace(/\.$/, '');
     const app = applications.get(key) ?? { where, fields: { uid, name: uid }, endpoints: [] };
@@ -113,7 +122,7 @@ export function readCsv(file: string, text: string): Source {
     const fields = {
       url: cell('url'),
       secret: cell('secret') || undefined,
-      filterTypes: cell('event_types').split(BETWEEN_TYPES).filter(Boolean),
+      filterTypes,
       description: cell('description'),
       disabled: YES.includes(disabled),
     };

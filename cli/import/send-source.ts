@@ -14,7 +14,7 @@ type Counts = { new: number; present: number };
 export type Report = {
   eventTypes: Counts;
   applications: Counts;
-  endpoints: Counts & { deleted: number };
+  endpoints: Counts & { deleted: number; newSecrets: number };
   /** What is added. */
   plan: Remark[];
   /** What someone must do before an endpoint can be resumed. */
@@ -75,6 +75,7 @@ function noteApplication(report: Report, source: Source, app: SourceApplication,
     });
   const added = app.endpoints.filter((_, place) => answer.endpoints[place]?.state === 'new');
   const unsigned = added.filter((each) => each.fields.secret === undefined).length;
+  report.endpoints.newSecrets += unsigned;
   const endpoints = counted(added.length, 'new endpoint') + (unsigned > 0 ? ` (${unsigned} with a new secret)` : '');
   if (state === 'new' || added.length > 0)
     report.plan.push({
@@ -93,7 +94,7 @@ export async function sendSource(
   const report: Report = {
     eventTypes: { new: 0, present: 0 },
     applications: { new: 0, present: 0 },
-    endpoints: { new: 0, present: 0, deleted: 0 },
+    endpoints: { new: 0, present: 0, deleted: 0, newSecrets: 0 },
     ...{ plan: [], leftToSet: [], notes: [...source.notes], problems: [...source.problems] },
   };
   const [verb, atOnce] = [dryRun ? 'Checking' : 'Importing', { concurrency: CALLS_AT_ONCE }];

@@ -3,15 +3,23 @@ import type { Endpoint } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
+import { importKeyOf } from '@/lib/imports/import-key';
 
 export function noSuchEndpoint(idOrUid: string): Refusal {
   return new Refusal('no-endpoint', { id: idOrUid });
 }
 
-export function findEndpointOrNull(ctx: Context, scope: Scope, idOrUid: string): Promise<Endpoint | null> {
-  return ctx.db.prisma.endpoint.findFirst({
-    where: { appId: scope.app.id, deletedAt: null, OR: [{ id: idOrUid }, { uid: idOrUid }] },
+/** An imported endpoint is also found by the id that it had in Svix, which its operator's code may have stored. */
+export async function findEndpointOrNull(ctx: Context, scope: Scope, idOrUid: string): Promise<Endpoint | null> {
+  const [{ prisma }, appId] = [ctx.db, scope.app.id];
+  const found = await prisma.endpoint.findFirst({
+    where: { appId, deletedAt: null, OR: [{ id: idOrUid }, { uid: idOrUid }] },
   });
+  if (found || !idOrUid.startsWith('ep_')) return found;
+  const imported = await prisma.importedEndpoint.findUnique({
+    where: { appId_key: { appId, key: importKeyOf(idOrUid) } },
+  });
+  return imported && prisma.endpoint.findFirst({ where: { appId, deletedAt: null, id: imported.became } });
 }
 
 export async function findEndpoint(ctx: Context, scope: Scope, idOrUid: string): Promise<Endpoint> {

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Endpoint, Environment } from '@/lib/base/db/generated/client';
 import { checkUid } from '@/lib/base/db/uid';
@@ -9,6 +8,7 @@ import { checkFirstScript, type ScriptState, type TransformationChanges } from '
 import { maskCredentials } from '@/lib/engine/send/check-url';
 import { checkSigningSecret } from '@/lib/engine/send/signing-secret';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
+import { importKeyOf } from './import-key';
 
 export type ImportedRow = NewEndpoint & {
   sourceId?: string;
@@ -32,7 +32,7 @@ const NO_APPLICATION_YET = 'import';
 
 const shownUrlOf = ({ url }: ImportedRow): string => (URL.canParse(url.trim()) ? maskCredentials(url.trim()) : url);
 
-const keyOf = (row: ImportedRow): string => hash('sha256', row.sourceId ?? shownUrlOf(row), 'base64url');
+const keyOf = (row: ImportedRow): string => importKeyOf(row.sourceId ?? shownUrlOf(row));
 
 /** For `catch`: a refusal that is the row's own, and would come again. Any other fault ends the whole call. */
 export function refused(error: unknown): { state: 'refused'; error: Error } {

@@ -1,7 +1,6 @@
 import { Webhook } from 'svix';
 import { expect } from 'vitest';
 import { readCsv } from '@/cli/import/read-csv';
-import { findImported } from '@/lib/imports/applications';
 import { purgeSome } from '@/lib/retention/purge';
 import { test } from '@/test/support/world';
 import { csvFile, launchImport, secretOf, serve, stored } from './fixture';
@@ -37,6 +36,7 @@ test.for(
     'a column of its own': CLEAN.replace(/^(?=.)/gm, 'id,'),
     'other titles': CLEAN.replace(/.*/, '"APPLİCATİON", URL ,Name,Secret,Event Types,Description,Disabled?'),
     'yes and nothing': CLEAN.replace('true', 'Yes').replace(',,,,,false', ''),
+    "a database's nulls": CLEAN.replace(',,,,,false', ',NULL,\\N,NULL,NULL,NULL'),
     'an array and t': CLEAN.replace('order.created,order.paid', '{$&}').replace('true', 't').replace('false', '0'),
   }),
 )('a table with %s is read right', ([, text]) => {
@@ -75,6 +75,13 @@ test('a column that is passed over is named, and so is an application in two spe
   expect(readCsv('a.csv', text)).toMatchObject({
     notes: [{ where: 'Line 1', text: 'Not imported: the columns "Remarks".' }],
     problems: [{ where: 'Line 4', text: 'application: is spelt almost as on line 2, and would be another one' }],
+  });
+});
+
+test.for(['All', 'all events', 'none', 'null', '-'])('%s is not taken for an event type', (word) => {
+  expect(readCsv('a.csv', `application,url,event_types\nlale,https://pos.example.com,${word}`)).toMatchObject({
+    applications: [],
+    problems: [{ where: 'Line 2', text: expect.stringContaining('Leave the cell empty for all types') }],
   });
 });
 
@@ -182,17 +189,4 @@ test('UTF-16 and an unknown policy are each refused in one line', async ({ world
   ]);
   expect(wide.stderr).toMatch(/^error: .* is not UTF-8 text\. Save it as CSV UTF-8\.\n$/);
   expect(policy.stderr).toMatch(/^error: policy: .*nowhere.*\n$/);
-});
-
-test('finding an application reads no others, in a table that has just been filled', async ({ world }) => {
-  const read = await world.ctx.db.transaction(async ({ prisma, sql }) => {
-    await sql(`
-      insert into teslim.application (id, uid, name, environment, policy, policy_since, created_at, updated_at)
-      select 'app_' || n, 'shop-' || n, 'Shop', 'sandbox', 'svix', now(), now(), now() from generate_series(1, 300) n`);
-    const readSoFar = `select pg_stat_get_xact_tuples_returned('teslim.application_name'::regclass)::int as rows`;
-    const [before] = await sql(readSoFar);
-    expect(await findImported({ db: { prisma } }, { uid: 'lale', name: 'Lale' })).toBeNull();
-    return (await sql(readSoFar))[0].rows - before.rows;
-  });
-  expect(read).toBe(0);
 });

@@ -57,6 +57,7 @@ test('an account moves whole, and its receivers and publishers go on as they wer
     expect.stringMatching(/^ {2}Endpoint bank of lale: Svix withholds its Ed25519 key/),
     '  Endpoint erp of lale: Set the header Authorization.',
     'Imported 2 applications, 6 endpoints and 2 event types.',
+    'With a new secret, which its receiver does not know yet: 1 endpoint.',
     '',
   ]);
   expect(code).toBe(0);
@@ -84,6 +85,8 @@ test('an account moves whole, and its receivers and publishers go on as they wer
     { paused: true, signing: 'ed25519' },
     { eventTypes: ['order.old'] },
   ]);
+  expect(await sdk.endpoint.get(lale.id, svixId('ep', 1))).toMatchObject({ uid: 'pos' });
+  expect((await world.api('GET', `/app/${svixId('app', 2)}/endpoint/${svixId('ep', 1)}`)).status).toBe(404);
   const types = await world.api('GET', '/event-type?include_archived=true&with_content=true');
   expect(types.body.data).toMatchObject([{ groupName: 'Orders' }, { archived: true, deprecated: true, schemas: null }]);
   expect(types.text).toContain(SCHEMAS);
