@@ -1,8 +1,11 @@
-import { groupBy, type Ledger } from '../ledger';
+import { type Fault, groupBy, type Ledger } from '../ledger';
 import { type Check, count, longest, nameOf } from './check';
 import { describe, QUICK_MS } from './outages';
 
-const outagesOf = ({ faults }: Ledger) => faults.flatMap((fault) => (fault.node ? { fault, ...fault.node } : []));
+type Outage = { fault: Fault } & NonNullable<Fault['node']>;
+
+const outagesOf = ({ faults }: Ledger): Outage[] =>
+  faults.flatMap((fault) => (fault.node ? { fault, ...fault.node } : []));
 
 export function refusesForLostNode(ledger: Ledger): Check {
   const outages = outagesOf(ledger);

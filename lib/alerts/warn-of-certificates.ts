@@ -2,7 +2,7 @@ import { AT_PLACES, PLACE, type Placed, placesOf } from '@/lib/base/db/across-sh
 import { inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { raiseAlerts } from '@/lib/engine/state/raise-alerts';
-import { upkeepShards } from '@/lib/retention/chore';
+import { upkeepShards } from '@/lib/base/db/chore';
 import { CERTIFICATE_WARNING_MS } from '@/policy/credentials';
 
 // What does not fit waits a minute for the next run.

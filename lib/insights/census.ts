@@ -1,7 +1,7 @@
 import type { Sql } from '@/lib/base/db/database';
 import { inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
-import { upkeepShards } from '@/lib/retention/chore';
+import { upkeepShards } from '@/lib/base/db/chore';
 import type { HealthState } from '@/policy/health';
 import { WORST_FIRST } from './endpoint-states';
 

@@ -4,7 +4,7 @@ import type { Shard } from '@/lib/base/db/shard-map';
 import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import type { Instant } from '@/policy/time';
-import { type Chore, lockChore, saveChore } from './chore';
+import { type Chore, lockChore, saveChore } from '@/lib/base/db/chore';
 
 /**
  * The retention has looked at every message of a shard made up to `at`, and those that are left had a delivery. So whoever deletes

@@ -5,7 +5,7 @@ import type { Context } from '@/lib/context';
 import { type EndpointKey, keyColumns } from '@/lib/engine/state/lock';
 import { inRange } from '@/lib/engine/state/ranges';
 import { DAY_MS } from '@/policy/time';
-import { type Chore, readChore, saveChore, upkeepShards } from './chore';
+import { type Chore, readChore, saveChore, upkeepShards } from '@/lib/base/db/chore';
 
 const BATCH = 200;
 

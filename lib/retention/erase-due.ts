@@ -4,7 +4,7 @@ import { endpointIdsOf } from '@/lib/deliveries/find';
 import { type EndpointKey, endpointKeys, lockLanes } from '@/lib/engine/state/lock';
 import { bringOverMessages } from '@/lib/upgrade/bring-over';
 import { MINUTE_MS } from '@/policy/time';
-import { upkeepShards } from './chore';
+import { upkeepShards } from '@/lib/base/db/chore';
 import { eraseContent } from './erase';
 import { addExpired, lastOfMissedSql } from './expiring';
 

@@ -4,7 +4,7 @@ import type { Shard } from '@/lib/base/db/shard-map';
 import { everyShard, inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { endpointOf, keyColumns } from '@/lib/engine/state/lock';
-import { upkeepShards } from './chore';
+import { upkeepShards } from '@/lib/base/db/chore';
 import { type Cursor, withCursor } from './cursor';
 import { addExpired, lastOfMissedSql } from './expiring';
 

@@ -8,7 +8,7 @@ import { isLatestSql, stillMissedSql } from '@/lib/deliveries/missed';
 import { type EndpointKey, endpointOf, keyColumns } from '@/lib/engine/state/lock';
 import { raiseAlerts } from '@/lib/engine/state/raise-alerts';
 import { expiringBefore } from '@/policy/retention';
-import { type Chore, lockChore, saveChore, upkeepShards } from './chore';
+import { type Chore, lockChore, saveChore, upkeepShards } from '@/lib/base/db/chore';
 
 const BATCH = 1000;
 const BATCHES = 10;

@@ -4,7 +4,7 @@ import { inShard, onlyApp } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { inRange } from '@/lib/engine/state/ranges';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
-import { upkeepShards } from './chore';
+import { upkeepShards } from '@/lib/base/db/chore';
 import { withCursor } from './cursor';
 
 const BATCH = 2000;

@@ -1,7 +1,7 @@
-import type { Visit } from '@/lib/base/db/across-shards';
-import type { Sql } from '@/lib/base/db/database';
-import type { Shard } from '@/lib/base/db/shard-map';
-import { everyShard } from '@/lib/base/db/shards';
+import type { Visit } from './across-shards';
+import type { Sql } from './database';
+import type { Shard } from './shard-map';
+import { everyShard } from './shards';
 import type { Context } from '@/lib/context';
 
 /**
