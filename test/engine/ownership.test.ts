@@ -1,4 +1,7 @@
 import { expect, vi } from 'vitest';
+import { HeldLane } from '@/lib/engine/lanes/held-lane';
+import { releaseLanes } from '@/lib/engine/lanes/ownership';
+import { findNeglectedLanes } from '@/lib/engine/lanes/sweeper';
 import { publishMany, tallyOf, widenThenHang } from '@/test/support/deliveries';
 import { test } from '@/test/support/world';
 
@@ -35,6 +38,23 @@ test('a worker that joins is handed half of the busy lanes, and nothing is sent 
   for (const { response } of second) response.end();
   await world.settle();
   expect(endpoints.map(({ requests }) => requests.length)).toEqual(Array(6).fill(3));
+});
+
+test('an heir that never hears of its lane finds it in the next sweep, with nothing published of late', async ({
+  world,
+}) => {
+  const { ctx } = world;
+  const { appId, id } = await world.endpoint();
+  await world.stopWorkers();
+  await addSilentWorker(world);
+  await ctx.db.sql(`insert into teslim.worker (id, pool_id, host, seen_at) values ('heir', '', '', now())`);
+  const sweep = async () => (await findNeglectedLanes(ctx, 'heir')).keys.map(([, endpointId]) => endpointId);
+  await sweep();
+  expect(await sweep()).toEqual([]);
+
+  expect(await releaseLanes(ctx, 'silent', [{ lane: new HeldLane(appId, id), heir: 'heir' }])).toEqual(['done']);
+  await world.jump('10s');
+  expect(await sweep()).toEqual([id]);
 });
 
 test('a worker without a session is buried, whatever the database’s clock said of it, and its lanes go on', async ({

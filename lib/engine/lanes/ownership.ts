@@ -114,7 +114,8 @@ export async function releaseLanes(ctx: Context, workerId: string, releases: Rel
   const asked = releases.map(({ lane: { appId, endpointId: id, readFrom, recentSends }, wakeAt = null, heir }) => {
     if (wakeAt !== null)
       timers.push({ task: 'wake', payload: { lanes: [[appId, id, null]] }, key: id, timer: { dueAt: wakeAt, clock } });
-    return { appId, id, readFrom, recentSends, wake: heir !== undefined, wakeAt, heir };
+    // An heir may miss its notice, and most sweeps find a lane only by a recent message or a recent `wake_at`.
+    return { appId, id, readFrom, recentSends, wake: heir !== undefined, wakeAt: heir ? clock.now() : wakeAt, heir };
   });
   const lanes = releases.map(({ lane }) => lane);
   const [rows] = await Promise.all([
