@@ -31,6 +31,11 @@ const numberedSql = (condition: string): string => `
   select app_id as "appId", last_seq::float8 as "upTo" from teslim.numbering join teslim.application app on app.id = app_id
   where last_seq > 0 and deleted_at is null and ${condition}`;
 
+// There is one for each application, too many for Prisma's `createMany`.
+const ADD_PARTS = `
+  insert into teslim.retraction_part (app_id, retraction_id, stage, todo)
+  select "appId", $1::text, 'matching', todo from json_to_recordset($2::text::json) as part("appId" text, todo jsonb)`;
+
 type NewPart = { appId: string; todo: Numbered | Unpublished };
 
 /**
@@ -64,9 +69,7 @@ export async function startRetraction(ctx: Context, request: RetractionRequest):
     const retraction = await prisma.retraction.create({
       data: { id, appId, eventTypes, tag, since, until, ...text, erase, dryRun, work, createdAt: now, updatedAt: now },
     });
-    await prisma.retractionPart.createMany({
-      data: parts.map((part) => ({ ...part, retractionId: id, stage: 'matching' as const })),
-    });
+    await sql(ADD_PARTS, [id, JSON.stringify(parts)]);
     await addJobs(sql, [{ task: 'retract', payload: {} }]);
     return retraction;
   });

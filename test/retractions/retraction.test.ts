@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { Svix } from 'svix';
 import { expect, vi } from 'vitest';
 import { publishOutbox } from '@/lib/engine/publish/outbox';
@@ -64,6 +65,23 @@ test('filters narrow each other, and cover only what was published before the ca
   await world.settle();
   expect((await world.succeed('GET', '/retraction')).data).toMatchObject([{ id, matched: 2, progress: 1 }]);
   expect((await world.succeed('GET', `/app/one/msg/${later.id}`)).retractedAt).toBeNull();
+});
+
+test('a retraction over all applications starts with statements that do not grow with them', async ({ world }) => {
+  const { prisma } = world.ctx.db;
+  const app = await prisma.application.findUnique({ where: { id: (await world.app()).id } });
+  await world.stopWorkers();
+  const ids = Array.from({ length: 100 }, (_, n) => `app_${n}`);
+  await prisma.application.createMany({ data: ids.map((id) => ({ ...app, id, uid: null })) });
+  await prisma.numbering.createMany({ data: ids.map((appId) => ({ appId, lastSeq: 5 })) });
+
+  const query = vi.spyOn(pg.Client.prototype, 'query');
+  const { id } = await world.succeed('POST', '/retraction', WRONG);
+  const parameters = query.mock.calls.map(([config]) => config.values?.length ?? 0);
+  query.mockRestore();
+  expect(Math.max(...parameters)).toSatisfy((most) => most > 0 && most < ids.length);
+  expect(await prisma.retraction.findUnique({ where: { id } })).toMatchObject({ work: 500 });
+  expect(await prisma.retractionPart.count({ where: { retractionId: id, todo: { equals: { upTo: 5 } } } })).toBe(100);
 });
 
 test('a long history goes in steps that two workers count once, and the feed passes over it', async ({ world }) => {

@@ -19,7 +19,10 @@ const HIDDEN_STATES: [RegExp, string][] = [
   // On a full disk a new session can fail to write its cache of the catalog.
   [/^could not write init file/, DISK_FULL],
   // Citus has lost a node during a commit or a COPY, or a shard has moved under a statement.
-  [/^(could not commit transaction|failure on connection marked|failed to (prepare transaction|(complete )?COPY))/, '08006'],
+  [
+    /^(could not commit transaction|failure on connection marked|failed to (prepare transaction|(complete )?COPY))/,
+    '08006',
+  ],
   [/^could not find valid entry for shard/, '40001'],
   // Citus sends the rows of an `insert … select` to a node by COPY, and drops the code of the node's error.
   [/^duplicate key value violates/, '23505'],

@@ -49,9 +49,14 @@ const DEFAULTS = {
 };
 
 /** Citus opens the sessions on a cluster's nodes, and passes on no setting of ours. See node-settings.ts. */
-export const NODE_SETTINGS = { ...QUERY_SETTINGS, ...DEFAULTS, transaction_timeout: '0', session_replication_role: 'origin',
+export const NODE_SETTINGS = {
+  ...QUERY_SETTINGS,
+  ...DEFAULTS,
+  transaction_timeout: '0',
+  session_replication_role: 'origin',
   // For the lanes' reads, which are in no transaction that could carry it there: see `KEEP_PLANS`.
-  enable_bitmapscan: 'off' };
+  enable_bitmapscan: 'off',
+};
 
 /**
  * No transaction of ours waits for anything but the database. One that does belongs to a frozen process,
