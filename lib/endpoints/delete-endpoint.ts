@@ -2,13 +2,15 @@ import { lockApplication } from '@/lib/access/find-application';
 import type { Scope } from '@/lib/access/scope';
 import { noteAudit } from '@/lib/audit/trail';
 import type { Transaction } from '@/lib/base/db/database';
+import { keepShardSql, onlyApp } from '@/lib/base/db/shards';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import { addEvents } from '@/lib/engine/state/operational-events';
 import { noSuchEndpoint } from './find-endpoint';
 
 // In the engine's order of locks. With the numbering held, no publisher is half-way through making deliveries.
-const LOCK_NUMBERING = 'select app_id from teslim.numbering where app_id = $1 for no key update';
+const LOCK_NUMBERING = `
+  with ${keepShardSql(onlyApp('$1'))} select app_id from teslim.numbering where app_id = $1 for no key update`;
 const DELETE_LANES = `
   delete from teslim.lane where app_id = $1 and endpoint_id = any(array(
     select endpoint_id from teslim.lane where app_id = $1 and endpoint_id = any($2::text[]) order by endpoint_id for no key update

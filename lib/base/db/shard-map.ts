@@ -2,6 +2,7 @@ import type pg from 'pg';
 import { SECOND_MS } from '@/policy/time';
 import type { Connections } from './database';
 import { hashText } from './hash-text';
+import { HAS_CITUS } from './planning';
 
 /** The applications whose ids hash to between `from` and `to`. The server that has their rows is `node`. */
 export type Shard = { from: number; to: number; node: number };
@@ -38,8 +39,6 @@ export class ShardMap {
 
 export const ONE_SHARD = new ShardMap([WHOLE_DATABASE]);
 
-const HAS_CITUS = `select to_regclass('pg_catalog.pg_dist_shard') is not null as found`;
-
 // The other distributed tables have the same ranges, on the same nodes. After a move, the old copy is in another state.
 const READ_SHARDS = `
   select shardminvalue::int as from, shardmaxvalue::int as to, groupid as node
@@ -47,7 +46,7 @@ const READ_SHARDS = `
   where logicalrelid = to_regclass('teslim.lane') and shardminvalue is not null and shardstate = 1 order by 1`;
 
 async function read(pool: pg.Pool): Promise<ShardMap> {
-  const hasCitus = (await pool.query<{ found: boolean }>(HAS_CITUS)).rows[0]?.found;
+  const hasCitus = (await pool.query(HAS_CITUS)).rows.length > 0;
   const shards = hasCitus ? (await pool.query<Shard>(READ_SHARDS)).rows : [];
   return shards.length > 0 ? new ShardMap(shards) : ONE_SHARD;
 }

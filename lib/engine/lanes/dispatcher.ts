@@ -3,8 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isPassingFault } from '@/lib/base/db/faults';
 import { lockedWaitMs, untilUnlocked } from '@/lib/base/db/locked';
 import { ShardCommit } from '@/lib/base/db/shard-commit';
+import { onNodesOf } from '@/lib/base/db/node-faults';
 import { lastShardMap } from '@/lib/base/db/shard-map';
-import { mapAfterRefusal } from '@/lib/base/db/shards';
+import { appIdsOf, mapAfterRefusal } from '@/lib/base/db/shards';
 import { addJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
 import type { Context } from '@/lib/context';
 import { wakeJobs } from '@/lib/engine/state/wake';
@@ -138,6 +139,8 @@ export class Dispatcher {
     }
     // A lane on a node that is down is freed by a sweep, once this worker has gone.
     const released = await Promise.allSettled(lanes.map((lane) => this.releases.add(lane.appId, { lane, heir: null })));
+    const failed = released.find((result) => result.status === 'rejected');
+    if (failed) this.ctx.log.warn({ err: failed.reason }, 'Could not hand some lanes back');
     const results = released.map((result) => (result.status === 'fulfilled' ? result.value : 'refused'));
     const keys = lanes.map(({ appId, endpointId }): LaneKey => [appId, endpointId]);
     for (const key of keys.filter((_, index) => results[index] === 'locked')) this.wake(key);
@@ -207,16 +210,17 @@ export class Dispatcher {
     const workerId = this.heartbeat.id;
     const toClaim = lanes.filter(({ state }) => state.is === 'queued' && state.claim);
     const unread = new Set(lanes);
+    const onNode = <T>(work: () => Promise<T>): Promise<T> => onNodesOf(this.ctx.db, appIdsOf(lanes.slice(0, 1)), work);
     for (const lane of lanes) this.dispatch(lane, { type: 'turn-began' });
     try {
-      const results = await claimLanes(this.ctx, workerId, toClaim);
+      const results = await onNode(() => claimLanes(this.ctx, workerId, toClaim));
       for (const [index, lane] of toClaim.entries()) {
         if (results[index] === 'done') Object.assign(lane, { workerId, lockedTries: 0 });
         else if (unread.delete(lane)) void this.turn(lane, () => this.afterFailedClaim(lane, results[index]));
       }
       const now = this.ctx.clock.now();
       const turns = [...unread].map((lane) => ({ lane, snapshot: snapshotOf(lane, now) }));
-      const views = await readLanes(this.ctx, [...unread]);
+      const views = await onNode(() => readLanes(this.ctx, [...unread]));
       for (const { lane, snapshot } of turns) {
         const view = views.get(lane.endpointId);
         void this.turn(lane, async () =>

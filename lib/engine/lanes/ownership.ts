@@ -118,10 +118,9 @@ export async function releaseLanes(ctx: Context, workerId: string, releases: Rel
     return { appId, id, readFrom, recentSends, wake: heir !== undefined, wakeAt: heir ? clock.now() : wakeAt, heir };
   });
   const lanes = releases.map(({ lane }) => lane);
-  const [rows] = await Promise.all([
-    ctx.db.directSql<Row>(LET_GO, [JSON.stringify(asked), workerId, appIdsOf(lanes)]),
-    addJobs(ctx.db.directSql, timers),
-  ]);
+  const rows = await ctx.db.directSql<Row>(LET_GO, [JSON.stringify(asked), workerId, appIdsOf(lanes)]);
   tellHolders(ctx, lanes, rows);
+  // If this process dies in between, the sweeper goes by `wake_at`.
+  await addJobs(ctx.db.directSql, timers);
   return resultsOf(lanes, rows);
 }

@@ -3,7 +3,7 @@ import { afterCommit, type Sql } from '@/lib/base/db/database';
 import { isLockTimeout, isPassingFault } from '@/lib/base/db/faults';
 import { onNodesOf } from '@/lib/base/db/node-faults';
 import { shardMap } from '@/lib/base/db/shard-map';
-import { inShard, onlyApp } from '@/lib/base/db/shards';
+import { inShard, keepShardSql, onlyApp } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { spellId } from '@/lib/base/ids';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
@@ -25,6 +25,8 @@ const NOTICES_IN_A_ROW = 3;
 
 const LOCK_WAIT_MS = 50;
 const LOCKED_RETRY_MS = 1000;
+// The other applications' new rows wait for this too, while a node is down.
+const FAULT_RETRY_MS = 250;
 
 // The next applications after $1 share a page, each with its oldest rows. $2 and $3 are what this run has passed over.
 const NEXT_PAGE = `
@@ -57,7 +59,7 @@ const NOTE_FAILURE =
   'update teslim.outbox set failure = $2, failed_at = coalesce(failed_at, $3), refused = $4 where id = $1';
 
 const LOCK_LANES = `
-  select from teslim.lane where app_id = $1 order by endpoint_id for no key update`;
+  with ${keepShardSql(onlyApp('$1'))} select from teslim.lane where app_id = $1 order by endpoint_id for no key update`;
 
 const FIND_SUPERSEDED = `
   select d.id from teslim.lane, lateral (
@@ -121,7 +123,7 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
 type PageRow = { appId: string; id: string | null; kind: Row['kind'] | null };
 
 /** What a run leaves for a later one: the applications behind a lock or on a node that is down, and the rows that failed. */
-type Passed = { appIds: Set<string>; retryAt: number; rowIds: (string | null)[] };
+type Passed = { appIds: Set<string>; retryAt: number; fault?: unknown; rowIds: (string | null)[] };
 
 /** For rows of one shard. After a failure each half is tried again, down to one row alone, which also settles a race with the API. */
 async function publishOrSplit(ctx: Context, wanted: PageRow[], passed: Passed, alone = false): Promise<void> {
@@ -134,6 +136,7 @@ async function publishOrSplit(ctx: Context, wanted: PageRow[], passed: Passed, a
     if (isPassingFault(err) || (alone && isLockTimeout(err))) {
       for (const { appId } of rows) passed.appIds.add(appId);
       passed.retryAt = performance.now() + LOCKED_RETRY_MS;
+      if (!isLockTimeout(err)) passed.fault = err;
     } else if (!alone) {
       const halves = [rows.slice(0, rows.length >> 1), rows.slice(rows.length >> 1)];
       for (const half of halves) await publishOrSplit(ctx, half, passed, half.length === 1);
@@ -167,6 +170,7 @@ export const publishOutbox = oneAtATime(async (ctx) => {
     found = false;
   }
   if (passed.appIds.size === 0) return;
-  await sleep(LOCK_WAIT_MS);
+  if (passed.fault) ctx.log.warn({ err: passed.fault }, 'Could not publish all of the outbox; trying again');
+  await sleep(passed.fault ? FAULT_RETRY_MS : LOCK_WAIT_MS);
   await addJobs(ctx.db.sql, [{ task: 'outbox', payload: {}, key: 'outbox' }]);
 });
