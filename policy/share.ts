@@ -43,11 +43,11 @@ export function lanesPerRound(inHand: number): number {
 }
 
 /** How much bulk work goes into a round beside live traffic, in requests. A live lane may have to wait for all of it. */
-export const BULK_PIECE = 16;
+export const BULK_PIECE = 32;
 
 /** What a lane's turn is likely to cost, in requests, by how many its last one started. Its read counts too. */
 export function costOfTurn(lastStarted: number | null): number {
-  return Math.max(2, lastStarted ?? BULK_PIECE / 4);
+  return Math.max(4, lastStarted ?? BULK_PIECE / 4);
 }
 
 // Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.

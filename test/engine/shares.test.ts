@@ -132,9 +132,9 @@ test('a live lane goes ahead of many backlogs, which come in small rounds until 
   expect(take()).toHaveLength(96);
 });
 
-test('beside live traffic, a round has one bulk lane that last sent all it may, or eight that sent one', () => {
+test('beside live traffic, a round has two bulk lanes that last sent all they may, or eight that sent one', () => {
   for (const [lastStarted, lanes] of [
-    [16, 1],
+    [16, 2],
     [1, 8],
   ]) {
     const { addLive, take } = roundsWithBacklog(100, lastStarted);
