@@ -3,7 +3,7 @@ import type { Endpoint } from '@/lib/base/db/generated/client';
 import { type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { Refusal } from '@/lib/base/errors';
 import type { Context } from '@/lib/context';
-import { importKeyOf } from '@/lib/imports/import-key';
+import { importKeyOf } from './import-key';
 
 export function noSuchEndpoint(idOrUid: string): Refusal {
   return new Refusal('no-endpoint', { id: idOrUid });

@@ -8,7 +8,7 @@ import { checkFirstScript, type ScriptState, type TransformationChanges } from '
 import { maskCredentials } from '@/lib/engine/send/check-url';
 import { checkSigningSecret } from '@/lib/engine/send/signing-secret';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
-import { importKeyOf } from './import-key';
+import { importKeyOf } from '@/lib/endpoints/import-key';
 
 export type ImportedRow = NewEndpoint & {
   sourceId?: string;
