@@ -1,28 +1,12 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { connect, disconnect } from '@/lib/base/db/connect';
-import { openDatabase } from '@/lib/base/db/database';
-import { distribute } from '@/lib/base/db/distribute';
+import { expect, test } from 'vitest';
 import { migrate } from '@/lib/base/db/migrate';
-import { createLog } from '@/lib/base/log';
-import { APPLICATIONS_ON_NODE, hostOf, startCluster } from '@/test/support/citus';
-import { scratchFolder } from '@/test/support/command';
-import { needCitus } from '@/test/support/needs';
-import { createWorld } from '@/test/support/world';
-
-const log = createLog('silent');
+import { APPLICATIONS_ON_NODE, hostOf } from '@/test/support/citus';
+import { worldOnOwnCluster } from './own-cluster';
 
 test.for([0, 1])(
   'while node %i is down, its applications get 503 and wait, and the others go on',
   async (down, { skip }) => {
-    needCitus(skip);
-    const citus = await startCluster(scratchFolder(), 2, { fsync: 'off', 'citus.recover_2pc_interval': '1s' });
-    onTestFinished(citus.close);
-    const { url } = citus.coordinator;
-    const db = openDatabase(connect({ url }, log));
-    await migrate(db.directPool, log);
-    await distribute(db.directPool, log, { shards: 4 });
-    const world = await createWorld({ url, db, giveBack: () => disconnect(db) });
-    onTestFinished(() => world.close());
+    const { citus, db, world } = await worldOnOwnCluster(skip, { 'citus.recover_2pc_interval': '1s' });
     world.ctx.log.level = 'silent';
 
     async function endpointOn(node, answers) {
@@ -59,7 +43,7 @@ test.for([0, 1])(
     await world.succeed('GET', '/ready');
     expect((await world.api('POST', '/app', { name: 'Every node has a copy' })).status).toBe(503);
     // A process can start, too.
-    await migrate(db.directPool, log);
+    await migrate(db.directPool, world.ctx.log);
     await world.stopWorkers();
     await world.addWorker();
     await world.publish('order.created', {}, { app: left.appId });

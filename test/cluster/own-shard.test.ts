@@ -1,28 +1,11 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { connect, disconnect } from '@/lib/base/db/connect';
-import { openDatabase } from '@/lib/base/db/database';
-import { distribute } from '@/lib/base/db/distribute';
-import { migrate } from '@/lib/base/db/migrate';
-import { createLog } from '@/lib/base/log';
+import { expect, test } from 'vitest';
 import { latest, minutesFromNow, publish } from '@/test/deliveries/calls';
-import { APPLICATIONS_ON_NODE, hostOf, startCluster } from '@/test/support/citus';
-import { scratchFolder } from '@/test/support/command';
-import { needCitus } from '@/test/support/needs';
+import { APPLICATIONS_ON_NODE, hostOf } from '@/test/support/citus';
 import { addPerson } from '@/test/support/people';
-import { createWorld } from '@/test/support/world';
-
-const log = createLog('silent');
+import { worldOnOwnCluster } from './own-cluster';
 
 test("an application's lists, searches, edits and recoveries need no node but its own", async ({ skip }) => {
-  needCitus(skip);
-  const citus = await startCluster(scratchFolder(), 2, { fsync: 'off' });
-  onTestFinished(citus.close);
-  const { url } = citus.coordinator;
-  const db = openDatabase(connect({ url }, log));
-  await migrate(db.directPool, log);
-  await distribute(db.directPool, log, { shards: 4 });
-  const world = await createWorld({ url, db, giveBack: () => disconnect(db) });
-  onTestFinished(() => world.close());
+  const { citus, db, world } = await worldOnOwnCluster(skip);
   world.ctx.log.level = 'silent';
 
   // Citus sends a statement that names no shard to the first node, so that is the one to lose.

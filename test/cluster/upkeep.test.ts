@@ -1,36 +1,19 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { lookUp } from '@/lib/alerts/look-up';
-import { connect, disconnect } from '@/lib/base/db/connect';
-import { openDatabase } from '@/lib/base/db/database';
-import { distribute } from '@/lib/base/db/distribute';
-import { migrate } from '@/lib/base/db/migrate';
 import { awaitCommits } from '@/lib/base/db/nodes';
-import { createLog } from '@/lib/base/log';
 import { renderMetrics } from '@/lib/monitoring/render-metrics';
 import { storeRetention } from '@/lib/retention/setting';
 import { advanceRetraction } from '@/lib/retractions/advance';
 import { DAY_MS } from '@/policy/time';
-import { APPLICATIONS_ON_NODE, hostOf, runOn, startCluster } from '@/test/support/citus';
-import { scratchFolder } from '@/test/support/command';
-import { needCitus } from '@/test/support/needs';
+import { APPLICATIONS_ON_NODE, hostOf, runOn } from '@/test/support/citus';
 import { seedDeliveries } from '@/test/support/seed';
-import { createWorld } from '@/test/support/world';
 import { runPurge, runRetention } from '@/worker/tasks/upkeep';
-
-const log = createLog('silent');
+import { worldOnOwnCluster } from './own-cluster';
 
 test('while a node is down, upkeep goes on elsewhere, nothing partial passes for whole, and the rest follows', async ({
   skip,
 }) => {
-  needCitus(skip);
-  const citus = await startCluster(scratchFolder(), 2, { fsync: 'off' });
-  onTestFinished(citus.close);
-  const { url } = citus.coordinator;
-  const db = openDatabase(connect({ url }, log));
-  await migrate(db.directPool, log);
-  await distribute(db.directPool, log, { shards: 4 });
-  const world = await createWorld({ url, db, giveBack: () => disconnect(db) });
-  onTestFinished(() => world.close());
+  const { citus, db, world } = await worldOnOwnCluster(skip);
   await world.stopWorkers();
   const { ctx } = world;
 
