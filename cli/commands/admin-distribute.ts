@@ -37,7 +37,10 @@ export async function distribute({ shards, dryRun, json }: Options): Promise<voi
       await distributeTables(connections.directPool, log, { shards, onTable: (name) => print(`  ${name}`) });
       print('The installation is distributed. Start Teslim as before.');
     }
-    if (json) console.log(JSON.stringify({ nodes: cluster.nodes, distributed: cluster.distributed || goesOn, changed: goesOn }));
+    if (json)
+      console.log(
+        JSON.stringify({ nodes: cluster.nodes, distributed: cluster.distributed || goesOn, changed: goesOn }),
+      );
   } finally {
     await disconnect(connections);
   }

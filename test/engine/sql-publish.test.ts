@@ -277,12 +277,18 @@ test('with if_exists an unknown application gives null and leaves the transactio
   await expect(publish('nobody', '{')).rejects.toThrow('json');
 });
 
-test('a transaction adds one job however much it publishes, also after a rollback to a savepoint', async ({ world, platform }) => {
+test('a transaction adds one job however much it publishes, also after a rollback to a savepoint', async ({
+  world,
+  platform,
+}) => {
   await world.endpoint({ app: await world.app({ uid: 'lale' }) });
   await world.stopWorkers();
-  const jobs = async () => (await platform.query(`select from teslim_queue.jobs where task_identifier = 'outbox' and key is null`)).rowCount;
+  const jobs = async () =>
+    (await platform.query(`select from teslim_queue.jobs where task_identifier = 'outbox' and key is null`)).rowCount;
   const publishThree = `select teslim.publish('lale', 'order.created', '{}') from generate_series(1, 3)`;
-  await platform.query(`begin; savepoint first; ${publishThree}; rollback to first; ${publishThree}; ${publishThree}; commit`);
+  await platform.query(
+    `begin; savepoint first; ${publishThree}; rollback to first; ${publishThree}; ${publishThree}; commit`,
+  );
   expect(await jobs()).toBe(1);
   await platform.query(publishThree);
   expect(await jobs()).toBe(2);
