@@ -87,8 +87,8 @@ test('while a node is down, upkeep goes on elsewhere, nothing partial passes for
 
   await citus.nodes[0].start();
   await expect.poll(() => lost.left()).toEqual({ messages: 4, endpoints: 2, pending: 1, warned: 0 });
-  await keepUp();
-  expect(await lost.left()).toEqual(done);
+  // The process passes the node over until a probe has found it back.
+  await expect.poll(() => keepUp().then(lost.left)).toEqual(done);
   expect(await world.succeed('GET', `/retraction/${id}`)).toMatchObject({ status: 'finished', matched: 2, stopped: 2 });
 
   // A commit that Citus has begun on a node, as one of the outbox is for a moment.
