@@ -45,6 +45,11 @@ export function lanesPerRound(inHand: number): number {
 /** How much bulk work goes into a round beside live traffic, in requests. A live lane may have to wait for all of it. */
 export const BULK_PIECE = 32;
 
+/** How long bulk work waits for calm after a piece. So it keeps a quarter of a thread that is never calm. */
+export function longestRestMs(pieceMs: number): number {
+  return 3 * pieceMs;
+}
+
 /** What a lane's turn is likely to cost, in requests, by how many its last one started. Its read counts too. */
 export function costOfTurn(lastStarted: number | null): number {
   return Math.max(4, lastStarted ?? BULK_PIECE / 4);

@@ -47,7 +47,8 @@ async function queueMissed(sql: Sql, { appId, id }: Recovery, sourceIds: string[
   await sql(QUEUE, [packIds('dlv', sourceIds), packIds('dlv', copies), id, now, appId]);
 }
 
-async function queueBatch(ctx: Context, recovery: Recovery): Promise<void> {
+/** False once all is queued. */
+async function queueBatch(ctx: Context, recovery: Recovery): Promise<boolean> {
   const { appId, id, cursor, filter } = recovery;
   const endpoint = endpointOf(recovery);
   const stretch = { order: 'asc', limit: BATCH, cursor } as const;
@@ -55,10 +56,10 @@ async function queueBatch(ctx: Context, recovery: Recovery): Promise<void> {
   const { ids, stoppedAt } = await (replay
     ? findReplayed(ctx.db, endpoint, replay, stretch)
     : findMissed(ctx.db, endpoint, filter as DeliveryFilter, stretch));
-  await ctx.db.sqlTransaction(async (sql) => {
+  return ctx.db.sqlTransaction(async (sql) => {
     const lane = await lockLane(sql, endpoint);
     const now = new Date(ctx.clock.now());
-    if ((await sql(MOVE_CURSOR, [id, cursor, stoppedAt ?? cursor, now, appId])).length === 0) return;
+    if ((await sql(MOVE_CURSOR, [id, cursor, stoppedAt ?? cursor, now, appId])).length === 0) return true;
     // At an endpoint that has been disabled since, every further delivery would only be skipped.
     const stopped = !lane || lane.health.disabled !== null;
     const [queues, ends] = [!stopped && ids.length > 0, stopped || stoppedAt === null];
@@ -66,6 +67,7 @@ async function queueBatch(ctx: Context, recovery: Recovery): Promise<void> {
     if (ends) await sql(FINISH, [id, appId]);
     // An ordered endpoint sends none of what Recover makes until all is queued.
     if (lane && (queues || ends)) await wakeLanes(sql, [endpoint], now.getTime());
+    return !ends;
   });
 }
 
@@ -90,6 +92,7 @@ export async function advanceRecovery(ctx: Context, { appId, id }: RecoveryKey):
   if (!recovery?.filter) return false;
   // It would pass over what has yet to move. The run of each minute takes it up again.
   if (!recovery.cancelledAt && (await isHistoryMoving(ctx))) return false;
-  await (recovery.cancelledAt ? withdrawBatch(ctx, recovery) : queueBatch(ctx, recovery));
+  if (!recovery.cancelledAt) return queueBatch(ctx, recovery);
+  await withdrawBatch(ctx, recovery);
   return true;
 }

@@ -3,7 +3,7 @@ import { everyShard, inShard } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { packId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { idRange } from '@/lib/deliveries/filter';
+import { type DeliveryFilter, idRange } from '@/lib/deliveries/filter';
 import { countMissed, hasFailuresSql } from '@/lib/deliveries/missed';
 import { activateEndpoint } from '@/lib/engine/state/command';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
@@ -44,40 +44,46 @@ const FIND_CANDIDATES = `
   from (select distinct app_id, endpoint_id from failed) as found, ${laneSql('found.app_id', 'found.endpoint_id', '$3')}
   where app.deleted_at is null and ${hasFailuresSql('found.endpoint_id', '$1', '$3')}`;
 
+type Options = { since: Date; activate: boolean; actor: string };
+
+/** Null if it has missed nothing, or has gone meanwhile. */
+async function recoverAt(
+  ctx: Context,
+  { disabled, byPolicy, ...endpoint }: Candidate,
+  filter: DeliveryFilter,
+  { activate, actor }: Options,
+): Promise<RecoveredEndpoint | null> {
+  const key = endpointOf(endpoint);
+  const { count: total, exact } = await countMissed(ctx.db, key, filter);
+  if (total === 0 && exact) return null;
+  const counted = { ...endpoint, total, ...(!exact && { more: true as const }) };
+  if (disabled && !(activate && byPolicy)) return { ...counted, outcome: 'disabled' };
+  if (disabled) await ctx.db.sqlTransaction((sql) => activateEndpoint(ctx, sql, key, actor));
+  try {
+    await startRecovery(ctx, key, filter, total);
+    return { ...counted, outcome: 'started' };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return error.kind === 'conflict' ? { ...counted, outcome: 'running' } : null;
+  }
+}
+
 /**
  * After a fault on the operator's side: recovers at every endpoint that has missed a message since then.
  * `activate` first enables those of them that a policy disabled. One that a person disabled or paused stays so.
  */
-export async function recoverAll(
-  ctx: Context,
-  { since, activate, actor }: { since: Date; activate: boolean; actor: string },
-): Promise<RecoveredEndpoint[]> {
+export async function recoverAll(ctx: Context, options: Options): Promise<RecoveredEndpoint[]> {
   await requireWholeHistory(ctx);
-  const filter = { after: since.getTime() };
-  const values = [packId('dlv', idRange('dlv', filter).from), since];
+  const filter = { after: options.since.getTime() };
+  const values = [packId('dlv', idRange('dlv', filter).from), options.since];
   const found = await everyShard(ctx.db, (appIds) => byIndex(ctx.db)<Candidate>(FIND_CANDIDATES, [...values, appIds]));
   const candidates = found
     .flat()
     .sort((a, b) => (`${a.appId} ${a.endpointId}` < `${b.appId} ${b.endpointId}` ? -1 : 1));
   const results: RecoveredEndpoint[] = [];
-  for (const { disabled, byPolicy, ...endpoint } of candidates) {
-    await liveTraffic(ctx).giveWay();
-    const key = endpointOf(endpoint);
-    const { count: total, exact } = await countMissed(ctx.db, key, filter);
-    if (total === 0 && exact) continue;
-    const counted = { ...endpoint, total, ...(!exact && { more: true as const }) };
-    if (disabled && !(activate && byPolicy)) {
-      results.push({ ...counted, outcome: 'disabled' });
-      continue;
-    }
-    if (disabled) await ctx.db.sqlTransaction((sql) => activateEndpoint(ctx, sql, key, actor));
-    try {
-      await startRecovery(ctx, key, filter, total);
-      results.push({ ...counted, outcome: 'started' });
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      if (error.kind === 'conflict') results.push({ ...counted, outcome: 'running' });
-    }
+  for (const candidate of candidates) {
+    const result = await liveTraffic(ctx).inTurn('steps', () => recoverAt(ctx, candidate, filter, options));
+    if (result) results.push(result);
   }
   return results;
 }

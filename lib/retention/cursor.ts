@@ -13,14 +13,9 @@ import { type Chore, lockChore, saveChore } from '@/lib/base/db/chore';
 export type Cursor = { at: Instant; rewindTo(createdAt: Date): void };
 
 /** One batch of deleting. All such batches of a shard take turns, in every worker. */
-export async function withCursor<T>(
-  ctx: Context,
-  shard: Shard,
-  work: (sql: Sql, cursor: Cursor) => Promise<T>,
-): Promise<T> {
+export function withCursor<T>(ctx: Context, shard: Shard, work: (sql: Sql, cursor: Cursor) => Promise<T>): Promise<T> {
   const chore: Chore = { name: 'messages-seen-up-to', shard };
-  await liveTraffic(ctx).giveWay();
-  return ctx.db.sqlTransaction(async (sql) => {
+  const batch = async (sql: Sql): Promise<T> => {
     const at = Number((await lockChore(sql, chore)) ?? 0);
     const cursor: Cursor = {
       at,
@@ -29,5 +24,6 @@ export async function withCursor<T>(
     const result = await work(sql, cursor);
     if (cursor.at !== at) await saveChore(sql, chore, String(cursor.at));
     return result;
-  }, BY_KEY);
+  };
+  return liveTraffic(ctx).inTurn('steps', () => ctx.db.sqlTransaction(batch, BY_KEY));
 }

@@ -79,9 +79,8 @@ async function takeTurns(run: Run, failed: number[] = []): Promise<TurnEnd[]> {
     retraction.stage,
     `{${passedOver.join()}}`,
   ])) {
-    await liveTraffic(ctx).giveWay();
     try {
-      ends.push(await takeTurn(run, part));
+      ends.push(await liveTraffic(ctx).inTurn('steps', () => takeTurn(run, part)));
     } catch (error) {
       const others = isPassingFault(error) ? await takeTurns(run, [...failed, map.of(part.appId).node]) : [];
       if (others.length === 0) throw error;
@@ -99,9 +98,10 @@ async function takeStep(ctx: Context, retraction: Retraction): Promise<boolean> 
   const run = { ctx, retraction, holdsText: sealed ? searchForWhole(ctx.vault.open<string>(sealed), nextTurn) : null };
   const ends = await takeTurns(run);
   if (ends.length === 0) {
-    await liveTraffic(ctx).giveWay();
-    if (stage !== 'answers' || !(await searchAnswers(run)))
-      await enterStage(ctx, retraction, stageAfter(stage, retraction));
+    await liveTraffic(ctx).inTurn('steps', async () => {
+      if (stage !== 'answers' || !(await searchAnswers(run)))
+        await enterStage(ctx, retraction, stageAfter(stage, retraction));
+    });
     return true;
   }
   // One worker is enough. The other only stays near, in case that one dies.

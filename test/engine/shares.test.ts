@@ -106,68 +106,98 @@ test('work that turns out light makes room at once', async () => {
   expect(started).toHaveLength(2);
 });
 
-function roundsWithBacklog(lanes, lastStarted = null) {
+/** Time stands still until the test moves it, so live traffic stays present. */
+function stopTime() {
   const now = vi.spyOn(performance, 'now').mockReturnValue(5000);
   onTestFinished(() => now.mockRestore());
-  const [budget, proceed] = [new Budget(), vi.fn()];
-  const rounds = new Rounds(budget, new LiveTraffic(), proceed);
-  for (let n = 0; n < lanes; n++) rounds.add(Object.assign(new HeldLane('bulk' + n, 'bulk' + n), { lastStarted }));
+  return now;
+}
+
+function roundsWithBacklog(count, lastStarted = null) {
+  const [now, proceed] = [stopTime(), vi.fn()];
+  const rounds = new Rounds(new Budget(), new LiveTraffic(), proceed);
+  const lanes = Array.from({ length: count }, (_, n) => new HeldLane('bulk' + n, 'bulk' + n));
+  for (const lane of lanes) rounds.add(Object.assign(lane, { lastStarted }));
   const addLive = (name) => {
     const lane = new HeldLane(name, name);
     rounds.add(lane);
     rounds.markLive(lane);
   };
-  return { now, budget, proceed, addLive, take: () => rounds.takeNext().map(({ appId }) => appId) };
+  const untilTurn = (nth) => expect.poll(() => proceed.mock.calls.length).toBe(nth);
+  return { now, lanes, addLive, untilTurn, take: () => rounds.takeNext().map(({ appId }) => appId) };
 }
 
 test('a live lane goes ahead of many backlogs, which come in small rounds until it has been quiet', async () => {
-  const { now, proceed, addLive, take } = roundsWithBacklog(100);
+  const { now, addLive, untilTurn, take } = roundsWithBacklog(100);
   addLive('live');
-  expect(take()).toEqual(['live', 'bulk0', 'bulk1', 'bulk2', 'bulk3']);
+  expect(take()).toEqual(['live']);
+  await untilTurn(1);
+  expect(take()).toEqual(['bulk0', 'bulk1', 'bulk2', 'bulk3']);
   addLive('live');
   expect(take()).toEqual(['live']);
 
   now.mockReturnValue(6001);
-  await expect.poll(() => proceed).toHaveBeenCalled();
+  await untilTurn(2);
   expect(take()).toHaveLength(96);
 });
 
-test('beside live traffic, a round has two bulk lanes that last sent all they may, or eight that sent one', () => {
-  for (const [lastStarted, lanes] of [
-    [16, 2],
-    [1, 8],
-  ]) {
-    const { addLive, take } = roundsWithBacklog(100, lastStarted);
-    addLive('live');
-    expect(take()).toHaveLength(1 + lanes);
-  }
-});
-
-test('many steps of long work do not keep lanes or the outbox from their turn', async () => {
-  const [traffic, passed] = [new LiveTraffic(), []];
-  traffic.note();
-  const kinds = ['steps', 'steps', 'steps', 'steps', 'lanes', 'outbox'];
-  await Promise.all(kinds.map((kind) => traffic.giveWay(kind).then(() => passed.push(kind))));
-  expect(passed).toEqual(['steps', 'steps', 'lanes', 'outbox', 'steps', 'steps']);
-});
-
-test('neither outcomes that wait for a lock nor heavy live traffic stop bulk work', async () => {
-  const { now, budget, proceed, addLive, take } = roundsWithBacklog(100);
-  for (let n = 0; n < 64; n++) budget.count('locked', 1, 0);
+test.for([
+  [16, 2],
+  [1, 8],
+])('beside live traffic, bulk lanes that last sent %i come %i to a round', async ([lastStarted, lanes]) => {
+  const { addLive, untilTurn, take } = roundsWithBacklog(100, lastStarted);
   addLive('live');
   take();
+  await untilTurn(1);
+  expect(take()).toHaveLength(lanes);
+});
+
+test('many steps of long work do not keep lanes or the outbox from their turn, and no two pieces overlap', async () => {
+  stopTime();
+  const [traffic, events] = [new LiveTraffic(), []];
+  traffic.note();
+  const piece = async (kind) => {
+    events.push(kind);
+    await nextTurn();
+    events.push('end');
+  };
+  const kinds = ['steps', 'steps', 'steps', 'steps', 'lanes', 'outbox'];
+  await Promise.all(kinds.map((kind) => traffic.inTurn(kind, () => piece(kind))));
+  expect(events).toEqual(['steps', 'steps', 'lanes', 'outbox', 'steps', 'steps'].flatMap((kind) => [kind, 'end']));
+});
+
+test('a piece that fails, or waits for a lock, does not stop the next', async () => {
+  const [now, traffic] = [stopTime(), new LiveTraffic()];
+  traffic.note();
+  await expect(traffic.inTurn('steps', () => Promise.reject(new Error('Broken')))).rejects.toThrow('Broken');
+  await new Promise((began) => void traffic.inTurn('steps', () => new Promise(() => began())));
+  const next = traffic.inTurn('outbox', async () => traffic.present);
+  now.mockReturnValue(5100);
+  expect(await next).toBe(true);
+});
+
+test('neither slow receivers, outcomes that wait for a lock nor heavy live traffic stop bulk lanes', async () => {
+  const { now, lanes, addLive, untilTurn, take } = roundsWithBacklog(100);
+  addLive('live');
+  take();
+  await untilTurn(1);
+  lanes[0].inFlight.set('at its receiver', {});
+  lanes[0].atReceiver = 1;
+  expect([take().length, take().length]).toEqual([4, 0]);
+  await untilTurn(2);
+
+  lanes[4].inFlight.set('being recorded', {});
+  expect([take().length, take().length]).toEqual([4, 0]);
   for (let n = 0; n < 20; n++) addLive('live' + n);
   expect(take().filter((name) => name.startsWith('bulk'))).toHaveLength(20);
-
-  now.mockReturnValue(5030);
-  await expect.poll(() => proceed).toHaveBeenCalled();
+  now.mockReturnValue(5100);
+  await untilTurn(3);
   expect(take()).toHaveLength(4);
   expect([0, 10, 1000].map(bulkStartsPerTurn)).toEqual([2, 10, STARTS_PER_TURN]);
 });
 
 test("past a burst, one client's crowd waits, and another client goes ahead of it", async () => {
-  const now = vi.spyOn(performance, 'now').mockReturnValue(5000);
-  onTestFinished(() => now.mockRestore());
+  const now = stopTime();
   const [limiter, passed] = [new CrowdLimiter(3, 1), []];
   const all = [...'aaaaaaaab'].map((client) => limiter.pass(client).then(() => passed.push(client)));
   await Promise.resolve();

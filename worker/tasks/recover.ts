@@ -9,10 +9,9 @@ const UNFINISHED = `select id, app_id as "appId" from teslim.recovery where filt
 
 export function recoverTask(ctx: Context, background: Background): (payload: Payloads['recover']) => Promise<void> {
   const advance = ({ appId, id }: RecoveryKey): void =>
-    background.start('recovery', appId, id, async () => {
-      await liveTraffic(ctx).giveWay();
-      return advanceRecovery(ctx, { appId, id });
-    });
+    background.start('recovery', appId, id, () =>
+      liveTraffic(ctx).inTurn('steps', () => advanceRecovery(ctx, { appId, id })),
+    );
   return async ({ appId, recoveryId }) => {
     if (appId && recoveryId) return advance({ appId, id: recoveryId });
     await everyShard(ctx.db, async (appIds) => (await ctx.db.sql<RecoveryKey>(UNFINISHED, [appIds])).forEach(advance));

@@ -11,7 +11,7 @@ import type { Background } from '../background';
 export async function runRetract(ctx: Context, background: Background): Promise<void> {
   const { hold, retraction } = ctx.db.prisma;
   const startGently = (subjectId: string, step: () => Promise<boolean>): void =>
-    background.start('retraction', subjectId, subjectId, () => liveTraffic(ctx).giveWay().then(step));
+    background.start('retraction', subjectId, subjectId, () => liveTraffic(ctx).inTurn('steps', step));
 
   // The retraction that one waited for may have gone with its application.
   if ((await hold.count({ where: { state: 'releasing' } })) > 0) await liftHolds(ctx);

@@ -19,7 +19,6 @@ function add(use: Use, sign: 1 | -1, bytes: number): void {
  */
 export class Budget {
   private readonly all = { ...NOTHING };
-  private atReceivers = 0;
   private readonly unproven = { ...NOTHING };
   private readonly byApp = new Map<string, Use & { atReceiver: number; unprovenBytes: number }>();
   /** The application that sent last, and when another last did. */
@@ -27,11 +26,6 @@ export class Budget {
 
   get freeRequests(): number {
     return LIMIT.requests - this.all.requests;
-  }
-
-  /** Deliveries that are being started or recorded. */
-  get inHand(): number {
-    return this.all.requests - this.atReceivers;
   }
 
   get idle(): boolean {
@@ -69,7 +63,6 @@ export class Budget {
   countAtReceiver(appId: string, sign: 1 | -1): void {
     const own = this.byApp.get(appId);
     if (own) own.atReceiver += sign;
-    this.atReceivers += sign;
   }
 
   count(appId: string, sign: 1 | -1, bytes: number): void {

@@ -12,6 +12,8 @@ export class HeldLane {
   workerId = '';
   /** Deliveries whose request is out, or whose outcome is not yet committed. */
   readonly inFlight = new Map<string, { track: Track; probe: boolean; dueAt: Instant; key: string | null }>();
+  /** How many of those wait for the receiver. */
+  atReceiver = 0;
   /** Deliveries that a fault of our own has stopped, and when to try them again. */
   readonly setAside = new Map<string, Instant>();
   /** Of those, the ones whose request was made. Only the recording is tried again. */

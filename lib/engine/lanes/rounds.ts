@@ -7,6 +7,11 @@ import { TurnQueue } from './turn-queue';
 
 const FEW_LIVE_LANES = 4;
 
+/** Whether it is being read, or has deliveries that are being started or recorded. */
+function isAtWork({ state, inFlight, atReceiver }: HeldLane): boolean {
+  return state.is === 'in-turn' || inFlight.size > atReceiver;
+}
+
 /**
  * Says which of a shard's lanes make its next round. A lane is live when it has been woken by an
  * ordinary publish. Backlogs, retries, recoveries and wide batches are bulk, which comes in small pieces beside live work.
@@ -15,7 +20,9 @@ export class Rounds {
   private readonly live = new TurnQueue();
   private readonly bulk = new TurnQueue();
   private readonly wokenLive = new WeakSet<HeldLane>();
-  private bulkWaits = false;
+  /** Of bulk lanes beside live traffic, and those that went in the last one. */
+  private turn: 'none' | 'asked' | 'granted' = 'none';
+  private piece: HeldLane[] = [];
   private readonly lanesFor = (appId: string): number => this.budget.lanesFor(appId);
 
   constructor(
@@ -41,12 +48,12 @@ export class Rounds {
   }
 
   get hasNext(): boolean {
-    return this.live.hasAny(this.lanesFor) || (!this.bulkWaits && this.bulk.hasAny(this.lanesFor));
+    return this.live.hasAny(this.lanesFor) || (this.turn !== 'asked' && this.bulk.hasAny(this.lanesFor));
   }
 
   /** Whether bulk lanes are only giving way. */
   get holdsBack(): boolean {
-    return this.bulkWaits && !this.bulk.empty;
+    return this.turn === 'asked' && !this.bulk.empty;
   }
 
   takeNext(): HeldLane[] {
@@ -63,21 +70,22 @@ export class Rounds {
   private takeBulkBeside(live: HeldLane[]): HeldLane[] {
     // So much live work may leave the thread no calm at all, so bulk work gets as much of the round.
     if (live.length > FEW_LIVE_LANES) return this.bulk.take(live.length, this.lanesFor);
-    const bulk: HeldLane[] = [];
-    for (let cost = 0; !this.bulkWaits && cost < BULK_PIECE;) {
+    if (this.turn === 'none' && this.bulk.hasAny(this.lanesFor)) void this.askForTurn();
+    if (this.turn !== 'granted') return [];
+    this.turn = 'none';
+    for (let cost = 0; cost < BULK_PIECE;) {
       const [lane] = this.bulk.take(1, this.lanesFor);
       if (!lane) break;
-      bulk.push(lane);
+      this.piece.push(lane);
       cost += costOfTurn(lane.lastStarted);
     }
-    if (bulk.length > 0) void this.giveWay();
-    return bulk;
+    return this.piece;
   }
 
-  private async giveWay(): Promise<void> {
-    this.bulkWaits = true;
-    await this.traffic.giveWay('lanes', () => this.budget.inHand < BULK_PIECE);
-    this.bulkWaits = false;
+  private async askForTurn(): Promise<void> {
+    this.turn = 'asked';
+    await this.traffic.untilTurn('lanes', () => (this.turn === 'granted' ? this.hasNext : this.piece.some(isAtWork)));
+    [this.turn, this.piece] = ['granted', []];
     this.proceed();
   }
 }

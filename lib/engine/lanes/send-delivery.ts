@@ -119,6 +119,10 @@ async function request(
 ): Promise<Attempt | null> {
   const { ctx, budget, heartbeat, rounds, abortRequests: signal } = dependencies;
   const { appId, workerId } = lane;
+  const countAtReceiver = (sign: 1 | -1): void => {
+    lane.atReceiver += sign;
+    budget.countAtReceiver(appId, sign);
+  };
   let started = false;
   if (unproven) budget.countUnproven(appId, 1, delivery.bytes);
   try {
@@ -129,7 +133,7 @@ async function request(
     await rounds.startsOf(lane).pass();
     if (!heartbeat.holds(workerId)) return await heartbeat.untilTrusted(signal).then(() => null);
     started = true;
-    budget.countAtReceiver(appId, 1);
+    countAtReceiver(1);
     dependencies.proceed();
     if (hook) return (await attemptHook(ctx, { hook, policy, target }, delivery, payload, signal)).attempt;
     const content = { payload, publishedAt: delivery.publishedAt };
@@ -138,7 +142,7 @@ async function request(
     span?.endWith(attempting);
     return await attempting;
   } finally {
-    if (started) budget.countAtReceiver(appId, -1);
+    if (started) countAtReceiver(-1);
     if (unproven) budget.countUnproven(appId, -1, delivery.bytes);
   }
 }

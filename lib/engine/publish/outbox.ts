@@ -13,6 +13,7 @@ import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { inRange } from '@/lib/engine/state/ranges';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
+import { BULK_PIECE } from '@/policy/share';
 import { says } from '@/text/issues';
 import { publishEvents } from './operational';
 import { type Draft, storeDrafts } from './store-drafts';
@@ -21,7 +22,8 @@ import { warnOf } from './validation/validate';
 type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; subjectId: string | null };
 
 const PAGE_ROWS = 100;
-const NOTICES_IN_A_ROW = 3;
+// Each is a transaction. The rest wait for a later page, so that other applications' messages do not wait for them all.
+const NOTICES_PER_PAGE = 2;
 
 const LOCK_WAIT_MS = 50;
 const LOCKED_RETRY_MS = 1000;
@@ -148,21 +150,28 @@ async function publishOrSplit(ctx: Context, wanted: PageRow[], passed: Passed, a
   }
 }
 
+async function publishPage(ctx: Context, page: PageRow[], passed: Passed): Promise<void> {
+  const traffic = liveTraffic(ctx);
+  const ofKind = (wanted: Row['kind']): PageRow[] => page.filter(({ kind }) => kind === wanted);
+  const [messages, notices] = [ofKind('message'), ofKind('notice').sort((a, b) => Number(a.id) - Number(b.id))];
+  const isBulk = traffic.present && (page.length > PAGE_ROWS / 2 || notices.length > NOTICES_PER_PAGE);
+  const publish = (rows: PageRow[]): Promise<void> =>
+    isBulk ? traffic.inTurn('outbox', () => publishOrSplit(ctx, rows, passed)) : publishOrSplit(ctx, rows, passed);
+  for (const rows of (await shardMap(ctx.db)).split(messages, ({ appId }) => appId)) {
+    const size = isBulk ? Math.ceil(rows.length / Math.ceil(rows.length / BULK_PIECE)) : rows.length;
+    for (let start = 0; start < rows.length; start += size) await publish(rows.slice(start, start + size));
+  }
+  // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
+  for (const notice of notices.slice(0, NOTICES_PER_PAGE)) await publish([notice]);
+}
+
 /** Goes round the applications, a page at a time, until a whole round finds nothing. */
 export const publishOutbox = oneAtATime(async (ctx) => {
   const passed: Passed = { appIds: new Set(), retryAt: 0, rowIds: [] };
   for (let [after, found] = ['', false]; ;) {
     if (performance.now() > passed.retryAt) passed.appIds.clear();
     const page: PageRow[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
-    const ofKind = (wanted: Row['kind']): PageRow[] => page.filter(({ kind }) => kind === wanted);
-    const shards = await shardMap(ctx.db);
-    for (const rows of shards.split(ofKind('message'), ({ appId }) => appId)) await publishOrSplit(ctx, rows, passed);
-    // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
-    for (const [index, notice] of ofKind('notice').entries()) {
-      if (index % NOTICES_IN_A_ROW === NOTICES_IN_A_ROW - 1) await liveTraffic(ctx).giveWay('outbox');
-      await publishOrSplit(ctx, [notice], passed);
-    }
-    if (page.length > PAGE_ROWS / 2) await liveTraffic(ctx).giveWay('outbox');
+    await publishPage(ctx, page, passed);
     found ||= page.some(({ id }) => id !== null);
     after = new Set(page.map(({ appId }) => appId)).size === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
     if (after !== '') continue;

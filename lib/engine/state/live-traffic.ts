@@ -2,14 +2,17 @@ import { performance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FairLimiter } from '@/lib/base/fair-limiter';
 import { perContext } from '@/lib/base/per-context';
+import { longestRestMs } from '@/policy/share';
 import { SECOND_MS } from '@/policy/time';
 
 const LOOK_MS = 4;
 const CALM_UTILIZATION = 0.5;
-// A piece of bulk work takes about 10 ms, so it keeps a quarter of a thread that is never calm.
-const MOST_WAIT_MS = 30;
+// A piece that takes longer is waiting for something, such as a lock, and must not stop all other bulk work.
+const LONGEST_PIECE_MS = 100;
 // On its way in and out, a MiB takes about 10 ms of the thread. At 1 KB each, this still admits 5,000 messages a second.
 const MEBIBYTE_EVERY_MS = 200;
+
+type BulkKind = 'lanes' | 'outbox' | 'steps';
 
 /** Whether ordinary publishes are passing through this process. While they are, bulk work leaves them part of the thread. */
 export class LiveTraffic {
@@ -31,17 +34,32 @@ export class LiveTraffic {
   }
 
   /**
-   * Before each piece of bulk work. It waits until the thread has had time to spare and `ready` holds, but not for long.
-   * One piece waits at a time, or all would start at the first calm moment. The kinds of work take turns.
+   * Before each piece of bulk work, which lasts while `isAtWork`. Pieces go one at a time with a rest between them,
+   * so that a live message waits for one at most. The kinds of work take turns.
    */
-  giveWay(kind: 'lanes' | 'outbox' | 'steps' = 'steps', ready = (): boolean => true): Promise<void> {
-    return this.pieces.run(kind, async () => {
-      for (const giveUpAt = performance.now() + MOST_WAIT_MS; this.present && performance.now() < giveUpAt;) {
-        const before = performance.eventLoopUtilization();
-        await sleep(LOOK_MS);
-        if (performance.eventLoopUtilization(before).utilization < CALM_UTILIZATION && ready()) return;
-      }
-    });
+  async untilTurn(kind: BulkKind, isAtWork: () => boolean): Promise<void> {
+    if (!this.present) return;
+    await new Promise<void>((go) => void this.pieces.run(kind, () => (go(), this.untilRested(isAtWork))));
+  }
+
+  /** The same for a piece that is one call. */
+  async inTurn<Result>(kind: BulkKind, piece: () => Promise<Result>): Promise<Result> {
+    let ended = false;
+    await this.untilTurn(kind, () => !ended);
+    return piece().finally(() => (ended = true));
+  }
+
+  /** Until the piece has ended, and the thread has then had time to spare. */
+  private async untilRested(isAtWork: () => boolean): Promise<void> {
+    const start = performance.now();
+    do await sleep(1);
+    while (this.present && isAtWork() && performance.now() < start + LONGEST_PIECE_MS);
+    const giveUpAt = performance.now() + longestRestMs(Math.min(performance.now() - start, LONGEST_PIECE_MS));
+    while (this.present && performance.now() < giveUpAt) {
+      const before = performance.eventLoopUtilization();
+      await sleep(LOOK_MS);
+      if (performance.eventLoopUtilization(before).utilization < CALM_UTILIZATION) return;
+    }
   }
 }
 
