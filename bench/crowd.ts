@@ -1,6 +1,5 @@
 // A neighbour's clients and receivers. They would be on other machines, so they get only the time that Teslim leaves.
 import { request } from 'node:http';
-import { constants, setPriority } from 'node:os';
 import { startReceiver } from './receiver';
 
 /** With `holdMs`, it promises one byte more than it sends, and hangs up after that long. */
@@ -24,7 +23,6 @@ async function call(address: string, { path, headers, body, holdMs }: Call): Pro
   process.send?.(answer);
 }
 
-setPriority(constants.priority.PRIORITY_LOW);
 const receiver = await startReceiver();
 process.on('disconnect', () => process.exit());
 process.on('message', ({ address, calls }: Calls) => calls.forEach((each) => void call(address, each)));

@@ -18,6 +18,9 @@ const SHORTEST_MS = 5000;
 const LONGEST_MS = 30_000;
 const LOOK_MS = 100;
 
+// A low priority is not enough: Linux would take that core for busy, and wake Teslim and PostgreSQL on the other.
+const WHEN_IDLE = { execPath: 'chrt', execArgv: ['--idle', '0', process.execPath, ...process.execArgv] };
+
 const IS_AT_WORK = `
   select exists (select from teslim.pending_delivery where endpoint_id <> 'ep_closing_0')
     or exists (select from teslim.outbox) or exists (select from teslim.recovery where filter is not null) as busy`;
@@ -52,7 +55,7 @@ async function watch(site: Site, bystander: ChildProcess, neighbour: Neighbour):
   const teslim = await site.teslim('start');
   const { address } = teslim;
   const over = new AbortController();
-  const crowd = fork('bench/crowd.ts', { serialization: 'advanced' });
+  const crowd = fork('bench/crowd.ts', { serialization: 'advanced', ...WHEN_IDLE });
   try {
     const origin = await nextWord<string>(crowd);
     const { act, describe } = await neighbour({

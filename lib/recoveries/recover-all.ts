@@ -82,7 +82,7 @@ export async function recoverAll(ctx: Context, options: Options): Promise<Recove
     .sort((a, b) => (`${a.appId} ${a.endpointId}` < `${b.appId} ${b.endpointId}` ? -1 : 1));
   const results: RecoveredEndpoint[] = [];
   for (const candidate of candidates) {
-    const result = await liveTraffic(ctx).inTurn('steps', () => recoverAt(ctx, candidate, filter, options));
+    const result = await liveTraffic(ctx).inTurn('calls', () => recoverAt(ctx, candidate, filter, options));
     if (result) results.push(result);
   }
   return results;

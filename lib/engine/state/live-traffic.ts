@@ -12,7 +12,8 @@ const LONGEST_PIECE_MS = 100;
 // On its way in and out, a MiB takes about 10 ms of the thread. At 1 KB each, this still admits 5,000 messages a second.
 const MEBIBYTE_EVERY_MS = 200;
 
-type BulkKind = 'lanes' | 'outbox' | 'steps';
+/** `steps` are those of background work, and `calls` those that a caller waits for. */
+type BulkKind = 'lanes' | 'outbox' | 'steps' | 'calls';
 
 /** Whether ordinary publishes are passing through this process. While they are, bulk work leaves them part of the thread. */
 export class LiveTraffic {
