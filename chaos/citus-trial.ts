@@ -2,22 +2,17 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Client } from '@/bench/client';
-import { createPool } from '@/lib/base/db/connect';
-import { createLog } from '@/lib/base/log';
 import { seededRandom } from '@/policy/simulator/chance';
 import { MINUTE_MS } from '@/policy/time';
 import { startCluster } from '@/test/support/citus';
-import { Cluster } from './cluster';
-import { appOf, createFleet, termsOfEndpoints } from './fleet';
-import { type Ledger, newLedger } from './ledger';
+import { appOf, createFleet } from './fleet';
+import type { Ledger } from './ledger';
 import { startLoad } from './load';
-import { startNetwork } from './network';
 import { NodeFaults, SERVER } from './node-faults';
-import { startReceiver } from './receiver';
 import { Saboteur } from './saboteur';
-import { announce, heal, LOOK_MS, type Trial } from './trial';
+import { announce, onStage } from './stage';
+import type { Trial } from './trial';
 import { until } from './until';
-import { Witness } from './witness';
 
 /** In this order. `crash-postgres` strikes the coordinator. */
 export const CITUS_FAULTS = [
@@ -34,17 +29,9 @@ const SHARDS = 6;
 
 /** Load and faults on a coordinator and two nodes, then healing. `dir` gets the servers' folders and the logs. */
 export async function runCitusTrial(trial: Omit<Trial, 'rounds' | 'lone'>, dir: string): Promise<Ledger> {
-  const ledger = newLedger(termsOfEndpoints());
   const citus = await startCluster(dir, 2, SERVER);
   const { url } = citus.coordinator;
-  const admin = createPool({ connectionString: url, application_name: 'chaos' }, createLog('error'));
-  const [network, receiver] = await Promise.all([startNetwork(url), startReceiver(ledger.arrivals)]);
-  const cluster = new Cluster(network.url, dir, ledger.exits);
-  const witness = new Witness(admin);
-  // It fails whenever a server is down.
-  const looking = setInterval(() => witness.look().catch(() => {}), LOOK_MS);
-
-  try {
+  return onStage(url, citus, dir, async ({ ledger, admin, network, receiver, cluster, witness }) => {
     const distribute = ['dist/teslim.js', 'admin', 'distribute', '--shards', String(SHARDS)];
     await promisify(execFile)(process.execPath, distribute, { env: { ...process.env, DATABASE_URL: url } });
     await witness.install();
@@ -73,13 +60,5 @@ export async function runCitusTrial(trial: Omit<Trial, 'rounds' | 'lone'>, dir: 
       else await saboteur.strike({ kind, whom, howLong });
     }
     await stopLoad();
-    return await heal(ledger, witness);
-  } finally {
-    clearInterval(looking);
-    await cluster.close();
-    receiver.close();
-    network.close();
-    await admin.end();
-    await citus.close();
-  }
+  });
 }

@@ -1,6 +1,6 @@
+import { firstById } from '@/lib/base/db/across-shards';
 import { type Caller, visibleApplications } from '@/lib/access/caller';
 import type { Application } from '@/lib/base/db/generated/client';
-import { byId } from '@/lib/base/db/merge';
 import { type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
@@ -27,10 +27,7 @@ async function idsWithEndpoint(
   const rows = await readVisible(db, caller, (appIds, own) =>
     db.sql<{ id: string }>(withEndpointSql(order, enabled), [appIds, own, past.gt ?? past.lt, take]),
   );
-  return rows
-    .sort(byId(order))
-    .slice(0, take)
-    .map(({ id }) => id);
+  return firstById(rows, { order, take }).map(({ id }) => id);
 }
 
 export function listApplications(

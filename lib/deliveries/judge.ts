@@ -1,8 +1,8 @@
+import { firstById } from '@/lib/base/db/across-shards';
 import type { Database } from '@/lib/base/db/database';
-import { appIdOf, byId } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
 import type { Verdict } from '@/lib/base/db/scan';
-import { byShard, inShard } from '@/lib/base/db/shards';
+import { appIdOf, byShard, inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
 import { type CallerFilter, encodeFilter, filterSql, matchesSql } from './filter';
 import type { Order } from './merge-endpoints';
@@ -52,7 +52,7 @@ export async function judgeAcross(
     const values = [...columns, encodeFilter(filter), appIds, ...condition.values];
     return byIndex(db)<Judged>(judgeSql(condition.sql), values);
   });
-  rows.sort(byId(order));
+  rows = firstById(rows, { order, take: rows.length });
   for (const row of rows) row.id = spellId('dlv', row.id);
   const { text, responseText, readOnlyView: view } = filter;
   if (text) rows = await narrow(rows, (passing) => searchDeliveries(db, passing, text, view));

@@ -1,11 +1,10 @@
 import type { Caller } from '@/lib/access/caller';
 import { scopeOf } from '@/lib/access/scope';
 import { readVisible } from '@/lib/applications/read-visible';
-import { appIdOf } from '@/lib/base/db/merge';
 import { isBackward, type PageRequest } from '@/lib/base/db/paging';
 import { byIndex } from '@/lib/base/db/planning';
 import type { ScannedPage } from '@/lib/base/db/scan';
-import { byShard, inShard } from '@/lib/base/db/shards';
+import { appIdOf, byShard, inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { type DescribedDelivery, describeDeliveries } from './describe';

@@ -1,8 +1,8 @@
+import { firstById } from '@/lib/base/db/across-shards';
 import type { Database } from '@/lib/base/db/database';
 import { DeliveryStatus } from '@/lib/base/db/generated/enums';
-import { appIdOf, byId } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
-import { byShard, inShard } from '@/lib/base/db/shards';
+import { appIdOf, byShard, inShard } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { EndpointKey } from '@/lib/engine/state/lock';
 import { inRange } from '@/lib/engine/state/ranges';
@@ -74,7 +74,7 @@ async function merge(
     const rows = await byShard(db, endpoints, appIdOf, (own, appIds) =>
       byIndex(db)<Found>(mergeSql(index, order), [own.map(({ id }) => id), ...parameters, appIds]),
     );
-    return spelt(rows.sort(byId(order)).slice(0, limit));
+    return spelt(firstById(rows, { order, take: limit }));
   }
   if (endpoints.length <= FEW_ENDPOINTS) return read(stretch, limit);
 
@@ -113,7 +113,7 @@ export async function candidatesAt(
     const rows = await byShard(db, endpoints, appIdOf, (_, own) =>
       byIndex(db)<Found>(FIND_BY_MESSAGE, [filter.messageIds, own]),
     );
-    return keysOf(spelt(rows)).sort(byId(stretch.order)).slice(0, stretch.limit);
+    return firstById(keysOf(spelt(rows)), { order: stretch.order, take: stretch.limit });
   }
   const best = rangesFor(filter);
   // A class of codes is a hundred ranges at each endpoint.

@@ -1,8 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
-import { appIdOf } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
-import { byShard, inShard } from '@/lib/base/db/shards';
+import { appIdOf, byShard, inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
 import { searchFor } from '@/policy/search';
 import type { ReadOnlyView } from './filter';

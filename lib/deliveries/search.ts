@@ -1,8 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
-import { appIdOf } from '@/lib/base/db/merge';
 import { byIndex } from '@/lib/base/db/planning';
-import { appIdsOf, byShard, inShard } from '@/lib/base/db/shards';
+import { appIdOf, appIdsOf, byShard, inShard } from '@/lib/base/db/shards';
 import { packId, spellId } from '@/lib/base/ids';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
 import { inRange } from '@/lib/engine/state/ranges';

@@ -1,7 +1,6 @@
 import { unescape } from 'node:querystring';
 import type { Scope } from '@/lib/access/scope';
-import { appIdOf } from '@/lib/base/db/merge';
-import { byShard, inShard } from '@/lib/base/db/shards';
+import { appIdOf, byShard, inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { MASK } from '@/lib/engine/send/check-url';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';

@@ -1,7 +1,7 @@
+import { firstById } from '@/lib/base/db/across-shards';
 import type { Caller } from '@/lib/access/caller';
 import { readVisible } from '@/lib/applications/read-visible';
 import type { Recovery } from '@/lib/base/db/generated/client';
-import { byId } from '@/lib/base/db/merge';
 import { type KeyRange, type Page, type PageRequest, readPage } from '@/lib/base/db/paging';
 import { inShard } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
@@ -73,6 +73,6 @@ export function listVisibleRecoveries(
     const rows = await readVisible(ctx.db, caller, (appIds, own) =>
       ctx.db.sql<Row>(listSql(order), [appIds, own, ...values]),
     );
-    return rows.sort(byId(order)).slice(0, take);
+    return firstById(rows, { order, take });
   });
 }

@@ -1,36 +1,21 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { afterAll, test as base, expect, onTestFinished } from 'vitest';
 import { connect, disconnect } from '@/lib/base/db/connect';
 import { openDatabase } from '@/lib/base/db/database';
-import { distribute } from '@/lib/base/db/distribute';
-import { migrate } from '@/lib/base/db/migrate';
 import { readShardMap } from '@/lib/base/db/shard-map';
-import { createLog } from '@/lib/base/log';
 import { storeDrafts } from '@/lib/engine/publish/store-drafts';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
 import { ALLOW } from '@/test/hooks/fixture';
-import { hostOf, startCluster } from '@/test/support/citus';
+import { hostOf } from '@/test/support/citus';
 import { needCitus } from '@/test/support/needs';
 import { startReceiver } from '@/test/support/receiver';
-import { createWorld } from '@/test/support/world';
+import { worldOnOwnCluster } from './own-cluster';
 
-const log = createLog('silent');
 const closers = [];
 
 /** Servers that these tests may crash. `weak` is the node of the operational webhooks, and `sound` the other. */
-async function open() {
-  const folder = mkdtempSync(join(tmpdir(), 'teslim-cluster-'));
-  closers.push(() => rmSync(folder, { recursive: true, force: true }));
-  const citus = await startCluster(folder, 2, { fsync: 'off', 'citus.recover_2pc_interval': '-1' });
-  closers.push(citus.close);
-  const { url } = citus.coordinator;
-  const db = openDatabase(connect({ url }, log));
-  await migrate(db.directPool, log);
-  await distribute(db.directPool, log, { shards: 4 });
-  const world = await createWorld({ url, db, giveBack: () => disconnect(db) });
-  closers.push(() => world.close());
+async function open(skip) {
+  const config = { 'citus.recover_2pc_interval': '-1' };
+  const { citus, db, world } = await worldOnOwnCluster(skip, config, (close) => closers.push(close));
   world.ctx.log.level = 'silent';
   const map = await readShardMap(db);
   const weak = map.of(OPERATIONAL_APP_ID).node;
@@ -55,7 +40,7 @@ let opening;
 const test = base.extend({
   async cluster({ skip }, use) {
     needCitus(skip);
-    await use(await (opening ??= open()));
+    await use(await (opening ??= open(skip)));
   },
 });
 afterAll(async () => {
@@ -151,7 +136,7 @@ test('a publish that a crash left half committed is sent once Citus has finished
   const endpoint = await endpointIn(weak[0]);
   await world.settle();
   // The same state as a crash leaves: prepared on the node, and the coordinator's part over and done with.
-  const node = openDatabase(connect({ url: server.url, poolSize: 1 }, log));
+  const node = openDatabase(connect({ url: server.url, poolSize: 1 }, world.ctx.log));
   onTestFinished(() => disconnect(node));
   const shardOf = `select shard_name($1, get_shard_id_for_distribution_column($1::regclass, $2::text)) as name`;
   const tableOf = async (table) => (await world.ctx.db.sql(shardOf, [`teslim.${table}`, endpoint.appId]))[0].name;

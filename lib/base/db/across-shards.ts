@@ -42,6 +42,10 @@ export function firstInOrder<Row>(
     .slice(0, take);
 }
 
+export function firstById<Row extends { id: string }>(rows: Row[], range: Pick<KeyRange, 'order' | 'take'>): Row[] {
+  return firstInOrder([rows], ({ id }) => [id], range);
+}
+
 // A statement that writes must name its applications. So work over a whole shard first locks its rows, selecting
 // `PLACE`, and then changes those `AT_PLACES`, with `placesOf` them for its first two values.
 

@@ -22,9 +22,11 @@ export const onlyApp = (appId: string): string => `array[${appId}::text]`;
 export const keepShardSql = (appIds: string): string =>
   `kept as (delete from teslim.cap where ctid = '(0,0)' and ${inShard(appIds)})`;
 
+export const appIdOf = ({ appId }: { appId: string }): string => appId;
+
 /** The value of `appIds` for a statement about these. */
 export function appIdsOf(items: { appId: string }[]): string[] {
-  return [...new Set(items.map(({ appId }) => appId))];
+  return [...new Set(items.map(appIdOf))];
 }
 
 /**
@@ -53,16 +55,16 @@ export async function mapAfterRefusal(db: Database, used: ShardMap, error: unkno
 export async function byShard<Item, Row>(
   db: Database,
   items: Item[],
-  appIdOf: (item: Item) => string,
+  ownerOf: (item: Item) => string,
   work: (items: Item[], appIds: string[]) => Promise<Row[]>,
 ): Promise<Row[]> {
   const map = await shardMap(db);
   const results: Row[][] = [];
-  for (const group of map.split(items, appIdOf)) {
-    const appIds = [...new Set(group.map(appIdOf))];
+  for (const group of map.split(items, ownerOf)) {
+    const appIds = [...new Set(group.map(ownerOf))];
     const rows = await onNodesOf(db, appIds.slice(0, 1), () => work(group, appIds)).catch(async (error: unknown) => {
       if (!(await mapAfterRefusal(db, map, error))) throw error;
-      return byShard(db, group, appIdOf, work);
+      return byShard(db, group, ownerOf, work);
     });
     results.push(rows);
   }
