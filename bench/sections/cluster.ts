@@ -15,8 +15,8 @@ const FLEET: Fleet = { name: 'quick', size: 100 };
 // The same for every size, as when nodes are added to an installation.
 const SHARDS = 8;
 const SIZES = [1, 2, 4];
-const WARM_UP = 500;
-const MESSAGES = 3000;
+const WARM_UP = 2000;
+const MESSAGES = 6000;
 const PUBLISHERS = 128;
 const MOST_UNDER_WAY = 1000;
 

@@ -1,6 +1,7 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openDatabase } from '@/lib/base/db/database';
 import { GroupCommit } from '@/lib/base/db/group-commit';
+import { NodeTurns } from '@/lib/base/db/node-turns';
 import { hashText } from '@/lib/base/db/hash-text';
 import { readShardMap } from '@/lib/base/db/shard-map';
 import { everyShard, inShard } from '@/lib/base/db/shards';
@@ -42,8 +43,28 @@ test('the shards together hold each row once, and naming one leaves no trace in 
 test('only items with one key share a commit, and the key that has waited longest goes next', async () => {
   const groups = [];
   const commit = async (items) => (groups.push(items.join(' ')), items);
-  const queue = new GroupCommit(commit, 2, undefined, (item) => item[0]);
+  const queue = new GroupCommit(commit, 2, undefined, { keyOf: (item) => item[0], inTurn: (next) => next() });
   const items = ['a1', 'b1', 'a2', 'a3', 'c1', 'b2'];
   expect(await Promise.all(items.map((item) => queue.add(item)))).toEqual(items);
   expect(groups).toEqual(['a1 a2', 'b1 b2', 'a3', 'c1']);
+});
+
+test('nodes take turns, but none waits long for one that hangs or has failed', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const [turns, running] = [new NodeTurns(), []];
+  for (const node of [1, 2, 3, 4, 5])
+    turns.run(node, (endTurn) => new Promise((end, fail) => running.push({ end, fail, endTurn }))).catch(() => {});
+  const startedAfter = async (ms) => (await vi.advanceTimersByTimeAsync(ms), running.length);
+  expect(await startedAfter(99)).toBe(1);
+  expect(await startedAfter(1)).toBe(2);
+  // Its turn is over already, and is not given back twice.
+  running[0].end();
+  expect(await startedAfter(0)).toBe(2);
+  running[1].end();
+  expect(await startedAfter(0)).toBe(3);
+  running[2].fail(new Error('Down'));
+  expect(await startedAfter(0)).toBe(4);
+  running[3].endTurn();
+  expect(await startedAfter(0)).toBe(5);
 });

@@ -2,6 +2,13 @@ import { isPassingFault } from './faults';
 
 type Waiting<Item, Result> = { item: Item; resolve(result: Result): void; reject(error: unknown): void };
 
+type Sharing<Item> = {
+  /** Only items with the same key share a commit. */
+  keyOf(item: Item): unknown;
+  /** May put a commit off. What arrives meanwhile joins it. */
+  inTurn(commit: () => Promise<void>): Promise<void>;
+};
+
 /**
  * Commits together whatever arrives while the previous commit runs: an idle system waits for nothing,
  * and a busy one shares each round trip and each fsync among many.
@@ -17,8 +24,7 @@ export class GroupCommit<Item, Result> {
     private readonly commit: (items: Item[]) => Promise<Result[]>,
     private readonly maxWeight: number,
     private readonly weigh: (item: Item) => number = () => 1,
-    /** Only items with the same key share a commit. */
-    private readonly keyOf: (item: Item) => unknown = () => null,
+    private readonly sharing: Sharing<Item> = { keyOf: () => null, inTurn: (commit) => commit() },
   ) {}
 
   add(item: Item): Promise<Result> {
@@ -33,19 +39,23 @@ export class GroupCommit<Item, Result> {
 
   private async run(): Promise<void> {
     for (let first = this.waiting[0]; first; first = this.waiting[0]) {
-      const key = this.keyOf(first.item);
-      const [group, others]: [Waiting<Item, Result>[], Waiting<Item, Result>[]] = [[], []];
-      let weight = 0;
-      for (const waiting of this.waiting) {
-        const joins = weight < this.maxWeight && this.keyOf(waiting.item) === key;
-        if (joins) weight += this.weigh(waiting.item);
-        (joins ? group : others).push(waiting);
-      }
-      this.waiting = others;
-      await this.commitOrSplit(group);
-      this.weight -= weight;
+      const key = this.sharing.keyOf(first.item);
+      await this.sharing.inTurn(() => this.commitNext(key));
     }
     this.running = false;
+  }
+
+  private async commitNext(key: unknown): Promise<void> {
+    const [group, others]: [Waiting<Item, Result>[], Waiting<Item, Result>[]] = [[], []];
+    let weight = 0;
+    for (const waiting of this.waiting) {
+      const joins = weight < this.maxWeight && this.sharing.keyOf(waiting.item) === key;
+      if (joins) weight += this.weigh(waiting.item);
+      (joins ? group : others).push(waiting);
+    }
+    this.waiting = others;
+    await this.commitOrSplit(group);
+    this.weight -= weight;
   }
 
   /** Halving a group that failed for its data finds the bad item, and spares its neighbours. */

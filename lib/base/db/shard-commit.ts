@@ -1,14 +1,16 @@
 import type { Database } from './database';
 import { GroupCommit } from './group-commit';
 import { onNodesOf } from './node-faults';
+import { NodeTurns } from './node-turns';
 import { type Shard, shardMap } from './shard-map';
 import { mapAfterRefusal } from './shards';
 
 type Placed<Item> = { item: Item; appId: string; shard: Shard };
 
-/** A `GroupCommit` whose groups are each of one shard. Every node has a queue of its own, so none waits for another. */
+/** A `GroupCommit` whose groups are each of one shard. Every node has a queue of its own, so none waits long for another. */
 export class ShardCommit<Item, Result> {
   private readonly queues = new Map<number, GroupCommit<Placed<Item>, Result>>();
+  private readonly turns = new NodeTurns();
 
   constructor(
     private readonly db: Database,
@@ -25,17 +27,17 @@ export class ShardCommit<Item, Result> {
     const map = shardMap(this.db);
     if (map instanceof Promise) return map.then(() => this.add(appId, item));
     const shard = map.of(appId);
-    const queue = this.queues.get(shard.node) ?? this.newQueue();
+    const queue = this.queues.get(shard.node) ?? this.newQueue(shard.node);
     this.queues.set(shard.node, queue);
     return queue.add({ item, appId, shard });
   }
 
-  private newQueue(): GroupCommit<Placed<Item>, Result> {
+  private newQueue(node: number): GroupCommit<Placed<Item>, Result> {
     return new GroupCommit(
       (group) => this.commitGroup(group),
       this.maxWeight,
       ({ item }) => this.weigh(item),
-      ({ shard }) => shard.from,
+      { keyOf: ({ shard }) => shard.from, inTurn: (commit) => this.turns.run(node, commit) },
     );
   }
 

@@ -4,6 +4,7 @@ import { isPassingFault } from '@/lib/base/db/faults';
 import { lockedWaitMs, untilUnlocked } from '@/lib/base/db/locked';
 import { ShardCommit } from '@/lib/base/db/shard-commit';
 import { onNodesOf } from '@/lib/base/db/node-faults';
+import { NodeTurns } from '@/lib/base/db/node-turns';
 import { lastShardMap } from '@/lib/base/db/shard-map';
 import { appIdsOf, mapAfterRefusal } from '@/lib/base/db/shards';
 import { addJobs, type LaneKey } from '@/lib/base/jobs/add-jobs';
@@ -46,6 +47,7 @@ export class Dispatcher {
   private busy = 0;
   /** The nodes that are having their rounds. */
   private readonly pumping = new Set<number>();
+  private readonly nodeTurns = new NodeTurns();
   stopping = false;
 
   constructor(
@@ -201,12 +203,17 @@ export class Dispatcher {
     this.pumping.add(node);
     // A commit returns many deliveries at once. Waiting for the last of them lets one read serve them all.
     await new Promise(setImmediate);
-    for (let lanes; this.hasRoom && (lanes = this.rounds.takeNext(node));) await this.round(lanes);
+    const nextRound = async (endTurn: () => void): Promise<boolean> => {
+      const lanes = this.hasRoom && this.rounds.takeNext(node);
+      if (lanes) await this.round(lanes, endTurn);
+      return Boolean(lanes);
+    };
+    while (await this.nodeTurns.run(node, nextRound));
     this.pumping.delete(node);
     this.proceed();
   }
 
-  private async round(lanes: HeldLane[]): Promise<void> {
+  private async round(lanes: HeldLane[], endTurn: () => void): Promise<void> {
     const workerId = this.heartbeat.id;
     const toClaim = lanes.filter(({ state }) => state.is === 'queued' && state.claim);
     const unread = new Set(lanes);
@@ -230,6 +237,7 @@ export class Dispatcher {
     } catch (err) {
       this.ctx.metrics.faults.inc({ work: 'delivery' });
       this.ctx.log.warn({ err }, 'Could not read the lanes; trying again');
+      endTurn();
       await Promise.allSettled([
         mapAfterRefusal(this.ctx.db, lastShardMap(this.ctx.db), err),
         sleep(RETRY_DATABASE_MS),
