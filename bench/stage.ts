@@ -27,7 +27,7 @@ export type Site = {
   url: string;
   ctx: Context;
   origin: string;
-  teslim(command: 'worker' | 'start', env?: Record<string, string>): Promise<Running>;
+  teslim(command: 'worker' | 'web' | 'start', env?: Record<string, string>): Promise<Running>;
 };
 
 export type Stage = {

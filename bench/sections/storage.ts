@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@/bench/client';
 import { digits, printResult } from '@/bench/figures';
-import { using } from '@/bench/processes';
+import { type Running, using } from '@/bench/processes';
 import { newPayload, PAYLOAD_BYTES } from '@/bench/receiver';
 import type { Site, Stage } from '@/bench/stage';
 
@@ -12,10 +12,21 @@ const MOST_UNDER_WAY = 200;
 /** Publishes this many messages over HTTP, and waits until all are recorded. */
 type Deliver = (count: number) => Promise<void>;
 
+type Layout = 'in one process' | 'web and worker apart';
+
+function withProcesses(site: Site, layout: Layout, work: (web: Running) => Promise<void>): Promise<void> {
+  if (layout === 'in one process') return using(site.teslim('start'), work);
+  return using(site.teslim('worker'), () => using(site.teslim('web'), work));
+}
+
 /** Everything is made through the API, so ids and rows are as long as real ones. */
-function withTraffic(stage: Stage, work: (site: Site, deliver: Deliver) => Promise<void>): Promise<void> {
+function withTraffic(
+  stage: Stage,
+  layout: Layout,
+  work: (site: Site, deliver: Deliver) => Promise<void>,
+): Promise<void> {
   return stage.withSite((site) =>
-    using(site.teslim('start'), async ({ address }) => {
+    withProcesses(site, layout, async ({ address }) => {
       const client = new Client(address);
       for (let n = 0; n < APPLICATIONS; n++) {
         await client.call('POST', '/app', JSON.stringify({ name: 'Shop', uid: `shop-${n}`, environment: 'sandbox' }));
@@ -49,7 +60,7 @@ const READ_SIZES = `
   union all select 'write-ahead log', (pg_current_wal_lsn() - '0/0')::float8`;
 
 export function disk(stage: Stage): Promise<void> {
-  return withTraffic(stage, async ({ ctx: { db } }, deliver) => {
+  return withTraffic(stage, 'in one process', async ({ ctx: { db } }, deliver) => {
     const measure = async (): Promise<Map<string, number>> => {
       await db.sql('vacuum');
       return new Map(
@@ -87,8 +98,8 @@ const READ_BUFFERS = `
   from public.pg_stat_statements where dbid = (select oid from pg_database where datname = current_database()) order by 2 desc`;
 
 /** A delivery's buffers are all that the database touches while it is published, sent and recorded, upkeep included. */
-export function snapshot(stage: Stage): Promise<void> {
-  return withTraffic(stage, async ({ ctx: { db } }, deliver) => {
+function measureSnapshot(stage: Stage, layout: Layout): Promise<void> {
+  return withTraffic(stage, layout, async ({ ctx: { db } }, deliver) => {
     await db.sql('create extension pg_stat_statements schema public');
     const measure = async (name: string): Promise<number> => {
       await db.sql('select public.pg_stat_statements_reset()');
@@ -101,7 +112,7 @@ export function snapshot(stage: Stage): Promise<void> {
       return each;
     };
     await deliver(STRETCH);
-    const quiet = await measure('with no snapshot');
+    const quiet = await measure(`${layout}, no snapshot`);
 
     const holder = await db.directPool.connect();
     try {
@@ -116,4 +127,9 @@ export function snapshot(stage: Stage): Promise<void> {
       holder.release(true);
     }
   });
+}
+
+export async function snapshot(stage: Stage): Promise<void> {
+  await measureSnapshot(stage, 'in one process');
+  await measureSnapshot(stage, 'web and worker apart');
 }
