@@ -23,7 +23,12 @@ function bodyOf({ eventType, payload }: Draft, now: Instant): string {
 }
 
 /** Publishes the outbox's operational events. One that no endpoint wants is not stored. */
-export async function publishEvents(sql: Sql, events: Draft[], now: Instant): Promise<void> {
+export async function publishEvents(
+  sql: Sql,
+  events: Draft[],
+  now: Instant,
+  waking: { live?: boolean },
+): Promise<void> {
   if (events.length === 0) return;
   const audiences = await findAudiences(sql, [OPERATIONAL_APP_ID], { operational: true });
   const endpoints = audiences.get(OPERATIONAL_APP_ID)?.endpoints ?? [];
@@ -31,5 +36,5 @@ export async function publishEvents(sql: Sql, events: Draft[], now: Instant): Pr
     .filter(({ eventType }) => endpoints.some((endpoint) => !filteredBy(endpoint, { eventType, channels: [] })))
     // Under the row's id, the body would be taken for another payload of the same message.
     .map((event) => ({ drafts: [{ ...event, id: null, payload: bodyOf(event, now) }] }));
-  await storeDrafts(sql, requests, now, { audiences });
+  await storeDrafts(sql, requests, now, { audiences, ...waking });
 }

@@ -7,7 +7,7 @@ import { inShard, keepShardSql, onlyApp } from '@/lib/base/db/shards';
 import { Refusal } from '@/lib/base/errors';
 import { spellId } from '@/lib/base/ids';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
-import { oneAtATime } from '@/lib/base/per-context';
+import { oneAtATime, perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
@@ -24,6 +24,9 @@ type Row = Omit<Draft, 'notice'> & { rowId: string; kind: 'message' | 'notice'; 
 const PAGE_ROWS = 100;
 // Each is a transaction. The rest wait for a later page, so that other applications' messages do not wait for them all.
 const NOTICES_PER_PAGE = 2;
+
+// A job this short holds up no shutdown.
+const PAGES_PER_RUN = 10;
 
 const LOCK_WAIT_MS = 50;
 const LOCKED_RETRY_MS = 1000;
@@ -72,6 +75,8 @@ const FIND_SUPERSEDED = `
 
 async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<void> {
   const ids = waiting.map(({ id }) => id);
+  // Were a backlog live, it would give way to itself, and all other bulk work would too.
+  const waking = waiting.some(({ ofBacklog }) => ofBacklog) ? { live: false } : {};
   await sql(TAKE_TURN);
   await sql(`set local lock_timeout = ${LOCK_WAIT_MS}`);
   const rows = await sql<Row>(LOCK_ROWS, [ids]);
@@ -83,6 +88,7 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
     sql,
     messages.map((row) => ({ drafts: [row] })),
     now,
+    waking,
   );
   ctx.metrics.published.inc(stored);
   afterCommit(sql, () => warnOf(ctx, results.flat(), 'sql'));
@@ -117,12 +123,13 @@ async function publishRows(ctx: Context, sql: Sql, waiting: PageRow[]): Promise<
     sql,
     rows.filter(({ app }) => app === OPERATIONAL_APP_ID),
     now,
+    waking,
   );
   await sql(DELETE_ROWS, [ids]);
 }
 
 /** An application with nothing to publish has no `id`. */
-type PageRow = { appId: string; id: string | null; kind: Row['kind'] | null };
+type PageRow = { appId: string; id: string | null; kind: Row['kind'] | null; ofBacklog?: boolean };
 
 /** What a run leaves for a later one: the applications behind a lock or on a node that is down, and the rows that failed. */
 type Passed = { appIds: Set<string>; retryAt: number; fault?: unknown; rowIds: (string | null)[] };
@@ -152,9 +159,11 @@ async function publishOrSplit(ctx: Context, wanted: PageRow[], passed: Passed, a
 
 async function publishPage(ctx: Context, page: PageRow[], passed: Passed): Promise<void> {
   const traffic = liveTraffic(ctx);
-  const ofKind = (wanted: Row['kind']): PageRow[] => page.filter(({ kind }) => kind === wanted);
+  const ofBacklog = page.length > PAGE_ROWS / 2;
+  const ofKind = (wanted: Row['kind']): PageRow[] =>
+    page.filter(({ kind }) => kind === wanted).map((row) => ({ ...row, ofBacklog }));
   const [messages, notices] = [ofKind('message'), ofKind('notice').sort((a, b) => Number(a.id) - Number(b.id))];
-  const isBulk = traffic.present && (page.length > PAGE_ROWS / 2 || notices.length > NOTICES_PER_PAGE);
+  const isBulk = traffic.present && (ofBacklog || notices.length > NOTICES_PER_PAGE);
   const publish = (rows: PageRow[]): Promise<void> =>
     isBulk ? traffic.inTurn('outbox', () => publishOrSplit(ctx, rows, passed)) : publishOrSplit(ctx, rows, passed);
   for (const rows of (await shardMap(ctx.db)).split(messages, ({ appId }) => appId)) {
@@ -165,21 +174,34 @@ async function publishPage(ctx: Context, page: PageRow[], passed: Passed): Promi
   for (const notice of notices.slice(0, NOTICES_PER_PAGE)) await publish([notice]);
 }
 
-/** Goes round the applications, a page at a time, until a whole round finds nothing. */
-export const publishOutbox = oneAtATime(async (ctx) => {
-  const passed: Passed = { appIds: new Set(), retryAt: 0, rowIds: [] };
-  for (let [after, found] = ['', false]; ;) {
+/** Where a run that has had its pages left off, for the next one in this process. */
+const pauseOf = perContext((): { at?: { after: string; passed: Passed } } => ({}));
+
+/** Goes round the applications, a page at a time, until a whole round finds nothing. False if rows are left. */
+async function goRound(ctx: Context): Promise<boolean> {
+  const pause = pauseOf(ctx);
+  const passed = pause.at?.passed ?? { appIds: new Set(), retryAt: 0, rowIds: [] };
+  let [after, found, pages] = [pause.at?.after ?? '', pause.at !== undefined, 0];
+  delete pause.at;
+  while (pages < PAGES_PER_RUN) {
     if (performance.now() > passed.retryAt) passed.appIds.clear();
     const page: PageRow[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
     await publishPage(ctx, page, passed);
-    found ||= page.some(({ id }) => id !== null);
+    if (page.some(({ id }) => id !== null)) [found, pages] = [true, pages + 1];
     after = new Set(page.map(({ appId }) => appId)).size === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
     if (after !== '') continue;
     if (!found) break;
     found = false;
   }
-  if (passed.appIds.size === 0) return;
-  if (passed.fault) ctx.log.warn({ err: passed.fault }, 'Could not publish all of the outbox; trying again');
-  await sleep(passed.fault ? FAULT_RETRY_MS : LOCK_WAIT_MS);
-  await addJobs(ctx.db.sql, [{ task: 'outbox', payload: {}, key: 'outbox' }]);
+  if (pages === PAGES_PER_RUN) pause.at = { after, passed };
+  else if (passed.appIds.size === 0) return true;
+  else {
+    if (passed.fault) ctx.log.warn({ err: passed.fault }, 'Could not publish all of the outbox; trying again');
+    await sleep(passed.fault ? FAULT_RETRY_MS : LOCK_WAIT_MS);
+  }
+  return false;
+}
+
+export const publishOutbox = oneAtATime(async (ctx) => {
+  if (!(await goRound(ctx))) await addJobs(ctx.db.sql, [{ task: 'outbox', payload: {}, key: 'outbox' }]);
 });

@@ -1,0 +1,34 @@
+import { expect } from 'vitest';
+import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
+import { publishOutbox } from '@/lib/engine/publish/outbox';
+import { test } from '@/test/support/world';
+
+const PUBLISH = `select teslim.publish($1, 'order.created', n::text) from generate_series(1, $2) n`;
+const WAKES = `select distinct (payload->>'live')::boolean as live from ${QUEUE_SCHEMA}._private_jobs where payload->>'lanes' is not null`;
+
+test.for([
+  [3, true],
+  [200, false],
+])('%i messages from SQL wake their one lane with live = %s', async ([count, live], { world }) => {
+  const { appId } = await world.endpoint();
+  await world.settle();
+  await world.stopWorkers();
+  await world.ctx.db.sql(PUBLISH, [appId, count]);
+  await publishOutbox(world.ctx);
+  expect(await world.ctx.db.sql(WAKES)).toEqual([{ live }]);
+});
+
+test('a long outbox goes in short jobs, each of which leaves the next, and keeps its order', async ({ world }) => {
+  const { id } = await world.app();
+  const { sql } = world.ctx.db;
+  await world.stopWorkers();
+  await sql(PUBLISH, [id, 1150]);
+  await sql(`delete from ${QUEUE_SCHEMA}._private_jobs`);
+  await publishOutbox(world.ctx);
+  expect(await sql('select from teslim.outbox')).toHaveLength(150);
+  expect(await sql(`select task_identifier as task from ${QUEUE_SCHEMA}.jobs`)).toEqual([{ task: 'outbox' }]);
+
+  await publishOutbox(world.ctx);
+  const stored = await sql('select payload from teslim.message order by seq');
+  expect(stored.map(({ payload }) => Number(payload))).toEqual(Array.from({ length: 1150 }, (_, index) => index + 1));
+});
