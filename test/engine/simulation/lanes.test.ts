@@ -6,7 +6,16 @@ import { simulate } from './world';
 const SEEDS = Number(process.env.LANE_SEEDS ?? 500);
 
 function runSeeds(step = stepLane, seeds = SEEDS) {
-  const totals = { handovers: 0, burials: 0, requests: 0, repeats: 0, narrowings: 0, followers: 0, keysSideBySide: 0 };
+  const totals = {
+    handovers: 0,
+    burials: 0,
+    requests: 0,
+    repeats: 0,
+    narrowings: 0,
+    followers: 0,
+    keysSideBySide: 0,
+    atRate: 0,
+  };
   for (let seed = 1; seed <= seeds; seed++)
     for (const [name, count] of Object.entries(simulate(seed, step))) totals[name] += count;
   return totals;
@@ -21,9 +30,10 @@ test('under crashes, freezes, lost wakes and skewed clocks, lanes keep their pro
 const FAULTS = [
   [
     'drops a wake that comes during its turn',
-    'everything ends',
+    'nothing is lost',
     (lane, event) => event.type === 'wake' && lane.is === 'in-turn' && { state: lane, effects: [] },
   ],
+  ['lingers for ever', 'everything ends', (lane, event) => event.type === 'lingered' && { state: lane, effects: [] }],
   [
     'goes to its heir while a request is out',
     'two holders|out twice',

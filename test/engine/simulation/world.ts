@@ -3,6 +3,7 @@ import { BEAT_MS, FROZEN_MS, silentPeers, surplusOf, TRUSTED_MS, watchPeers } fr
 import { healthAfterSample, limitOf } from '@/policy/concurrency';
 import { initialHealth } from '@/policy/health';
 import { inTheWay } from '@/policy/order';
+import { afterSends } from '@/policy/pace';
 import { PRESETS } from '@/policy/presets';
 import { PRIORITIES } from '@/policy/priority';
 import { compilePolicy } from '@/policy/schema';
@@ -40,7 +41,9 @@ export function simulate(seed: number, step = stepLane) {
   }
 
   const lanes = Array.from({ length: 1 + below(5) }, () => ({
-    pace: { ordered: random() < 0.3, maxConcurrency: 1 + below(3), throttleRate: null },
+    pace: { ordered: random() < 0.3, maxConcurrency: 1 + below(3), throttleRate: random() < 0.3 ? 2 + below(5) : null },
+    recentSends: [],
+    sentAt: [],
     health: initialHealth,
     workerId: null,
     woken: false,
@@ -49,7 +52,16 @@ export function simulate(seed: number, step = stepLane) {
   }));
   const workerRows = new Map();
   const processes = [];
-  const stats = { handovers: 0, burials: 0, requests: 0, repeats: 0, narrowings: 0, followers: 0, keysSideBySide: 0 };
+  const stats = {
+    handovers: 0,
+    burials: 0,
+    requests: 0,
+    repeats: 0,
+    narrowings: 0,
+    followers: 0,
+    keysSideBySide: 0,
+    atRate: 0,
+  };
   let ids = 0;
 
   function addJob(lane, delayMs = 0) {
@@ -133,21 +145,25 @@ export function simulate(seed: number, step = stepLane) {
       else if (effect.do === 'park') later(below(500), wake);
       else if (effect.do === 'linger') later(below(2) * below(2000), () => dispatch(lane, { type: 'lingered' }));
       else if (effect.do === 'set-timer') later(Math.max(0, effect.at - now - skewMs), wake);
-      else release(lane, effect, self.id);
+      else release(lane, own, effect, self.id);
     }
 
-    function release(lane, { heir, wakeAt }, workerId) {
+    function release(lane, own, { heir, wakeAt }, workerId) {
       function letGo() {
         if (wakeAt) addJob(lane, Math.max(0, wakeAt - now - skewMs));
         const done = heir ? (lane.workerId ?? workerId) === workerId : lane.workerId === workerId && !lane.woken;
         if (done) Object.assign(lane, { workerId: heir ?? null, woken: Boolean(heir) });
+        if (done) lane.recentSends = own.recentSends ?? lane.recentSends;
         if (done && heir) {
           notify(heir, lane);
           stats.handovers++;
         }
         return done;
       }
-      ask(letGo, (done) => dispatch(lane, { type: 'released', done }));
+      ask(letGo, (done) => {
+        if (done) own.recentSends = null;
+        dispatch(lane, { type: 'released', done });
+      });
     }
 
     function beginTurn(lane, own) {
@@ -163,6 +179,7 @@ export function simulate(seed: number, step = stepLane) {
         return lane.woken ? 'refused' : 'done';
       }
       ask(claimOrMark, (result) => {
+        if (result === 'refused') own.recentSends = null;
         if (result !== 'done') return end({ next: result === 'locked' ? 'claim' : 'not-ours' });
         own.workerId = workerId;
         read(lane, own, end);
@@ -171,8 +188,12 @@ export function simulate(seed: number, step = stepLane) {
 
     function read(lane, own, end) {
       const omitted = new Set(own.inFlight);
-      const select = () => [lane.health, lane.deliveries.filter(({ done }) => !done).map((row) => ({ ...row, row }))];
-      ask(select, ([health, all]) => {
+      const select = () => [
+        lane.health,
+        lane.recentSends,
+        lane.deliveries.filter(({ done }) => !done).map((row) => ({ ...row, row })),
+      ];
+      ask(select, ([health, recentSends, all]) => {
         if (random() < 0.02) return end({ next: 'rest', wakeAt: now + skewMs + 250 });
         if (own.state.stale) return end({ next: 'read' });
         const waiting = all.filter(({ row }) => !omitted.has(row)).sort((a, b) => a.dueAt - b.dueAt);
@@ -192,7 +213,7 @@ export function simulate(seed: number, step = stepLane) {
           policy: POLICY,
           health,
           pace: lane.pace,
-          recentSends: [],
+          recentSends: own.recentSends ?? recentSends,
           inFlight,
           pending,
           probe: null,
@@ -200,6 +221,12 @@ export function simulate(seed: number, step = stepLane) {
         const { send } = planTurn(situation, now + skewMs);
         if (send.length > 0 && own.inFlight.size === 0 && random() < 0.1) return end({ next: 'room' });
         for (const { row } of send) request(lane, own, row);
+        situation.recentSends = own.recentSends = afterSends(
+          lane.pace,
+          situation.recentSends,
+          send.length,
+          now + skewMs,
+        );
         const stuck = inTheWay(pending, { pageSize: maxConcurrency, breakerClosed: true });
         if (stuck.length > 0)
           return void ask(
@@ -237,6 +264,10 @@ export function simulate(seed: number, step = stepLane) {
         check(!overtaken && !rivals.some((other) => other.delivery.key === delivery.key), 'order holds in each key');
         stats.keysSideBySide += Number(rivals.length > 0);
       }
+      // A worker that dies takes its count of the last second with it.
+      lane.sentAt = [...lane.sentAt.filter((at) => at > now - 1000), now];
+      check(!calm || lane.sentAt.length <= (lane.pace.throttleRate ?? Infinity), 'the rate holds');
+      stats.atRate += Number(calm && lane.sentAt.length === lane.pace.throttleRate);
       check(!calm || !delivery.arrived, 'nothing is repeated without a fault');
       stats.requests++;
       stats.repeats += Number(delivery.arrived);
@@ -377,15 +408,15 @@ export function simulate(seed: number, step = stepLane) {
   const ended = () =>
     now > FAULTS_END &&
     lanes.every(({ deliveries, workerId }) => workerId === null && deliveries.every(({ done }) => done));
-  while (!ended()) {
+  while (!ended() && now < MUST_END_BY) {
     const { at, run } = agenda.shift();
     now = at;
-    check(now < MUST_END_BY, 'everything ends');
     run();
   }
   check(
     lanes.every(({ deliveries }) => deliveries.every(({ arrived }) => arrived)),
     'nothing is lost',
   );
+  check(ended(), 'everything ends');
   return stats;
 }
