@@ -154,11 +154,14 @@ test('a backlog too large to count is estimated, and every answer says so', asyn
     { endpointId: deep.id, pending: about },
     { endpointId: shallow.id, pending: { count: 3, exact: true } },
   ];
-  expect(await get(world, '/overview/backlog')).toMatchObject({
-    pending: about,
-    oldestPendingAt: new Date(now - DAY_MS).toISOString(),
-    endpoints,
-  });
+  // A cluster's nodes report their counts of rows a little later.
+  await expect
+    .poll(() => get(world, '/overview/backlog'))
+    .toMatchObject({
+      pending: about,
+      oldestPendingAt: new Date(now - DAY_MS).toISOString(),
+      endpoints,
+    });
   expect((await get(world, '/overview/endpoint')).data).toMatchObject(endpoints.toReversed());
   expect(await get(world, `${deep.path}/stats`)).toMatchObject({
     sending: about.estimate,

@@ -5,10 +5,12 @@ import { purgeSome } from '@/lib/retention/purge';
 import { DAY_MS } from '@/policy/time';
 import { latest } from '@/test/deliveries/calls';
 import { whileLocked } from '@/test/support/database';
+import { notOnCluster } from '@/test/support/needs';
 import { seedDeliveries } from '@/test/support/seed';
 import { test } from '@/test/support/world';
 
-test('two purges at once leave nothing to the cascade', async ({ world }) => {
+test('two purges at once leave nothing to the cascade', async ({ world, skip }) => {
+  notOnCluster(skip, 'Citus allows no trigger that reads one table from another');
   const endpoint = await world.endpoint();
   await world.stopWorkers();
   const { sql, prisma } = world.ctx.db;
@@ -45,8 +47,8 @@ test('a message that the retention had to keep goes once its delivery has expire
   expect(await leftAfter(30)).toBe(5);
   await whileLocked(
     world,
-    'select from teslim.message order by created_at desc limit 1 for key share',
-    [],
+    'select from teslim.message where app_id = $1 order by created_at desc limit 1 for key share',
+    [expiring.appId],
     async () => {
       expect(await leftAfter(10)).toBe(3);
     },

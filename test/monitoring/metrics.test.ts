@@ -122,7 +122,7 @@ test('with no worker, new messages, retries and messages from SQL are late from 
   expect(await valueOf(world, LATE)).toBe(120);
 
   await world.ctx.db.sql(`select teslim.publish($1, 'a', '{}')`, [appId]);
-  await world.ctx.db.sql(`update teslim.outbox set added_at = added_at - interval '1 h'`);
+  await world.ctx.db.sql(`update teslim.outbox set added_at = now() - interval '1 h'`);
   expect(await valueOf(world, LATE)).toBeGreaterThanOrEqual(3600);
 });
 

@@ -22,12 +22,17 @@ export async function awaitCommits(sql: Sql, appId: string): Promise<void> {
 
 const HAS_ID = 'pg_current_xact_id_if_assigned() is not null';
 
-/** Whether the transaction of `sql` has written: on the coordinator or, of which that shows no sign, on an application's node. */
+// Which node a statement has gone to, and whether it found a row there, the coordinator does not say.
+const HAS_TRIED_TO_WRITE = `
+  select exists (select from pg_locks where pid = pg_backend_pid() and locktype = 'relation' and mode = 'RowExclusiveLock') as answer`;
+
+/** Whether the transaction of `sql` has written: on the coordinator, or on an application's node or, without one, on any. */
 export async function hasWritten(db: Database, sql: Sql, appId: string | null): Promise<boolean> {
   const ask = async (query: string, values?: unknown[]): Promise<boolean> =>
     (await sql<{ answer: boolean }>(query, values))[0]?.answer ?? false;
   if (await ask(`select ${HAS_ID} as answer`)) return true;
-  return appId !== null && (await shardMap(db)).distributed && ask(onNodeSql(HAS_ID), [appId]);
+  if (!(await shardMap(db)).distributed) return false;
+  return appId === null ? ask(HAS_TRIED_TO_WRITE) : ask(onNodeSql(HAS_ID), [appId]);
 }
 
 const PATIENCE = `set local statement_timeout = '4s'`;
