@@ -151,8 +151,9 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   // A sweep from before the queue listens would have to be made again, and it reads every lane.
   await sleep(FIRST_LISTEN_MS, null, listening).catch(() => {});
   started = true;
-  await sweep();
-  await addChores();
+  // Both are repeated. A throw would leave the heartbeat and the queue running, with nobody to stop them.
+  await sweep().catch((err: unknown) => ctx.log.warn({ err }, 'Could not sweep'));
+  await addChores().catch((err: unknown) => ctx.log.warn({ err }, 'Could not add the chores'));
   nearbyWorkers(ctx).add(lanes);
   return { lanes, background, sweep, stop };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { inspectCluster } from '@/lib/base/db/distribute';
 import { migrate } from '@/lib/base/db/migrate';
 import { APPLICATIONS_ON_NODE, hostOf } from '@/test/support/citus';
 import { worldOnOwnCluster } from './own-cluster';
@@ -42,6 +43,7 @@ test.for([0, 1])(
     await world.succeed('GET', `/app/${left.appId}/msg`);
     await world.succeed('GET', '/ready');
     expect((await world.api('POST', '/app', { name: 'Every node has a copy' })).status).toBe(503);
+    expect(await inspectCluster(db.directPool)).toMatchObject({ distributed: true });
     // A process can start, too.
     await migrate(db.directPool, world.ctx.log);
     await world.stopWorkers();
@@ -52,6 +54,26 @@ test.for([0, 1])(
 
     await citus.nodes[down].start();
     await expect.poll(async () => (await publish(lost)).status).toBe(202);
-    await expect.poll(async () => (await world.jump('1m'), lost.requests.length)).toBe(4);
+    // A jump would end a request that is still out, which would then be sent once more.
+    await expect.poll(async () => (await world.advance('1m'), lost.requests.length)).toBe(4);
   },
 );
+
+test('a worker that starts while every node is down can be stopped, and delivers once they are back', async ({
+  skip,
+}) => {
+  const { citus, world } = await worldOnOwnCluster(skip);
+  world.ctx.log.level = 'silent';
+  const endpoint = await world.endpoint();
+  await world.stopWorkers();
+  await world.publish('order.created');
+  await Promise.all(citus.nodes.map((node) => node.stop('SIGQUIT')));
+
+  await world.addWorker();
+  await world.stopWorkers();
+  expect(await world.ctx.db.prisma.worker.count()).toBe(0);
+
+  await world.addWorker();
+  await Promise.all(citus.nodes.map((node) => node.start()));
+  await expect.poll(() => endpoint.requests.length).toBe(1);
+});

@@ -34,7 +34,7 @@ function refusal(cause: string): CommandError {
   return new CommandError('conflict', `${cause} Nothing has been distributed.`);
 }
 
-/** Only reads. It refuses a database that is not the coordinator of a cluster whose nodes all answer. */
+/** Only reads. It refuses a database that is no cluster's coordinator, or that has yet to move to a node which does not answer. */
 export async function inspectCluster(pool: pg.Pool): Promise<Cluster> {
   if (!(await hasCitus(pool)))
     throw refusal('This database does not have the extension citus. docs/cluster.md says how to set a cluster up.');
@@ -47,11 +47,12 @@ export async function inspectCluster(pool: pg.Pool): Promise<Cluster> {
   if (!coordinator) throw refusal('The nodes do not know their coordinator. Name it with citus_set_coordinator_host.');
   if (coordinator.takesShards)
     throw refusal('The coordinator is set to take shards. Turn shouldhaveshards off with citus_set_node_property.');
+  if (await isDistributed(pool)) return { nodes, distributed: true, bytes: 0 };
   const silent = (await pool.query<{ address: string }>(SILENT_NODES)).rows.map(({ address }) => address);
   if (silent.length > 0) throw refusal(`This role cannot connect to ${silent.join(', ')}.`);
   const [size] = (await pool.query<{ bytes: number }>(BYTES, [[...PLACEMENTS.distributed, ...PLACEMENTS.reference]]))
     .rows;
-  return { nodes, distributed: await isDistributed(pool), bytes: size?.bytes ?? 0 };
+  return { nodes, distributed: false, bytes: size?.bytes ?? 0 };
 }
 
 async function refuseIfInUse(client: pg.ClientBase): Promise<void> {
