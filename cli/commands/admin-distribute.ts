@@ -12,8 +12,9 @@ type Options = { shards: number; dryRun?: boolean; json?: boolean };
 
 function describePlan({ nodes, bytes }: Cluster, shards: number): string {
   const megabytes = Math.ceil(bytes / 1e6).toLocaleString('en');
+  const where = shards < nodes.length ? `on only ${shards} of` : 'on';
   return [
-    `This deals the applications into ${shards} shards on ${nodes.join(', ')}, and moves about ${megabytes} MB there.`,
+    `This deals the applications into ${shards} ${shards === 1 ? 'shard' : 'shards'} ${where} ${nodes.join(', ')}, and moves about ${megabytes} MB there.`,
     `${PLACEMENTS.distributed.length} tables are split by application. Every node gets a copy of ${PLACEMENTS.reference.join(', ')}. The rest stay on the coordinator.`,
     'No Teslim process may run meanwhile, and calls of teslim.publish wait. No command undoes it.',
   ].join('\n');
