@@ -12,6 +12,9 @@ const STARTS_AT = '2026-03-02T09:00:00.000Z';
 // The messages that the scenario names itself have one digit, 32 times.
 const MADE_UP_ID = /(?<![a-z])([a-z]+)_[0-9A-Z]{26}\b|\b(?!(\d)\2{31})[0-9a-f]{32}\b/g;
 
+// A feed's iterator ends with a hash of such an id.
+const FEED_MARK = /(?<=\.\d+-\d{13}-)[0-9a-f]{8}$/;
+
 // No promise: wording, what the receiver's server and our HTTP client add, and the end of a random token.
 const LEFT_OUT = new Set(['msg', 'errorDetail', 'responseHeaders', 'host', 'connection', 'user-agent', 'hint']);
 
@@ -35,6 +38,7 @@ function generalise(outcome, values: Values) {
     if (key === 'token') return nameOf('token', value, values);
     return value
       .replaceAll(values.receiver, '{{receiver}}')
+      .replace(FEED_MARK, (mark) => nameOf('mark', mark, values))
       .replace(MADE_UP_ID, (id, kind = 'msg') => nameOf(kind, id, values));
   });
   return JSON.parse(text);
