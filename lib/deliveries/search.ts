@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
 import { appIdOf, appIdsOf, byShard, inShard } from '@/lib/base/db/shards';
+import { FairLimiter } from '@/lib/base/fair-limiter';
 import { packId, spellId } from '@/lib/base/ids';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
 import { inRange } from '@/lib/engine/state/ranges';
@@ -15,6 +16,8 @@ const SEARCH_BYTES = 16 * 1024 * 1024;
 
 // Payloads are read and searched on the thread that also serves publishes, so both go in small pieces.
 const BATCH_BYTES = 256 * 1024;
+// One for an application, however many searches it has, and room for another's.
+const batchesInHand = new FairLimiter(2);
 
 // In the last part the application is compared in a form that no index serves, which leaves only the one on messages.
 const FIND_NAMED = `
@@ -93,12 +96,12 @@ async function searchMessages(db: Database, keys: MessageKey[], text: string): P
   }
   const holdsText = searchFor(text, nextTurn);
   for (const batch of batches.values()) {
-    for (const message of await readMessages<Sendable>(db, READ_PAYLOADS, batch)) {
-      found.set(
-        nameOf(message),
-        await holdsText(ENVELOPE_FIELD.test(text) ? bodyOf('envelope', message) : message.payload),
-      );
-    }
+    await batchesInHand.run(batch[0]?.appId ?? '', async () => {
+      for (const message of await readMessages<Sendable>(db, READ_PAYLOADS, batch)) {
+        const body = ENVELOPE_FIELD.test(text) ? bodyOf('envelope', message) : message.payload;
+        found.set(nameOf(message), await holdsText(body));
+      }
+    });
   }
   return found;
 }
