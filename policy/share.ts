@@ -45,7 +45,18 @@ export function lanesPerRound(inHand: number): number {
 /** How much bulk work goes into a round beside live traffic, in requests. A live lane may have to wait for all of it. */
 export const BULK_PIECE = 32;
 
-/** How long bulk work waits for calm after a piece. So it keeps a quarter of a thread that is never calm. */
+// A piece and its rest take about 30 ms where the thread and the database have time to spare.
+const SLOW_TURN_MS = 50;
+
+/**
+ * How many requests or rows the next piece may have, by how long the last one and its rest took. On a busy system
+ * both are mostly waiting, and with pieces of one size backlogs and retries would all but stop.
+ */
+export function pieceAfter(turnMs: number): number {
+  return BULK_PIECE * Math.max(1, turnMs / SLOW_TURN_MS);
+}
+
+/** How long bulk work waits for calm after a piece. */
 export function longestRestMs(pieceMs: number): number {
   return 3 * pieceMs;
 }

@@ -192,7 +192,8 @@ test('neither slow receivers, outcomes that wait for a lock nor heavy live traff
   expect(take().filter((name) => name.startsWith('bulk'))).toHaveLength(20);
   now.mockReturnValue(5100);
   await untilTurn(3);
-  expect(take()).toHaveLength(4);
+  // A turn that took twice as long as it should is followed by a piece of twice the size.
+  expect(take()).toHaveLength(8);
   expect([0, 10, 1000].map(bulkStartsPerTurn)).toEqual([2, 10, STARTS_PER_TURN]);
 });
 

@@ -1,6 +1,6 @@
 import type { LiveTraffic } from '@/lib/engine/state/live-traffic';
 import { DEFAULT_CONCURRENCY } from '@/policy/pace';
-import { BULK_PIECE, costOfTurn } from '@/policy/share';
+import { costOfTurn, pieceAfter } from '@/policy/share';
 import type { Budget } from './budget';
 import type { HeldLane } from './held-lane';
 import { TurnQueue } from './turn-queue';
@@ -73,7 +73,8 @@ export class Rounds {
     if (this.turn === 'none' && this.bulk.hasAny(this.lanesFor)) void this.askForTurn();
     if (this.turn !== 'granted') return [];
     this.turn = 'none';
-    for (let cost = 0; cost < BULK_PIECE;) {
+    const most = Math.min(pieceAfter(this.traffic.lastTurnMs.lanes), this.budget.freeRequests);
+    for (let cost = 0; cost < most;) {
       const [lane] = this.bulk.take(1, this.lanesFor);
       if (!lane) break;
       this.piece.push(lane);

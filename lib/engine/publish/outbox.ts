@@ -13,7 +13,7 @@ import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { inRange } from '@/lib/engine/state/ranges';
 import { OPERATIONAL_APP_ID } from '@/policy/operational';
-import { BULK_PIECE } from '@/policy/share';
+import { pieceAfter } from '@/policy/share';
 import { says } from '@/text/issues';
 import { publishEvents } from './operational';
 import { type Draft, storeDrafts } from './store-drafts';
@@ -167,7 +167,9 @@ async function publishPage(ctx: Context, page: PageRow[], passed: Passed): Promi
   const publish = (rows: PageRow[]): Promise<void> =>
     isBulk ? traffic.inTurn('outbox', () => publishOrSplit(ctx, rows, passed)) : publishOrSplit(ctx, rows, passed);
   for (const rows of (await shardMap(ctx.db)).split(messages, ({ appId }) => appId)) {
-    const size = isBulk ? Math.ceil(rows.length / Math.ceil(rows.length / BULK_PIECE)) : rows.length;
+    const size = isBulk
+      ? Math.ceil(rows.length / Math.ceil(rows.length / pieceAfter(traffic.lastTurnMs.outbox)))
+      : rows.length;
     for (let start = 0; start < rows.length; start += size) await publish(rows.slice(start, start + size));
   }
   // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.

@@ -20,6 +20,8 @@ export class LiveTraffic {
   private until = 0;
   private readonly mebibytes = new FairLimiter(1);
   private readonly pieces = new FairLimiter(1);
+  /** How long each kind's last piece and its rest took. */
+  readonly lastTurnMs: Record<BulkKind, number> = { lanes: 0, outbox: 0, steps: 0, calls: 0 };
 
   note(): void {
     this.until = performance.now() + SECOND_MS;
@@ -40,7 +42,7 @@ export class LiveTraffic {
    */
   async untilTurn(kind: BulkKind, isAtWork: () => boolean): Promise<void> {
     if (!this.present) return;
-    await new Promise<void>((go) => void this.pieces.run(kind, () => (go(), this.untilRested(isAtWork))));
+    await new Promise<void>((go) => void this.pieces.run(kind, () => (go(), this.untilRested(kind, isAtWork))));
   }
 
   /** The same for a piece that is one call. */
@@ -51,7 +53,7 @@ export class LiveTraffic {
   }
 
   /** Until the piece has ended, and the thread has then had time to spare. */
-  private async untilRested(isAtWork: () => boolean): Promise<void> {
+  private async untilRested(kind: BulkKind, isAtWork: () => boolean): Promise<void> {
     const start = performance.now();
     do await sleep(1);
     while (this.present && isAtWork() && performance.now() < start + LONGEST_PIECE_MS);
@@ -59,8 +61,9 @@ export class LiveTraffic {
     while (this.present && performance.now() < giveUpAt) {
       const before = performance.eventLoopUtilization();
       await sleep(LOOK_MS);
-      if (performance.eventLoopUtilization(before).utilization < CALM_UTILIZATION) return;
+      if (performance.eventLoopUtilization(before).utilization < CALM_UTILIZATION) break;
     }
+    this.lastTurnMs[kind] = performance.now() - start;
   }
 }
 
