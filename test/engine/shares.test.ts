@@ -198,7 +198,7 @@ test('neither slow receivers, outcomes that wait for a lock nor heavy live traff
 });
 
 test("past a burst, one client's crowd waits, and another client goes ahead of it", async () => {
-  const now = stopTime();
+  stopTime();
   const [limiter, passed] = [new CrowdLimiter(3, 1), []];
   const all = [...'aaaaaaaab'].map((client) => limiter.pass(client).then(() => passed.push(client)));
   await Promise.resolve();
