@@ -1,9 +1,9 @@
 import { Refusal } from '@/lib/base/errors';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { templatesOf } from '@/lib/engine/send/extra-signature';
-import { basicAuthOf } from '@/lib/engine/send/sender';
+import { addressOf } from '@/lib/engine/send/address';
 
-const hasCredentials = ({ url }: EndpointSecrets): boolean => basicAuthOf(new URL(url)) !== null;
+const hasCredentials = ({ url }: EndpointSecrets): boolean => addressOf(url).basicAuth !== null;
 
 /** Where the extra signature fills the header of this lower-case name, if it does. */
 function signatureField({ extraSignature }: EndpointSecrets, name: string): string[] | null {

@@ -128,6 +128,8 @@ async function request(
   try {
     const payload = delivery.payload ?? (await readPayload(ctx, { ...delivery, appId }));
     if (payload === null) throw new Error('Its content was erased just before it was sent.');
+    // Its record does not need it, and may have to wait.
+    delivery.payload = null;
     const hookName = { appId, name: delivery.eventType };
     const hook = delivery.kind === 'hook' && (await ctx.db.prisma.hook.findUnique({ where: { appId_name: hookName } }));
     await rounds.startsOf(lane).pass();

@@ -1,13 +1,13 @@
 import type { BodyFormat } from '@/lib/base/db/generated/enums';
 import { isOwnHeader, OWN_PREFIX, type OwnHeaders, ownHeadersOf, userAgentOf } from '@/policy/own-headers';
 import { type Instant, SECOND_MS } from '@/policy/time';
+import { addressOf } from './address';
 import { bodyOf, type Sendable } from './body';
 import { MASK, maskCredentials } from './check-url';
 import { echoesOf } from './echoes';
 import type { EndpointSecrets } from './endpoint-secrets';
 import { type ExtraHeader, extraSignerOf, templatesOf } from './extra-signature';
 import { secretsInRequests } from './request-secrets';
-import { basicAuthOf } from './sender';
 import { keyOf, sign as signatureOf, type SigningKey } from './signing-secret';
 
 // Sending has four steps. The first three are here, in order: shape, sign, authenticate. The transport is sender.ts.
@@ -53,16 +53,25 @@ export function jsonPostHeaders(prefix: string): Headers {
   return { 'content-type': 'application/json', 'user-agent': userAgentOf(prefix), accept: '*/*' };
 }
 
-const constantsBySecrets = new WeakMap<EndpointSecrets, Constants>();
+type Defaults = { own: OwnHeaders; headers: Headers };
 
-function constantsOf(secrets: EndpointSecrets, prefix: string): Constants {
-  const known = constantsBySecrets.get(secrets);
-  if (known?.prefix === prefix) return known;
+const defaultsByPrefix = new Map<string, Defaults>();
+
+function defaultsOf(prefix: string): Defaults {
+  const defaults = defaultsByPrefix.get(prefix) ?? { own: ownHeadersOf(prefix), headers: jsonPostHeaders(prefix) };
+  defaultsByPrefix.set(prefix, defaults);
+  return defaults;
+}
+
+function baseHeadersOf(secrets: EndpointSecrets, prefix: string): Pick<Constants, 'base' | 'shownBase'> {
   const { extraSignature: extra } = secrets;
-  const shownBase = jsonPostHeaders(prefix);
-  const byName = new Map(Object.entries(shownBase).map((header) => [header[0], header]));
+  const { headers: defaults } = defaultsOf(prefix);
+  const custom = Object.entries(secrets.headers);
+  if (custom.length === 0 && !extra) return { base: defaults, shownBase: defaults };
 
-  for (const [spelt, value] of Object.entries(secrets.headers)) {
+  const shownBase = { ...defaults };
+  const byName = new Map(Object.entries(defaults).map((header) => [header[0], header]));
+  for (const [spelt, value] of custom) {
     const name = spelt.toLowerCase();
     // It was saved under another prefix.
     if (isOwnHeader(name, prefix)) continue;
@@ -70,18 +79,26 @@ function constantsOf(secrets: EndpointSecrets, prefix: string): Constants {
     shownBase[name] = MASK;
   }
   if (secrets.forwardTrace) byName.delete('traceparent');
-  if (basicAuthOf(new URL(secrets.url))) shownBase.authorization = MASK;
   if (extra) for (const [name] of templatesOf(extra)) byName.delete(name.toLowerCase());
+  return { base: Object.fromEntries(byName.values()), shownBase };
+}
 
+const constantsBySecrets = new WeakMap<EndpointSecrets, Constants>();
+
+function constantsOf(secrets: EndpointSecrets, prefix: string): Constants {
+  const known = constantsBySecrets.get(secrets);
+  if (known?.prefix === prefix) return known;
+  const { url, basicAuth } = addressOf(secrets.url);
+  const { base, shownBase } = baseHeadersOf(secrets, prefix);
   const constants = {
     prefix,
-    own: ownHeadersOf(prefix),
+    own: defaultsOf(prefix).own,
     key: keyOf(secrets.secret),
-    shownUrl: maskCredentials(secrets.url),
-    base: Object.fromEntries(byName.values()),
-    shownBase,
+    shownUrl: basicAuth ? maskCredentials(secrets.url) : url.href,
+    base,
+    shownBase: basicAuth ? { ...shownBase, authorization: MASK } : shownBase,
     echoes: echoesOf(secretsInRequests(secrets)),
-    signExtra: extra && extraSignerOf(extra),
+    signExtra: secrets.extraSignature && extraSignerOf(secrets.extraSignature),
   };
   constantsBySecrets.set(secrets, constants);
   return constants;

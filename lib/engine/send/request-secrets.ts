@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
+import { addressOf } from './address';
 import { withParts } from './echoes';
 import type { EndpointSecrets } from './endpoint-secrets';
 import { secretsInTemplate } from './extra-signature';
-import { basicAuthOf } from './sender';
 
 /** The parts of a media type or of a user agent are words that any response may hold. */
 export function secretsInHeader([name, value]: [string, string]): string[] {
@@ -11,8 +11,7 @@ export function secretsInHeader([name, value]: [string, string]): string[] {
 
 /** What an endpoint's requests carry in their headers that no stored response may quote. */
 export function secretsInRequests({ url: href, headers, extraSignature }: EndpointSecrets): string[] {
-  const url = new URL(href);
-  const basicAuth = basicAuthOf(url);
+  const { url, basicAuth } = addressOf(href);
   return [
     ...Object.entries(headers).flatMap(secretsInHeader),
     ...(basicAuth ? [...withParts(basicAuth), unescape(url.password || url.username)] : []),

@@ -1,6 +1,6 @@
-import { unescape } from 'node:querystring';
 import type { Clock } from '@/lib/base/clock';
 import { mostRequests } from '@/lib/base/descriptors';
+import { addressOf, basicAuthOf } from './address';
 import { Call, type Exchange } from './call';
 import { createConnector } from './connector';
 import type { TlsCredentials } from './credentials';
@@ -49,13 +49,7 @@ type SenderOptions = {
   maxIdleSockets?: number;
 };
 
-export function basicAuthOf({ username, password }: URL): string | null {
-  if (!username && !password) return null;
-  return `Basic ${Buffer.from(`${unescape(username)}:${unescape(password)}`).toString('base64')}`;
-}
-
-function withBasicAuth(headers: Post['headers'], url: URL): Post['headers'] {
-  const authorization = basicAuthOf(url);
+function withBasicAuth(headers: Post['headers'], authorization: string | null): Post['headers'] {
   if (!authorization || Object.keys(headers).some((name) => name.toLowerCase() === 'authorization')) return headers;
   return { authorization, ...headers };
 }
@@ -88,11 +82,11 @@ export function createSender({ clock, allowNetworks, lookup = createLookup(), ..
     ) =>
       new Promise((resolve, reject) => {
         if (signal) watch(signal);
-        const url = new URL(href);
-        const connection = pool.take(url.origin, appId, tls);
+        const { url, origin, path, basicAuth } = addressOf(href);
+        const connection = pool.take(origin, appId, tls);
         const call: Call = new Call(pool, clock, {
           url,
-          request: { method, path: url.pathname + url.search, headers: withBasicAuth(headers, url), body },
+          request: { method, path, headers: withBasicAuth(headers, basicAuth), body },
           timeoutMs,
           spentMs,
           maxBodyBytes,
