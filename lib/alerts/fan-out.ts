@@ -1,5 +1,6 @@
 import { decodeTime } from 'ulid';
 import type { Transaction } from '@/lib/base/db/database';
+import { appIdsOf } from '@/lib/base/db/shards';
 import { oneAtATime } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { afterDefaultMail, DEFAULT_MAIL_TRIGGERS, wants } from '@/policy/alerts/audience';
@@ -32,7 +33,6 @@ type Channel = { id: string; appId: string | null; triggers: string[]; recipient
 
 /** The channels that may hear of these events. */
 async function lockChannels(ctx: Context, tx: Transaction, events: AlertEvent[]): Promise<Channel[]> {
-  const appIdsOf = (some: AlertEvent[]): string[] => [...new Set(some.map(({ appId }) => appId))];
   const mailed = await addDefaultMail(
     ctx,
     tx,

@@ -8,7 +8,7 @@ import { packId, packIds, spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
 import { endpointIdsOf } from '@/lib/deliveries/find';
 import type { Delivery } from '@/lib/deliveries/read-rows';
-import { OUTBOX_DRAFT } from '@/lib/engine/publish/outbox';
+import { OUTBOX_DRAFT } from '@/lib/engine/publish/outbox-rows';
 import { type Draft, storeDrafts } from '@/lib/engine/publish/store-drafts';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { endpointKeys, lockLanes } from '@/lib/engine/state/lock';

@@ -3,7 +3,7 @@ import { awaitCommits } from '@/lib/base/db/nodes';
 import { inShard, onlyApp } from '@/lib/base/db/shards';
 import { spellId } from '@/lib/base/ids';
 import type { Context } from '@/lib/context';
-import { OUTBOX_DRAFT } from '@/lib/engine/publish/outbox';
+import { OUTBOX_DRAFT } from '@/lib/engine/publish/outbox-rows';
 import { type Draft, storeDrafts } from '@/lib/engine/publish/store-drafts';
 import { cancelDeliveries } from '@/lib/engine/state/cancel-deliveries';
 import { type EndpointKey, type LockedLane, lockLanes } from '@/lib/engine/state/lock';
