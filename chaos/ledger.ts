@@ -56,8 +56,8 @@ export type Fault = {
 /** A message that was answered with 202. `n` is its number, its `eventId`, and part of its payload. */
 export type Accepted = { n: number; at: Instant; endpoints: string[] };
 
-/** One call to publish. Its status is null if no answer came. */
-export type Publish = { pid: number; startedAt: Instant; endedAt: Instant; status: number | null };
+/** One call to publish. Its status is null if no answer came. A 202 says when the last of its messages was stored. */
+export type Publish = { pid: number; startedAt: Instant; endedAt: Instant; status: number | null; storedAt?: Instant };
 
 /** One request, as the receiver saw it. */
 export type Arrival = {

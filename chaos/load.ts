@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HEADERS } from '@/bench/client';
 import type { Cluster, Member } from './cluster';
 import { type App, payloadOf } from './fleet';
-import type { Ledger } from './ledger';
+import type { Ledger, Publish } from './ledger';
 
 const PUBLISHERS = 12;
 const LARGEST_BATCH = 60;
@@ -24,15 +24,22 @@ function requestFor(numbers: [number, ...number[]], appOf: Load['appOf']): { pat
   return { path: '/msg/batch', body: `{"messages":[${messages.join()}]}` };
 }
 
-async function post({ http }: Member, { path, body }: { path: string; body: string }): Promise<number> {
+type Answer = Pick<Publish, 'status' | 'storedAt'>;
+
+type Stored = { timestamp: string };
+
+async function post({ http }: Member, { path, body }: { path: string; body: string }): Promise<Answer> {
   const response = await http.request({
     method: 'POST',
     path: `/api/v1${path}?with_content=false`,
     headers: HEADERS,
     body,
   });
-  await response.body.dump();
-  return response.statusCode;
+  const text = await response.body.text();
+  if (response.statusCode !== 202) return { status: response.statusCode };
+  const answer = JSON.parse(text) as Stored | { data: Stored[] };
+  const messages = 'data' in answer ? answer.data : [answer];
+  return { status: 202, storedAt: Math.max(...messages.map(({ timestamp }) => Date.parse(timestamp))) };
 }
 
 /** Publishes as an operator should: the same `eventId` again, at another process, until the answer is 202. Returns its stop. */
@@ -49,9 +56,9 @@ export function startLoad(
     const web = webs[calls++ % webs.length];
     if (!web) return false;
     const startedAt = Date.now();
-    const status = await post(web, requestFor(numbers, appOf)).catch(() => null);
+    const { status, storedAt } = await post(web, requestFor(numbers, appOf)).catch((): Answer => ({ status: null }));
     const at = Date.now();
-    ledger.publishes.push({ pid: web.pid, startedAt, endedAt: at, status });
+    ledger.publishes.push({ pid: web.pid, startedAt, endedAt: at, status, storedAt });
     if (status === 202) ledger.accepted.push(...numbers.map((n) => ({ n, at, endpoints: appOf(n).endpoints })));
     return status === 202;
   }

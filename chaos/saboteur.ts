@@ -42,6 +42,12 @@ const NEED_EVERY_PROCESS_UP: FaultKind[] = [
   'end-sessions',
 ];
 
+// A slow endpoint can be more than a minute behind after the mixed faults, and sends its oldest first.
+const CATCH_UP_MS = 3 * MINUTE_MS;
+
+const FIND_BACKLOG = `
+  select from teslim.pending_delivery where attempt_count = 0 and created_at < now() - interval '${CALM_MS} ms' limit 1`;
+
 // A receiver's fault strikes one endpoint in this many.
 const TROUBLED_SHARE = 5;
 const QUIET_MS = 2 * SECOND_MS;
@@ -91,11 +97,12 @@ export class Saboteur {
     }
   }
 
-  /** Waits for calm, strikes, and lets the time pass that the fault's effect is allowed. */
+  /** Waits for calm and for the earlier faults' backlog to go, strikes, and lets the time pass that the fault's effect is allowed. */
   async strikeAlone(step: LoneStep, whom: number): Promise<void> {
     await this.finish();
     const calmAt = Math.max(...this.ledger.faults.map(({ endedAt }) => endedAt)) + CALM_MS;
     await until(MINUTE_MS, () => Date.now() > calmAt);
+    await until(CATCH_UP_MS, async () => (await this.targets.admin.query(FIND_BACKLOG)).rowCount === 0);
     switch (step.kind) {
       case 'kill-worker':
         await this.replace(step.kind, await this.choose('worker', whom));

@@ -31,12 +31,17 @@ export function quickRefusals({ faults, publishes }: Ledger): Check {
   };
 }
 
-/** A full disk still has room inside pages that the tables already own, so a write that fits there may succeed. */
+/**
+ * A full disk still has room inside pages that the tables already own, so a write that fits there may succeed.
+ * A publish that was stored before the fault, and whose answer was lost, needs no write when it is repeated.
+ */
 export function refusesWhileUnwritable({ faults, publishes }: Ledger): Check {
   const spells = faults.flatMap((fault) => {
     if (!fault.unwritable) return [];
     const { from, until, probes } = fault.unwritable;
-    const during = publishes.filter(({ startedAt, endedAt }) => startedAt >= from && endedAt <= until);
+    const during = publishes.filter(
+      ({ startedAt, endedAt, storedAt = from }) => startedAt >= from && endedAt <= until && storedAt >= from,
+    );
     return { fault, answers: [...probes, ...during.map(({ pid, status }) => ({ pid, asked: 'publish', status }))] };
   });
   const violations = spells.flatMap(({ fault, answers }) => {

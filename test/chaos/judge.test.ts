@@ -188,6 +188,8 @@ const VIOLATIONS = {
     'a write that gets a 500': (l) => (faultAt(l, FULL).unwritable.probes[1].status = 500),
     'a write that a read-only server takes': (l) => (faultAt(l, STANDBY).unwritable.probes[1].status = 201),
     'a publish that a read-only server takes': (l) => l.publishes.push(publish(STANDBY + 100, 202)),
+    'a publish that a read-only server says it has just stored': (l) =>
+      l.publishes.push({ ...publish(STANDBY + 100, 202), storedAt: STANDBY + 101 }),
     'a disk that refused no publish': (l) => (l.publishes.find(({ startedAt }) => startedAt === FULL).status = 202),
     'a fault during which nobody asked for readiness': (l) => (faultAt(l, STANDBY).unwritable.probes = []),
   },
@@ -258,6 +260,11 @@ test.for([
   ],
   ['a kill', (l) => repeat(l, 160_000, fault('kill-worker', 100_005, { pid: WORKER }), HANG), '1 by kill-worker'],
   ['a write that fits on a full disk', (l) => l.publishes.push(publish(FULL + 100, 202)), 'none'],
+  [
+    'a repeat that a read-only server answers from what it has',
+    (l) => l.publishes.push({ ...publish(STANDBY + 100, 202), storedAt: STANDBY - 500 }),
+    'none',
+  ],
   ['a full disk', (l) => repeat(l, 120_000, fault('full-disk', 100_005)), '1 by full-disk'],
   ['a crash', (l) => repeat(l, 120_000, fault('crash-postgres', 100_005)), '1 by crash-postgres'],
   ['a freeze', (l) => repeat(l, 115_000, fault('freeze-worker', 100_005, { pid: WORKER })), '1 by freeze-worker'],
