@@ -28,7 +28,7 @@ const SECTIONS: Record<string, [title: string, run: (stage: Stage) => Promise<vo
   endpoints: ['Drain a backlog on 20,000 endpoints', drainMany],
   publish: ['Publish over HTTP through to arrival, sustained', sustained],
   latency: ['Publish to arrival at 200 a second', latency],
-  neighbours: ['Publish to arrival beside a demanding neighbour, in one round', neighbours],
+  neighbours: ['Publish to arrival beside a demanding neighbour', neighbours],
   retraction: ['Hold, retract and release 100,000 wrong messages over 1,000 applications, in one round', retraction],
   slow: ['A slow receiver on 200 endpoints', drainSlow],
   filter: ['Publish with a payload filter at every endpoint', filtered],

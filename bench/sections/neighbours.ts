@@ -89,20 +89,40 @@ async function watch(site: Site, bystander: ChildProcess, neighbour: Neighbour):
   }
 }
 
+const p95Of = ({ delaysMs }: Report): number => percentile(delaysMs, 0.95);
+
+function medianP95(rounds: Watched[], window: 'quiet' | 'beside'): number {
+  return percentile(
+    rounds.map((round) => p95Of(round[window])),
+    0.5,
+  );
+}
+
+function printRound({ quiet, beside, lastedMs, outcome, peakMb }: Watched): void {
+  console.log(`    p95 ${digits(p95Of(beside))} ms, quiet ${digits(p95Of(quiet))} ms; ${beside.delaysMs.length} arrivals and ${beside.refusals} refusals in ${digits(lastedMs / 1000)} s; peak memory ${digits(peakMb)} MB
+       the neighbour: ${outcome}`);
+}
+
 export async function neighbours(stage: Stage): Promise<void> {
   const bystander = fork('bench/bystander.ts');
   const origin = await nextWord<string>(bystander);
   for (const [name, neighbour] of Object.entries(NEIGHBOURS)) {
     if (options.neighbour?.every((text) => !name.includes(text))) continue;
-    const { quiet, beside, lastedMs, outcome, peakMb } = await stage.withSite(async (site) => {
-      await addFleet({ ...site, origin }, 'closing', 1);
-      return watch(site, bystander, neighbour);
-    });
-    const [p95, quietP95] = [percentile(beside.delaysMs, 0.95), percentile(quiet.delaysMs, 0.95)];
-    console.log(`  ${name}
-    => worst ${digits(Math.max(...beside.delaysMs))} ms; p95 ${digits(p95)} ms, ${digits(p95 / quietP95)} times the quiet ${digits(quietP95)} ms
-       ${beside.delaysMs.length} arrivals and ${beside.refusals} refusals in ${digits(lastedMs / 1000)} s; peak memory ${digits(peakMb)} MB
-       the neighbour: ${outcome}`);
+    console.log(`  ${name}`);
+    const rounds: Watched[] = [];
+    while (rounds.length < options.rounds) {
+      const round = await stage.withSite(async (site) => {
+        await addFleet({ ...site, origin }, 'closing', 1);
+        return watch(site, bystander, neighbour);
+      });
+      printRound(round);
+      rounds.push(round);
+    }
+    const worstMs = Math.max(...rounds.flatMap(({ beside }) => beside.delaysMs));
+    const [p95, quietP95] = [medianP95(rounds, 'beside'), medianP95(rounds, 'quiet')];
+    console.log(
+      `    => worst ${digits(worstMs)} ms; p95 ${digits(p95)} ms, ${digits(p95 / quietP95)} times the quiet ${digits(quietP95)} ms`,
+    );
   }
   bystander.disconnect();
 }
