@@ -7,6 +7,7 @@ import { searchFor } from '@/policy/search';
 import type { ReadOnlyView } from './filter';
 import type { Attempt, Delivery } from './read-rows';
 import { responseText } from './response-text';
+import { searchInTurn } from './search-in-turn';
 
 // How many responses, of 1 KB at most, one look may search.
 export const SEARCHED_RESPONSES = 8192;
@@ -53,16 +54,19 @@ export async function searchResponses(
     const byId = new Map(batch.map((delivery) => [delivery.id, delivery]));
     const masked = batch.filter(({ appId }) => view?.isIn(appId));
     const mask = masked.length > 0 && (await view?.maskFor(masked));
-    const responses = await byShard(db, batch, appIdOf, (own, appIds) =>
-      byIndex(db)<Response>(READ_RESPONSES, [own.map(appIdOf), own.map(({ id }) => packId('dlv', id)), appIds]),
-    );
-    for (const response of responses) {
-      const delivery = byId.get(spellId('dlv', response.id));
-      if (!delivery || found.get(delivery.id)) continue;
-      const whole = responseText(response) ?? '';
-      const shown = mask && view?.isIn(delivery.appId) ? mask(whole, { ...delivery, at: response.at }) : whole;
-      found.set(delivery.id, await holdsText(shown));
-    }
+    const read = (): Promise<Response[]> =>
+      byShard(db, batch, appIdOf, (own, appIds) =>
+        byIndex(db)<Response>(READ_RESPONSES, [own.map(appIdOf), own.map(({ id }) => packId('dlv', id)), appIds]),
+      );
+    await searchInTurn(batch[0]?.appId, read, async (responses) => {
+      for (const response of responses) {
+        const delivery = byId.get(spellId('dlv', response.id));
+        if (!delivery || found.get(delivery.id)) continue;
+        const whole = responseText(response) ?? '';
+        const shown = mask && view?.isIn(delivery.appId) ? mask(whole, { ...delivery, at: response.at }) : whole;
+        found.set(delivery.id, await holdsText(shown));
+      }
+    });
   }
   return found;
 }

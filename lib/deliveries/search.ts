@@ -2,7 +2,6 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '@/lib/base/db/database';
 import { byIndex } from '@/lib/base/db/planning';
 import { appIdOf, appIdsOf, byShard, inShard } from '@/lib/base/db/shards';
-import { FairLimiter } from '@/lib/base/fair-limiter';
 import { packId, spellId } from '@/lib/base/ids';
 import { bodyOf, type Sendable } from '@/lib/engine/send/body';
 import { inRange } from '@/lib/engine/state/ranges';
@@ -10,14 +9,13 @@ import { holdsTyped } from '@/policy/fold';
 import { searchFor } from '@/policy/search';
 import type { ReadOnlyView } from './filter';
 import type { Delivery } from './read-rows';
+import { searchInTurn } from './search-in-turn';
 
 // How much payload one look may search.
 const SEARCH_BYTES = 16 * 1024 * 1024;
 
 // Payloads are read and searched on the thread that also serves publishes, so both go in small pieces.
 const BATCH_BYTES = 256 * 1024;
-// One for an application, however many searches it has, and room for another's.
-const batchesInHand = new FairLimiter(2);
 
 // In the last part the application is compared in a form that no index serves, which leaves only the one on messages.
 const FIND_NAMED = `
@@ -96,8 +94,9 @@ async function searchMessages(db: Database, keys: MessageKey[], text: string): P
   }
   const holdsText = searchFor(text, nextTurn);
   for (const batch of batches.values()) {
-    await batchesInHand.run(batch[0]?.appId ?? '', async () => {
-      for (const message of await readMessages<Sendable>(db, READ_PAYLOADS, batch)) {
+    const read = (): Promise<(MessageKey & Sendable)[]> => readMessages(db, READ_PAYLOADS, batch);
+    await searchInTurn(batch[0]?.appId, read, async (messages) => {
+      for (const message of messages) {
         const body = ENVELOPE_FIELD.test(text) ? bodyOf('envelope', message) : message.payload;
         found.set(nameOf(message), await holdsText(body));
       }
