@@ -1,3 +1,4 @@
+import { backlogsGo } from './checks/backlog';
 import { type Check, count, type Limit, tally } from './checks/check';
 import { clocksDoNoHarm } from './checks/clocks';
 import { noFinalStateChanged, noneLost, nonePending } from './checks/deliveries';
@@ -31,6 +32,7 @@ export function judge(ledger: Ledger, size: Size): Check[] {
     nonePending(ledger),
     noFinalStateChanged(ledger),
     newcomerShares(ledger, size.limit),
+    backlogsGo(ledger),
     ...deliveriesResume(ledger, size.limit),
     ...(size.kinds.includes('silent-failover') ? [failoversHeal(ledger, size.limit)] : []),
     ...(size.kinds.includes('skew-clock') ? [clocksDoNoHarm(ledger, size.limit)] : []),

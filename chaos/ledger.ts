@@ -91,6 +91,8 @@ export type Ledger = {
   faults: Fault[];
   /** The second worker, when it said that it was running, and until when the first had no other company. */
   join?: { pid: number; at: Instant; watchedUntil: Instant };
+  /** Before each fault that struck alone: how long the earlier ones' backlog took to go. */
+  catchUpsMs: number[];
   exits: { pid: number; at: Instant; code: number | null }[];
   /** In the order of writing. */
   endings: Ending[];
@@ -106,6 +108,7 @@ export function newLedger(terms: Ledger['terms']): Ledger {
     publishes: [],
     arrivals: [],
     faults: [],
+    catchUpsMs: [],
     exits: [],
     endings: [],
     deliveries: [],

@@ -6,6 +6,7 @@ import type { ChildPostgres } from '@/cli/embedded/postgres';
 import { QUEUE_SCHEMA } from '@/lib/base/jobs/add-jobs';
 import { FROZEN_MS } from '@/lib/engine/lanes/peers';
 import { type Instant, MINUTE_MS, SECOND_MS } from '@/policy/time';
+import { CATCH_UP_MS } from './checks/backlog';
 import { FAILOVER_MS, TAKEOVER_MS } from './checks/resumption';
 import type { Cluster, Member, Role } from './cluster';
 import type { Disk } from './disk';
@@ -41,9 +42,6 @@ const NEED_EVERY_PROCESS_UP: FaultKind[] = [
   'cut-connections',
   'end-sessions',
 ];
-
-// A slow endpoint can be more than a minute behind after the mixed faults, and sends its oldest first.
-const CATCH_UP_MS = 3 * MINUTE_MS;
 
 const FIND_BACKLOG = `
   select from teslim.pending_delivery where attempt_count = 0 and created_at < now() - interval '${CALM_MS} ms' limit 1`;
@@ -102,7 +100,9 @@ export class Saboteur {
     await this.finish();
     const calmAt = Math.max(...this.ledger.faults.map(({ endedAt }) => endedAt)) + CALM_MS;
     await until(MINUTE_MS, () => Date.now() > calmAt);
+    const waitedFrom = Date.now();
     await until(CATCH_UP_MS, async () => (await this.targets.admin.query(FIND_BACKLOG)).rowCount === 0);
+    this.ledger.catchUpsMs.push(Date.now() - waitedFrom);
     switch (step.kind) {
       case 'kill-worker':
         await this.replace(step.kind, await this.choose('worker', whom));

@@ -90,6 +90,7 @@ function firstMessage(): Ledger {
     ],
     arrivals: [request(100_000, 200)],
     faults: FAULT_KINDS.map((kind, index) => fault(kind, 0, kind === 'crash-postgres' ? outage : { pid: 100 + index })),
+    catchUpsMs: [70_000, 0],
     exits: [],
     endings: [{ deliveryId: 'dlv', state: 'succeeded', at: 100_020 }],
     deliveries: [{ id: 'dlv', n: 1, endpoint: 'shop', state: 'succeeded' }],
@@ -182,6 +183,7 @@ const VIOLATIONS = {
     'a first attempt that waits out the shift': (l) => deliver(l, 6, JUMP + 100, JUMP + 20_100),
     'a signature that is an hour ahead': (l) => (l.arrivals[0].signedAt += 3_600_000),
   },
+  'Under load': { 'a backlog that stays': (l) => l.catchUpsMs.push(180_050) },
   'With a full disk': {
     'a process that is ready on a full disk': (l) =>
       faultAt(l, FULL).unwritable.probes.push({ pid: WORKER, asked: 'ready', status: 204 }),
