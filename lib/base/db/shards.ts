@@ -8,7 +8,7 @@ import { COORDINATOR, readShardMap, type Shard, type ShardMap, shardMap } from '
 /**
  * Narrows a table to the shard of `appIds`, a `text[]`. It is no filter: where the rows are, it is true, and the planner
  * folds it away. `app_id = any(…)` would offer the planner the primary key for every query.
- * A statement that writes must name every application whose rows it touches. For one that reads, any one will do.
+ * Name every application whose rows the statement is for. Only a read of a whole shard may name any one of its own.
  */
 export const inShard = (appIds: string, column = 'app_id'): string => `teslim.in_shard(${column}, ${appIds}::text[])`;
 

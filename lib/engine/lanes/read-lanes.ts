@@ -131,9 +131,10 @@ export async function readLanes(ctx: Context, lanes: HeldLane[]): Promise<Map<st
       lane.readFrom = Math.min(now, ...[...lane.inFlight.values()].map(({ dueAt }) => dueAt));
   }
   type Row = ReadDelivery & { endpointId: string; view: Omit<View, 'pending' | 'whole'> | null };
-  const shard = appIdsOf(lanes.slice(0, 1));
+  // All of them, so that Citus refuses a round whose shard has been split, and does not read one half.
+  const appIds = appIdsOf(lanes);
   const read = (query: string, some: typeof asked): Promise<Row[]> =>
-    ctx.db.directSql<Row>(...withTraces(ctx, lanes, query, [JSON.stringify(some), new Date(now), shard]));
+    ctx.db.directSql<Row>(...withTraces(ctx, lanes, query, [JSON.stringify(some), new Date(now), appIds]));
   const withLines = lanes.some((lane) => lane.hasLines);
   let rows = await read(withLines ? READ_LANES_WITH_LINES : READ_LANES, asked);
   if (!withLines && rows.some(({ view }) => view && hasLines(view))) {
