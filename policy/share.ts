@@ -47,13 +47,26 @@ export const BULK_PIECE = 32;
 
 // A piece and its rest take about 30 ms where the thread and the database have time to spare.
 const SLOW_TURN_MS = 50;
+// A turn and its rest are cut off at 400 ms. One that took longer met a pause of the process, which says nothing of the next.
+const LARGEST_PIECE = 8 * BULK_PIECE;
 
 /**
  * How many requests or rows the next piece may have, by how long the last one and its rest took. On a busy system
  * both are mostly waiting, and with pieces of one size backlogs and retries would all but stop.
  */
 export function pieceAfter(turnMs: number): number {
-  return BULK_PIECE * Math.max(1, turnMs / SLOW_TURN_MS);
+  return Math.min(LARGEST_PIECE, BULK_PIECE * Math.max(1, turnMs / SLOW_TURN_MS));
+}
+
+/**
+ * The applications whose rows in a page of the outbox are bulk work: each that has filled its part of the page, and all
+ * where the page is so wide that a part is one row. `rows` has an application's id for each of its rows.
+ */
+export function backlogsIn(rows: string[], part: number, pageRows: number): Set<string> {
+  const counts = new Map<string, number>();
+  for (const appId of rows) counts.set(appId, (counts.get(appId) ?? 0) + 1);
+  const least = counts.size > pageRows / 2 ? 1 : Math.max(2, Math.min(part, pageRows / 2));
+  return new Set([...counts].flatMap(([appId, count]) => (count >= least ? appId : [])));
 }
 
 /** How long bulk work waits for calm after a piece. */

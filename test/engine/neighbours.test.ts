@@ -120,7 +120,7 @@ test('a publish that meets the purge of a deleted endpoint is accepted', async (
   await kept.nextRequest();
 });
 
-test("an application's long outbox lets another's row out with its first page", async ({ world }) => {
+test("an application's long outbox lets another's row out ahead of its first page", async ({ world }) => {
   const busy = await world.app();
   const quiet = await neighbourOf(world, busy.id);
   await world.stopWorkers();
@@ -133,7 +133,8 @@ test("an application's long outbox lets another's row out with its first page", 
     `select app_id, xmin::text::bigint as commit, (payload::json->>'n')::int as n from teslim.message order by app_id = $1, seq`,
     [quiet.id],
   );
-  expect(order.at(-1)).toMatchObject({ app_id: quiet.id, commit: order[0].commit });
+  expect(order.at(-1).app_id).toBe(quiet.id);
+  expect(Number(order.at(-1).commit)).toBeLessThan(Number(order[0].commit));
   expect(order.slice(0, -1).map(({ n }) => n)).toEqual(Array.from({ length: 450 }, (_, index) => index + 1));
 });
 

@@ -18,6 +18,26 @@ test.for([
   expect(await world.ctx.db.sql(WAKES)).toEqual([{ live }]);
 });
 
+const LIVE_APPS = `
+  select distinct lane->>0 as "appId" from ${QUEUE_SCHEMA}._private_jobs, json_array_elements(payload->'lanes') as lane
+  where (payload->>'live')::boolean`;
+
+test.for([1, 2])(
+  'beside one application’s backlog, the single messages of %i others alone are live',
+  async (others, { world }) => {
+    const endpoints = await Promise.all(Array.from({ length: others + 1 }, () => world.endpoint()));
+    const [greedy, ...modest] = endpoints.map(({ appId }) => appId);
+    await world.settle();
+    await world.stopWorkers();
+    // Its part of the first page, and two whole ones.
+    await world.ctx.db.sql(PUBLISH, [greedy, Math.floor(100 / (others + 1)) + 200]);
+    for (const appId of modest) await world.ctx.db.sql(PUBLISH, [appId, 1]);
+    await publishOutbox(world.ctx);
+    const live = await world.ctx.db.sql(LIVE_APPS);
+    expect(live.map(({ appId }) => appId).sort()).toEqual(modest.sort());
+  },
+);
+
 test('a long outbox goes in short jobs, each of which leaves the next, and keeps its order', async ({ world }) => {
   const { id } = await world.app();
   const { sql } = world.ctx.db;

@@ -8,7 +8,7 @@ import { HeldLane } from '@/lib/engine/lanes/held-lane';
 import { Rounds } from '@/lib/engine/lanes/rounds';
 import { TurnQueue } from '@/lib/engine/lanes/turn-queue';
 import { LiveTraffic } from '@/lib/engine/state/live-traffic';
-import { bulkStartsPerTurn, STARTS_PER_TURN } from '@/policy/share';
+import { backlogsIn, bulkStartsPerTurn, pieceAfter, STARTS_PER_TURN } from '@/policy/share';
 
 /** Work that runs until the test ends it. */
 function harness(limiter: FairLimiter) {
@@ -195,6 +195,18 @@ test('neither slow receivers, outcomes that wait for a lock nor heavy live traff
   // A turn that took twice as long as it should is followed by a piece of twice the size.
   expect(take()).toHaveLength(8);
   expect([0, 10, 1000].map(bulkStartsPerTurn)).toEqual([2, 10, STARTS_PER_TURN]);
+});
+
+test('a piece grows with a slow turn, and no further after a pause of the process', () => {
+  expect([10, 100, 400, 60_000].map(pieceAfter)).toEqual([32, 64, 256, 256]);
+});
+
+test('a page of the outbox is bulk work for each application that fills its part, and for all if it is wide', () => {
+  const singles = (count) => Array.from({ length: count }, (_, index) => `app${index}`);
+  expect(backlogsIn([...Array(33).fill('greedy'), ...singles(2)], 33, 100)).toEqual(new Set(['greedy']));
+  expect(backlogsIn(singles(51), 1, 100).size).toBe(51);
+  // The other parts belong to applications whose rows cannot be published now.
+  expect(backlogsIn(singles(1), 1, 100).size).toBe(0);
 });
 
 test("past a burst, one client's crowd waits, and another client goes ahead of it", async () => {

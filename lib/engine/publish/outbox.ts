@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isLockTimeout, isPassingFault } from '@/lib/base/db/faults';
 import { onNodesOf } from '@/lib/base/db/node-faults';
 import { shardMap } from '@/lib/base/db/shard-map';
-import { appIdOf } from '@/lib/base/db/shards';
+import { appIdOf, appIdsOf } from '@/lib/base/db/shards';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
 import { oneAtATime, perContext } from '@/lib/base/per-context';
 import type { Context } from '@/lib/context';
 import { liveTraffic } from '@/lib/engine/state/live-traffic';
-import { pieceAfter } from '@/policy/share';
+import { backlogsIn, pieceAfter } from '@/policy/share';
 import { LOCK_WAIT_MS, noteFault, type OutboxKind, publishRows } from './outbox-rows';
 
 const PAGE_ROWS = 100;
@@ -67,23 +67,33 @@ async function publishOrSplit(run: PageRun, wanted: PageRow[], alone = false): P
   }
 }
 
-async function publishPage(ctx: Context, page: PageRow[], passed: Passed): Promise<void> {
-  const traffic = liveTraffic(ctx);
-  const ofBacklog = page.length > PAGE_ROWS / 2;
-  const ofKind = (wanted: OutboxKind): PageRow[] => page.filter(({ kind }) => kind === wanted);
-  const [messages, notices] = [ofKind('message'), ofKind('notice').sort((a, b) => Number(a.id) - Number(b.id))];
-  const isBulk = traffic.present && (ofBacklog || notices.length > NOTICES_PER_PAGE);
-  const run = { ctx, passed, ofBacklog };
-  const publish = (rows: PageRow[]): Promise<void> =>
-    isBulk ? traffic.inTurn('outbox', () => publishOrSplit(run, rows)) : publishOrSplit(run, rows);
-  for (const rows of (await shardMap(ctx.db)).split(messages, appIdOf)) {
-    const size = isBulk
-      ? Math.ceil(rows.length / Math.ceil(rows.length / pieceAfter(traffic.lastTurnMs.outbox)))
-      : rows.length;
-    for (let start = 0; start < rows.length; start += size) await publish(rows.slice(start, start + size));
+async function publishMessages(run: PageRun, messages: PageRow[]): Promise<void> {
+  const traffic = liveTraffic(run.ctx);
+  for (const rows of (await shardMap(run.ctx.db)).split(messages, appIdOf)) {
+    if (!run.ofBacklog || !traffic.present) {
+      await publishOrSplit(run, rows);
+      continue;
+    }
+    const size = Math.ceil(rows.length / Math.ceil(rows.length / pieceAfter(traffic.lastTurnMs.outbox)));
+    for (let start = 0; start < rows.length; start += size)
+      await traffic.inTurn('outbox', () => publishOrSplit(run, rows.slice(start, start + size)));
   }
+}
+
+async function publishPage(ctx: Context, page: PageRow[], passed: Passed): Promise<void> {
+  const rows = page.filter(({ id }) => id !== null);
+  const backlogs = backlogsIn(rows.map(appIdOf), Math.floor(PAGE_ROWS / appIdsOf(page).length), PAGE_ROWS);
+  for (const ofBacklog of [false, true]) {
+    const messages = rows.filter(({ appId, kind }) => kind === 'message' && backlogs.has(appId) === ofBacklog);
+    await publishMessages({ ctx, passed, ofBacklog }, messages);
+  }
+
+  const notices = rows.filter(({ kind }) => kind === 'notice').sort((a, b) => Number(a.id) - Number(b.id));
   // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
-  for (const notice of notices.slice(0, NOTICES_PER_PAGE)) await publish([notice]);
+  for (const notice of notices.slice(0, NOTICES_PER_PAGE)) {
+    const publish = (): Promise<void> => publishOrSplit({ ctx, passed, ofBacklog: false }, [notice]);
+    await (notices.length > NOTICES_PER_PAGE ? liveTraffic(ctx).inTurn('outbox', publish) : publish());
+  }
 }
 
 /** Where a run that has had its pages left off, for the next one in this process. */
@@ -100,7 +110,7 @@ async function goRound(ctx: Context): Promise<boolean> {
     const page: PageRow[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
     await publishPage(ctx, page, passed);
     if (page.some(({ id }) => id !== null)) [found, pages] = [true, pages + 1];
-    after = new Set(page.map(({ appId }) => appId)).size === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
+    after = appIdsOf(page).length === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
     if (after !== '') continue;
     if (!found) break;
     found = false;
