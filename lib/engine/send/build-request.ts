@@ -10,7 +10,7 @@ import { type ExtraHeader, extraSignerOf, templatesOf } from './extra-signature'
 import { secretsInRequests } from './request-secrets';
 import { keyOf, sign as signatureOf, type SigningKey } from './signing-secret';
 
-// Sending has four steps. The first three are here, in order: shape, sign, authenticate. The transport is sender.ts.
+// The first three steps of sending are here, in order: shape, sign, address. Then come authenticate.ts and the transport, sender.ts.
 
 type Headers = Record<string, string>;
 
@@ -139,7 +139,7 @@ function sign(
 }
 
 /** Adds the endpoint's address and custom headers, and makes the copy that is safe to keep. */
-function authenticate(
+function addressTo(
   { secrets }: Target,
   { shownUrl, base, shownBase, echoes }: Constants,
   { body, headers: own, extra }: Signed,
@@ -160,5 +160,5 @@ export function buildRequest(target: Target, message: Message, now: Instant, pre
   const constants = constantsOf(target.secrets, prefix);
   const shaped = shape(target, constants, message);
   const signed = sign(target, constants, shaped, now);
-  return authenticate(target, constants, signed);
+  return addressTo(target, constants, signed);
 }
