@@ -3,22 +3,13 @@ import { request } from 'node:http';
 import { expect, onTestFinished, vi } from 'vitest';
 import { serve } from '@/cli/server';
 import { passwordMatches } from '@/lib/accounts/password';
-import { shardMap } from '@/lib/base/db/shard-map';
 import { addNotices } from '@/lib/engine/state/add-notices';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { waitingForLock, whileLocked } from '@/test/support/database';
+import { neighbourOf } from '@/test/support/shards';
 import { test } from '@/test/support/world';
 
 const LOCK_LANES = 'select from teslim.lane where app_id = $1 for no key update';
-
-/** One that shares its commits and rounds with `appId`, on a cluster too. */
-async function neighbourOf(world, appId) {
-  const shards = await shardMap(world.ctx.db);
-  for (;;) {
-    const app = await world.app();
-    if (shards.of(app.id) === shards.of(appId)) return app;
-  }
-}
 
 async function neighbours(world) {
   const first = await world.endpoint();
