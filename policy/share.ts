@@ -59,13 +59,13 @@ export function pieceAfter(turnMs: number): number {
 }
 
 /**
- * The applications whose rows in a page of the outbox are bulk work: each that has filled its part of the page, and all
- * where the page is so wide that a part is one row. `rows` has an application's id for each of its rows.
+ * The applications whose rows in a page of the outbox are bulk work: each that has filled its equal part of the page, or
+ * half of the whole. `rows` has an application's id for each of its rows.
  */
-export function backlogsIn(rows: string[], part: number, pageRows: number): Set<string> {
+export function backlogsIn(rows: string[], pageRows: number): Set<string> {
   const counts = new Map<string, number>();
   for (const appId of rows) counts.set(appId, (counts.get(appId) ?? 0) + 1);
-  const least = counts.size > pageRows / 2 ? 1 : Math.max(2, Math.min(part, pageRows / 2));
+  const least = Math.floor(pageRows / Math.max(2, counts.size));
   return new Set([...counts].flatMap(([appId, count]) => (count >= least ? appId : [])));
 }
 

@@ -38,6 +38,18 @@ test.for([1, 2])(
   },
 );
 
+test('applications that have only kept rows take no part of a page', async ({ world }) => {
+  const { sql } = world.ctx.db;
+  const [busy, ...stuck] = await Promise.all(Array.from({ length: 4 }, () => world.app()));
+  await world.stopWorkers();
+  for (const { id } of stuck) await sql(PUBLISH, [id, 1]);
+  await sql('update teslim.outbox set refused = true');
+  await sql(PUBLISH, [busy.id, 300]);
+  await publishOutbox(world.ctx);
+  const commits = await sql('select count(*)::int as rows from teslim.message group by xmin::text');
+  expect(commits).toEqual(Array(3).fill({ rows: 100 }));
+});
+
 test('a long outbox goes in short jobs, each of which leaves the next, and keeps its order', async ({ world }) => {
   const { id } = await world.app();
   const { sql } = world.ctx.db;

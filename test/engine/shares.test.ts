@@ -203,10 +203,8 @@ test('a piece grows with a slow turn, and no further after a pause of the proces
 
 test('a page of the outbox is bulk work for each application that fills its part, and for all if it is wide', () => {
   const singles = (count) => Array.from({ length: count }, (_, index) => `app${index}`);
-  expect(backlogsIn([...Array(33).fill('greedy'), ...singles(2)], 33, 100)).toEqual(new Set(['greedy']));
-  expect(backlogsIn(singles(51), 1, 100).size).toBe(51);
-  // The other parts belong to applications whose rows cannot be published now.
-  expect(backlogsIn(singles(1), 1, 100).size).toBe(0);
+  expect(backlogsIn([...Array(33).fill('greedy'), ...singles(2)], 100)).toEqual(new Set(['greedy']));
+  expect([1, 50, 51].map((count) => backlogsIn(singles(count), 100).size)).toEqual([0, 0, 51]);
 });
 
 test("past a burst, one client's crowd waits, and another client goes ahead of it", async () => {

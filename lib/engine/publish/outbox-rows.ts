@@ -45,7 +45,7 @@ const FIND_SUPERSEDED = `
   where lane.app_id = $1 and (select subject_id from teslim.message where app_id = $1 and id = d.message_id) = $2`;
 
 /** Moves rows of one shard out of the outbox, in the caller's transaction. */
-export async function publishRows(ctx: Context, sql: Sql, ids: (string | null)[], ofBacklog: boolean): Promise<void> {
+export async function publishRows(ctx: Context, sql: Sql, ids: string[], ofBacklog: boolean): Promise<void> {
   // Were a backlog live, it would give way to itself, and all other bulk work would too.
   const waking = ofBacklog ? { live: false } : {};
   await sql(TAKE_TURN);
@@ -100,6 +100,6 @@ export async function publishRows(ctx: Context, sql: Sql, ids: (string | null)[]
 }
 
 /** For a row that failed for a fault of our own. It stays, and is tried again. */
-export async function noteFault(ctx: Context, id: string | null): Promise<void> {
+export async function noteFault(ctx: Context, id: string): Promise<void> {
   await ctx.db.sql(NOTE_FAILURE, [id, says('internal'), new Date(ctx.clock.now()), false]);
 }

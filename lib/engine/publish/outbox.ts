@@ -21,24 +21,29 @@ const LOCKED_RETRY_MS = 1000;
 // The other applications' new rows wait for this too, while a node is down.
 const FAULT_RETRY_MS = 250;
 
-// The next applications after $1 share a page, each with its oldest rows. $2 and $3 are what this run has passed over.
+const PUBLISHABLE = 'not refused and id <> all($3::bigint[])';
+
+// The next applications after $1 that have something to publish share a page, each with its oldest rows.
+// $2 and $3 are what this run has passed over.
 const NEXT_PAGE = `
   with recursive next as (
     (select app_id from teslim.outbox where app_id > $1 order by app_id limit 1)
     union all
     select (select app_id from teslim.outbox where app_id > next.app_id order by app_id limit 1) from next where app_id is not null
-  ), apps as (select app_id from next where app_id is not null limit ${PAGE_ROWS})
-  select apps.app_id as "appId", oldest.id::text, kind from apps left join lateral (
-    select id, kind from teslim.outbox
-    where app_id = apps.app_id and not refused and app_id <> all($2::text[]) and id <> all($3::bigint[])
+  ), apps as (
+    select app_id from next where app_id is not null and app_id <> all($2::text[])
+      and (select true from teslim.outbox where app_id = next.app_id and ${PUBLISHABLE} order by id limit 1)
+    limit ${PAGE_ROWS}
+  )
+  select apps.app_id as "appId", oldest.id::text, kind from apps, lateral (
+    select id, kind from teslim.outbox where app_id = apps.app_id and ${PUBLISHABLE}
     order by id limit ${PAGE_ROWS} / (select count(*) from apps)
-  ) as oldest on true order by apps.app_id, oldest.id`;
+  ) as oldest order by apps.app_id, oldest.id`;
 
-/** An application with nothing to publish has no `id`. */
-type PageRow = { appId: string; id: string | null; kind: OutboxKind | null };
+type PageRow = { appId: string; id: string; kind: OutboxKind };
 
 /** What a run leaves for a later one: the applications behind a lock or on a node that is down, and the rows that failed. */
-type Passed = { appIds: Set<string>; retryAt: number; fault?: unknown; rowIds: (string | null)[] };
+type Passed = { appIds: Set<string>; retryAt: number; fault?: unknown; rowIds: string[] };
 
 type PageRun = { ctx: Context; passed: Passed; ofBacklog: boolean };
 
@@ -81,14 +86,13 @@ async function publishMessages(run: PageRun, messages: PageRow[]): Promise<void>
 }
 
 async function publishPage(ctx: Context, page: PageRow[], passed: Passed): Promise<void> {
-  const rows = page.filter(({ id }) => id !== null);
-  const backlogs = backlogsIn(rows.map(appIdOf), Math.floor(PAGE_ROWS / appIdsOf(page).length), PAGE_ROWS);
+  const backlogs = backlogsIn(page.map(appIdOf), PAGE_ROWS);
   for (const ofBacklog of [false, true]) {
-    const messages = rows.filter(({ appId, kind }) => kind === 'message' && backlogs.has(appId) === ofBacklog);
+    const messages = page.filter(({ appId, kind }) => kind === 'message' && backlogs.has(appId) === ofBacklog);
     await publishMessages({ ctx, passed, ofBacklog }, messages);
   }
 
-  const notices = rows.filter(({ kind }) => kind === 'notice').sort((a, b) => Number(a.id) - Number(b.id));
+  const notices = page.filter(({ kind }) => kind === 'notice').sort((a, b) => Number(a.id) - Number(b.id));
   // A notice locks its application's lanes. Two in one transaction would lock out of order, and deadlock with the workers.
   for (const notice of notices.slice(0, NOTICES_PER_PAGE)) {
     const publish = (): Promise<void> => publishOrSplit({ ctx, passed, ofBacklog: false }, [notice]);
@@ -109,7 +113,7 @@ async function goRound(ctx: Context): Promise<boolean> {
     if (performance.now() > passed.retryAt) passed.appIds.clear();
     const page: PageRow[] = await ctx.db.sql(NEXT_PAGE, [after, [...passed.appIds], passed.rowIds]);
     await publishPage(ctx, page, passed);
-    if (page.some(({ id }) => id !== null)) [found, pages] = [true, pages + 1];
+    if (page.length > 0) [found, pages] = [true, pages + 1];
     after = appIdsOf(page).length === PAGE_ROWS ? (page.at(-1)?.appId ?? '') : '';
     if (after !== '') continue;
     if (!found) break;
