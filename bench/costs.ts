@@ -6,6 +6,7 @@ import type { Sql } from '@/lib/base/db/database';
 import { findNeglectedLanes } from '@/lib/engine/lanes/sweeper';
 import { sumUpCensus } from '@/lib/insights/census';
 import { renderMetrics } from '@/lib/monitoring/render-metrics';
+import { upkeepShards } from '@/lib/base/db/chore';
 import { expireSome } from '@/lib/retention/expire';
 import { Client } from './client';
 import { addFleet, daysAgo } from './seed';
@@ -110,8 +111,9 @@ async function measure({ ctx }: Site, client: Client): Promise<Record<string, nu
   for (const path of READS) await again(path.replace(`/app/${APP}/`, ''), () => client.call('GET', path));
   await again('/metrics', () => renderMetrics(ctx));
   const cutoff = new Date(daysAgo(19));
-  while (!(await expireSome(ctx, cutoff)));
-  await once('retention, past messages that it must keep', () => expireSome(ctx, cutoff));
+  const expire = (): Promise<boolean> => upkeepShards(ctx, (appIds, shard) => expireSome(ctx, appIds, shard, cutoff));
+  while (!(await expire()));
+  await once('retention, past messages that it must keep', expire);
   await again('a sweep', () => findNeglectedLanes(ctx, 'a worker'));
   await once('endpoint/ep_pending/retry-now', () => client.call('POST', `/app/${APP}/endpoint/ep_pending/retry-now`));
   await once('/admin/recover', () =>

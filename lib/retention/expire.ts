@@ -4,7 +4,6 @@ import type { Shard } from '@/lib/base/db/shard-map';
 import { everyShard, inShard } from '@/lib/base/db/shards';
 import type { Context } from '@/lib/context';
 import { endpointOf, keyColumns } from '@/lib/engine/state/lock';
-import { upkeepShards } from '@/lib/base/db/chore';
 import { type Cursor, withCursor } from './cursor';
 import { addExpired, lastOfMissedSql } from './expiring';
 
@@ -98,13 +97,9 @@ async function expireMessages(ctx: Context, appIds: string[], shard: Shard, cuto
   return false;
 }
 
-/** Deletes some of the deliveries that finished before `cutoff`, then the older messages that have none. True when none is left within reach. */
-export function expireSome(ctx: Context, cutoff: Date): Promise<boolean> {
-  return upkeepShards(
-    ctx,
-    async (appIds, shard) =>
-      (await expireDeliveries(ctx, appIds, shard, cutoff)) && expireMessages(ctx, appIds, shard, cutoff),
-  );
+/** Deletes some of a shard's deliveries that finished before `cutoff`, then the older messages that have none. True when none is left within reach. */
+export async function expireSome(ctx: Context, appIds: string[], shard: Shard, cutoff: Date): Promise<boolean> {
+  return (await expireDeliveries(ctx, appIds, shard, cutoff)) && expireMessages(ctx, appIds, shard, cutoff);
 }
 
 const COUNTED = 1_000_000;

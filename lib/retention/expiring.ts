@@ -8,7 +8,7 @@ import { isLatestSql, stillMissedSql } from '@/lib/deliveries/missed';
 import { type EndpointKey, endpointOf, keyColumns } from '@/lib/engine/state/lock';
 import { raiseAlerts } from '@/lib/engine/state/raise-alerts';
 import { expiringBefore } from '@/policy/retention';
-import { type Chore, lockChore, saveChore, upkeepShards } from '@/lib/base/db/chore';
+import { type Chore, lockChore, saveChore } from '@/lib/base/db/chore';
 
 const BATCH = 1000;
 const BATCHES = 10;
@@ -80,14 +80,12 @@ async function warnBatch(
   return rows[0].seen !== BATCH;
 }
 
-/** Alerts for some of the endpoints whose missed messages the retention will soon delete. True when none is left within reach. */
-export function warnSome(ctx: Context, retentionMs: number): Promise<boolean> {
-  return upkeepShards(ctx, async (appIds, shard) => {
-    for (let batch = 0; batch < BATCHES; batch++) {
-      if (await ctx.db.sqlTransaction((sql) => warnBatch(ctx, sql, appIds, shard, retentionMs), BY_KEY)) return true;
-    }
-    return false;
-  });
+/** Alerts for some of a shard's endpoints whose missed messages the retention will soon delete. True when none is left within reach. */
+export async function warnSome(ctx: Context, appIds: string[], shard: Shard, retentionMs: number): Promise<boolean> {
+  for (let batch = 0; batch < BATCHES; batch++) {
+    if (await ctx.db.sqlTransaction((sql) => warnBatch(ctx, sql, appIds, shard, retentionMs), BY_KEY)) return true;
+  }
+  return false;
 }
 
 /** How many messages an endpoint had missed when they were deleted, or erased as their publisher had asked. */

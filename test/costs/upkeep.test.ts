@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { findNeglectedLanes } from '@/lib/engine/lanes/sweeper';
+import { upkeepShards } from '@/lib/base/db/chore';
 import { expireSome } from '@/lib/retention/expire';
 import { purgeSome } from '@/lib/retention/purge';
 import { DAY_MS } from '@/policy/time';
@@ -41,7 +42,11 @@ test('a message that the retention had to keep goes once its delivery has expire
   await seedDeliveries(sql, expiring, { count: 3, from: now - 40 * DAY_MS });
   await sql('update teslim.finished_delivery set finished_at = $1', [new Date(now - 20 * DAY_MS)]);
   const leftAfter = async (days) => {
-    expect(await expireSome(world.ctx, new Date(now - days * DAY_MS))).toBe(true);
+    expect(
+      await upkeepShards(world.ctx, (appIds, shard) =>
+        expireSome(world.ctx, appIds, shard, new Date(now - days * DAY_MS)),
+      ),
+    ).toBe(true);
     return prisma.message.count();
   };
   expect(await leftAfter(30)).toBe(5);

@@ -1,6 +1,7 @@
 import { deleteExpiredAccess } from '@/lib/accounts/delete-expired';
 import { warnOfCertificates } from '@/lib/alerts/warn-of-certificates';
 import { expireSomeEntries } from '@/lib/audit/retention';
+import { upkeepShards } from '@/lib/base/db/chore';
 import { setUpNodes } from '@/lib/base/db/node-settings';
 import { IDEMPOTENCY_KEPT_MS } from '@/lib/base/idempotency';
 import { addJobs } from '@/lib/base/jobs/add-jobs';
@@ -35,7 +36,14 @@ export async function runRetention(ctx: Context): Promise<void> {
   await prisma.publishKey.deleteMany({ where: { createdAt: { lt: new Date(Math.max(keysFrom, cutoff.getTime())) } } });
   const forgotten = await expireSomeEntries(ctx);
   const erased = await eraseSomeDue(ctx);
-  const expired = retentionMs === Infinity || ((await warnSome(ctx, retentionMs)) && (await expireSome(ctx, cutoff)));
+  // Both in one visit, or a node that came back between them would lose missed messages unwarned.
+  const expired =
+    retentionMs === Infinity ||
+    (await upkeepShards(
+      ctx,
+      async (appIds, shard) =>
+        (await warnSome(ctx, appIds, shard, retentionMs)) && expireSome(ctx, appIds, shard, cutoff),
+    ));
   if (forgotten && erased && expired) return;
   // Under a key, so that the runs that start each minute join this one instead of adding up.
   await addJobs(ctx.db.sql, [{ task: 'retention', payload: {}, key: 'retention' }]);
