@@ -43,7 +43,7 @@ export function lanesPerRound(inHand: number): number {
 }
 
 /** How much bulk work goes into a round beside live traffic, in requests. A live lane may have to wait for all of it. */
-export const BULK_PIECE = 32;
+const BULK_PIECE = 32;
 
 // A piece and its rest take about 30 ms where the thread and the database have time to spare.
 const SLOW_TURN_MS = 50;

@@ -88,13 +88,13 @@ const constantsBySecrets = new WeakMap<EndpointSecrets, Constants>();
 function constantsOf(secrets: EndpointSecrets, prefix: string): Constants {
   const known = constantsBySecrets.get(secrets);
   if (known?.prefix === prefix) return known;
-  const { url, basicAuth } = addressOf(secrets.url);
+  const { basicAuth } = addressOf(secrets.url);
   const { base, shownBase } = baseHeadersOf(secrets, prefix);
   const constants = {
     prefix,
     own: defaultsOf(prefix).own,
     key: keyOf(secrets.secret),
-    shownUrl: basicAuth ? maskCredentials(secrets.url) : url.href,
+    shownUrl: maskCredentials(secrets.url),
     base,
     shownBase: basicAuth ? { ...shownBase, authorization: MASK } : shownBase,
     echoes: echoesOf(secretsInRequests(secrets)),
