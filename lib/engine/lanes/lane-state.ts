@@ -24,7 +24,7 @@ export type LaneState = { out: number; heir: string | null } &
     | { is: 'leaving' }
     // Has nothing to do, and is kept a little in case more comes.
     | { is: 'lingering' }
-    // Its row is being given up. What arrives meanwhile makes it claim the row `again`.
+    // Its row is being given up, by the commit of its last outcome if one is `out`. What arrives meanwhile makes it claim the row `again`.
     | { is: 'releasing'; again: boolean }
     // Is not this worker's, which only waits for the outcomes of what it had sent.
     | { is: 'disowned' }
@@ -37,7 +37,7 @@ export type TurnEnd =
   | { next: 'rest'; wakeAt: Instant }
   | { next: 'not-ours' };
 
-/** `failed` leaves the endpoint sending, `stopped` does not, and `fenced` found that the lane is no longer this worker's. */
+/** `failed` leaves the endpoint sending, `stopped` does not, and after `fenced` the lane must be claimed again. */
 export type Settlement = 'succeeded' | 'failed' | 'stopped' | 'fenced';
 
 export type LaneEvent =
@@ -49,6 +49,8 @@ export type LaneEvent =
   | { type: 'lost' }
   | { type: 'turn-began' }
   | { type: 'sent' }
+  // A receiver has accepted a delivery. If that was the last, its commit may give up the row too.
+  | { type: 'accepted' }
   | { type: 'settled'; as: Settlement }
   | { type: 'turn-ended'; end: TurnEnd }
   | { type: 'lingered' }
@@ -88,6 +90,10 @@ const LINGER: LaneStep = { state: { is: 'lingering', out: 0, heir: null }, effec
 
 function disown(out: number): LaneStep {
   return { state: out > 0 ? { is: 'disowned', out, heir: null } : null, effects: [] };
+}
+
+function afterRelease({ again }: LaneState & { is: 'releasing' }, done: boolean): LaneStep {
+  return done && !again ? disown(0) : enqueue(UNKNOWN_LANE, true);
 }
 
 /** Has the lane look again, as soon as its state allows. */
@@ -145,8 +151,12 @@ export function stepLane(lane: LaneState, event: LaneEvent): LaneStep {
       return stay({ is: 'in-turn', need: 'nothing', stale: false, out: lane.out, heir: lane.heir });
     case 'sent':
       return stay({ ...lane, out: lane.out + 1 });
+    case 'accepted':
+      if (lane.is !== 'waiting' || !lane.complete || lane.out > 1) return stay(lane);
+      return stay({ is: 'releasing', again: false, out: 1, heir: null });
     case 'settled':
       if (lane.is === 'disowned') return disown(lane.out - 1);
+      if (lane.is === 'releasing') return afterRelease(lane, event.as === 'succeeded');
       return want(
         { ...lane, out: lane.out - 1 },
         NEED_AFTER[event.as],
@@ -157,8 +167,7 @@ export function stepLane(lane: LaneState, event: LaneEvent): LaneStep {
     case 'lingered':
       return lane.is === 'lingering' ? release(null) : stay(lane);
     case 'released':
-      if (lane.is !== 'releasing') return stay(lane);
-      return event.done && !lane.again ? disown(0) : enqueue(lane, true);
+      return lane.is === 'releasing' ? afterRelease(lane, event.done) : stay(lane);
     case 'leave':
       if (lane.is === 'releasing' || lane.is === 'disowned') return stay(lane);
       return lane.is === 'in-turn' ? stay({ ...lane, heir: event.heir }) : leave(lane.out, event.heir);

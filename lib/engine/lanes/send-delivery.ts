@@ -51,13 +51,14 @@ export type Sending = { policy: Policy; target: Target; unproven: boolean; probe
 export async function recordUntilStored(
   { ctx, abortCommits, dispatch }: LaneDependencies,
   lane: HeldLane,
-  happened: Pick<Entry, 'attempted' | 'unsent' | 'step'>,
+  { attempted, unsent, step, release }: Pick<Entry, 'attempted' | 'unsent' | 'step' | 'release'>,
   workerId = lane.workerId,
 ): Promise<Health | null> {
+  const entry = { appId: lane.appId, endpointId: lane.endpointId, workerId, attempted, unsent, step, release };
   for (;;) {
     try {
-      const health = await record(ctx, { appId: lane.appId, endpointId: lane.endpointId, workerId, ...happened });
-      if (!health && !happened.attempted) dispatch(lane, { type: 'lost' });
+      const health = await record(ctx, entry);
+      if (!health && !attempted) dispatch(lane, { type: 'lost' });
       return health;
     } catch (error) {
       if (!isPassingFault(error) || abortCommits.aborted) throw error;
@@ -156,6 +157,23 @@ function settlementOf({ policy, probe }: Sending, attempt: Attempt, health: Heal
   return verdictOf(policy, attempt.exchange.outcome) === 'success' ? 'succeeded' : 'failed';
 }
 
+/**
+ * Spares a lane a commit of its own to let go. A live one is left out, since its next message would wait for the recorder,
+ * and so is one with a rate, which has its latest sends to leave behind.
+ */
+function releaseWith(
+  { dispatch }: LaneDependencies,
+  lane: HeldLane,
+  { policy, probe }: Sending,
+  { exchange }: Attempt,
+): Entry['release'] {
+  if (lane.wasLive || lane.recentSends?.length || probe || verdictOf(policy, exchange.outcome) !== 'success') return;
+  dispatch(lane, { type: 'accepted' });
+  if (lane.state.is !== 'releasing') return;
+  lane.recentSends = null;
+  return { readFrom: Math.min(lane.readFrom, exchange.at) };
+}
+
 /** Takes one delivery from its lane to the receiver, and its outcome to the recorder. */
 export async function sendDelivery(
   dependencies: LaneDependencies,
@@ -181,7 +199,12 @@ export async function sendDelivery(
       const { outcome, durationMs } = attempt.exchange;
       const sample = { outcome, durationMs, out: { atStart, atEnd: lane.inFlight.size }, ceiling: sending.ceiling };
       const step: Entry['step'] = (policy, health) => unchanged(healthAfterSample(policy, health, sample));
-      const health = await recordUntilStored(dependencies, lane, { attempted: { delivery, attempt }, step }, workerId);
+      const happened = {
+        attempted: { delivery, attempt },
+        step,
+        release: releaseWith(dependencies, lane, sending, attempt),
+      };
+      const health = await recordUntilStored(dependencies, lane, happened, workerId);
       settlement = settlementOf(sending, attempt, health);
     }
   } catch (error) {

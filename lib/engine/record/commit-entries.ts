@@ -20,7 +20,7 @@ import { NO_PAST, type Past, readPasts } from './read-pasts';
 export type Committed = {
   /** The lanes that were passed over. Nothing of theirs was stored. */
   locked: Set<string>;
-  /** Null if the endpoint is gone or the lane lost. */
+  /** Null if the endpoint is gone, the lane lost, or its release refused. */
   healthOf: (entry: Entry) => Health | null;
 };
 
@@ -117,6 +117,8 @@ function enter(ledger: Ledger, { entry, lane, fenced, move, moved, found }: Item
   if (entry.step && !fenced) ledger.addStep(lane, entry.step(lane.policy, lane.health, now));
   if (move && moved) ledger.addMove(lane, move, { past, fenced, found }, now);
   else if (move && found) ledger.addLateAttempt(lane, move, found, past);
+  if (entry.release && !fenced && !lane.woken && moved && move?.next.status === 'succeeded')
+    ledger.addRelease(lane, entry.release.readFrom);
   // A test or a hook acts from outside the lane, which must hear of a new state, or of a call left for it to probe with.
   if (entry.call && (!move || healthState(lane.health) !== stateBefore))
     ledger.addWake(lane, entry.call.delivery.dueAt);
@@ -162,7 +164,8 @@ export async function commitEntries(ctx: Context, entries: Entry[], locking: Loc
     locked,
     healthOf(entry) {
       const lane = lanes.get(entry.endpointId);
-      return lane && !isFenced(entry, lane) ? lane.health : null;
+      if (!lane || isFenced(entry, lane) || (entry.release && !ledger.released.has(lane))) return null;
+      return lane.health;
     },
   };
 }

@@ -44,7 +44,7 @@ export async function commitQuietCall(ctx: Context, entry: Entry, { policy, heal
   const { appId, endpointId, call, attempted } = entry;
   // Citus would take the statement apart, which spares nothing, and send what its parts share to every node.
   if (!call || !attempted || lastShardMap(ctx.db).distributed) return false;
-  const lane = { appId, endpointId, url: attempted.attempt.shownUrl, workerId: null, policy, health };
+  const lane = { appId, endpointId, url: attempted.attempt.shownUrl, workerId: null, woken: false, policy, health };
   const move = moveOf(ctx, lane, entry);
   if (!move) return false;
   const [ledger, now] = [new Ledger(), ctx.clock.now()];

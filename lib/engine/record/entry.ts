@@ -27,6 +27,8 @@ export type Entry = {
   call?: Call;
   attempted?: { delivery: DueDelivery; attempt: Attempt };
   unsent?: { delivery: DueDelivery; decision: Unsent };
+  /** The attempt is its lane's last. If it ends its delivery as a success and the lane is not marked, that is let go. */
+  release?: { readFrom: Instant };
   step?: (policy: Policy, health: Health, now: Instant) => HealthStep;
 };
 

@@ -23,10 +23,13 @@ import type { Past } from './read-pasts';
 import { insertTemplatesSql, Templates } from './request-template';
 import { insertScripted } from './scripted-rows';
 
+// A lane that has a `readFrom` is let go, as by ownership.ts.
 const writeSql = (more = ''): string => `
   with ${more} attempts as (${insertAttemptsSql('$1')}), templates as (${insertTemplatesSql('$2')}), lanes as (
-    update teslim.lane set health = next.health, state = next.state, ${nextGeneration('lane')}
-    from json_to_recordset($3::json) as next("appId" text, id text, health jsonb, state text)
+    update teslim.lane set health = next.health, state = next.state, ${nextGeneration('lane')},
+      worker_id = case when "readFrom" is null then worker_id end, wake_at = case when "readFrom" is null then wake_at end,
+      read_from = least(read_from, to_timestamp("readFrom" / 1000))
+    from json_to_recordset($3::json) as next("appId" text, id text, health jsonb, state text, "readFrom" float8)
     where ${isRowSql('lane', 'lane', 'next."appId"', 'next.id', '$5')}
   ), counters as (${addTallySql('$4', '$5')})
   select 1 as done`;
@@ -43,6 +46,8 @@ export class Ledger {
   readonly templates = new Templates();
   private readonly tally = new Tally();
   private readonly changed = new Set<LockedLane>();
+  /** Each with the time from which its next holder must read. */
+  readonly released = new Map<LockedLane, Instant>();
   private readonly woken = new Map<string, LaneKey>();
   readonly laneChanges: LaneChange[] = [];
   private readonly alerts: Alert[] = [];
@@ -148,6 +153,11 @@ export class Ledger {
     this.changed.add(lane);
   }
 
+  addRelease(lane: LockedLane, readFrom: Instant): void {
+    this.released.set(lane, readFrom);
+    this.changed.add(lane);
+  }
+
   addWake({ appId, endpointId }: LockedLane, dueFrom: Instant): void {
     this.woken.set(endpointId, [appId, endpointId, Math.min(dueFrom, this.woken.get(endpointId)?.[2] ?? dueFrom)]);
   }
@@ -171,11 +181,12 @@ export class Ledger {
   }
 
   async write(sql: Sql, appIds: string[], now: Instant): Promise<void> {
-    const lanes = [...this.changed].map(({ appId, endpointId, health }) => ({
-      appId,
-      id: endpointId,
-      health,
-      state: healthState(health),
+    const lanes = [...this.changed].map((lane) => ({
+      appId: lane.appId,
+      id: lane.endpointId,
+      health: lane.health,
+      state: healthState(lane.health),
+      readFrom: this.released.get(lane),
     }));
     const { attempts, templates, tally } = this.encode();
     const values = [attempts, templates, JSON.stringify(lanes), tally, appIds];

@@ -160,7 +160,8 @@ function withoutResponse(attempt: Attempt): Attempt {
 
 /**
  * Commits an entry with all that it sets off, together with the other entries of this process.
- * It returns the endpoint's health afterwards, or null if the endpoint is gone or the lane lost. Repeating an entry is safe.
+ * It returns the endpoint's health afterwards, or null if the endpoint is gone, the lane lost, or its release refused.
+ * Repeating an entry is safe.
  */
 export async function record(ctx: Context, entry: Entry): Promise<Health | null> {
   try {

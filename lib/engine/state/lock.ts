@@ -36,6 +36,7 @@ export type LockedLane = {
   /** With its credentials masked. */
   url: string;
   workerId: string | null;
+  woken: boolean;
   policy: Policy;
   health: Health;
 };
@@ -45,8 +46,8 @@ type Row = Omit<LockedLane, 'policy'> & { policy: PolicyRef };
 // In one order, and not FOR UPDATE, which would deadlock with the checks of foreign keys.
 const lockSql = (ifLocked: '' | 'skip locked'): string => `
   with ${keepShardSql('$1')}
-  select lane.app_id as "appId", lane.endpoint_id as "endpointId", lane.worker_id as "workerId", lane.health, endpoint.url,
-    ${policyRefSql('app', 'endpoint')} as policy
+  select lane.app_id as "appId", lane.endpoint_id as "endpointId", lane.worker_id as "workerId", lane.woken, lane.health,
+    endpoint.url, ${policyRefSql('app', 'endpoint')} as policy
   from (select * from unnest($1::text[], $2::text[]) as given(app_id, id) order by id collate "C") as asked,
     ${laneSql('asked.app_id', 'asked.id', '$1', `for no key update ${ifLocked}`)}`;
 

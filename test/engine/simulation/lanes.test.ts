@@ -15,6 +15,7 @@ function runSeeds(step = stepLane, seeds = SEEDS) {
     followers: 0,
     keysSideBySide: 0,
     atRate: 0,
+    releasedWithOutcome: 0,
   };
   for (let seed = 1; seed <= seeds; seed++)
     for (const [name, count] of Object.entries(simulate(seed, step))) totals[name] += count;
@@ -48,6 +49,11 @@ const FAULTS = [
     'reads without claiming the row that it has released',
     'only the holder',
     (lane, event) => event.type === 'released' && lane.again && stepLane({ ...lane, is: 'parked' }, { type: 'wake' }),
+  ],
+  [
+    'lets go with an outcome that is not its last',
+    'nothing is lost',
+    (lane, event) => event.type === 'accepted' && lane.is === 'waiting' && stepLane({ ...lane, complete: true }, event),
   ],
 ];
 

@@ -61,6 +61,7 @@ export function simulate(seed: number, step = stepLane) {
     followers: 0,
     keysSideBySide: 0,
     atRate: 0,
+    releasedWithOutcome: 0,
   };
   let ids = 0;
 
@@ -289,7 +290,7 @@ export function simulate(seed: number, step = stepLane) {
         lane.health = healthAfterSample(POLICY, lane.health, sample);
         stats.narrowings += Number(limitOf(POLICY, lane.health, lane.pace) < before);
       }
-      function record() {
+      function record(releasing) {
         const fenced = lane.workerId !== workerId;
         if (!fenced) learn();
         lane.requests.delete(out);
@@ -300,12 +301,17 @@ export function simulate(seed: number, step = stepLane) {
             attemptCount: delivery.attemptCount + 1,
             dueAt: now + skewMs + below(3000),
           });
-        return fenced ? 'fenced' : succeeded ? 'succeeded' : 'failed';
+        if (fenced || (releasing && lane.woken)) return 'fenced';
+        if (releasing) lane.workerId = null;
+        stats.releasedWithOutcome += Number(releasing);
+        return succeeded ? 'succeeded' : 'failed';
       }
-      after(
-        durationMs,
-        here(() => ask(record, settle)),
-      );
+      function answered() {
+        if (succeeded && !own.recentSends?.length && random() < 0.7) dispatch(lane, { type: 'accepted' });
+        const releasing = own.state.is === 'releasing';
+        ask(() => record(releasing), settle);
+      }
+      after(durationMs, here(answered));
     }
 
     function sweep() {
