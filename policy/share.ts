@@ -74,9 +74,20 @@ export function longestRestMs(pieceMs: number): number {
   return 3 * pieceMs;
 }
 
-/** What a lane's turn is likely to cost, in requests, by how many its last one started. Its read counts too. */
-export function costOfTurn(lastStarted: number | null): number {
-  return Math.max(4, lastStarted ?? BULK_PIECE / 4);
+// Reading, signing and writing this much of a payload takes the thread as long as a small request does.
+const BYTES_LIKE_A_REQUEST = 16 * 1024;
+
+/** Beside live traffic, a bulk lane's turn starts no more requests once their payloads have filled a piece. */
+export function fillsPiece(bytes: number): boolean {
+  return bytes >= BULK_PIECE * BYTES_LIKE_A_REQUEST;
+}
+
+/** How many deliveries a turn sent or ended, and the bytes of those that it sent. */
+export type Started = { count: number; bytes: number };
+
+/** What a lane's turn is likely to cost, in requests, by what its last one started. Its read counts too. */
+export function costOfTurn(last: Started | null): number {
+  return last ? Math.max(4, last.count, last.bytes / BYTES_LIKE_A_REQUEST) : BULK_PIECE / 4;
 }
 
 // Started all at once, a round's requests each need a socket. In slices they reuse a few, which drains a fifth faster.

@@ -142,15 +142,20 @@ test('a live lane goes ahead of many backlogs, which come in small rounds until 
 });
 
 test.for([
-  [16, 2],
-  [1, 8],
-])('beside live traffic, bulk lanes that last sent %i come %i to a round', async ([lastStarted, lanes]) => {
-  const { addLive, untilTurn, take } = roundsWithBacklog(100, lastStarted);
-  addLive('live');
-  take();
-  await untilTurn(1);
-  expect(take()).toHaveLength(lanes);
-});
+  [16, 16_000, 2],
+  [1, 1000, 8],
+  [1, 300_000, 2],
+  [1, 1_000_000, 1],
+])(
+  'beside live traffic, bulk lanes that last sent %i of %i bytes come %i to a round',
+  async ([count, bytes, lanes]) => {
+    const { addLive, untilTurn, take } = roundsWithBacklog(100, { count, bytes });
+    addLive('live');
+    take();
+    await untilTurn(1);
+    expect(take()).toHaveLength(lanes);
+  },
+);
 
 test('many steps of long work do not keep lanes or the outbox from their turn, and no two pieces overlap', async () => {
   stopTime();

@@ -2,6 +2,7 @@ import type { Attempt } from '@/lib/engine/send/attempt';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import type { Track } from '@/policy/delivery';
 import type { RecentSends } from '@/policy/pace';
+import type { Started } from '@/policy/share';
 import type { Instant } from '@/policy/time';
 import { type LaneState, UNKNOWN_LANE } from './lane-state';
 
@@ -20,8 +21,7 @@ export class HeldLane {
   readonly unrecorded = new Map<string, Attempt>();
   /** What its last turn did. After `cleared`, which ends deliveries unsent, there may be many more to end. */
   lastTurn: 'sent' | 'placed' | 'cleared' = 'sent';
-  /** How many deliveries its last turn sent or ended. */
-  lastStarted: number | null = null;
+  lastStarted: Started | null = null;
   /** Whether a publish that had only just been made caused its last turn. */
   wasLive = false;
   /** Its endpoint's secrets, for as long as their sealed form stays the same. */

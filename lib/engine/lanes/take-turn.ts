@@ -3,12 +3,14 @@ import { perContext } from '@/lib/base/per-context';
 import type { Entry } from '@/lib/engine/record/entry';
 import type { EndpointSecrets } from '@/lib/engine/send/endpoint-secrets';
 import { policyOf } from '@/lib/engine/state/find-policy';
+import { liveTraffic } from '@/lib/engine/state/live-traffic';
 import { readRetention } from '@/lib/engine/state/read-retention';
 import { behindAt, behindChangesAt } from '@/policy/behind';
 import { probeIsDue } from '@/policy/health';
 import { abandonProbe, startProbe, unchanged } from '@/policy/health-commands';
 import { healthAt, healthChangesAt } from '@/policy/health-over-time';
 import { afterSends } from '@/policy/pace';
+import { fillsPiece, type Started } from '@/policy/share';
 import { earliest } from '@/policy/time';
 import { nextWakeAt, planTurn, type Situation, type Turn } from '@/policy/turn';
 import type { HeldLane } from './held-lane';
@@ -31,6 +33,7 @@ async function send(
   view: View,
   situation: Situation<ReadDelivery>,
   turn: Turn<ReadDelivery>,
+  started: Started,
 ): Promise<TurnEnd | null> {
   const { ctx, budget } = dependencies;
   const unproven = !view.health.responsive;
@@ -41,6 +44,7 @@ async function send(
   let sent = 0;
   try {
     for (const delivery of turn.send) {
+      if (fillsPiece(started.bytes) && !lane.wasLive && liveTraffic(ctx).present) return READ_AGAIN;
       const { bytes } = delivery;
       const first = lane.inFlight.size === 0;
       if (!budget.admits(lane.appId, bytes) || (unproven && !budget.admitsUnproven(lane.appId, bytes, { first }))) {
@@ -55,6 +59,7 @@ async function send(
       }
       void sendDelivery(dependencies, lane, delivery, sending);
       sent++;
+      started.bytes += bytes;
     }
     return turn.probing ? READ_AGAIN : null;
   } finally {
@@ -114,9 +119,10 @@ export async function takeTurn(
   const situation = await situationOf(ctx, lane, { view, policy, snapshot, now });
   if (lane.state.is === 'in-turn' && lane.state.stale) return READ_AGAIN;
   const turn = planTurn(situation, now);
-  const cutShort = turn.send.length > 0 ? await send(dependencies, lane, view, situation, turn) : null;
+  lane.lastStarted = { count: turn.send.length + turn.unsent.length, bytes: 0 };
+  const cutShort =
+    turn.send.length > 0 ? await send(dependencies, lane, view, situation, turn, lane.lastStarted) : null;
 
-  lane.lastStarted = turn.send.length + turn.unsent.length;
   lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
   if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
   if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;
