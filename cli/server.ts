@@ -20,6 +20,8 @@ import { servePortal } from './portal';
 // Next checks what its routes return against the built-in Response, so that must stay in place.
 const HONO_OPTIONS = { overrideGlobalObjects: false };
 
+const PASSWORD_PATH = '/api/auth/callback/password';
+
 function answer(response: ServerResponse, status: number, error: ErrorOut): void {
   if (response.headersSent) response.destroy();
   else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(error));
@@ -50,6 +52,8 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
   const readBrand = brandReader(ctx);
   // Of the thread that publishes and sends, a refusal takes about 1 ms, and a page or a sign-in about 10.
   const [strangers, pages] = [new CrowdLimiter(20, 10), new CrowdLimiter(40, 40)];
+  // Any faster, they would only queue for their hashes.
+  const passwords = new CrowdLimiter(5, 100);
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const crowded = isOfStranger(request) && (await strangers.pass(clientAddress(ctx.settings, request)));
@@ -78,9 +82,10 @@ export async function serve(ctx: Context, address: Address): Promise<Listening> 
       });
     }
     const isFile = request.url?.startsWith('/_next/static/');
-    if (!isFile) await pages.pass(clientAddress(ctx.settings, request));
+    const path = request.url?.split('?')[0];
+    if (!isFile) await (path === PASSWORD_PATH ? passwords : pages).pass(clientAddress(ctx.settings, request));
     if (response.closed) return;
-    if (request.url?.split('?')[0] === LOGO_PATH) return serveLogo(ctx, response);
+    if (path === LOGO_PATH) return serveLogo(ctx, response);
     prepareAuth(request);
     request.headers[BRAND_HEADER] = isFile ? '' : encodeURIComponent(JSON.stringify(await readBrand()));
     return servePortal(listening.server, request, response, ctx.settings.embedOrigins);

@@ -18,17 +18,22 @@ const threads = new FairLimiter(2, 200);
 // A hash keeps a core busy, so it has a thread of its own that yields to deliveries. Only Linux gives a thread its own priority.
 const HASH = `
   const { getPriority, setPriority } = require('node:os');
-  const { parentPort, workerData } = require('node:worker_threads');
+  const { parentPort } = require('node:worker_threads');
   if (process.platform === 'linux') setPriority(Math.max(getPriority(), 10));
-  parentPort.postMessage(require('node:crypto').scryptSync(...workerData));`;
+  parentPort.on('message', (asked) => parentPort.postMessage(require('node:crypto').scryptSync(...asked)));`;
+
+// Threads are kept, since starting one is work at the process's own priority.
+const idle: Worker[] = [];
 
 function derive(password: string, salt: Buffer, cost: Cost, client: string): Promise<Buffer> {
-  // Keyboards differ on whether "ğ" is one code point or two.
-  const workerData = [password.normalize('NFKC'), salt, KEY_BYTES, cost];
   return threads.run(client, async () => {
-    const [key] = (await once(new Worker(HASH, { eval: true, workerData, execArgv: [], env: {} }), 'message')) as [
-      Uint8Array,
-    ];
+    const thread = idle.pop() ?? new Worker(HASH, { eval: true, execArgv: [], env: {} });
+    thread.ref();
+    // Keyboards differ on whether "ğ" is one code point or two.
+    thread.postMessage([password.normalize('NFKC'), salt, KEY_BYTES, cost]);
+    const [key] = (await once(thread, 'message')) as [Uint8Array];
+    thread.unref();
+    idle.push(thread);
     return Buffer.from(key);
   });
 }

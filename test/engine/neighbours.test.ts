@@ -4,8 +4,10 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { serve } from '@/cli/server';
 import { passwordMatches } from '@/lib/accounts/password';
 import { addNotices } from '@/lib/engine/state/add-notices';
+import { LiveTraffic } from '@/lib/engine/state/live-traffic';
 import { OPERATOR_KEY } from '@/test/support/context';
 import { waitingForLock, whileLocked } from '@/test/support/database';
+import { widenThenHang } from '@/test/support/deliveries';
 import { neighbourOf } from '@/test/support/shards';
 import { test } from '@/test/support/world';
 
@@ -252,6 +254,35 @@ test("one client's guesses do not keep another's password waiting", async () => 
   await Promise.all([...Array.from({ length: 8 }, () => guess('guesser')), guess('owner')]);
   expect(ended.indexOf('owner')).toBeLessThan(4);
 });
+
+test('one hash after another uses the same thread', async () => {
+  await passwordMatches('wrong password', null, 'first');
+  const started = vi.fn();
+  process.on('worker', started);
+  onTestFinished(() => void process.off('worker', started));
+  for (const client of ['second', 'third']) expect(await passwordMatches('wrong password', null, client)).toBe(false);
+  expect(started).not.toHaveBeenCalled();
+});
+
+test.for([
+  { beside: true, inLastTurn: 1 },
+  { beside: false, inLastTurn: 4 },
+])(
+  'a turn starts $inLastTurn of 4 large payloads (live traffic: $beside)',
+  async ({ beside, inLastTurn }, { world }) => {
+    const endpoint = await world.endpoint();
+    const before = await widenThenHang(world, endpoint, 16);
+    const present = vi.spyOn(LiveTraffic.prototype, 'present', 'get').mockReturnValue(beside);
+    onTestFinished(() => present.mockRestore());
+    const message = { appId: endpoint.appId, eventType: 'order.created', payload: 'x'.repeat(599_998) };
+    await world.succeed('POST', '/msg/batch?with_content=false', { messages: Array(4).fill(message) });
+
+    await expect.poll(() => endpoint.requests.length).toBe(before + 4);
+    const { lastStarted } = world.workers[0].lanes.lanes.get(endpoint.id);
+    for (const { response } of endpoint.requests.slice(before)) response.end();
+    expect(lastStarted.bytes).toBe(inLastTurn * 600_000);
+  },
+);
 
 test('a worker that stops hands each lane on without waiting for the slow receiver of another', async ({ world }) => {
   const [slow, quick] = [await world.endpoint({ answers: 'hang' }), await world.endpoint({ answers: ['hang', 200] })];
