@@ -54,6 +54,17 @@ async function* paced(chunks: AsyncIterable<Uint8Array>, { giveWay }: Reading): 
   }
 }
 
+/** A buffer that grows as it fills sets off a full garbage collection every few MiB. */
+async function readDeclared(chunks: AsyncIterable<Uint8Array>, declared: number): Promise<Buffer> {
+  const body = Buffer.allocUnsafe(declared);
+  let length = 0;
+  for await (const chunk of chunks) {
+    body.set(chunk, length);
+    length += chunk.length;
+  }
+  return body.subarray(0, length);
+}
+
 async function readBytes(
   request: HonoRequest,
   { maxBytes, tooLarge }: BodyRules,
@@ -66,6 +77,7 @@ async function readBytes(
   // Cancelling the stream would close the socket before the refusal is sent.
   const chunks = request.raw.body?.values({ preventCancel: true });
   if (!chunks) return Buffer.alloc(0);
+  if (declared) return readDeclared(paced(chunks, reading), declared);
   return getStreamAsBuffer(paced(chunks, reading), { maxBuffer: maxBytes }).catch((error: unknown) => {
     throw error instanceof MaxBufferError ? new Refusal(tooLarge) : error;
   });
