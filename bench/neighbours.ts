@@ -200,7 +200,7 @@ const unfinishedUploads: Neighbour = async (scene) => {
     path: paths[n % paths.length] as string,
     headers: JSON_TYPE,
     body,
-    holdMs: 5000,
+    holdMs: 30_000,
   }));
   return allAtOnce(scene, calls);
 };
