@@ -29,6 +29,19 @@ test('a bulk lane lets go in the commit of its last success', async ({ world }) 
   await world.settle();
   expect(await laneOf(world, endpoint)).toEqual({ holder: null, timer: null, withOutcome: true });
   expect(stateOf(world, endpoint)).toBeUndefined();
+  const [{ readFrom }] = await world.ctx.db.sql('select read_from as "readFrom" from teslim.lane where app_id = $1', [
+    endpoint.appId,
+  ]);
+  expect(readFrom).toEqual(new Date(world.ctx.clock.now()));
+});
+
+test('a last success frees no lane that another worker has taken meanwhile', async ({ world }) => {
+  const { endpoint, response } = await lastOut(world);
+  await world.ctx.db.sql(`update teslim.lane set worker_id = 'another' where app_id = $1`, [endpoint.appId]);
+  response.end();
+  await expect.poll(() => stateOf(world, endpoint)).toBeUndefined();
+  expect(await laneOf(world, endpoint)).toMatchObject({ holder: 'another' });
+  expect(await world.ctx.db.sql('select from teslim.pending_delivery')).toEqual([]);
 });
 
 test('a lane with a rate lets go by itself, and leaves its latest sends behind', async ({ world }) => {
