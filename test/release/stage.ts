@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { createApi } from '@/api/app';
 import { MovedClock } from '@/lib/base/clock';
 import { checkSecret } from '@/lib/base/secrets/check-secret';
@@ -55,7 +55,12 @@ export async function startStage(time: string, dump?: string) {
   async function take(step: Step) {
     if (step.answers) receiver.answerWith(step.answers);
     const before = receiver.requests.length;
+    // Lanes wait for the answer, whose `inFlight` would otherwise depend on who was quicker.
+    const wakes = vi.spyOn(worker.lanes, 'wake').mockImplementation(() => {});
     const outcome = step.call ? await call(step) : {};
+    const heldBack = [...wakes.mock.calls];
+    wakes.mockRestore();
+    for (const wake of heldBack) worker.lanes.wake(...wake);
     await advance(ctx, clock, [worker], parseDuration(step.wait ?? '0s'));
     const received = receiver.requests.slice(before).map(({ path, headers, body }) => ({ path, headers, body }));
     return { ...outcome, received: received.sort((a, b) => a.path.localeCompare(b.path)) };
