@@ -11,7 +11,7 @@ import { addFleet, settleTables } from '@/bench/seed';
 import type { Site, Stage } from '@/bench/stage';
 
 const PER_SECOND = 100;
-const WARM_UP = { perSecond: 300, ms: 3000 };
+const WARM_UP = { perSecond: 300, ms: 10_000 };
 // A p95 of fewer than 500 arrivals is mostly chance, so a neighbour that is done sooner acts again.
 const SHORTEST_MS = 5000;
 // A neighbour that is held to a small share can take minutes, all of them alike.
