@@ -26,7 +26,10 @@ const placings = perContext(() => new FairLimiter(3));
 
 const READ_AGAIN: TurnEnd = { next: 'read' };
 
-/** Sends as many of a turn's deliveries as the process's budget allows. Null if the lane need only wait for their outcomes. */
+/**
+ * Sends as many of a turn's deliveries as the process's budget allows, and counts them in `started`.
+ * Null if the lane need only wait for their outcomes.
+ */
 async function send(
   dependencies: LaneDependencies,
   lane: HeldLane,
@@ -41,7 +44,6 @@ async function send(
   if (lane.opened?.sealed !== sealed) lane.opened = { sealed, secrets: ctx.vault.open<EndpointSecrets>(sealed) };
   const target = { format, secrets: lane.opened.secrets };
   const sending = { policy: situation.policy, target, unproven, probe: turn.probing, ceiling: view.maxConcurrency };
-  let sent = 0;
   try {
     for (const delivery of turn.send) {
       if (fillsPiece(started.bytes) && !lane.wasLive && liveTraffic(ctx).present) return READ_AGAIN;
@@ -58,12 +60,12 @@ async function send(
         if (health?.breaker.state !== 'half-open') return READ_AGAIN;
       }
       void sendDelivery(dependencies, lane, delivery, sending);
-      sent++;
+      started.count++;
       started.bytes += bytes;
     }
     return turn.probing ? READ_AGAIN : null;
   } finally {
-    situation.recentSends = lane.recentSends = afterSends(view, situation.recentSends, sent, ctx.clock.now());
+    situation.recentSends = lane.recentSends = afterSends(view, situation.recentSends, started.count, ctx.clock.now());
   }
 }
 
@@ -119,10 +121,11 @@ export async function takeTurn(
   const situation = await situationOf(ctx, lane, { view, policy, snapshot, now });
   if (lane.state.is === 'in-turn' && lane.state.stale) return READ_AGAIN;
   const turn = planTurn(situation, now);
-  lane.lastStarted = { count: turn.send.length + turn.unsent.length, bytes: 0 };
-  const cutShort =
-    turn.send.length > 0 ? await send(dependencies, lane, view, situation, turn, lane.lastStarted) : null;
+  const started = { count: 0, bytes: 0 };
+  const cutShort = turn.send.length > 0 ? await send(dependencies, lane, view, situation, turn, started) : null;
 
+  started.count += turn.unsent.length;
+  lane.lastStarted = started;
   lane.lastTurn = turn.unsent.length > 0 ? 'cleared' : 'sent';
   if (lane.lastTurn === 'cleared') await endUnsent(dependencies, lane, turn.unsent);
   if (lane.lastTurn === 'cleared' || unplaced) return READ_AGAIN;
